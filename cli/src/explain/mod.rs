@@ -1,0 +1,1 @@
+//! `testaudit explain`: a rule, an entry point, a test or a pair of tests.

@@ -1,0 +1,16 @@
+//! The registry of built-in frontends.
+
+use testaudit_core::frontend::Frontend;
+
+pub(crate) const BUILT_IN: &[&dyn Frontend] = &[
+    #[cfg(feature = "javascript")]
+    &testaudit_javascript::JavaScript,
+    #[cfg(feature = "python")]
+    &testaudit_python::Python,
+    #[cfg(feature = "go")]
+    &testaudit_go::Go,
+    #[cfg(feature = "java")]
+    &testaudit_java::Java,
+    #[cfg(feature = "ruby")]
+    &testaudit_ruby::Ruby,
+];

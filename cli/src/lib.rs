@@ -1,0 +1,5 @@
+//! The `testaudit` command: all input and output.
+
+mod explain;
+mod frontends;
+mod report;

@@ -1,0 +1,5 @@
+//! Drives the built command as a user would. One binary, so that it links once.
+
+mod coverage;
+mod redundancy;
+mod reports;

@@ -1,0 +1,141 @@
+//! Turns one file into small facts, which outlive its IR and can be cached.
+
+use serde::{Deserialize, Serialize};
+
+use crate::ir::{Flags, Kind, Module};
+use crate::link::{Link, Lookup, Workspace};
+use crate::rules::Audit;
+use crate::suite::{Context, Status, TestRun};
+use crate::verdicts::{Diagnostic, Place, TestStatus};
+use crate::{coverage, redundancy};
+
+/// A comment that holds [`crate::ir::Comment::MARK`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Directive {
+    pub line: u32,
+    pub end_line: u32,
+    pub text: String,
+}
+
+/// What test files and source files have in common.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FileFacts {
+    pub file: String,
+    pub frontend: String,
+    pub language: String,
+    pub project: String,
+    pub directives: Vec<Directive>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every read behind these facts, sorted.
+    pub lookups: Vec<Lookup>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct TestFileFacts {
+    pub about: FileFacts,
+    pub browser: Option<String>,
+    pub runs: Vec<RunFacts>,
+    pub coverage: coverage::Observations,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct RunFacts {
+    pub place: Place,
+    pub title: String,
+    pub groups: Vec<String>,
+    pub status: TestStatus,
+    /// The later definition that hides it.
+    pub shadowed_by: Option<Place>,
+    /// The tag or marker that makes it an integration test.
+    pub integration: Option<String>,
+    pub comparison: redundancy::Comparison,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct SourceFileFacts {
+    pub about: FileFacts,
+    pub contracts: coverage::Contracts,
+}
+
+/// Links a test file. With `only`, the facts serve just that audit.
+pub fn of_test_file(workspace: &Workspace<'_>, path: &str, only: Option<Audit>) -> TestFileFacts {
+    let link = workspace.link();
+    let mut facts = TestFileFacts::default();
+    if let Some(module) = open(&link, path, &mut facts.about) {
+        let suite = link.frontend().suite(&link, module);
+        facts.browser = suite.browser.map(str::to_owned);
+        if suite.browser.is_none() {
+            let compared = redundancy::compare(&link, &suite.runs, only != Some(Audit::Coverage));
+            facts.runs = suite.runs.iter().zip(compared).map(|(run, compared)| run_facts(run, compared)).collect();
+            if only != Some(Audit::Redundancy) {
+                facts.coverage = coverage::observe(&link, &suite.runs, &mut facts.about.diagnostics);
+            }
+        }
+    }
+    close(&link, &mut facts.about);
+    facts
+}
+
+/// Reads the contracts of a production file that [`coverage::wanted_sources`] named.
+pub fn of_source_file(workspace: &Workspace<'_>, path: &str) -> SourceFileFacts {
+    let link = workspace.link();
+    let mut facts = SourceFileFacts::default();
+    if let Some(module) = open(&link, path, &mut facts.about) {
+        facts.contracts = coverage::contracts(&link, module);
+    }
+    close(&link, &mut facts.about);
+    facts
+}
+
+fn open<'w>(link: &Link<'w>, path: &str, about: &mut FileFacts) -> Option<&'w Module> {
+    about.file = path.to_owned();
+    about.frontend = link.frontend().name().to_owned();
+    about.language = link.frontend().language(path).unwrap_or_default().to_owned();
+    about.project = link.project_of(path).to_string();
+    let unreadable = |cause| Diagnostic::incomplete(path, None, "unreadable", format!("not audited: {cause}"));
+    let module = link.try_module(path).map_err(|cause| about.diagnostics.push(unreadable(cause))).ok()?;
+    about.diagnostics.extend(first_error(module));
+    let line = |offset| module.ir.line_of(offset);
+    about.directives = (module.ir.comments.iter())
+        .map(|comment| Directive {
+            line: line(comment.span.start),
+            end_line: line(comment.span.end),
+            text: comment.text.clone(),
+        })
+        .collect();
+    Some(module)
+}
+
+fn close(link: &Link<'_>, about: &mut FileFacts) {
+    if link.went_too_deep() {
+        let message = "a chain of imports or aliases is too long to follow";
+        about.diagnostics.push(Diagnostic::incomplete(&about.file, None, "limit", message));
+    }
+    about.lookups = link.lookups();
+}
+
+fn first_error(module: &Module) -> Option<Diagnostic> {
+    let root = Some(module.root()).filter(|root| root.has(Flags::DAMAGED))?;
+    let error = root.subtree().find(|node| node.is(Kind::Error))?;
+    Some(Diagnostic::incomplete(&module.path, Some(error.line()), "syntax-error", error.text()))
+}
+
+fn run_facts(run: &TestRun<'_>, compared: redundancy::Compared) -> RunFacts {
+    let status = match (&run.status, compared.unresolved) {
+        (Status::Skipped, _) => TestStatus::Skipped,
+        (Status::Unresolved(reason), _) => TestStatus::Unresolved(reason.clone()),
+        (_, Some(reason)) => TestStatus::Unresolved(reason),
+        _ => TestStatus::Analyzed,
+    };
+    let integration =
+        |context: &Context<'_>| if let Context::Integration(mark) = context { Some(mark.clone()) } else { None };
+    RunFacts {
+        place: Place::of(run.declaration),
+        title: run.title.clone(),
+        groups: run.groups().iter().filter_map(|group| group.title.clone()).collect(),
+        status,
+        shadowed_by: if let Status::Shadowed(later) = run.status { Some(Place::of(later)) } else { None },
+        integration: run.full_context().find_map(integration),
+        comparison: compared.comparison,
+    }
+}

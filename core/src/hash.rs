@@ -1,0 +1,57 @@
+//! Content hashes built from tagged, length-prefixed parts, so that no two inputs run together.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// 128 bits of BLAKE3.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Digest(pub [u8; 16]);
+
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Digest {
+        let mut short = [0; 16];
+        short.copy_from_slice(&blake3::hash(bytes).as_bytes()[..16]);
+        Digest(short)
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:032x}", u128::from_be_bytes(self.0))
+    }
+}
+
+/// Gathers parts and hashes them once, which is far quicker than many small updates.
+#[derive(Clone, Debug, Default)]
+pub struct Hasher(Vec<u8>);
+
+impl Hasher {
+    pub fn tag(&mut self, tag: u8) -> &mut Self {
+        self.0.push(tag);
+        self
+    }
+
+    pub fn number(&mut self, number: usize) -> &mut Self {
+        let mut rest = number;
+        while rest >= 0x80 {
+            self.0.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        self.tag(rest as u8)
+    }
+
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.number(text.len()).0.extend_from_slice(text.as_bytes());
+        self
+    }
+
+    pub fn digest(&mut self, digest: Digest) -> &mut Self {
+        self.0.extend_from_slice(&digest.0);
+        self
+    }
+
+    pub fn finish(&self) -> Digest {
+        Digest::of(&self.0)
+    }
+}

@@ -1,0 +1,18 @@
+//! The behaviour IR and everything that judges it.
+//!
+//! Invariant: no code here parses source, touches files or git, or branches on the source language.
+
+pub mod coverage;
+pub mod facts;
+pub mod frontend;
+pub mod hash;
+pub mod ir;
+pub mod judge;
+pub mod limits;
+pub mod link;
+pub mod meaning;
+pub mod path;
+pub mod redundancy;
+pub mod rules;
+pub mod suite;
+pub mod verdicts;

@@ -1,0 +1,11 @@
+//! What all frontends share: parsing with tree-sitter, and lowering that keeps by default.
+//!
+//! Invariant: no code here judges, or knows one language's grammar.
+
+pub mod escapes;
+mod lower;
+pub mod numbers;
+mod tree;
+
+pub use lower::{Lower, Shape};
+pub use tree::{Grammar, Syntax, Tree};
