@@ -1,0 +1,212 @@
+//! A finding, as published.
+
+use std::cmp::Reverse;
+
+use rustc_hash::FxHashMap;
+use schemars::JsonSchema;
+use serde::Serialize;
+use testaudit_core::ir::Span;
+use testaudit_core::rules;
+use testaudit_core::verdicts::{self, Detail, Verdicts};
+
+use super::{Id, Location, project_name};
+use crate::report::Run;
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(in crate::report) struct Finding {
+    /// Unique in the report: the fingerprint, with a number added where findings share one.
+    pub id: String,
+    pub rule: &'static str,
+    /// `redundant`, `consolidatable`, `review`, `shallow` or `note`.
+    pub verdict: &'static str,
+    pub severity: Severity,
+    /// Survives moves, new titles and new layout.
+    pub fingerprint: String,
+    /// The test to change, or the code that nothing tests.
+    #[serde(flatten)]
+    pub location: Location,
+    pub language: String,
+    /// The folder of the nearest manifest.
+    pub project: String,
+    /// What is wrong.
+    pub message: String,
+    /// What to do about it.
+    pub remedy: String,
+    pub tests: Vec<Id>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entry_point: Option<Id>,
+    pub standing: Standing,
+    /// Whether `standing` is `baselined`.
+    pub baselined: bool,
+    /// The reason in the comment that suppresses it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suppression: Option<String>,
+    /// Whether it fails the gate: it is open, and at or above `--fail-on`.
+    pub gates: bool,
+    /// Of a set of duplicates, the test to keep.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keep: Option<Id>,
+    /// The copies whose title promises something that the body lacks: repair these, do not delete them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repair: Vec<Id>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub repeated_rows: Vec<RepeatedRow>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table: Option<Table>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(in crate::report) enum Severity {
+    Error,
+    Warning,
+    Info,
+}
+
+/// Only an open finding can fail the gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(in crate::report) enum Standing {
+    Open,
+    /// The baseline records it.
+    Baselined,
+    /// The merge base has it too.
+    Existing,
+    /// A comment suppresses it.
+    Suppressed,
+}
+
+/// A row of a test's table that repeats an earlier row.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(in crate::report) struct RepeatedRow {
+    pub first: Location,
+    pub repeat: Location,
+}
+
+/// The table that could replace a group of tests and keep every case.
+#[derive(Debug, Serialize, JsonSchema)]
+pub(in crate::report) struct Table {
+    pub columns: Vec<String>,
+    pub rows: Vec<Row>,
+    /// An estimate.
+    pub lines_saved: u32,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(in crate::report) struct Row {
+    pub test: Id,
+    /// One a column, shortened for display.
+    pub cells: Vec<String>,
+    /// The literals that the cells replace.
+    #[serde(skip)]
+    pub spans: Vec<Span>,
+}
+
+impl Finding {
+    pub(super) fn all(verdicts: &Verdicts, run: &Run) -> Vec<Finding> {
+        let mut findings: Vec<_> =
+            verdicts.findings.iter().filter_map(|finding| Finding::new(finding, verdicts, run)).collect();
+        // Numbering goes by place alone, so that a change of severity or standing moves no id.
+        findings.sort_by(|left, right| (&left.location, left.rule).cmp(&(&right.location, right.rule)));
+        let mut seen = FxHashMap::<String, usize>::default();
+        for finding in &mut findings {
+            let count = seen.entry(finding.fingerprint.clone()).or_default();
+            *count += 1;
+            if *count > 1 {
+                finding.id = format!("{}-{count}", finding.fingerprint);
+            }
+        }
+        findings.sort_by_key(|finding| (!finding.is_open(), finding.severity, Reverse(finding.lines_saved())));
+        findings
+    }
+
+    fn new(finding: &verdicts::Finding, verdicts: &Verdicts, run: &Run) -> Option<Finding> {
+        let severity = match finding.severity {
+            rules::Severity::Off => return None,
+            rules::Severity::Info => Severity::Info,
+            rules::Severity::Warning => Severity::Warning,
+            rules::Severity::Error => Severity::Error,
+        };
+        let (standing, suppression) = match &finding.standing {
+            verdicts::Standing::Open => (Standing::Open, None),
+            verdicts::Standing::Baselined => (Standing::Baselined, None),
+            verdicts::Standing::Existing => (Standing::Existing, None),
+            verdicts::Standing::Suppressed(reason) => (Standing::Suppressed, Some(reason.clone())),
+        };
+        let (language, project) = home(finding, verdicts).unwrap_or_default();
+        let mut published = Finding {
+            id: finding.fingerprint.to_string(),
+            rule: finding.rule.id,
+            verdict: finding.rule.verdict,
+            severity,
+            fingerprint: finding.fingerprint.to_string(),
+            location: Location::new(&finding.place),
+            language: language.to_owned(),
+            project: project_name(project),
+            message: finding.message.clone(),
+            remedy: finding.remedy.clone(),
+            tests: Id::of_tests(&finding.tests, verdicts),
+            entry_point: finding.entry_point.map(|at| Id { id: verdicts.entry_points[at].id.clone(), position: at }),
+            standing,
+            baselined: standing == Standing::Baselined,
+            suppression,
+            gates: standing == Standing::Open && run.fail_on.is_some_and(|least| finding.severity >= least),
+            keep: None,
+            repair: Vec::new(),
+            repeated_rows: Vec::new(),
+            table: None,
+        };
+        published.add_detail(&finding.detail, verdicts);
+        Some(published)
+    }
+
+    fn add_detail(&mut self, detail: &Detail, verdicts: &Verdicts) {
+        match detail {
+            Detail::None => {}
+            Detail::Duplicates { keep, repair } => {
+                self.keep = Some(Id::of_test(*keep, verdicts));
+                self.repair = Id::of_tests(repair, verdicts);
+            }
+            Detail::Rows(rows) => {
+                self.repeated_rows = rows
+                    .iter()
+                    .map(|row| RepeatedRow { first: Location::new(&row.first), repeat: Location::new(&row.repeat) })
+                    .collect();
+            }
+            Detail::Table(table) => self.table = Some(Table::new(table, verdicts)),
+        }
+    }
+
+    pub(in crate::report) fn is_open(&self) -> bool {
+        self.standing == Standing::Open
+    }
+
+    pub(in crate::report) fn lines_saved(&self) -> u32 {
+        self.table.as_ref().map_or(0, |table| table.lines_saved)
+    }
+}
+
+/// The language and the project of what the finding is about.
+fn home<'a>(finding: &verdicts::Finding, verdicts: &'a Verdicts) -> Option<(&'a str, &'a str)> {
+    if let Some(position) = finding.entry_point {
+        let entry = &verdicts.entry_points[position];
+        return Some((&entry.language, &entry.project));
+    }
+    if let Some(&position) = finding.tests.first() {
+        let test = &verdicts.tests[position];
+        return Some((&test.language, &test.project));
+    }
+    let file = verdicts.test_files.iter().find(|file| file.file == finding.place.file)?;
+    Some((&file.language, &file.project))
+}
+
+impl Table {
+    fn new(table: &verdicts::ProposedTable, verdicts: &Verdicts) -> Table {
+        let rows = table.rows.iter().map(|row| Row {
+            test: Id::of_test(row.test, verdicts),
+            cells: row.cells.iter().map(|cell| cell.text.clone()).collect(),
+            spans: row.cells.iter().flat_map(|cell| cell.spans.iter().copied()).collect(),
+        });
+        Table { columns: table.columns.clone(), rows: rows.collect(), lines_saved: table.lines_saved }
+    }
+}
