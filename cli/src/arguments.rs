@@ -1,0 +1,230 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use testaudit_core::rules::{Audit, Severity};
+
+use crate::report::Format;
+use crate::settings::{Bva, Level, RuleName};
+
+const EXAMPLES: &str = "\
+Examples:
+  testaudit                                  Audit the current folder
+  testaudit services/cart --only coverage    One audit, for what touches one folder
+  testaudit --diff origin/main --new-only    Gate on what this branch adds
+  testaudit --baseline testaudit-baseline.jsonl --update-baseline
+                                             Record today's findings, so that only new ones gate
+  testaudit --output sarif=audit.sarif --output html=audit.html
+  testaudit explain duplicate-test           What a rule means, and what to do about it
+  testaudit hook install                     Audit the commits of every push
+
+Exit status:
+  0  The gate passed
+  1  A finding is at or above --fail-on
+  2  Bad usage, or the audit could not run
+  3  Something could not be read, under --fail-on-incomplete";
+
+/// Finds duplicate tests and untested input domains, without running anything.
+#[derive(Debug, Parser)]
+#[command(name = "testaudit", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+#[command(disable_help_subcommand = true, max_term_width = 110)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub selection: SelectionOptions,
+    #[command(flatten)]
+    pub report: ReportOptions,
+    #[command(flatten)]
+    pub gate: GateOptions,
+    /// With --diff: findings that the merge base has too do not gate
+    #[arg(long, requires = "diff", help_heading = "Gate")]
+    pub new_only: bool,
+    /// Record this run's findings in the --baseline file
+    #[arg(long, requires = "baseline", conflicts_with = "diff", help_heading = "Gate")]
+    pub update_baseline: bool,
+    /// Audit a commit instead of the work tree
+    #[arg(long, value_name = "REV", help_heading = "Selection")]
+    pub rev: Option<String>,
+    #[command(flatten)]
+    pub audit: AuditOptions,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Explain a rule, an entry point, a test, or why two tests are or are not duplicates
+    Explain(ExplainArguments),
+    /// Print a patch that removes duplicates and merges tests into tables
+    Fix(FixArguments),
+    /// Gate `git push` on what the pushed commits add
+    #[command(subcommand)]
+    Hook(HookCommand),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the IR of a file, for those who write a frontend
+    #[command(hide = true)]
+    Ir { file: PathBuf },
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ExplainArguments {
+    /// A rule, an entry point's name, FILE:LINE of a test, or two FILE:LINE to compare
+    #[arg(required = true, num_args = 1..=2, value_name = "SUBJECT")]
+    pub subjects: Vec<String>,
+    #[command(flatten)]
+    pub audit: AuditOptions,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct FixArguments {
+    /// Apply the patch instead of printing it
+    #[arg(long)]
+    pub write: bool,
+    #[command(flatten)]
+    pub selection: SelectionOptions,
+    #[command(flatten)]
+    pub audit: AuditOptions,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum HookCommand {
+    /// Write the pre-push hook of this repository
+    Install,
+    /// Remove the pre-push hook that `install` wrote
+    Uninstall,
+    /// What the hook runs: audit the commits that git names on stdin
+    PrePush(Box<PrePushArguments>),
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct PrePushArguments {
+    /// The remote's name, as git passes it
+    pub remote: Option<String>,
+    /// The remote's location, as git passes it
+    pub location: Option<String>,
+    #[command(flatten)]
+    pub gate: GateOptions,
+    #[command(flatten)]
+    pub audit: AuditOptions,
+}
+
+#[derive(Clone, Debug, Default, Args)]
+pub(crate) struct SelectionOptions {
+    /// Report only what touches these files and folders [default: the current folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Report only what touches files changed since the merge base with BASE [default: from the CI host, else the
+    /// remote's default branch]
+    #[arg(long, value_name = "BASE", help_heading = "Selection")]
+    pub diff: Option<Option<String>>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ReportOptions {
+    /// The report on stdout
+    #[arg(long, value_name = "FORMAT", default_value = "terminal", help_heading = "Reports")]
+    pub format: Format,
+    /// Also write a report to a file, or `parquet` tables to a folder; repeatable
+    #[arg(long, value_name = "FORMAT=PATH", value_parser = output, help_heading = "Reports")]
+    pub output: Vec<(Format, PathBuf)>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct GateOptions {
+    /// The lowest severity that fails the run
+    #[arg(long, value_name = "SEVERITY", default_value = "error", help_heading = "Gate")]
+    pub fail_on: FailOn,
+    /// Exit with 3 when a file or test could not be analysed
+    #[arg(long, help_heading = "Gate")]
+    pub fail_on_incomplete: bool,
+    /// Findings recorded in this file stay visible and do not gate
+    #[arg(long, value_name = "FILE", help_heading = "Gate")]
+    pub baseline: Option<PathBuf>,
+}
+
+/// What every command that audits takes.
+#[derive(Clone, Debug, Default, Args)]
+pub(crate) struct AuditOptions {
+    /// Run one of the two audits
+    #[arg(long, value_name = "AUDIT", help_heading = "Rules")]
+    pub only: Option<Only>,
+    /// Set a rule to off, info, warning or error; repeatable
+    #[arg(long, value_name = "NAME=SEVERITY", value_parser = rule, help_heading = "Rules")]
+    pub rule: Vec<(RuleName, Level)>,
+    /// The values that each bound needs [default: either]
+    #[arg(long, value_name = "LEVEL", help_heading = "Rules")]
+    pub bva: Option<Bva>,
+    /// The folder that paths are relative to and reads stay in [default: the git top level, else the folder given]
+    #[arg(long, value_name = "DIR", help_heading = "Set-up")]
+    pub root: Option<PathBuf>,
+    /// The settings [default: testaudit.toml at the root]
+    #[arg(long, value_name = "FILE", help_heading = "Set-up")]
+    pub config: Option<PathBuf>,
+    /// Threads to use [default: one a core]
+    #[arg(long, short, value_name = "N", help_heading = "Set-up")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Neither read nor write the cache
+    #[arg(long, help_heading = "Set-up")]
+    pub no_cache: bool,
+    /// Where to keep the cache [default: $TESTAUDIT_CACHE_DIR, else the user's cache folder]
+    #[arg(long, value_name = "DIR", help_heading = "Set-up")]
+    pub cache_dir: Option<PathBuf>,
+    /// Start this command as the frontend for a further language; repeatable
+    #[arg(long, value_name = "COMMAND", help_heading = "Set-up")]
+    pub plugin: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Only {
+    Redundancy,
+    Coverage,
+}
+
+impl From<Only> for Audit {
+    fn from(only: Only) -> Audit {
+        match only {
+            Only::Redundancy => Audit::Redundancy,
+            Only::Coverage => Audit::Coverage,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum FailOn {
+    Error,
+    Warning,
+    Info,
+    Never,
+}
+
+impl FailOn {
+    pub fn severity(self) -> Option<Severity> {
+        match self {
+            FailOn::Error => Some(Severity::Error),
+            FailOn::Warning => Some(Severity::Warning),
+            FailOn::Info => Some(Severity::Info),
+            FailOn::Never => None,
+        }
+    }
+}
+
+fn rule(text: &str) -> Result<(RuleName, Level), String> {
+    let (name, level) = text.split_once('=').ok_or("write NAME=SEVERITY, as in duplicate-test=warning")?;
+    Ok((name.parse()?, choice(level, "severity")?))
+}
+
+fn output(text: &str) -> Result<(Format, PathBuf), String> {
+    let parts = text.split_once('=').filter(|(_, path)| !path.is_empty());
+    let (format, path) = parts.ok_or("write FORMAT=PATH, as in sarif=audit.sarif")?;
+    Ok((choice(format, "format")?, path.into()))
+}
+
+fn choice<T: ValueEnum>(text: &str, what: &str) -> Result<T, String> {
+    T::from_str(text, false).map_err(|_| {
+        let values = T::value_variants().iter().filter_map(T::to_possible_value);
+        let names: Vec<String> = values.map(|value| value.get_name().to_owned()).collect();
+        format!("`{text}` is no {what}; use one of {}", names.join(", "))
+    })
+}
