@@ -15,6 +15,18 @@ pub enum Meaning<'w> {
     ReadsTitle(&'static str),
     /// Reaches locals by name or changes definitions, as described: `eval`. The test is unresolved.
     Reflection(&'static str),
+    /// The path or folder of the file that it is written in: `__file__`. Such code equals no code of
+    /// another file.
+    OwnFile,
+    /// A call whose result nothing can change, if nothing can change its receiver and arguments:
+    /// `List.of`, `re.compile`, `errors.New`. A variable that holds it is no shared state.
+    Immutable,
+    /// The value of a decorator or annotation that only shapes the class that it stands on. Any
+    /// other on a local class leaves the test unresolved.
+    Inert,
+    /// A call whose given arguments name a method, property or module, as with a spy. They are keys
+    /// and no values, so they never become a table's column.
+    Selects(Vec<Node<'w>>),
 }
 
 impl Meaning<'_> {

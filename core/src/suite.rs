@@ -98,6 +98,9 @@ pub enum Context<'w> {
     TitleIsInput(String),
     /// Fields of `this` outlive the test, as with one instance a class.
     SharedReceiver,
+    /// The runner fills every parameter by its name, also one that no provider here has, such as a
+    /// built-in fixture. Only a table's targets remain locals.
+    ParametersByName,
     /// The whole body must raise, as with `@Test(expected = …)`; the node is the error's type.
     ExpectsError(Node<'w>),
     /// Marked as an integration test by this tag or marker. Core itself knows the usual folders.
