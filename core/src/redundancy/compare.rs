@@ -1,0 +1,137 @@
+//! From the runs of one file to their comparisons.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::library::Library;
+use super::reach::{Hazards, Reach};
+use super::read::{Form, Reading};
+use super::setting::{Key, Setting};
+use super::{Compared, Comparison, Profile, checks, prints, rows, slots, steps, titles};
+use crate::hash::{Digest, Hasher};
+use crate::ir::{Flags, Kind, Node, Role};
+use crate::link::Link;
+use crate::suite::{Group, Status, TestRun};
+
+/// A context, and what all the tests in it reach.
+pub(super) struct Surroundings<'r, 'w> {
+    pub setting: Setting<'r, 'w>,
+    pub ambient: Reach<'w>,
+}
+
+impl<'r, 'w> Surroundings<'r, 'w> {
+    pub fn of(library: &'r Library<'r, 'w>, run: &'r TestRun<'w>) -> Self {
+        let setting = Setting::new(library, run);
+        Surroundings { ambient: setting.ambient(), setting }
+    }
+}
+
+/// A test's function, read in its context.
+pub(super) struct Body<'s, 'r, 'w> {
+    pub link: &'r Link<'w>,
+    pub setting: &'s Setting<'r, 'w>,
+    pub function: Node<'w>,
+    pub reading: Reading<'w>,
+    /// What each of its references means.
+    pub keys: Vec<Key<'w>>,
+    /// What it reaches beyond the other tests in its context.
+    pub reach: Reach<'w>,
+    pub context: Digest,
+    pub hazards: Hazards,
+}
+
+impl<'s, 'r, 'w> Body<'s, 'r, 'w> {
+    pub fn of(function: Node<'w>, surroundings: &'s Surroundings<'r, 'w>) -> Self {
+        let Surroundings { setting, ambient } = surroundings;
+        let link = setting.library.link;
+        let reading = Reading::of(link, function, Form::Injected);
+        let mut leads = Vec::new();
+        let keys = setting.keys(&reading.unit, None, &mut leads);
+        let reach = setting.reach(leads, ambient);
+        let mut hazards = Hazards::of(&reading.unit);
+        hazards.add(&reach.hazards);
+        // A hook that cannot be modelled is still the same hook for all its tests.
+        hazards.add(&Hazards { reflection: None, ..ambient.hazards.clone() });
+        let context = Digest(ambient.sum.wrapping_add(reach.sum).to_le_bytes());
+        Body { link, setting, function, reading, keys, reach, context, hazards }
+    }
+
+    pub fn digest(&self) -> Digest {
+        let mut hasher = Hasher::default();
+        hasher.digest(self.reading.unit.content);
+        self.keys.iter().for_each(|key| key.write(&mut hasher));
+        hasher.finish()
+    }
+
+    pub fn unresolved(&self, declaration: Node<'w>) -> Option<String> {
+        let error = [declaration, self.function].into_iter().filter(|node| node.has(Flags::DAMAGED)).flat_map(Node::subtree).find(|node| node.is(Kind::Error));
+        let decorated = |class: Node<'w>| format!("a decorator may change the local class on line {} in any way", class.line());
+        (error.map(|error| format!("it has a syntax error on line {}", error.line())))
+            .or_else(|| self.hazards.reflection.map(|how| format!("it depends on what cannot be modelled ({how})")))
+            .or_else(|| self.reading.unit.decorated_class.map(decorated))
+    }
+}
+
+pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) -> Vec<Compared> {
+    let library = Library::new(link, runs);
+    let mut by_group: FxHashMap<_, Rc<Surroundings<'_, 'w>>> = FxHashMap::default();
+    let mut tables = rows::Tables::new(&library, runs);
+    let vocabulary = titles::Vocabulary::of(&library);
+    let mut all = Vec::with_capacity(runs.len());
+    for (position, run) in runs.iter().enumerate() {
+        let mut compared = Compared { comparison: Comparison::default(), unresolved: None };
+        if let Some(function) = run.function.filter(|_| matches!(run.status, Status::Runs | Status::Shadowed(_))) {
+            let anew = || Rc::new(Surroundings::of(&library, run));
+            let surroundings = match run.context.is_empty() {
+                true => Rc::clone(by_group.entry((shaping_group(run), run.class)).or_insert_with(anew)),
+                false => anew(),
+            };
+            let body = Body::of(function, &surroundings);
+            compared.unresolved = body.unresolved(run.declaration).filter(|_| run.status == Status::Runs);
+            if in_full {
+                compared.comparison.prints = prints::of(&body.reading.tokens);
+            }
+            if in_full && run.status == Status::Runs && compared.unresolved.is_none() && !checks::is_placeholder(link, function) {
+                compared.comparison.profile = Some(Box::new(profile(run, &body, &vocabulary)));
+                tables.inspect(position, &body);
+            }
+        }
+        all.push(compared);
+    }
+    for (position, repeat) in tables.repeats() {
+        all[position].comparison.repeated_rows.push(repeat);
+    }
+    all
+}
+
+/// The innermost group that is more than a title.
+fn shaping_group<'w>(run: &TestRun<'w>) -> Option<*const Group<'w>> {
+    let mut groups = std::iter::successors(run.group.as_deref(), |group| group.parent.as_deref());
+    groups.find(|group| !group.context.is_empty()).map(std::ptr::from_ref)
+}
+
+fn profile<'w>(run: &TestRun<'w>, body: &Body<'_, '_, 'w>, vocabulary: &titles::Vocabulary<'_, '_, 'w>) -> Profile {
+    let holds_tests = body.setting.library.holds_tests(body.function);
+    // New titles would select other snapshots and golden files.
+    let may_be_row = !holds_tests && body.reading.unit.reads_title.is_none() && body.reach.hazards.reads_title.is_none();
+    Profile {
+        context: body.context,
+        body: body.digest(),
+        shape: may_be_row.then(|| slots::shape(body)).flatten(),
+        steps: steps::of(body),
+        title: vocabulary.title(&run.title, body),
+        shared_state: body.hazards.shared_state.as_deref().map(Box::from),
+        reads_title: body.hazards.reads_title.as_deref().map(Box::from),
+        is_relied_on: is_relied_on(run, body),
+        holds_tests,
+    }
+}
+
+fn is_relied_on<'w>(run: &TestRun<'w>, body: &Body<'_, '_, 'w>) -> bool {
+    let Some(name) = body.function.child(Role::Name) else { return false };
+    let bases = run.class.map(|class| body.link.classes_of(class)).unwrap_or_default();
+    let overrides = bases.into_iter().filter(|base| !base.contains(name)).any(|base| body.link.own_members(base, name.text()).iter().any(|member| *member != body.function));
+    let mentions = body.setting.library.mentions(name.module(), name.text());
+    overrides || mentions.into_iter().chain(name.occurrences()).any(|mention| mention.role() != Role::Name)
+}

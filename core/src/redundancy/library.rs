@@ -1,0 +1,104 @@
+//! What is worked out once for a test file, whatever the run.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::read::{Form, Reading, Unit};
+use crate::ir::{FileId, Kind, Module, Node};
+use crate::link::Link;
+use crate::suite::TestRun;
+
+type Mentions<'w> = FxHashMap<&'w str, Vec<Node<'w>>>;
+
+pub(super) struct Library<'l, 'w> {
+    pub link: &'l Link<'w>,
+    /// The files in which the tests at hand are written.
+    pub test_modules: Vec<&'w Module>,
+    tests: FxHashSet<Node<'w>>,
+    /// The nodes that have a test somewhere below them.
+    holders: FxHashSet<Node<'w>>,
+    units: Memo<(Node<'w>, Form), Rc<Unit<'w>>>,
+    test_code: Memo<FileId, bool>,
+    mentions: Memo<FileId, Rc<Mentions<'w>>>,
+    pub states: Memo<Node<'w>, bool>,
+    pub resets: Memo<Node<'w>, Rc<[Node<'w>]>>,
+}
+
+impl<'l, 'w> Library<'l, 'w> {
+    pub fn new(link: &'l Link<'w>, runs: &[TestRun<'w>]) -> Self {
+        let mut holders = FxHashSet::default();
+        for run in runs {
+            run.declaration.ancestors().all(|holder| holders.insert(holder));
+        }
+        let mut test_modules: Vec<_> = runs.iter().map(|run| run.declaration.module()).collect();
+        test_modules.sort_by_key(|module| module.id);
+        test_modules.dedup_by_key(|module| module.id);
+        Library {
+            link,
+            test_modules,
+            tests: runs.iter().filter_map(|run| run.function).collect(),
+            holders,
+            units: Memo::default(),
+            test_code: Memo::default(),
+            mentions: Memo::default(),
+            states: Memo::default(),
+            resets: Memo::default(),
+        }
+    }
+
+    pub fn unit(&self, code: Node<'w>, form: Form) -> Rc<Unit<'w>> {
+        self.units.get((code, form), || Rc::new(Reading::of(self.link, code, form).unit))
+    }
+
+    pub fn is_test(&self, function: Node<'w>) -> bool {
+        self.tests.contains(&function)
+    }
+
+    pub fn holds_tests(&self, node: Node<'w>) -> bool {
+        self.holders.contains(&node)
+    }
+
+    pub fn is_test_code(&self, node: Node<'w>) -> bool {
+        let file = node.module().id;
+        self.test_code.get(file, || {
+            self.test_modules.iter().any(|module| module.id == file)
+                || self.link.frontend().is_test_code(self.link, node.path())
+        })
+    }
+
+    /// The members, free names and imports in a file that are spelt `name`.
+    pub fn mentions(&self, module: &'w Module, name: &str) -> Vec<Node<'w>> {
+        let mentions = self.mentions.get(module.id, || {
+            let mut mentions = Mentions::default();
+            for node in module.root().subtree() {
+                if matches!(node.kind(), Kind::Member | Kind::Imported) || (node.is(Kind::Name) && node.binding().is_none()) {
+                    mentions.entry(node.text()).or_default().push(node);
+                }
+            }
+            Rc::new(mentions)
+        });
+        mentions.get(name).cloned().unwrap_or_default()
+    }
+}
+
+/// A cache that may be filled through a shared reference, also while it computes another value.
+pub(super) struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Memo(RefCell::default())
+    }
+}
+
+impl<K: Eq + std::hash::Hash, V: Clone> Memo<K, V> {
+    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        if let Some(known) = self.0.borrow().get(&key) {
+            return known.clone();
+        }
+        let value = compute();
+        self.0.borrow_mut().insert(key, value.clone());
+        value
+    }
+}

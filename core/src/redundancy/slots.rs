@@ -1,0 +1,158 @@
+//! The literals that a table could take out of a test, and the shape that is left.
+
+use serde::{Deserialize, Serialize};
+
+use super::checks::{self, Expectation};
+use super::compare::Body;
+use super::read::{Token, What};
+use super::{mix_text, short};
+use crate::hash::Hasher;
+use crate::ir::{Kind, Literal, Node, Role, Span};
+use crate::link::Link;
+use crate::meaning::{Check, Meaning};
+
+/// A test with more literals is a scenario and no row.
+const MOST_SLOTS: usize = 96;
+const DISPLAY_CHARACTERS: usize = 32;
+pub(super) const EXPECTED: &str = "expected";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Shape {
+    /// Of the body without its slots' values, and of whatever in them selects a code path.
+    pub hash: u64,
+    pub slots: Vec<Slot>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Slot {
+    pub span: Span,
+    pub value: u64,
+    pub text: Box<str>,
+    /// What its column would be called; empty where nothing says.
+    pub name: Box<str>,
+    /// The line breaks in it, which a table would keep.
+    pub breaks: u32,
+}
+
+pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
+    let (link, mut hasher) = (body.link, Hasher::default());
+    let (mut slots, mut inputs) = (Vec::new(), Vec::new());
+    for token in &body.reading.tokens {
+        if !is_slot(link, token, body.function) {
+            token.write(&mut hasher);
+            continue;
+        }
+        if slots.len() == MOST_SLOTS {
+            return None;
+        }
+        let literal = token.node;
+        let value = mix_text(mix_text(literal.kind() as u64, literal.tag()), literal.text());
+        token.write_without_text(&mut hasher);
+        let expectation = checks::expectation(link, literal);
+        match &expectation {
+            Some(expectation) => drop(hasher.tag(is_failure(literal, expectation).into())),
+            None if literal.is(Kind::Boolean) => {}
+            None => {
+                // The same key twice takes another path than two keys.
+                hasher.number(inputs.iter().position(|input| *input == value).unwrap_or(inputs.len()));
+                inputs.push(value);
+            }
+        }
+        let name = if expectation.is_some() { Some(EXPECTED) } else { column_name(link, literal) };
+        let breaks = literal.end_line() - literal.line();
+        slots.push(Slot { span: literal.span(), value, text: display(literal).into(), name: name.unwrap_or_default().into(), breaks });
+    }
+    body.keys.iter().for_each(|key| key.write(&mut hasher));
+    (!slots.is_empty()).then(|| Shape { hash: short(hasher.finish()), slots })
+}
+
+/// Whether a token is a value, and not a key, a type, or a part of the test's own logic.
+fn is_slot<'w>(link: &Link<'w>, token: &Token<'w>, function: Node<'w>) -> bool {
+    let literal = token.node;
+    if token.what != What::Syntax || !literal.kind().is_literal() || literal.is(Kind::Null) || token.role == Role::Key {
+        return false;
+    }
+    let Some(parent) = literal.parent() else { return false };
+    if parent.is(Kind::Template) || (parent.is(Kind::Index) && literal.string().is_some()) || steers_the_test(literal) {
+        return false;
+    }
+    let mut around = literal.ancestors().take_while(|outer| *outer != function);
+    let mut in_statement = literal.ancestors().take_while(|outer| !outer.is(Kind::Block));
+    !around.any(|outer| matches!(outer.role(), Role::Type | Role::Annotation | Role::Key) || outer.is(Kind::Case) && outer.all(Role::Condition).any(|label| label.contains(literal)))
+        && literal.role() != Role::Type
+        && !in_statement.any(|outer| selects(link, outer, literal))
+}
+
+fn selects<'w>(link: &Link<'w>, call: Node<'w>, literal: Node<'w>) -> bool {
+    match link.meaning(call).as_deref() {
+        Some(Meaning::Selects(keys)) => keys.contains(&literal),
+        Some(Meaning::Assertion(assertion)) => assertion.check == Check::Called && literal.is(Kind::Symbol) && assertion.expected.first() == Some(&literal),
+        _ => false,
+    }
+}
+
+/// Whether a literal is a flag that the test itself branches on.
+fn steers_the_test(literal: Node<'_>) -> bool {
+    let is_condition = |mut used: Node<'_>| {
+        while let Some(outer) = used.parent().filter(|outer| outer.is(Kind::Operator) && matches!(outer.text(), "!" | "&&" | "||")) {
+            used = outer;
+        }
+        used.role() == Role::Condition && !used.parent().is_some_and(|outer| outer.is(Kind::Assert))
+    };
+    is_condition(literal) || (literal.is(Kind::Boolean) && variable_of(literal).is_some_and(|variable| variable.occurrences().any(is_condition)))
+}
+
+fn variable_of(value: Node<'_>) -> Option<Node<'_>> {
+    value.parent().filter(|parent| parent.is(Kind::Assign) && value.role() == Role::Value)?.child(Role::Target)
+}
+
+/// Whether an expected value stands for an error: a 4xx status, a non-zero exit, `success: false`.
+fn is_failure(expected: Node<'_>, expectation: &Expectation<'_>) -> bool {
+    let subject = expectation.subject.and_then(Node::name).unwrap_or_default().to_ascii_lowercase().replace('_', "");
+    match Literal::of(expected) {
+        Some(Literal::Integer(code)) if subject.contains("exit") || subject == "returncode" => code != 0,
+        Some(Literal::Integer(code)) => {
+            let is_status = matches!(expectation.check, Check::Status(_)) || subject.contains("status") || subject.ends_with("code");
+            is_status && (400..600).contains(&code)
+        }
+        Some(Literal::Boolean(value)) => !value && matches!(subject.as_str(), "success" | "ok"),
+        _ => false,
+    }
+}
+
+/// The parameter that a value is passed for, else the key or variable that holds it.
+fn column_name<'w>(link: &Link<'w>, literal: Node<'w>) -> Option<&'w str> {
+    let mut value = literal;
+    loop {
+        let parent = value.parent()?;
+        match parent.kind() {
+            Kind::Entry | Kind::Assign => return parent.name(),
+            Kind::Call | Kind::Construct if value.role() == Role::Argument => {
+                if let Some(name) = parameter_name(link, parent, value) {
+                    return Some(name);
+                }
+            }
+            Kind::Collection | Kind::Operator | Kind::Member | Kind::Call => {}
+            _ => return None,
+        }
+        value = parent;
+    }
+}
+
+fn parameter_name<'w>(link: &Link<'w>, call: Node<'w>, argument: Node<'w>) -> Option<&'w str> {
+    let position = call.positional().position(|known| known == argument)?;
+    let parameters = super::callee::parameters(link, call)?;
+    parameters.get(position).or(parameters.last().filter(|last| last.tag() == "rest"))?.name()
+}
+
+fn display(literal: Node<'_>) -> String {
+    let text = literal.text();
+    let shown: String = text.chars().take(DISPLAY_CHARACTERS).collect();
+    let shown = if shown.len() < text.len() { shown + "…" } else { shown };
+    match literal.kind() {
+        Kind::Text => format!("{shown:?}"),
+        Kind::Symbol => format!(":{shown}"),
+        Kind::Pattern => format!("/{shown}/{}", literal.tag()),
+        _ => shown,
+    }
+}

@@ -1,0 +1,56 @@
+//! A test as steps that depend on each other through the objects that they share.
+//!
+//! Each step is hashed together with the earlier steps that touch its objects. Swapping independent
+//! statements then changes nothing, and an equal hash means that a check saw the same history.
+
+mod objects;
+mod values;
+
+use serde::{Deserialize, Serialize};
+
+use self::objects::{Objects, Statement};
+use self::values::Values;
+use super::compare::Body;
+use super::mix;
+
+/// Longer tests are only compared exactly.
+const MOST_STATEMENTS: usize = 100;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Steps {
+    /// The same whichever temporaries are inlined, independent statements swapped, or equivalent
+    /// matchers used.
+    pub loose: u64,
+    /// How many temporaries state a type, and a hash of those types: a type may choose an overload.
+    pub typed: (u32, u64),
+    /// Each step with the steps that changed its objects before it; empty if nothing is checked.
+    pub chain: Vec<u64>,
+}
+
+pub(super) fn of(body: &Body<'_, '_, '_>) -> Option<Steps> {
+    let statements = objects::statements(body).filter(|statements| statements.len() <= MOST_STATEMENTS)?;
+    let mut values = Values::new(body);
+    let hashes: Vec<u64> = statements.iter().map(|statement| values.step(statement)).collect();
+    let steps = || statements.iter().zip(hashes.iter().copied()).filter(|(statement, _)| !statement.is_constant);
+    let loose = chain(steps().filter(|(statement, _)| !statement.is_inlined), |_| true);
+    let checks = statements.iter().any(|statement| statement.has_check);
+    Some(Steps {
+        loose: loose.into_iter().fold(values.parameters(), u64::wrapping_add),
+        typed: values.typed,
+        chain: if checks { chain(steps(), |earlier| !earlier.only_checks) } else { Vec::new() },
+    })
+}
+
+/// Hashes each step with the earlier ones that share an object with it and that `counts`.
+fn chain<'s>(steps: impl Iterator<Item = (&'s Statement, u64)>, counts: impl Fn(&Statement) -> bool) -> Vec<u64> {
+    let mut earlier: Vec<(Objects, u64)> = Vec::new();
+    let link = |(statement, hash): (&Statement, u64)| {
+        let history = earlier.iter().filter(|(objects, _)| objects & statement.objects != 0);
+        let linked = mix(hash, history.fold(0, |sum, (_, earlier)| sum.wrapping_add(*earlier)));
+        if counts(statement) {
+            earlier.push((statement.objects, linked));
+        }
+        linked
+    };
+    steps.map(link).collect()
+}
