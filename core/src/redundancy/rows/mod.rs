@@ -11,7 +11,7 @@ use self::row::RowValues;
 use super::checks;
 use super::compare::Body;
 use super::library::Library;
-use super::read::{Target, What};
+use super::read::{Target, Token, What};
 use super::setting::Key;
 use super::state;
 use crate::hash::Digest;
@@ -67,7 +67,9 @@ impl<'r, 'w> Tables<'r, 'w> {
                 false => self.columns.usage(target),
             };
             match &table.rows {
-                Rows::Listed(rows) if rows.len() > 1 => self.add(rows.clone(), table.targets.iter().map(usage).collect(), body),
+                Rows::Listed(rows) if rows.len() > 1 => {
+                    self.add(rows.clone(), table.targets.iter().map(usage).collect(), body)
+                }
                 &Rows::Computed { source, spread } => {
                     let rows = self.elements(source)?.map(|element| row::of_element(element, spread)).collect();
                     self.add(rows, table.targets.iter().map(usage).collect(), body)
@@ -79,15 +81,31 @@ impl<'r, 'w> Tables<'r, 'w> {
         self.note_run(place, run, || are_independent);
     }
 
-    fn inspect_loop(&mut self, run: usize, repetition: Node<'w>, body: &Body<'_, 'r, 'w>, are_independent: impl FnOnce() -> bool) {
-        let (Some(target), Some(source)) = (repetition.child(Role::Target), repetition.child(Role::Value)) else { return };
+    fn inspect_loop(
+        &mut self,
+        run: usize,
+        repetition: Node<'w>,
+        body: &Body<'_, 'r, 'w>,
+        are_independent: impl FnOnce() -> bool,
+    ) {
+        let (Some(target), Some(source)) = (repetition.child(Role::Target), repetition.child(Role::Value)) else {
+            return;
+        };
         let Some(elements) = self.elements(source).filter(|_| repetition.tag() != "keys") else { return };
         let place = match &target.all(Role::Element).collect::<Vec<_>>()[..] {
             &[key, value] if repetition.tag() == "pairs" => {
                 let usages = vec![self.columns.usage(key), self.columns.usage(value)];
-                self.add(elements.zip(0..).map(|(element, position)| row::of_pair(element, position, &usages[0])).collect(), usages.clone(), body)
+                self.add(
+                    elements.zip(0..).map(|(element, position)| row::of_pair(element, position, &usages[0])).collect(),
+                    usages.clone(),
+                    body,
+                )
             }
-            _ => self.add(elements.map(|element| row::of_element(element, false)).collect(), vec![self.columns.usage(target)], body),
+            _ => self.add(
+                elements.map(|element| row::of_element(element, false)).collect(),
+                vec![self.columns.usage(target)],
+                body,
+            ),
         };
         self.note_run(place, run, are_independent);
     }
@@ -100,15 +118,24 @@ impl<'r, 'w> Tables<'r, 'w> {
             list = list.child(Role::Operand)?;
         }
         if let Some(variable) = link.follow(source).node().filter(|node| node.is(Kind::Name)) {
-            let is_source = |used: Node<'w>| used.role() == Role::Value && used.parent().is_some_and(|parent| parent.is(Kind::Loop)) || self.columns.is_source(used);
+            let is_source = |used: Node<'w>| {
+                used.role() == Role::Value && used.parent().is_some_and(|parent| parent.is(Kind::Loop))
+                    || self.columns.is_source(used)
+            };
             let is_home = variable.module().id == source.module().id;
             (is_home && variable.occurrences().all(|used| used == variable || is_source(used))).then_some(())?;
         }
-        let is_list = matches!(list.kind(), Kind::Collection | Kind::Record) && !matches!(list.tag(), "set" | "comprehension");
+        let is_list =
+            matches!(list.kind(), Kind::Collection | Kind::Record) && !matches!(list.tag(), "set" | "comprehension");
         is_list.then(|| list.all(Role::Element))
     }
 
-    fn add(&mut self, rows: Vec<Row<'w>>, usages: Vec<Usage<'w>>, body: &Body<'_, 'r, 'w>) -> Option<(Node<'w>, usize)> {
+    fn add(
+        &mut self,
+        rows: Vec<Row<'w>>,
+        usages: Vec<Usage<'w>>,
+        body: &Body<'_, 'r, 'w>,
+    ) -> Option<(Node<'w>, usize)> {
         let first_row = rows.first().filter(|row| self.library.is_test_code(row.node))?.node;
         // Another file may use the columns that this one takes for labels.
         let usages = if first_row.module().id == body.function.module().id { usages } else { Vec::new() };
@@ -126,7 +153,10 @@ impl<'r, 'w> Tables<'r, 'w> {
     }
 
     fn note_run(&mut self, place: Option<(Node<'w>, usize)>, run: usize, are_independent: impl FnOnce() -> bool) {
-        let Some(used) = place.and_then(|(first_row, position)| self.uses.get_mut(&first_row)?.get_mut(position)) else { return };
+        let Some(used) = place.and_then(|(first_row, position)| self.uses.get_mut(&first_row)?.get_mut(position))
+        else {
+            return;
+        };
         used.runs.push(run);
         if !used.repeats.is_empty() && !are_independent() {
             used.repeats.clear();
@@ -140,30 +170,49 @@ impl<'r, 'w> Tables<'r, 'w> {
             let mut agreed: FxHashMap<Node<'w>, usize> = FxHashMap::default();
             uses.iter().flat_map(|used| &used.repeats).for_each(|(row, ..)| *agreed.entry(row.node).or_default() += 1);
             for (row, first, print) in uses[0].repeats.iter().filter(|(row, ..)| agreed[&row.node] >= uses.len()) {
-                let repeat = || Repeat { rows: RepeatedRow { first: Place::of(*first), repeat: Place::of(row.node) }, print: *print };
+                let repeat = || Repeat {
+                    rows: RepeatedRow { first: Place::of(*first), repeat: Place::of(row.node) },
+                    print: *print,
+                };
                 all.extend(uses.iter().flat_map(|used| &used.runs).map(|&run| (run, repeat())));
             }
         }
-        all.sort_by(|(run, repeat), (other_run, other)| (run, &repeat.rows.repeat).cmp(&(other_run, &other.rows.repeat)));
+        all.sort_by(|(run, repeat), (other_run, other)| {
+            (run, &repeat.rows.repeat).cmp(&(other_run, &other.rows.repeat))
+        });
         all
     }
 }
 
 /// Whether each turn of the loop at this token makes its own checks on its own objects.
-fn has_independent_turns(body: &Body<'_, '_, '_>, position: usize) -> bool {
+fn has_independent_turns<'w>(body: &Body<'_, '_, 'w>, position: usize) -> bool {
     let (link, tokens) = (body.link, &body.reading.tokens);
     let repetition = tokens[position].node;
     let Some(turn) = repetition.child(Role::Body) else { return false };
-    let inside = || tokens[position..position + tokens[position].size as usize].iter().filter(|token| turn.contains(token.node));
-    let is_check = |node| checks::check_of(link, node).is_some() || matches!(link.meaning(node).as_deref(), Some(Meaning::Subtest { .. }));
-    let is_apart = |token: &super::read::Token<'_>| match token.what {
-        What::Local(_) if token.node.is(Kind::Name) => token.node.binding().is_none_or(|binding| repetition.contains(binding)) || is_inert(body, token.node),
+    let inside =
+        || tokens[position..position + tokens[position].size as usize].iter().filter(|token| turn.contains(token.node));
+    let is_check = |node| {
+        checks::check_of(link, node).is_some() || matches!(link.meaning(node).as_deref(), Some(Meaning::Subtest { .. }))
+    };
+    let is_apart = |token: &Token<'w>| match token.what {
+        What::Local(_) if token.node.is(Kind::Name) => {
+            token.node.binding().is_none_or(|binding| repetition.contains(binding)) || is_inert(body, token.node)
+        }
         What::Reference(reference) => match &body.keys[reference as usize] {
             Key::Position(_) => true,
-            Key::Identity(target) => !matches!(target, Target::Unknown { .. }) && token.node.writer().is_none() && !body.setting.leads_to_objects(target),
-            _ => token.node.role() == Role::Callee && token.node.parent().is_some_and(|call| link.meaning(call).is_some()),
+            Key::Identity(target) => {
+                !matches!(target, Target::Unknown { .. })
+                    && token.node.writer().is_none()
+                    && !body.setting.leads_to_objects(target)
+            }
+            _ => {
+                token.node.role() == Role::Callee
+                    && token.node.parent().is_some_and(|call| link.meaning(call).is_some())
+            }
         },
-        _ => !token.node.is(Kind::Defer) || token.node.enclosing(Kind::Function) != repetition.enclosing(Kind::Function),
+        _ => {
+            !token.node.is(Kind::Defer) || token.node.enclosing(Kind::Function) != repetition.enclosing(Kind::Function)
+        }
     };
     inside().any(|token| is_check(token.node)) && inside().all(is_apart)
 }
