@@ -31,24 +31,24 @@ pub(super) fn constructor<'w>(link: &Link<'w>, class: Node<'w>, call: Node<'w>) 
 }
 
 /// The `Function` or `Class` that is called.
-pub(super) fn of<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Node<'w>> {
-    definition(link, call, STEPS)
-}
-
 fn definition<'w>(link: &Link<'w>, call: Node<'w>, steps: u32) -> Option<Node<'w>> {
     let callee = call.child(Role::Callee)?;
     let found = link.type_definition(callee).node().filter(|node| matches!(node.kind(), Kind::Function | Kind::Class));
-    let found = found.or_else(|| link.class_member(class_of(link, callee.child(Role::Object)?, steps)?, callee.text()))?;
+    let found =
+        found.or_else(|| link.class_member(class_of(link, callee.child(Role::Object)?, steps)?, callee.text()))?;
     match (found.owner(), found.name()) {
         (Some(class), Some(name)) if found.is(Kind::Function) => best_overload(link.own_members(class, name), call),
         _ => Some(found).filter(|found| !found.is(Kind::Name)),
     }
 }
 
-fn best_overload<'w>(overloads: Vec<Node<'w>>, call: Node<'w>) -> Option<Node<'w>> {
+pub(super) fn best_overload<'w>(overloads: Vec<Node<'w>>, call: Node<'w>) -> Option<Node<'w>> {
     let arguments = call.all(Role::Argument).count();
     let mut functions = overloads.into_iter().filter(|overload| overload.is(Kind::Function));
-    functions.clone().find(|overload| overload.all(Role::Parameter).count() == arguments).or_else(|| functions.next_back())
+    functions
+        .clone()
+        .find(|overload| overload.all(Role::Parameter).count() == arguments)
+        .or_else(|| functions.next_back())
 }
 
 fn class_of<'w>(link: &Link<'w>, value: Node<'w>, steps: u32) -> Option<Node<'w>> {

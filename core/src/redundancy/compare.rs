@@ -1,14 +1,17 @@
 //! From the runs of one file to their comparisons.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::library::Library;
 use super::reach::{Hazards, Reach};
-use super::read::{Form, Reading};
+use super::read::{Form, Reading, Token, What};
 use super::setting::{Key, Setting};
-use super::{Compared, Comparison, Profile, checks, prints, rows, slots, steps, titles};
+use super::{
+    Compared, Comparison, Profile, checks, degenerate, mix, mix_text, prints, rows, short, slots, steps, titles,
+};
 use crate::hash::{Digest, Hasher};
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::link::Link;
@@ -39,6 +42,7 @@ pub(super) struct Body<'s, 'r, 'w> {
     pub reach: Reach<'w>,
     pub context: Digest,
     pub hazards: Hazards,
+    short_keys: OnceCell<Vec<u64>>,
 }
 
 impl<'s, 'r, 'w> Body<'s, 'r, 'w> {
@@ -54,7 +58,7 @@ impl<'s, 'r, 'w> Body<'s, 'r, 'w> {
         // A hook that cannot be modelled is still the same hook for all its tests.
         hazards.add(&Hazards { reflection: None, ..ambient.hazards.clone() });
         let context = Digest(ambient.sum.wrapping_add(reach.sum).to_le_bytes());
-        Body { link, setting, function, reading, keys, reach, context, hazards }
+        Body { link, setting, function, reading, keys, reach, context, hazards, short_keys: OnceCell::new() }
     }
 
     pub fn digest(&self) -> Digest {
@@ -64,9 +68,40 @@ impl<'s, 'r, 'w> Body<'s, 'r, 'w> {
         hasher.finish()
     }
 
+    /// A short hash of what each reference means.
+    pub fn short_keys(&self) -> &[u64] {
+        let hash = |key: &Key<'w>| {
+            let mut hasher = Hasher::default();
+            key.write(&mut hasher);
+            short(hasher.finish())
+        };
+        self.short_keys.get_or_init(|| self.keys.iter().map(hash).collect())
+    }
+
+    /// A short hash of each token at its depth, which no other token changes.
+    pub fn words(&self) -> Vec<u64> {
+        let mut ends = Vec::new();
+        let word = |(position, token): (usize, &Token<'w>)| {
+            ends.truncate(ends.partition_point(|&end| end > position));
+            ends.push(position + token.size as usize);
+            let own = match token.what {
+                What::Local(number) => mix(number.into(), token.node.declares() as u64),
+                What::Reference(reference) => self.short_keys()[reference as usize],
+                _ => mix_text(mix(token.node.kind() as u64, token.flags().into()), token.node.text()),
+            };
+            mix_text(mix(own, (ends.len() as u64) << 8 | token.role as u64), token.node.tag())
+        };
+        self.reading.tokens.iter().enumerate().map(word).collect()
+    }
+
     pub fn unresolved(&self, declaration: Node<'w>) -> Option<String> {
-        let error = [declaration, self.function].into_iter().filter(|node| node.has(Flags::DAMAGED)).flat_map(Node::subtree).find(|node| node.is(Kind::Error));
-        let decorated = |class: Node<'w>| format!("a decorator may change the local class on line {} in any way", class.line());
+        let error = [declaration, self.function]
+            .into_iter()
+            .filter(|node| node.has(Flags::DAMAGED))
+            .flat_map(Node::subtree)
+            .find(|node| node.is(Kind::Error));
+        let decorated =
+            |class: Node<'w>| format!("a decorator may change the local class on line {} in any way", class.line());
         (error.map(|error| format!("it has a syntax error on line {}", error.line())))
             .or_else(|| self.hazards.reflection.map(|how| format!("it depends on what cannot be modelled ({how})")))
             .or_else(|| self.reading.unit.decorated_class.map(decorated))
@@ -78,6 +113,7 @@ pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) 
     let mut by_group: FxHashMap<_, Rc<Surroundings<'_, 'w>>> = FxHashMap::default();
     let mut tables = rows::Tables::new(&library, runs);
     let vocabulary = titles::Vocabulary::of(&library);
+    let mut extensions = degenerate::Extensions::default();
     let mut all = Vec::with_capacity(runs.len());
     for (position, run) in runs.iter().enumerate() {
         let mut compared = Compared { comparison: Comparison::default(), unresolved: None };
@@ -92,15 +128,23 @@ pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) 
             if in_full {
                 compared.comparison.prints = prints::of(&body.reading.tokens);
             }
-            if in_full && run.status == Status::Runs && compared.unresolved.is_none() && !checks::is_placeholder(link, function) {
+            if in_full
+                && run.status == Status::Runs
+                && compared.unresolved.is_none()
+                && !checks::is_placeholder(link, function)
+            {
                 compared.comparison.profile = Some(Box::new(profile(run, &body, &vocabulary)));
                 tables.inspect(position, &body);
+                extensions.inspect(position, &body);
             }
         }
         all.push(compared);
     }
     for (position, repeat) in tables.repeats() {
         all[position].comparison.repeated_rows.push(repeat);
+    }
+    for (position, idle) in extensions.idle_inputs(link, runs) {
+        all[position].comparison.idle_input = Some(Box::new(idle));
     }
     all
 }
@@ -114,7 +158,8 @@ fn shaping_group<'w>(run: &TestRun<'w>) -> Option<*const Group<'w>> {
 fn profile<'w>(run: &TestRun<'w>, body: &Body<'_, '_, 'w>, vocabulary: &titles::Vocabulary<'_, '_, 'w>) -> Profile {
     let holds_tests = body.setting.library.holds_tests(body.function);
     // New titles would select other snapshots and golden files.
-    let may_be_row = !holds_tests && body.reading.unit.reads_title.is_none() && body.reach.hazards.reads_title.is_none();
+    let may_be_row =
+        !holds_tests && body.reading.unit.reads_title.is_none() && body.reach.hazards.reads_title.is_none();
     Profile {
         context: body.context,
         body: body.digest(),
@@ -131,7 +176,10 @@ fn profile<'w>(run: &TestRun<'w>, body: &Body<'_, '_, 'w>, vocabulary: &titles::
 fn is_relied_on<'w>(run: &TestRun<'w>, body: &Body<'_, '_, 'w>) -> bool {
     let Some(name) = body.function.child(Role::Name) else { return false };
     let bases = run.class.map(|class| body.link.classes_of(class)).unwrap_or_default();
-    let overrides = bases.into_iter().filter(|base| !base.contains(name)).any(|base| body.link.own_members(base, name.text()).iter().any(|member| *member != body.function));
+    let overrides = bases
+        .into_iter()
+        .filter(|base| !base.contains(name))
+        .any(|base| body.link.own_members(base, name.text()).iter().any(|member| *member != body.function));
     let mentions = body.setting.library.mentions(name.module(), name.text());
     overrides || mentions.into_iter().chain(name.occurrences()).any(|mention| mention.role() != Role::Name)
 }

@@ -6,6 +6,8 @@
 mod callee;
 mod checks;
 mod compare;
+mod degenerate;
+pub mod explain;
 mod library;
 mod prints;
 mod reach;
@@ -32,6 +34,7 @@ pub struct Comparison {
     /// None for a run that is not compared with others.
     profile: Option<Box<Profile>>,
     repeated_rows: Vec<rows::Repeat>,
+    idle_input: Option<Box<degenerate::IdleInput>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -47,7 +47,9 @@ pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
         }
         let literal = token.node;
         let value = mix_text(mix_text(literal.kind() as u64, literal.tag()), literal.text());
-        token.write_without_text(&mut hasher);
+        // A tag that integers and fractions share says that the language has one type of number.
+        let kind = if literal.is(Kind::Float) && !literal.tag().is_empty() { Kind::Integer } else { literal.kind() };
+        hasher.tag(token.role as u8).number(0).text(literal.tag()).tag(kind as u8);
         let expectation = checks::expectation(link, literal);
         match &expectation {
             Some(expectation) => drop(hasher.tag(is_failure(literal, expectation).into())),
@@ -60,7 +62,13 @@ pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
         }
         let name = if expectation.is_some() { Some(EXPECTED) } else { column_name(link, literal) };
         let breaks = literal.end_line() - literal.line();
-        slots.push(Slot { span: literal.span(), value, text: display(literal).into(), name: name.unwrap_or_default().into(), breaks });
+        slots.push(Slot {
+            span: literal.span(),
+            value,
+            text: display(literal).into(),
+            name: name.unwrap_or_default().into(),
+            breaks,
+        });
     }
     body.keys.iter().for_each(|key| key.write(&mut hasher));
     (!slots.is_empty()).then(|| Shape { hash: short(hasher.finish()), slots })
@@ -78,15 +86,19 @@ fn is_slot<'w>(link: &Link<'w>, token: &Token<'w>, function: Node<'w>) -> bool {
     }
     let mut around = literal.ancestors().take_while(|outer| *outer != function);
     let mut in_statement = literal.ancestors().take_while(|outer| !outer.is(Kind::Block));
-    !around.any(|outer| matches!(outer.role(), Role::Type | Role::Annotation | Role::Key) || outer.is(Kind::Case) && outer.all(Role::Condition).any(|label| label.contains(literal)))
-        && literal.role() != Role::Type
+    !around.any(|outer| {
+        matches!(outer.role(), Role::Type | Role::Annotation | Role::Key)
+            || outer.is(Kind::Case) && outer.all(Role::Condition).any(|label| label.contains(literal))
+    }) && literal.role() != Role::Type
         && !in_statement.any(|outer| selects(link, outer, literal))
 }
 
 fn selects<'w>(link: &Link<'w>, call: Node<'w>, literal: Node<'w>) -> bool {
     match link.meaning(call).as_deref() {
         Some(Meaning::Selects(keys)) => keys.contains(&literal),
-        Some(Meaning::Assertion(assertion)) => assertion.check == Check::Called && literal.is(Kind::Symbol) && assertion.expected.first() == Some(&literal),
+        Some(Meaning::Assertion(assertion)) => {
+            assertion.check == Check::Called && literal.is(Kind::Symbol) && assertion.expected.first() == Some(&literal)
+        }
         _ => false,
     }
 }
@@ -94,12 +106,16 @@ fn selects<'w>(link: &Link<'w>, call: Node<'w>, literal: Node<'w>) -> bool {
 /// Whether a literal is a flag that the test itself branches on.
 fn steers_the_test(literal: Node<'_>) -> bool {
     let is_condition = |mut used: Node<'_>| {
-        while let Some(outer) = used.parent().filter(|outer| outer.is(Kind::Operator) && matches!(outer.text(), "!" | "&&" | "||")) {
+        while let Some(outer) =
+            used.parent().filter(|outer| outer.is(Kind::Operator) && matches!(outer.text(), "!" | "&&" | "||"))
+        {
             used = outer;
         }
         used.role() == Role::Condition && !used.parent().is_some_and(|outer| outer.is(Kind::Assert))
     };
-    is_condition(literal) || (literal.is(Kind::Boolean) && variable_of(literal).is_some_and(|variable| variable.occurrences().any(is_condition)))
+    is_condition(literal)
+        || (literal.is(Kind::Boolean)
+            && variable_of(literal).is_some_and(|variable| variable.occurrences().any(is_condition)))
 }
 
 fn variable_of(value: Node<'_>) -> Option<Node<'_>> {
@@ -112,7 +128,9 @@ fn is_failure(expected: Node<'_>, expectation: &Expectation<'_>) -> bool {
     match Literal::of(expected) {
         Some(Literal::Integer(code)) if subject.contains("exit") || subject == "returncode" => code != 0,
         Some(Literal::Integer(code)) => {
-            let is_status = matches!(expectation.check, Check::Status(_)) || subject.contains("status") || subject.ends_with("code");
+            let is_status = matches!(expectation.check, Check::Status(_))
+                || subject.contains("status")
+                || subject.ends_with("code");
             is_status && (400..600).contains(&code)
         }
         Some(Literal::Boolean(value)) => !value && matches!(subject.as_str(), "success" | "ok"),
@@ -121,7 +139,7 @@ fn is_failure(expected: Node<'_>, expectation: &Expectation<'_>) -> bool {
 }
 
 /// The parameter that a value is passed for, else the key or variable that holds it.
-fn column_name<'w>(link: &Link<'w>, literal: Node<'w>) -> Option<&'w str> {
+pub(super) fn column_name<'w>(link: &Link<'w>, literal: Node<'w>) -> Option<&'w str> {
     let mut value = literal;
     loop {
         let parent = value.parent()?;

@@ -55,7 +55,10 @@ pub(super) enum Target<'w> {
     Namespace(Rc<str>),
     External(Rc<str>),
     /// Nothing is known of it, so it equals only the same name in the same file.
-    Unknown { file: &'w str, name: &'w str },
+    Unknown {
+        file: &'w str,
+        name: &'w str,
+    },
 }
 
 impl<'w> Target<'w> {
@@ -91,7 +94,11 @@ pub(super) enum Reference<'w> {
     /// The receiver as a whole.
     Receiver,
     /// A parameter that the runner fills, with the name that asks for its value.
-    Parameter { binding: Node<'w>, name: &'w str, position: u32 },
+    Parameter {
+        binding: Node<'w>,
+        name: &'w str,
+        position: u32,
+    },
 }
 
 /// What a run needs to know of a piece of code that it reaches.
@@ -126,22 +133,19 @@ impl<'w> Reading<'w> {
 impl Token<'_> {
     /// Writes all that counts of this token. With the sizes, a sequence of these is a tree.
     pub fn write(&self, hasher: &mut Hasher) {
-        self.write_without_text(hasher);
-        if matches!(self.what, What::Syntax | What::NamedLocal(_)) {
-            hasher.text(self.node.text());
-        }
-    }
-
-    pub fn write_without_text(&self, hasher: &mut Hasher) {
         let node = self.node;
-        let flags = node.flags().without(Flags::EXPORTED | Flags::INTERNAL).bits().into();
         hasher.tag(self.role as u8).number(self.size as usize).text(node.tag());
         match self.what {
-            What::Syntax => hasher.tag(0).tag(node.kind() as u8).number(flags),
+            What::Syntax => hasher.tag(0).tag(node.kind() as u8).number(self.flags().into()).text(node.text()),
             What::Local(number) => hasher.tag(1).number(number as usize).tag(node.declares() as u8),
-            What::NamedLocal(number) => hasher.tag(2).number(number as usize).tag(node.declares() as u8),
+            What::NamedLocal(number) => hasher.tag(2).number(number as usize).text(node.text()),
             What::Reference(position) => hasher.tag(3).number(position as usize),
         };
+    }
+
+    /// The flags that change what the code does.
+    pub fn flags(&self) -> u16 {
+        self.node.flags().without(Flags::EXPORTED | Flags::INTERNAL).bits()
     }
 }
 

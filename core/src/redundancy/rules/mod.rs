@@ -1,5 +1,6 @@
 //! The rules. They read comparisons only, and pair tests by hash or within a bounded bucket.
 
+mod degenerate_dimension;
 mod duplicate_row;
 mod duplicate_test;
 mod near_duplicate_test;
@@ -24,6 +25,7 @@ pub(crate) const RULES: &[&Rule] = &[
     &parameterization_candidate::RULE,
     &near_duplicate_test::RULE,
     &subsumed_test::RULE,
+    &degenerate_dimension::RULE,
     &shadowed_test::RULE,
 ];
 
@@ -40,6 +42,7 @@ pub(crate) fn judge(evidence: &Evidence<'_>, verdicts: &mut Verdicts) {
     if (evidence.options.is_enabled)(subsumed_test::RULE.id) {
         subsumed_test::check(&mut court, &distinct);
     }
+    degenerate_dimension::check(&mut court, &distinct);
     duplicate_row::check(&mut court);
     shadowed_test::check(&mut court);
     verdicts.findings.append(&mut court.findings);
@@ -70,7 +73,8 @@ struct Subject<'a> {
 
 impl<'a> Court<'a> {
     fn subject(&self, test: usize) -> Option<Subject<'a>> {
-        let runs = || self.evidence.runs_of(test).filter(|run| run.status != TestStatus::Skipped && run.shadowed_by.is_none());
+        let runs =
+            || self.evidence.runs_of(test).filter(|run| run.status != TestStatus::Skipped && run.shadowed_by.is_none());
         let mut profiles: Vec<&Profile> = runs().map(|run| run.comparison.profile.as_deref()).collect::<Option<_>>()?;
         profiles.sort_by_key(|profile| (profile.context, profile.body));
         let about = &self.evidence.test_files[self.evidence.runs[test][0].0].about;
@@ -118,7 +122,10 @@ impl<'a> Court<'a> {
     /// A finding that holds a whole group, with a part for each test.
     fn finding_of(&self, rule: &'static Rule, place: &Place, group: &[&Subject<'_>], print: Digest) -> Finding {
         let tests = group.iter().map(|subject| subject.test).collect();
-        Finding { parts: group.iter().map(|subject| subject.prints.whole).collect(), ..self.finding(rule, place, tests, print) }
+        Finding {
+            parts: group.iter().map(|subject| subject.prints.whole).collect(),
+            ..self.finding(rule, place, tests, print)
+        }
     }
 }
 
@@ -156,7 +163,10 @@ fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
 }
 
 /// The subjects with equal keys, in the order of their first.
-fn groups<'s, 'a, K: Eq + Hash>(subjects: &[&'s Subject<'a>], key: impl Fn(&Subject<'a>) -> Option<K>) -> Vec<Vec<&'s Subject<'a>>> {
+fn groups<'s, 'a, K: Eq + Hash>(
+    subjects: &[&'s Subject<'a>],
+    key: impl Fn(&Subject<'a>) -> Option<K>,
+) -> Vec<Vec<&'s Subject<'a>>> {
     let (mut positions, mut groups) = (FxHashMap::default(), Vec::<Vec<_>>::new());
     for (key, &subject) in subjects.iter().filter_map(|subject| Some((key(subject)?, subject))) {
         let position = *positions.entry(key).or_insert(groups.len());
@@ -178,7 +188,15 @@ fn weed<'s, 'a, K: Eq + Hash>(
 ) -> Vec<&'s Subject<'a>> {
     let mut groups = groups(&subjects, key);
     // Outer parents first; a copy may differ in length, but never so much as to pass its own parent.
-    groups.sort_by_key(|group| std::cmp::Reverse(group.iter().filter(|subject| subject.profile.holds_tests).map(|subject| subject.place.span.range().len()).max()));
+    groups.sort_by_key(|group| {
+        std::cmp::Reverse(
+            group
+                .iter()
+                .filter(|subject| subject.profile.holds_tests)
+                .map(|subject| subject.place.span.range().len())
+                .max(),
+        )
+    });
     let mut is_gone = vec![false; subjects.last().map_or(0, |subject| subject.test + 1)];
     for mut group in groups {
         group.retain(|subject| !is_gone[subject.test]);

@@ -3,12 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::objects::{Statement, local};
-use crate::hash::Hasher;
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::meaning::{Check, Meaning};
 use crate::redundancy::compare::Body;
 use crate::redundancy::read::{Reference, Token, What, children};
-use crate::redundancy::{mix, mix_text, short};
+use crate::redundancy::{mix, mix_text};
 
 /// A check in the form that all its spellings share.
 struct PlainCheck<'w> {
@@ -22,7 +21,7 @@ struct PlainCheck<'w> {
 pub(super) struct Values<'b, 's, 'r, 'w> {
     body: &'b Body<'s, 'r, 'w>,
     tokens: &'b [Token<'w>],
-    keys: Vec<u64>,
+    keys: &'b [u64],
     locals: FxHashMap<u32, u64>,
     /// The locals that the current statement is the first to name.
     fresh: Vec<u32>,
@@ -33,17 +32,20 @@ pub(super) struct Values<'b, 's, 'r, 'w> {
 
 impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
     pub fn new(body: &'b Body<'s, 'r, 'w>) -> Self {
-        let keys = body.keys.iter().map(|key| {
-            let mut hasher = Hasher::default();
-            key.write(&mut hasher);
-            short(hasher.finish())
-        });
-        Values { body, tokens: &body.reading.tokens, keys: keys.collect(), locals: FxHashMap::default(), fresh: Vec::new(), declared: FxHashMap::default(), typed: (0, 0) }
+        Values {
+            body,
+            tokens: &body.reading.tokens,
+            keys: body.short_keys(),
+            locals: FxHashMap::default(),
+            fresh: Vec::new(),
+            declared: FxHashMap::default(),
+            typed: (0, 0),
+        }
     }
 
     /// The test's parameters, in any order.
     pub fn parameters(&self) -> u64 {
-        let keys = self.body.reading.unit.references.iter().zip(&self.keys);
+        let keys = self.body.reading.unit.references.iter().zip(self.keys);
         let parameters = keys.filter(|(reference, _)| matches!(reference, Reference::Parameter { .. }));
         parameters.fold(0, |sum, (_, key)| sum.wrapping_add(*key))
     }
@@ -60,7 +62,9 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
         }
         let Some((number, _)) = statement.declares else { return hash };
         self.locals.insert(number, hash);
-        if let Some(stated) = children(self.tokens, statement.start).find(|&child| self.tokens[child].role == Role::Type) {
+        if let Some(stated) =
+            children(self.tokens, statement.start).find(|&child| self.tokens[child].role == Role::Type)
+        {
             self.typed = (self.typed.0 + 1, self.typed.1.wrapping_add(self.fold(stated, None)));
         }
         mix(Kind::Assign as u64, hash)
@@ -77,7 +81,9 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
             (What::Reference(reference), _) => self.keys[reference as usize],
             _ => syntax(node),
         };
-        for child in children(tokens, position).filter(|&child| Some(child) != without && tokens[child].role != Role::Message) {
+        for child in
+            children(tokens, position).filter(|&child| Some(child) != without && tokens[child].role != Role::Message)
+        {
             hash = mix(mix(hash, tokens[child].role as u64), self.fold(child, None));
         }
         hash
@@ -112,9 +118,18 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
             _ => return None,
         };
         // Any other argument, such as a tolerance, is a part of the check too.
-        let is_known = |part: Node<'w>| assertion.subject.iter().chain(&assertion.expected).chain(&assertion.messages).any(|known| known.contains(part));
-        let has_more = node.subtree().any(|part| part.kind().is_literal() && part.role() != Role::Key && !is_known(part));
-        let (check, negated, continues, subject) = (assertion.check, assertion.negated, assertion.continues, assertion.subject);
+        let is_known = |part: Node<'w>| {
+            assertion
+                .subject
+                .iter()
+                .chain(&assertion.expected)
+                .chain(&assertion.messages)
+                .any(|known| known.contains(part))
+        };
+        let has_more =
+            node.subtree().any(|part| part.kind().is_literal() && part.role() != Role::Key && !is_known(part));
+        let (check, negated, continues, subject) =
+            (assertion.check, assertion.negated, assertion.continues, assertion.subject);
         (!has_more).then(|| PlainCheck { check, negated, continues, subject, literal }.shortened())
     }
 }
@@ -139,7 +154,8 @@ impl PlainCheck<'_> {
 }
 
 fn of_condition(condition: Node<'_>) -> PlainCheck<'_> {
-    let truthy = PlainCheck { check: Check::Truthy, negated: false, continues: false, subject: Some(condition), literal: None };
+    let truthy =
+        PlainCheck { check: Check::Truthy, negated: false, continues: false, subject: Some(condition), literal: None };
     let operands: Vec<_> = condition.all(Role::Operand).collect();
     match (condition.text(), &operands[..]) {
         ("!", &[subject]) => PlainCheck { negated: true, subject: Some(subject), ..truthy },
@@ -149,7 +165,13 @@ fn of_condition(condition: Node<'_>) -> PlainCheck<'_> {
             PlainCheck { check: Check::Identical, negated, subject, literal, ..truthy }.shortened()
         }
         (operator @ ("==" | "!="), &[subject, literal] | &[literal, subject]) if literal.kind().is_literal() => {
-            PlainCheck { check: Check::Equal, negated: operator == "!=", subject: Some(subject), literal: Some(literal), ..truthy }
+            PlainCheck {
+                check: Check::Equal,
+                negated: operator == "!=",
+                subject: Some(subject),
+                literal: Some(literal),
+                ..truthy
+            }
         }
         _ => truthy,
     }
