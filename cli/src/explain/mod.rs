@@ -1,1 +1,83 @@
-//! `testaudit explain`: a rule, an entry point, a test or a pair of tests.
+//! `testaudit explain`: the reasons behind a verdict.
+
+mod entry_point;
+mod page;
+mod pair;
+mod test;
+
+use std::path::Path;
+
+use anyhow::Result;
+use testaudit_core::frontend::Frontend;
+use testaudit_core::rules::{self, Rule};
+use testaudit_core::verdicts::Verdicts;
+
+use self::page::Page;
+use crate::arguments::{ExplainArguments, SelectionOptions};
+use crate::command::Status;
+use crate::failure::failure;
+use crate::output;
+use crate::session::Session;
+
+pub(crate) fn run(arguments: &ExplainArguments, frontends: &[&dyn Frontend]) -> Result<Status> {
+    let text = match &arguments.subjects[..] {
+        [id] if let Some(rule) = rules::find(id) => rule_page(rule),
+        subjects => {
+            let session = Session::open(&arguments.audit, &SelectionOptions::default(), frontends)?;
+            explain(&session, subjects)?
+        }
+    };
+    output::to_stdout(|out| out.write_all(text.as_bytes())).map(|()| Status::Passed)
+}
+
+fn rule_page(rule: &Rule) -> String {
+    let default = format!("{:?}", rule.default).to_lowercase();
+    format!(
+        "# {}\n\n{}\n\nVerdict: `{}`. Default severity: `{default}`.\n\n{}",
+        rule.id, rule.summary, rule.verdict, rule.doc
+    )
+}
+
+fn explain(session: &Session<'_>, subjects: &[String]) -> Result<String> {
+    let verdicts = session.audit()?;
+    let mut page = Page::new(session, &verdicts);
+    match subjects {
+        [first, second] => {
+            pair::write(&mut page, find_test(session, &verdicts, first)?, find_test(session, &verdicts, second)?)?
+        }
+        [place] if split_place(place).is_some() => test::write(&mut page, find_test(session, &verdicts, place)?),
+        _ => entry_point::write(&mut page, &subjects.join(" "))?,
+    }
+    Ok(page.into_text())
+}
+
+fn split_place(subject: &str) -> Option<(&str, u32)> {
+    let (file, line) = subject.rsplit_once(':')?;
+    Some((file, line.parse().ok()?))
+}
+
+/// The innermost test around a line.
+fn find_test(session: &Session<'_>, verdicts: &Verdicts, subject: &str) -> Result<usize> {
+    let Some((typed, line)) = split_place(subject) else {
+        return Err(failure(format!("`{subject}` is not FILE:LINE"), "to compare two tests, give each as FILE:LINE"));
+    };
+    // Reports name files from the root, so that form works from any folder.
+    let file = match session.relative(Path::new(typed)) {
+        Ok(file) => file,
+        Err(_) if session.snapshot.read(typed).is_ok() => typed.to_owned(),
+        Err(error) => return Err(failure(format!("{error:#}"), "give the path from here or from the root")),
+    };
+    let in_file = || verdicts.tests.iter().enumerate().filter(|(_, test)| test.place.file == file);
+    let around = in_file().filter(|(_, test)| (test.place.line..=test.place.end_line).contains(&line));
+    if let Some((position, _)) = around.min_by_key(|(_, test)| test.place.end_line - test.place.line) {
+        return Ok(position);
+    }
+    Err(match in_file().map(|(_, test)| test.place.line).min_by_key(|start| start.abs_diff(line)) {
+        Some(nearest) => {
+            failure(format!("no test at {file}:{line}"), format!("the nearest one starts on line {nearest}"))
+        }
+        None => {
+            failure(format!("no test in {file}"), "name a file that the test runner collects and the settings include")
+        }
+    })
+}

@@ -228,7 +228,8 @@ impl<'w> Machine<'_, 'w> {
     pub fn store(&mut self, target: Node<'w>, value: Value<'w>) -> Option<()> {
         let owner = match (target.kind(), target.binding()) {
             (Kind::Name, Some(binding)) if !state::is_field(binding) => {
-                return Some(drop(self.variables.insert(binding, value)));
+                self.variables.insert(binding, value);
+                return Some(());
             }
             (Kind::Name, _) => self.receiver,
             (Kind::Member, _) => self.evaluate(target.child(Role::Object)?)?,

@@ -1,0 +1,106 @@
+//! The text of an explanation, and what it is made from.
+
+use testaudit_core::link::Workspace;
+use testaudit_core::redundancy::explain::{self, Account, Piece};
+use testaudit_core::verdicts::{Finding, Place, Verdicts};
+
+use crate::session::Session;
+
+const EXCERPT_CHARACTERS: usize = 90;
+
+pub(super) struct Page<'a> {
+    pub verdicts: &'a Verdicts,
+    session: &'a Session<'a>,
+    text: String,
+}
+
+impl<'a> Page<'a> {
+    pub fn new(session: &'a Session<'a>, verdicts: &'a Verdicts) -> Self {
+        Page { verdicts, session, text: String::new() }
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    /// Titles and source are the repository's text, so no control character in them gets through.
+    pub fn line(&mut self, depth: usize, text: impl AsRef<str>) {
+        self.text.push_str(&"  ".repeat(depth));
+        self.text.extend(text.as_ref().chars().map(|character| if character.is_control() { ' ' } else { character }));
+        self.text.push('\n');
+    }
+
+    pub fn heading(&mut self, text: impl AsRef<str>) {
+        if !self.text.is_empty() {
+            self.text.push('\n');
+        }
+        self.line(0, text);
+    }
+
+    pub fn finding(&mut self, finding: &Finding) {
+        self.line(1, format!("{}: {}", finding.rule.id, finding.message));
+        self.line(2, &finding.remedy);
+    }
+
+    pub fn piece(&mut self, depth: usize, prefix: &str, piece: &Piece) {
+        match &piece.place {
+            Some(place) => {
+                self.line(depth, format!("{prefix}{}, at {}", piece.description, location(place)));
+                self.line(depth + 2, self.excerpt(place));
+            }
+            None => self.line(depth, format!("{prefix}{}", piece.description)),
+        }
+    }
+
+    /// The source of a place on one line, shortened.
+    pub fn excerpt(&self, place: &Place) -> String {
+        let source = self.session.snapshot.read(&place.file).unwrap_or_default();
+        shortened(source.get(place.span.range()).unwrap_or_default())
+    }
+
+    /// The first line of a place, whole.
+    pub fn source_line(&self, place: &Place) -> String {
+        let source = self.session.snapshot.read(&place.file).unwrap_or_default();
+        shortened(source.lines().nth(place.line.saturating_sub(1) as usize).unwrap_or_default())
+    }
+
+    /// A test's titles and place.
+    pub fn name(&self, test: usize) -> String {
+        let test = &self.verdicts.tests[test];
+        let titles: Vec<_> =
+            test.groups.iter().chain([&test.title]).map(String::as_str).filter(|title| !title.is_empty()).collect();
+        format!("{} ({})", titles.join(" > "), location(&test.place))
+    }
+
+    pub fn frontend_name(&self, test: usize) -> Option<&'a str> {
+        self.session.frontend_of(&self.verdicts.tests[test].place.file).map(|frontend| frontend.name())
+    }
+
+    /// One for each context that runs the test, with the titles of its groups.
+    pub fn accounts(&self, test: usize) -> Vec<(String, Account)> {
+        let test = &self.verdicts.tests[test];
+        let Some(frontend) = self.session.frontend_of(&test.place.file) else { return Vec::new() };
+        let workspace = Workspace::new(&self.session.snapshot, frontend);
+        let mut accounts = Vec::new();
+        for &file in &test.run_by {
+            let link = workspace.link();
+            let Some(module) = link.module(&self.verdicts.test_files[file].file) else { continue };
+            let suite = frontend.suite(&link, module);
+            for run in suite.runs.iter().filter(|run| Place::of(run.declaration) == test.place) {
+                let titles: Vec<_> = run.groups().into_iter().filter_map(|group| group.title.as_deref()).collect();
+                accounts.push((titles.join(" > "), explain::account(&link, &suite.runs, run)));
+            }
+        }
+        accounts
+    }
+}
+
+pub(super) fn location(place: &Place) -> String {
+    format!("{}:{}", place.file, place.line)
+}
+
+fn shortened(source: &str) -> String {
+    let mut characters = source.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
+    let shown: String = characters.by_ref().take(EXCERPT_CHARACTERS).collect();
+    if characters.next().is_some() { shown + "…" } else { shown }
+}
