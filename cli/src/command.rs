@@ -26,7 +26,9 @@ pub(crate) enum Status {
 pub(crate) fn run(arguments: Arguments) -> Result<Status> {
     match &arguments.command {
         None => with_frontends(&arguments.audit, |frontends| audit(&arguments, frontends)),
-        Some(Command::Explain(_)) => bail!("this build has no `explain`"),
+        Some(Command::Explain(explain)) => {
+            with_frontends(&explain.audit, |frontends| crate::explain::run(explain, frontends))
+        }
         Some(Command::Fix(_)) => bail!("this build has no `fix`"),
         Some(Command::Hook(_)) => bail!("this build has no `hook`"),
         Some(Command::Completions { shell }) => {

@@ -1,1 +1,27 @@
-//! Tests of redundancy.
+//! The redundancy audit beyond the conformance cases.
+
+mod manual;
+mod properties;
+
+use testaudit_core::frontend::Frontend;
+use testaudit_core::link::{InMemory, Source, Workspace};
+use testaudit_core::rules::Audit;
+use testaudit_core::verdicts::{Finding, Verdicts};
+use testaudit_core::{facts, judge};
+
+/// Audits (path, text) pairs with every redundancy rule on.
+fn audit(frontend: &dyn Frontend, files: &[(&str, &str)]) -> Verdicts {
+    let source = InMemory::new(files.iter().copied());
+    let workspace = Workspace::new(&source, frontend);
+    let is_test = |path: &&String| frontend.language(path).is_some() && frontend.is_test_file(&workspace.link(), path);
+    let only = Some(Audit::Redundancy);
+    let tests: Vec<_> =
+        source.files().paths().iter().filter(is_test).map(|path| facts::of_test_file(&workspace, path, only)).collect();
+    let options =
+        judge::Options { only, is_enabled: &|_| true, is_integration: &|_, _| false, coverage: Default::default() };
+    judge::judge(&tests, &[], &options)
+}
+
+fn of_rule<'v>(verdicts: &'v Verdicts, rule: &str) -> Vec<&'v Finding> {
+    verdicts.findings.iter().filter(|finding| finding.rule.id == rule).collect()
+}
