@@ -80,7 +80,8 @@ pub(super) struct Reach<'w> {
 impl<'w> Setting<'_, 'w> {
     /// What every test in this context reaches.
     pub fn ambient(&self) -> Reach<'w> {
-        let is_eager = |position: &usize| !matches!(self.context[*position], Context::Provider(provider) if !provider.eager);
+        let is_eager =
+            |position: &usize| !matches!(self.context[*position], Context::Provider(provider) if !provider.eager);
         let sites: Vec<_> = (0..self.context.len()).filter(is_eager).map(Site::Context).collect();
         let mut in_order = Hasher::default();
         for digest in sites.iter().filter_map(|&site| self.entry(site).digest) {
@@ -123,7 +124,8 @@ impl<'w> Setting<'_, 'w> {
 
     pub fn entry(&self, site: Site<'w>) -> Rc<Entry<'w>> {
         self.entries.get(site, || {
-            let mut builder = Builder { setting: self, hasher: Hasher::default(), counts: false, entry: Entry::default() };
+            let mut builder =
+                Builder { setting: self, hasher: Hasher::default(), counts: false, entry: Entry::default() };
             builder.site(site);
             Rc::new(Entry { digest: builder.counts.then(|| builder.hasher.finish()), ..builder.entry })
         })
@@ -320,16 +322,21 @@ impl<'w> Builder<'_, '_, 'w> {
             self.count("base");
             match base {
                 Definition::External(path) | Definition::Namespace(path) => drop(self.hasher.text(path)),
-                _ => base.node().or(setting.class).into_iter().for_each(|class| Target::Node(class).write(&mut self.hasher)),
+                _ => base
+                    .node()
+                    .or(setting.class)
+                    .into_iter()
+                    .for_each(|class| Target::Node(class).write(&mut self.hasher)),
             }
         }
         if !self.counts {
             return;
         }
         let classes = setting.lineage.iter().filter(is_read).filter_map(Definition::class);
-        for member in classes.flat_map(|class| library.link.frontend().members(library.link, class)) {
+        for member in classes.flat_map(|class| class.all(Role::Member)) {
             let Some(name) = member.name() else { continue };
-            let is_called = || !library.mentions(member.module(), name).iter().all(|mention| mention.role() == Role::Name);
+            let is_called =
+                || !library.mentions(member.module(), name).iter().all(|mention| mention.role() == Role::Name);
             if member.is(Kind::Assign) || (member.is(Kind::Function) && !library.is_test(member) && !is_called()) {
                 self.entry.distant_leads.push(Site::Member(name));
             }
@@ -348,7 +355,11 @@ impl<'w> Builder<'_, '_, 'w> {
             }
         } else if library.is_test_code(variable) {
             let is_assigned = |writer: &Node<'w>| writer.is(Kind::Assign);
-            let values = variable.writes().filter_map(Node::writer).filter(is_assigned).filter_map(|assign| assign.child(Role::Value));
+            let values = variable
+                .writes()
+                .filter_map(Node::writer)
+                .filter(is_assigned)
+                .filter_map(|assign| assign.child(Role::Value));
             for value in values {
                 // What builds a value runs once; only the functions in it run with a test.
                 let holds_code = value.subtree().any(|node| matches!(node.kind(), Kind::Function | Kind::Class));
@@ -381,12 +392,14 @@ impl<'w> Builder<'_, '_, 'w> {
         if code.is(Kind::Class) {
             let members = library.link.frontend().members(library.link, code).into_iter();
             for member in members {
-                let variable = member.child(Role::Target).filter(|field| field.is(Kind::Name) && state::is_static(*field));
+                let variable =
+                    member.child(Role::Target).filter(|field| field.is(Kind::Name) && state::is_static(*field));
                 let stands_outside = (!code.contains(member)).then_some(Site::Helper(member));
                 self.entry.leads.extend(variable.map(Site::Variable).or(stands_outside));
             }
         } else if let (Some(class), Some(name)) = (code.owner(), code.name()) {
-            let overloads = library.link.own_members(class, name).into_iter().filter(|member| member.is(Kind::Function));
+            let overloads =
+                library.link.own_members(class, name).into_iter().filter(|member| member.is(Kind::Function));
             self.entry.leads.extend(overloads.map(Site::Helper));
         }
     }
@@ -394,7 +407,9 @@ impl<'w> Builder<'_, '_, 'w> {
 
 /// What a provider gives to its tests.
 fn results(code: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let is_own = move |node: &Node<'_>| matches!(node.kind(), Kind::Return | Kind::Yield) && node.enclosing(Kind::Function) == Some(code);
+    let is_own = move |node: &Node<'_>| {
+        matches!(node.kind(), Kind::Return | Kind::Yield) && node.enclosing(Kind::Function) == Some(code)
+    };
     let stated: Vec<_> = code.subtree().filter(is_own).filter_map(|result| result.child(Role::Value)).collect();
     // With no stated result, its last statement may be the value, or may hand the value over.
     let implied = stated.is_empty().then(|| code.statements().last()).flatten();
