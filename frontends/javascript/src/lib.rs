@@ -1,10 +1,43 @@
-//! The JavaScript frontend.
+//! The frontend for JavaScript and TypeScript: Vitest and Jest, and the forms of Mocha, `node:test`,
+//! tape, chai and `node:assert`.
+//!
+//! Invariant: it lowers, resolves and recognises. It never judges, and never runs a settings file.
 
-use testaudit_core::frontend::{Frontend, Manifest};
+mod lower;
+mod meaning;
+mod nodes;
+mod parse;
+mod resolve;
+mod settings;
+mod suite;
+
+use testaudit_core::frontend::{Frontend, Manifest, in_test_folder};
 use testaudit_core::ir::{Ir, Module, Node};
 use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::Meaning;
+use testaudit_core::path;
 use testaudit_core::suite::Suite;
+
+/// Names of files, folders and packages that hold support for tests, in lower case and without
+/// separators.
+const SUPPORT_NAMES: &[&str] = &[
+    "testutil",
+    "testutils",
+    "testhelper",
+    "testhelpers",
+    "testsupport",
+    "testsetup",
+    "setuptests",
+    "testfixtures",
+    "fixture",
+    "fixtures",
+    "mock",
+    "mocks",
+    "cypress",
+    "e2e",
+    "test",
+    "spec",
+];
 
 pub struct JavaScript;
 
@@ -12,34 +45,62 @@ impl Frontend for JavaScript {
     fn name(&self) -> &str {
         "javascript"
     }
-    fn language(&self, _path: &str) -> Option<&str> {
-        None
+
+    fn language(&self, path: &str) -> Option<&str> {
+        match path::extension(path) {
+            "ts" | "tsx" | "mts" | "cts" => Some("typescript"),
+            "js" | "jsx" | "mjs" | "cjs" => Some("javascript"),
+            _ => None,
+        }
     }
+
     fn manifests(&self) -> &[&str] {
-        &[]
+        &["package.json"]
     }
-    fn read_manifest(&self, _link: &Link<'_>, _project: &str) -> Manifest {
-        Manifest::default()
+
+    fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
+        resolve::manifest(link, project)
     }
-    fn lower(&self, _path: &str, _source: &str) -> Result<Ir, String> {
-        Err("it claims no file".to_owned())
+
+    fn lower(&self, path: &str, source: &str) -> Result<Ir, String> {
+        lower::lower(path, source)
     }
-    fn is_test_file(&self, _link: &Link<'_>, _path: &str) -> bool {
-        false
+
+    fn is_test_file(&self, link: &Link<'_>, path: &str) -> bool {
+        let is_declarations = path::stem(path).ends_with(".d");
+        !is_declarations && (settings::collects(link, path) || suite::may_drive_a_browser(link, path))
     }
-    fn is_test_code(&self, _link: &Link<'_>, _path: &str) -> bool {
-        false
+
+    fn is_test_code(&self, link: &Link<'_>, path: &str) -> bool {
+        let project = link.project_of(path);
+        let plain = |name: &str| name.replace(['-', '_'], "").to_ascii_lowercase();
+        let mut names = path::below(&project, path).unwrap_or(path).split(['/', '.']);
+        let package = plain(path::file_name(&project));
+        in_test_folder(&project, path)
+            || names.any(|name| SUPPORT_NAMES.contains(&plain(name).as_str()))
+            || SUPPORT_NAMES
+                .iter()
+                .any(|name| name.len() > "test".len() && name.starts_with("test") && package.ends_with(name))
+            || settings::collects(link, path)
     }
-    fn suite<'w>(&self, _link: &Link<'w>, _module: &'w Module) -> Suite<'w> {
-        Suite::default()
+
+    fn suite<'w>(&self, link: &Link<'w>, module: &'w Module) -> Suite<'w> {
+        suite::read(link, module)
     }
-    fn meaning<'w>(&self, _link: &Link<'w>, _node: Node<'w>) -> Option<Meaning<'w>> {
-        None
+
+    fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
+        meaning::of(link, node)
     }
-    fn import<'w>(&self, _link: &Link<'w>, _import: Node<'w>) -> Definition<'w> {
-        Definition::Unknown
+
+    fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
+        resolve::import(link, import)
     }
-    fn free_name<'w>(&self, _link: &Link<'w>, _name: Node<'w>) -> Definition<'w> {
-        Definition::Unknown
+
+    fn free_name<'w>(&self, link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
+        resolve::free_name(link, name)
+    }
+
+    fn namespace_member<'w>(&self, link: &Link<'w>, key: &str, name: &str) -> Definition<'w> {
+        resolve::member(link, key, name)
     }
 }

@@ -1,0 +1,69 @@
+//! Small questions about the IR that several parts of the frontend ask.
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::Link;
+
+/// The expression inside any casts and non-null marks.
+pub(crate) fn uncast(mut node: Node<'_>) -> Node<'_> {
+    while let Some(operand) = node.child(Role::Operand).filter(|_| matches!(node.text(), "as" | "!!")) {
+        node = operand;
+    }
+    node
+}
+
+/// The expression inside any `await`, `void` or `return`.
+pub(crate) fn unawaited(mut node: Node<'_>) -> Node<'_> {
+    while let Some(inner) = match node.kind() {
+        Kind::Operator if matches!(node.text(), "await" | "void") => node.child(Role::Operand),
+        Kind::Return => node.child(Role::Value),
+        _ => None,
+    } {
+        node = inner;
+    }
+    node
+}
+
+/// The expression that `node` stands for, through casts and constants.
+pub(crate) fn constant<'w>(link: &Link<'w>, node: Node<'w>) -> Node<'w> {
+    uncast(link.value_of(uncast(node)))
+}
+
+/// The nodes that run when `node` does: its subtree without the insides of functions.
+pub(crate) fn eager(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    pruned(node, |inner| inner.is(Kind::Function))
+}
+
+/// The subtree of `node`, without what lies below the nodes that `is_end` accepts.
+pub(crate) fn pruned<'w>(node: Node<'w>, is_end: impl Fn(Node<'w>) -> bool) -> impl Iterator<Item = Node<'w>> {
+    std::iter::successors(Some(node), move |&current| {
+        let step = if is_end(current) { current.size() as u32 } else { 1 };
+        node.module().node(current.id().index + step).filter(|&next| node.contains(next))
+    })
+}
+
+/// The name that a chain of members starts with.
+pub(crate) fn root_name(mut node: Node<'_>) -> Option<Node<'_>> {
+    while let Some(object) = node.child(Role::Object) {
+        node = uncast(object);
+    }
+    node.is(Kind::Name).then_some(node)
+}
+
+pub(crate) fn is_true(node: Node<'_>) -> bool {
+    node.is(Kind::Boolean) && node.text() == "true"
+}
+
+pub(crate) fn is_false(node: Node<'_>) -> bool {
+    node.is(Kind::Boolean) && node.text() == "false"
+}
+
+/// The dotted path of something outside the repository, however its package was imported.
+pub(crate) fn external_path<'w>(link: &Link<'w>, node: Node<'w>) -> Option<String> {
+    link.follow(node).external_path().map(plain_path)
+}
+
+/// A path without the `default` that an ES import of a CommonJS package puts in.
+pub(crate) fn plain_path(path: &str) -> String {
+    let path = path.strip_prefix("globalThis.").unwrap_or(path);
+    path.strip_suffix(".default").unwrap_or(path).replacen(".default.", ".", 1)
+}

@@ -1,0 +1,137 @@
+//! Byte-for-byte patches that turn valid syntax into syntax that the grammar reads.
+//!
+//! Nodes take their text from the original, so a patch that lands in a string or a comment is
+//! harmless as long as it keeps quotes balanced and line breaks in place.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use testaudit_syntax::Tree;
+
+/// The furthest that a patch looks for the end of a type argument list.
+const LONGEST_TYPE_ARGUMENTS: usize = 2_000;
+
+pub(super) struct Patch {
+    bytes: Range<usize>,
+    filler: u8,
+}
+
+pub(super) fn apply<'s>(text: Cow<'s, str>, patches: &[Patch]) -> Cow<'s, str> {
+    if patches.is_empty() {
+        return text;
+    }
+    let mut bytes = text.as_bytes().to_vec();
+    for patch in patches {
+        let replaced = bytes.get_mut(patch.bytes.clone()).unwrap_or_default();
+        replaced.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = patch.filler);
+    }
+    String::from_utf8(bytes).map_or(text, Cow::Owned)
+}
+
+/// Type arguments that the grammar takes for comparisons, with no error to show for it.
+pub(super) fn of_silent_faults(text: &str) -> Vec<Patch> {
+    let tables = [".each<", ".for<"].into_iter().flat_map(|start| text.match_indices(start));
+    let tables = tables.filter_map(|(offset, start)| tag_type_arguments(text, offset + start.len() - 1));
+    tables.chain(text.match_indices("import(").filter_map(|(offset, _)| import_type(text, offset))).collect()
+}
+
+/// Makes one name of the `import('x')` in `f<typeof import('x')>()`.
+fn import_type(text: &str, start: usize) -> Option<Patch> {
+    let before = text[..start].trim_end();
+    if !before.ends_with("typeof") && !before.ends_with('<') {
+        return None;
+    }
+    let inside = text[start + "import(".len()..].trim_start();
+    let quote = inside.chars().next().filter(|quote| matches!(quote, '\'' | '"'))?;
+    let specifier = inside[1..].trim_start_matches(|next: char| next.is_alphanumeric() || "@/._-:#~".contains(next));
+    let after = specifier.strip_prefix(quote)?.trim_start().strip_prefix(')')?;
+    let bytes = start..text.len() - after.len();
+    (!text[bytes.clone()].contains('\n')).then_some(Patch { bytes, filler: b'_' })
+}
+
+/// Blanks the `<T>` of ``tag<T>`…` ``.
+fn tag_type_arguments(text: &str, open: usize) -> Option<Patch> {
+    let end = end_of_angles(text, open).filter(|&end| text[end..].starts_with('`'))?;
+    let balanced = |quote| text[open..end].matches(quote).count().is_multiple_of(2);
+    (balanced('\'') && balanced('"')).then_some(Patch { bytes: open..end, filler: b' ' })
+}
+
+fn end_of_angles(text: &str, open: usize) -> Option<usize> {
+    let bytes = text.as_bytes();
+    let mut depth = 0_usize;
+    for offset in open..bytes.len().min(open + LONGEST_TYPE_ARGUMENTS) {
+        match bytes[offset] {
+            b'`' | b'$' if bytes[offset] == b'`' || bytes.get(offset + 1) == Some(&b'{') => return None,
+            b'<' => depth += 1,
+            b'>' if bytes[offset - 1] != b'=' => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 {
+            return Some(offset + 1);
+        }
+    }
+    None
+}
+
+/// Type syntax that the grammar rejects: variance, `export type *`, and a generic call signature or
+/// tag that it joins to what stands before.
+pub(super) fn of_type_syntax(text: &str, tree: &Tree<'_>) -> Vec<Patch> {
+    let blank = |start, length| Patch { bytes: start..start + length, filler: b' ' };
+    let mut patches: Vec<_> = text.match_indices("export type *").map(|(start, _)| blank(start + 7, 4)).collect();
+    for modifier in ["in out ", "in ", "out "] {
+        for (start, _) in text.match_indices(modifier) {
+            let names_a_type = text[start + modifier.len()..].starts_with(is_name_start);
+            if names_a_type && code_before(text, tree, start).ends_with(['<', ',']) {
+                patches.push(blank(start, modifier.len()));
+            }
+        }
+    }
+    for (open, _) in text.match_indices('<') {
+        if text[..open].ends_with(char::is_alphanumeric) {
+            patches.extend(tag_type_arguments(text, open));
+        } else if starts_a_call_signature(text, tree, open) {
+            patches.push(Patch { bytes: open - 1..open, filler: b';' });
+        }
+    }
+    patches
+}
+
+fn starts_a_call_signature(text: &str, tree: &Tree<'_>, open: usize) -> bool {
+    if !text[..open].ends_with([' ', '\t']) || !text[..open].trim_end_matches([' ', '\t']).ends_with('\n') {
+        return false;
+    }
+    let before = code_before(text, tree, open);
+    let ends_a_type = before.ends_with(|last: char| last.is_alphanumeric() || ">])}'\"".contains(last));
+    ends_a_type && !before.ends_with("=>") && end_of_angles(text, open).is_some_and(|end| text[end..].starts_with('('))
+}
+
+fn is_name_start(first: char) -> bool {
+    first.is_alphabetic() || matches!(first, '_' | '$')
+}
+
+/// The text before `offset`, without the white space and the comment that it ends in.
+fn code_before<'t>(text: &'t str, tree: &Tree<'_>, offset: usize) -> &'t str {
+    let before = text[..offset].trim_end();
+    match tree.comments().binary_search_by_key(&before.len(), |comment| comment.end as usize) {
+        Ok(found) => text.get(..tree.comments()[found].start as usize).unwrap_or_default().trim_end(),
+        Err(_) => before,
+    }
+}
+
+/// A bare `&` in the text or an attribute of JSX.
+pub(super) fn of_ampersands(text: &str, tree: &Tree<'_>) -> Vec<Patch> {
+    let in_error = tree.root().subtree().filter(|node| {
+        node.is_leaf() && (node.fault().is_some() || node.parent().is_some_and(|parent| parent.fault().is_some()))
+    });
+    let ampersands = in_error.filter_map(|node| {
+        let (start, written) = (node.span().start as usize, text.get(node.span().range())?);
+        let length = written.len() - written.trim_start_matches('&').len();
+        (length > 0).then_some(Patch { bytes: start..start + length, filler: b'_' })
+    });
+    ampersands.collect()
+}
+
+/// Whether no misplaced `&` of real code has become a name.
+pub(super) fn hid_no_operator(tree: &Tree<'_>) -> bool {
+    !tree.root().subtree().any(|node| node.kind().ends_with("identifier") && node.text().contains('&'))
+}

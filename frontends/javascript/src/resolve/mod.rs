@@ -1,0 +1,92 @@
+//! From a specifier to a file, and from a free name to a global.
+
+mod exports;
+mod files;
+mod packages;
+mod tsconfig;
+
+use testaudit_core::ir::{Flags, Kind, Node, Role};
+use testaudit_core::link::{Definition, Link};
+use testaudit_core::path;
+
+pub(crate) use exports::{exported_node, member};
+pub(crate) use files::{EXTENSIONS, probe};
+pub(crate) use packages::{manifest, package_json};
+
+use crate::lower::REQUIRE;
+use crate::settings::{self, Runner};
+
+/// Packages that are never part of the audited repository, even of their own.
+const FRAMEWORKS: &[&str] = &["vitest", "@jest/globals", "mocha", "chai", "assert", "assert/strict", "tape", "ava"];
+
+/// The names that a runner makes global and also lets a file import.
+const RUNNER_GLOBALS: &[&str] = &["expect", "vi", "jest", "assert", "expectTypeOf", "assertType"];
+
+pub(crate) fn import<'w>(link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
+    let specifier = import.text();
+    if let Some(built_in) = specifier.strip_prefix("node:") {
+        return Definition::external(if built_in == "test" { specifier } else { built_in });
+    }
+    if FRAMEWORKS.contains(&specifier) {
+        return Definition::external(specifier);
+    }
+    match locate(link, import.path(), specifier) {
+        Some(file) if link.frontend().language(&file).is_none() => Definition::external(format!("/{file}")),
+        Some(file) if import.tag() == REQUIRE => required(link, import, &file),
+        Some(file) => Definition::namespace(file),
+        None if is_relative(specifier) || specifier.starts_with(['#', '~', '/']) => Definition::Unknown,
+        None if specifier.starts_with("@/") => Definition::Unknown,
+        None => Definition::external(specifier),
+    }
+}
+
+pub(crate) fn is_relative(specifier: &str) -> bool {
+    matches!(specifier.split('/').next(), Some("." | ".."))
+}
+
+fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option<String> {
+    let folder = path::folder(importer);
+    if is_relative(specifier) {
+        return files::find(link, &path::join(folder, specifier)?);
+    }
+    let located = link.shared(&format!("{specifier} from {folder}"), |link| {
+        let mut candidates = settings::aliased(link, importer, specifier);
+        candidates.extend(tsconfig::candidates(link, importer, specifier));
+        let aliased = candidates.iter().find_map(|candidate| files::find(link, candidate));
+        aliased.or_else(|| packages::locate(link, importer, specifier))
+    });
+    Option::clone(&located)
+}
+
+/// `require` gives what the module put in `module.exports`. Where that is a function with further
+/// exports set on it, the use decides which of the two is meant.
+fn required<'w>(link: &Link<'w>, import: Node<'w>, file: &str) -> Definition<'w> {
+    let takes_names = import.all(Role::Element).any(|element| !element.text().is_empty());
+    let local = import.child(Role::Element).and_then(|element| element.child(Role::Target));
+    let mut uses = local.into_iter().flat_map(Node::occurrences).filter(|name| name.role() != Role::Target);
+    let is_export = |name: Node<'w>| {
+        let member = name.parent().filter(|parent| parent.is(Kind::Member));
+        member.is_some_and(|member| exports::lists(link, file, member.text()))
+    };
+    let only_exports = local.is_some() && uses.all(is_export);
+    let whole = (!takes_names && !only_exports && !import.has(Flags::EXPORTED)).then(|| exports::whole(link, file));
+    whole.flatten().unwrap_or_else(|| Definition::namespace(file))
+}
+
+/// Names that depend on where they stand carry that place, so that they differ between files.
+pub(crate) fn free_name<'w>(link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
+    let text = name.text();
+    match text {
+        "__dirname" | "require" | "import" => Definition::external(format!("{text} in /{}", path::folder(name.path()))),
+        "__filename" | "import.meta" | "module" | "exports" => {
+            Definition::external(format!("{text} of /{}", name.path()))
+        }
+        "global" => Definition::external("globalThis"),
+        _ if RUNNER_GLOBALS.contains(&text) => match settings::runner(link, name.path()) {
+            Some(Runner::Vitest) => Definition::external(format!("vitest.{text}")),
+            Some(Runner::Jest) if text != "assert" => Definition::external(format!("@jest/globals.{text}")),
+            _ => Definition::external(text),
+        },
+        _ => Definition::external(text),
+    }
+}

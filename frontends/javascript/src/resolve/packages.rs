@@ -1,0 +1,115 @@
+//! `package.json`: a project's name and dependencies, its entry files, and its sibling packages.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+use testaudit_core::frontend::{Manifest, in_test_folder};
+use testaudit_core::link::Link;
+use testaudit_core::path;
+
+use super::files::{probe, source_of};
+use super::tsconfig::best_match;
+use crate::settings::json;
+
+const DEPENDENCY_FIELDS: &[&str] = &["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
+
+/// The manifest in `folder`; null if there is none that can be read.
+pub(crate) fn package_json(link: &Link<'_>, folder: &str) -> Arc<Value> {
+    let file = path::child(folder, "package.json");
+    link.shared(&file, |link| json::read(link, &file))
+}
+
+pub(crate) fn manifest(link: &Link<'_>, project: &str) -> Manifest {
+    let package = package_json(link, project);
+    let mut dependencies = Vec::new();
+    for (name, version) in DEPENDENCY_FIELDS.iter().filter_map(|field| package[field].as_object()).flatten() {
+        dependencies.push(name.clone());
+        dependencies.extend(linked_folder(project, version));
+    }
+    Manifest { names: package["name"].as_str().map(str::to_owned).into_iter().collect(), dependencies }
+}
+
+fn linked_folder(project: &str, version: &Value) -> Option<String> {
+    let (protocol, folder) = version.as_str()?.split_once(':')?;
+    let is_folder =
+        matches!(protocol, "file" | "link" | "portal") || protocol == "workspace" && folder.starts_with('.');
+    is_folder.then(|| path::join(project, folder))?
+}
+
+/// The file that a bare specifier names in the importer's own package or in another of the repository.
+pub(super) fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option<String> {
+    let project = link.project_of(importer);
+    let package = package_json(link, &project);
+    if specifier.starts_with('#') {
+        return first_source(link, &project, &mapped(&package["imports"], specifier));
+    }
+    let name_end = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
+    let (name, subpath) = specifier.split_at(name_end.map_or(specifier.len(), |(end, _)| end));
+    let version = DEPENDENCY_FIELDS.iter().find_map(|field| package[field].get(name));
+    let folder = match version.and_then(|version| linked_folder(&project, version)) {
+        Some(folder) => folder,
+        None if package["name"] == name => project.to_string(),
+        None => workspace_package(link, importer, name)?,
+    };
+    entry(link, &folder, &format!(".{subpath}"))
+}
+
+fn workspace_package(link: &Link<'_>, importer: &str, name: &str) -> Option<String> {
+    let is_root = |folder: &&str| {
+        ["pnpm-workspace.yaml", "lerna.json", "rush.json"].iter().any(|file| link.exists(&path::child(folder, file)))
+            || !package_json(link, folder)["workspaces"].is_null()
+    };
+    let folders = |root: &str| link.shared(&format!("packages below {root}"), |link| packages_below(link, root));
+    path::ancestors(importer).filter(is_root).find_map(|root| folders(root).get(name).cloned())
+}
+
+/// Folders by package name. Of two with one name, the shallower wins: the other is a copy or fixture.
+fn packages_below(link: &Link<'_>, root: &str) -> FxHashMap<String, String> {
+    let mut manifests = link.files_named("package.json");
+    manifests.retain(|file| path::below(root, file).is_some() && !in_test_folder(root, file));
+    manifests.sort_by_key(|file| std::cmp::Reverse(file.matches('/').count()));
+    let named = |folder: &str| Some((package_json(link, folder)["name"].as_str()?.to_owned(), folder.to_owned()));
+    manifests.into_iter().map(path::folder).filter_map(named).collect()
+}
+
+/// The source file behind a package's `subpath`, which is `.` or starts with `./`.
+pub(super) fn entry(link: &Link<'_>, folder: &str, subpath: &str) -> Option<String> {
+    let package = package_json(link, folder);
+    let exports = &package["exports"];
+    let mut targets = mapped(exports, subpath);
+    if subpath == "." {
+        let has_subpaths = exports.as_object().is_some_and(|map| map.keys().any(|key| key.starts_with('.')));
+        let fields = ["source", "main", "module"].map(|field| &package[field]);
+        for value in (!has_subpaths).then_some(exports).into_iter().chain(fields) {
+            add_targets(value, "", &mut targets);
+        }
+    }
+    targets.push(if subpath == "." { "index" } else { subpath }.to_owned());
+    first_source(link, folder, &targets)
+}
+
+/// What a map of `exports` or `imports` gives for a key, under any condition.
+fn mapped(map: &Value, key: &str) -> Vec<String> {
+    let mut targets = Vec::new();
+    if let Some((value, star)) = best_match(map, key) {
+        add_targets(value, star, &mut targets);
+    }
+    targets
+}
+
+fn add_targets(value: &Value, star: &str, targets: &mut Vec<String>) {
+    match value {
+        Value::String(target) => targets.push(target.replace('*', star)),
+        Value::Array(alternatives) => alternatives.iter().for_each(|value| add_targets(value, star, targets)),
+        Value::Object(conditions) => conditions.values().for_each(|value| add_targets(value, star, targets)),
+        _ => {}
+    }
+}
+
+fn first_source(link: &Link<'_>, folder: &str, targets: &[String]) -> Option<String> {
+    let targets = targets.iter().filter_map(|target| path::join(folder, target));
+    let is_code = |file: &String| !path::stem(file).ends_with(".d");
+    let written = targets.clone().find_map(|target| probe(link, &target).filter(is_code));
+    written.or_else(|| targets.clone().find_map(|target| source_of(link, &target)))
+}

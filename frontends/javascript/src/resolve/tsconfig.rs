@@ -1,0 +1,79 @@
+//! The `paths` and `baseUrl` of `tsconfig.json` and `jsconfig.json`, through `extends`.
+
+use serde_json::Value;
+use testaudit_core::link::Link;
+use testaudit_core::path;
+
+use super::{is_relative, packages};
+use crate::settings::json;
+
+/// Bounds the files read for one configuration, which also ends a cycle of `extends`.
+const MOST_FILES: usize = 32;
+
+#[derive(Default)]
+struct Mapping {
+    base: Option<String>,
+    /// The `paths`, with the folder of the file that gave them.
+    paths: Option<(Value, String)>,
+}
+
+/// The places where the configuration that governs `importer` looks for a bare specifier.
+pub(super) fn candidates(link: &Link<'_>, importer: &str, specifier: &str) -> Vec<String> {
+    let files = path::ancestors(importer)
+        .flat_map(|folder| ["tsconfig.json", "jsconfig.json"].map(|name| path::child(folder, name)));
+    let mut candidates = Vec::new();
+    // A nearer file may leave the tests out, so the outer ones are tried after it.
+    for file in files.filter(|file| link.exists(file)) {
+        let mapping = link.shared(&file, |link| read(link, &file));
+        if let Some((paths, folder)) = &mapping.paths
+            && let Some((targets, star)) = best_match(paths, specifier)
+        {
+            let base = mapping.base.as_ref().unwrap_or(folder);
+            candidates.extend(json::strings(targets).filter_map(|target| path::join(base, &target.replace('*', star))));
+        }
+        candidates.extend(mapping.base.as_ref().and_then(|base| path::join(base, specifier)));
+    }
+    candidates
+}
+
+/// Reads from the most specific file to the least. A file that only lists `references` has its
+/// options in those.
+fn read(link: &Link<'_>, file: &str) -> Mapping {
+    let (mut mapping, mut pending) = (Mapping::default(), vec![file.to_owned()]);
+    for _ in 0..MOST_FILES {
+        let Some(current) = pending.pop() else { break };
+        let (config, folder) = (json::read(link, &current), path::folder(&current));
+        let options = &config["compilerOptions"];
+        mapping.base = mapping.base.or_else(|| path::join(folder, options["baseUrl"].as_str()?));
+        if mapping.paths.is_none() && options["paths"].is_object() {
+            mapping.paths = Some((options["paths"].clone(), folder.to_owned()));
+        }
+        let references =
+            config["references"].as_array().into_iter().flatten().filter_map(|other| other["path"].as_str());
+        let siblings = references.filter_map(|other| path::join(folder, other));
+        pending.extend(siblings.filter(|other| path::folder(other) == folder && path::extension(other) == "json"));
+        pending.extend(json::strings(&config["extends"]).filter_map(|base| extended(link, &current, base)));
+    }
+    mapping
+}
+
+fn extended(link: &Link<'_>, file: &str, base: &str) -> Option<String> {
+    if !is_relative(base) {
+        return packages::locate(link, file, base)
+            .or_else(|| packages::locate(link, file, &format!("{base}/tsconfig.json")));
+    }
+    let base = path::join(path::folder(file), base)?;
+    Some(if link.exists(&base) { base } else { format!("{base}.json") })
+}
+
+/// The value of the key that matches `name` best, and the text that its `*` stands for.
+pub(super) fn best_match<'m, 'n>(map: &'m Value, name: &'n str) -> Option<(&'m Value, &'n str)> {
+    if let Some(exact) = map.get(name) {
+        return Some((exact, ""));
+    }
+    let matches = map.as_object()?.iter().filter_map(|(key, value)| {
+        let (prefix, suffix) = key.split_once('*')?;
+        Some((prefix.len(), value, name.strip_prefix(prefix)?.strip_suffix(suffix)?))
+    });
+    matches.max_by_key(|(length, ..)| *length).map(|(_, value, star)| (value, star))
+}

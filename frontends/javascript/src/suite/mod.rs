@@ -1,0 +1,112 @@
+//! Finds a file's tests as the runner would while it collects them, with all that surrounds each.
+
+mod chain;
+mod collector;
+mod declarations;
+mod fixtures;
+mod set_up;
+mod tables;
+
+use std::rc::Rc;
+
+use testaudit_core::ir::{Kind, Module};
+use testaudit_core::link::Link;
+use testaudit_core::path;
+use testaudit_core::suite::{Context, Group, Status, Suite, TestRun};
+
+pub(crate) use chain::{Api, Chain};
+
+use crate::lower::TYPE_ONLY;
+use crate::settings;
+
+/// How the specifiers of each browser framework begin.
+const BROWSER_PACKAGES: &[(&str, &str)] = &[
+    ("@playwright/", "Playwright"),
+    ("playwright", "Playwright"),
+    ("cypress", "Cypress"),
+    ("selenium-webdriver", "Selenium"),
+];
+
+pub(crate) fn read<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
+    let mut suite = Suite { runs: Vec::new(), browser: browser(link, module) };
+    if suite.browser.is_none() && settings::collects(link, &module.path) {
+        let mut file = collector::collect(link, module);
+        file.context.splice(0..0, set_up::of_file(link, module));
+        file.flatten(None, &Inherited::default(), &mut suite.runs);
+    }
+    suite
+}
+
+/// Whether a file that no unit-test runner loads is named like a test of a browser framework.
+pub(crate) fn may_drive_a_browser(link: &Link<'_>, file: &str) -> bool {
+    let has_playwright =
+        || path::ancestors(file).any(|folder| settings::settings_file(link, folder, "playwright.config").is_some());
+    is_cypress(file) || settings::has_test_suffix(file) && has_playwright()
+}
+
+fn is_cypress(file: &str) -> bool {
+    path::stem(file).ends_with(".cy")
+        || settings::has_test_suffix(file) && file.split('/').any(|folder| folder == "cypress")
+}
+
+fn browser<'w>(link: &Link<'w>, module: &'w Module) -> Option<&'static str> {
+    let framework =
+        |package: &str| BROWSER_PACKAGES.iter().find(|(start, _)| package.starts_with(start)).map(|(_, name)| *name);
+    let of_statements = module.root().statements().find_map(|statement| match statement.kind() {
+        Kind::Import if statement.tag() != TYPE_ONLY => framework(statement.text()),
+        _ => framework(&Chain::of_call(link, statement)?.package),
+    });
+    let uses_cy =
+        || module.root().subtree().any(|node| node.is(Kind::Name) && node.binding().is_none() && node.text() == "cy");
+    of_statements.or_else(|| (is_cypress(&module.path) || uses_cy()).then_some("Cypress"))
+}
+
+/// A group while it is being read. Its context is whole only at its end, since a hook applies
+/// wherever in the group it stands. A loop, a branch or a helper's call is a scope without a title.
+#[derive(Default)]
+struct Scope<'w> {
+    title: Option<String>,
+    context: Vec<Context<'w>>,
+    entries: Vec<Entry<'w>>,
+    passes_down: Inherited<'w>,
+}
+
+enum Entry<'w> {
+    Test(TestRun<'w>),
+    Scope(Scope<'w>),
+}
+
+#[derive(Clone, Default)]
+struct Inherited<'w> {
+    is_skipped: bool,
+    /// Why no test in the scope can be modelled.
+    unresolved: Option<&'static str>,
+    /// Fixtures that replace those of each test's own function.
+    overrides: Vec<Context<'w>>,
+}
+
+impl<'w> Scope<'w> {
+    fn flatten(self, parent: Option<Rc<Group<'w>>>, outer: &Inherited<'w>, runs: &mut Vec<TestRun<'w>>) {
+        let group = Rc::new(Group { parent, title: self.title, context: self.context });
+        let inherited = Inherited {
+            is_skipped: outer.is_skipped || self.passes_down.is_skipped,
+            unresolved: outer.unresolved.or(self.passes_down.unresolved),
+            overrides: [outer.overrides.clone(), self.passes_down.overrides].concat(),
+        };
+        for entry in self.entries {
+            match entry {
+                Entry::Scope(scope) => scope.flatten(Some(Rc::clone(&group)), &inherited, runs),
+                Entry::Test(mut run) => {
+                    run.group = Some(Rc::clone(&group));
+                    run.context.extend(inherited.overrides.iter().cloned());
+                    if inherited.is_skipped {
+                        run.status = Status::Skipped;
+                    } else if let (Status::Runs, Some(reason)) = (&run.status, inherited.unresolved) {
+                        run.status = Status::Unresolved(reason.to_owned());
+                    }
+                    runs.push(run);
+                }
+            }
+        }
+    }
+}
