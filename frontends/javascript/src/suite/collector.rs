@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_core::ir::{Flags, Kind, Module, Node, Role};
 use testaudit_core::link::Link;
-use testaudit_core::suite::Context;
+use testaudit_core::suite::{Context, TestRun};
 
 use super::chain::{Api, Chain};
 use super::declarations::{Declaration, is_text};
@@ -120,7 +120,7 @@ impl<'w> Collector<'_, 'w> {
             return overrides;
         };
         match (chain.api, declaration.function) {
-            (Api::Test, _) => scope.entries.push(Entry::Test(declaration.into_test())),
+            (Api::Test, _) => scope.entries.extend(declaration.into_tests(self.link).into_iter().map(Entry::Test)),
             (Api::Group, Some(function)) => {
                 let mut group =
                     Scope { title: Some(declaration.title), context: declaration.context, ..Scope::default() };
@@ -206,7 +206,7 @@ impl<'w> Collector<'_, 'w> {
     }
 
     /// The call of a wrapper such as `itWithDatabase('title', () => {})` is the test.
-    fn wrapped_test(&self, call: Node<'w>, helper: Node<'w>) -> testaudit_core::suite::TestRun<'w> {
+    fn wrapped_test(&self, call: Node<'w>, helper: Node<'w>) -> TestRun<'w> {
         let mut declaration = Declaration::of_arguments(self.link, call, Api::Test);
         declaration.context.push(place(helper));
         let title = helper.child(Role::Parameter).and_then(|parameter| parameter.child(Role::Target));

@@ -6,7 +6,7 @@ use testaudit_core::suite::{Context, Status, TestRun};
 
 use super::chain::{Api, Chain};
 use super::{fixtures, tables};
-use crate::nodes::{constant, is_false, is_true, pruned, uncast};
+use crate::nodes::{constant, is_false, is_true, pruned, unawaited, uncast};
 
 /// Modifiers after which a call still declares a test, even one without a function.
 const MODIFIERS: &[&str] = &[
@@ -88,10 +88,15 @@ impl<'w> Declaration<'w> {
         declaration
     }
 
-    /// Takes a function, the name of one, or one inside a wrapper such as `fakeAsync(() => {})`.
+    /// Takes a function, the name of one, one that a factory returns, or one inside a wrapper such as
+    /// `fakeAsync(() => {})`.
     fn take_function(&mut self, link: &Link<'w>, argument: Node<'w>) -> bool {
         let argument = uncast(argument);
         self.function = link.follow(argument).function();
+        if let Some((factory, made)) = made_function(link, argument) {
+            self.function = Some(made);
+            self.context.push(tables::arguments(argument, factory));
+        }
         let wrapped = argument.positional().last().filter(|last| matches!(last.kind(), Kind::Function | Kind::Call));
         if let (None, Some(wrapped)) = (self.function, wrapped)
             && self.take_function(link, wrapped)
@@ -136,6 +141,26 @@ impl<'w> Declaration<'w> {
         }
     }
 
+    /// One test, or for `test(name, cases[name])` one for each function of the object `cases`.
+    pub fn into_tests(self, link: &Link<'w>) -> Vec<TestRun<'w>> {
+        let picked = self.call.argument(1).filter(|picked| picked.is(Kind::Index) && self.function.is_none());
+        let by_title = picked.filter(|picked| {
+            let key = picked.argument(0).and_then(Node::binding);
+            key.is_some() && key == self.call.argument(0).and_then(Node::binding)
+        });
+        let cases = by_title.and_then(|picked| picked.child(Role::Object)).map(|cases| constant(link, cases));
+        let case = |element: Node<'w>| {
+            let function =
+                Some(element.child(Role::Value).unwrap_or(element)).filter(|code| code.is(Kind::Function))?;
+            let context = self.context.clone();
+            let title = element.name()?.to_owned();
+            Some(Declaration { call: element, title, function: Some(function), context, ..self }.into_test())
+        };
+        let listed =
+            cases.filter(|cases| cases.is(Kind::Record)).and_then(|cases| cases.children().map(case).collect());
+        listed.unwrap_or_else(|| vec![self.into_test()])
+    }
+
     pub fn into_test(self) -> TestRun<'w> {
         let mut run = TestRun { context: self.context, ..TestRun::new(self.call, self.function, self.title) };
         if self.is_skipped {
@@ -148,6 +173,15 @@ impl<'w> Declaration<'w> {
         }
         run
     }
+}
+
+/// For the call of a function that does nothing but return a function, those two. A factory that is
+/// given a function is a wrapper.
+fn made_function<'w>(link: &Link<'w>, call: Node<'w>) -> Option<(Node<'w>, Node<'w>)> {
+    let callee = call.child(Role::Callee).filter(|_| !call.positional().any(|argument| argument.is(Kind::Function)))?;
+    let factory = link.follow(callee).function()?;
+    let only = factory.statements().next().filter(|_| factory.statements().count() == 1)?;
+    Some((factory, unawaited(only))).filter(|(_, made)| made.is(Kind::Function))
 }
 
 /// Mocha gives the tests of a group one `this`.
