@@ -1,10 +1,26 @@
-//! The Python frontend.
+//! The frontend for Python: pytest and unittest.
+//!
+//! Invariant: it lowers, resolves and recognises. No code here judges.
 
-use testaudit_core::frontend::{Frontend, Manifest};
-use testaudit_core::ir::{Ir, Module, Node};
+mod assertions;
+mod exports;
+mod imports;
+mod lower;
+mod meaning;
+mod names;
+mod project;
+mod settings;
+mod suite;
+
+use testaudit_core::frontend::{Frontend, Manifest, in_test_folder};
+use testaudit_core::ir::{Ir, Kind, Module, Node, Role};
 use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::Meaning;
+use testaudit_core::path;
 use testaudit_core::suite::Suite;
+
+use project::Project;
+use settings::Settings;
 
 pub struct Python;
 
@@ -12,34 +28,77 @@ impl Frontend for Python {
     fn name(&self) -> &str {
         "python"
     }
-    fn language(&self, _path: &str) -> Option<&str> {
-        None
+
+    fn language(&self, path: &str) -> Option<&str> {
+        path.ends_with(".py").then_some("python")
     }
+
     fn manifests(&self) -> &[&str] {
-        &[]
+        project::MANIFESTS
     }
-    fn read_manifest(&self, _link: &Link<'_>, _project: &str) -> Manifest {
-        Manifest::default()
+
+    fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
+        Project::at(link, project).manifest.clone()
     }
-    fn lower(&self, _path: &str, _source: &str) -> Result<Ir, String> {
-        Err("it claims no file".to_owned())
+
+    fn lower(&self, _path: &str, source: &str) -> Result<Ir, String> {
+        lower::lower(source)
     }
-    fn is_test_file(&self, _link: &Link<'_>, _path: &str) -> bool {
-        false
+
+    fn is_test_file(&self, link: &Link<'_>, path: &str) -> bool {
+        Settings::of(link, path).runner(link, path).is_some()
     }
-    fn is_test_code(&self, _link: &Link<'_>, _path: &str) -> bool {
-        false
+
+    fn is_test_code(&self, link: &Link<'_>, path: &str) -> bool {
+        let settings = Settings::of(link, path);
+        matches!(path::file_name(path), "conftest.py" | "tests.py")
+            || in_test_folder(&link.project_of(path), path)
+            || settings.names_a_test_file(path)
+            || settings.keeps_tests_apart_in(path)
     }
-    fn suite<'w>(&self, _link: &Link<'w>, _module: &'w Module) -> Suite<'w> {
-        Suite::default()
+
+    fn suite<'w>(&self, link: &Link<'w>, module: &'w Module) -> Suite<'w> {
+        suite::collect(link, module)
     }
-    fn meaning<'w>(&self, _link: &Link<'w>, _node: Node<'w>) -> Option<Meaning<'w>> {
-        None
+
+    fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
+        meaning::of(link, node)
     }
-    fn import<'w>(&self, _link: &Link<'w>, _import: Node<'w>) -> Definition<'w> {
-        Definition::Unknown
+
+    fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
+        imports::import(link, import)
     }
-    fn free_name<'w>(&self, _link: &Link<'w>, _name: Node<'w>) -> Definition<'w> {
-        Definition::Unknown
+
+    fn free_name<'w>(&self, link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
+        exports::free_name(link, name)
+    }
+
+    fn namespace_member<'w>(&self, link: &Link<'w>, key: &str, name: &str) -> Definition<'w> {
+        imports::namespace_member(link, key, name)
+    }
+
+    fn bases<'w>(&self, link: &Link<'w>, class: Node<'w>) -> Vec<Definition<'w>> {
+        // A name that is defined twice means what it did when the class statement ran.
+        let earlier_class = |base: Node<'w>| {
+            let writer = base.writes().filter_map(Node::writer).rfind(|writer| writer.span().end <= class.span().start);
+            writer.filter(|writer| matches!(writer.kind(), Kind::Class | Kind::Imported)).map(|it| link.follow(it))
+        };
+        let bases = class.all(Role::Base).filter(|base| !base.is(Kind::Entry));
+        let definitions = bases.map(|base| earlier_class(base).unwrap_or_else(|| link.type_definition(base)));
+        definitions.filter(|base| !base.is_external("object")).collect()
+    }
+
+    fn members<'w>(&self, _link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
+        let mut members = names::own_statements(class);
+        // The last definition of a name is the one that is found, and reading a property runs its getter.
+        members.sort_by_key(|member| {
+            !member.all(Role::Annotation).any(|it| matches!(it.name(), Some("setter" | "deleter")))
+        });
+        members
+    }
+
+    fn owner<'w>(&self, _link: &Link<'w>, function: Node<'w>) -> Option<Node<'w>> {
+        let scope = function.ancestors().find(|node| matches!(node.kind(), Kind::Class | Kind::Function));
+        scope.filter(|scope| scope.is(Kind::Class) && function.tag() != "lambda")
     }
 }

@@ -1,0 +1,262 @@
+//! What test code means beyond its checks: reflection, reads of the test's title, values that cannot change.
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::Link;
+use testaudit_core::meaning::Meaning;
+
+use crate::assertions;
+use crate::names::{external_path, last_name, parameter_of};
+
+/// Functions that reach names as text, and whether they do so only when given no argument.
+const REFLECTION: &[(&str, &str, bool)] = &[
+    ("eval", "it calls eval", false),
+    ("exec", "it calls exec", false),
+    ("locals", "it reads its own variables through locals()", false),
+    ("vars", "it reads its own variables through vars()", true),
+    ("dir", "it reads its own variables through dir()", true),
+    ("sys._getframe", "it inspects its own stack frame", false),
+    ("inspect.currentframe", "it inspects its own stack frame", false),
+    ("inspect.stack", "it inspects its own stack frame", false),
+];
+
+/// Fixtures of plugins that keep a file for each test, under its name.
+const SNAPSHOT_FIXTURES: &[&str] = &[
+    "snapshot",
+    "snapshot_json",
+    "data_regression",
+    "dataframe_regression",
+    "file_regression",
+    "image_regression",
+    "ndarrays_regression",
+    "num_regression",
+    "regtest",
+    "vcr",
+    "vcr_cassette",
+    "betamax_session",
+];
+
+/// Members of `request` and of its node that do not tell one test from another.
+const NAMELESS: &[&str] = &[
+    "param",
+    "config",
+    "session",
+    "scope",
+    "addfinalizer",
+    "applymarker",
+    "getfixturevalue",
+    "fixturename",
+    "fixturenames",
+    "get_closest_marker",
+    "iter_markers",
+    "own_markers",
+    "add_marker",
+    "stash",
+];
+
+/// Decorators that only shape the class that they stand on.
+const INERT: &[&str] = &[
+    "dataclass",
+    "total_ordering",
+    "final",
+    "runtime_checkable",
+    "unique",
+    "define",
+    "frozen",
+    "mutable",
+    "attrs",
+    "s",
+];
+
+const IMMUTABLE: &[&str] = &[
+    "bool",
+    "bytes",
+    "complex",
+    "float",
+    "frozenset",
+    "int",
+    "len",
+    "object",
+    "range",
+    "str",
+    "tuple",
+    "collections.namedtuple",
+    "datetime.date",
+    "datetime.datetime",
+    "datetime.time",
+    "datetime.timedelta",
+    "datetime.timezone",
+    "decimal.Decimal",
+    "fractions.Fraction",
+    "os.path.abspath",
+    "os.path.dirname",
+    "os.path.join",
+    "pathlib.Path",
+    "pathlib.PurePath",
+    "pathlib.PurePosixPath",
+    "pytest.importorskip",
+    "pytest.param",
+    "re.compile",
+    "re.escape",
+    "textwrap.dedent",
+    "typing.NewType",
+    "typing.ParamSpec",
+    "typing.TypeVar",
+    "uuid.UUID",
+    "zoneinfo.ZoneInfo",
+];
+
+const IMMUTABLE_FAMILIES: &[&str] = &["pytest.mark.", "hypothesis.strategies.", "hypothesis.settings", "math."];
+
+/// Methods of strings and paths whose result is as fixed as their receiver.
+const IMMUTABLE_METHODS: &[&str] = &[
+    "encode", "decode", "format", "join", "lower", "upper", "strip", "lstrip", "rstrip", "resolve", "absolute",
+    "joinpath",
+];
+
+/// Calls that take the name of a member or module among their first two arguments.
+const SELECTORS: &[(&str, usize)] = &[
+    ("getattr", 1),
+    ("setattr", 1),
+    ("delattr", 1),
+    ("hasattr", 1),
+    ("patch", 0),
+    ("object", 1),
+    ("spy", 1),
+    ("import_module", 0),
+    ("importorskip", 0),
+    ("getfixturevalue", 0),
+    ("attrgetter", 0),
+    ("methodcaller", 0),
+];
+
+pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
+    if node.parent().is_some_and(|parent| parent.is(Kind::Annotation)) && is_inert(link, node) {
+        return Some(Meaning::Inert);
+    }
+    match node.kind() {
+        Kind::Call => assertions::of_call(link, node).or_else(|| of_call(link, node)),
+        Kind::With => assertions::of_with(link, node),
+        Kind::Member => of_member(node),
+        Kind::Name => of_name(node),
+        Kind::Assign => of_assignment(node),
+        _ => None,
+    }
+}
+
+pub(crate) fn is_inert<'w>(link: &Link<'w>, decorator: Node<'w>) -> bool {
+    match external_path(link, decorator) {
+        Some(path) => INERT.contains(&last_name(&path)),
+        // Libraries wrap the standard decorator under its own name.
+        None => decorator.name().is_some_and(|name| name.ends_with("dataclass")),
+    }
+}
+
+fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
+    let path = external_path(link, call);
+    let (path, name) = (path.as_deref().unwrap_or_default(), call.name()?);
+    let is_bare = call.child(Role::Argument).is_none();
+    if let Some((_, reason, _)) = REFLECTION.iter().find(|(known, _, bare)| *known == path && (is_bare || !bare)) {
+        return Some(Meaning::Reflection(reason));
+    }
+    if name == "setattr" && call.argument(0).is_some_and(|class| has_earlier_instance(class, call)) {
+        return Some(Meaning::Reflection(PATCHES_A_CLASS));
+    }
+    if path == "globals" {
+        return Some(Meaning::OwnFile);
+    }
+    let is_own = call.receiver().is_some_and(Node::is_receiver);
+    if is_own && matches!(name, "id" | "shortDescription") || path.starts_with("approvaltests.") {
+        return Some(Meaning::ReadsTitle("it reads the name of the running test"));
+    }
+    if IMMUTABLE.contains(&path)
+        || IMMUTABLE_FAMILIES.iter().any(|family| path.starts_with(family))
+        || path.is_empty() && call.receiver().is_some() && IMMUTABLE_METHODS.contains(&name)
+    {
+        return Some(Meaning::Immutable);
+    }
+    let &(_, position) = SELECTORS.iter().find(|(known, _)| *known == name)?;
+    // An HTTP client has a `patch` too, and `monkeypatch.setattr("a.b", 1)` starts with the name.
+    let is_mock = path.contains("mock.") || call.receiver().is_some_and(|it| it.text().ends_with("mocker"));
+    let key = call.argument(0).filter(|first| first.is(Kind::Text)).or_else(|| call.argument(position))?;
+    (name != "patch" || is_mock).then(|| Meaning::Selects(vec![key]))
+}
+
+fn of_member(member: Node<'_>) -> Option<Meaning<'_>> {
+    let object = member.child(Role::Object)?;
+    match member.text() {
+        "_testMethodName" | "_testMethodDoc" => Some(Meaning::ReadsTitle("it reads the name of the running test")),
+        "__name__" | "__qualname__" | "__code__" if local_definition(object).is_some() => {
+            Some(Meaning::Reflection("it reads the name of one of its own definitions"))
+        }
+        "__name__" | "__qualname__" if is_own_class(object) => {
+            Some(Meaning::ReadsTitle("it reads the name of its class"))
+        }
+        _ => None,
+    }
+}
+
+/// `cls`, `self.__class__` or `type(self)`, in a class that is no local one.
+fn is_own_class(node: Node<'_>) -> bool {
+    let receiver = match node.name() {
+        Some("__class__") => node.child(Role::Object),
+        Some("type") => node.argument(0),
+        _ => Some(node),
+    };
+    receiver.is_some_and(Node::is_receiver)
+        && node.enclosing(Kind::Class).is_some_and(|class| class.enclosing(Kind::Function).is_none())
+}
+
+fn of_name(name: Node<'_>) -> Option<Meaning<'_>> {
+    if name.binding().is_none() {
+        return matches!(name.text(), "__file__" | "__name__" | "__package__" | "__spec__").then_some(Meaning::OwnFile);
+    }
+    let parameter = parameter_of(name).filter(|parameter| parameter.role() == Role::Parameter)?;
+    let function = parameter.parent().filter(|function| function.enclosing(Kind::Function).is_none())?;
+    let is_use = name.role() != Role::Target;
+    match name.text() {
+        "request" if is_use && is_given_fixtures(function) => of_request(name),
+        "datadir" | "shared_datadir" | "original_datadir" => Some(Meaning::OwnFile),
+        fixture if SNAPSHOT_FIXTURES.contains(&fixture) => {
+            Some(Meaning::ReadsTitle("a snapshot is stored under its name"))
+        }
+        _ if is_use && matches!(function.name(), Some("setup_method" | "setup_function")) => {
+            Some(Meaning::ReadsTitle("its set-up is handed the running test"))
+        }
+        _ => None,
+    }
+}
+
+fn is_given_fixtures(function: Node<'_>) -> bool {
+    function.name().is_some_and(|name| name.starts_with("test")) || function.child(Role::Annotation).is_some()
+}
+
+/// Whatever is done with `request` may tell which test is running, unless it is known not to.
+fn of_request(request: Node<'_>) -> Option<Meaning<'_>> {
+    let mut members = request.ancestors().take_while(|node| node.is(Kind::Member)).skip_while(|it| it.text() == "node");
+    let probed = || request.parent().filter(|call| matches!(call.name(), Some("getattr" | "hasattr")))?.argument(1);
+    match members.next().or_else(probed).map(Node::text) {
+        Some(member) if NAMELESS.contains(&member) => None,
+        Some("module" | "path" | "fspath") => Some(Meaning::OwnFile),
+        _ => Some(Meaning::ReadsTitle("`request` hands over the running test")),
+    }
+}
+
+const PATCHES_A_CLASS: &str = "it changes a class after an instance exists";
+
+fn of_assignment(assign: Node<'_>) -> Option<Meaning<'_>> {
+    let target = assign.child(Role::Target).filter(|target| target.is(Kind::Member))?;
+    let patches =
+        matches!(target.text(), "__class__" | "__bases__") || has_earlier_instance(target.child(Role::Object)?, assign);
+    patches.then_some(Meaning::Reflection(PATCHES_A_CLASS))
+}
+
+fn has_earlier_instance(class: Node<'_>, change: Node<'_>) -> bool {
+    local_definition(class).is_some_and(|definition| definition.is(Kind::Class) && !definition.contains(change))
+        && class.occurrences().any(|name| name.role() == Role::Callee && name.span().end <= change.span().start)
+}
+
+/// The function or class, defined inside a function, that a name stands for.
+fn local_definition(name: Node<'_>) -> Option<Node<'_>> {
+    let binding = name.binding().filter(|binding| binding.role() == Role::Name)?;
+    binding.parent().filter(|definition| definition.enclosing(Kind::Function).is_some())
+}

@@ -1,0 +1,61 @@
+//! Small questions about Python's IR that the other modules share.
+
+use std::rc::Rc;
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::{Definition, Link};
+
+/// The dotted path of what an expression names or calls, if that lies outside the repository.
+pub(crate) fn external_path<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Rc<str>> {
+    let named = if node.is(Kind::Call) { node.child(Role::Callee)? } else { node };
+    if let Definition::External(path) = link.follow(named) { Some(path) } else { None }
+}
+
+/// The argument of a call that is given at this position or by this keyword.
+pub(crate) fn argument<'w>(call: Node<'w>, position: usize, keyword: &str) -> Option<Node<'w>> {
+    call.argument(position).or_else(|| call.keyword(keyword))
+}
+
+/// The decorators of a definition, in the order in which they apply: the nearest first.
+pub(crate) fn decorators(definition: Node<'_>) -> Vec<Node<'_>> {
+    let mut values: Vec<_> = definition.all(Role::Annotation).filter_map(|it| it.child(Role::Value)).collect();
+    values.reverse();
+    values
+}
+
+/// A string literal, or those in a list of them.
+pub(crate) fn strings<'w>(node: Node<'w>) -> impl Iterator<Item = &'w str> {
+    node.string().into_iter().chain(node.all(Role::Element).filter_map(Node::string))
+}
+
+pub(crate) fn is_boolean(node: Node<'_>, value: bool) -> bool {
+    node.is(Kind::Boolean) && (node.text() == "true") == value
+}
+
+/// The simple statements and definitions of a module or class, also those under an `if`, `try`,
+/// `with` or loop.
+pub(crate) fn own_statements(scope: Node<'_>) -> Vec<Node<'_>> {
+    fn add<'w>(parent: Node<'w>, found: &mut Vec<Node<'w>>) {
+        for child in parent.children() {
+            match child.kind() {
+                Kind::Block | Kind::Branch | Kind::Try | Kind::Catch | Kind::With | Kind::Loop | Kind::Error => {
+                    add(child, found)
+                }
+                _ if matches!(child.role(), Role::Statement | Role::Member) => found.push(child),
+                _ => {}
+            }
+        }
+    }
+    let mut found = Vec::new();
+    add(scope, &mut found);
+    found
+}
+
+/// For a use of a parameter, that parameter.
+pub(crate) fn parameter_of(name: Node<'_>) -> Option<Node<'_>> {
+    name.binding()?.parent().filter(|parent| parent.is(Kind::Parameter))
+}
+
+pub(crate) fn last_name(dotted: &str) -> &str {
+    dotted.rsplit('.').next().unwrap_or(dotted)
+}

@@ -1,0 +1,241 @@
+//! pytest's settings, from whichever file holds them, and the files that it collects under them.
+
+use std::sync::Arc;
+
+use globset::{Glob, GlobSet};
+use rustc_hash::FxHashMap;
+use testaudit_core::frontend::in_test_folder;
+use testaudit_core::ir::Node;
+use testaudit_core::link::Link;
+use testaudit_core::path;
+
+use crate::names::strings;
+
+/// Each file in pytest's order of preference, with its section, and whether it counts without one.
+const FILES: &[(&str, &str, bool)] = &[
+    ("pytest.toml", "pytest", true),
+    (".pytest.toml", "pytest", true),
+    ("pytest.ini", "pytest", true),
+    (".pytest.ini", "pytest", true),
+    ("pyproject.toml", "tool.pytest.ini_options", false),
+    ("pyproject.toml", "tool.pytest", false),
+    ("tox.ini", "pytest", false),
+    ("setup.cfg", "tool:pytest", false),
+];
+
+const SKIPPED_FOLDERS: &[&str] =
+    &["*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "[{]arch[}]"];
+
+/// The words of each option of one section.
+pub(crate) type Options = FxHashMap<String, Vec<String>>;
+
+pub(crate) struct Settings {
+    /// The file that they come from, if there is one.
+    pub file: Option<String>,
+    pub classes: Names,
+    pub functions: Names,
+    files: Paths,
+    skipped_folders: Paths,
+    /// What `testpaths` names, and all below it; `None` stands for everything.
+    test_paths: Option<GlobSet>,
+    ignored: GlobSet,
+    options: Options,
+}
+
+/// Prefixes or globs of the names of tests.
+pub(crate) struct Names(GlobSet);
+
+impl Names {
+    pub fn matches(&self, name: &str) -> bool {
+        self.0.is_match(name)
+    }
+}
+
+/// Globs for a file's or folder's name or, if they hold a slash, for the end of its path.
+struct Paths {
+    names: GlobSet,
+    paths: GlobSet,
+}
+
+impl Paths {
+    fn new(patterns: &[&str]) -> Paths {
+        let (paths, names): (Vec<&str>, Vec<&str>) = patterns.iter().partition(|pattern| pattern.contains('/'));
+        Paths {
+            names: globs(names),
+            paths: globs(paths.iter().map(|path| format!("**/{}", path.trim_start_matches("./")))),
+        }
+    }
+
+    fn matches(&self, path: &str) -> bool {
+        self.names.is_match(path::file_name(path)) || self.paths.is_match(path)
+    }
+}
+
+/// Which runner would load a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Runner {
+    Pytest,
+    /// Only `unittest`, whose `test*.py` is wider than pytest's patterns.
+    Unittest,
+}
+
+impl Settings {
+    /// The settings in force when pytest is given this file.
+    pub fn of(link: &Link<'_>, file: &str) -> Arc<Settings> {
+        let found = link.shared(&format!("pytest settings above {}", path::folder(file)), |link| {
+            path::ancestors(file)
+                .find_map(|folder| Option::clone(&link.shared(folder, |link| Settings::read(link, folder))))
+        });
+        Option::clone(&found)
+            .unwrap_or_else(|| link.shared("defaults", |link| Settings::new(link, None, Options::default())))
+    }
+
+    fn read(link: &Link<'_>, folder: &str) -> Option<Arc<Settings>> {
+        FILES.iter().find_map(|&(name, section, always)| {
+            let file = path::child(folder, name);
+            let text = link.text(&file)?;
+            let options =
+                if name.ends_with(".toml") { toml_section(&text, section) } else { ini_section(&text, section) };
+            Some(Arc::new(Settings::new(link, Some(file), options.or_else(|| always.then(Options::default))?)))
+        })
+    }
+
+    fn new(link: &Link<'_>, file: Option<String>, options: Options) -> Settings {
+        let folder = path::folder(file.as_deref().unwrap_or_default());
+        let words = |key: &str, default: &[&'static str]| -> Vec<&str> {
+            options.get(key).map_or_else(|| default.to_vec(), |words| words.iter().map(String::as_str).collect())
+        };
+        let is_glob = |word: &str| word.contains(['*', '?', '[']);
+        let names = |words: Vec<&str>| {
+            Names(globs(words.iter().map(|word| format!("{word}{}", if is_glob(word) { "" } else { "*" }))))
+        };
+        let mut test_paths: Vec<_> =
+            words("testpaths", &[]).iter().filter_map(|word| path::join(folder, word)).collect();
+        // pytest falls back on the whole folder when none of them exists.
+        test_paths.retain(|path| is_glob(path) || link.folder_exists(path) || link.exists(path));
+        let ignored = ["--ignore", "--ignore-glob"].iter().flat_map(|flag| flag_values(&options, flag));
+        Settings {
+            classes: names(words("python_classes", &["Test"])),
+            functions: names(words("python_functions", &["test"])),
+            files: Paths::new(&words("python_files", &["test_*.py", "*_test.py"])),
+            skipped_folders: Paths::new(&words("norecursedirs", SKIPPED_FOLDERS)),
+            test_paths: (!test_paths.is_empty()).then(|| trees(test_paths)),
+            ignored: trees(ignored.filter_map(|word| path::join(folder, word))),
+            file,
+            options,
+        }
+    }
+
+    pub fn folder(&self) -> &str {
+        path::folder(self.file.as_deref().unwrap_or_default())
+    }
+
+    pub fn words(&self, option: &str) -> impl Iterator<Item = &str> {
+        self.options.get(option).into_iter().flatten().map(String::as_str)
+    }
+
+    /// The modules that `-p` loads.
+    pub fn plugins(&self) -> impl Iterator<Item = &str> {
+        flag_values(&self.options, "-p").filter(|plugin| !plugin.starts_with("no:"))
+    }
+
+    pub fn names_a_test_file(&self, file: &str) -> bool {
+        self.files.matches(file)
+    }
+
+    /// Whether the file lies in a folder of `testpaths` whose name says that it holds only tests.
+    pub fn keeps_tests_apart_in(&self, file: &str) -> bool {
+        let apart = self.words("testpaths").filter(|word| word.contains("test") || word.contains("spec"));
+        apart.filter_map(|word| path::join(self.folder(), word)).any(|folder| path::below(&folder, file).is_some())
+    }
+
+    pub fn runner(&self, link: &Link<'_>, file: &str) -> Option<Runner> {
+        let name = path::file_name(file);
+        let runner = if self.files.matches(file) && name != "conftest.py" {
+            Runner::Pytest
+        } else if self.file.is_none() && name.starts_with("test") && (name == "tests.py" || in_test_folder("", file)) {
+            Runner::Unittest
+        } else {
+            return None;
+        };
+        let project = link.project_of(file);
+        // A project below the settings is run from its own folder, where `testpaths` does not apply.
+        let is_nested = project.len() > self.folder().len();
+        let start = if is_nested { project.as_str() } else { self.folder() };
+        let is_listed = is_nested || self.test_paths.as_ref().is_none_or(|paths| paths.is_match(file));
+        let mut entered = path::ancestors(file).take_while(|folder| folder.len() > start.len());
+        let is_skipped = entered.any(|folder| self.skipped_folders.matches(folder));
+        (is_listed && !is_skipped && !self.ignored.is_match(file) && !conftest_ignores(link, file)).then_some(runner)
+    }
+}
+
+/// Whether a `collect_ignore` that a conftest.py always sets names the file.
+fn conftest_ignores(link: &Link<'_>, file: &str) -> bool {
+    path::ancestors(file).any(|folder| {
+        let ignored = link.shared(&format!("collect_ignore in {folder}"), |link| {
+            let conftest = link.module(&path::child(folder, "conftest.py"));
+            let lists =
+                ["collect_ignore", "collect_ignore_glob"].into_iter().filter_map(|name| conftest?.top_level(name));
+            let always = lists.filter(|list| list.ancestors().count() == 2).filter_map(Node::initializer);
+            trees(always.flat_map(strings).filter_map(|entry| path::join(folder, entry)))
+        });
+        ignored.is_match(file)
+    })
+}
+
+/// The values that `addopts` gives to a flag, as `--flag=value` or `--flag value`.
+fn flag_values<'o>(options: &'o Options, flag: &str) -> impl Iterator<Item = &'o str> {
+    let words = options.get("addopts").map_or(&[][..], Vec::as_slice);
+    words.iter().enumerate().filter_map(move |(position, word)| match word.strip_prefix(flag)? {
+        "" => words.get(position + 1).map(String::as_str),
+        rest => rest.strip_prefix('='),
+    })
+}
+
+fn globs(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> GlobSet {
+    GlobSet::new(patterns.into_iter().filter_map(|pattern| Glob::new(pattern.as_ref()).ok())).unwrap_or_default()
+}
+
+/// Matches each path and all that lies below it.
+fn trees(paths: impl IntoIterator<Item = String>) -> GlobSet {
+    globs(paths.into_iter().flat_map(|path| [path::child(&path, "**"), path]))
+}
+
+pub(crate) fn toml_value<'t>(table: &'t toml::Table, dotted: &str) -> Option<&'t toml::Value> {
+    let mut keys = dotted.split('.');
+    let first = table.get(keys.next()?)?;
+    keys.try_fold(first, |value, key| value.get(key))
+}
+
+fn toml_section(text: &str, section: &str) -> Option<Options> {
+    let document: toml::Table = text.parse().ok()?;
+    let words = |value: &toml::Value| match value {
+        toml::Value::Array(items) => items.iter().filter_map(toml::Value::as_str).map(str::to_owned).collect(),
+        other => split_words(other.as_str().unwrap_or_default()).collect(),
+    };
+    Some(toml_value(&document, section)?.as_table()?.iter().map(|(key, value)| (key.clone(), words(value))).collect())
+}
+
+pub(crate) fn ini_section(text: &str, section: &str) -> Option<Options> {
+    let is_header = |line: &str| line.strip_prefix('[').and_then(|rest| rest.split(']').next()) == Some(section);
+    let mut lines = text.lines().skip_while(|line| !is_header(line));
+    lines.next()?;
+    let (mut options, mut key) = (Options::default(), "");
+    for line in
+        lines.take_while(|line| !line.starts_with('[')).filter(|line| !line.trim_start().starts_with(['#', ';']))
+    {
+        let value = match line.split_once(['=', ':']).filter(|_| !line.starts_with([' ', '\t'])) {
+            Some((name, value)) => {
+                key = name.trim();
+                value
+            }
+            None => line,
+        };
+        options.entry(key.to_owned()).or_default().extend(split_words(value));
+    }
+    Some(options)
+}
+
+fn split_words(text: &str) -> impl Iterator<Item = String> {
+    text.split_whitespace().map(|word| word.replace(['"', '\''], ""))
+}
