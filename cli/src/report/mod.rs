@@ -2,10 +2,24 @@
 //!
 //! Invariant: writers decide nothing, and text from the audited repository stays text in every format.
 
+mod dataset;
+mod files;
+mod github;
+mod gitlab;
+mod html;
 mod json;
+mod jsonl;
+mod markdown;
 mod model;
+mod outline;
 mod run;
+mod sarif;
 mod sources;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod text;
+mod wording;
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -13,6 +27,10 @@ use std::path::Path;
 pub(crate) use model::Report;
 pub(crate) use run::{Gate, Run, Selection};
 pub(crate) use sources::Sources;
+use terminal::Color;
+pub(crate) use text::plain;
+
+use crate::failure::failure;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -41,16 +59,40 @@ pub(crate) enum Format {
 }
 
 /// Writes to a stream, such as stdout, in colour if the run asks for it.
-pub(crate) fn write(format: Format, report: &Report, _sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
-    let mut out = BufWriter::new(out);
-    match format {
-        Format::Parquet => return Err(io::Error::other("parquet is a folder of tables: use --output parquet=DIR")),
-        _ => json::write(report, &mut out)?,
-    }
-    out.flush()
+pub(crate) fn write(format: Format, report: &Report, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
+    render(format, report, sources, if report.run.color { Color::On } else { Color::Off }, out)
 }
 
 /// Writes a file, or Parquet's folder, without colour. A failure leaves what was there before.
 pub(crate) fn save(format: Format, report: &Report, sources: &Sources, path: &Path) -> anyhow::Result<()> {
-    Ok(write(format, report, sources, &mut std::fs::File::create(path)?)?)
+    let saved = match format {
+        Format::Parquet => dataset::write(report, sources, path),
+        _ => files::replace(path, |file| render(format, report, sources, Color::Off, file)),
+    };
+    saved.map_err(|error| {
+        let help = match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+                "free some space, or give --output another path"
+            }
+            _ => "give --output a path that you can write to",
+        };
+        failure(format!("cannot write {}: {error}", path.display()), help)
+    })
+}
+
+fn render(format: Format, report: &Report, sources: &Sources, color: Color, out: &mut dyn Write) -> io::Result<()> {
+    let out = &mut BufWriter::new(out);
+    match format {
+        Format::Terminal => terminal::write(report, sources, color, out),
+        Format::Json => json::write_line(report, out),
+        Format::Jsonl => jsonl::write(report, sources, out),
+        Format::Markdown => markdown::write(report, sources, markdown::COMMENT_BYTES, out),
+        Format::MarkdownFull => markdown::write(report, sources, usize::MAX, out),
+        Format::Sarif => sarif::write(report, sources, out),
+        Format::Github => github::write(report, out),
+        Format::Gitlab => gitlab::write(report, out),
+        Format::Html => html::write(report, sources, out),
+        Format::Parquet => Err(io::Error::other("parquet is a folder of tables: use --output parquet=DIR")),
+    }?;
+    out.flush()
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use testaudit_core::verdicts::{self, Verdicts};
 
 use super::{Id, Location, is_zero, project_name};
+use crate::report::text::head;
 
 /// A popular entry point has thousands of tests and values, and the first few tell the story.
 const MOST_TESTS: usize = 50;
@@ -146,7 +147,26 @@ pub(in crate::report) struct Value {
     pub tests_omitted: usize,
 }
 
+/// Any of the three axes, as a row of a table.
+#[derive(Clone, Copy)]
+pub(in crate::report) struct AxisRow<'a> {
+    pub name: &'static str,
+    pub result: Outcome,
+    pub evidence: &'a str,
+    pub met: u32,
+    pub total: u32,
+}
+
 impl EntryPoint {
+    pub(in crate::report) fn axes(&self) -> [AxisRow<'_>; 3] {
+        let EntryPoint { ep, bva, neg, .. } = self;
+        [
+            AxisRow { name: "EP", result: ep.result, evidence: &ep.evidence, met: ep.met, total: ep.total },
+            AxisRow { name: "BVA", result: bva.result, evidence: &bva.evidence, met: bva.met, total: bva.total },
+            AxisRow { name: "NEG", result: neg.result, evidence: &neg.evidence, met: neg.negative, total: neg.total },
+        ]
+    }
+
     pub(super) fn new(entry: &verdicts::EntryPoint, verdicts: &Verdicts) -> EntryPoint {
         let Axis { result, evidence, met: negative, total } = Axis::new(&entry.neg);
         let (tests, tests_omitted) = first_tests(&entry.tests, MOST_TESTS, verdicts);
@@ -178,6 +198,16 @@ impl EntryPoint {
 }
 
 impl Outcome {
+    pub(in crate::report) fn label(self) -> &'static str {
+        match self {
+            Outcome::Shallow => "SHALLOW",
+            Outcome::Unknown => "UNKNOWN",
+            Outcome::Pass => "PASS",
+            Outcome::NotApplicable => "N/A",
+            Outcome::Exempt => "EXEMPT",
+        }
+    }
+
     fn new(outcome: verdicts::Outcome) -> Outcome {
         match outcome {
             verdicts::Outcome::Shallow => Outcome::Shallow,
@@ -251,6 +281,6 @@ impl Value {
 
 /// The first tests, and how many are left out.
 fn first_tests(tests: &[usize], most: usize, verdicts: &Verdicts) -> (Vec<Id>, usize) {
-    let (first, rest) = tests.split_at(tests.len().min(most));
-    (Id::of_tests(first, verdicts), rest.len())
+    let (first, omitted) = head(tests, most);
+    (Id::of_tests(first, verdicts), omitted)
 }

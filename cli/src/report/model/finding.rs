@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
-use testaudit_core::ir::Span;
 use testaudit_core::rules;
 use testaudit_core::verdicts::{self, Detail, Verdicts};
 
@@ -17,6 +16,8 @@ pub(in crate::report) struct Finding {
     /// Unique in the report: the fingerprint, with a number added where findings share one.
     pub id: String,
     pub rule: &'static str,
+    #[serde(skip)]
+    pub definition: &'static rules::Rule,
     /// `redundant`, `consolidatable`, `review`, `shallow` or `note`.
     pub verdict: &'static str,
     pub severity: Severity,
@@ -63,6 +64,16 @@ pub(in crate::report) enum Severity {
     Info,
 }
 
+impl Severity {
+    pub(in crate::report) fn label(self) -> &'static str {
+        match self {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Info => "info",
+        }
+    }
+}
+
 /// Only an open finding can fail the gate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -74,6 +85,17 @@ pub(in crate::report) enum Standing {
     Existing,
     /// A comment suppresses it.
     Suppressed,
+}
+
+impl Standing {
+    pub(in crate::report) fn label(self) -> &'static str {
+        match self {
+            Standing::Open => "open",
+            Standing::Baselined => "baselined",
+            Standing::Existing => "existing",
+            Standing::Suppressed => "suppressed",
+        }
+    }
 }
 
 /// A row of a test's table that repeats an earlier row.
@@ -97,9 +119,6 @@ pub(in crate::report) struct Row {
     pub test: Id,
     /// One a column, shortened for display.
     pub cells: Vec<String>,
-    /// The literals that the cells replace.
-    #[serde(skip)]
-    pub spans: Vec<Span>,
 }
 
 impl Finding {
@@ -137,6 +156,7 @@ impl Finding {
         let mut published = Finding {
             id: finding.fingerprint.to_string(),
             rule: finding.rule.id,
+            definition: finding.rule,
             verdict: finding.rule.verdict,
             severity,
             fingerprint: finding.fingerprint.to_string(),
@@ -205,7 +225,6 @@ impl Table {
         let rows = table.rows.iter().map(|row| Row {
             test: Id::of_test(row.test, verdicts),
             cells: row.cells.iter().map(|cell| cell.text.clone()).collect(),
-            spans: row.cells.iter().flat_map(|cell| cell.spans.iter().copied()).collect(),
         });
         Table { columns: table.columns.clone(), rows: rows.collect(), lines_saved: table.lines_saved }
     }

@@ -28,7 +28,7 @@ pub(crate) struct Report {
     pub(super) gate: Gate,
     pub(super) selection: Selection,
     pub(super) summary: Summary,
-    /// Open findings first, then by severity, then by place.
+    /// Open findings first, then by severity, by the lines that a table would save, and by place.
     pub(super) findings: Vec<Finding>,
     pub(super) entry_points: Vec<EntryPoint>,
     pub(super) test_files: Vec<TestFile>,
@@ -125,6 +125,10 @@ pub(super) struct TestFile {
 }
 
 impl TestFile {
+    pub(super) fn is_uncleared(&self) -> bool {
+        !self.cleared && self.not_applicable.is_none()
+    }
+
     fn new(file: &verdicts::TestFile) -> TestFile {
         TestFile {
             file: file.file.clone(),
@@ -169,6 +173,11 @@ pub(super) enum TestStatus {
 }
 
 impl Test {
+    /// The title, after the titles of its groups.
+    pub(super) fn full_name(&self) -> String {
+        self.groups.iter().chain([&self.name]).map(String::as_str).collect::<Vec<_>>().join(" > ")
+    }
+
     fn new(test: &verdicts::Test) -> Test {
         let (status, reason) = match &test.status {
             verdicts::TestStatus::Analyzed => (TestStatus::Analyzed, None),

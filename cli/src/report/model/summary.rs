@@ -50,7 +50,7 @@ impl Summary {
         let with_verdict = |verdict| entry_points.iter().filter(|entry| entry.verdict == verdict).count();
         Summary {
             test_files: files.len(),
-            uncleared_files: files.iter().filter(|file| !file.cleared && file.not_applicable.is_none()).count(),
+            uncleared_files: files.iter().filter(|file| file.is_uncleared()).count(),
             not_applicable_files: files.iter().filter(|file| file.not_applicable.is_some()).count(),
             tests: tests.len(),
             skipped_tests: with_status(TestStatus::Skipped),

@@ -1,0 +1,61 @@
+//! One finding a line, with all that an agent needs to act on it.
+
+use std::io::{self, Write};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::model::{EntryPoint, Finding, Report, SCHEMA_VERSION, Test};
+use super::outline::{Role, roles};
+use super::{Sources, json};
+
+/// Enough to compare copies, or to imitate the tests that an entry point has.
+const MOST_EXCERPTS: usize = 5;
+
+/// One line of `--format jsonl`: a finding of the JSON report, with what its ids refer to.
+#[derive(Serialize, JsonSchema)]
+pub(super) struct FindingLine<'a> {
+    /// The same as the JSON report's.
+    schema_version: u32,
+    #[serde(flatten)]
+    finding: &'a Finding,
+    /// What the rule looks for, in one sentence.
+    rule_summary: &'static str,
+    /// The code at the finding's location, cut short after 60 lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<String>,
+    /// The tests that `tests` names.
+    test_details: Vec<TestDetail<'a>>,
+    /// The entry point that `entry_point` names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    entry_point_details: Option<&'a EntryPoint>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct TestDetail<'a> {
+    #[serde(flatten)]
+    test: &'a Test,
+    action: Role,
+    /// The code of the first five tests, cut short after 60 lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<String>,
+}
+
+pub(super) fn write(report: &Report, sources: &Sources, out: &mut impl Write) -> io::Result<()> {
+    for finding in &report.findings {
+        let tests = roles(report, finding).into_iter().enumerate().map(|(position, (action, test))| {
+            let source = (position < MOST_EXCERPTS).then(|| sources.excerpt(&test.location)).flatten();
+            TestDetail { test, action, source }
+        });
+        let line = FindingLine {
+            schema_version: SCHEMA_VERSION,
+            finding,
+            rule_summary: finding.definition.summary,
+            source: sources.excerpt(&finding.location),
+            test_details: tests.collect(),
+            entry_point_details: report.entry_point_of(finding),
+        };
+        json::write_line(&line, out)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! The report as Markdown: the verdict first, the details folded, and all within a size limit.
+
+mod blocks;
+mod inline;
+
+use std::io::{self, Write};
+
+use self::blocks::Blocks;
+use super::outline::Outline;
+use super::text::{count, number};
+use super::{Report, Sources, wording};
+
+/// GitHub refuses a comment of more than 65,536 characters. This leaves a bot room to add a link.
+pub(super) const COMMENT_BYTES: usize = 64_000;
+
+/// Lets a bot find its earlier comment and update it.
+const MARKER: &str = "<!-- testaudit-report -->";
+
+/// Room for each fold's own lines and its count of what is left out.
+const FOLD_BYTES: usize = 400;
+
+struct Fold<'a> {
+    title: &'static str,
+    length: usize,
+    blocks: Box<dyn Iterator<Item = String> + 'a>,
+}
+
+impl<'a> Fold<'a> {
+    fn new<T>(title: &'static str, items: &'a [T], block: impl Fn(&'a T) -> String + 'a) -> Fold<'a> {
+        Fold { title, length: items.len(), blocks: Box::new(items.iter().map(block)) }
+    }
+
+    /// Takes blocks in order until one does not fit.
+    fn render(self, room: usize) -> String {
+        let mut text = format!("<details>\n<summary>{} ({})</summary>\n\n", self.title, number(self.length));
+        let mut omitted = self.length;
+        for block in self.blocks {
+            if text.len() + block.len() + FOLD_BYTES > room {
+                break;
+            }
+            text += &block;
+            omitted -= 1;
+        }
+        if omitted > 0 {
+            text += &format!("\n… and {} that `--format markdown-full` shows.\n", count(omitted, "other"));
+        }
+        text.truncate(text.trim_end().len());
+        text + "\n\n</details>\n\n"
+    }
+}
+
+pub(super) fn write(report: &Report, sources: &Sources, limit: usize, out: &mut impl Write) -> io::Result<()> {
+    let mut text = format!("{MARKER}\n## testaudit: {}\n\n", wording::verdict(report));
+    for (label, total) in wording::totals(report) {
+        text += &format!("- **{label}:** {}\n", inline::prose(&total));
+    }
+    text.push('\n');
+
+    let outline = Outline::of(report);
+    let blocks = Blocks { report, sources, most_items: if limit == usize::MAX { limit } else { 10 } };
+    let mut folds = vec![
+        Fold::new("Redundancy", &outline.findings, |finding| blocks.finding(finding)),
+        Fold::new("Input-domain coverage", &outline.entries, |entry| blocks.entry_point(entry)),
+        Fold::new("Known findings, which do not gate", &outline.settled, |finding| blocks::settled(finding)),
+    ];
+    let main_folds = folds[..2].iter().filter(|fold| fold.length > 0).count();
+    folds.extend(outline.remarks().map(|(title, remarks)| Fold::new(title, remarks, blocks::remark)));
+    folds.retain(|fold| fold.length > 0);
+
+    // The closing lists get a little room each. The two audits share the rest, so neither crowds out the other.
+    let closing: String = folds.drain(main_folds..).map(|fold| fold.render(limit / 20)).collect();
+    for (position, fold) in folds.into_iter().enumerate() {
+        text += &fold.render(limit.saturating_sub(text.len() + closing.len()) / (main_folds - position));
+    }
+    writeln!(out, "{}", (text + &closing).trim_end())
+}

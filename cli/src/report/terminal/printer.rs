@@ -1,0 +1,72 @@
+//! Lines of styled text. Everything printed passes through [`plain`].
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+
+use crate::report::text::{plain, shorten, wrap};
+
+/// Fixed, so that the same input gives the same bytes on any terminal.
+const WIDTH: usize = 110;
+const NARROWEST_TEXT: usize = 50;
+const PARAGRAPH_CHARACTERS: usize = 1200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::report) enum Color {
+    On,
+    Off,
+}
+
+pub(super) type Piece<'a> = (Style, &'a str);
+
+pub(super) struct Printer<'a> {
+    pub out: &'a mut dyn Write,
+    pub color: Color,
+}
+
+impl Printer<'_> {
+    pub(super) fn blank(&mut self) -> io::Result<()> {
+        writeln!(self.out)
+    }
+
+    pub(super) fn line(&mut self, pieces: &[Piece]) -> io::Result<()> {
+        for (style, text) in pieces {
+            match self.color {
+                Color::On => write!(self.out, "{style}{}{style:#}", plain(text))?,
+                Color::Off => write!(self.out, "{}", plain(text))?,
+            }
+        }
+        self.blank()
+    }
+
+    /// Prints `lead`, then wraps the text so that it hangs to the right of it.
+    pub(super) fn paragraph(&mut self, lead: &[Piece], (style, text): Piece) -> io::Result<()> {
+        let lead_width: usize = lead.iter().map(|(_, text)| text.chars().count()).sum();
+        let indentation = " ".repeat(lead_width.min(WIDTH - NARROWEST_TEXT));
+        let text = shorten(text, PARAGRAPH_CHARACTERS);
+        for (number, line) in wrap(&text, WIDTH - indentation.len()).into_iter().enumerate() {
+            let start = if number == 0 { lead } else { &[(Style::new(), indentation.as_str())] };
+            self.line(&[start, &[(style, line)]].concat())?;
+        }
+        Ok(())
+    }
+
+    /// Rows in aligned columns, indented by two.
+    pub(super) fn grid(&mut self, rows: &[Vec<(Style, String)>]) -> io::Result<()> {
+        let width = |text: &str| plain(text).chars().count();
+        let column_width =
+            |column| rows.iter().filter_map(|row| row.get(column)).map(|(_, text): &(_, String)| width(text)).max();
+        for row in rows {
+            let mut pieces = Vec::new();
+            let mut gap = 2;
+            for (column, (style, text)) in
+                row.iter().enumerate().filter(|(column, (_, text))| column + 1 < row.len() || !text.is_empty())
+            {
+                pieces.extend([(Style::new(), " ".repeat(gap)), (*style, text.clone())]);
+                gap = column_width(column).unwrap_or(0) - width(text) + 2;
+            }
+            self.line(&pieces.iter().map(|(style, text)| (*style, text.as_str())).collect::<Vec<_>>())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,73 @@
+//! Makes text from the audited repository safe to print, and fits it to a page.
+
+use std::fmt::Write;
+
+/// One line that a terminal or a CI log shows as it is, whatever the text held.
+pub(crate) fn plain(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\n' => line.push_str("\\n"),
+            '\r' => line.push_str("\\r"),
+            '\t' => line.push_str("\\t"),
+            _ if acts_on_display(character) => drop(write!(line, "{}", character.escape_unicode())),
+            // GitHub's runner obeys `##[command]` anywhere in a line, and Azure's `##vso[command]`.
+            '[' if opens_log_command(&line) => line.push_str("\\["),
+            // It obeys `::command::` after any indentation.
+            ':' if line.ends_with(':') && line.trim_start() == ":" => line.push_str("\\:"),
+            _ => line.push(character),
+        }
+    }
+    line
+}
+
+/// Controls, and the marks that reorder or break a line.
+pub(super) fn acts_on_display(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Whether a `[` after this text would be read as a command to a CI runner.
+pub(super) fn opens_log_command(before: &str) -> bool {
+    before.ends_with("##") || before.ends_with("##vso")
+}
+
+pub(super) fn shorten(text: &str, most_characters: usize) -> String {
+    if text.chars().nth(most_characters).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(most_characters - 1).chain(['…']).collect()
+}
+
+/// Joins the lines of source text, such as a signature, into one.
+pub(super) fn one_line(source: &str) -> String {
+    source.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
+/// Breaks at spaces. A longer word, such as a path, stays whole so that it can be clicked.
+pub(super) fn wrap(text: &str, width: usize) -> Vec<&str> {
+    let mut lines = Vec::new();
+    let mut rest = text;
+    while let Some((limit, _)) = rest.char_indices().nth(width) {
+        let space = rest[..limit].rfind(' ').or_else(|| rest[limit..].find(' ').map(|offset| limit + offset));
+        let Some(space) = space else { break };
+        lines.push(&rest[..space]);
+        rest = &rest[space + 1..];
+    }
+    lines.push(rest);
+    lines
+}
+
+/// `1 test`, `12,000 tests`.
+pub(super) fn count(amount: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(amount), if amount == 1 { "" } else { "s" })
+}
+
+pub(super) fn number(amount: usize) -> String {
+    if amount < 1000 { amount.to_string() } else { format!("{},{:03}", number(amount / 1000), amount % 1000) }
+}
+
+/// The first items, and how many are left out.
+pub(super) fn head<T>(items: &[T], most: usize) -> (&[T], usize) {
+    let (shown, rest) = items.split_at(items.len().min(most));
+    (shown, rest.len())
+}

@@ -1,0 +1,133 @@
+//! The sentences that several formats share.
+
+use std::collections::BTreeMap;
+
+use testaudit_core::rules::Audit;
+
+use super::Gate;
+use super::model::{Finding, Report, Summary};
+use super::outline::roles;
+use super::text::{count, head, number, shorten};
+
+/// The outcome in one line.
+pub(super) fn verdict(report: &Report) -> String {
+    let gating = report.summary.gating;
+    match report.gate {
+        Gate::Failed => format!("Failed: {} the gate", count(gating, "finding") + agree(gating, " fails", " fail")),
+        Gate::Incomplete => "Incomplete: some code could not be read".to_owned(),
+        Gate::Passed if !report.complete => "Passed, but some code could not be read".to_owned(),
+        Gate::Passed => "Passed".to_owned(),
+    }
+}
+
+fn agree(amount: usize, one: &'static str, many: &'static str) -> &'static str {
+    if amount == 1 { one } else { many }
+}
+
+/// The totals, each after its label.
+pub(super) fn totals(report: &Report) -> Vec<(&'static str, String)> {
+    let summary = &report.summary;
+    let mut totals = Vec::from_iter(scope(report).map(|scope| ("Scope", scope)));
+    totals.push(("Tests", tests(summary)));
+    if report.run.only != Some(Audit::Redundancy) {
+        totals.push(("Entry points", entry_points(summary)));
+    }
+    totals.push(("Findings", findings(summary)));
+    totals
+}
+
+fn scope(report: &Report) -> Option<String> {
+    let only = report.run.only.map(|audit| format!("{} only", audit_name(audit)));
+    let (paths, omitted) = head(&report.selection.paths, 5);
+    let more = if omitted > 0 { format!(" and {omitted} more") } else { String::new() };
+    let paths = (!paths.is_empty()).then(|| format!("what touches {}{more}", paths.join(", ")));
+    let base = report.selection.diff_base.as_ref().map(|base| format!("changes since {base:.12}"));
+    let parts: Vec<_> = [only, paths, base].into_iter().flatten().collect();
+    (!parts.is_empty()).then(|| parts.join("; "))
+}
+
+pub(super) fn audit_name(audit: Audit) -> &'static str {
+    match audit {
+        Audit::Redundancy => "redundancy",
+        Audit::Coverage => "coverage",
+    }
+}
+
+fn tests(summary: &Summary) -> String {
+    let tests = aside(&[(summary.skipped_tests, "skipped"), (summary.unresolved_tests, "unresolved")]);
+    let files = aside(&[(summary.uncleared_files, "not cleared"), (summary.not_applicable_files, "not applicable")]);
+    format!("{}{tests} in {}{files}", number(summary.tests), count(summary.test_files, "file"))
+}
+
+fn entry_points(summary: &Summary) -> String {
+    let verdicts = [
+        (summary.shallow, "SHALLOW"),
+        (summary.unknown, "UNKNOWN"),
+        (summary.pass, "PASS"),
+        (summary.not_applicable, "N/A"),
+        (summary.exempt, "EXEMPT"),
+    ];
+    number(summary.entry_points) + &aside(&verdicts)
+}
+
+fn findings(summary: &Summary) -> String {
+    let open = tally(&[
+        (summary.errors, agree(summary.errors, "error", "errors")),
+        (summary.warnings, agree(summary.warnings, "warning", "warnings")),
+        (summary.infos, "info"),
+    ]);
+    let settled = tally(&[
+        (summary.baselined, "baselined"),
+        (summary.existing, "already in the merge base"),
+        (summary.suppressed, "suppressed"),
+    ]);
+    match (open.is_empty(), settled.is_empty()) {
+        (true, true) => "none".to_owned(),
+        (true, false) => format!("none open; {settled}"),
+        (false, true) => open,
+        (false, false) => format!("{open}; {settled}"),
+    }
+}
+
+/// `3 skipped, 1 unresolved`, without the zeros.
+fn tally(amounts: &[(usize, &str)]) -> String {
+    let present = amounts.iter().filter(|(amount, _)| *amount > 0);
+    present.map(|(amount, label)| format!("{} {label}", number(*amount))).collect::<Vec<_>>().join(", ")
+}
+
+fn aside(amounts: &[(usize, &str)]) -> String {
+    let tally = tally(amounts);
+    if tally.is_empty() { tally } else { format!(" ({tally})") }
+}
+
+/// How often each label occurs, in the order of its key.
+pub(super) fn breakdown<K: Ord>(labels: impl Iterator<Item = (K, &'static str)>) -> String {
+    let mut amounts = BTreeMap::<_, usize>::new();
+    for label in labels {
+        *amounts.entry(label).or_default() += 1;
+    }
+    tally(&amounts.into_iter().map(|((_, label), amount)| (amount, label)).collect::<Vec<_>>())
+}
+
+/// Why a finding does not gate: `baselined`, or `suppressed: the reason`.
+pub(super) fn standing(finding: &Finding) -> String {
+    let label = finding.standing.label();
+    finding.suppression.as_ref().map_or_else(|| label.to_owned(), |reason| format!("{label}: {reason}"))
+}
+
+/// A finding in a few lines, for a host that shows it beside the code with nothing else.
+pub(super) fn annotation(report: &Report, finding: &Finding) -> Vec<String> {
+    let mut lines = vec![finding.message.clone()];
+    if finding.entry_point.is_none() && finding.tests.len() > 1 {
+        let roles = roles(report, finding);
+        let (shown, omitted) = head(&roles, 5);
+        lines.extend(
+            shown
+                .iter()
+                .map(|(role, test)| format!("{}: \"{}\" ({})", role.label(), shorten(&test.name, 100), test.location)),
+        );
+        lines.extend((omitted > 0).then(|| format!("and {}", count(omitted, "more test"))));
+    }
+    lines.push(finding.remedy.clone());
+    lines
+}
