@@ -161,13 +161,15 @@ impl Page<'_> {
             let (name, result) = (format!("    {:<5}", axis.name), format!("{:<9}", axis.result.label()));
             self.printer.paragraph(&[(BOLD, &name), (outcome_style(axis.result), &result)], (PLAIN, axis.evidence))?;
         }
-        for finding in &entry.findings {
+        let (findings, omitted) = head(&entry.findings, MOST_ITEMS);
+        for finding in findings {
             self.headline("  ", finding)?;
             // The table already gives the evidence of a SHALLOW axis.
             if finding.verdict != "shallow" {
                 self.printer.paragraph(&[(PLAIN, "    ")], (PLAIN, &finding.message))?;
             }
         }
+        self.list_tail(omitted, "more finding")?;
         let (cases, omitted) = head(&point.to_add, MOST_ITEMS);
         for case in cases {
             self.printer.paragraph(&[(BOLD, "  add: ")], (PLAIN, case))?;
