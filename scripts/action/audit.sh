@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# The Action's second step: one audit gives the log, the annotations and the step summary.
+set -euo pipefail
+
+reports=$(mktemp -d "$RUNNER_TEMP/testaudit.XXXXXX")
+arguments=(--format github --output "terminal=$reports/report.txt")
+arguments+=(--output "json=$reports/report.json" --output "markdown=$reports/report.md")
+
+add_lines() {
+  local line
+  while read -r line; do
+    if [[ -n $line ]]; then arguments+=("$line"); fi
+  done <<<"$1"
+}
+
+# The first push of a branch has zeros for the commit before it.
+if [[ ${INPUT_BASE:-} =~ ^0*$ ]]; then diff=--diff; else diff=--diff=$INPUT_BASE; fi
+case "$INPUT_SCOPE" in
+  new) arguments+=("$diff" --new-only) ;;
+  changed) arguments+=("$diff") ;;
+  all) ;;
+  *)
+    printf 'error: %q is no scope\nhelp: set the input "scope" to new, changed or all\n' "$INPUT_SCOPE" >&2
+    exit 2
+    ;;
+esac
+if [[ -n ${INPUT_BASELINE:-} ]]; then arguments+=("--baseline=$INPUT_BASELINE"); fi
+arguments+=("--fail-on=$INPUT_FAIL_ON")
+add_lines "${INPUT_ARGS:-}"
+arguments+=(--)
+add_lines "${INPUT_PATHS:-}"
+
+status=0
+"$INPUT_BINARY" "${arguments[@]}" || status=$?
+echo "exit-code=$status" >>"$GITHUB_OUTPUT"
+if [[ -f $reports/report.md ]]; then
+  cat "$reports/report.txt"
+  cat "$reports/report.md" >>"$GITHUB_STEP_SUMMARY"
+  printf 'json=%s\nmarkdown=%s\n' "$reports/report.json" "$reports/report.md" >>"$GITHUB_OUTPUT"
+fi
+exit "$status"
