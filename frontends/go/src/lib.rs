@@ -1,9 +1,22 @@
-//! The Go frontend.
+//! The Go frontend: `go test`, with testify.
+//!
+//! Invariant: it lowers, resolves and recognises, and never judges.
+
+mod constraints;
+mod discovery;
+mod lower;
+mod matchers;
+mod meaning;
+mod modules;
+mod packages;
+mod suite;
+mod typing;
 
 use testaudit_core::frontend::{Frontend, Manifest};
-use testaudit_core::ir::{Ir, Module, Node};
+use testaudit_core::ir::{Ir, Module, Node, Role};
 use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::Meaning;
+use testaudit_core::path;
 use testaudit_core::suite::Suite;
 
 pub struct Go;
@@ -12,34 +25,65 @@ impl Frontend for Go {
     fn name(&self) -> &str {
         "go"
     }
-    fn language(&self, _path: &str) -> Option<&str> {
-        None
+
+    fn language(&self, file: &str) -> Option<&str> {
+        (path::extension(file) == "go").then_some("go")
     }
+
     fn manifests(&self) -> &[&str] {
-        &[]
+        &[modules::MANIFEST]
     }
-    fn read_manifest(&self, _link: &Link<'_>, _project: &str) -> Manifest {
-        Manifest::default()
+
+    fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
+        modules::manifest(link, project)
     }
-    fn lower(&self, _path: &str, _source: &str) -> Result<Ir, String> {
-        Err("it claims no file".to_owned())
+
+    fn lower(&self, _file: &str, source: &str) -> Result<Ir, String> {
+        lower::lower(source)
     }
-    fn is_test_file(&self, _link: &Link<'_>, _path: &str) -> bool {
-        false
+
+    fn is_test_file(&self, link: &Link<'_>, file: &str) -> bool {
+        discovery::is_test_file(link, file)
     }
-    fn is_test_code(&self, _link: &Link<'_>, _path: &str) -> bool {
-        false
+
+    fn is_test_code(&self, link: &Link<'_>, file: &str) -> bool {
+        discovery::is_test_code(link, file)
     }
-    fn suite<'w>(&self, _link: &Link<'w>, _module: &'w Module) -> Suite<'w> {
-        Suite::default()
+
+    fn suite<'w>(&self, link: &Link<'w>, module: &'w Module) -> Suite<'w> {
+        suite::of(link, module)
     }
-    fn meaning<'w>(&self, _link: &Link<'w>, _node: Node<'w>) -> Option<Meaning<'w>> {
-        None
+
+    fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
+        meaning::of(link, node)
     }
-    fn import<'w>(&self, _link: &Link<'w>, _import: Node<'w>) -> Definition<'w> {
-        Definition::Unknown
+
+    fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
+        packages::import(link, import)
     }
-    fn free_name<'w>(&self, _link: &Link<'w>, _name: Node<'w>) -> Definition<'w> {
-        Definition::Unknown
+
+    fn free_name<'w>(&self, link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
+        packages::free_name(link, name)
     }
+
+    fn namespace_modules<'w>(&self, link: &Link<'w>, folder: &str) -> Vec<&'w Module> {
+        packages::modules_of(link, folder)
+    }
+
+    fn namespace_member<'w>(&self, link: &Link<'w>, folder: &str, name: &str) -> Definition<'w> {
+        packages::member(link, folder, name)
+    }
+
+    fn members<'w>(&self, link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
+        class.all(Role::Member).chain(packages::methods(link, class)).collect()
+    }
+
+    fn owner<'w>(&self, link: &Link<'w>, function: Node<'w>) -> Option<Node<'w>> {
+        packages::owner(link, function)
+    }
+}
+
+/// Looks a key up in a table of vocabulary.
+fn find<T: Copy>(table: &[(&str, T)], key: &str) -> Option<T> {
+    table.iter().find(|(known, _)| *known == key).map(|(_, value)| *value)
 }

@@ -1,0 +1,118 @@
+//! What the calls of `testing` and testify mean.
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::Link;
+use testaudit_core::meaning::{Assertion, Check, Meaning};
+
+use crate::matchers;
+use crate::suite::expected_output;
+use crate::typing::{self, Handle, TESTIFY};
+
+/// Words in the import paths of libraries that file a result under the name of the test.
+const SNAPSHOT_LIBRARIES: &[&str] = &["goldie", "cupaloy", "go-snaps", "autogold", "approval", "snapshot", "abide"];
+
+/// Functions and methods that only compute text.
+const FORMATTERS: &[&str] = &[
+    "Sprintf", "Sprint", "Sprintln", "Itoa", "Quote", "Join", "Diff", "Sdump", "Error", "String", "Name", "len",
+    "string",
+];
+
+pub(crate) fn of<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
+    let callee = call.child(Role::Callee).filter(|_| call.is(Kind::Call))?;
+    let arguments = || call.all(Role::Argument).collect::<Vec<_>>();
+    if let Some(path) = link.follow(callee).external_path() {
+        return of_function(call, path, &arguments());
+    }
+    if matches!(callee.text(), "FieldByName" | "FieldByNameFunc") && declares_a_type(call) {
+        return Some(Meaning::Reflection("it reads the fields of a local type by name"));
+    }
+    let method = Some(callee).filter(|callee| callee.is(Kind::Member))?.text();
+    match typing::handle_of(link, callee)? {
+        Handle::Testing => of_testing(method, arguments()),
+        Handle::Suite if method == "Run" => of_testing(method, arguments()),
+        Handle::Suite | Handle::Assert => matchers::assertion(method, &arguments(), Failure::Continues),
+        Handle::Require => matchers::assertion(method, &arguments(), Failure::Stops),
+        Handle::Mock => of_mock(method, callee.child(Role::Object)?, &arguments()),
+    }
+}
+
+/// What a failed check does to the test.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Failure {
+    Continues,
+    Stops,
+}
+
+fn of_function<'w>(call: Node<'w>, path: &str, arguments: &[Node<'w>]) -> Option<Meaning<'w>> {
+    let (package, function) = path.rsplit_once('.')?;
+    match (package.strip_prefix(TESTIFY).unwrap_or(package), function) {
+        ("assert", _) => matchers::assertion(function, arguments.get(1..)?, Failure::Continues),
+        ("require", _) => matchers::assertion(function, arguments.get(1..)?, Failure::Stops),
+        ("testing/synctest", "Test" | "Run") => Some(Meaning::Subtest { titles: Vec::new(), body: *arguments.last()? }),
+        ("runtime", "Caller" | "Callers") => Some(Meaning::ReadsTitle("it reads its own position with runtime.Caller")),
+        ("fmt", "Print" | "Println" | "Printf") => printed_by_example(call, function, arguments),
+        ("log", "Fatal" | "Fatalf" | "Fatalln") => Some(failure(arguments.to_vec(), Failure::Stops)),
+        _ if SNAPSHOT_LIBRARIES.iter().any(|word| package.contains(word)) => {
+            Some(Meaning::ReadsTitle("a snapshot is filed under its name"))
+        }
+        _ => None,
+    }
+}
+
+fn of_testing<'w>(method: &str, arguments: Vec<Node<'w>>) -> Option<Meaning<'w>> {
+    Some(match (method, arguments.as_slice()) {
+        ("Error" | "Errorf" | "Fail", _) => failure(arguments, Failure::Continues),
+        ("Fatal" | "Fatalf" | "FailNow", _) => failure(arguments, Failure::Stops),
+        ("Skip" | "Skipf" | "SkipNow", _) => Meaning::Skip(arguments),
+        ("Log" | "Logf" | "Helper", _) if arguments.iter().all(|argument| is_only_text(*argument)) => {
+            Meaning::Message(arguments)
+        }
+        ("Name", []) => Meaning::ReadsTitle("it reads its own name with Name()"),
+        ("Run", &[title, body]) => Meaning::Subtest { titles: vec![title], body },
+        ("Fuzz", &[body]) => Meaning::Subtest { titles: Vec::new(), body },
+        _ => return None,
+    })
+}
+
+fn failure(messages: Vec<Node<'_>>, failure: Failure) -> Meaning<'_> {
+    let continues = failure == Failure::Continues;
+    Meaning::Assertion(Assertion { messages, continues, ..Assertion::new(Check::Fail, None) })
+}
+
+fn of_mock<'w>(method: &str, mock: Node<'w>, arguments: &[Node<'w>]) -> Option<Meaning<'w>> {
+    let (check, negated) = match method {
+        "AssertCalled" => (Check::Called, false),
+        "AssertNotCalled" => (Check::Called, true),
+        "AssertExpectations" | "AssertNumberOfCalls" => (Check::Other, false),
+        _ => return None,
+    };
+    let expected = arguments.get(1..)?.to_vec();
+    Some(Meaning::Assertion(Assertion { negated, expected, continues: true, ..Assertion::new(check, Some(mock)) }))
+}
+
+/// In an example, printing a value checks it against the output comment.
+fn printed_by_example<'w>(call: Node<'w>, function: &str, arguments: &[Node<'w>]) -> Option<Meaning<'w>> {
+    expected_output(outermost_function(call)?)?;
+    let mut expected = arguments.to_vec();
+    let first_value = usize::from(function == "Printf");
+    let subject = expected.iter().skip(first_value).position(|argument| !argument.kind().is_literal())? + first_value;
+    let subject = expected.remove(subject);
+    Some(Meaning::Assertion(Assertion { expected, continues: true, ..Assertion::new(Check::Other, Some(subject)) }))
+}
+
+/// Go evaluates a message even when the check passes, so one that runs other code is part of the test.
+pub(crate) fn is_only_text(argument: Node<'_>) -> bool {
+    argument.subtree().all(|part| match part.kind() {
+        Kind::Call => part.name().is_some_and(|name| FORMATTERS.contains(&name)),
+        Kind::Operator => part.text() != "<-",
+        _ => true,
+    })
+}
+
+fn outermost_function(node: Node<'_>) -> Option<Node<'_>> {
+    node.ancestors().filter(|ancestor| ancestor.is(Kind::Function)).last()
+}
+
+fn declares_a_type(node: Node<'_>) -> bool {
+    outermost_function(node).is_some_and(|function| function.subtree().any(|part| part.is(Kind::Class)))
+}

@@ -1,0 +1,106 @@
+//! The little that recognising a framework needs to know of static types.
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::{Definition, Link};
+
+pub(crate) const TESTIFY: &str = "github.com/stretchr/testify/";
+const SUITE: &str = "github.com/stretchr/testify/suite.Suite";
+const CONTINUING: &str = "github.com/stretchr/testify/assert.Assertions";
+const STOPPING: &str = "github.com/stretchr/testify/require.Assertions";
+
+/// Variables, fields and calls followed to find one type.
+const DEPTH: usize = 16;
+
+/// An object through which a test talks to its framework.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Handle {
+    /// A `*testing.T` or its kin.
+    Testing,
+    /// What `assert.New` gives.
+    Assert,
+    /// What `require.New` gives.
+    Require,
+    Suite,
+    Mock,
+}
+
+const HANDLES: &[(&str, Handle)] = &[
+    ("testing.T", Handle::Testing),
+    ("testing.TB", Handle::Testing),
+    ("testing.F", Handle::Testing),
+    ("testing.B", Handle::Testing),
+    ("github.com/stretchr/testify/assert.TestingT", Handle::Testing),
+    ("github.com/stretchr/testify/assert.CollectT", Handle::Testing),
+    ("github.com/stretchr/testify/require.TestingT", Handle::Testing),
+    ("github.com/stretchr/testify/mock.Mock", Handle::Mock),
+    (CONTINUING, Handle::Assert),
+    (STOPPING, Handle::Require),
+    (SUITE, Handle::Suite),
+];
+
+/// The types of what testify's functions, and the members of a suite, give.
+const FUNCTION_RESULTS: &[(&str, &str)] = &[("assert.New", CONTINUING), ("require.New", STOPPING)];
+const SUITE_MEMBERS: &[(&str, &str)] =
+    &[("T", "testing.T"), ("Assert", CONTINUING), ("Assertions", CONTINUING), ("Require", STOPPING)];
+
+/// The handle whose method or field `member` is, unless the repository overrides it.
+pub(crate) fn handle_of<'w>(link: &Link<'w>, member: Node<'w>) -> Option<Handle> {
+    handle_in(link, &type_of(link, member.child(Role::Object)?), member.text())
+}
+
+fn handle_in<'w>(link: &Link<'w>, owner: &Definition<'w>, member: &str) -> Option<Handle> {
+    let known = |definition: &Definition<'w>| crate::find(HANDLES, definition.external_path()?);
+    let Some(class) = owner.class() else { return known(owner) };
+    if class.tag() == "interface" && ["Helper", "FailNow"].iter().any(|name| link.class_member(class, name).is_some()) {
+        return Some(Handle::Testing);
+    }
+    let is_overridden = class.tag() != "interface" && link.class_member(class, member).is_some();
+    link.lineage(class).iter().find_map(known).filter(|_| !is_overridden)
+}
+
+pub(crate) fn is_suite<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    link.lineage(class).iter().any(|base| base.is_external(SUITE))
+}
+
+/// The named type of an expression, or of what it points to.
+pub(crate) fn type_of<'w>(link: &Link<'w>, expression: Node<'w>) -> Definition<'w> {
+    type_within(link, expression, DEPTH).unwrap_or(Definition::Unknown)
+}
+
+fn type_within<'w>(link: &Link<'w>, expression: Node<'w>, depth: usize) -> Option<Definition<'w>> {
+    let inner = |node: Node<'w>| type_within(link, node, depth.checked_sub(1)?);
+    let declared = |variable: Node<'w>| match variable.declared_type() {
+        Some(written) => Some(link.type_definition(written)),
+        None => inner(variable.initializer()?),
+    };
+    let of_suite = |member: Node<'w>| {
+        let result = crate::find(SUITE_MEMBERS, member.text())?;
+        let owner = inner(member.child(Role::Object)?)?;
+        (handle_in(link, &owner, member.text()) == Some(Handle::Suite)).then(|| Definition::external(result))
+    };
+    let member_of = |member: Node<'w>| match link.resolve(member).node() {
+        Some(definition) => Some(definition),
+        None => link.class_member(inner(member.child(Role::Object)?)?.class()?, member.text()),
+    };
+    match expression.kind() {
+        Kind::Name => declared(link.resolve(expression).node()?),
+        Kind::Member if crate::find(SUITE_MEMBERS, expression.text()).is_some() => of_suite(expression),
+        Kind::Member => declared(member_of(expression)?),
+        Kind::Construct => Some(link.type_definition(expression.child(Role::Callee)?)),
+        Kind::Operator => match (expression.text(), expression.child(Role::Type)) {
+            (_, Some(written)) => Some(link.type_definition(written)),
+            ("&" | "*", _) => inner(expression.child(Role::Operand)?),
+            _ => None,
+        },
+        Kind::Call => {
+            let callee = expression.child(Role::Callee)?;
+            match link.follow(callee).external_path() {
+                Some("new") => Some(link.type_definition(expression.argument(0)?)),
+                Some(path) => crate::find(FUNCTION_RESULTS, path.strip_prefix(TESTIFY)?).map(Definition::external),
+                None if crate::find(SUITE_MEMBERS, callee.text()).is_some() => of_suite(callee),
+                None => Some(link.type_definition(member_of(callee)?.child(Role::Type)?)),
+            }
+        }
+        _ => None,
+    }
+}
