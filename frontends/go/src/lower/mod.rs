@@ -6,6 +6,8 @@ mod expressions;
 mod private_fields;
 mod repair;
 mod statements;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::sync::LazyLock;

@@ -1,0 +1,3 @@
+module example.com/bikes/docks
+
+go 1.22
