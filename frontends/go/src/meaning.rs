@@ -68,7 +68,9 @@ fn of_testing<'w>(method: &str, arguments: Vec<Node<'w>>) -> Option<Meaning<'w>>
             Meaning::Message(arguments)
         }
         ("Name", []) => Meaning::ReadsTitle("it reads its own name with Name()"),
-        ("Run", &[title, body]) => Meaning::Subtest { titles: vec![title], body },
+        ("Run", &[title, body]) => {
+            Meaning::Subtest { titles: is_only_text(title).then_some(title).into_iter().collect(), body }
+        }
         ("Fuzz", &[body]) => Meaning::Subtest { titles: Vec::new(), body },
         _ => return None,
     })

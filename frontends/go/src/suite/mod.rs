@@ -5,6 +5,7 @@ mod testify;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use testaudit_core::ir::{Kind, Module, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::meaning::Meaning;
@@ -41,8 +42,25 @@ pub(crate) fn of<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
 }
 
 fn add_with_subtests<'w>(link: &Link<'w>, run: TestRun<'w>, runs: &mut Vec<TestRun<'w>>) {
-    runs.push(run.clone());
+    let mut listed = run.clone();
+    listed.context.extend(run.function.into_iter().flat_map(|function| variables_as_keys(link, function)));
+    runs.push(listed);
     subtests::add(link, &run, runs);
+}
+
+/// Lowering takes the key in `Prices{item: 3}` for a field's name unless its file shows a map. Where
+/// it is a local variable after all, the test depends on which one.
+fn variables_as_keys<'w>(link: &Link<'w>, function: Node<'w>) -> Vec<Context<'w>> {
+    let is_of_map = |literal: Node<'w>| {
+        let class = literal.child(Role::Callee).map(|callee| link.type_definition(callee).class());
+        class.is_none_or(|class| class.is_some_and(|class| class.tag() == "alias"))
+    };
+    let keys = function.subtree().filter(|key| key.role() == Role::Key && key.tag() == "field");
+    let keys: FxHashSet<_> =
+        keys.filter(|key| key.enclosing(Kind::Construct).is_some_and(is_of_map)).map(Node::text).collect();
+    let locals = function.subtree().filter(|name| !keys.is_empty() && name.binding() == Some(*name)).enumerate();
+    let used = locals.filter(|(_, local)| keys.contains(local.text()));
+    used.map(|(number, local)| Context::Token(format!("the key {} is variable {number}", local.text()))).collect()
 }
 
 fn named_run<'w>(link: &Link<'w>, function: Node<'w>) -> TestRun<'w> {
