@@ -3,7 +3,7 @@
 use testaudit_core::ir::Node;
 use testaudit_core::meaning::{Assertion, Check, Meaning};
 
-use crate::meaning::{Failure, is_only_text};
+use crate::meaning::Failure;
 
 struct Matcher {
     name: &'static str,
@@ -82,14 +82,13 @@ pub(crate) fn assertion<'w>(name: &str, arguments: &[Node<'w>], failure: Failure
     // Each matcher has a twin whose message is a format: `Equalf`.
     let name = Some(name.strip_suffix('f').unwrap_or(name)).filter(|name| !name.is_empty())?;
     let matcher = MATCHERS.iter().find(|matcher| matcher.name == name || matcher.negation == name)?;
-    let (operands, rest) = arguments.split_at(matcher.operands.min(arguments.len()));
-    let (messages, with_effects): (Vec<_>, Vec<_>) = rest.iter().partition(|argument| is_only_text(**argument));
+    let (operands, messages) = arguments.split_at(matcher.operands.min(arguments.len()));
     let subject = operands.get(matcher.subject).copied();
-    let expected = operands.iter().copied().filter(|operand| Some(*operand) != subject).chain(with_effects).collect();
+    let expected = operands.iter().copied().filter(|operand| Some(*operand) != subject).collect();
     Some(Meaning::Assertion(Assertion {
         negated: name == matcher.negation,
         expected,
-        messages,
+        messages: messages.to_vec(),
         continues: failure == Failure::Continues && name != "FailNow",
         ..Assertion::new(matcher.check, subject)
     }))

@@ -1,6 +1,6 @@
 //! What the calls of `testing` and testify mean.
 
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::ir::{Flags, Kind, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::meaning::{Assertion, Check, Meaning};
 
@@ -11,17 +11,58 @@ use crate::typing::{self, Handle, TESTIFY};
 /// Words in the import paths of libraries that file a result under the name of the test.
 const SNAPSHOT_LIBRARIES: &[&str] = &["goldie", "cupaloy", "go-snaps", "autogold", "approval", "snapshot", "abide"];
 
-/// Functions and methods that only compute text.
-const FORMATTERS: &[&str] = &[
-    "Sprintf", "Sprint", "Sprintln", "Itoa", "Quote", "Join", "Diff", "Sdump", "Error", "String", "Name", "len",
+/// The library functions whose result, and the types whose values, nothing can change.
+const IMMUTABLE: &[&str] = &[
+    "context.Background",
+    "errors.New",
+    "fmt.Errorf",
+    "fmt.Sprintf",
+    "path/filepath.Join",
+    "regexp.MustCompile",
+    "strings.Join",
+    "strings.Repeat",
+    "time.Date",
+    "time.Duration",
+    "time.Now",
+    "time.Time",
+    "time.Unix",
+    "bool",
+    "byte",
+    "float32",
+    "float64",
+    "int",
+    "int16",
+    "int32",
+    "int64",
+    "int8",
+    "len",
+    "rune",
     "string",
+    "uint",
+    "uint16",
+    "uint32",
+    "uint64",
+    "uint8",
 ];
 
-pub(crate) fn of<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
-    let callee = call.child(Role::Callee).filter(|_| call.is(Kind::Call))?;
+pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
+    match node.kind() {
+        Kind::Call => of_call(link, node),
+        _ if node.role() == Role::Type => {
+            IMMUTABLE.contains(&link.resolve(node).external_path()?).then_some(Meaning::Immutable)
+        }
+        _ => None,
+    }
+}
+
+fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
+    let callee = call.child(Role::Callee)?;
     let arguments = || call.all(Role::Argument).collect::<Vec<_>>();
     if let Some(path) = link.follow(callee).external_path() {
         return of_function(call, path, &arguments());
+    }
+    if call.parent().is_some_and(|constant| constant.has(Flags::FINAL)) {
+        return Some(Meaning::Immutable);
     }
     if matches!(callee.text(), "FieldByName" | "FieldByNameFunc") && declares_a_type(call) {
         return Some(Meaning::Reflection("it reads the fields of a local type by name"));
@@ -44,6 +85,9 @@ pub(crate) enum Failure {
 }
 
 fn of_function<'w>(call: Node<'w>, path: &str, arguments: &[Node<'w>]) -> Option<Meaning<'w>> {
+    if IMMUTABLE.contains(&path) {
+        return Some(Meaning::Immutable);
+    }
     let (package, function) = path.rsplit_once('.')?;
     match (package.strip_prefix(TESTIFY).unwrap_or(package), function) {
         ("assert", _) => matchers::assertion(function, arguments.get(1..)?, Failure::Continues),
@@ -64,13 +108,9 @@ fn of_testing<'w>(method: &str, arguments: Vec<Node<'w>>) -> Option<Meaning<'w>>
         ("Error" | "Errorf" | "Fail", _) => failure(arguments, Failure::Continues),
         ("Fatal" | "Fatalf" | "FailNow", _) => failure(arguments, Failure::Stops),
         ("Skip" | "Skipf" | "SkipNow", _) => Meaning::Skip(arguments),
-        ("Log" | "Logf" | "Helper", _) if arguments.iter().all(|argument| is_only_text(*argument)) => {
-            Meaning::Message(arguments)
-        }
+        ("Log" | "Logf" | "Helper", _) => Meaning::Message(arguments),
         ("Name", []) => Meaning::ReadsTitle("it reads its own name with Name()"),
-        ("Run", &[title, body]) => {
-            Meaning::Subtest { titles: is_only_text(title).then_some(title).into_iter().collect(), body }
-        }
+        ("Run", &[title, body]) => Meaning::Subtest { titles: vec![title], body },
         ("Fuzz", &[body]) => Meaning::Subtest { titles: Vec::new(), body },
         _ => return None,
     })
@@ -100,15 +140,6 @@ fn printed_by_example<'w>(call: Node<'w>, function: &str, arguments: &[Node<'w>]
     let subject = expected.iter().skip(first_value).position(|argument| !argument.kind().is_literal())? + first_value;
     let subject = expected.remove(subject);
     Some(Meaning::Assertion(Assertion { expected, continues: true, ..Assertion::new(Check::Other, Some(subject)) }))
-}
-
-/// Go evaluates a message even when the check passes, so one that runs other code is part of the test.
-pub(crate) fn is_only_text(argument: Node<'_>) -> bool {
-    argument.subtree().all(|part| match part.kind() {
-        Kind::Call => part.name().is_some_and(|name| FORMATTERS.contains(&name)),
-        Kind::Operator => part.text() != "<-",
-        _ => true,
-    })
 }
 
 fn outermost_function(node: Node<'_>) -> Option<Node<'_>> {

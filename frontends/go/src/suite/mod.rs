@@ -125,7 +125,9 @@ fn is_skip<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
 fn is_inert<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
     match statement.kind() {
         Kind::Class => true,
-        Kind::Call => matches!(link.meaning(statement).as_deref(), Some(Meaning::Message(_))),
+        Kind::Call => {
+            matches!(link.meaning(statement).as_deref(), Some(Meaning::Message(texts)) if texts.iter().copied().all(runs_nothing))
+        }
         Kind::Assign => {
             let is_new = statement.child(Role::Target).is_some_and(|target| target.binding() == Some(target));
             is_new && statement.child(Role::Value).is_none_or(runs_nothing)
