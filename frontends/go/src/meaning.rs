@@ -61,7 +61,8 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     if let Some(path) = link.follow(callee).external_path() {
         return of_function(call, path, &arguments());
     }
-    if call.parent().is_some_and(|constant| constant.has(Flags::FINAL)) {
+    let is_conversion = link.follow(callee).class().is_some();
+    if is_conversion || call.parent().is_some_and(|constant| constant.has(Flags::FINAL)) {
         return Some(Meaning::Immutable);
     }
     if matches!(callee.text(), "FieldByName" | "FieldByNameFunc") && declares_a_type(call) {

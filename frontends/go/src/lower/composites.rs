@@ -1,6 +1,6 @@
 //! Composite literals: structs, slices, arrays and maps.
 
-use testaudit_core::ir::{Declares, Draft, Kind, Role, Span};
+use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::{Lowering, is_exported, operator};
@@ -84,7 +84,8 @@ fn field_key<'s>(key: Syntax<'s>, literal_type: Option<Syntax<'s>>) -> Option<Dr
         "qualified_type" => is_exported(name.text()),
         _ => true,
     };
-    is_field.then(|| Draft::new(Kind::Text, name.span()).tag("field").text(name.text()))
+    let field = Draft::new(Kind::Text, name.span()).tag("field").text(name.text());
+    is_field.then(|| field.flag_if(!is_exported(name.text()), Flags::PRIVATE))
 }
 
 /// Gives a table's row type a name, so that each row refers to one class and holds no copy of it.

@@ -5,7 +5,7 @@ use testaudit_syntax::{Lower, Syntax};
 
 use super::expressions::string_value;
 use super::types::slice_of;
-use super::{Lowering, is_exported, name, pragma, private_fields, tuple};
+use super::{Lowering, is_exported, name, pragma, tuple};
 use crate::modules::usual_package_name;
 
 impl<'s> Lowering<'s> {
@@ -107,7 +107,6 @@ impl<'s> Lowering<'s> {
     }
 
     fn named_function(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
-        self.has_local_struct = false;
         let mut function = self.function(syntax);
         if let Some(declared) = syntax.field("name") {
             // Nothing can refer to a method or an `init` by its bare name.
@@ -121,9 +120,7 @@ impl<'s> Lowering<'s> {
                 body.children.extend(expected_output(syntax, body.span));
             }
         }
-        if self.has_local_struct {
-            private_fields::mark(&mut function);
-        }
+
         function
     }
 

@@ -3,7 +3,7 @@
 mod composites;
 mod declarations;
 mod expressions;
-mod private_fields;
+
 mod repair;
 mod statements;
 #[cfg(test)]
@@ -43,7 +43,7 @@ pub(crate) fn lower(source: &str) -> Result<Ir, String> {
         iota: None,
         named_results: Vec::new(),
         is_top_level: true,
-        has_local_struct: false,
+
         copy_budget: 16 * source.len() + 4096,
     };
     let mut module = lowering.module(root);
@@ -66,7 +66,7 @@ struct Lowering<'s> {
     /// What a bare `return` gives in the innermost function.
     named_results: Vec<Syntax<'s>>,
     is_top_level: bool,
-    has_local_struct: bool,
+
     /// The bytes of source that may still be lowered a second time, to spell out what Go implies.
     copy_budget: usize,
 }

@@ -118,13 +118,6 @@ fn a_bare_return_gives_the_named_results() {
 }
 
 #[test]
-fn a_field_is_private_only_if_no_other_type_shares_its_name() {
-    let table = "for _, row := range []struct{ min int }{{min: 1}}";
-    assert_eq!(statements(&format!("{table} {{ g(row.min) }}")).matches("+private").count(), 3);
-    assert_eq!(statements(&format!("{table} {{ g(row.min, h().min) }}")).matches("+private").count(), 0);
-}
-
-#[test]
 fn valid_go_that_the_grammar_rejects_is_read() {
     assert!(statements("g(new(1), new([]int))").contains(r#"callee:(Name "new") argument:(Integer "1")"#));
     for source in ["func (r R) Map[T any](x T) {}\n", "var (a = 1)\n", "const ( a = 1; b = 2 )\n", "type T struct{}"] {

@@ -76,7 +76,6 @@ impl<'s> Lowering<'s> {
     }
 
     fn struct_type(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
-        self.has_local_struct |= !self.is_top_level;
         let mut class = Draft::new(Kind::Class, syntax.span()).tag("struct");
         for declaration in syntax.named_children().flat_map(Syntax::named_children) {
             match declaration.field("type") {
@@ -89,6 +88,11 @@ impl<'s> Lowering<'s> {
                 }
                 None => class.push(Role::Extra, self.lower(declaration)),
             }
+        }
+        // Beside an embedded type, a field's name also decides which of that type's fields it hides.
+        if class.child_mut(Role::Base).is_none() {
+            let fields = class.children.iter_mut().filter_map(|field| field.child_mut(Role::Target));
+            fields.filter(|field| !is_exported(&field.text)).for_each(|field| field.flags = Flags::PRIVATE);
         }
         class
     }
@@ -112,6 +116,7 @@ impl<'s> Lowering<'s> {
         let annotation =
             |tag: Syntax<'s>| Draft::new(Kind::Annotation, tag.span()).child(Role::Value, self.copy_of(tag));
         let annotation = declaration.field("tag").map(annotation);
+
         Draft::new(Kind::Assign, declaration.span())
             .flag_if(self.is_top_level && !is_exported(target.text()), Flags::INTERNAL)
             .child(Role::Target, name(target, Declares::Unscoped))
