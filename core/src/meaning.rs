@@ -55,6 +55,8 @@ pub struct Assertion<'w> {
     pub continues: bool,
     /// Compares with a stored result that the test's title selects, as a file snapshot does.
     pub reads_title: bool,
+    /// [`Check::Null`] is about a missing value, in a language that tells that from null.
+    pub undefined: bool,
 }
 
 impl<'w> Assertion<'w> {
@@ -69,6 +71,7 @@ impl<'w> Assertion<'w> {
             messages,
             continues: false,
             reads_title: false,
+            undefined: false,
         }
     }
 }

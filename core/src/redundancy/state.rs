@@ -17,16 +17,47 @@ const STEPS: u32 = 8;
 
 /// Methods that leave a built-in collection as it is.
 const READING_METHODS: &[&str] = &[
-    "at", "concat", "contains", "containsKey", "copy", "count", "each", "entries", "every", "fetch", "filter", "find",
-    "first", "forEach", "get", "has", "include?", "includes", "index", "indexOf", "isEmpty", "items", "join", "keys",
-    "last", "length", "map", "size", "slice", "some", "stream", "values",
+    "at",
+    "concat",
+    "contains",
+    "containsKey",
+    "copy",
+    "count",
+    "each",
+    "entries",
+    "every",
+    "fetch",
+    "filter",
+    "find",
+    "first",
+    "forEach",
+    "get",
+    "has",
+    "include?",
+    "includes",
+    "index",
+    "indexOf",
+    "isEmpty",
+    "items",
+    "join",
+    "keys",
+    "last",
+    "length",
+    "map",
+    "size",
+    "slice",
+    "some",
+    "stream",
+    "values",
 ];
 
 /// Built-in functions that leave their arguments as they are.
-const READING_FUNCTIONS: &[&str] = &["len", "sorted", "str", "repr", "sum", "min", "max", "isinstance", "stringify", "deepcopy", "structuredClone"];
+const READING_FUNCTIONS: &[&str] =
+    &["len", "sorted", "str", "repr", "sum", "min", "max", "isinstance", "stringify", "deepcopy", "structuredClone"];
 
 pub(super) fn is_static(variable: Node<'_>) -> bool {
-    variable.has(Flags::STATIC) || variable.writer().is_some_and(|writer| writer.has(Flags::STATIC) || writer.has(Flags::ENUMERATOR))
+    variable.has(Flags::STATIC)
+        || variable.writer().is_some_and(|writer| writer.has(Flags::STATIC) || writer.has(Flags::ENUMERATOR))
 }
 
 /// Whether a variable belongs to each instance of its class.
@@ -46,7 +77,9 @@ impl<'w> Library<'_, 'w> {
                 return uses.into_iter().any(|used| self.changes_production(variable, used));
             }
             let home = variable.enclosing(Kind::Function);
-            let is_reassigned = |used: &Node<'w>| used.writer().is_some() && *used != variable && used.enclosing(Kind::Function) != home;
+            let is_reassigned = |used: &Node<'w>| {
+                used.writer().is_some() && *used != variable && used.enclosing(Kind::Function) != home
+            };
             if uses.iter().any(is_reassigned) {
                 return true;
             }
@@ -65,9 +98,12 @@ impl<'w> Library<'_, 'w> {
         while let Some(outer) = access.parent().filter(|_| access.role() == Role::Object) {
             access = outer;
         }
-        let is_constant = variable.owner().is_some() && variable.writer().is_some_and(|writer| writer.has(Flags::FINAL));
-        let calls_a_method = access != used && access.role() == Role::Callee && !READING_METHODS.contains(&access.text());
-        access.writer().is_some_and(|writer| !writer.is(Kind::Imported)) || (holds_data && calls_a_method && !is_constant)
+        let is_constant =
+            variable.owner().is_some() && variable.writer().is_some_and(|writer| writer.has(Flags::FINAL));
+        let calls_a_method =
+            access != used && access.role() == Role::Callee && !READING_METHODS.contains(&access.text());
+        access.writer().is_some_and(|writer| !writer.is(Kind::Imported))
+            || (holds_data && calls_a_method && !is_constant)
     }
 
     /// Where test code names a variable: in its own file, and in those of the tests at hand.
@@ -109,9 +145,12 @@ impl<'w> Library<'_, 'w> {
                 return;
             }
             if statement.is(Kind::Assign) && statement.text().is_empty() && statement.child(Role::Value).is_some() {
-                let written = statement.all(Role::Target).flat_map(Node::subtree).filter(|node| node.writer() == Some(statement));
+                let written =
+                    statement.all(Role::Target).flat_map(Node::subtree).filter(|node| node.writer() == Some(statement));
                 let is_own = |target: &Node<'w>| target.scope().is_some_and(|scope| code.contains(scope));
-                let variables = written.filter(|target| target.is(Kind::Name) || target.child(Role::Object).is_some_and(Node::is_receiver));
+                let variables = written.filter(|target| {
+                    target.is(Kind::Name) || target.child(Role::Object).is_some_and(Node::is_receiver)
+                });
                 targets.extend(variables.filter(|target| !is_own(target) && !feeds_itself(*target, statement, code)));
             } else if let Some(helper) = self.called_helper(statement).filter(|_| steps > 0) {
                 self.gather_resets(helper, steps - 1, targets);
@@ -132,10 +171,18 @@ pub(super) fn without_await(statement: Node<'_>) -> Node<'_> {
 
 /// Whether the hook reads the old value before it has assigned the new one.
 fn feeds_itself<'w>(target: Node<'w>, assign: Node<'w>, hook: Node<'w>) -> bool {
-    let is_same = |node: Node<'w>| node.kind() == target.kind() && node.text() == target.text() && node.binding() == target.binding();
+    let is_same = |node: Node<'w>| {
+        node.kind() == target.kind() && node.text() == target.text() && node.binding() == target.binding()
+    };
     let is_earlier = |node: Node<'w>| node.span().start < assign.span().end && node.declares() == target.declares();
     let runs_now = |node: Node<'w>| node.enclosing(Kind::Function) == assign.enclosing(Kind::Function);
-    hook.subtree().any(|node| is_same(node) && node.writer().is_none() && is_earlier(node) && runs_now(node) && node.parent().is_some_and(|parent| !parent.is(Kind::Other)))
+    hook.subtree().any(|node| {
+        is_same(node)
+            && node.writer().is_none()
+            && is_earlier(node)
+            && runs_now(node)
+            && node.parent().is_some_and(|parent| !parent.is(Kind::Other))
+    })
 }
 
 fn variable_levels<'w>(link: &Link<'w>, variable: Node<'w>, steps: u32) -> Levels {
@@ -144,7 +191,9 @@ fn variable_levels<'w>(link: &Link<'w>, variable: Node<'w>, steps: u32) -> Level
     }
     let of_write = |write: Node<'w>| match (write.initializer(), write.writer()) {
         (Some(value), _) => levels_within(link, value, steps),
-        (_, Some(writer)) if writer.is(Kind::Loop) => writer.child(Role::Value).map_or(ANY_LEVEL, |all| one_less(levels_within(link, all, steps))),
+        (_, Some(writer)) if writer.is(Kind::Loop) => {
+            writer.child(Role::Value).map_or(ANY_LEVEL, |all| one_less(levels_within(link, all, steps)))
+        }
         (_, Some(writer)) if writer.is(Kind::Assign) => match writer.child(Role::Value) {
             Some(all) if write.role() != Role::Target => one_less(levels_within(link, all, steps)),
             _ => ANY_LEVEL,
@@ -159,8 +208,14 @@ pub(super) fn levels<'w>(link: &Link<'w>, value: Node<'w>) -> Levels {
 }
 
 fn levels_within<'w>(link: &Link<'w>, value: Node<'w>, steps: u32) -> Levels {
-    let deepest = |parts: &mut dyn Iterator<Item = Node<'w>>| parts.map(|part| levels_within(link, part, steps)).max().unwrap_or(0);
-    let parts = || value.children().filter(|part| matches!(part.role(), Role::Element | Role::Argument | Role::Operand | Role::Value));
+    let deepest = |parts: &mut dyn Iterator<Item = Node<'w>>| {
+        parts.map(|part| levels_within(link, part, steps)).max().unwrap_or(0)
+    };
+    let parts = || {
+        value
+            .children()
+            .filter(|part| matches!(part.role(), Role::Element | Role::Argument | Role::Operand | Role::Value))
+    };
     match value.kind() {
         // These flags make a pattern remember where it last matched.
         Kind::Pattern if value.tag().contains(['g', 'y']) => ANY_LEVEL,
@@ -185,7 +240,9 @@ fn levels_within<'w>(link: &Link<'w>, value: Node<'w>, steps: u32) -> Levels {
                 let is_enumerator = variable.writer().is_some_and(|writer| writer.has(Flags::ENUMERATOR));
                 if is_enumerator { 0 } else { variable_levels(link, variable, steps - 1) }
             }
-            Definition::Unknown => value.child(Role::Object).map_or(ANY_LEVEL, |object| one_less(levels_within(link, object, steps - 1))),
+            Definition::Unknown => {
+                value.child(Role::Object).map_or(ANY_LEVEL, |object| one_less(levels_within(link, object, steps - 1)))
+            }
             _ => 0,
         },
         _ => ANY_LEVEL,
@@ -209,30 +266,56 @@ pub(super) fn leaves_alone<'w>(link: &Link<'w>, used: Node<'w>) -> bool {
 fn only_reads<'w>(link: &Link<'w>, used: Node<'w>, levels: Levels, steps: u32) -> bool {
     let Some(parent) = used.parent().filter(|_| levels > 0) else { return true };
     let through = |names: Option<Node<'w>>, levels: Levels| {
-        let mut uses = names.into_iter().flat_map(Node::subtree).filter(|name| name.is(Kind::Name)).flat_map(Node::occurrences);
+        let mut uses =
+            names.into_iter().flat_map(Node::subtree).filter(|name| name.is(Kind::Name)).flat_map(Node::occurrences);
         steps > 0 && uses.all(|alias| alias.writer().is_some() || only_reads(link, alias, levels, steps - 1))
     };
     let reads = match (used.role(), parent.kind()) {
         (Role::Object, _) if parent.writer().is_some() => false,
         (Role::Object, _) if parent.role() == Role::Callee => levels == 1 && READING_METHODS.contains(&parent.text()),
         (Role::Object, _) => only_reads(link, parent, one_less(levels), steps),
-        (Role::Operand, _) if matches!(parent.text(), "as" | "!!" | "&" | "*" | "||" | "&&" | "??" | "await") => only_reads(link, parent, levels, steps),
+        (Role::Operand, _) if matches!(parent.text(), "as" | "!!" | "&" | "*" | "||" | "&&" | "??" | "await") => {
+            only_reads(link, parent, levels, steps)
+        }
         (Role::Operand, _) => !matches!(parent.text(), "<<" | "<-"),
         (Role::Condition | Role::Type, _) | (_, Kind::Template | Kind::Index) => true,
         (Role::Value, Kind::Spread) => levels == 1,
         (Role::Value, Kind::Loop) => through(parent.child(Role::Target), one_less(levels)),
-        (Role::Value, Kind::Assign) => parent.child(Role::Target).is_some_and(|alias| alias.binding() == Some(alias) && through(Some(alias), levels)),
+        (Role::Value, Kind::Assign) => parent
+            .child(Role::Target)
+            .is_some_and(|alias| alias.binding() == Some(alias) && through(Some(alias), levels)),
         (Role::Argument, Kind::Call) => parent.child(Role::Callee).is_some_and(|callee| {
             READING_FUNCTIONS.contains(&callee.text()) && link.resolve(callee).external_path().is_some()
         }),
         _ => false,
     };
-    reads || is_compared(link, used) || used.enclosing(Kind::Annotation).is_some() || is_message(link, used)
+    reads
+        || (levels == 1 && is_copied(link, used))
+        || is_compared(link, used)
+        || used.enclosing(Kind::Annotation).is_some()
+        || is_message(link, used)
+}
+
+/// A struct that is no pointer is copied where it is passed, assigned, or given to a method by value.
+fn is_copied<'w>(link: &Link<'w>, used: Node<'w>) -> bool {
+    let value = link.value_of(used);
+    let takes_a_copy = |callee: Node<'w>| {
+        let class = link.type_definition(value.child(Role::Callee)?).class()?;
+        let receiver = link.class_member(class, callee.text())?.child(Role::Receiver)?;
+        Some(!receiver.child(Role::Type)?.is(Kind::Operator))
+    };
+    let is_passed = match used.role() {
+        Role::Object => used.parent().and_then(takes_a_copy) == Some(true),
+        role => matches!(role, Role::Argument | Role::Value | Role::Element),
+    };
+    is_passed && value.is(Kind::Construct) && value.tag() == "fields"
 }
 
 fn is_compared<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
     value.ancestors().take_while(|outer| !outer.is(Kind::Block)).any(|outer| match link.meaning(outer).as_deref() {
-        Some(Meaning::Assertion(assertion)) if !matches!(assertion.check, Check::Raises | Check::Effect | Check::Called | Check::Other) => {
+        Some(Meaning::Assertion(assertion))
+            if !matches!(assertion.check, Check::Raises | Check::Effect | Check::Called | Check::Other) =>
+        {
             assertion.subject == Some(value) || assertion.expected.contains(&value)
         }
         _ => false,

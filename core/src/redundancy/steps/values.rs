@@ -4,10 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::objects::{Statement, local};
 use crate::ir::{Flags, Kind, Node, Role};
-use crate::meaning::{Check, Meaning};
+use crate::meaning::{Assertion, Check, Meaning};
 use crate::redundancy::compare::Body;
 use crate::redundancy::read::{Reference, Token, What, children};
 use crate::redundancy::{mix, mix_text};
+
+/// Stands for a check against `undefined`; no other `Other` gets this far.
+const MISSING: Check = Check::Other;
 
 /// A check in the form that all its spellings share.
 struct PlainCheck<'w> {
@@ -113,6 +116,7 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
         let meaning = self.body.link.meaning(node).filter(|_| !node.is(Kind::Name))?;
         let Meaning::Assertion(assertion) = &*meaning else { return None };
         let literal = match (assertion.check, &assertion.expected[..]) {
+            (Check::Null, []) if assertion.undefined => return Some(PlainCheck::missing(assertion)),
             (Check::Null | Check::True | Check::False | Check::Truthy, []) => None,
             (Check::Equal | Check::Identical, &[literal]) if literal.kind().is_literal() => Some(literal),
             _ => return None,
@@ -134,12 +138,18 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
     }
 }
 
-impl PlainCheck<'_> {
+impl<'w> PlainCheck<'w> {
+    fn missing(assertion: &Assertion<'w>) -> Self {
+        let (negated, continues, subject) = (assertion.negated, assertion.continues, assertion.subject);
+        PlainCheck { check: MISSING, negated, continues, subject, literal: None }
+    }
+
     /// A comparison with null or a boolean as its shorthand. Text is equal just when it is identical.
     fn shortened(self) -> Self {
         let shorthand = |check| PlainCheck { check, literal: None, ..self };
         match self.literal.map(|literal| (literal.kind(), literal.text(), literal.tag())) {
-            Some((Kind::Null, _, "")) => shorthand(Check::Null),
+            Some((Kind::Null, _, "undefined")) => shorthand(MISSING),
+            Some((Kind::Null, ..)) => shorthand(Check::Null),
             Some((Kind::Boolean, "true", _)) => shorthand(Check::True),
             Some((Kind::Boolean, ..)) => shorthand(Check::False),
             Some((Kind::Text, ..)) => PlainCheck { check: Check::Equal, ..self },
