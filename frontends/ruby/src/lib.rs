@@ -1,9 +1,17 @@
-//! The Ruby frontend.
+//! The Ruby frontend: RSpec suites and the code that they test.
+//!
+//! Invariant: it lowers, resolves and recognises, and never judges.
 
-use testaudit_core::frontend::{Frontend, Manifest};
+mod gems;
+mod lower;
+mod resolve;
+mod rspec;
+
+use testaudit_core::frontend::{Frontend, Manifest, in_test_folder};
 use testaudit_core::ir::{Ir, Module, Node};
 use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::Meaning;
+use testaudit_core::path;
 use testaudit_core::suite::Suite;
 
 pub struct Ruby;
@@ -12,34 +20,69 @@ impl Frontend for Ruby {
     fn name(&self) -> &str {
         "ruby"
     }
-    fn language(&self, _path: &str) -> Option<&str> {
-        None
+
+    fn language(&self, path: &str) -> Option<&str> {
+        (path::extension(path) == "rb").then_some("ruby")
     }
+
     fn manifests(&self) -> &[&str] {
-        &[]
+        gems::MANIFESTS
     }
-    fn read_manifest(&self, _link: &Link<'_>, _project: &str) -> Manifest {
-        Manifest::default()
+
+    fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
+        gems::manifest(link, project)
     }
-    fn lower(&self, _path: &str, _source: &str) -> Result<Ir, String> {
-        Err("it claims no file".to_owned())
+
+    fn lower(&self, _path: &str, source: &str) -> Result<Ir, String> {
+        lower::lower(source)
     }
-    fn is_test_file(&self, _link: &Link<'_>, _path: &str) -> bool {
-        false
+
+    fn is_test_file(&self, link: &Link<'_>, path: &str) -> bool {
+        rspec::is_collected(link, path)
     }
-    fn is_test_code(&self, _link: &Link<'_>, _path: &str) -> bool {
-        false
+
+    fn is_test_code(&self, link: &Link<'_>, path: &str) -> bool {
+        lies_with_tests(link, path) || rspec::is_collected(link, path) || rspec::is_shipped_support(link, path)
     }
-    fn suite<'w>(&self, _link: &Link<'w>, _module: &'w Module) -> Suite<'w> {
-        Suite::default()
+
+    fn suite<'w>(&self, link: &Link<'w>, module: &'w Module) -> Suite<'w> {
+        rspec::suite(link, module)
     }
-    fn meaning<'w>(&self, _link: &Link<'w>, _node: Node<'w>) -> Option<Meaning<'w>> {
-        None
+
+    fn meaning<'w>(&self, _link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
+        rspec::meaning(node)
     }
-    fn import<'w>(&self, _link: &Link<'w>, _import: Node<'w>) -> Definition<'w> {
-        Definition::Unknown
+
+    /// A `require` binds no name: constants are found by [`Frontend::free_name`].
+    fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
+        resolve::required_files(link, import)
+            .first()
+            .map_or_else(|| Definition::external(import.text()), Definition::namespace)
     }
-    fn free_name<'w>(&self, _link: &Link<'w>, _name: Node<'w>) -> Definition<'w> {
-        Definition::Unknown
+
+    fn free_name<'w>(&self, link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
+        resolve::free_name(link, name)
     }
+
+    fn bases<'w>(&self, link: &Link<'w>, class: Node<'w>) -> Vec<Definition<'w>> {
+        resolve::bases(link, class)
+    }
+
+    fn members<'w>(&self, link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
+        resolve::members(link, class)
+    }
+
+    fn owner<'w>(&self, link: &Link<'w>, function: Node<'w>) -> Option<Node<'w>> {
+        function.owner().map(|opening| resolve::main_opening(link, opening))
+    }
+}
+
+/// Whether a name, or a path such as `::Shop::Cart`, is a constant's.
+fn is_constant(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_uppercase() || first == ':')
+}
+
+fn lies_with_tests(link: &Link<'_>, path: &str) -> bool {
+    path.ends_with("_spec.rb") && !path.split('/').any(|folder| matches!(folder, "lib" | "app"))
+        || in_test_folder(&link.project_of(path), path)
 }

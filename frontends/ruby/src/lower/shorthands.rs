@@ -1,0 +1,52 @@
+//! RSpec's shorthands, written out. Each of them runs code that stands nowhere in the source, and
+//! both audits need a node for that code.
+
+use testaudit_core::ir::{Draft, Kind, Role, Span};
+use testaudit_syntax::Lower;
+
+use super::{Lowerer, call_of, member, name, unscoped};
+use crate::is_constant;
+
+impl<'s> Lowerer<'s> {
+    pub(super) fn written_out(&mut self, mut call: Draft<'s>, method: &str) -> Draft<'s> {
+        let [callee, first, ..] = call.children.as_slice() else { return call };
+        let span = callee.span;
+        match method {
+            "should" | "should_not" if callee.kind == Kind::Name && first.kind != Kind::Text => {
+                let verb = if method == "should" { "to" } else { "not_to" };
+                call.children[0] = member(self.expect_subject(span), verb, span).role(Role::Callee);
+            }
+            "describe" | "context" | "fdescribe" | "fcontext"
+                if first.kind == Kind::Name && is_constant(&first.text) =>
+            {
+                let implicit_subject = Draft::new(Kind::Construct, first.span).child(Role::Callee, first.clone());
+                call.push(Role::Extra, implicit_subject);
+            }
+            _ => {}
+        }
+        call
+    }
+
+    /// `is_expected` is `expect(subject)`, and within `its(:size)` it is `expect(subject.size)`.
+    pub(super) fn expect_subject(&mut self, span: Span) -> Draft<'s> {
+        let mut subject = name("subject", span);
+        if let Some(written) = self.attribute.take() {
+            subject = attribute_of(subject, self.lower(written));
+            self.attribute = Some(written);
+        }
+        call_of(unscoped("expect", span), span).child(Role::Argument, subject)
+    }
+}
+
+fn attribute_of<'s>(subject: Draft<'s>, attribute: Draft<'s>) -> Draft<'s> {
+    const LONGEST_CHAIN: usize = 16;
+    let span = subject.span;
+    match attribute.kind {
+        Kind::Text | Kind::Symbol => (attribute.text.splitn(LONGEST_CHAIN, '.'))
+            .fold(subject, |object, method| call_of(member(object, "", span).text(method.to_owned()), span)),
+        Kind::Collection => {
+            Draft::new(Kind::Index, span).child(Role::Object, subject).children(Role::Argument, attribute.children)
+        }
+        _ => call_of(member(subject, "send", span), span).child(Role::Argument, attribute),
+    }
+}

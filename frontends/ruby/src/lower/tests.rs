@@ -1,0 +1,126 @@
+use testaudit_core::ir::{FileId, Flags, Kind, Module, Role};
+
+fn module(source: &str) -> Module {
+    Module::new(FileId(0), "a.rb".to_owned(), super::lower(source).expect("the source is within the limits"))
+}
+
+/// The IR of sound source, without the lines that names are bound on.
+fn dump(source: &str) -> String {
+    let module = module(source);
+    assert!(!module.root().has(Flags::DAMAGED), "{source:?} gives {:?}", module.root());
+    let dump = format!("{:?}", module.root());
+    dump.split(' ')
+        .map(|word| if word.starts_with('@') { word.trim_start_matches(|c: char| c != ')') } else { word })
+        .collect()
+}
+
+fn texts(source: &str) -> Vec<String> {
+    module(source).root().subtree().filter(|node| node.is(Kind::Text)).map(|node| node.text().to_owned()).collect()
+}
+
+#[test]
+fn spellings_of_the_same_code_agree() {
+    for (one, other) in [
+        (r#"f "a'b""#, r"f(%q(a'b))"),
+        (r#""a\tb" 'c\''"#, "\"a\tbc'\""),
+        ("%w[a b\\ c]", "['a', 'b c']"),
+        ("%i[a b]", "[:a, :\"b\"]"),
+        ("{ a: 1, 'b': 2 }", "{ :a => 0x1, :b => 0b10 }"),
+        ("f(a:)", "f(a: a)"),
+        ("f unless a and b", "if !(a && b) then f end"),
+        ("f { |a| a }", "f do |a|\n a\nend"),
+        ("is_expected.to_not be", "should_not be"),
+        ("def f = 1", "def f\n 1\nend"),
+        ("f(<<~A)\n  a#{b}\n\n   c\nA\n", r#"f("a#{b}\n\n c\n")"#),
+    ] {
+        assert_eq!(dump(one), dump(other));
+    }
+}
+
+#[test]
+fn code_that_behaves_differently_differs() {
+    for (one, other) in [
+        (r"'\t'", r#""\t""#),
+        (r#""\C-a""#, r#""C-a""#),
+        ("{ 'a': 1 }", "{ 'a' => 1 }"),
+        ("f(a: 1)", "f({ a: 1 })"),
+        ("a.b", "a&.b"),
+        ("1..2", "1...2"),
+        ("1..", "..1"),
+        ("/a/", "/a/i"),
+        ("f { |a| a }", "f { |a,| a }"),
+        ("f g { }", "f g do end"),
+        ("f(*a)", "f(**a)"),
+        ("def f(a) = super", "def f(a) = super()"),
+        ("begin a end while b", "a while b"),
+        ("a in { b: }", "a in { c: }"),
+        ("# frozen_string_literal: true\n1", "1"),
+        ("class A; include B; end", "class A; prepend B; end"),
+        ("its(:a) { is_expected }", "its(:a) { expect(subject) }"),
+    ] {
+        assert_ne!(dump(one), dump(other));
+    }
+}
+
+#[test]
+fn heredocs_count_by_value() {
+    assert_eq!(texts("f(<<~A, <<-'B')\n    a\n      b\\n\n  A\n  # c\\n\n  B\n"), ["a\n  b\n\n", "  # c\\n\n"]);
+    assert_eq!(texts("<<~A\n  #{a}\n    b\nA\n"), ["\n  b\n"]);
+    assert_eq!(texts("<<A\nA\n"), [""]);
+}
+
+#[test]
+fn a_statement_spans_its_heredoc() {
+    let module = module("it { f(<<~A) }\n  a\nA\nb\n");
+    assert_eq!(module.root().statements().map(|statement| statement.end_line()).collect::<Vec<_>>(), [3, 4]);
+}
+
+#[test]
+fn a_long_heredoc_delimiter_is_read() {
+    let long = "A".repeat(256);
+    assert_eq!(texts(&format!("f(<<~{long}, <<'{long}')\n  a\n  {long}\nb\n{long}\n")), ["a\n", "b\n"]);
+}
+
+#[test]
+fn heredocs_that_would_overflow_the_scanner_are_errors() {
+    let long = "A".repeat(256);
+    for source in
+        [format!("a = <<{long}\n"), format!("a = <<\"{long}\n"), format!("f({}<<ABCD)\nA\nABCD\n", "<<A, ".repeat(203))]
+    {
+        assert!(module(&source).root().has(Flags::DAMAGED));
+    }
+}
+
+#[test]
+fn what_only_looks_like_a_heredoc_is_kept() {
+    assert_eq!(
+        dump("a = []; a.b <<'c'; '<<d'\nclass <<self; end").replace("Token", ""),
+        dump("a = []; a.b << 'c'; '<<d'\nclass << self; end")
+    );
+}
+
+#[test]
+fn the_symbol_of_the_load_path_is_read() {
+    assert!(dump("f(:$:, 1)").contains(r#"Symbol"$:""#));
+}
+
+#[test]
+fn a_name_is_a_local_only_below_its_assignment_and_outside_methods() {
+    let module = module("a; a = 1; a; a(); f { a }; def g = a; a -1");
+    let names = module.root().subtree().filter(|node| node.is(Kind::Name) && node.text() == "a");
+    assert_eq!(
+        names.map(|name| name.binding().is_some()).collect::<Vec<_>>(),
+        [false, true, true, false, true, false, true]
+    );
+}
+
+#[test]
+fn members_carry_their_visibility() {
+    let source = "module M\n def a; end\n def self.b; end\n class << self\n def c; end\n private\n def d; end\n end\n\
+        private def e; end\n def f; end\n private :f\n module_function\n def g; end\nend";
+    let module = module(source);
+    let methods = module.root().subtree().filter(|node| node.is(Kind::Function) && node.role() == Role::Member);
+    let flags: Vec<_> = methods.map(|method| (method.has(Flags::STATIC), method.has(Flags::INTERNAL))).collect();
+    let (plain, public_static, private) = ((false, false), (true, false), (false, true));
+    assert_eq!(flags, [plain, public_static, public_static, (true, true), private, private, public_static]);
+}

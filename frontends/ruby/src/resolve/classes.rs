@@ -1,0 +1,58 @@
+//! A class as the sum of the places that open it.
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::{Definition, Link};
+
+use super::{constants, homes};
+
+/// The opening that stands for the whole class, whichever file asks.
+pub(crate) fn main_opening<'w>(link: &Link<'w>, opening: Node<'w>) -> Node<'w> {
+    let main = constants::full_names(opening).pop().and_then(|name| constants::definition(link, opening, &name));
+    main.filter(|main| main.is(Kind::Class)).unwrap_or(opening)
+}
+
+fn openings<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
+    let mut openings = vec![class];
+    let Some(name) = constants::full_names(class).pop() else { return openings };
+    let project = link.project_of(class.path());
+    let mut homes = homes::by_file_name(link, &project, &name);
+    if homes.definitions.is_empty() && class.tag() == "module" {
+        homes = homes::by_search(link, &project, &name);
+    }
+    let index = homes::index(link, class.path());
+    for &id in homes.definitions.iter().chain(index.constants.get(&name).into_iter().flatten()) {
+        let other = link.node(id).filter(|other| other.is(Kind::Class) && !openings.contains(other));
+        openings.extend(other);
+    }
+    openings
+}
+
+pub(crate) fn members<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
+    openings(link, class)
+        .into_iter()
+        .flat_map(|opening| opening.all(Role::Parameter).chain(opening.all(Role::Member)))
+        .collect()
+}
+
+/// Mixins come before the superclass, and a later one before an earlier one.
+pub(crate) fn bases<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Definition<'w>> {
+    let mut bases: Vec<_> = openings(link, class).into_iter().flat_map(|opening| opening.all(Role::Base)).collect();
+    bases.reverse();
+    bases.sort_by_key(|base| match (base.kind(), base.text()) {
+        (Kind::Operator, "prepend") => 0,
+        (Kind::Operator, "include") => 1,
+        (Kind::Operator, _) => 2,
+        _ => 3,
+    });
+    let is_other = |base: &Node<'w>| base.child(Role::Operand).is_none_or(|module| !module.is(Kind::This));
+    let mut definitions = Vec::new();
+    for base in bases.into_iter().filter(is_other) {
+        let definition = link.type_definition(base);
+        // By convention, including a module also extends its host with this one.
+        let class_methods = definition.class().filter(|_| base.text() == "include");
+        let class_methods = class_methods.and_then(|module| link.own_members(module, "ClassMethods").pop());
+        definitions.push(definition);
+        definitions.extend(class_methods.map(Definition::Node));
+    }
+    definitions
+}

@@ -1,0 +1,75 @@
+//! The files that a `require` loads.
+
+use std::sync::Arc;
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::Link;
+use testaudit_core::path;
+
+use super::homes::can_load;
+
+/// The folders of a project that RSpec or Bundler put on the load path, and the project's own.
+const LOAD_PATH: &[&str] = &["spec", "lib", ""];
+
+/// The repository's files that `file` requires outside its methods, in order.
+pub(crate) fn required_by(link: &Link<'_>, file: &str) -> Arc<Vec<String>> {
+    link.shared(&format!("required by {file}"), |link| {
+        let nodes = link.module(file).into_iter().flat_map(|module| module.root().subtree());
+        let is_require = |node: &Node<'_>| {
+            node.is(Kind::Import)
+                || node.is(Kind::Call) && matches!(node.name(), Some("require" | "require_relative" | "load"))
+        };
+        let in_method =
+            |node: &Node<'_>| node.ancestors().any(|outer| outer.is(Kind::Function) && outer.name().is_some());
+        nodes.filter(|node| is_require(node) && !in_method(node)).flat_map(|node| required_files(link, node)).collect()
+    })
+}
+
+/// What an `Import`, or a `require` of a computed path, loads from the repository.
+pub(crate) fn required_files(link: &Link<'_>, require: Node<'_>) -> Vec<String> {
+    let file = require.path();
+    if require.is(Kind::Import) {
+        let relative =
+            || path::join(path::folder(file), &with_extension(require.text())).filter(|found| link.exists(found));
+        return if require.tag() == "relative" { relative() } else { on_load_path(link, file, require.text()) }
+            .into_iter()
+            .collect();
+    }
+    // In `Dir[pattern].each { |file| require file }`, the path is in the receiver.
+    let argument = require.argument(0).filter(|_| require.receiver().is_none());
+    let listing = argument.filter(|argument| argument.subtree().any(|name| name.binding().is_some()));
+    let listing = listing.and_then(|_| require.enclosing(Kind::Function)?.parent()?.child(Role::Callee));
+    let texts = listing.or(argument).into_iter().flat_map(Node::subtree).filter(|node| node.is(Kind::Text));
+    let written = texts.map(Node::text).collect::<Vec<_>>().join("/");
+    let project = link.project_of(file);
+    let starts = [path::folder(file), file, &project];
+    let found =
+        starts.into_iter().filter_map(|start| path::join(start, &written)).map(|pattern| matching(link, &pattern));
+    found.into_iter().find(|files| !files.is_empty()).unwrap_or_default()
+}
+
+fn matching(link: &Link<'_>, pattern: &str) -> Vec<String> {
+    let Some((fixed, _)) = pattern.split_once('*') else {
+        return Some(with_extension(pattern)).filter(|file| link.exists(file)).into_iter().collect();
+    };
+    let Ok(glob) = globset::GlobBuilder::new(pattern).literal_separator(true).build() else { return Vec::new() };
+    let (glob, files) = (glob.compile_matcher(), link.files_below(path::folder(fixed), "rb"));
+    files.into_iter().filter(|file| glob.is_match(file)).map(str::to_owned).collect()
+}
+
+/// The file that `require feature` loads, seen from `file`.
+pub(crate) fn on_load_path(link: &Link<'_>, file: &str, feature: &str) -> Option<String> {
+    let (project, feature) = (link.project_of(file), with_extension(feature));
+    let roots = path::ancestors(file).filter(|folder| folder.len() >= project.len());
+    let mut candidates =
+        roots.flat_map(|root| LOAD_PATH.iter().filter_map(|folder| path::join(&path::child(root, folder), &feature)));
+    candidates.find(|candidate| candidate != file && link.exists(candidate)).or_else(|| {
+        let in_a_gem = format!("/lib/{feature}");
+        let mut named = link.files_named(path::file_name(&feature)).into_iter();
+        named.find(|other| other.ends_with(&in_a_gem) && can_load(link, &project, other)).map(str::to_owned)
+    })
+}
+
+fn with_extension(feature: &str) -> String {
+    format!("{}.rb", feature.trim_end_matches(".rb"))
+}

@@ -1,0 +1,138 @@
+//! What the loaded files set up for every group: `RSpec.configure`, matchers and shared groups.
+
+use testaudit_core::ir::{Kind, Module, Node, Role};
+use testaudit_core::link::Link;
+use testaudit_core::suite::Context;
+
+use super::dsl::{self, Mode, Word};
+use super::metadata::Metadata;
+use super::{bare_name, block_of, is_rspec, loaded_with};
+use crate::resolve::required_by;
+
+const BROWSERS: &[(&str, &str)] = &[("selenium", "Selenium"), ("watir", "Selenium"), ("playwright", "Playwright")];
+
+/// A hook or an inclusion, and the metadata that it asks for.
+#[derive(Clone)]
+pub(super) struct Filtered<'w> {
+    pub call: Node<'w>,
+    pub word: Word,
+    pub filter: Metadata<'w>,
+}
+
+#[derive(Default)]
+pub(super) struct Configuration<'w> {
+    /// The loaded files that do more than define things.
+    pub effects: Vec<Context<'w>>,
+    pub filtered: Vec<Filtered<'w>>,
+    /// The calls that define shared groups, in the order in which they load.
+    pub shared: Vec<Node<'w>>,
+    /// The calls of `RSpec::Matchers.define`.
+    pub matchers: Vec<Node<'w>>,
+    aliases: Vec<(&'w str, Word)>,
+}
+
+impl<'w> Configuration<'w> {
+    pub fn of(link: &Link<'w>, module: &'w Module) -> Self {
+        let mut configuration = Configuration::default();
+        let support = loaded_with(link, &module.path);
+        for loaded in support.iter().filter_map(|file| link.module(file)) {
+            configuration.read(loaded);
+            configuration.shared.extend(shared_groups(loaded));
+        }
+        configuration.read(module);
+        let mut loaded: Vec<_> = support.into_iter().chain(required_by(link, &module.path).iter().cloned()).collect();
+        loaded.sort_unstable();
+        loaded.dedup();
+        let acts = |file: &String| link.module(file).is_some_and(|module| has_effect(link, module));
+        configuration.effects =
+            loaded.into_iter().filter(acts).map(|file| Context::Token(format!("loads {file}"))).collect();
+        configuration
+    }
+
+    fn read(&mut self, module: &'w Module) {
+        self.matchers.extend(top_level(module).filter(|statement| defines_matcher(*statement)));
+        let settings = configure_blocks(module).flat_map(|block| block.child(Role::Parameter)?.child(Role::Target));
+        for call in settings.flat_map(Node::occurrences).filter_map(|settings| settings.parent()?.parent()) {
+            let name = call.name().filter(|_| call.is(Kind::Call)).unwrap_or_default();
+            let alias = match name {
+                "alias_example_to" => Some(Word::Example(Mode::Plain)),
+                "alias_example_group_to" => Some(Word::Group(Mode::Plain)),
+                "alias_it_behaves_like_to" | "alias_it_should_behave_like_to" => Some(Word::NestShared),
+                _ => None,
+            };
+            self.aliases.extend(call.argument(0).and_then(Node::string).zip(alias));
+            let Some(word) = dsl::word(name) else { continue };
+            let is_hook = matches!(word, Word::Hook { .. });
+            let has_scope = call.argument(0).and_then(Node::string).and_then(dsl::hook_scope).is_some();
+            let filter = Metadata::of(call.all(Role::Argument).skip(usize::from(!is_hook || has_scope)));
+            self.filtered.push(Filtered { call, word, filter });
+        }
+    }
+
+    /// What a statement of a group calls, if that is a word of the DSL.
+    pub fn word(&self, statement: Node<'w>) -> Option<Word> {
+        let on_rspec = statement.receiver().is_some_and(|receiver| is_rspec(receiver) || receiver.is(Kind::This));
+        let name = if on_rspec { statement.name() } else { bare_name(statement) }?;
+        dsl::word(name).or_else(|| self.aliases.iter().find(|(alias, _)| *alias == name).map(|(_, word)| *word))
+    }
+
+    /// Whether an alias adds its own metadata, which makes it more than another spelling.
+    pub fn is_alias(&self, name: &str) -> bool {
+        self.aliases.iter().any(|(alias, _)| *alias == name)
+    }
+}
+
+/// The statements of a file, and of the modules and conditions around them.
+fn top_level(module: &Module) -> impl Iterator<Item = Node<'_>> {
+    let mut pending = vec![module.root()];
+    std::iter::from_fn(move || {
+        let node = pending.pop()?;
+        if matches!(node.kind(), Kind::Module | Kind::Class | Kind::Branch | Kind::Block | Kind::Try) {
+            let before = pending.len();
+            pending.extend(node.children());
+            pending[before..].reverse();
+        }
+        Some(node)
+    })
+}
+
+pub(super) fn configure_blocks(module: &Module) -> impl Iterator<Item = Node<'_>> {
+    top_level(module)
+        .filter(|call| call.name() == Some("configure") && call.receiver().is_some_and(is_rspec))
+        .filter_map(block_of)
+}
+
+pub(super) fn shared_groups(module: &Module) -> impl Iterator<Item = Node<'_>> {
+    top_level(module).filter(|call| call.is(Kind::Call) && call.name().and_then(dsl::word) == Some(Word::DefineShared))
+}
+
+pub(super) fn defines_matcher(call: Node<'_>) -> bool {
+    call.name() == Some("define")
+        && call.receiver().is_some_and(|receiver| receiver.text().ends_with("RSpec::Matchers"))
+}
+
+/// Whether loading a file does more than define what a test reaches by name.
+fn has_effect<'w>(link: &Link<'w>, module: &'w Module) -> bool {
+    module.root().statements().any(|statement| match statement.kind() {
+        Kind::Class => patches_a_class(link, statement),
+        Kind::Import | Kind::Function => false,
+        Kind::Assign => !statement.name().is_some_and(crate::is_constant),
+        _ => !defines_matcher(statement) && statement.name().and_then(dsl::word) != Some(Word::DefineShared),
+    })
+}
+
+/// Whether `class` adds to one that is defined elsewhere.
+pub(super) fn patches_a_class<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    let (inner, own): (Vec<_>, Vec<_>) = class.all(Role::Member).partition(|member| member.is(Kind::Class));
+    let adds =
+        own.iter().any(|member| member.is(Kind::Function)) || class.all(Role::Base).any(|base| base.is(Kind::Operator));
+    let is_core = || class.owner().is_none() && class.name().is_some_and(crate::resolve::is_core_class);
+    adds && (is_core() || crate::resolve::main_opening(link, class).path() != class.path())
+        || inner.into_iter().any(|inner| patches_a_class(link, inner))
+}
+
+/// The browser framework that a file drives directly.
+pub(super) fn browser(module: &Module) -> Option<&'static str> {
+    let mut imports = module.root().statements().filter(|statement| statement.is(Kind::Import));
+    imports.find_map(|import| BROWSERS.iter().find(|(gem, _)| import.text().starts_with(gem)).map(|(_, name)| *name))
+}

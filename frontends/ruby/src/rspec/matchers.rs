@@ -1,0 +1,124 @@
+//! Expectations, and the kind of check that each matcher makes.
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::meaning::{Assertion, Check};
+
+use super::{bare_name, block_of};
+
+const MATCHERS: &[(&str, Check)] = &[
+    ("eq", Check::Equal),
+    ("be", Check::Identical),
+    ("equal", Check::Identical),
+    ("be_nil", Check::Null),
+    ("be_truthy", Check::Truthy),
+    ("be_empty", Check::Empty),
+    ("be_nan", Check::NotANumber),
+    ("be_a", Check::InstanceOf),
+    ("be_an", Check::InstanceOf),
+    ("be_kind_of", Check::InstanceOf),
+    ("be_a_kind_of", Check::InstanceOf),
+    ("raise_error", Check::Raises),
+    ("raise_exception", Check::Raises),
+    ("be_invalid", Check::IsError),
+    ("be_failure", Check::IsError),
+    ("be_a_failure", Check::IsError),
+    ("have_http_status", Check::Status(None)),
+    ("be_ok", Check::Status(Some(200))),
+    ("be_bad_request", Check::Status(Some(400))),
+    ("be_unauthorized", Check::Status(Some(401))),
+    ("be_forbidden", Check::Status(Some(403))),
+    ("be_not_found", Check::Status(Some(404))),
+    ("be_unprocessable", Check::Status(Some(422))),
+    ("be_client_error", Check::Status(Some(400))),
+    ("be_server_error", Check::Status(Some(500))),
+    ("receive", Check::Called),
+    ("have_received", Check::Called),
+];
+
+/// Matchers that pass exactly where a check fails.
+const OPPOSITES: &[(&str, Check)] =
+    &[("be_falsey", Check::Truthy), ("be_falsy", Check::Truthy), ("be_valid", Check::IsError)];
+
+/// Matchers that find their stored result by the example's title, unless they are given a name.
+const SNAPSHOTS: &[&str] = &["match_snapshot", "match_approval", "match_golden_file", "match_json_snapshot"];
+
+/// The names that Rack gives to the statuses of failure.
+const STATUSES: &[(&str, u16)] = &[
+    ("bad_request", 400),
+    ("unauthorized", 401),
+    ("payment_required", 402),
+    ("forbidden", 403),
+    ("not_found", 404),
+    ("missing", 404),
+    ("method_not_allowed", 405),
+    ("not_acceptable", 406),
+    ("conflict", 409),
+    ("gone", 410),
+    ("payload_too_large", 413),
+    ("unsupported_media_type", 415),
+    ("unprocessable_entity", 422),
+    ("unprocessable_content", 422),
+    ("too_many_requests", 429),
+    ("error", 500),
+    ("internal_server_error", 500),
+    ("not_implemented", 501),
+    ("bad_gateway", 502),
+    ("service_unavailable", 503),
+];
+
+/// `expect(actual).to matcher, message`, or the older `actual.should matcher`.
+pub(super) fn assertion(call: Node<'_>) -> Option<Assertion<'_>> {
+    let (target, verb) = (call.receiver()?, call.name()?);
+    let subject = match (verb, bare_name(target)) {
+        ("to" | "not_to", Some("expect" | "expect_any_instance_of")) => {
+            target.argument(0).or_else(|| target.child(Role::Block))?
+        }
+        ("should" | "should_not" | "should_receive" | "should_not_receive", _) => target,
+        _ => return None,
+    };
+    let mut assertion = Assertion::new(Check::Other, Some(subject));
+    assertion.negated = verb.contains("not");
+    if verb.ends_with("receive") {
+        return Some(Assertion { check: Check::Called, expected: call.positional().collect(), ..assertion });
+    }
+    assertion.messages.extend(call.argument(1));
+    if let Some(matcher) = call.argument(0) {
+        read_matcher(matcher, &mut assertion);
+    }
+    assertion.expected.extend(block_of(call));
+    Some(assertion)
+}
+
+/// `actual.should == expected`, which is an operator and no call.
+pub(super) fn operator_assertion(should: Node<'_>) -> Option<Assertion<'_>> {
+    let comparison = should.parent().filter(|parent| parent.is(Kind::Operator) && should.argument(0).is_none())?;
+    let mut assertion = assertion(should)?;
+    assertion.check = if comparison.text() == "==" { Check::Equal } else { Check::Other };
+    assertion.expected.extend(comparison.all(Role::Operand).nth(1));
+    Some(assertion)
+}
+
+fn read_matcher<'w>(whole: Node<'w>, assertion: &mut Assertion<'w>) {
+    let mut links: Vec<_> = std::iter::successors(Some(whole), |link| link.receiver()).collect();
+    links.reverse();
+    let (first, name) = (links[0], bare_name(links[0]).unwrap_or_default());
+    let find = |table: &[(&str, Check)]| table.iter().find(|(known, _)| *known == name).map(|(_, check)| *check);
+    let runs_block = assertion.subject.is_some_and(|subject| subject.role() == Role::Block);
+    let raises = |node: Node<'w>| matches!(bare_name(node), Some("raise_error" | "raise_exception"));
+    assertion.reads_title = SNAPSHOTS.contains(&name) && first.argument(0).is_none();
+    assertion.negated ^= find(OPPOSITES).is_some() && links.len() == 1;
+    assertion.expected =
+        links.iter().flat_map(|link| link.all(Role::Argument).chain(link.child(Role::Block))).collect();
+    assertion.check = match (find(MATCHERS).or_else(|| find(OPPOSITES)), first.argument(0)) {
+        (Some(check @ (Check::Raises | Check::Called)), _) => check,
+        _ if runs_block && whole.subtree().any(raises) => Check::Raises,
+        _ if runs_block && whole.name() == Some("to_stderr") && !assertion.negated => Check::LogsError,
+        _ if runs_block => Check::Effect,
+        (None, _) | (Some(Check::Identical), None) => Check::Other,
+        _ if links.len() > 1 => Check::Other,
+        (Some(Check::Status(None)), Some(status)) if status.is(Kind::Symbol) => Check::Status(Some(
+            STATUSES.iter().find(|(known, _)| *known == status.text()).map_or(200, |(_, code)| *code),
+        )),
+        (Some(check), _) => check,
+    };
+}

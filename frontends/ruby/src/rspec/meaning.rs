@@ -1,0 +1,145 @@
+//! What a call or name inside an example means.
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::meaning::Meaning;
+
+use super::dsl::{self, Word};
+use super::{bare_name, block_of, is_rspec, matchers};
+
+/// Methods whose first argument names a method, variable or constant.
+const SELECTORS: &[&str] = &[
+    "__send__",
+    "const_get",
+    "const_set",
+    "define_method",
+    "define_singleton_method",
+    "have_key",
+    "have_received",
+    "hide_const",
+    "instance_method",
+    "instance_variable_get",
+    "instance_variable_set",
+    "method",
+    "public_send",
+    "receive",
+    "respond_to",
+    "respond_to?",
+    "send",
+    "stub",
+    "stub_const",
+    "try",
+];
+
+const EVALUATORS: &[&str] = &["eval", "instance_eval", "class_eval", "module_eval"];
+
+/// Methods that change the class that they are called on.
+const PATCHES: &[&str] =
+    &["class_eval", "class_exec", "define_method", "include", "prepend", "remove_method", "undef_method"];
+
+/// What an example can be asked for without giving away its title or position.
+const NEUTRAL: &[&str] =
+    &["run", "call", "run_with_retry", "exception", "to_proc", "skip", "pending", "execution_result"];
+
+/// The keys of an example's metadata that hold its title or position.
+const TITLE_KEYS: &[&str] =
+    &["description", "location", "line_number", "file_path", "example_group", "scoped_id", "block"];
+
+pub(crate) fn meaning(node: Node<'_>) -> Option<Meaning<'_>> {
+    match node.kind() {
+        Kind::Name if node.role() != Role::Callee => of_name(node),
+        Kind::Call => of_call(node),
+        Kind::Construct => {
+            matches!(node.name()?, "Regexp" | "Date" | "Pathname" | "Range").then_some(Meaning::Immutable)
+        }
+        _ => None,
+    }
+}
+
+fn of_name(name: Node<'_>) -> Option<Meaning<'_>> {
+    if name.binding().is_some() {
+        return (is_running_example(name) && gives_away_title(name))
+            .then_some(Meaning::ReadsTitle("it reads the example's description"));
+    }
+    Some(match name.text() {
+        "binding" | "local_variables" => Meaning::Reflection("it reaches its locals by name"),
+        "__FILE__" | "__dir__" => Meaning::OwnFile,
+        "__LINE__" | "caller" | "caller_locations" => Meaning::ReadsTitle("it reads its own position"),
+        "skip" | "pending" if name.role() == Role::Statement => Meaning::Skip(Vec::new()),
+        _ => return None,
+    })
+}
+
+fn of_call(call: Node<'_>) -> Option<Meaning<'_>> {
+    let (name, receiver) = (call.name()?, call.receiver());
+    let is_own_class =
+        |class: Node<'_>| class.name() == Some("class") && class.receiver().is_some_and(|of| of.is(Kind::This));
+    Some(match (name, bare_name(call)) {
+        ("to" | "not_to" | "should" | "should_not" | "should_receive" | "should_not_receive", _) => {
+            Meaning::Assertion(matchers::operator_assertion(call).or_else(|| matchers::assertion(call))?)
+        }
+        (_, Some("skip" | "pending")) => Meaning::Skip(call.positional().collect()),
+        (_, Some("aggregate_failures")) => {
+            Meaning::Subtest { titles: call.argument(0).into_iter().collect(), body: block_of(call)? }
+        }
+        (_, Some("verify")) if block_of(call).is_some() => {
+            Meaning::ReadsTitle("its approved result is named after its title")
+        }
+        (_, Some("binding" | "local_variables")) => Meaning::Reflection("it reaches its locals by name"),
+        _ if EVALUATORS.contains(&name) && call.argument(0).is_some() && (name != "eval" || is_kernel(receiver)) => {
+            Meaning::Reflection("it evaluates a string as code")
+        }
+        _ if patches_after_use(call) => Meaning::Reflection("it changes a class that already has an instance"),
+        ("current_example", _) if receiver.is_some_and(is_rspec) && gives_away_title(call) => {
+            Meaning::ReadsTitle("it reads the example's description")
+        }
+        ("description" | "metadata" | "name" | "top_level_description", _) if receiver.is_some_and(is_own_class) => {
+            Meaning::ReadsTitle("it reads its group's description")
+        }
+        ("freeze", None) | (_, Some("Pathname" | "BigDecimal" | "Rational")) => Meaning::Immutable,
+        ("receive_message_chain", _) => Meaning::Selects(call.positional().collect()),
+        _ if SELECTORS.contains(&name) => Meaning::Selects(vec![call.argument(0)?]),
+        _ => return None,
+    })
+}
+
+fn is_kernel(receiver: Option<Node<'_>>) -> bool {
+    receiver.is_none_or(|receiver| matches!(receiver.name(), Some("Kernel" | "binding" | "TOPLEVEL_BINDING")))
+}
+
+/// Whether a name is the parameter through which RSpec hands the example to a block.
+fn is_running_example(name: Node<'_>) -> bool {
+    let parameter = name.binding().filter(|binding| *binding != name).and_then(Node::writer);
+    let call =
+        parameter.filter(|parameter| parameter.is(Kind::Parameter)).and_then(|parameter| parameter.parent()?.parent());
+    let word = call.filter(|call| call.is(Kind::Call)).and_then(|call| dsl::word(call.name()?));
+    matches!(word, Some(Word::Example(_) | Word::Its(_) | Word::Hook { .. } | Word::Let { .. } | Word::Subject { .. }))
+}
+
+/// Whether this use of the running example may read its title or position.
+fn gives_away_title(example: Node<'_>) -> bool {
+    let Some(user) = example.parent() else { return false };
+    match (user.kind(), user.text()) {
+        (Kind::Operator, "&") => false,
+        (Kind::Member, "metadata") => {
+            let key = user
+                .parent()
+                .and_then(Node::parent)
+                .filter(|lookup| lookup.is(Kind::Index))
+                .and_then(|lookup| lookup.argument(0));
+            key.and_then(Node::string).is_none_or(|key| TITLE_KEYS.iter().any(|known| key.contains(known)))
+        }
+        (Kind::Member, method) => !NEUTRAL.contains(&method),
+        _ => true,
+    }
+}
+
+fn patches_after_use(call: Node<'_>) -> bool {
+    let name = call.name().map(|name| if name == "send" { call.argument(0).map_or("", Node::text) } else { name });
+    let class =
+        call.receiver().filter(|class| class.is(Kind::Name) && name.is_some_and(|name| PATCHES.contains(&name)));
+    let (Some(class), Some(function)) = (class, call.enclosing(Kind::Function)) else { return false };
+    function
+        .subtree()
+        .take_while(|node| *node != call)
+        .any(|node| node.is(Kind::Construct) && node.name() == Some(class.text()))
+}

@@ -1,0 +1,204 @@
+//! What groups take in from elsewhere: shared groups, modules, and macros that define examples.
+
+use std::rc::Rc;
+
+use testaudit_core::ir::{Flags, Kind, Node, Role};
+use testaudit_core::path;
+use testaudit_core::suite::{Context, Status, TestRun};
+
+use super::configuration::shared_groups;
+use super::dsl::Word;
+use super::examples::title;
+use super::groups::Body;
+use super::walk::{Place, Walker, method_provider, position, pragmas};
+use super::{bare_name, block_of, tables};
+
+/// Shared groups expanded within each other.
+const DEPTH: usize = 32;
+/// Statements read for one file, counting those of each inclusion anew.
+const STEPS: usize = 200_000;
+
+/// The calls that define shared groups, and the methods of groups, that are visible at some point.
+#[derive(Clone, Default)]
+pub(super) struct Definitions<'w> {
+    latest: Option<Rc<Definition<'w>>>,
+    /// How many of them the current group has made.
+    own: usize,
+}
+
+struct Definition<'w> {
+    node: Node<'w>,
+    earlier: Option<Rc<Definition<'w>>>,
+}
+
+impl<'w> Definitions<'w> {
+    pub fn with(&self, node: Node<'w>) -> Self {
+        Definitions { latest: Some(Rc::new(Definition { node, earlier: self.latest.clone() })), own: self.own + 1 }
+    }
+
+    pub fn inherited(self) -> Self {
+        Definitions { own: 0, ..self }
+    }
+
+    fn latest_first(&self) -> impl Iterator<Item = Node<'w>> {
+        std::iter::successors(self.latest.as_deref(), |definition| definition.earlier.as_deref())
+            .map(|definition| definition.node)
+    }
+}
+
+/// The name that a call defines or includes, if it is a string, a symbol or a constant.
+fn shared_name(call: Node<'_>) -> Option<(Kind, &str)> {
+    let name = call.argument(0).filter(|name| call.is(Kind::Call) && name.size() == 1 && name.binding().is_none())?;
+    Some((name.kind(), name.text()))
+}
+
+impl<'w> Walker<'_, 'w> {
+    pub fn define_shared(&mut self, call: Node<'w>, place: &Place<'w>, body: &mut Body<'w>) {
+        let is_namesake = |earlier: &Node<'w>| {
+            shared_name(call).is_some() && shared_name(*earlier) == shared_name(call) && *earlier != call
+        };
+        let earlier = body.definitions.latest_first().take(body.definitions.own).find(is_namesake);
+        self.replaced.extend(earlier.filter(|_| !place.is_conditional).map(|earlier| (earlier, call)));
+        body.definitions = body.definitions.with(call);
+    }
+
+    /// Lists the examples of the shared groups that were replaced before anything included them.
+    pub fn list_shadowed(&mut self) {
+        let mut listed = self.included.clone();
+        for &(hidden, later) in self.replaced.iter().filter(|(hidden, _)| listed.insert(*hidden)) {
+            let is_example =
+                |call: &Node<'w>| matches!(self.configuration.word(*call), Some(Word::Example(_) | Word::Its(_)));
+            for example in hidden.subtree().filter(|node| block_of(*node).is_some()).filter(is_example) {
+                self.runs.push(TestRun {
+                    status: Status::Shadowed(later),
+                    ..TestRun::new(example, block_of(example), title(example))
+                });
+            }
+        }
+    }
+
+    pub fn include_shared(&mut self, call: Node<'w>, place: &mut Place<'w>, body: &mut Body<'w>) {
+        match self.find_shared(call, body).and_then(|definition| Some((definition, block_of(definition)?))) {
+            Some((definition, block)) => {
+                self.included.insert(definition);
+                body.context.extend(definition.all(Role::Argument).skip(1).map(Context::Modifier));
+                self.expand(block, call, 1, place, body);
+            }
+            None => body.add_unknown(call),
+        }
+        if let Some(customisation) = block_of(call) {
+            self.read_all(customisation, place, body);
+        }
+    }
+
+    fn find_shared(&self, call: Node<'w>, body: &Body<'w>) -> Option<Node<'w>> {
+        let name = shared_name(call)?;
+        let mut known = body.definitions.latest_first().chain(self.configuration.shared.iter().rev().copied());
+        known.find(|definition| shared_name(*definition) == Some(name)).or_else(|| {
+            // RSpec loads every file before it runs any, so the definition may be in any of them.
+            let folder = path::child(&self.link.project_of(&self.module.path), "spec");
+            let everywhere = self.link.shared(&format!("shared groups in {folder}"), |link| {
+                let files = link.files_containing(&folder, "rb", &["shared_examples", "shared_context"]);
+                files.into_iter().map(str::to_owned).collect::<Vec<_>>()
+            });
+            let mentions = |file: &&String| self.link.text(file).is_some_and(|text| text.contains(name.1));
+            let modules = everywhere.iter().filter(mentions).filter_map(|file| self.link.module(file));
+            modules.flat_map(shared_groups).filter(|definition| shared_name(*definition) == Some(name)).last()
+        })
+    }
+
+    /// Expands a call of a group's own method that defines examples or set-up, if it is one.
+    pub fn expand_macro(&mut self, call: Node<'w>, place: &mut Place<'w>, body: &mut Body<'w>) -> bool {
+        let Some(name) = bare_name(call).filter(|_| call.child(Role::Block).is_none()) else { return false };
+        let method =
+            body.definitions.latest_first().find(|method| method.is(Kind::Function) && method.name() == Some(name));
+        let method = method.filter(|method| self.holds_definitions(*method));
+        method.map(|method| self.expand(method, call, 0, place, body)).is_some()
+    }
+
+    /// Reads `function` into the group, with the arguments of `call` from the one at `first`.
+    fn expand(&mut self, function: Node<'w>, call: Node<'w>, first: usize, place: &Place<'w>, body: &mut Body<'w>) {
+        if place.expanding.len() >= DEPTH || self.steps > STEPS {
+            let status = Status::Unresolved("its shared groups expand beyond the limit".to_owned());
+            self.runs.push(TestRun { status, ..TestRun::new(call, None, title(call)) });
+            return body.add_unknown(call);
+        }
+        if place.expanding.iter().filter(|open| **open == function).count() > 1 {
+            return body.add_unknown(call);
+        }
+        let mut inner = place.clone();
+        inner.expanding.push(function);
+        let mut bound: Vec<_> = tables::of_arguments(function, call, first).into_iter().collect();
+        if function.path() != self.module.path {
+            bound.push(Context::Token("magic comments of the shared group".to_owned()));
+            bound.extend(pragmas(function.module()));
+        }
+        inner.around.extend(bound.iter().cloned());
+        let before = body.context.len();
+        self.read_all(function, &mut inner, body);
+        if body.context.len() > before {
+            body.context.splice(before..before, bound);
+        }
+    }
+
+    /// Mixes in a module's methods, and the set-up that it declares for its host.
+    pub fn include_module(&mut self, name: Node<'w>, place: &mut Place<'w>, body: &mut Body<'w>) {
+        let Some(module) = self.mix_in(name, body) else { return };
+        for member in self.members_with_inherited(module) {
+            let declares = matches!(
+                self.configuration.word(member),
+                Some(Word::Let { .. } | Word::Subject { .. } | Word::Hook { .. })
+            );
+            match (member.kind(), member.name()) {
+                (Kind::Function, Some("included")) => self.read_inclusion_hook(member, module, body),
+                (Kind::Function, _) => body.mixed_in.push(Context::Provider(method_provider(member))),
+                (Kind::Call, Some("included")) => {
+                    block_of(member).into_iter().for_each(|block| self.expand(block, member, 0, place, body))
+                }
+                _ if declares => self
+                    .configuration
+                    .word(member)
+                    .into_iter()
+                    .for_each(|word| self.read_word(member, word, place, body)),
+                _ => {}
+            }
+        }
+    }
+
+    /// `def self.included(host)` most often extends the host with macros; anything else is unknown.
+    fn read_inclusion_hook(&mut self, hook: Node<'w>, module: Node<'w>, body: &mut Body<'w>) {
+        for statement in hook.statements() {
+            match statement.argument(0).filter(|_| statement.name() == Some("extend")) {
+                Some(macros) if self.link.follow(macros).class() != Some(module) => self.extend_module(macros, body),
+                _ => body.add_unknown(statement),
+            }
+        }
+    }
+
+    pub fn extend_module(&mut self, name: Node<'w>, body: &mut Body<'w>) {
+        let members = self.mix_in(name, body).map(|module| self.members_with_inherited(module));
+        for method in
+            members.into_iter().flatten().filter(|member| member.is(Kind::Function) && !member.has(Flags::STATIC))
+        {
+            body.definitions = body.definitions.with(method);
+        }
+    }
+
+    /// Notes a mixin in the context, and gives its definition if the repository has it.
+    fn mix_in(&self, name: Node<'w>, body: &mut Body<'w>) -> Option<Node<'w>> {
+        let name = body.described.filter(|_| bare_name(name) == Some("described_class")).unwrap_or(name);
+        let module = self.link.follow(name).class();
+        body.mixed_in.push(module.map_or(Context::Modifier(name), |module| Context::Token(position(module))));
+        module
+    }
+
+    /// Those that override come last.
+    fn members_with_inherited(&self, module: Node<'w>) -> Vec<Node<'w>> {
+        self.link
+            .classes_of(module)
+            .into_iter()
+            .rev()
+            .flat_map(|module| crate::resolve::members(self.link, module))
+            .collect()
+    }
+}
