@@ -67,3 +67,8 @@ pub(crate) fn plain_path(path: &str) -> String {
     let path = path.strip_prefix("globalThis.").unwrap_or(path);
     path.strip_suffix(".default").unwrap_or(path).replacen(".default.", ".", 1)
 }
+
+/// Whether a table lists a path. An entry that ends in a dot stands for all the members of that name.
+pub(crate) fn is_listed(table: &[&str], path: &str) -> bool {
+    table.iter().any(|entry| *entry == path || entry.ends_with('.') && path.starts_with(entry))
+}

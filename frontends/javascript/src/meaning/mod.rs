@@ -4,6 +4,7 @@ mod assert;
 mod context;
 mod expect;
 mod reflection;
+mod values;
 
 use testaudit_core::ir::{Kind, Node};
 use testaudit_core::link::Link;
@@ -18,4 +19,5 @@ pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     (assertion.map(Meaning::Assertion))
         .or_else(|| context::meaning(link, node))
         .or_else(|| reflection::description(link, node).map(Meaning::Reflection))
+        .or_else(|| node.is(Kind::Call).then(|| values::meaning(link, node))?)
 }

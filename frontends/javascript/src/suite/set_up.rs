@@ -8,13 +8,13 @@ use testaudit_core::suite::Context;
 
 use super::declarations::INTEGRATION_TAGS;
 use crate::lower::{DYNAMIC, REQUIRE, TYPE_ONLY};
-use crate::nodes::{eager, external_path};
+use crate::nodes::{eager, external_path, is_listed};
 use crate::{resolve, settings};
 
 /// The runners move these calls to the top of the file, wherever they are written.
 const HOISTED: &[&str] = &["mock", "unmock", "hoisted", "deepUnmock", "enableAutomock", "disableAutomock"];
 
-/// Calls that only make a value. A name that ends in a dot stands for all its members.
+/// Calls that only make a value.
 const PURE: &[&str] = &[
     "Array",
     "Array.",
@@ -90,8 +90,6 @@ fn acts<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
 }
 
 fn is_pure<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
-    let is_listed =
-        |path: String| PURE.iter().any(|pure| *pure == path || pure.ends_with('.') && path.starts_with(pure));
     let calls_back = call
         .positional()
         .any(|argument| argument.is(Kind::Function) && argument.subtree().any(|node| node.is(Kind::Call)));
@@ -99,7 +97,10 @@ fn is_pure<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
     let is_deferred = matches!(call.name(), Some("fn" | "extend"));
     (is_deferred || !calls_back)
         && (is_pure_method
-            || call.child(Role::Callee).and_then(|callee| external_path(link, callee)).is_some_and(is_listed))
+            || call
+                .child(Role::Callee)
+                .and_then(|callee| external_path(link, callee))
+                .is_some_and(|path| is_listed(PURE, &path)))
 }
 
 /// The context of every test in a file: settings, set-up files, pragmas and module mocks.
