@@ -6,6 +6,8 @@ mod matching;
 mod prepare;
 mod statements;
 mod strings;
+#[cfg(test)]
+mod tests;
 
 use std::sync::LazyLock;
 

@@ -1,0 +1,1 @@
+"""Fares, invoices and refunds for bike rentals. Money is in cents."""
