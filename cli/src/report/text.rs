@@ -38,6 +38,17 @@ pub(super) fn shorten(text: &str, most_characters: usize) -> String {
     text.chars().take(most_characters - 1).chain(['…']).collect()
 }
 
+/// For texts shown one above another, which often differ only near their ends.
+pub(super) fn shorten_middle(text: &str, most_characters: usize) -> String {
+    let length = text.chars().count();
+    if length <= most_characters {
+        return text.to_owned();
+    }
+    let start = most_characters / 2;
+    let end = most_characters - start - 1;
+    text.chars().take(start).chain(['…']).chain(text.chars().skip(length - end)).collect()
+}
+
 /// Joins the lines of source text, such as a signature, into one.
 pub(super) fn one_line(source: &str) -> String {
     source.lines().map(str::trim).collect::<Vec<_>>().join(" ")

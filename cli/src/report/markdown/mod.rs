@@ -50,7 +50,7 @@ impl<'a> Fold<'a> {
 }
 
 pub(super) fn write(report: &Report, sources: &Sources, limit: usize, out: &mut impl Write) -> io::Result<()> {
-    let mut text = format!("{MARKER}\n## testaudit: {}\n\n", wording::verdict(report));
+    let mut text = format!("{MARKER}\n## testaudit — {}\n\n", wording::verdict(report));
     for (label, total) in wording::totals(report) {
         text += &format!("- **{label}:** {}\n", inline::prose(&total));
     }

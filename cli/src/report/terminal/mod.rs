@@ -10,7 +10,7 @@ pub(super) use self::printer::Color;
 use self::printer::Printer;
 use super::model::{Finding, Outcome, Report, Severity, Table};
 use super::outline::{Entry, Outline, Remark, Role, roles};
-use super::text::{count, head, number, one_line, shorten};
+use super::text::{count, head, number, one_line, shorten, shorten_middle};
 use super::{Gate, Sources, wording};
 
 const MOST_FINDINGS: usize = 25;
@@ -18,6 +18,8 @@ const MOST_ENTRY_POINTS: usize = 30;
 /// Of any list: a finding's tests, a table's rows, the files that could not be read.
 const MOST_ITEMS: usize = 8;
 const MOST_COLUMNS: usize = 5;
+/// Shared among the cells of a proposed table's row.
+const CELLS_CHARACTERS: usize = 64;
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
@@ -116,12 +118,13 @@ impl Page<'_> {
 
     fn table(&mut self, table: &Table) -> io::Result<()> {
         let (shown, omitted) = head(&table.rows, MOST_ITEMS);
-        let line = |style, first: String, cells: &[String], title: &str| {
+        let cell_characters = (CELLS_CHARACTERS / table.columns.len().clamp(1, MOST_COLUMNS)).max(24);
+        let line = |style, place: String, cells: &[String], title: &str| {
             let (cells, omitted) = head(cells, MOST_COLUMNS);
-            let mut line = vec![(if style == PLAIN { PLACE } else { style }, format!("  {first}"))];
-            line.push((style, shorten(title, 40)));
-            line.extend(cells.iter().map(|cell| (style, shorten(cell, 28))));
+            let mut line = vec![(if style == PLAIN { PLACE } else { style }, format!("  {place}"))];
+            line.extend(cells.iter().map(|cell| (style, shorten_middle(cell, cell_characters))));
             line.extend((omitted > 0).then(|| (DIM, "…".to_owned())));
+            line.push((style, shorten_middle(title, 60)));
             line
         };
         let tests = || table.rows.iter().map(|row| self.report.test(&row.test));
