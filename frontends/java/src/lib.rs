@@ -1,4 +1,14 @@
-//! The Java frontend.
+//! The Java frontend: JUnit 3, 4 and 5, with AssertJ, Truth, Hamcrest and Mockito.
+//!
+//! Invariant: it lowers, resolves and recognises; it never judges.
+
+mod annotations;
+mod libraries;
+mod lower;
+mod meaning;
+mod names;
+mod project;
+mod suite;
 
 use testaudit_core::frontend::{Frontend, Manifest};
 use testaudit_core::ir::{Ir, Module, Node};
@@ -6,40 +16,56 @@ use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::Meaning;
 use testaudit_core::suite::Suite;
 
+use project::Build;
+
 pub struct Java;
 
 impl Frontend for Java {
     fn name(&self) -> &str {
         "java"
     }
-    fn language(&self, _path: &str) -> Option<&str> {
-        None
+
+    fn language(&self, path: &str) -> Option<&str> {
+        path.ends_with(".java").then_some("java")
     }
+
     fn manifests(&self) -> &[&str] {
-        &[]
+        project::MANIFESTS
     }
-    fn read_manifest(&self, _link: &Link<'_>, _project: &str) -> Manifest {
-        Manifest::default()
+
+    fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
+        project::manifest(link, project)
     }
-    fn lower(&self, _path: &str, _source: &str) -> Result<Ir, String> {
-        Err("it claims no file".to_owned())
+
+    fn lower(&self, _path: &str, source: &str) -> Result<Ir, String> {
+        lower::lower(source)
     }
-    fn is_test_file(&self, _link: &Link<'_>, _path: &str) -> bool {
-        false
+
+    fn is_test_file(&self, link: &Link<'_>, path: &str) -> bool {
+        Build::of(link, path).loads(path)
     }
-    fn is_test_code(&self, _link: &Link<'_>, _path: &str) -> bool {
-        false
+
+    fn is_test_code(&self, link: &Link<'_>, path: &str) -> bool {
+        Build::of(link, path).holds_test_code(path)
     }
-    fn suite<'w>(&self, _link: &Link<'w>, _module: &'w Module) -> Suite<'w> {
-        Suite::default()
+
+    fn suite<'w>(&self, link: &Link<'w>, module: &'w Module) -> Suite<'w> {
+        suite::of(link, module)
     }
-    fn meaning<'w>(&self, _link: &Link<'w>, _node: Node<'w>) -> Option<Meaning<'w>> {
-        None
+
+    fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
+        meaning::of(link, node)
     }
-    fn import<'w>(&self, _link: &Link<'w>, _import: Node<'w>) -> Definition<'w> {
-        Definition::Unknown
+
+    fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
+        names::qualified(link, import.path(), import.text())
     }
-    fn free_name<'w>(&self, _link: &Link<'w>, _name: Node<'w>) -> Definition<'w> {
-        Definition::Unknown
+
+    fn free_name<'w>(&self, link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
+        names::free(link, name)
+    }
+
+    fn namespace_member<'w>(&self, link: &Link<'w>, key: &str, name: &str) -> Definition<'w> {
+        names::package_member(link, key, name)
     }
 }

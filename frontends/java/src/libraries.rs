@@ -1,0 +1,152 @@
+//! What well-known packages and classes offer to a wildcard import. Their source is not there to ask.
+
+const PACKAGES: &[(&str, &str)] = &[
+    (
+        "java.lang",
+        "AbstractMethodError Appendable ArithmeticException ArrayIndexOutOfBoundsException ArrayStoreException \
+         AssertionError AutoCloseable Boolean Byte CharSequence Character Class ClassCastException ClassLoader \
+         ClassNotFoundException CloneNotSupportedException Cloneable Comparable Deprecated Double Enum Error \
+         Exception ExceptionInInitializerError Float FunctionalInterface IllegalAccessException \
+         IllegalArgumentException IllegalMonitorStateException IllegalStateException IndexOutOfBoundsException \
+         InstantiationException Integer InternalError InterruptedException Iterable LinkageError Long Math \
+         NegativeArraySizeException NoClassDefFoundError NoSuchFieldException NoSuchMethodError \
+         NoSuchMethodException NullPointerException Number NumberFormatException Object OutOfMemoryError Override \
+         Package Process ProcessBuilder Readable Record ReflectiveOperationException Runnable Runtime \
+         RuntimeException SafeVarargs SecurityException Short StackOverflowError StackTraceElement StackWalker \
+         StrictMath String StringBuffer StringBuilder StringIndexOutOfBoundsException SuppressWarnings System \
+         Thread ThreadGroup ThreadLocal Throwable UnsupportedOperationException Void",
+    ),
+    ("java.lang.annotation", "Annotation Documented ElementType Inherited Repeatable Retention RetentionPolicy Target"),
+    (
+        "java.util",
+        "ArrayDeque ArrayList Arrays Base64 BitSet Calendar Collection Collections Comparator \
+         ConcurrentModificationException Currency Date Deque EnumMap EnumSet HashMap HashSet Iterator LinkedHashMap \
+         LinkedHashSet LinkedList List Locale Map NoSuchElementException Objects Optional OptionalInt PriorityQueue \
+         Properties Queue Random Scanner Set SortedMap SortedSet Stack TimeZone TreeMap TreeSet UUID Vector",
+    ),
+    ("java.util.function", "BiConsumer BiFunction BiPredicate Consumer Function Predicate Supplier UnaryOperator"),
+    ("java.util.stream", "Collectors DoubleStream IntStream LongStream Stream"),
+    ("java.util.regex", "Matcher Pattern"),
+    ("java.util.concurrent", "Callable CompletableFuture ConcurrentHashMap ExecutionException Future TimeUnit"),
+    (
+        "java.io",
+        "ByteArrayInputStream ByteArrayOutputStream File IOException InputStream OutputStream PrintStream \
+         PrintWriter Reader Serializable StringReader StringWriter UncheckedIOException Writer",
+    ),
+    ("java.nio.file", "Files Path Paths"),
+    ("java.math", "BigDecimal BigInteger MathContext RoundingMode"),
+    (
+        "java.time",
+        "Clock DayOfWeek Duration Instant LocalDate LocalDateTime LocalTime Month OffsetDateTime Period Year \
+         YearMonth ZoneId ZoneOffset ZonedDateTime",
+    ),
+    ("junit.framework", "Assert TestCase TestSuite"),
+    ("org.junit", "After AfterClass Assert Assume Before BeforeClass ClassRule FixMethodOrder Ignore Rule Test"),
+    ("org.junit.rules", "ErrorCollector ExpectedException TemporaryFolder TestName TestRule TestWatcher Timeout"),
+    ("org.junit.runner", "Description RunWith"),
+    ("org.junit.runners", "BlockJUnit4ClassRunner JUnit4 MethodSorters Parameterized Suite"),
+    ("org.junit.runners.Parameterized", "Parameter Parameters"),
+    ("org.junit.experimental.categories", "Category"),
+    ("org.junit.experimental.theories", "DataPoint DataPoints Theories Theory"),
+    (
+        "org.junit.jupiter.api",
+        "AfterAll AfterEach Assertions Assumptions BeforeAll BeforeEach Disabled DisplayName DisplayNameGeneration \
+         DisplayNameGenerator DynamicTest IndicativeSentencesGeneration MethodOrderer Named Nested Order \
+         RepeatedTest RepetitionInfo Tag Tags Test TestFactory TestInfo TestInstance TestMethodOrder TestReporter \
+         TestTemplate Timeout",
+    ),
+    ("org.junit.jupiter.api.extension", "ExtendWith ExtensionContext RegisterExtension"),
+    ("org.junit.jupiter.params", "Parameter ParameterizedClass ParameterizedTest"),
+    (
+        "org.junit.jupiter.params.provider",
+        "Arguments ArgumentsProvider ArgumentsSource CsvFileSource CsvSource EmptySource EnumSource FieldSource \
+         MethodSource NullAndEmptySource NullSource ValueSource",
+    ),
+    ("net.jqwik.api", "Example ForAll Property Provide"),
+    ("org.assertj.core.api", "Assertions BDDAssertions SoftAssertions WithAssertions"),
+    ("org.hamcrest", "CoreMatchers MatcherAssert Matchers"),
+    ("org.mockito", "ArgumentCaptor ArgumentMatchers BDDMockito Captor InOrder InjectMocks Mock Mockito Spy"),
+    ("com.google.common.base", "Preconditions Strings Verify"),
+    ("com.google.common.collect", "ImmutableList ImmutableMap ImmutableSet Lists Maps Sets"),
+    ("jakarta.validation", VALIDATION),
+    ("javax.validation", VALIDATION),
+    ("jakarta.validation.constraints", CONSTRAINTS),
+    ("javax.validation.constraints", CONSTRAINTS),
+    ("org.springframework.http", "HttpHeaders HttpMethod HttpStatus MediaType ProblemDetail ResponseEntity"),
+    ("org.springframework.beans.factory.annotation", "Autowired Qualifier Value"),
+    (
+        "org.springframework.web.bind.annotation",
+        "ControllerAdvice CookieValue DeleteMapping ExceptionHandler GetMapping ModelAttribute PatchMapping \
+         PathVariable PostMapping PutMapping RequestBody RequestHeader RequestMapping RequestMethod RequestParam \
+         ResponseBody ResponseStatus RestController RestControllerAdvice",
+    ),
+    ("picocli", "CommandLine"),
+    ("picocli.CommandLine", "ArgGroup Command ExitCode Mixin Option ParameterException Parameters Spec"),
+];
+
+const VALIDATION: &str = "ConstraintViolation ConstraintViolationException Valid Validation Validator";
+
+const CONSTRAINTS: &str = "AssertFalse AssertTrue DecimalMax DecimalMin Digits Email Future FutureOrPresent Max Min \
+     Negative NegativeOrZero NotBlank NotEmpty NotNull Null Past PastOrPresent Pattern Positive PositiveOrZero Size";
+
+const ASSERTJ: &str = "assertThat* assertWith atIndex catch* entry fail failBecause* offset tuple within withPrecision";
+
+const HAMCREST: &str = "allOf anyOf anything both closeTo contains* either empty* endsWith equalTo* everyItem \
+     greaterThan* has* instanceOf is isA lessThan* matchesPattern not notNullValue nullValue sameInstance startsWith";
+
+const MOCKITO: &str = "any* argThat atLeast* atMost* doAnswer doNothing doReturn doThrow eq inOrder isNull lenient \
+     mock mockStatic never reset same spy timeout times verify* when";
+
+/// A trailing `*` stands for any ending.
+const STATIC_MEMBERS: &[(&str, &str)] = &[
+    ("org.junit.jupiter.api.Assertions", JUNIT),
+    ("org.junit.jupiter.api.Assumptions", "abort assum*"),
+    ("org.junit.jupiter.params.provider.Arguments", "argumentSet arguments of"),
+    ("org.junit.Assert", JUNIT),
+    ("org.junit.Assume", "assume*"),
+    ("junit.framework.Assert", JUNIT),
+    ("junit.framework.TestCase", JUNIT),
+    ("org.assertj.core.api.Assertions", ASSERTJ),
+    ("org.assertj.core.api.AssertionsForClassTypes", ASSERTJ),
+    ("org.assertj.core.api.WithAssertions", ASSERTJ),
+    ("org.assertj.core.api.BDDAssertions", "catch* then*"),
+    ("com.google.common.truth.Truth", "assertAbout assertThat assertWithMessage"),
+    ("org.hamcrest.MatcherAssert", "assertThat"),
+    ("org.hamcrest.Matchers", HAMCREST),
+    ("org.hamcrest.CoreMatchers", HAMCREST),
+    ("org.mockito.Mockito", MOCKITO),
+    ("org.mockito.BDDMockito", MOCKITO),
+    ("org.mockito.BDDMockito", "given then will*"),
+    ("com.google.common.base.Preconditions", "check*"),
+    ("java.util.Objects", "check* hash requireNonNull*"),
+    ("java.util.Arrays", "asList copyOf"),
+    ("java.util.Collections", "empty* nCopies singleton* unmodifiable*"),
+    ("java.lang.Math", "abs ceil floor max min pow round sqrt"),
+    (
+        "org.springframework.test.web.servlet.request.MockMvcRequestBuilders",
+        "delete get head multipart options patch post put request",
+    ),
+    (
+        "org.springframework.test.web.servlet.result.MockMvcResultMatchers",
+        "content cookie flash forwardedUrl header jsonPath model redirectedUrl* status view xpath",
+    ),
+];
+
+const JUNIT: &str = "assertAll assertArrayEquals assertDoesNotThrow assertEquals assertFalse assertInstanceOf \
+     assertIterableEquals assertLinesMatch assertNotEquals assertNotNull assertNotSame assertNull assertSame \
+     assertThrows assertThrowsExactly assertTimeout assertTimeoutPreemptively assertTrue fail";
+
+/// The methods that every object has.
+pub(crate) const OBJECT_METHODS: &str = "clone equals getClass hashCode notify notifyAll toString wait";
+
+/// Whether a package or class outside the repository is known to have this member.
+pub(crate) fn offers(owner: &str, name: &str) -> bool {
+    let has_matcher_assertion = owner == "org.junit.Assert" && name == "assertThat";
+    has_matcher_assertion
+        || PACKAGES.iter().chain(STATIC_MEMBERS).any(|(known, members)| *known == owner && lists(members, name))
+}
+
+/// Whether a list of words holds `name`; a word that ends in `*` stands for all that start so.
+pub(crate) fn lists(words: &str, name: &str) -> bool {
+    words.split(' ').any(|word| word.strip_suffix('*').map_or(word == name, |start| name.starts_with(start)))
+}

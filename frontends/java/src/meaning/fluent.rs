@@ -1,0 +1,81 @@
+//! The chains of AssertJ and Truth: `assertThat(actual).as("…").isEqualTo(expected)`.
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::Link;
+use testaudit_core::meaning::{Assertion, Check};
+
+use super::{expected, is_named, next_link, receiver_type};
+use crate::libraries::lists;
+
+const LIBRARIES: &str = "org.assertj.* com.google.common.truth.*";
+
+/// Calls that start a chain.
+const STARTS: &str = "assertThat* then* assertWithMessage assertAbout that withMessage";
+
+/// Links that only describe a failure.
+const DESCRIPTIONS: &str = "as describedAs withFailMessage overridingErrorMessage";
+
+/// A link, its check, and whether that is negated.
+const CHECKS: &[(&str, Check, bool)] = &[
+    ("isEqualTo", Check::Equal, false),
+    ("isNotEqualTo", Check::Equal, true),
+    ("isSameAs isSameInstanceAs", Check::Identical, false),
+    ("isNotSameAs isNotSameInstanceAs", Check::Identical, true),
+    ("isNull", Check::Null, false),
+    ("isNotNull", Check::Null, true),
+    ("isTrue", Check::True, false),
+    ("isFalse", Check::False, false),
+    ("isEmpty", Check::Empty, false),
+    ("isNotEmpty", Check::Empty, true),
+    ("isNaN", Check::NotANumber, false),
+    ("isNotNaN", Check::NotANumber, true),
+    ("isInstanceOf isExactlyInstanceOf", Check::InstanceOf, false),
+    ("isNotInstanceOf", Check::InstanceOf, true),
+    ("isCompletedExceptionally failsWithin", Check::IsError, false),
+];
+
+pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Assertion<'w>> {
+    if next_link(call).is_some() {
+        return None;
+    }
+    let mut links: Vec<_> = std::iter::successors(Some(call), |call| call.receiver().filter(|object| object.is(Kind::Call))).collect();
+    let start = links.pop().filter(|start| is_named(*start, STARTS))?;
+    let is_static = link.resolve(start.child(Role::Callee)?).external_path().is_some_and(|path| lists(LIBRARIES, path));
+    if !is_static && !receiver_type(link, start).is_some_and(|path| lists(LIBRARIES, &path)) {
+        return None;
+    }
+    let (mut messages, mut checks): (Vec<_>, Vec<_>) = links.into_iter().rev().partition(|link| is_named(*link, DESCRIPTIONS));
+    if is_named(start, "assertWithMessage withMessage") {
+        messages.extend(start.positional());
+    }
+    let that = checks.iter().position(|link| is_named(*link, "that"));
+    let holder = that.and_then(|position| checks.drain(..=position).next_back()).unwrap_or(start);
+    let assertion = raising(start, &checks).or_else(|| checking(holder.argument(0)?, &checks))?;
+    Some(Assertion { messages, continues: !is_static, ..assertion })
+}
+
+/// A chain that runs code to see what it throws.
+fn raising<'w>(start: Node<'w>, checks: &[Node<'w>]) -> Option<Assertion<'w>> {
+    let find = |names: &str| checks.iter().copied().find(|link| is_named(*link, names));
+    let caught = start.argument(0).filter(|value| value.is(Kind::Call) && is_named(*value, "catch*"));
+    let (code, error) = match (find("isThrownBy"), caught) {
+        (Some(link), _) => (link.argument(0), start.argument(0)),
+        (_, Some(caught)) => (caught.positional().find(|argument| argument.tag() != "class"), None),
+        _ if is_named(start, "assertThatThrownBy assertThatCode thenThrownBy thenCode") => (start.argument(0), None),
+        _ => return None,
+    };
+    let error = error.or_else(|| find("isInstanceOf isExactlyInstanceOf")?.argument(0));
+    Some(Assertion {
+        negated: start.name()?.ends_with("NoException") || find("doesNotThrow* isNull").is_some(),
+        expected: error.map(expected).into_iter().collect(),
+        ..Assertion::new(Check::Raises, Some(code?))
+    })
+}
+
+fn checking<'w>(subject: Node<'w>, checks: &[Node<'w>]) -> Option<Assertion<'w>> {
+    let name = checks.last()?.name()?;
+    let known = CHECKS.iter().find(|(names, ..)| checks.len() == 1 && lists(names, name));
+    let (check, negated) = known.map_or((Check::Other, false), |&(_, check, negated)| (check, negated));
+    let expected = checks.iter().flat_map(|link| link.positional()).map(expected).collect();
+    Some(Assertion { negated, expected, ..Assertion::new(check, Some(subject)) })
+}

@@ -1,0 +1,93 @@
+//! JUnit's own assertions. The failure message comes first up to JUnit 4, and last in Jupiter.
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::Link;
+use testaudit_core::meaning::{Assertion, Check};
+
+use super::{expected, is_named, receiver_type};
+use crate::libraries::lists;
+use crate::names;
+
+const JUPITER: &str = "org.junit.jupiter.api.Assertions";
+const VINTAGE: &str = "org.junit.Assert junit.framework.Assert";
+
+/// A name, its check, whether that is negated, and its arguments without a message or tolerance.
+/// The last of these is the subject.
+const ASSERTIONS: &[(&str, Check, bool, usize)] = &[
+    ("assertEquals", Check::Equal, false, 2),
+    ("assertNotEquals", Check::Equal, true, 2),
+    ("assertArrayEquals", Check::Other, false, 2),
+    ("assertIterableEquals", Check::Other, false, 2),
+    ("assertLinesMatch", Check::Other, false, 2),
+    ("assertSame", Check::Identical, false, 2),
+    ("assertNotSame", Check::Identical, true, 2),
+    ("assertNull", Check::Null, false, 1),
+    ("assertNotNull", Check::Null, true, 1),
+    ("assertTrue", Check::True, false, 1),
+    ("assertFalse", Check::False, false, 1),
+    ("assertInstanceOf", Check::InstanceOf, false, 2),
+    ("assertThrows", Check::Raises, false, 2),
+    ("assertThrowsExactly", Check::Raises, false, 2),
+    ("assertDoesNotThrow", Check::Raises, true, 1),
+    ("assertTimeout", Check::Effect, false, 2),
+    ("assertTimeoutPreemptively", Check::Effect, false, 2),
+    ("fail", Check::Fail, false, 0),
+];
+
+const WITH_TOLERANCE: &str = "assertEquals assertNotEquals assertArrayEquals";
+
+/// Methods that give a string in any class.
+const MAKES_TEXT: &str = "format formatted toString getName getMessage";
+
+pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>, path: &str) -> Option<Assertion<'w>> {
+    let (owner, name) = names::split(path);
+    let is_alike = owner.ends_with("TestCase") || name == "fail" && owner.starts_with("org.assertj.");
+    if owner != JUPITER && !lists(VINTAGE, owner) && !is_alike {
+        return expected_exception(link, call);
+    }
+    let &(_, check, negated, arity) = ASSERTIONS.iter().find(|(known, ..)| *known == name)?;
+    let mut arguments: Vec<_> = call.positional().collect();
+    let mut assertion = Assertion { negated, ..Assertion::new(check, None) };
+    if check == Check::Fail {
+        assertion.messages = arguments;
+        return Some(assertion);
+    }
+    if arguments.len() > arity {
+        let position = if owner == JUPITER { arguments.len() - 1 } else { 0 };
+        let may_be_tolerance = lists(WITH_TOLERANCE, name) && arguments.len() == arity + 1;
+        if !may_be_tolerance || is_message(link, arguments[position]) {
+            assertion.messages.push(arguments.remove(position));
+        }
+    }
+    if arguments.len() > arity {
+        assertion.check = Check::Other;
+    }
+    // People often swap the two sides of `assertEquals`, and a literal is never what is under test.
+    if let [other, literal, ..] = arguments[..] && literal.kind().is_literal() && !other.kind().is_literal() && other.tag() != "class" {
+        arguments.swap(0, 1);
+    }
+    assertion.subject = Some(*arguments.get(arity - 1)?);
+    arguments.remove(arity - 1);
+    assertion.expected = arguments.into_iter().map(expected).collect();
+    Some(assertion)
+}
+
+/// Whether an expression is plainly a string or a supplier of one, and so no number.
+fn is_message<'w>(link: &Link<'w>, expression: Node<'w>) -> bool {
+    match expression.kind() {
+        Kind::Text => expression.tag().is_empty(),
+        Kind::Function => true,
+        Kind::Member if expression.tag() == "reference" => true,
+        Kind::Operator if expression.text() == "+" => expression.all(Role::Operand).any(|operand| is_message(link, operand)),
+        Kind::Call if is_named(expression, MAKES_TEXT) => true,
+        _ => names::static_type(link, expression).is_some_and(|written| lists("String Supplier", names::simple_name(written))),
+    }
+}
+
+/// After `thrown.expect(…)` on an `ExpectedException` rule, the rest of the test must raise.
+fn expected_exception<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Assertion<'w>> {
+    let name = call.name().filter(|name| lists("expect expectMessage expectCause", name))?;
+    receiver_type(link, call).filter(|rule| &**rule == "org.junit.rules.ExpectedException")?;
+    let expected = call.positional().filter(|_| name == "expect").map(expected).collect();
+    Some(Assertion { expected, ..Assertion::new(Check::Raises, None) })
+}

@@ -1,0 +1,140 @@
+//! What a call in test code means to JUnit and the libraries around it.
+
+mod fluent;
+mod hamcrest;
+mod junit;
+mod mockito;
+
+use std::rc::Rc;
+
+use testaudit_core::ir::{Flags, Kind, Node, Role};
+use testaudit_core::link::{Definition, Link};
+use testaudit_core::meaning::{Assertion, Check, Meaning};
+
+use crate::annotations::class_literal;
+use crate::libraries::lists;
+use crate::names;
+
+/// Methods by which a rule, extension or helper learns which test is running.
+pub(crate) const TITLE_READERS: &str = "getMethodName getTestMethod getRequiredTestMethod";
+
+/// Methods that read the names in a class, which for a local class are otherwise free.
+const MEMBER_READERS: &str = "getDeclaredField* getDeclaredMethod* getSimpleName getName getTypeName getCanonicalName";
+
+/// Methods whose first text argument names a class or member.
+const SELECTORS: &str = "forName getDeclaredField getDeclaredMethod getField getMethod setField invokeMethod \
+    extracting hasProperty hasFieldOrProperty* jsonPath";
+
+/// Types whose values never change.
+const IMMUTABLE_TYPES: &str = "String int long short byte char boolean double float Integer Long Short Byte Character \
+    Boolean Double Float BigDecimal BigInteger Class Pattern Charset Locale UUID URI Path File Duration Period Instant \
+    LocalDate LocalTime LocalDateTime ZonedDateTime OffsetDateTime ZoneId ZoneOffset DateTimeFormatter Currency Logger";
+
+const IMMUTABLE_FACTORIES: &str = "java.util.List.of java.util.List.copyOf java.util.Set.of java.util.Set.copyOf \
+    java.util.Map.of java.util.Map.ofEntries java.util.Map.entry java.util.Optional.* java.util.Collections.empty* \
+    java.util.Collections.singleton* com.google.common.collect.Immutable* java.lang.String.* java.math.* java.time.*";
+
+pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
+    if node.parent().is_some_and(|parent| parent.is(Kind::Annotation)) {
+        return Some(Meaning::Inert);
+    }
+    match node.kind() {
+        Kind::Call => of_call(link, node),
+        Kind::Construct => initializes_immutable(link, node).then_some(Meaning::Immutable),
+        _ => None,
+    }
+}
+
+fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
+    let callee = link.resolve(call.child(Role::Callee)?);
+    let path = callee.external_path().unwrap_or_default();
+    let assertion = (junit::assertion(link, call, path))
+        .or_else(|| hamcrest::assertion(link, call, path))
+        .or_else(|| fluent::assertion(link, call))
+        .or_else(|| mockito::assertion(link, call, path))
+        .or_else(|| snapshot(call, path));
+    if let Some(assertion) = assertion {
+        return Some(Meaning::Assertion(assertion));
+    }
+    let name = call.name()?;
+    Some(if path == "org.junit.jupiter.api.Assumptions.abort" {
+        Meaning::Skip(call.positional().collect())
+    } else if reads_title(link, call, &callee) {
+        Meaning::ReadsTitle("it can learn the name of the running test")
+    } else if name == "getClass" && is_on_this(call) {
+        Meaning::OwnFile
+    } else if reads_local_class(link, call) {
+        Meaning::Reflection("it reads a local class by reflection")
+    } else if lists(SELECTORS, name) && callee.function().is_none() {
+        Meaning::Selects(call.positional().filter(|argument| argument.is(Kind::Text)).take(1).collect())
+    } else if lists(IMMUTABLE_FACTORIES, path) && name != "builder" || initializes_immutable(link, call) {
+        Meaning::Immutable
+    } else {
+        return None;
+    })
+}
+
+/// The call that is made on the result of this one.
+fn next_link(call: Node<'_>) -> Option<Node<'_>> {
+    let member = call.parent().filter(|_| call.role() == Role::Object)?;
+    member.parent().filter(|_| member.role() == Role::Callee)
+}
+
+fn is_named(call: Node<'_>, names: &str) -> bool {
+    call.name().is_some_and(|name| lists(names, name))
+}
+
+fn is_on_this(call: Node<'_>) -> bool {
+    call.receiver().is_none_or(|object| matches!(object.kind(), Kind::This | Kind::Super))
+}
+
+/// The full name of the external type that the receiver of a call is declared with.
+fn receiver_type<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Rc<str>> {
+    names::external_type(link, names::static_type(link, call.receiver()?)?)
+}
+
+fn snapshot<'w>(call: Node<'w>, path: &str) -> Option<Assertion<'w>> {
+    let subject = match call.name()? {
+        name if name.starts_with("verify") && path.starts_with("org.approvaltests.") => call.argument(0),
+        "toMatchSnapshot" | "toMatchDisk" => call.receiver(),
+        _ => return None,
+    };
+    Some(Assertion { reads_title: true, ..Assertion::new(Check::Other, subject) })
+}
+
+fn reads_title<'w>(link: &Link<'w>, call: Node<'w>, callee: &Definition<'w>) -> bool {
+    let from_junit = || receiver_type(link, call).is_some_and(|path| path.starts_with("org.junit"));
+    match call.name() {
+        _ if callee.function().is_some() => false,
+        // JUnit 3 keeps the name in the test case itself.
+        Some("getName") if is_on_this(call) => call.enclosing(Kind::Class).is_some_and(|class| link.class_member(class, "getName").is_none()),
+        Some("getName" | "getDisplayName" | "getUniqueId") => from_junit(),
+        Some("getStackTrace") => call.receiver().is_some_and(|object| object.is(Kind::Construct) || object.name() == Some("currentThread")),
+        Some("getEnclosingMethod") => true,
+        _ => is_named(call, TITLE_READERS) || callee.is_external("java.lang.StackWalker.getInstance"),
+    }
+}
+
+fn reads_local_class<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
+    let Some(reflected) = call.receiver().filter(|_| is_named(call, MEMBER_READERS)) else { return false };
+    let Some(method) = call.ancestors().filter(|above| above.is(Kind::Function)).last() else { return false };
+    let reflected = link.value_of(reflected);
+    let has_free_name = |node: Node<'w>| node.has(Flags::PRIVATE) || node.is(Kind::Class) && node.name().is_some();
+    match class_literal(reflected) {
+        Some(written) => link.type_definition(written).class().is_some_and(|class| method.contains(class)),
+        None => reflected.name() == Some("getClass") && method.subtree().any(has_free_name),
+    }
+}
+
+/// Whether this is part of the value of a field whose type cannot change.
+fn initializes_immutable<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
+    let declaration = value.ancestors().find(|above| matches!(above.kind(), Kind::Assign | Kind::Function));
+    let field = declaration.filter(|field| field.role() == Role::Member && field.is(Kind::Assign));
+    let declared = field.and_then(|field| field.child(Role::Type));
+    declared.is_some_and(|written| lists(IMMUTABLE_TYPES, names::simple_name(written)) && names::external_type(link, written).is_some())
+}
+
+/// What an assertion compares with: for `Cart.class`, the type.
+fn expected(value: Node<'_>) -> Node<'_> {
+    class_literal(value).unwrap_or(value)
+}

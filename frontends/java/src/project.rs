@@ -1,0 +1,200 @@
+//! What Maven and Gradle say about a project: where its tests are, and what it depends on.
+
+use std::sync::Arc;
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use roxmltree::{Document, Node as Element};
+use testaudit_core::frontend::{Manifest, in_test_folder};
+use testaudit_core::link::Link;
+use testaudit_core::path;
+
+const POM: &str = "pom.xml";
+const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
+pub(crate) const MANIFESTS: &[&str] = &[POM, GRADLE_SCRIPTS[0], GRADLE_SCRIPTS[1]];
+
+/// Each Maven plugin that runs tests, with the classes that it takes unless told otherwise.
+const PLUGINS: [(&str, &[&str]); 2] = [
+    ("maven-surefire-plugin", &["Test*", "*Test", "*Tests", "*TestCase"]),
+    ("maven-failsafe-plugin", &["IT*", "*IT", "*ITCase"]),
+];
+
+/// The static settings by which a project's runner collects tests.
+pub(crate) struct Build {
+    folder: String,
+    /// Maven picks classes by name. Gradle, an IDE and the console launcher scan them all.
+    by_name: Option<Vec<Selection>>,
+    /// A test source folder that the pom names.
+    test_sources: Option<String>,
+    /// Whether one instance serves all the tests of a class that does not say otherwise.
+    pub instance_per_class: bool,
+}
+
+struct Selection {
+    includes: GlobSet,
+    excludes: GlobSet,
+}
+
+impl Build {
+    pub fn of(link: &Link<'_>, file: &str) -> Arc<Build> {
+        let project = link.project_of(file);
+        // Without a manifest, the folder above `src/test` is the nearest thing to a project.
+        let folder = source_set(&project, file).map_or(project.as_str(), |(folder, _)| folder);
+        link.shared(folder, |link| Build::read(link, folder))
+    }
+
+    fn read(link: &Link<'_>, folder: &str) -> Build {
+        let own_pom = path::child(folder, POM);
+        let texts: Vec<_> = path::ancestors(&own_pom).filter_map(|above| link.text(&path::child(above, POM))).collect();
+        let poms: Vec<_> = texts.iter().filter_map(|text| Document::parse(text).ok()).collect();
+        let script = gradle_script(link, folder);
+        let is_maven = link.exists(&own_pom) && script.is_none();
+        let named_sources = poms.iter().find_map(|pom| text_at(pom.root_element(), &["build", "testSourceDirectory"]));
+        let properties = link.text(&path::child(folder, "src/test/resources/junit-platform.properties"));
+        Build {
+            folder: folder.to_owned(),
+            by_name: is_maven.then(|| PLUGINS.iter().map(|(id, usual)| Selection::read(&poms, id, usual)).collect()),
+            test_sources: named_sources.and_then(|named| path::join(folder, without_base_folder(named))),
+            instance_per_class: texts.iter().chain(&script).chain(&properties).any(|text| asks_for_one_instance(text)),
+        }
+    }
+
+    pub fn holds_test_code(&self, file: &str) -> bool {
+        if self.test_sources.as_ref().is_some_and(|sources| path::below(sources, file).is_some()) {
+            return true;
+        }
+        match source_set(&self.folder, file) {
+            Some((_, set)) => is_test_set(set),
+            None => in_test_folder(&self.folder, file) || ["Test", "Tests", "IT"].iter().any(|end| path::stem(file).ends_with(end)),
+        }
+    }
+
+    pub fn loads(&self, file: &str) -> bool {
+        let is_resource = source_set(&self.folder, file).is_some_and(|(folder, set)| {
+            path::below(&path::child(folder, &format!("src/{set}/resources")), file).is_some()
+        });
+        let is_descriptor = path::stem(file).ends_with("-info");
+        self.holds_test_code(file) && !is_resource && !is_descriptor && self.runs_class(file, path::stem(file))
+    }
+
+    /// Whether the runner starts the class with this binary name (`Outer$Inner`) from `file`.
+    pub fn runs_class(&self, file: &str, class: &str) -> bool {
+        let Some(selections) = &self.by_name else { return true };
+        let class = path::child(path::folder(file), class);
+        selections.iter().any(|selection| selection.includes.is_match(&class) && !selection.excludes.is_match(&class))
+    }
+}
+
+impl Selection {
+    /// The nearest pom that configures the plugin replaces its defaults. An execution or a profile
+    /// may or may not run, so it only adds to them.
+    fn read(poms: &[Document<'_>], plugin: &str, usual: &[&str]) -> Selection {
+        let is_plugin = |element: &Element<'_, '_>| text_at(*element, &["artifactId"]) == Some(plugin);
+        let lists = |name: &'static str| {
+            let plugins = poms.iter().flat_map(Document::descendants).filter(is_plugin);
+            plugins.flat_map(|plugin| plugin.descendants()).filter(move |element| element.has_tag_name(name))
+        };
+        let is_conditional = |list: &Element<'_, '_>| {
+            list.ancestors().any(|above| matches!(above.tag_name().name(), "execution" | "profile"))
+        };
+        let configured = |name| lists(name).find(|list| !is_conditional(list)).map(patterns);
+        let mut includes = configured("includes").unwrap_or_else(|| usual.to_vec());
+        includes.extend(lists("includes").filter(is_conditional).flat_map(patterns));
+        let mut excludes = configured("excludes").unwrap_or_else(|| vec!["*$*"]);
+        // What cannot be read here may take any class, and is trusted to exclude none.
+        let is_unreadable = |pattern: &&str| pattern.contains(['%', '#', '!']) || pattern.contains("${");
+        if includes.iter().any(is_unreadable) {
+            includes.push("*");
+        }
+        let is_included_again = |pattern: &&str| lists("includes").filter(is_conditional).flat_map(patterns).any(|again| again == *pattern);
+        excludes.retain(|pattern| !is_unreadable(pattern) && !is_included_again(pattern));
+        Selection { includes: class_globs(&includes), excludes: class_globs(&excludes) }
+    }
+}
+
+fn patterns<'a>(list: Element<'a, '_>) -> Vec<&'a str> {
+    let texts = list.children().filter(Element::is_element).filter_map(|entry| entry.text());
+    texts.flat_map(|text| text.split(',')).map(str::trim).collect()
+}
+
+fn class_globs(patterns: &[&str]) -> GlobSet {
+    let mut globs = GlobSetBuilder::new();
+    for pattern in patterns {
+        let class = pattern.trim_end_matches(".java").trim_end_matches(".class").trim_start_matches("**/");
+        let class = class.strip_suffix(".*").filter(|_| class.contains('/')).unwrap_or(class).replace('.', "/");
+        if let Ok(glob) = GlobBuilder::new(&format!("**/{class}")).literal_separator(true).build() {
+            globs.add(glob);
+        }
+    }
+    globs.build().unwrap_or_default()
+}
+
+fn asks_for_one_instance(settings: &str) -> bool {
+    let mut lines = settings.lines().filter(|line| !line.trim_start().starts_with(['#', '!', '/']));
+    lines.any(|line| line.contains("testinstance.lifecycle.default") && line.to_lowercase().contains("per_class"))
+}
+
+fn without_base_folder(folder: &str) -> &str {
+    folder.trim_start_matches("${basedir}").trim_start_matches("${project.basedir}")
+}
+
+fn gradle_script(link: &Link<'_>, folder: &str) -> Option<Arc<str>> {
+    GRADLE_SCRIPTS.iter().find_map(|name| link.text(&path::child(folder, name)))
+}
+
+/// For a file in `FOLDER/src/SET/java`, or in a resource or like-named folder there, `FOLDER` and `SET`.
+pub(crate) fn source_set<'a>(project: &str, file: &'a str) -> Option<(&'a str, &'a str)> {
+    let is_sources = |name: &str| name.starts_with("java") || name == "resources";
+    let roots = path::ancestors(file).take_while(|folder| folder.len() > project.len());
+    let sets = roots.filter(|root| is_sources(path::file_name(root))).map(path::folder);
+    let set = sets.filter(|set| path::file_name(path::folder(set)) == "src").last()?;
+    Some((path::folder(path::folder(set)), path::file_name(set)))
+}
+
+fn is_test_set(set: &str) -> bool {
+    set.starts_with("test") || set.contains("Test") || set.contains("-test") || matches!(set, "it" | "e2e")
+}
+
+/// Whether a file lies in a source set for integration tests, such as `src/integrationTest`.
+pub(crate) fn integration_set(file: &str) -> Option<&str> {
+    let (_, set) = source_set("", file)?;
+    let starts = ["integ", "intTest", "e2e", "functionalTest", "acceptanceTest"];
+    (set == "it" || starts.iter().any(|start| set.starts_with(start))).then_some(set)
+}
+
+fn text_at<'a>(element: Element<'a, '_>, names: &[&str]) -> Option<&'a str> {
+    let found = names.iter().try_fold(element, |parent, name| parent.children().find(|child| child.has_tag_name(*name)));
+    found?.text().map(str::trim)
+}
+
+/// Maven projects go by artifact id. Gradle projects go by the last part of their path, which is
+/// the name of their folder.
+pub(crate) fn manifest(link: &Link<'_>, project: &str) -> Manifest {
+    let mut manifest = Manifest::default();
+    if let Some(text) = link.text(&path::child(project, POM))
+        && let Ok(pom) = Document::parse(&text)
+    {
+        let artifact = |element| text_at(element, &["artifactId"]).map(str::to_owned);
+        let is_managed = |element: &Element<'_, '_>| element.ancestors().any(|above| above.has_tag_name("dependencyManagement"));
+        let used = pom.descendants().filter(|element| matches!(element.tag_name().name(), "dependency" | "parent"));
+        manifest.names.extend(artifact(pom.root_element()));
+        manifest.dependencies.extend(used.filter(|element| !is_managed(element)).filter_map(artifact));
+    }
+    if let Some(script) = gradle_script(link, project) {
+        manifest.names.push(gradle_name(path::file_name(project)));
+        manifest.dependencies.extend(gradle_dependencies(&script));
+    }
+    manifest
+}
+
+/// One spelling for `core-api` and for its accessor `coreApi`.
+fn gradle_name(name: &str) -> String {
+    format!(":{}", name.replace(['-', '_'], "").to_lowercase())
+}
+
+/// From `project(":libs:core")`, `project(path: ':core')` and `projects.libs.core`.
+fn gradle_dependencies(script: &str) -> impl Iterator<Item = String> {
+    let quoted = script.split("project(").skip(1).filter_map(|rest| rest.split(')').next()?.split(['"', '\'']).nth(1));
+    let in_accessor = |character: char| character.is_alphanumeric() || character == '.';
+    let accessors = script.split("projects.").skip(1).filter_map(move |rest| rest.split(|next| !in_accessor(next)).next());
+    quoted.chain(accessors).filter_map(|project| project.rsplit([':', '.']).next()).map(gradle_name)
+}
