@@ -21,6 +21,23 @@ pub(super) fn only_checks<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
     }
 }
 
+/// Whether a check may change what it looks at, as `assert queue.pop() == 1` does.
+pub(super) fn may_change_objects(statement: Node<'_>) -> bool {
+    const VERBS: &[&str] = &[
+        "add", "advance", "append", "clear", "close", "consume", "del", "dequeue", "enqueue", "insert", "next",
+        "offer", "peek", "poll", "pop", "push", "put", "read", "remove", "reset", "scan", "send", "set", "shift",
+        "skip", "take", "update", "write",
+    ];
+    let is_change = |name: &str| {
+        name.ends_with('!')
+            || VERBS.iter().any(|verb| name.get(..verb.len()).is_some_and(|start| start.eq_ignore_ascii_case(verb)))
+    };
+    statement.subtree().any(|node| {
+        node.writer().is_some()
+            || (matches!(node.kind(), Kind::Call | Kind::Member) && node.name().is_some_and(is_change))
+    })
+}
+
 fn is_failing_branch<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
     let fails = |arm: Node<'w>| arm.statements().any(|statement| check_of(link, statement) == Some(Check::Fail));
     node.is(Kind::Branch) && node.child(Role::Else).is_none() && node.child(Role::Then).is_some_and(fails)
@@ -32,14 +49,17 @@ pub(super) fn is_placeholder<'w>(link: &Link<'w>, function: Node<'w>) -> bool {
     function.statements().all(|statement| match link.meaning(statement).as_deref() {
         Some(Meaning::Assertion(assertion)) => {
             let mut operands = assertion.subject.iter().chain(&assertion.expected);
-            assertion.check == Check::Fail || (assertion.subject.is_some() && operands.all(|operand| is_constant(*operand)))
+            assertion.check == Check::Fail
+                || (assertion.subject.is_some() && operands.all(|operand| is_constant(*operand)))
         }
         Some(Meaning::Skip(_)) => true,
         Some(Meaning::Message(messages)) => messages.iter().all(|message| is_constant(*message)),
         _ => match statement.kind() {
             Kind::Throw => true,
             Kind::Assert => statement.child(Role::Condition).is_none_or(is_constant),
-            _ => !statement.subtree().any(|node| matches!(node.kind(), Kind::Name | Kind::Member | Kind::Import | Kind::Super)),
+            _ => !statement
+                .subtree()
+                .any(|node| matches!(node.kind(), Kind::Name | Kind::Member | Kind::Import | Kind::Super)),
         },
     })
 }
@@ -78,13 +98,24 @@ pub(super) fn expectation<'w>(link: &Link<'w>, value: Node<'w>) -> Option<Expect
 
 /// Whether `value` is an argument of a call, within `whole`, that may be the code under test.
 fn passes_it_on<'w>(link: &Link<'w>, whole: Node<'w>, value: Node<'w>) -> bool {
-    let is_external = |call: Node<'w>| call.child(Role::Callee).is_some_and(|callee| link.resolve(callee).external_path().is_some());
+    let is_external =
+        |call: Node<'w>| call.child(Role::Callee).is_some_and(|callee| link.resolve(callee).external_path().is_some());
     let mut inside = value.ancestors().take_while(|outer| whole.contains(*outer));
-    inside.any(|outer| outer.is(Kind::Index) || (outer.is(Kind::Call) && !is_external(outer)))
+    let is_variable = |name: Node<'w>| {
+        name.binding()
+            .and_then(Node::writer)
+            .is_some_and(|writer| matches!(writer.kind(), Kind::Assign | Kind::Parameter))
+    };
+    inside.any(|outer| {
+        outer.is(Kind::Index)
+            || (outer.is(Kind::Call) && (!is_external(outer) || outer.all(Role::Argument).any(is_variable)))
+    })
 }
 
 fn is_checked_comparison<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
     let compares = matches!(node.text(), "==" | "!=" | "===" | "!==" | "<" | "<=" | ">" | ">=" | "in");
     let statement = || node.ancestors().find(|outer| !outer.is(Kind::Operator));
-    node.is(Kind::Operator) && compares && statement().is_some_and(|statement| statement.is(Kind::Assert) || is_failing_branch(link, statement))
+    node.is(Kind::Operator)
+        && compares
+        && statement().is_some_and(|statement| statement.is(Kind::Assert) || is_failing_branch(link, statement))
 }

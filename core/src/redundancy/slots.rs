@@ -56,8 +56,9 @@ pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
             None if literal.is(Kind::Boolean) => {}
             None => {
                 // The same key twice takes another path than two keys.
-                hasher.number(inputs.iter().position(|input| *input == value).unwrap_or(inputs.len()));
-                inputs.push(value);
+                let input = compound_value(link, literal).unwrap_or(value);
+                hasher.number(inputs.iter().position(|known| *known == input).unwrap_or(inputs.len()));
+                inputs.push(input);
             }
         }
         let name = if expectation.is_some() { Some(EXPECTED) } else { column_name(link, literal) };
@@ -72,6 +73,17 @@ pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
     }
     body.keys.iter().for_each(|key| key.write(&mut hasher));
     (!slots.is_empty()).then(|| Shape { hash: short(hasher.finish()), slots })
+}
+
+/// Numbers that a library builds one value from, as with a date, are equal only all together.
+fn compound_value<'w>(link: &Link<'w>, number: Node<'w>) -> Option<u64> {
+    let call = number.parent().filter(|_| number.role() == Role::Argument)?;
+    let is_number = |argument: Node<'w>| matches!(argument.kind(), Kind::Integer | Kind::Float);
+    let is_builder =
+        || link.resolve(call.child(Role::Callee)?).external_path().map(drop).filter(|()| link.meaning(call).is_none());
+    let all = call.all(Role::Argument);
+    (all.clone().count() > 2 && all.clone().all(is_number)).then(is_builder)??;
+    Some(all.fold(0, |hash, argument| mix_text(hash, argument.text())))
 }
 
 /// Whether a token is a value, and not a key, a type, or a part of the test's own logic.

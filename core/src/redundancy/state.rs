@@ -118,7 +118,10 @@ impl<'w> Library<'_, 'w> {
         let modules = others.chain((at_home && (is_member || variable.binding().is_none())).then_some(home));
         for mention in modules.flat_map(|module| self.mentions(module, variable.text())) {
             let may_be_it = match self.link.resolve(mention) {
-                Definition::Unknown => is_member && at_home,
+                // To assign a member of some object is not to assign that of its class.
+                Definition::Unknown => {
+                    is_member && at_home && (mention.writer().is_none() || mention.subtree().any(Node::is_receiver))
+                }
                 known => known.node() == Some(variable),
             };
             match mention.child(Role::Target) {
@@ -196,6 +199,14 @@ fn variable_levels<'w>(link: &Link<'w>, variable: Node<'w>, steps: u32) -> Level
         }
         (_, Some(writer)) if writer.is(Kind::Assign) => match writer.child(Role::Value) {
             Some(all) if write.role() != Role::Target => one_less(levels_within(link, all, steps)),
+            None if write.owner().is_some()
+                && is_static(write)
+                && !writer.has(Flags::FINAL)
+                && writer.child(Role::Annotation).is_none()
+                && write.writes().count() == 1 =>
+            {
+                0
+            }
             _ => ANY_LEVEL,
         },
         _ => ANY_LEVEL,

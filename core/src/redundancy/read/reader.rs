@@ -173,7 +173,30 @@ impl<'l, 'w> Reader<'l, 'w> {
             self.unit.implied.push(Reference::Fixed(Target::of(self.link.resolve(name), name)));
         }
         let number = self.number(Local::Binding(binding));
-        if scope.is(Kind::Class) || self.renaming.is_visible(binding) { What::NamedLocal(number) } else { What::Local(number) }
+        if scope.is(Kind::Class)
+            || self.renaming.is_visible(binding)
+            || (scope != root && self.is_seen_by_decorator(binding))
+        {
+            What::NamedLocal(number)
+        } else {
+            What::Local(number)
+        }
+    }
+
+    /// A decorator of the repository, or one that is configured, may read a function's signature.
+    fn is_seen_by_decorator(&self, binding: Node<'w>) -> bool {
+        let parameter = binding.parent().filter(|parent| parent.role() == Role::Parameter);
+        let mut decorators =
+            parameter.and_then(Node::parent).into_iter().flat_map(|function| function.all(Role::Annotation));
+        decorators.any(|decorator| {
+            !self.is_inert(decorator)
+                && decorator.child(Role::Value).is_some_and(|value| self.link.resolve(value).external_path().is_none())
+        })
+    }
+
+    fn is_inert(&self, decorator: Node<'w>) -> bool {
+        let meaning = decorator.child(Role::Value).and_then(|value| self.link.meaning(value));
+        matches!(meaning.as_deref(), Some(Meaning::Inert))
     }
 
     fn free_name(&mut self, name: Node<'w>, root: Node<'w>) -> What {
@@ -203,7 +226,11 @@ impl<'l, 'w> Reader<'l, 'w> {
         // An inherited member may act on the class that it is named through, so only a module drops out.
         let is_in_module = match self.link.resolve(object) {
             Definition::External(_) => true,
-            Definition::Namespace(_) => first.binding().is_some(),
+            // A module that offers one definition under two names may stop offering either.
+            Definition::Namespace(_) => {
+                first.binding().is_some()
+                    && definition.node().and_then(Node::name).is_none_or(|name| name == member.text())
+            }
             _ => false,
         };
         let may_be_provided = first.binding().is_none() && !first.text().starts_with(char::is_uppercase);
@@ -229,11 +256,7 @@ impl<'l, 'w> Reader<'l, 'w> {
     }
 
     fn note_decorators(&mut self, class: Node<'w>) {
-        let is_inert = |annotation: Node<'w>| {
-            let meaning = annotation.child(Role::Value).and_then(|value| self.link.meaning(value));
-            matches!(meaning.as_deref(), Some(Meaning::Inert))
-        };
-        if !class.all(Role::Annotation).all(is_inert) {
+        if !class.all(Role::Annotation).all(|decorator| self.is_inert(decorator)) {
             self.unit.decorated_class = Some(class);
         }
     }
@@ -241,7 +264,8 @@ impl<'l, 'w> Reader<'l, 'w> {
     fn note_update(&mut self, target: Option<Node<'w>>) {
         let Some(first) = target.and_then(first_name) else { return };
         let is_variable = self.link.resolve(first).node().is_some_and(|definition| definition.is(Kind::Name));
-        let is_local_definition = first.scope().is_some_and(|scope| scope.enclosing(Kind::Function).is_some() || scope.is(Kind::Function));
+        let is_local_definition =
+            first.scope().is_some_and(|scope| scope.enclosing(Kind::Function).is_some() || scope.is(Kind::Function));
         if !is_variable && !is_local_definition {
             self.unit.updates = Some(first);
         }
@@ -279,7 +303,8 @@ fn is_own_receiver(receiver: Node<'_>, root: Node<'_>) -> bool {
     if let Some(scope) = receiver.scope() {
         return scope == root || !root.contains(scope);
     }
-    let is_method = |node: Node<'_>| node.is(Kind::Function) && node.parent().is_some_and(|parent| parent.is(Kind::Record));
+    let is_method =
+        |node: Node<'_>| node.is(Kind::Function) && node.parent().is_some_and(|parent| parent.is(Kind::Record));
     let mut inside = receiver.ancestors().take_while(|node| root.contains(*node));
     !inside.any(|node| node.is(Kind::Class) || (node != root && (is_method(node) || node.has(Flags::CLOSED))))
 }

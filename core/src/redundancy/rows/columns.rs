@@ -55,9 +55,12 @@ impl<'r, 'w> Columns<'r, 'w> {
         match target.kind() {
             Kind::Parameter | Kind::Assign if target.tag() != "rest" => inner(target.child(Role::Target)),
             Kind::Name => self.usage_of_name(target, aliases).map_or(Usage::Whole, Usage::Fields),
-            Kind::Collection if !parts().any(|part| part.is(Kind::Spread)) => Usage::Elements(parts().map(|part| inner(Some(part))).collect()),
+            Kind::Collection if !parts().any(|part| part.is(Kind::Spread)) => {
+                Usage::Elements(parts().map(|part| inner(Some(part))).collect())
+            }
             Kind::Record => {
-                let used = parts().filter(|entry| !entry.is(Kind::Entry) || !inner(entry.child(Role::Value)).is_label());
+                let used =
+                    parts().filter(|entry| !entry.is(Kind::Entry) || !inner(entry.child(Role::Value)).is_label());
                 used.map(Node::name).collect::<Option<_>>().map_or(Usage::Whole, Usage::Fields)
             }
             _ => Usage::Whole,
@@ -66,13 +69,20 @@ impl<'r, 'w> Columns<'r, 'w> {
 
     /// The fields that are read of a variable; none if it is used as a whole.
     fn usage_of_name(&self, name: Node<'w>, aliases: u32) -> Option<Vec<&'w str>> {
+        // What a class or a free name holds can be read from anywhere.
+        name.scope().filter(|scope| !scope.is(Kind::Class))?;
         let mut fields = Vec::new();
         for used in name.occurrences().filter(|used| used.binding() != Some(*used) && !self.is_title(*used)) {
             let parent = used.parent()?;
             match (used.role(), parent.kind()) {
-                (Role::Object, Kind::Member) if parent.role() != Role::Callee || self.is_field_call(parent) => fields.push(parent.text()),
+                (Role::Object, Kind::Member) if parent.role() != Role::Callee || self.is_field_call(parent) => {
+                    fields.push(parent.text())
+                }
                 (Role::Object, Kind::Index) => fields.push(parent.argument(0)?.string()?),
-                (Role::Value, Kind::Assign) if aliases > 0 => match self.usage_within(parent.child(Role::Target).filter(|alias| alias.binding().is_none_or(|binding| binding == *alias))?, aliases - 1) {
+                (Role::Value, Kind::Assign) if aliases > 0 => match self.usage_within(
+                    parent.child(Role::Target).filter(|alias| alias.binding() == Some(*alias))?,
+                    aliases - 1,
+                ) {
                     Usage::Fields(more) => fields.extend(more),
                     _ => return None,
                 },
@@ -85,7 +95,10 @@ impl<'r, 'w> Columns<'r, 'w> {
     /// Whether a call of a member calls a function that the rows hold, and no method of theirs.
     fn is_field_call(&self, member: Node<'w>) -> bool {
         let is_key = |node: Node<'w>| node.role() == Role::Key && node.text() == member.text();
-        member.enclosing(Kind::Loop).and_then(|repetition| repetition.enclosing(Kind::Function)).is_some_and(|test| test.subtree().any(is_key))
+        member
+            .enclosing(Kind::Loop)
+            .and_then(|repetition| repetition.enclosing(Kind::Function))
+            .is_some_and(|test| test.subtree().any(is_key))
     }
 
     fn is_title(&self, used: Node<'w>) -> bool {
@@ -97,7 +110,9 @@ impl<'r, 'w> Columns<'r, 'w> {
             if self.context().code.contains(&part) {
                 return false;
             }
-            let opens_tests = |child: Node<'w>| self.library.is_test(child) || (child.is(Kind::Function) && self.library.holds_tests(child));
+            let opens_tests = |child: Node<'w>| {
+                self.library.is_test(child) || (child.is(Kind::Function) && self.library.holds_tests(child))
+            };
             if outer.is(Kind::Call) && outer.children().any(opens_tests) {
                 return outer.argument(0) == Some(part);
             }
@@ -114,12 +129,18 @@ impl<'r, 'w> Columns<'r, 'w> {
     fn context(&self) -> &ContextNodes<'w> {
         self.context.get_or_init(|| {
             let (mut nodes, mut seen) = (ContextNodes::default(), FxHashSet::default());
-            let groups = self.runs.iter().flat_map(TestRun::groups).filter(|group| seen.insert(std::ptr::from_ref(*group)));
-            for context in groups.flat_map(|group| &group.context).chain(self.runs.iter().flat_map(|run| &run.context)) {
+            let groups =
+                self.runs.iter().flat_map(TestRun::groups).filter(|group| seen.insert(std::ptr::from_ref(*group)));
+            for context in groups.flat_map(|group| &group.context).chain(self.runs.iter().flat_map(|run| &run.context))
+            {
                 match context {
                     Context::Modifier(code) | Context::SetUp(code) => drop(nodes.code.insert(*code)),
                     Context::Provider(provider) => drop(nodes.code.insert(provider.code)),
-                    Context::Table(table) => nodes.sources.extend(if let Rows::Computed { source, .. } = table.rows { Some(source) } else { None }),
+                    Context::Table(table) => nodes.sources.extend(if let Rows::Computed { source, .. } = table.rows {
+                        Some(source)
+                    } else {
+                        None
+                    }),
                     _ => {}
                 }
             }

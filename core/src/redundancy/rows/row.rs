@@ -8,7 +8,8 @@ use crate::redundancy::{callee, prints};
 use crate::suite::{Cell, Row};
 
 /// Parts of the names of calls that give another value each time.
-const CHANGING: &[&str] = &["rand", "uuid", "now", "next", "fake", "pop", "unique", "sample", "choice", "generate", "create", "temp"];
+const CHANGING: &[&str] =
+    &["rand", "uuid", "now", "next", "fake", "pop", "unique", "sample", "choice", "generate", "create", "temp"];
 
 pub(super) fn of_element(element: Node<'_>, spread: bool) -> Row<'_> {
     let cells = match spread && element.is(Kind::Collection) {
@@ -22,7 +23,9 @@ pub(super) fn of_element(element: Node<'_>, spread: bool) -> Row<'_> {
 pub(super) fn of_pair<'w>(element: Node<'w>, position: i128, key_usage: &Usage<'w>) -> Row<'w> {
     let cells = match (element.child(Role::Key), element.child(Role::Value)) {
         (Some(key), Some(value)) if element.is(Kind::Entry) => vec![Cell::Node(key), Cell::Node(value)],
-        _ => vec![Cell::Literal(Literal::Integer(if key_usage.is_label() { 0 } else { position })), Cell::Node(element)],
+        _ => {
+            vec![Cell::Literal(Literal::Integer(if key_usage.is_label() { 0 } else { position })), Cell::Node(element)]
+        }
     };
     Row { cells, ..of_element(element, false) }
 }
@@ -35,14 +38,16 @@ pub(super) struct RowValues {
 impl RowValues {
     /// None for a row that may not equal its own copy, or that is nothing but labels.
     pub fn of<'w>(link: &Link<'w>, row: &Row<'w>, usages: &[Usage<'w>]) -> Option<RowValues> {
-        let mut writer = Writer { link, hasher: Hasher::default(), print: Hasher::default(), values: 0, is_steady: true };
+        let mut writer =
+            Writer { link, hasher: Hasher::default(), print: Hasher::default(), values: 0, is_steady: true };
         for (position, cell) in row.cells.iter().enumerate() {
             // A cell that no target takes may still be read, as one of the function's arguments.
             writer.cell(cell, usages.get(position).unwrap_or(&Usage::Whole));
         }
         let has_values = writer.values > 0 && !usages.iter().all(Usage::is_label) || usages.is_empty();
         row.modifiers.iter().for_each(|&modifier| writer.value(modifier));
-        (has_values && writer.is_steady).then(|| RowValues { digest: writer.hasher.finish(), print: writer.print.finish() })
+        (has_values && writer.is_steady)
+            .then(|| RowValues { digest: writer.hasher.finish(), print: writer.print.finish() })
     }
 }
 
@@ -58,14 +63,20 @@ impl<'w> Writer<'_, 'w> {
     fn cell(&mut self, cell: &Cell<'w>, usage: &Usage<'w>) {
         match (cell, usage) {
             (Cell::Literal(Literal::Text(_)), _) if usage.is_label() => drop(self.hasher.tag(0)),
-            (Cell::Node(node), _) if usage.is_label() && matches!(node.kind(), Kind::Text | Kind::Symbol) => drop(self.hasher.tag(0)),
+            (Cell::Node(node), _) if usage.is_label() && matches!(node.kind(), Kind::Text | Kind::Symbol) => {
+                drop(self.hasher.tag(0))
+            }
             (Cell::Literal(literal), _) => {
                 self.values += 1;
                 self.hasher.tag(1).text(&literal.to_string());
                 self.print.text(&literal.to_string());
             }
-            (Cell::Record(fields), _) => self.fields(fields.iter().map(|(name, cell)| (name.as_str(), cell.clone())).collect(), usage),
-            (&Cell::Node(list), Usage::Elements(usages)) if list.is(Kind::Collection) && !list.children().any(|part| part.is(Kind::Spread)) => {
+            (Cell::Record(fields), _) => {
+                self.fields(fields.iter().map(|(name, cell)| (name.as_str(), cell.clone())).collect(), usage)
+            }
+            (&Cell::Node(list), Usage::Elements(usages))
+                if list.is(Kind::Collection) && !list.children().any(|part| part.is(Kind::Spread)) =>
+            {
                 self.hasher.tag(2).number(list.children().count());
                 for (position, element) in list.all(Role::Element).enumerate() {
                     self.cell(&Cell::Node(element), usages.get(position).unwrap_or(&Usage::Whole));
@@ -86,8 +97,9 @@ impl<'w> Writer<'_, 'w> {
     fn fields(&mut self, mut fields: Vec<(&str, Cell<'w>)>, usage: &Usage<'w>) {
         fields.sort_by_key(|(name, _)| *name);
         for (name, cell) in &fields {
-            let is_used = !matches!(usage, Usage::Fields(used) if !used.contains(name));
-            let is_text = matches!(cell, Cell::Literal(Literal::Text(_))) || matches!(cell, Cell::Node(node) if node.string().is_some());
+            let is_used = usage.is_label() || !matches!(usage, Usage::Fields(used) if !used.contains(name));
+            let is_text = matches!(cell, Cell::Literal(Literal::Text(_)))
+                || matches!(cell, Cell::Node(node) if node.string().is_some());
             if is_used || !is_text {
                 self.hasher.tag(3).text(name);
                 self.cell(cell, &Usage::Whole);
@@ -99,10 +111,14 @@ impl<'w> Writer<'_, 'w> {
     /// The fields of a plain record, whether they are given by name or in their declared order.
     fn fields_of(&self, record: Node<'w>) -> Option<Vec<(&'w str, Cell<'w>)>> {
         let is_struct = record.is(Kind::Construct) && record.tag() == "fields";
-        let parts: Vec<_> = record.children().filter(|part| matches!(part.role(), Role::Element | Role::Argument)).collect();
+        let parts: Vec<_> =
+            record.children().filter(|part| matches!(part.role(), Role::Element | Role::Argument)).collect();
         if (is_struct || record.is(Kind::Record)) && parts.iter().all(|part| part.is(Kind::Entry)) {
             let is_plain = |entry: &Node<'w>| !entry.subtree().any(|node| node.is(Kind::This));
-            return parts.iter().map(|entry| Some((entry.name().filter(|_| is_plain(entry))?, Cell::Node(entry.child(Role::Value)?)))).collect();
+            return parts
+                .iter()
+                .map(|entry| Some((entry.name().filter(|_| is_plain(entry))?, Cell::Node(entry.child(Role::Value)?))))
+                .collect();
         }
         let class = self.class_of(record).filter(|_| is_struct || record.is(Kind::Collection))?;
         let names: Vec<_> = callee::fields(self.link, class).into_iter().filter_map(Node::name).collect();
@@ -111,7 +127,9 @@ impl<'w> Writer<'_, 'w> {
 
     /// The struct that a literal builds: its own type, else that of its list's elements.
     fn class_of(&self, record: Node<'w>) -> Option<Node<'w>> {
-        let stated = record.child(Role::Callee).or_else(|| record.ancestors().take(2).find_map(|list| list.child(Role::Type)))?;
+        let stated = record
+            .child(Role::Callee)
+            .or_else(|| record.ancestors().take(2).find_map(|list| list.child(Role::Type)))?;
         let class = |node: Node<'w>| self.link.resolve(node).class().filter(|class| class.tag() == "struct");
         stated.subtree().find_map(class)
     }
@@ -127,7 +145,13 @@ impl<'w> Writer<'_, 'w> {
         self.hasher.tag(5);
         for part in node.subtree() {
             let role = if part == node { Role::Extra } else { part.role() };
-            self.hasher.tag(part.kind() as u8).tag(role as u8).number(part.size()).number(part.flags().bits().into()).text(part.tag()).text(part.text());
+            self.hasher
+                .tag(part.kind() as u8)
+                .tag(role as u8)
+                .number(part.size())
+                .number(part.flags().bits().into())
+                .text(part.tag())
+                .text(part.text());
             self.is_steady &= is_steady(part, node);
         }
     }
@@ -142,8 +166,15 @@ fn is_steady(part: Node<'_>, value: Node<'_>) -> bool {
         Kind::Operator => !matches!(part.text(), "++" | "--" | "<-") || runs_later(),
         Kind::Call => {
             let name = part.name().unwrap_or_default().to_ascii_lowercase();
-            let on_variable = part.receiver().and_then(Node::binding).and_then(Node::writer).is_some_and(|writer| writer.is(Kind::Assign));
-            runs_later() || (part.child(Role::Argument).is_some() && !on_variable && !CHANGING.iter().any(|word| name.contains(word)))
+            let on_variable = part
+                .receiver()
+                .and_then(Node::binding)
+                .and_then(Node::writer)
+                .is_some_and(|writer| writer.is(Kind::Assign));
+            runs_later()
+                || (part.child(Role::Argument).is_some()
+                    && !on_variable
+                    && !CHANGING.iter().any(|word| name.contains(word)))
         }
         _ => true,
     }

@@ -1,7 +1,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Court, Subject, groups, listed};
-use crate::redundancy::slots::Slot;
+use crate::redundancy::slots::{EXPECTED, Slot};
 use crate::rules::{Audit, Rule, Severity};
 use crate::verdicts::{Detail, Finding, ProposedCell, ProposedRow, ProposedTable};
 
@@ -59,20 +59,39 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>], columns: &[Column]) {
         rows: group.iter().map(|subject| row(subject, columns)).collect(),
         lines_saved: lines_saved(group, columns),
     };
-    let saving = if table.lines_saved > 1 { format!(", saving about {} lines", table.lines_saved) } else { String::new() };
+    let saving =
+        if table.lines_saved > 1 { format!(", saving about {} lines", table.lines_saved) } else { String::new() };
     court.findings.push(Finding {
         severity: if group.len() == 2 { Severity::Info } else { RULE.default },
-        message: format!("{} differ only in literal values", listed(group.iter().map(|subject| subject.seen_from(place)))),
-        remedy: format!("Merge them into one table ({}) that keeps all {} cases as named rows{saving}.", table.columns.join(", "), group.len()),
+        message: format!(
+            "{} differ only in literal values",
+            listed(group.iter().map(|subject| subject.seen_from(place)))
+        ),
+        remedy: format!(
+            "Merge them into one table ({}) that keeps {} cases as named rows{saving}.",
+            table.columns.join(", "),
+            if group.len() == 2 { "both".to_owned() } else { format!("all {}", group.len()) }
+        ),
         detail: Detail::Table(table),
-        ..court.finding_of(&RULE, place, group, group.iter().map(|subject| subject.prints.outline).min().unwrap_or_default())
+        ..court.finding_of(
+            &RULE,
+            place,
+            group,
+            group.iter().map(|subject| subject.prints.outline).min().unwrap_or_default(),
+        )
     });
 }
 
 /// Names that repeat are numbered.
 fn names(slots: &[Slot], columns: &[Column]) -> Vec<String> {
-    let is_identifier = |name: &&str| name.starts_with(char::is_alphabetic) && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
-    let name = |column: &Column| column.iter().map(|&position| &*slots[position].name).find(is_identifier).unwrap_or("value");
+    let is_identifier = |name: &&str| {
+        name.starts_with(char::is_alphabetic) && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+    };
+    let name = |column: &Column| {
+        let mut inputs =
+            column.iter().map(|&position| &*slots[position].name).filter(|name| *name != EXPECTED).peekable();
+        if inputs.peek().is_none() { EXPECTED } else { inputs.find(is_identifier).unwrap_or("value") }
+    };
     let plain: Vec<_> = columns.iter().map(name).collect();
     let count = |names: &[&str], name: &str| names.iter().filter(|known| **known == name).count();
     let numbered = |(position, name): (usize, &&str)| match count(&plain, name) {

@@ -32,24 +32,31 @@ pub(super) fn of(body: &Body<'_, '_, '_>) -> Option<Steps> {
     let mut values = Values::new(body);
     let hashes: Vec<u64> = statements.iter().map(|statement| values.step(statement)).collect();
     let steps = || statements.iter().zip(hashes.iter().copied()).filter(|(statement, _)| !statement.is_constant);
-    let loose = chain(steps().filter(|(statement, _)| !statement.is_inlined), |_| true);
+    let loose = chain(steps().filter(|(statement, _)| !statement.is_inlined), |earlier| earlier.objects);
     let checks = statements.iter().any(|statement| statement.has_check);
     Some(Steps {
         loose: loose.into_iter().fold(values.parameters(), u64::wrapping_add),
         typed: values.typed,
-        chain: if checks { chain(steps(), |earlier| !earlier.only_checks) } else { Vec::new() },
+        chain: if checks { chain(steps(), changed_objects) } else { Vec::new() },
     })
 }
 
-/// Hashes each step with the earlier ones that share an object with it and that `counts`.
-fn chain<'s>(steps: impl Iterator<Item = (&'s Statement, u64)>, counts: impl Fn(&Statement) -> bool) -> Vec<u64> {
+fn changed_objects(statement: &Statement) -> Objects {
+    match statement {
+        Statement { only_checks: true, .. } => 0,
+        Statement { may_act_anywhere: true, .. } => Objects::MAX,
+        _ => statement.objects,
+    }
+}
+
+/// Hashes each step with the earlier ones that `bear_on` one of its objects, or on all.
+fn chain<'s>(steps: impl Iterator<Item = (&'s Statement, u64)>, bear_on: impl Fn(&Statement) -> Objects) -> Vec<u64> {
     let mut earlier: Vec<(Objects, u64)> = Vec::new();
     let link = |(statement, hash): (&Statement, u64)| {
-        let history = earlier.iter().filter(|(objects, _)| objects & statement.objects != 0);
+        let is_history = |objects: Objects| objects & statement.objects != 0 || objects == Objects::MAX;
+        let history = earlier.iter().filter(|(objects, _)| is_history(*objects));
         let linked = mix(hash, history.fold(0, |sum, (_, earlier)| sum.wrapping_add(*earlier)));
-        if counts(statement) {
-            earlier.push((statement.objects, linked));
-        }
+        earlier.push((bear_on(statement), linked));
         linked
     };
     steps.map(link).collect()

@@ -6,6 +6,7 @@ use crate::redundancy::checks;
 use crate::redundancy::compare::Body;
 use crate::redundancy::read::{Target, Token, What, children};
 use crate::redundancy::setting::Key;
+use crate::redundancy::state::without_await;
 
 /// A set of locals, one bit each.
 pub(super) type Objects = u128;
@@ -26,6 +27,8 @@ pub(super) struct Statement {
     pub is_inlined: bool,
     pub has_check: bool,
     pub only_checks: bool,
+    /// It is run for an effect that need not stay with its objects.
+    pub may_act_anywhere: bool,
 }
 
 impl Statement {
@@ -40,7 +43,8 @@ impl Statement {
 pub(super) fn statements(body: &Body<'_, '_, '_>) -> Option<Vec<Statement>> {
     let tokens = &body.reading.tokens[..];
     let mut uses: Vec<Vec<usize>> = Vec::new();
-    for (position, number) in tokens.iter().enumerate().filter_map(|(position, token)| Some((position, local(token)?))) {
+    for (position, number) in tokens.iter().enumerate().filter_map(|(position, token)| Some((position, local(token)?)))
+    {
         uses.resize(uses.len().max(number as usize + 1), Vec::new());
         uses[number as usize].push(position);
     }
@@ -72,7 +76,8 @@ fn split(body: &Body<'_, '_, '_>) -> Option<Vec<Statement>> {
     let starts = if tokens[block].node.is(Kind::Block) { children(tokens, block).collect() } else { vec![block] };
     let mut statements = Vec::new();
     for start in starts {
-        let initial = children(tokens, start).find(|&child| tokens[child].role == Role::Initial && tokens[start].node.is(Kind::Branch));
+        let initial = children(tokens, start)
+            .find(|&child| tokens[child].role == Role::Initial && tokens[start].node.is(Kind::Branch));
         statements.extend(initial.map(|initial| statement(body, initial, None)));
         statements.push(statement(body, start, initial));
     }
@@ -82,10 +87,13 @@ fn split(body: &Body<'_, '_, '_>) -> Option<Vec<Statement>> {
 fn statement(body: &Body<'_, '_, '_>, start: usize, without: Option<usize>) -> Statement {
     let (tokens, node) = (&body.reading.tokens[..], body.reading.tokens[start].node);
     let part = |role| children(tokens, start).find(|&child| tokens[child].role == role);
-    let declares = part(Role::Target).zip(part(Role::Value)).filter(|(target, value)| node.is(Kind::Assign) && tokens[*target].node.only_value() == Some(tokens[*value].node));
+    let declares = part(Role::Target).zip(part(Role::Value)).filter(|(target, value)| {
+        node.is(Kind::Assign) && tokens[*target].node.only_value() == Some(tokens[*value].node)
+    });
     let declares = declares.and_then(|(target, value)| Some((local(&tokens[target])?, value)));
     let is_literal = |value: Node<'_>| value.subtree().all(|part| part.kind().is_literal() || part.is(Kind::Operator));
     let inside = &tokens[start..start + tokens[start].size as usize];
+    let only_checks = checks::only_checks(body.link, node);
     Statement {
         start,
         without,
@@ -93,9 +101,28 @@ fn statement(body: &Body<'_, '_, '_>, start: usize, without: Option<usize>) -> S
         objects: 0,
         is_constant: declares.is_some_and(|(_, value)| is_literal(tokens[value].node)),
         is_inlined: false,
-        has_check: inside.iter().any(|token| token.node.kind() != Kind::Name && checks::check_of(body.link, token.node).is_some()),
-        only_checks: checks::only_checks(body.link, node),
+        has_check: inside
+            .iter()
+            .any(|token| token.node.kind() != Kind::Name && checks::check_of(body.link, token.node).is_some()),
+        only_checks: only_checks && !checks::may_change_objects(node),
+        may_act_anywhere: !only_checks
+            && !node.is(Kind::Assign)
+            && !is_method_call(body, node)
+            && declares_nothing(node),
     }
+}
+
+/// Whether a statement calls a method of a local or of a fixture.
+fn is_method_call<'w>(body: &Body<'_, '_, 'w>, statement: Node<'w>) -> bool {
+    let call = without_await(statement);
+    let first = std::iter::successors(call.receiver(), |object| object.child(Role::Object)).last();
+    first.is_some_and(|first| {
+        first.is_receiver() || body.link.resolve(first).node().is_some_and(|variable| variable.is(Kind::Name))
+    })
+}
+
+fn declares_nothing(statement: Node<'_>) -> bool {
+    !matches!(statement.kind(), Kind::Function | Kind::Class) || statement.child(Role::Annotation).is_some()
 }
 
 /// Locals that meet in one statement may share an object from then on.
@@ -125,14 +152,22 @@ fn trace_objects(body: &Body<'_, '_, '_>, statements: &mut [Statement], locals: 
 fn is_object<'w>(body: &Body<'_, '_, 'w>, node: Node<'w>, key: &Key<'w>) -> bool {
     match key {
         Key::Position(_) | Key::Identity(Target::External(_) | Target::Namespace(_)) => false,
-        Key::Identity(Target::Node(definition)) => definition.is(Kind::Name) || body.setting.library.is_test_code(*definition),
-        _ => node.role() != Role::Callee || node.parent().is_none_or(|call| checks::check_of(body.link, call).is_none()),
+        Key::Identity(Target::Node(definition)) => {
+            definition.is(Kind::Name) || body.setting.library.is_test_code(*definition)
+        }
+        _ => {
+            node.role() != Role::Callee || node.parent().is_none_or(|call| checks::check_of(body.link, call).is_none())
+        }
     }
 }
 
 fn leaves_the_test<'w>(body: &Body<'_, '_, 'w>, node: Node<'w>) -> bool {
     match node.kind() {
-        Kind::Return => node.enclosing(Kind::Function) == Some(body.function) && node.role() == Role::Statement && node.child(Role::Value).is_none(),
+        Kind::Return => {
+            node.enclosing(Kind::Function) == Some(body.function)
+                && node.role() == Role::Statement
+                && node.child(Role::Value).is_none()
+        }
         Kind::Call => matches!(body.link.meaning(node).as_deref(), Some(Meaning::Skip(_))),
         _ => false,
     }
@@ -146,17 +181,23 @@ fn inline(tokens: &[Token<'_>], statements: &mut [Statement], uses: &[Vec<usize>
     for position in (0..statements.len()).rev() {
         let (statement, later) = (&statements[position], &statements[position + 1..]);
         let Some(used) = only_use(statement) else { continue };
-        let Some(user) = later.iter().position(|user| user.positions(tokens).any(|inside| inside == used)) else { continue };
+        let Some(user) = later.iter().position(|user| user.positions(tokens).any(|inside| inside == used)) else {
+            continue;
+        };
         let is_no_obstacle = |between: &Statement| {
             let is_apart = between.objects & statement.objects == 0 && (between.objects != 0 || between.has_check);
-            between.is_constant || is_apart || (between.is_inlined && only_use(between).is_some_and(|other| other > used))
+            between.is_constant
+                || is_apart
+                || (between.is_inlined && only_use(between).is_some_and(|other| other > used))
         };
-        statements[position].is_inlined = later[..user].iter().all(is_no_obstacle) && runs_once(tokens[used].node, tokens[later[user].start].node);
+        statements[position].is_inlined =
+            later[..user].iter().all(is_no_obstacle) && runs_once(tokens[used].node, tokens[later[user].start].node);
     }
 }
 
 /// Whether `part` is evaluated exactly once, and at once, when its statement runs.
 fn runs_once(part: Node<'_>, statement: Node<'_>) -> bool {
     let mut inside = std::iter::once(part).chain(part.ancestors()).take_while(|node| *node != statement);
-    !statement.is(Kind::Defer) && inside.all(|node| !matches!(node.role(), Role::Body | Role::Then | Role::Else | Role::Member))
+    !statement.is(Kind::Defer)
+        && inside.all(|node| !matches!(node.role(), Role::Body | Role::Then | Role::Else | Role::Member))
 }
