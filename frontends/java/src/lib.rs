@@ -7,8 +7,10 @@ mod libraries;
 mod lower;
 mod meaning;
 mod names;
+mod overloads;
 mod project;
 mod suite;
+mod types;
 
 use testaudit_core::frontend::{Frontend, Manifest};
 use testaudit_core::ir::{Ir, Module, Node};

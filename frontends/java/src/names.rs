@@ -9,6 +9,7 @@ use testaudit_core::link::{Definition, Link};
 use testaudit_core::path;
 
 use crate::libraries::{self, OBJECT_METHODS};
+use crate::types::Type;
 
 /// Java looks up methods, variables and types apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,32 +39,12 @@ pub(crate) fn free<'w>(link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
 /// A label such as `case FREE` names a constant of the type that is switched on.
 fn enumerator_in_label<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Definition<'w>> {
     let case = name.parent().filter(|parent| parent.is(Kind::Case) && name.role() == Role::Condition)?;
-    let switched = case.parent()?.child(Role::Value)?;
-    let class = match switched.kind() {
-        Kind::This => switched.enclosing(Kind::Class)?,
-        _ => link.type_definition(static_type(link, switched)?).class()?,
-    };
-    member(link, class, name.text(), Sought::VariableOrType).filter(|_| class.tag() == "enum").map(Definition::Node)
+    let class = Type::of(link, case.parent()?.child(Role::Value)?).class().filter(|class| class.tag() == "enum")?;
+    field(link, class, name.text()).map(Definition::Node)
 }
 
-/// The type that the source plainly gives an expression.
-pub(crate) fn static_type<'w>(link: &Link<'w>, expression: Node<'w>) -> Option<Node<'w>> {
-    match expression.kind() {
-        Kind::Construct => expression.child(Role::Callee),
-        Kind::Operator | Kind::Collection => expression.child(Role::Type),
-        Kind::Call => link.resolve(expression.child(Role::Callee)?).function()?.child(Role::Type),
-        Kind::Name | Kind::Member => {
-            let variable = match expression.child(Role::Object) {
-                Some(object) if object.is(Kind::This) => {
-                    member(link, object.enclosing(Kind::Class)?, expression.text(), Sought::VariableOrType)?
-                }
-                _ => link.resolve(expression).node()?,
-            };
-            let constructed = || variable.initializer().filter(|value| value.is(Kind::Construct))?.child(Role::Callee);
-            variable.declared_type().or_else(constructed)
-        }
-        _ => None,
-    }
+pub(crate) fn field<'w>(link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+    member(link, class, name, Sought::VariableOrType)
 }
 
 /// The classes whose members are in scope at `node`, innermost first. A class's own bases and
@@ -167,7 +148,9 @@ fn outside<'w>(link: &Link<'w>, name: Node<'w>, sought: Sought) -> Definition<'w
     let wildcards = imports_of(module, "*").filter(|import| !is_method || import.tag() == "static").map(Node::text);
     let mut owners: Vec<&str> = bases.chain(wildcards).collect();
     let known = owners.iter().copied().filter(|owner| libraries::offers(owner, text));
-    if let Some(definition) = one_of(known.take(if text == "assertThat" { usize::MAX } else { 1 }).collect(), name, sought) {
+    if let Some(definition) =
+        one_of(known.take(if text == "assertThat" { usize::MAX } else { 1 }).collect(), name, sought)
+    {
         return definition;
     }
     if !is_method && starts_package(name) {
@@ -192,7 +175,8 @@ fn starts_package(name: Node<'_>) -> bool {
     let parts = std::iter::once(name).chain(name.ancestors()).take_while(outward).filter_map(Node::parent);
     let is_class_name = |text: &str| is_capitalised(text) && text.contains(char::is_lowercase);
     let mut members = parts.take_while(|part| part.is(Kind::Member));
-    !is_capitalised(name.text()) && (matches!(name.text(), "java" | "javax") || members.any(|part| is_class_name(part.text())))
+    !is_capitalised(name.text())
+        && (matches!(name.text(), "java" | "javax") || members.any(|part| is_class_name(part.text())))
 }
 
 /// A package's key holds the folder that asks, since several modules may define the same class.
@@ -238,7 +222,8 @@ fn class_in_own_file<'w>(link: &Link<'w>, from: &str, package: &str, name: &str)
         files.retain(|file| package.is_empty() || lies_in_package(file) || path::folder(file) == from);
     }
     files.sort_by_key(|file| (!lies_in_package(file), Reverse(nearness(file))));
-    let mut modules = files.into_iter().filter_map(|file| link.module(file)).filter(|module| package_of(module) == package);
+    let mut modules =
+        files.into_iter().filter_map(|file| link.module(file)).filter(|module| package_of(module) == package);
     modules.find_map(|module| class_in(module, name))
 }
 

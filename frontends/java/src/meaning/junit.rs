@@ -1,12 +1,13 @@
 //! JUnit's own assertions. The failure message comes first up to JUnit 4, and last in Jupiter.
 
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::ir::Node;
 use testaudit_core::link::Link;
 use testaudit_core::meaning::{Assertion, Check};
 
-use super::{expected, is_named, receiver_type};
+use super::{expected, receiver_type};
 use crate::libraries::lists;
 use crate::names;
+use crate::types::{STRING, Type};
 
 const JUPITER: &str = "org.junit.jupiter.api.Assertions";
 const VINTAGE: &str = "org.junit.Assert junit.framework.Assert";
@@ -36,9 +37,6 @@ const ASSERTIONS: &[(&str, Check, bool, usize)] = &[
 
 const WITH_TOLERANCE: &str = "assertEquals assertNotEquals assertArrayEquals";
 
-/// Methods that give a string in any class.
-const MAKES_TEXT: &str = "format formatted toString getName getMessage";
-
 pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>, path: &str) -> Option<Assertion<'w>> {
     let (owner, name) = names::split(path);
     let is_alike = owner.ends_with("TestCase") || name == "fail" && owner.starts_with("org.assertj.");
@@ -63,7 +61,11 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>, path: &str) -> Opti
         assertion.check = Check::Other;
     }
     // People often swap the two sides of `assertEquals`, and a literal is never what is under test.
-    if let [other, literal, ..] = arguments[..] && literal.kind().is_literal() && !other.kind().is_literal() && other.tag() != "class" {
+    if let [other, literal, ..] = arguments[..]
+        && literal.kind().is_literal()
+        && !other.kind().is_literal()
+        && other.tag() != "class"
+    {
         arguments.swap(0, 1);
     }
     assertion.subject = Some(*arguments.get(arity - 1)?);
@@ -74,14 +76,8 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>, path: &str) -> Opti
 
 /// Whether an expression is plainly a string or a supplier of one, and so no number.
 fn is_message<'w>(link: &Link<'w>, expression: Node<'w>) -> bool {
-    match expression.kind() {
-        Kind::Text => expression.tag().is_empty(),
-        Kind::Function => true,
-        Kind::Member if expression.tag() == "reference" => true,
-        Kind::Operator if expression.text() == "+" => expression.all(Role::Operand).any(|operand| is_message(link, operand)),
-        Kind::Call if is_named(expression, MAKES_TEXT) => true,
-        _ => names::static_type(link, expression).is_some_and(|written| lists("String Supplier", names::simple_name(written))),
-    }
+    let given = Type::of(link, expression);
+    matches!(given, Type::Function(_)) || matches!(given.path(), Some(STRING | "java.util.function.Supplier"))
 }
 
 /// After `thrown.expect(…)` on an `ExpectedException` rule, the rest of the test must raise.

@@ -14,6 +14,7 @@ use testaudit_core::meaning::{Assertion, Check, Meaning};
 use crate::annotations::class_literal;
 use crate::libraries::lists;
 use crate::names;
+use crate::types::Type;
 
 /// Methods by which a rule, extension or helper learns which test is running.
 pub(crate) const TITLE_READERS: &str = "getMethodName getTestMethod getRequiredTestMethod";
@@ -90,7 +91,7 @@ fn is_on_this(call: Node<'_>) -> bool {
 
 /// The full name of the external type that the receiver of a call is declared with.
 fn receiver_type<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Rc<str>> {
-    names::external_type(link, names::static_type(link, call.receiver()?)?)
+    Type::of(link, call.receiver()?).path().map(Rc::from)
 }
 
 fn snapshot<'w>(call: Node<'w>, path: &str) -> Option<Assertion<'w>> {
@@ -107,9 +108,13 @@ fn reads_title<'w>(link: &Link<'w>, call: Node<'w>, callee: &Definition<'w>) -> 
     match call.name() {
         _ if callee.function().is_some() => false,
         // JUnit 3 keeps the name in the test case itself.
-        Some("getName") if is_on_this(call) => call.enclosing(Kind::Class).is_some_and(|class| link.class_member(class, "getName").is_none()),
+        Some("getName") if is_on_this(call) => {
+            call.enclosing(Kind::Class).is_some_and(|class| link.class_member(class, "getName").is_none())
+        }
         Some("getName" | "getDisplayName" | "getUniqueId") => from_junit(),
-        Some("getStackTrace") => call.receiver().is_some_and(|object| object.is(Kind::Construct) || object.name() == Some("currentThread")),
+        Some("getStackTrace") => {
+            call.receiver().is_some_and(|object| object.is(Kind::Construct) || object.name() == Some("currentThread"))
+        }
         Some("getEnclosingMethod") => true,
         _ => is_named(call, TITLE_READERS) || callee.is_external("java.lang.StackWalker.getInstance"),
     }
@@ -131,7 +136,9 @@ fn initializes_immutable<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
     let declaration = value.ancestors().find(|above| matches!(above.kind(), Kind::Assign | Kind::Function));
     let field = declaration.filter(|field| field.role() == Role::Member && field.is(Kind::Assign));
     let declared = field.and_then(|field| field.child(Role::Type));
-    declared.is_some_and(|written| lists(IMMUTABLE_TYPES, names::simple_name(written)) && names::external_type(link, written).is_some())
+    declared.is_some_and(|written| {
+        lists(IMMUTABLE_TYPES, names::simple_name(written)) && names::external_type(link, written).is_some()
+    })
 }
 
 /// What an assertion compares with: for `Cart.class`, the type.

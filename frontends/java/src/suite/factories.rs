@@ -9,6 +9,7 @@ use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::lower::ARRAY;
 use crate::names;
+use crate::types::Type;
 
 /// Calls whose arguments are the elements of their result.
 const LISTINGS: &str = "java.util.stream.Stream.of java.util.stream.IntStream.of java.util.stream.LongStream.of \
@@ -36,7 +37,9 @@ pub(super) fn named_by<'w>(link: &Link<'w>, source: &Annotation<'w>, consumer: &
         };
         let is_named = |member: &Node<'w>| member.is(kind) && member.name() == Some(name);
         let members = link.classes_of(class).into_iter().flat_map(|class| class.all(Role::Member));
-        members.filter(is_named).find(|member| member.child(Role::Type).is_some() && member.child(Role::Parameter).is_none())
+        members
+            .filter(is_named)
+            .find(|member| member.child(Role::Type).is_some() && member.child(Role::Parameter).is_none())
     };
     named.iter().map(find).collect()
 }
@@ -70,7 +73,8 @@ fn elements<'w>(link: &Link<'w>, listing: Node<'w>) -> Option<Vec<Node<'w>>> {
     if listing.is(Kind::Collection) {
         return Some(listing.all(Role::Element).collect());
     }
-    if listing.is(Kind::Call) && matches!(listing.name(), Some("stream" | "iterator")) && listing.argument(0).is_none() {
+    if listing.is(Kind::Call) && matches!(listing.name(), Some("stream" | "iterator")) && listing.argument(0).is_none()
+    {
         return elements(link, listing.receiver()?);
     }
     let arguments: Vec<_> = listing.positional().collect();
@@ -85,7 +89,10 @@ fn elements<'w>(link: &Link<'w>, listing: Node<'w>) -> Option<Vec<Node<'w>>> {
 
 fn cells<'w>(link: &Link<'w>, element: Node<'w>, targets: &[Node<'w>]) -> Option<Vec<Cell<'w>>> {
     let takes_array = matches!(targets, [only] if type_of(*only).map(names::simple_name) == Some(ARRAY));
-    let is_row = || names::static_type(link, element).is_some_and(|written| matches!(names::simple_name(written), "Arguments" | ARRAY));
+    let is_row = || match Type::of(link, element) {
+        Type::Array(_) => true,
+        given => given.path() == ARGUMENTS.strip_suffix('.'),
+    };
     let values: Vec<_> = match callee_path(link, element).strip_prefix(ARGUMENTS) {
         Some(factory) => element.positional().skip(usize::from(factory == "argumentSet")).collect(),
         None if element.is(Kind::Collection) && !takes_array => element.all(Role::Element).collect(),
