@@ -16,7 +16,9 @@ pub(super) fn check_of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Check> {
 pub(super) fn only_checks<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
     let statement = without_await(statement);
     match check_of(link, statement) {
-        Some(check) => !matches!(check, Check::Raises | Check::Effect | Check::IsError | Check::LogsError),
+        Some(check) => {
+            !matches!(check, Check::Raises | Check::Effect | Check::IsError | Check::LogsError | Check::Called)
+        }
         None => is_failing_branch(link, statement),
     }
 }

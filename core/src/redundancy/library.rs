@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::read::{Form, Reading, Unit};
 use crate::ir::{FileId, Kind, Module, Node};
 use crate::link::Link;
+use crate::path;
 use crate::suite::TestRun;
 
 type Mentions<'w> = FxHashMap<&'w str, Vec<Node<'w>>>;
@@ -68,12 +69,20 @@ impl<'l, 'w> Library<'l, 'w> {
         })
     }
 
+    pub fn is_in_other_project(&self, node: Node<'w>) -> bool {
+        let project = self.link.project_of(node.path());
+        // A folder of helpers above the projects is a part of each.
+        !project.is_empty() && self.test_modules.iter().all(|module| path::below(&project, &module.path).is_none())
+    }
+
     /// The members, free names and imports in a file that are spelt `name`.
     pub fn mentions(&self, module: &'w Module, name: &str) -> Vec<Node<'w>> {
         let mentions = self.mentions.get(module.id, || {
             let mut mentions = Mentions::default();
             for node in module.root().subtree() {
-                if matches!(node.kind(), Kind::Member | Kind::Imported) || (node.is(Kind::Name) && node.binding().is_none()) {
+                if matches!(node.kind(), Kind::Member | Kind::Imported)
+                    || (node.is(Kind::Name) && node.binding().is_none())
+                {
                     mentions.entry(node.text()).or_default().push(node);
                 }
             }

@@ -73,7 +73,7 @@ impl<'w> Library<'_, 'w> {
                 return false;
             }
             let uses = self.uses(variable);
-            if !self.is_test_code(variable) {
+            if !self.is_test_code(variable) || self.is_in_other_project(variable) {
                 return uses.into_iter().any(|used| self.changes_production(variable, used));
             }
             let home = variable.enclosing(Kind::Function);
@@ -88,7 +88,8 @@ impl<'w> Library<'_, 'w> {
         })
     }
 
-    /// State inside the code under test is taken not to matter, unless the tests handle it themselves.
+    /// State inside the code under test or a dependency is taken not to matter, unless the tests
+    /// handle it themselves.
     fn changes_production(&self, variable: Node<'w>, used: Node<'w>) -> bool {
         let holds_data = variable.only_value().is_some_and(|value| {
             matches!(value.kind(), Kind::Collection | Kind::Record | Kind::Construct)
@@ -109,7 +110,7 @@ impl<'w> Library<'_, 'w> {
     /// Where test code names a variable: in its own file, and in those of the tests at hand.
     fn uses(&self, variable: Node<'w>) -> Vec<Node<'w>> {
         let (home, is_member) = (variable.module(), variable.owner().is_some());
-        let at_home = self.is_test_code(variable);
+        let at_home = self.is_test_code(variable) && !self.is_in_other_project(variable);
         let mut uses: Vec<_> = variable.occurrences().filter(|_| at_home).collect();
         if !is_member && variable.enclosing(Kind::Function).is_some() {
             return uses;

@@ -30,34 +30,41 @@ pub(super) struct Steps {
 pub(super) fn of(body: &Body<'_, '_, '_>) -> Option<Steps> {
     let statements = objects::statements(body).filter(|statements| statements.len() <= MOST_STATEMENTS)?;
     let mut values = Values::new(body);
-    let hashes: Vec<u64> = statements.iter().map(|statement| values.step(statement)).collect();
-    let steps = || statements.iter().zip(hashes.iter().copied()).filter(|(statement, _)| !statement.is_constant);
-    let loose = chain(steps().filter(|(statement, _)| !statement.is_inlined), |earlier| earlier.objects);
+    let (mut loose, mut strict) = (Vec::new(), Vec::new());
+    let mut typed = (0, 0u64);
+    for statement in &statements {
+        let (hash, stated_type) = (values.step(statement), values.stated_type(statement));
+        if let Some(stated) = stated_type {
+            typed = (typed.0 + 1, typed.1.wrapping_add(stated));
+        }
+        loose.extend((!statement.is_constant && !statement.is_inlined).then_some((statement, hash)));
+        strict.extend(
+            (!statement.is_constant || stated_type.is_some()).then(|| (statement, mix(hash, stated_type.unwrap_or(0)))),
+        );
+    }
     let checks = statements.iter().any(|statement| statement.has_check);
     Some(Steps {
-        loose: loose.into_iter().fold(values.parameters(), u64::wrapping_add),
-        typed: values.typed,
-        chain: if checks { chain(steps(), changed_objects) } else { Vec::new() },
+        loose: chain(&loose, shares_an_object).into_iter().fold(values.parameters(), u64::wrapping_add),
+        typed,
+        chain: if checks { chain(&strict, may_change) } else { Vec::new() },
     })
 }
 
-fn changed_objects(statement: &Statement) -> Objects {
-    match statement {
-        Statement { only_checks: true, .. } => 0,
-        Statement { may_act_anywhere: true, .. } => Objects::MAX,
-        _ => statement.objects,
-    }
+fn shares_an_object(earlier: &Statement, later: &Statement) -> bool {
+    earlier.objects & later.objects != 0 || earlier.objects == Objects::MAX
 }
 
-/// Hashes each step with the earlier ones that `bear_on` one of its objects, or on all.
-fn chain<'s>(steps: impl Iterator<Item = (&'s Statement, u64)>, bear_on: impl Fn(&Statement) -> Objects) -> Vec<u64> {
-    let mut earlier: Vec<(Objects, u64)> = Vec::new();
-    let link = |(statement, hash): (&Statement, u64)| {
-        let is_history = |objects: Objects| objects & statement.objects != 0 || objects == Objects::MAX;
-        let history = earlier.iter().filter(|(objects, _)| is_history(*objects));
-        let linked = mix(hash, history.fold(0, |sum, (_, earlier)| sum.wrapping_add(*earlier)));
-        earlier.push((bear_on(statement), linked));
-        linked
-    };
-    steps.map(link).collect()
+fn may_change(earlier: &Statement, later: &Statement) -> bool {
+    let is_passive = earlier.only_checks && (later.only_checks || !earlier.may_request);
+    earlier.may_act_anywhere || (!is_passive && shares_an_object(earlier, later))
+}
+
+/// Hashes each step with the earlier ones that it `depends` on.
+fn chain(steps: &[(&Statement, u64)], depends: fn(&Statement, &Statement) -> bool) -> Vec<u64> {
+    let mut chain: Vec<u64> = Vec::with_capacity(steps.len());
+    for (later, hash) in steps {
+        let history = steps.iter().zip(&chain).filter(|((earlier, _), _)| depends(earlier, later));
+        chain.push(mix(*hash, history.fold(0, |sum, (_, earlier)| sum.wrapping_add(*earlier))));
+    }
+    chain
 }

@@ -7,6 +7,7 @@ use crate::redundancy::compare::Body;
 use crate::redundancy::read::{Target, Token, What, children};
 use crate::redundancy::setting::Key;
 use crate::redundancy::state::without_await;
+use crate::suite::Access;
 
 /// A set of locals, one bit each.
 pub(super) type Objects = u128;
@@ -27,6 +28,8 @@ pub(super) struct Statement {
     pub is_inlined: bool,
     pub has_check: bool,
     pub only_checks: bool,
+    /// It passes arguments to a method, which may be a request as well as a question.
+    pub may_request: bool,
     /// It is run for an effect that need not stay with its objects.
     pub may_act_anywhere: bool,
 }
@@ -105,6 +108,11 @@ fn statement(body: &Body<'_, '_, '_>, start: usize, without: Option<usize>) -> S
             .iter()
             .any(|token| token.node.kind() != Kind::Name && checks::check_of(body.link, token.node).is_some()),
         only_checks: only_checks && !checks::may_change_objects(node),
+        may_request: inside.iter().any(|token| {
+            token.node.child(Role::Argument).is_some()
+                && is_method_call(body, token.node)
+                && body.link.meaning(token.node).is_none()
+        }),
         may_act_anywhere: !only_checks
             && !node.is(Kind::Assign)
             && !is_method_call(body, node)
@@ -117,7 +125,9 @@ fn is_method_call<'w>(body: &Body<'_, '_, 'w>, statement: Node<'w>) -> bool {
     let call = without_await(statement);
     let first = std::iter::successors(call.receiver(), |object| object.child(Role::Object)).last();
     first.is_some_and(|first| {
-        first.is_receiver() || body.link.resolve(first).node().is_some_and(|variable| variable.is(Kind::Name))
+        first.is_receiver()
+            || body.setting.provider(first.text(), Access::Name).is_some()
+            || body.link.resolve(first).node().is_some_and(|variable| variable.is(Kind::Name))
     })
 }
 

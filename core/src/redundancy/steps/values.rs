@@ -30,7 +30,6 @@ pub(super) struct Values<'b, 's, 'r, 'w> {
     fresh: Vec<u32>,
     /// How often each value was declared: two objects that are built alike are still two.
     declared: FxHashMap<u64, u64>,
-    pub typed: (u32, u64),
 }
 
 impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
@@ -42,7 +41,6 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
             locals: FxHashMap::default(),
             fresh: Vec::new(),
             declared: FxHashMap::default(),
-            typed: (0, 0),
         }
     }
 
@@ -65,12 +63,13 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
         }
         let Some((number, _)) = statement.declares else { return hash };
         self.locals.insert(number, hash);
-        if let Some(stated) =
-            children(self.tokens, statement.start).find(|&child| self.tokens[child].role == Role::Type)
-        {
-            self.typed = (self.typed.0 + 1, self.typed.1.wrapping_add(self.fold(stated, None)));
-        }
         mix(Kind::Assign as u64, hash)
+    }
+
+    pub fn stated_type(&mut self, statement: &Statement) -> Option<u64> {
+        statement.declares?;
+        let stated = children(self.tokens, statement.start).find(|&child| self.tokens[child].role == Role::Type)?;
+        Some(self.fold(stated, None))
     }
 
     fn fold(&mut self, position: usize, without: Option<usize>) -> u64 {
