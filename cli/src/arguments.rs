@@ -14,7 +14,7 @@ Examples:
   testaudit                                  Audit the current folder
   testaudit services/cart --only coverage    One audit, for what touches one folder
   testaudit --diff origin/main --new-only    Gate on what this branch adds
-  testaudit --baseline testaudit-baseline.jsonl --update-baseline
+  testaudit --baseline testaudit-baseline.json --update-baseline
                                              Record today's findings, so that only new ones gate
   testaudit --output sarif=audit.sarif --output html=audit.html
   testaudit explain duplicate-test           What a rule means, and what to do about it
@@ -43,7 +43,7 @@ pub(crate) struct Arguments {
     #[arg(long, requires = "diff", help_heading = "Gate")]
     pub new_only: bool,
     /// Record this run's findings in the --baseline file
-    #[arg(long, requires = "baseline", conflicts_with = "diff", help_heading = "Gate")]
+    #[arg(long, requires = "baseline", help_heading = "Gate")]
     pub update_baseline: bool,
     /// Audit a commit instead of the work tree
     #[arg(long, value_name = "REV", help_heading = "Selection")]
@@ -112,13 +112,21 @@ pub(crate) struct PrePushArguments {
 
 #[derive(Clone, Debug, Default, Args)]
 pub(crate) struct SelectionOptions {
-    /// Report only what touches these files and folders [default: the current folder]
+    /// Report only what touches these files and folders [default: the current folder; with --diff, the root]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Report only what touches files changed since the merge base with BASE [default: from the CI host, else the
     /// remote's default branch]
     #[arg(long, value_name = "BASE", help_heading = "Selection")]
     pub diff: Option<Option<String>>,
+}
+
+impl SelectionOptions {
+    /// With nothing selected, a command acts on the folder that it is run in.
+    pub fn or_current_folder(&self, options: &AuditOptions) -> SelectionOptions {
+        let selects_nothing = self.paths.is_empty() && self.diff.is_none() && options.root.is_none();
+        if selects_nothing { SelectionOptions { paths: vec![".".into()], diff: None } } else { self.clone() }
+    }
 }
 
 #[derive(Debug, Args)]

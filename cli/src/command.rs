@@ -6,14 +6,16 @@ use anyhow::{Context, Result, anyhow, bail};
 use clap::CommandFactory;
 use testaudit_core::frontend::Frontend;
 use testaudit_core::ir::{FileId, Module};
-use testaudit_core::limits;
-use testaudit_core::verdicts::{Standing, Verdicts};
+use testaudit_core::link::Source;
+use testaudit_core::verdicts::Verdicts;
 
 use crate::arguments::{Arguments, AuditOptions, Command, GateOptions};
+use crate::audit::{self, Known};
 use crate::failure::failure;
-use crate::report::{self, Gate, Report};
+use crate::gate::{self, baseline};
+use crate::report::{self, Format, Gate, Report};
 use crate::session::Session;
-use crate::{frontends, output};
+use crate::{frontends, hook, output, snapshot, watchdog};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -23,14 +25,24 @@ pub(crate) enum Status {
     Incomplete = 3,
 }
 
-pub(crate) fn run(arguments: Arguments) -> Result<Status> {
+impl From<Gate> for Status {
+    fn from(gate: Gate) -> Status {
+        match gate {
+            Gate::Passed => Status::Passed,
+            Gate::Failed => Status::Failed,
+            Gate::Incomplete => Status::Incomplete,
+        }
+    }
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
     match &arguments.command {
-        None => with_frontends(&arguments.audit, |frontends| audit(&arguments, frontends)),
+        None => with_frontends(&arguments.audit, |frontends| audit(arguments, frontends)),
         Some(Command::Explain(explain)) => {
             with_frontends(&explain.audit, |frontends| crate::explain::run(explain, frontends))
         }
         Some(Command::Fix(_)) => bail!("this build has no `fix`"),
-        Some(Command::Hook(_)) => bail!("this build has no `hook`"),
+        Some(Command::Hook(command)) => hook::run(command),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut Arguments::command(), "testaudit", &mut script);
@@ -42,59 +54,94 @@ pub(crate) fn run(arguments: Arguments) -> Result<Status> {
 
 /// Starts the threads and frontends that the options ask for. Call it once.
 pub(crate) fn with_frontends<T>(options: &AuditOptions, work: impl FnOnce(&[&dyn Frontend]) -> Result<T>) -> Result<T> {
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(options.jobs.map_or(0, usize::from));
-    threads.stack_size(limits::STACK_BYTES).build_global().context("cannot start threads")?;
+    let _threads = watchdog::start_threads(options.jobs.map_or(0, usize::from))?;
     work(frontends::BUILT_IN)
 }
 
 fn audit(arguments: &Arguments, frontends: &[&dyn Frontend]) -> Result<Status> {
-    let session = Session::open(&arguments.audit, &arguments.selection, frontends)?;
-    let verdicts = session.audit()?;
-    if verdicts.test_files.is_empty() {
-        return Err(failure(format!("no test file in {}", session.root.display()), "pass a folder that holds tests"));
+    if arguments.report.format == Format::Parquet {
+        return Err(failure("parquet is a folder of tables, which stdout cannot take", "use --output parquet=DIR"));
     }
-    let gate = gate(&verdicts, &arguments.gate);
-    let run = report::Run {
-        repository: String::new(),
-        commit: None,
-        branch: None,
-        time: jiff::Timestamp::now(),
-        selection: report::Selection::default(),
-        only: session.settings.only,
-        gate,
-        fail_on: arguments.gate.fail_on.severity(),
-        color: output::stdout_takes_color(),
+    let recorded = match &arguments.gate.baseline {
+        Some(file) if arguments.update_baseline => baseline::read_if_present(file)?.unwrap_or_default(),
+        Some(file) => baseline::read(file)?,
+        None => Vec::new(),
     };
-    let report = Report::new(&verdicts, &run);
-    let sources = report::Sources::new(|path| session.snapshot.read(path).ok().map(|text| text.to_string()));
-    for (format, path) in &arguments.report.output {
-        report::save(*format, &report, &sources, path)?;
+    let selection = arguments.selection.or_current_folder(&arguments.audit);
+    let session = Session::open_at(arguments.rev.as_deref(), &arguments.audit, &selection, frontends)?;
+    let known = Known { baseline: &recorded, at_base: arguments.new_only };
+    let mut verdicts = audit::run(&session, &session.snapshot, known)?;
+    require_tests(&session, &verdicts)?;
+    if let Some(file) = arguments.gate.baseline.as_ref().filter(|_| arguments.update_baseline) {
+        baseline::update(file, recorded, &mut verdicts, &session)?;
     }
+
+    let outcome = gate::outcome(&verdicts, &arguments.gate);
+    let (report, sources) = (Report::new(&verdicts, &describe(&session, &arguments.gate, outcome)), sources(&session));
+    // A file that cannot be written must not cost the other reports.
+    let saved: Vec<Result<()>> =
+        arguments.report.output.iter().map(|(format, path)| report::save(*format, &report, &sources, path)).collect();
     output::to_stdout(|out| report::write(arguments.report.format, &report, &sources, out))?;
-    Ok(match gate {
-        Gate::Passed => Status::Passed,
-        Gate::Failed => Status::Failed,
-        Gate::Incomplete => Status::Incomplete,
-    })
+    // The process is about to end, and freeing a large report piece by piece takes a noticeable time.
+    std::mem::forget((verdicts, report));
+    saved.into_iter().collect::<Result<()>>().map(|()| outcome.into())
 }
 
-fn gate(verdicts: &Verdicts, options: &GateOptions) -> Gate {
-    let mut open = verdicts.findings.iter().filter(|finding| finding.standing == Standing::Open);
-    if options.fail_on.severity().is_some_and(|least| open.any(|finding| finding.severity >= least)) {
-        Gate::Failed
-    } else if options.fail_on_incomplete && verdicts.diagnostics.iter().any(|diagnostic| diagnostic.incomplete) {
-        Gate::Incomplete
-    } else {
-        Gate::Passed
+/// A gate that looks at the wrong folder must not pass. A change, or a single file, may well touch no test.
+fn require_tests(session: &Session<'_>, verdicts: &Verdicts) -> Result<()> {
+    let are_files = session.paths.iter().all(|path| session.snapshot.files().id(path).is_some());
+    if !verdicts.test_files.is_empty() || session.base.is_some() || are_files && !session.paths.is_empty() {
+        return Ok(());
     }
+    let mut cause = match &session.paths[..] {
+        [] => format!("found no test file in {}", session.root.display()),
+        paths => format!("found no test file in or for {}", paths.join(", ")),
+    };
+    for diagnostic in verdicts.diagnostics.iter().take(5) {
+        cause.push_str(&format!("\n{}: {}", diagnostic.file, diagnostic.message));
+    }
+    let names: Vec<&str> = session.frontends.iter().map(|frontend| frontend.name()).collect();
+    let help = format!(
+        "check the path, .gitignore, and `include` and `exclude` in testaudit.toml; this build reads {}",
+        names.join(", ")
+    );
+    Err(failure(cause, help))
+}
+
+/// What reports say about the run itself.
+pub(crate) fn describe(session: &Session<'_>, options: &GateOptions, gate: Gate) -> report::Run {
+    let repository = session.repository.as_ref();
+    let folder = || session.root.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let head = repository.and_then(|repository| repository.find_commit("HEAD"));
+    let commit = session.commit.or(head);
+    report::Run {
+        repository: repository.and_then(|repository| repository.name()).unwrap_or_else(folder),
+        commit: commit.map(|commit| commit.to_string()),
+        branch: repository.filter(|_| commit == head).and_then(|repository| repository.branch()),
+        time: jiff::Timestamp::now(),
+        selection: report::Selection {
+            paths: session.paths.clone(),
+            diff_base: session.base.as_ref().map(|(commit, _)| commit.to_string()),
+        },
+        only: session.settings.only,
+        gate,
+        fail_on: options.fail_on.severity(),
+        color: output::takes_color(&std::io::stdout()),
+    }
+}
+
+pub(crate) fn sources<'a>(session: &'a Session<'_>) -> report::Sources<'a> {
+    report::Sources::new(|path| session.snapshot.read(path).ok().map(|text| text.to_string()))
 }
 
 fn print_ir(file: &Path) -> Result<Status> {
     let path = file.to_string_lossy().into_owned();
     let frontend = frontends::BUILT_IN.iter().find(|frontend| frontend.language(&path).is_some());
     let frontend = frontend.with_context(|| format!("no frontend claims {path}"))?;
-    let text = std::fs::read_to_string(file).with_context(|| format!("cannot read {path}"))?;
-    let ir = frontend.lower(&path, &text).map_err(|cause| anyhow!("{path}: {cause}"))?;
+    let bytes = std::fs::read(file).with_context(|| format!("cannot read {path}"))?;
+    let ir = snapshot::decode(&bytes)
+        .and_then(|text| frontend.lower(&path, &text))
+        .map_err(|cause| anyhow!("{path}: {cause}"))?;
     let module = Module::new(FileId(0), path, ir);
     output::to_stdout(|out| writeln!(out, "{:#?}", module.root())).map(|()| Status::Passed)
 }

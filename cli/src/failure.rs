@@ -1,11 +1,11 @@
 //! Errors that end the run: each names the cause and the way out.
 
 use std::fmt;
-use std::io::Write;
 
 use anstyle::{AnsiColor, Style};
 
 use crate::command::Status;
+use crate::output;
 
 #[derive(Debug)]
 struct Failure {
@@ -37,6 +37,7 @@ pub(crate) fn print(error: &anyhow::Error) -> Status {
 fn say(label: &str, colour: AnsiColor, text: &str) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
     // The text may quote the audited repository, which must not steer a terminal or a CI runner.
-    let text = text.trim_end().replace(|c: char| c.is_control() && c != '\n', "\u{fffd}").replace('\n', "\n  | ");
-    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {text}");
+    let lines: Vec<String> =
+        text.lines().map(|line| line.replace(char::is_control, "\u{fffd}").replace("##", "# #")).collect();
+    output::to_stderr(|out| writeln!(out, "{style}{label}:{style:#} {}", lines.join("\n  | ")));
 }

@@ -14,3 +14,7 @@ pub(crate) const BUILT_IN: &[&dyn Frontend] = &[
     #[cfg(feature = "ruby")]
     &testaudit_ruby::Ruby,
 ];
+
+pub(crate) fn is_built_in(frontend: &dyn Frontend) -> bool {
+    BUILT_IN.iter().any(|known| known.name() == frontend.name())
+}

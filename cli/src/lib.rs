@@ -4,31 +4,33 @@
 
 mod arguments;
 mod audit;
+mod cache;
 mod command;
 mod explain;
 mod failure;
 mod frontends;
+mod gate;
+mod git;
+mod hook;
+mod limits;
 mod output;
+mod progress;
 mod report;
+mod root;
+#[cfg(test)]
+mod schemas;
 mod session;
 mod settings;
 mod snapshot;
+mod watchdog;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use testaudit_core::limits;
 
 /// Runs the command on this process's arguments.
 pub fn main() -> ExitCode {
     let arguments = arguments::Arguments::parse();
-    // The main thread's stack is too small for deeply nested syntax.
-    let worker = std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(move || command::run(arguments));
-    let status = match worker.map(|worker| worker.join()) {
-        Ok(Ok(Ok(status))) => status,
-        Ok(Ok(Err(error))) => failure::print(&error),
-        Ok(Err(_panic)) => command::Status::Error,
-        Err(error) => failure::print(&anyhow::Error::new(error).context("cannot start a thread")),
-    };
-    ExitCode::from(status as u8)
+    let outcome = watchdog::supervise(limits::PATIENCE, move || command::run(&arguments));
+    ExitCode::from(outcome.flatten().unwrap_or_else(|error| failure::print(&error)) as u8)
 }

@@ -1,64 +1,138 @@
-//! From a snapshot to verdicts.
+//! From a snapshot to the verdicts that touch the selection.
+//!
+//! Invariant: a selection narrows what is parsed and reported, never the evidence for a result.
 
-use std::collections::BTreeMap;
+mod diff;
+mod facts;
+mod judging;
+mod linking;
+mod lookups;
+mod projects;
+mod reach;
+mod reader;
+mod retain;
+mod scope;
+mod suppress;
+mod touch;
 
-use rayon::prelude::*;
-use testaudit_core::link::{Source, Workspace};
-use testaudit_core::rules::Severity;
-use testaudit_core::verdicts::Verdicts;
-use testaudit_core::{coverage, facts, judge};
+use anyhow::Result;
+use testaudit_core::link::Source;
+use testaudit_core::verdicts::{Standing, Verdicts};
 
+use self::diff::Diff;
+use self::facts::Facts;
+use self::linking::Linker;
+use self::lookups::Lookups;
+use self::projects::Projects;
+use self::scope::Scope;
+use self::touch::{Selected, Touched, Touching};
+use crate::gate::{self, Record};
+use crate::progress::Progress;
 use crate::session::Session;
 use crate::snapshot::Snapshot;
 
-pub(crate) fn run(session: &Session<'_>, snapshot: &Snapshot) -> Verdicts {
-    let settings = &session.settings;
-    let (mut tests, mut sources) = (Vec::new(), Vec::new());
-    for &frontend in session.frontends {
-        let mut projects: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-        let workspace = Workspace::new(snapshot, frontend);
-        for path in snapshot.files().paths().iter().filter(|path| frontend.language(path).is_some()) {
-            let link = workspace.link();
-            if settings.audits_test_file(path) && frontend.is_test_file(&link, path) {
-                projects.entry(link.project_of(path).to_string()).or_default().push(path);
-            }
-        }
-        let mut reached = Vec::new();
-        for files in projects.values() {
-            let workspace = Workspace::new(snapshot, frontend);
-            let found: Vec<_> =
-                files.par_iter().map(|path| facts::of_test_file(&workspace, path, settings.only)).collect();
-            loop {
-                let wanted = coverage::wanted_sources(&found, &reached);
-                if wanted.is_empty() {
-                    break;
-                }
-                reached.par_extend(wanted.par_iter().map(|path| facts::of_source_file(&workspace, path)));
-            }
-            tests.extend(found);
-        }
-        sources.extend(reached);
-    }
-    tests.sort_by(|a, b| a.about.file.cmp(&b.about.file));
-    sources.sort_by(|a, b| a.about.file.cmp(&b.about.file));
-    let conventions = snapshot.files().named("test-conventions.md").into_iter().filter_map(|path| {
-        let folder = path.strip_suffix("docs/test-conventions.md")?.trim_end_matches('/');
-        Some((folder.to_owned(), snapshot.read(path).ok()?.to_string()))
-    });
-    let options = judge::Options {
-        only: settings.only,
-        is_enabled: &|rule| settings.is_enabled(rule),
-        is_integration: &|file, marker| settings.is_integration(file, marker),
-        coverage: coverage::Settings {
-            boundary_level: settings.boundary_level,
-            conventions: conventions.collect(),
-            contracts_only: settings.contracts_only,
-        },
+/// The findings that do not gate.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Known<'a> {
+    pub baseline: &'a [Record],
+    /// Those that the merge base has too.
+    pub at_base: bool,
+}
+
+pub(crate) fn run(session: &Session<'_>, snapshot: &Snapshot, known: Known<'_>) -> Result<Verdicts> {
+    let (lookups, progress) = (Lookups::default(), Progress::new());
+    let linker = Linker { session, snapshot, lookups: &lookups, progress: &progress, spare: Default::default() };
+    let projects = Projects::all(snapshot.files(), session.frontends);
+    let base = session.base.as_ref().map(|(_, base)| (base, snapshot.changes_since(base)));
+    let mut audit = Audit {
+        linker: &linker,
+        projects: &projects,
+        scope: Scope::new(&projects, snapshot),
+        paths: (!session.paths.is_empty()).then(|| Selected::new(&session.paths, session)),
+        diff: base.as_ref().map(|(base, changed)| Diff::new(&linker, base, changed)),
     };
-    let mut verdicts = judge::judge(&tests, &sources, &options);
-    for finding in &mut verdicts.findings {
-        finding.severity = settings.severity(finding.rule, &finding.place.file, finding.severity);
+    audit.seed();
+    let verdicts = loop {
+        if let Some(verdicts) = audit.attempt(known) {
+            break verdicts;
+        }
+    };
+    session.cache.iter().for_each(|cache| cache.prune());
+    session.repository.iter().try_for_each(|repository| repository.check_reads())?;
+    Ok(verdicts)
+}
+
+struct Audit<'a> {
+    linker: &'a Linker<'a>,
+    projects: &'a [Projects<'a>],
+    scope: Scope<'a>,
+    paths: Option<Selected<'a>>,
+    diff: Option<Diff<'a>>,
+}
+
+impl Audit<'_> {
+    /// Starts the scope with the projects that may read the selection.
+    fn seed(&mut self) {
+        let Linker { session, snapshot, .. } = self.linker;
+        match (&self.diff, &self.paths) {
+            (Some(diff), _) => diff.seed(&mut self.scope),
+            (None, Some(paths)) => {
+                paths.add_governed(&mut self.scope);
+                let inside = session.paths.iter().flat_map(|path| snapshot.files().below(path));
+                let sources = inside.filter(|file| session.frontend_of(file).is_some());
+                let named = session.paths.iter().filter(|path| snapshot.files().id(path).is_some());
+                self.scope.add_readers_of(sources.chain(named).map(String::as_str));
+            }
+            (None, None) => self.scope.add_folder(""),
+        }
     }
-    verdicts.findings.retain(|finding| finding.severity != Severity::Off);
-    verdicts
+
+    /// `None` if the merge base shows that more projects are needed.
+    fn attempt(&mut self, known: Known<'_>) -> Option<Verdicts> {
+        let Linker { session, snapshot, .. } = self.linker;
+        let facts = self.gather();
+        let mut verdicts = judging::judge(&facts, snapshot, &session.settings);
+        suppress::apply(&mut verdicts, &facts, snapshot, &session.settings);
+        verdicts.diagnostics.sort();
+        verdicts.diagnostics.dedup();
+        // A record of a file that was not audited may still stand for a finding there.
+        let is_audited = |file: &str| !self.scope.leaves_out(file) || snapshot.files().id(file).is_none();
+        gate::mark(&mut verdicts.findings, known.baseline, &Standing::Baselined, is_audited);
+
+        let by_paths = self.paths.as_ref().zip(self.touched_by_paths(&facts));
+        let by_paths = by_paths.map(|(paths, touched)| paths.touching(&verdicts, &facts, &touched));
+        let mut by_diff = None;
+        if let Some(diff) = &mut self.diff {
+            let (before, touching) = diff.compare(facts, &verdicts, &mut self.scope)?;
+            if known.at_base {
+                let records: Vec<Record> = before.findings.iter().map(Record::of).collect();
+                gate::mark(&mut verdicts.findings, &records, &Standing::Existing, |_| true);
+            }
+            by_diff = Some(touching);
+        }
+        if let Some(touching) = by_paths.into_iter().chain(by_diff).reduce(Touching::and) {
+            touching.apply(&mut verdicts);
+        }
+        Some(verdicts)
+    }
+
+    /// Links the scope, and widens it until every entry point that is touched has its whole suite.
+    fn gather(&mut self) -> Facts {
+        let mut facts = Facts::default();
+        loop {
+            self.linker.link(self.projects, |frontend, project| self.scope.has(frontend, project), &mut facts);
+            let touched =
+                self.diff.as_mut().map(|diff| diff.affected(&facts)).or_else(|| self.touched_by_paths(&facts));
+            if !touched.is_some_and(|touched| touched.widen(&facts, &mut self.scope)) {
+                return facts;
+            }
+        }
+    }
+
+    fn touched_by_paths(&self, facts: &Facts) -> Option<Touched> {
+        let (paths, session) = (self.paths.as_ref()?, self.linker.session);
+        let mut is_read = Vec::new();
+        self.linker.lookups.extend(&mut is_read, |lookup| paths.is_read_by(lookup, session));
+        Some(Touched::new(facts, |_, reads| reads.iter().any(|&lookup| is_read[lookup as usize])))
+    }
 }

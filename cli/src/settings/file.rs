@@ -14,10 +14,11 @@ use testaudit_core::rules::{self, Severity};
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(title = "testaudit.toml")]
-pub(super) struct SettingsFile {
+pub(crate) struct SettingsFile {
     /// Audit only the test files that match one of these patterns.
     pub include: Vec<String>,
-    /// Audit no test file and no entry point that matches one of these patterns.
+    /// Audit no test file and no entry point that matches one of these patterns. `!build/` takes back a folder
+    /// that looks vendored or built.
     pub exclude: Vec<String>,
     /// The severity of each rule.
     pub rules: BTreeMap<RuleName, Level>,
@@ -31,7 +32,7 @@ pub(super) struct SettingsFile {
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Override {
+pub(crate) struct Override {
     /// Patterns for the file that a finding points at.
     pub paths: Vec<String>,
     /// The severity of each rule there.
@@ -40,7 +41,7 @@ pub(super) struct Override {
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Coverage {
+pub(crate) struct Coverage {
     /// The values that each bound needs. The default is `either`.
     pub bva: Bva,
     /// Makes EP not applicable to an entry point that declares nothing to partition against.
@@ -49,8 +50,8 @@ pub(super) struct Coverage {
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Integration {
-    /// Patterns for their files and folders, within a project. They replace the defaults.
+pub(crate) struct Integration {
+    /// Patterns for their files and folders. They replace the defaults.
     pub paths: Option<Vec<String>>,
     /// Markers, tags and build tags, in any case. They replace the defaults.
     pub markers: Option<Vec<String>>,

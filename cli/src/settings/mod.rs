@@ -7,8 +7,7 @@ use anyhow::{Context, Result};
 use testaudit_core::coverage::BoundaryLevel;
 use testaudit_core::rules::{self, Audit, Rule, Severity};
 
-use self::file::SettingsFile;
-pub(crate) use self::file::{Bva, Level, RuleName};
+pub(crate) use self::file::{Bva, Level, RuleName, SettingsFile};
 use self::patterns::Patterns;
 use crate::arguments::AuditOptions;
 use crate::failure::failure;
@@ -31,6 +30,8 @@ const INTEGRATION_PATHS: &[&str] = &[
 
 #[derive(Debug)]
 pub(crate) struct Settings {
+    /// Where the settings are, or would be, if that is inside the root.
+    pub file: Option<String>,
     pub only: Option<Audit>,
     pub boundary_level: BoundaryLevel,
     pub contracts_only: bool,
@@ -61,6 +62,7 @@ impl Settings {
         }
         severities.push((None, options.rule.clone()));
         Ok(Settings {
+            file: None,
             only: options.only.map(Audit::from),
             boundary_level: options.bva.unwrap_or(file.coverage.bva).into(),
             contracts_only: file.coverage.contracts_only,
@@ -83,8 +85,13 @@ impl Settings {
         self.exclude.matches(file)
     }
 
-    /// The severity of a finding in `file`, to which its rule gave `found`. A finding on weaker
-    /// evidence than its rule's default stays below `error`, whatever the setting.
+    /// Whether `exclude` takes back, with `!`, a folder that looks vendored or built.
+    pub fn reincludes(&self, folder: &str) -> bool {
+        self.exclude.negates(folder)
+    }
+
+    /// The severity of a finding in `file`, to which its rule gave `found`. A finding on weak evidence
+    /// keeps its lower severity, unless the rule is raised above its default.
     pub fn severity(&self, rule: &Rule, file: &str, found: Severity) -> Severity {
         let applying =
             self.severities.iter().filter(|(paths, _)| paths.as_ref().is_none_or(|paths| paths.matches(file)));
@@ -112,7 +119,6 @@ impl Settings {
         enabled
     }
 
-    /// `file` is relative to its project, so that a project in a folder named `integration` is audited.
     pub fn is_integration(&self, file: &str, marker: Option<&str>) -> bool {
         let listed = |marker: &str| match &self.integration_markers {
             Some(markers) => markers.iter().any(|listed| listed.eq_ignore_ascii_case(marker)),

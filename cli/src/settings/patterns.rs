@@ -27,6 +27,11 @@ impl Patterns {
         self.0.is_empty()
     }
 
+    /// Whether the last pattern that matches this very folder starts with `!`.
+    pub fn negates(&self, folder: &str) -> bool {
+        self.0.matched(folder, true).is_whitelist()
+    }
+
     /// Whether the file, or a folder around it, matches.
     pub fn matches(&self, file: &str) -> bool {
         self.0.matched_path_or_any_parents(file, false).is_ignore()

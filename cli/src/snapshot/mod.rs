@@ -1,60 +1,189 @@
-//! The one source of bytes.
+//! The one source of bytes: a work tree or a commit.
+
+mod changes;
+mod commit;
+mod decode;
+mod vendored;
+mod walk;
+mod work_tree;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
+use gix::ObjectId;
 use rustc_hash::FxHashMap;
 use testaudit_core::ir::FileId;
 use testaudit_core::link::{Files, Source};
+use testaudit_core::verdicts::Diagnostic;
 
-/// The files of a work tree or a commit. A clone is cheap.
+use self::commit::{Commit, Folder};
+pub(crate) use self::decode::{decode, encode_like};
+use self::walk::Listing;
+use self::work_tree::WorkTree;
+pub(crate) use self::work_tree::read_file;
+use crate::git::{Index, Repository};
+use crate::limits;
+use crate::settings::Settings;
+
+const NOT_NAMEABLE: &str = "its path is not UTF-8; rename it";
+
+/// A clone is cheap.
 #[derive(Clone)]
 pub(crate) struct Snapshot {
-    root: PathBuf,
-    files: Arc<Files>,
+    listed: Arc<Listed>,
     replaced: FxHashMap<FileId, Arc<str>>,
 }
 
+struct Listed {
+    root: PathBuf,
+    repository: Option<Arc<Repository>>,
+    index: Option<Index>,
+    files: Files,
+    /// One for each of `files`, with the id that a file on disk had when it was first read.
+    contents: Vec<(Content, OnceLock<Option<ObjectId>>)>,
+    diagnostics: Vec<Diagnostic>,
+}
+
+#[derive(PartialEq)]
+enum Content {
+    OnDisk,
+    Blob(ObjectId),
+    /// A symbolic link to this file of the snapshot.
+    Link(String),
+    Unreadable(&'static str),
+}
+
 impl Snapshot {
-    pub fn of_work_tree(root: &Path) -> Result<Snapshot> {
-        let mut walk = ignore::WalkBuilder::new(root);
-        walk.hidden(false).parents(false).require_git(false);
-        walk.filter_entry(|entry| ![".git", "node_modules"].iter().any(|name| entry.file_name() == *name));
-        let files = walk.build().flatten().filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
-        let paths = files.filter_map(|entry| Some(entry.path().strip_prefix(root).ok()?.to_str()?.to_owned()));
-        Ok(Snapshot {
-            root: root.to_owned(),
-            files: Arc::new(Files::new(paths.collect())),
-            replaced: FxHashMap::default(),
-        })
+    pub fn of_work_tree(root: &Path, repository: Option<&Arc<Repository>>, settings: &Settings) -> Snapshot {
+        let index = repository.map(|repository| repository.index());
+        let tree = WorkTree { root, index: index.as_ref() };
+        let listing = walk::walk(&tree, tree.top(repository.map(Arc::as_ref)), settings);
+        Snapshot::new(root, repository, index, listing)
+    }
+
+    pub fn of_commit(repository: &Arc<Repository>, commit: ObjectId, settings: &Settings) -> Result<Snapshot> {
+        Ok(Snapshot::new(Path::new(""), Some(repository), None, Snapshot::list(repository, commit, settings)?))
+    }
+
+    /// A commit to compare `self` with. What a sparse checkout leaves out does not count as deleted.
+    pub fn of_base(&self, repository: &Arc<Repository>, commit: ObjectId, settings: &Settings) -> Result<Snapshot> {
+        let mut listing = Snapshot::list(repository, commit, settings)?;
+        if let Some(index) = &self.listed.index {
+            listing.files.retain(|path, _| self.listed.files.id(path).is_some() || !index.leaves_out(path));
+        }
+        Ok(Snapshot::new(Path::new(""), Some(repository), None, listing))
+    }
+
+    fn list(repository: &Repository, commit: ObjectId, settings: &Settings) -> Result<Listing> {
+        let tree = repository.root_tree(commit)?;
+        let listing = tree.map(|id| walk::walk(&Commit(repository), Folder::Tree { id, nameable: true }, settings));
+        repository.check_reads()?;
+        Ok(listing.unwrap_or_default())
+    }
+
+    fn new(root: &Path, repository: Option<&Arc<Repository>>, index: Option<Index>, listing: Listing) -> Snapshot {
+        let files = listing.files.into_iter().map(|(path, content)| (path, (content, OnceLock::new())));
+        let (paths, contents) = files.unzip();
+        let (root, repository, diagnostics) = (root.to_owned(), repository.cloned(), listing.diagnostics);
+        let listed = Listed { root, repository, index, files: Files::new(paths), contents, diagnostics };
+        Snapshot { listed: Arc::new(listed), replaced: FxHashMap::default() }
     }
 
     /// The decoded text of a file, with `\n` line ends, or the cause of a failure.
     pub fn read(&self, path: &str) -> Result<Arc<str>, String> {
-        self.text(self.files.id(path).ok_or("there is no such file")?)
+        self.text(self.listed.files.id(path).ok_or("there is no such file")?)
     }
 
     /// This snapshot with other texts in some of its files, given as (path, text).
     pub fn replacing<'a>(&self, texts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Snapshot {
         let mut snapshot = self.clone();
+        let known = texts.into_iter().filter_map(|(path, text)| Some((self.listed.files.id(path)?, text.into())));
+        snapshot.replaced.extend(known);
         snapshot
-            .replaced
-            .extend(texts.into_iter().filter_map(|(path, text)| Some((self.files.id(path)?, text.into()))));
-        snapshot
+    }
+
+    /// What could not be listed.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.listed.diagnostics
+    }
+
+    /// Whether git tracks this file, or any file in this folder, in the work tree.
+    pub fn tracks(&self, path: &str) -> bool {
+        self.listed.index.as_ref().is_some_and(|index| index.tracks(path))
+    }
+
+    /// The file that a symbolic link leads to.
+    pub fn link_target(&self, path: &str) -> Option<&str> {
+        let Content::Link(target) = self.content(self.listed.files.id(path)?) else { return None };
+        Some(target)
+    }
+
+    /// The id that git gives the file's bytes, so that work trees and commits share a cache.
+    /// `None` if it cannot be read.
+    pub fn content_id(&self, file: FileId) -> Option<ObjectId> {
+        let file = self.target(file);
+        if let Some(text) = self.replaced.get(&file) {
+            return self.hash(text.as_bytes());
+        }
+        match &self.listed.contents[file.0 as usize] {
+            (Content::Blob(id), _) => Some(*id),
+            (_, first) => *first.get_or_init(|| self.hash(&self.bytes(file).ok()?)),
+        }
+    }
+
+    /// The file as it is stored. Unlike its text, this is not checked against earlier reads.
+    pub fn bytes(&self, file: FileId) -> Result<Vec<u8>, String> {
+        let file = self.target(file);
+        let path = self.listed.files.path(file);
+        match (self.content(file), &self.listed.repository) {
+            (Content::OnDisk, _) => read_file(&self.listed.root.join(path)),
+            (Content::Blob(id), Some(repository)) => repository.blob(*id, path),
+            (Content::Unreadable(cause), _) => Err((*cause).to_owned()),
+            _ => Err("there is no such file".to_owned()),
+        }
+    }
+
+    fn content(&self, file: FileId) -> &Content {
+        &self.listed.contents[file.0 as usize].0
+    }
+
+    fn target(&self, file: FileId) -> FileId {
+        let Content::Link(target) = self.content(file) else { return file };
+        self.listed.files.id(target).unwrap_or(file)
+    }
+
+    fn hash(&self, bytes: &[u8]) -> Option<ObjectId> {
+        let kind = self.listed.repository.as_ref().map_or(gix::hash::Kind::Sha1, |repository| repository.hash_kind());
+        gix::objs::compute_hash(kind, gix::objs::Kind::Blob, bytes).ok()
     }
 }
 
 impl Source for Snapshot {
     fn files(&self) -> &Files {
-        &self.files
+        &self.listed.files
     }
 
     fn text(&self, file: FileId) -> Result<Arc<str>, String> {
+        let file = self.target(file);
         if let Some(text) = self.replaced.get(&file) {
             return Ok(Arc::clone(text));
         }
-        let bytes = std::fs::read(self.root.join(self.files.path(file))).map_err(|error| error.to_string())?;
-        Ok(String::from_utf8_lossy(&bytes).replace("\r\n", "\n").into())
+        let bytes = self.bytes(file)?;
+        // Otherwise facts of one text could be cached under the id of another.
+        if let (Content::OnDisk, first) = &self.listed.contents[file.0 as usize] {
+            let id = self.hash(&bytes);
+            if *first.get_or_init(|| id) != id {
+                return Err("it changed during the audit".to_owned());
+            }
+        }
+        Ok(decode(&bytes)?.into())
     }
+}
+
+pub(crate) fn check_size(bytes: u64) -> Result<(), String> {
+    if bytes > limits::FILE_BYTES {
+        return Err(format!("it is larger than the limit of {} MiB", limits::FILE_BYTES >> 20));
+    }
+    Ok(())
 }

@@ -1,0 +1,144 @@
+//! Which projects may read which, judged from manifests and plain text, without parsing any source.
+//!
+//! It errs towards reach: a needless edge costs time, and a missing one would lose evidence.
+
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+use testaudit_core::frontend::Manifest;
+use testaudit_core::link::{Source, Workspace};
+use testaudit_core::path;
+
+use super::projects::{Projects, is_within};
+use crate::snapshot::{self, Snapshot};
+use crate::watchdog;
+
+const SETTINGS_EXTENSIONS: &[&str] =
+    &["json", "jsonc", "toml", "cfg", "ini", "xml", "yaml", "yml", "gradle", "kts", "properties", "work", "gemspec"];
+
+/// What stands before the name of a package where a file imports it.
+const IMPORT_WORDS: &[&str] = &["from ", "import", "require"];
+
+/// For each project, those that read it directly.
+pub(super) struct Reach<'a>(FxHashMap<&'a str, Vec<&'a str>>);
+
+/// Whether a file may hold settings for the projects around and below it.
+pub(super) fn may_be_settings(file: &str) -> bool {
+    let name = path::file_name(file);
+    let is_listed = SETTINGS_EXTENSIONS.contains(&path::extension(name));
+    name.starts_with('.') || is_listed && !path::stem(name).ends_with("-lock")
+}
+
+impl<'a> Reach<'a> {
+    pub fn new(projects: &Projects<'a>, snapshot: &Snapshot) -> Reach<'a> {
+        let workspace = Workspace::new(snapshot, projects.frontend);
+        let manifest = |folder| watchdog::guard(folder, || projects.frontend.read_manifest(&workspace.link(), folder));
+        let manifests: Vec<(&str, Manifest)> =
+            projects.files.par_iter().map(|(&folder, _)| (folder, manifest(folder).unwrap_or_default())).collect();
+        let mut scan = Scan { projects, snapshot, by_name: FxHashMap::default() };
+        for (folder, manifest) in &manifests {
+            manifest.names.iter().for_each(|name| scan.by_name.entry(normal(name)).or_default().push(folder));
+        }
+        let edges: FxHashSet<(&str, &str)> =
+            manifests.par_iter().flat_map_iter(|(folder, manifest)| scan.edges(folder, manifest)).collect();
+        let mut readers = FxHashMap::<&str, Vec<&str>>::default();
+        edges.into_iter().for_each(|(reader, read)| readers.entry(read).or_default().push(reader));
+        Reach(readers)
+    }
+
+    /// `projects`, and all that read them through any number of others.
+    pub fn readers_of(&self, projects: impl IntoIterator<Item = &'a str>) -> FxHashSet<&'a str> {
+        let mut found: FxHashSet<&str> = projects.into_iter().collect();
+        let mut pending: Vec<&str> = found.iter().copied().collect();
+        while let Some(project) = pending.pop() {
+            pending.extend(self.0.get(project).into_iter().flatten().filter(|reader| found.insert(reader)));
+        }
+        found
+    }
+}
+
+struct Scan<'s, 'a> {
+    projects: &'s Projects<'a>,
+    snapshot: &'s Snapshot,
+    by_name: FxHashMap<String, Vec<&'a str>>,
+}
+
+impl<'a> Scan<'_, 'a> {
+    /// As (reader, read).
+    fn edges(&self, project: &'a str, manifest: &Manifest) -> Vec<(&'a str, &'a str)> {
+        let mut read: FxHashSet<&str> =
+            self.projects.files[project].par_iter().flat_map_iter(|file| self.imported_by(file)).collect();
+        for dependency in &manifest.dependencies {
+            read.extend(self.named(dependency));
+            read.extend(self.projects.files.get_key_value(dependency.as_str()).map(|(folder, _)| folder));
+        }
+        let mut edges: Vec<_> = read.into_iter().map(|read| (project, read)).collect();
+        for target in self.paths_in_settings(project) {
+            let owner = self.projects.owner(&format!("{target}/"));
+            if is_within(owner, project) {
+                continue;
+            }
+            edges.push((project, owner));
+            // An alias or search path serves every project below the settings. A list of members does not.
+            if target != owner && !may_be_settings(&target) {
+                let below = self.projects.files.keys().filter(|folder| is_within(project, folder));
+                edges.extend(below.map(|&folder| (folder, owner)));
+            }
+        }
+        edges
+    }
+
+    fn imported_by(&self, file: &str) -> FxHashSet<&'a str> {
+        let text = self.text(file);
+        let linked = self.snapshot.link_target(file).map(|target| self.projects.owner(target));
+        let mut read: FxHashSet<&str> = linked.into_iter().collect();
+        let mut end = 0;
+        for (at, _) in text.match_indices("./") {
+            if at >= end {
+                let start = at - usize::from(text[..at].ends_with('.'));
+                let relative = word(&text[start..]);
+                end = start + relative.len();
+                let target = path::join(path::folder(file), relative);
+                read.extend(target.map(|target| self.projects.owner(&format!("{target}/"))));
+            }
+        }
+        for (at, keyword) in IMPORT_WORDS.iter().flat_map(|keyword| text.match_indices(keyword)) {
+            let name = word(text[at + keyword.len()..].trim_start_matches([' ', '(', '"', '\'']));
+            let ends = name.match_indices(['/', '.']).map(|(end, _)| end).chain([name.len()]);
+            read.extend(ends.flat_map(|end| self.named(&name[..end])));
+        }
+        read
+    }
+
+    fn paths_in_settings(&self, project: &str) -> Vec<String> {
+        let files = self.snapshot.files().within(project).into_iter().filter(|file| may_be_settings(file));
+        let paths_in = |text: String| -> Vec<String> {
+            let words = text.split(|character| !is_in_path(character)).filter(|word| word.contains('/'));
+            words.filter_map(|word| path::join(project, word)).collect()
+        };
+        files.flat_map(|file| paths_in(self.text(file))).collect()
+    }
+
+    fn named(&self, name: &str) -> impl Iterator<Item = &'a str> + use<'_, 'a> {
+        self.by_name.get(&normal(name)).into_iter().flatten().copied()
+    }
+
+    fn text(&self, file: &str) -> String {
+        let bytes = self.snapshot.files().id(file).and_then(|file| self.snapshot.bytes(file).ok()).unwrap_or_default();
+        snapshot::decode(&bytes).unwrap_or_default().into_owned()
+    }
+}
+
+/// Package managers and import statements spell one name in several ways.
+fn normal(name: &str) -> String {
+    name.to_lowercase().replace('-', "_")
+}
+
+fn is_in_path(character: char) -> bool {
+    character.is_alphanumeric() || "./-_@+~".contains(character)
+}
+
+/// The path or name that `text` starts with. No real one is long, and the bound keeps the scan linear.
+fn word(text: &str) -> &str {
+    let end = text.char_indices().find(|&(at, character)| at > 512 || !is_in_path(character));
+    &text[..end.map_or(text.len(), |(at, _)| at)]
+}

@@ -1,0 +1,78 @@
+//! Hands a snapshot to the linker, and remembers each file that it could not supply.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+use testaudit_core::frontend::Frontend;
+use testaudit_core::ir::{FileId, Flags, Ir, Module};
+use testaudit_core::link::{Files, Lookup, Source};
+use testaudit_core::verdicts::Diagnostic;
+
+use crate::snapshot::Snapshot;
+use crate::{limits, watchdog};
+
+pub(super) struct Reader<'a> {
+    snapshot: &'a Snapshot,
+    failures: Mutex<FxHashMap<String, String>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(snapshot: &'a Snapshot) -> Self {
+        Reader { snapshot, failures: Mutex::default() }
+    }
+
+    /// A diagnostic for each file among `lookups` that could not be read. The linker takes such a
+    /// helper or production file for a missing one, which must not pass in silence.
+    pub fn failures_among(&self, lookups: &[Lookup]) -> Vec<Diagnostic> {
+        let failures = self.failures.lock().unwrap_or_else(PoisonError::into_inner);
+        let failed = |lookup: &Lookup| match lookup {
+            Lookup::Content(file) => failures.get(file).map(|cause| not_audited(file, cause)),
+            _ => None,
+        };
+        lookups.iter().filter_map(failed).collect()
+    }
+
+    fn remember(&self, file: FileId, cause: &str) {
+        let path = self.files().path(file).to_owned();
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner).insert(path, cause.to_owned());
+    }
+
+    fn lower(&self, file: FileId, frontend: &dyn Frontend) -> Result<Ir, String> {
+        let (path, text) = (self.files().path(file), self.snapshot.text(file)?);
+        if text.len() > limits::LINE_BYTES && text.lines().any(|line| line.len() > limits::LINE_BYTES) {
+            return Err(format!("it has a line longer than the limit of {} MiB", limits::LINE_BYTES >> 20));
+        }
+        let ir = watchdog::guard(path, || frontend.lower(path, &text))??;
+        let Some(line) = conflict_line(&text) else { return Ok(ir) };
+        // Markers that parse are data in a string. Real ones would make the two sides look like copies.
+        let module = Module::new(file, path.to_owned(), ir);
+        if module.root().has(Flags::DAMAGED) {
+            return Err(format!("it has an unresolved merge conflict at line {line}"));
+        }
+        Ok(module.ir)
+    }
+}
+
+impl Source for Reader<'_> {
+    fn files(&self) -> &Files {
+        self.snapshot.files()
+    }
+
+    fn text(&self, file: FileId) -> Result<Arc<str>, String> {
+        self.snapshot.text(file).inspect_err(|cause| self.remember(file, cause))
+    }
+
+    fn ir(&self, file: FileId, frontend: &dyn Frontend) -> Result<Ir, String> {
+        self.lower(file, frontend).inspect_err(|cause| self.remember(file, cause))
+    }
+}
+
+pub(super) fn not_audited(file: &str, cause: &str) -> Diagnostic {
+    Diagnostic::incomplete(file, None, "unreadable", format!("not audited: {cause}"))
+}
+
+fn conflict_line(text: &str) -> Option<usize> {
+    let mut lines = text.contains("\n>>>>>>>").then(|| text.lines())?;
+    let first = lines.position(|line| line.starts_with("<<<<<<<"))?;
+    lines.any(|line| line.starts_with("=======")).then_some(first + 1)
+}

@@ -1,0 +1,145 @@
+//! Which results touch a selection of files.
+
+use rustc_hash::FxHashSet;
+use testaudit_core::facts::FileFacts;
+use testaudit_core::link::Lookup;
+use testaudit_core::verdicts::{Basis, Verdicts};
+
+use super::facts::{Facts, OfFile};
+use super::judging::conventions_folder;
+use super::lookups::Reads;
+use super::projects::is_within;
+use super::retain::{Kept, retain};
+use super::scope::Scope;
+use crate::session::Session;
+
+/// Files and folders, chosen by the user or changed.
+pub(super) struct Selected<'a> {
+    paths: FxHashSet<&'a str>,
+    /// The settings are among them, and every result rests on those.
+    has_settings: bool,
+    /// The folders whose conventions are among them.
+    conventions: Vec<&'a str>,
+}
+
+/// One flag for each file's facts.
+#[derive(Clone)]
+pub(super) struct Touched {
+    pub tests: Vec<bool>,
+    pub sources: Vec<bool>,
+}
+
+/// What a selection touches in one set of verdicts.
+pub(super) struct Touching {
+    pub kept: Kept,
+    diagnostics: Vec<bool>,
+}
+
+impl<'a> Selected<'a> {
+    pub fn new(paths: &'a [String], session: &Session<'_>) -> Selected<'a> {
+        Selected {
+            paths: paths.iter().map(String::as_str).collect(),
+            has_settings: session.settings.file.as_ref().is_some_and(|file| paths.contains(file)),
+            conventions: paths.iter().filter_map(|path| conventions_folder(path)).collect(),
+        }
+    }
+
+    pub fn holds(&self, file: &str) -> bool {
+        self.paths.contains(file) || testaudit_core::path::ancestors(file).any(|folder| self.paths.contains(folder))
+    }
+
+    /// A folder stands for the source files in it. Its manifests are read from all over a monorepo.
+    pub fn is_read_by(&self, lookup: &Lookup, session: &Session<'_>) -> bool {
+        let Lookup::Content(file) = lookup else { return false };
+        self.paths.contains(file.as_str()) || self.holds(file) && session.frontend_of(file).is_some()
+    }
+
+    /// Adds the projects that the settings or conventions among the paths apply to.
+    pub fn add_governed(&self, scope: &mut Scope<'_>) {
+        self.conventions.iter().chain(self.has_settings.then_some(&"")).for_each(|folder| scope.add_folder(folder));
+    }
+
+    pub fn touching(&self, verdicts: &Verdicts, facts: &Facts, touched: &Touched) -> Touching {
+        let rests_on = |basis: &Basis, file: &str| {
+            self.has_settings
+                || self.holds(file)
+                || basis.test_files.iter().any(|&file| touched.tests[file])
+                || basis.source_files.iter().any(|&file| touched.sources[file])
+        };
+        let is_governed = |file: &str| self.conventions.iter().any(|folder| is_within(folder, file));
+        let entry_points: Vec<bool> = (verdicts.entry_points.iter())
+            .map(|entry| rests_on(&entry.basis, &entry.place.file) || is_governed(&entry.place.file))
+            .collect();
+        let findings = verdicts.findings.iter().map(|finding| {
+            finding.entry_point.is_some_and(|entry| entry_points[entry])
+                || rests_on(&finding.basis, &finding.place.file)
+        });
+        let own = touched
+            .files(facts)
+            .flat_map(|about| about.diagnostics.iter().map(|found| &found.file).chain([&about.file]));
+        let files: FxHashSet<&String> = own.collect();
+        let diagnostics = (verdicts.diagnostics.iter())
+            .map(|found| self.has_settings || files.contains(&found.file) || self.overlaps(&found.file, found.line));
+        let test_files = touched.tests.iter().map(|&touched| touched || self.has_settings).collect();
+        Touching {
+            diagnostics: diagnostics.collect(),
+            kept: Kept { test_files, findings: findings.collect(), entry_points },
+        }
+    }
+
+    /// A diagnostic with no line may be about a folder, and so about the paths in it.
+    fn overlaps(&self, path: &str, line: Option<u32>) -> bool {
+        self.holds(path) || line.is_none() && (path == "." || self.paths.iter().any(|chosen| is_within(path, chosen)))
+    }
+}
+
+impl Touched {
+    pub fn new(facts: &Facts, is_touched: impl Fn(&FileFacts, &Reads) -> bool) -> Touched {
+        let tests = facts.tests.facts.iter().map(OfFile::about).zip(&facts.tests.reads);
+        let sources = facts.sources.facts.iter().map(OfFile::about).zip(&facts.sources.reads);
+        let flag = |(about, reads)| is_touched(about, reads);
+        Touched { tests: tests.map(flag).collect(), sources: sources.map(flag).collect() }
+    }
+
+    fn files<'f>(&self, facts: &'f Facts) -> impl Iterator<Item = &'f FileFacts> {
+        facts
+            .files()
+            .zip(self.tests.iter().chain(&self.sources))
+            .filter(|(_, touched)| **touched)
+            .map(|(about, _)| about)
+    }
+
+    /// Adds the whole suite of every entry point that a touched file may bear on, and says whether that was any.
+    pub fn widen(&self, facts: &Facts, scope: &mut Scope<'_>) -> bool {
+        let before = scope.left_out();
+        if before > 0 {
+            let projects: FxHashSet<_> =
+                self.files(facts).map(|about| (about.frontend.clone(), about.project.clone())).collect();
+            let reached = projects.iter().filter_map(|project| facts.reached.get(project)).flatten();
+            let sources = facts.sources.facts.iter().zip(&self.sources).filter(|(_, touched)| **touched);
+            scope.add_readers_of(reached.chain(sources.map(|(facts, _)| &facts.about.file)).map(String::as_str));
+        }
+        scope.left_out() < before
+    }
+}
+
+impl Touching {
+    /// Leaves what both selections touch.
+    pub fn and(mut self, other: Touching) -> Touching {
+        let both =
+            |own: &mut Vec<bool>, other: Vec<bool>| own.iter_mut().zip(other).for_each(|(own, other)| *own &= other);
+        both(&mut self.kept.test_files, other.kept.test_files);
+        both(&mut self.kept.entry_points, other.kept.entry_points);
+        both(&mut self.kept.findings, other.kept.findings);
+        both(&mut self.diagnostics, other.diagnostics);
+        self
+    }
+
+    pub fn apply(self, verdicts: &mut Verdicts) {
+        retain(verdicts, self.kept);
+        // A test that is listed keeps the diagnostic that explains its status.
+        let tests: FxHashSet<_> = verdicts.tests.iter().map(|test| (&test.place.file, Some(test.place.line))).collect();
+        let mut flags = self.diagnostics.into_iter();
+        verdicts.diagnostics.retain(|found| flags.next() == Some(true) || tests.contains(&(&found.file, found.line)));
+    }
+}

@@ -1,0 +1,18 @@
+//! Bounds on what the command reads and keeps. `docs/limits.md` lists them.
+
+use std::time::Duration;
+
+/// A larger file is not read.
+pub(crate) const FILE_BYTES: u64 = 8 << 20;
+
+/// A file with a longer line is minified or generated, and parsing it takes memory out of all proportion.
+pub(crate) const LINE_BYTES: usize = 1 << 20;
+
+/// Links followed to reach one file.
+pub(crate) const LINK_STEPS: usize = 40;
+
+/// How long the work on one file may stand still before the watchdog gives that file up.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Above this, the least recently used parts of the cache are removed.
+pub(crate) const CACHE_BYTES: u64 = 1 << 30;
