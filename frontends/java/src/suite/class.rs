@@ -15,7 +15,8 @@ use crate::project::Build;
 
 /// External bases and class annotations that do the same wherever they stand. Any other may read
 /// the class's package, name or members, so it ties the context to the class.
-const PLAIN_LIBRARIES: &str = "java.* junit.framework.* org.assertj.* org.junit.* org.junitpioneer.* org.mockito.* org.jspecify.*";
+const PLAIN_LIBRARIES: &str =
+    "java.* junit.framework.* org.assertj.* org.junit.* org.junitpioneer.* org.mockito.* org.jspecify.*";
 
 pub(super) type Method<'w> = (Node<'w>, Vec<Annotation<'w>>);
 
@@ -49,7 +50,8 @@ impl<'w> TestClass<'w> {
     }
 
     pub fn title(&self, link: &Link<'w>) -> String {
-        markers::display_name(link, &self.annotations).unwrap_or_else(|| self.node.name().unwrap_or_default().to_owned())
+        markers::display_name(link, &self.annotations)
+            .unwrap_or_else(|| self.node.name().unwrap_or_default().to_owned())
     }
 
     pub fn is_disabled(&self) -> bool {
@@ -90,7 +92,8 @@ impl<'w> TestClass<'w> {
     }
 
     pub fn nested(&self, link: &Link<'w>) -> Vec<Node<'w>> {
-        let is_marked = |class: Node<'w>| Annotation::all_on(link, class).iter().any(|mark| Marker::of(mark) == Marker::Nested);
+        let is_marked =
+            |class: Node<'w>| Annotation::all_on(link, class).iter().any(|mark| Marker::of(mark) == Marker::Nested);
         let inner = self.lineage.iter().flat_map(|class| classes_in(*class));
         inner.filter(|class| is_concrete(*class) && !class.has(Flags::STATIC) && is_marked(*class)).collect()
     }
@@ -100,7 +103,7 @@ impl<'w> TestClass<'w> {
         let mut context = markers::context(link, &self.annotations);
         context.extend(is_shared.then_some(Context::SharedReceiver));
         context.extend(self.external_paths().map(|base| Context::Token(format!("extends {base}"))));
-        context.extend(self.is_read_by_library(link).then(|| tied_to(self.node)));
+        context.extend((self.is_read_by_library(link) || self.hides_outer_member(link)).then(|| tied_to(self.node)));
         context.extend(sources::class_tables(link, self.node, &self.annotations, &self.methods));
         let lifetime = if is_shared { Lifetime::Shared } else { Lifetime::Test };
         for class in &self.lineage {
@@ -120,13 +123,23 @@ impl<'w> TestClass<'w> {
 
     fn is_read_by_library(&self, link: &Link<'w>) -> bool {
         let is_plain = |path: &str| lists(PLAIN_LIBRARIES, path);
-        let is_plain_type = |written: Node<'w>| names::external_type(link, written).is_some_and(|path| is_plain(&path) && !path.ends_with("Theories"));
+        let is_plain_type = |written: Node<'w>| {
+            names::external_type(link, written).is_some_and(|path| is_plain(&path) && !path.ends_with("Theories"))
+        };
         let is_plain_annotation = |annotation: &Annotation<'w>| match annotation.name() {
             "RunWith" | "ExtendWith" => annotation.values("value").into_iter().all(is_plain_type),
             _ => annotation.path.is_empty() || is_plain(&annotation.path),
         };
         !self.external_bases.iter().all(|base| base.external_path().is_some_and(is_plain))
             || !self.annotations.iter().all(is_plain_annotation)
+    }
+
+    /// An inherited field or class hides one of an enclosing class, which a file's bindings cannot show.
+    fn hides_outer_member(&self, link: &Link<'w>) -> bool {
+        let outer: Vec<_> = self.node.ancestors().filter(|above| above.is(Kind::Class)).collect();
+        let inherited = self.lineage.iter().filter(|base| **base != self.node && !outer.contains(base));
+        let members = inherited.flat_map(|base| base.all(Role::Member)).filter(|member| !member.is(Kind::Function));
+        members.filter_map(Node::name).any(|name| outer.iter().any(|class| !link.own_members(*class, name).is_empty()))
     }
 
     fn hook(&self, link: &Link<'w>, (method, annotations): &Method<'w>) -> Vec<Context<'w>> {
@@ -199,7 +212,9 @@ fn add_construction<'w>(link: &Link<'w>, class: Node<'w>, lifetime: Lifetime, co
     }
     // What could not be read may have been a hook.
     let is_unseen_set_up = |member: Node<'w>| match member.kind() {
-        Kind::Assign => member.has(Flags::STATIC) && member.child(Role::Value).is_some_and(|value| may_have_effect(link, value)),
+        Kind::Assign => {
+            member.has(Flags::STATIC) && member.child(Role::Value).is_some_and(|value| may_have_effect(link, value))
+        }
         kind => kind == Kind::Error,
     };
     context.extend(class.children().any(is_unseen_set_up).then(|| tied_to(class)));
@@ -211,7 +226,8 @@ fn field_context<'w>(link: &Link<'w>, field: Node<'w>, lifetime: Lifetime) -> Ve
     if marks.is_empty() && (field.has(Flags::STATIC) || field.child(Role::Value).is_none()) {
         return Vec::new();
     }
-    let lifetime = if field.has(Flags::STATIC) || marks.contains(&Marker::Injected) { Lifetime::Shared } else { lifetime };
+    let lifetime =
+        if field.has(Flags::STATIC) || marks.contains(&Marker::Injected) { Lifetime::Shared } else { lifetime };
     let mut context = vec![Context::Hook { code: field, phase: Phase::Before, lifetime }];
     if marks.contains(&Marker::Rule) {
         let constructed = field.child(Role::Value).filter(|value| value.is(Kind::Construct));

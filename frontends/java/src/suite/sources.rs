@@ -38,7 +38,10 @@ pub(super) fn tables<'w>(link: &Link<'w>, annotations: &[Annotation<'w>], consum
             Some(factories) if !factories.is_empty() => found.extend(factories),
             Some(_) => context.push(Context::Modifier(source.node)),
             None if source.element("value").is_some() => {
-                context.extend([Context::Modifier(source.node), Context::Token(format!("a factory seen from {}", consumer.class.path()))]);
+                context.extend([
+                    Context::Modifier(source.node),
+                    Context::Token(format!("a factory seen from {}", consumer.class.path())),
+                ]);
             }
             None => context.push(Context::TitleIsInput("its rows come from a factory of the same name".to_owned())),
         }
@@ -55,7 +58,12 @@ pub(super) fn tables<'w>(link: &Link<'w>, annotations: &[Annotation<'w>], consum
 }
 
 /// The rows of JUnit 4's `Parameterized` runner, or of a `@ParameterizedClass`.
-pub(super) fn class_tables<'w>(link: &Link<'w>, class: Node<'w>, annotations: &[Annotation<'w>], methods: &[Method<'w>]) -> Vec<Context<'w>> {
+pub(super) fn class_tables<'w>(
+    link: &Link<'w>,
+    class: Node<'w>,
+    annotations: &[Annotation<'w>],
+    methods: &[Method<'w>],
+) -> Vec<Context<'w>> {
     let is_factory = |annotation: &Annotation<'w>| annotation.is("org.junit.runners.Parameterized.Parameters");
     let factory = methods.iter().rfind(|(_, annotations)| annotations.iter().any(is_factory));
     let members = link.classes_of(class).into_iter().flat_map(|class| class.all(Role::Member));
@@ -64,13 +72,16 @@ pub(super) fn class_tables<'w>(link: &Link<'w>, class: Node<'w>, annotations: &[
         return fields.filter_map(|field| own_table(link, field)).collect();
     }
     let position = |field: Node<'w>| {
-        let mark = Annotation::all_on(link, field.parent()?).into_iter().find(|annotation| annotation.name() == "Parameter")?;
+        let mark = Annotation::all_on(link, field.parent()?)
+            .into_iter()
+            .find(|annotation| annotation.name() == "Parameter")?;
         Some((mark.element("value").map_or(Some(0), |index| link.value_of(index).text().parse::<usize>().ok())?, field))
     };
     let mut positions: Vec<_> = fields.filter_map(position).collect();
     positions.sort_by_key(|(index, _)| *index);
     let constructor = class.all(Role::Member).find(|member| member.has(Flags::CONSTRUCTOR)).unwrap_or(class);
-    let targets: Vec<_> = constructor.all(Role::Parameter).chain(positions.into_iter().map(|(_, field)| field)).collect();
+    let targets: Vec<_> =
+        constructor.all(Role::Parameter).chain(positions.into_iter().map(|(_, field)| field)).collect();
     let Some(&(factory, _)) = factory else {
         return tables(link, annotations, &Consumer { class, method: class, targets });
     };
@@ -104,8 +115,11 @@ pub(super) fn type_of(target: Node<'_>) -> Option<Node<'_>> {
 
 /// Whether code stands between the cells and this parameter.
 fn is_converted(target: Node<'_>) -> bool {
-    let is_passive = |mark: Node<'_>| lists("TempDir Mock Nullable NonNull Parameter SuppressWarnings", mark.name().unwrap_or_default());
-    !declaration_of(target).all(Role::Annotation).all(is_passive) || type_of(target).map(names::simple_name) == Some("ArgumentsAccessor")
+    let is_passive = |mark: Node<'_>| {
+        lists("TempDir Mock Nullable NonNull Parameter SuppressWarnings", mark.name().unwrap_or_default())
+    };
+    !declaration_of(target).all(Role::Annotation).all(is_passive)
+        || type_of(target).map(names::simple_name) == Some("ArgumentsAccessor")
 }
 
 /// A parameter or field that names its own values, as with TestParameterInjector or jqwik.
@@ -139,7 +153,9 @@ fn rows<'w>(link: &Link<'w>, source: &Annotation<'w>, consumer: &Consumer<'w>) -
         "ValueSource" => Some(value_rows(link, source, first)),
         "CsvSource" => {
             let cell = |(column, field): (usize, Option<String>)| {
-                field.map_or(Cell::Literal(Literal::Null), |text| converted(link, text, consumer.targets.get(column).copied()))
+                field.map_or(Cell::Literal(Literal::Null), |text| {
+                    converted(link, text, consumer.targets.get(column).copied())
+                })
             };
             let records = csv::records(link, source)?.into_iter();
             Some(records.map(|(node, fields)| row(node, fields.into_iter().enumerate().map(cell).collect())).collect())
@@ -147,7 +163,8 @@ fn rows<'w>(link: &Link<'w>, source: &Annotation<'w>, consumer: &Consumer<'w>) -
         "EnumSource" => enum_rows(link, source, source.element("value").or_else(|| type_of(first?))?),
         "MethodSource" | "FieldSource" => {
             let found = factories::named_by(link, source, consumer)?.into_iter();
-            let listed: Option<Vec<_>> = found.map(|factory| factories::listed(link, factory, &consumer.targets)).collect();
+            let listed: Option<Vec<_>> =
+                found.map(|factory| factories::listed(link, factory, &consumer.targets)).collect();
             Some(listed?.concat())
         }
         _ => None,
@@ -161,10 +178,10 @@ fn value_rows<'w>(link: &Link<'w>, source: &Annotation<'w>, target: Option<Node<
 
 /// A string is converted to the type of its parameter, as a CSV field is.
 pub(super) fn value_cell<'w>(link: &Link<'w>, value: Node<'w>, target: Option<Node<'w>>) -> Cell<'w> {
-    let is_string = value.is(Kind::Text) && value.tag().is_empty();
-    match is_string.then(|| converted(link, value.text().to_owned(), target)) {
-        None | Some(Cell::Literal(Literal::Text(_))) => Cell::Node(value),
-        Some(cell) => cell,
+    match value.kind() {
+        Kind::Text if value.tag().is_empty() => converted(link, value.text().to_owned(), target),
+        Kind::Null => Cell::Literal(Literal::Null),
+        _ => Cell::Node(value),
     }
 }
 
@@ -186,7 +203,10 @@ fn converted<'w>(link: &Link<'w>, text: String, target: Option<Node<'w>>) -> Cel
 }
 
 fn enumerators(class: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    class.all(Role::Member).filter(|member| member.has(Flags::ENUMERATOR)).filter_map(|constant| constant.child(Role::Target))
+    class
+        .all(Role::Member)
+        .filter(|member| member.has(Flags::ENUMERATOR))
+        .filter_map(|constant| constant.child(Role::Target))
 }
 
 fn enum_rows<'w>(link: &Link<'w>, source: &Annotation<'w>, written: Node<'w>) -> Option<Vec<Row<'w>>> {
@@ -198,8 +218,11 @@ fn enum_rows<'w>(link: &Link<'w>, source: &Annotation<'w>, written: Node<'w>) ->
         _ => return None,
     };
     let all: Vec<_> = enumerators(class).collect();
-    let position = |end: &str| source.text(link, end).and_then(|name| all.iter().position(|constant| constant.text() == name));
+    let position =
+        |end: &str| source.text(link, end).and_then(|name| all.iter().position(|constant| constant.text() == name));
     let range = all.get(position("from").unwrap_or(0)..position("to").map_or(all.len(), |last| last + 1))?;
-    let chosen = range.iter().filter(|constant| named.is_empty() || named.iter().any(|name| name == constant.text()) == includes);
+    let chosen = range
+        .iter()
+        .filter(|constant| named.is_empty() || named.iter().any(|name| name == constant.text()) == includes);
     Some(chosen.map(|constant| row(source.node, vec![Cell::Node(*constant)])).collect())
 }
