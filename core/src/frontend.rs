@@ -1,5 +1,6 @@
 //! What a language supplies. A frontend lowers, resolves and recognises; it never judges.
 
+use crate::evaluate::{NoVocabulary, Vocabulary};
 use crate::ir::{Ir, Kind, Module, Node, Role};
 use crate::link::{Definition, Link};
 use crate::meaning::Meaning;
@@ -44,6 +45,11 @@ pub trait Frontend: Sync {
     /// What a node of test code means to the framework. It is asked of the kinds in
     /// [`Meaning::may_apply_to`], once each; call it through [`Link::meaning`].
     fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>>;
+
+    /// What the evaluator should know of the language's libraries.
+    fn vocabulary(&self) -> &dyn Vocabulary {
+        &NoVocabulary
+    }
 
     /// The namespace, class or external module that an `Import` names.
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w>;

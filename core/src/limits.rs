@@ -8,3 +8,25 @@ pub const STACK_BYTES: usize = 256 << 20;
 
 /// Re-exports, aliases and base classes followed to resolve one name.
 pub const RESOLUTION_DEPTH: u32 = 200;
+
+/// Nodes evaluated for one test, over all its rows.
+pub const STEPS_A_TEST: usize = 3_000_000;
+
+/// Nodes evaluated to read one function's contract.
+pub const STEPS_A_CONTRACT: usize = 20_000;
+
+/// Test helpers and fixtures that call each other.
+pub const HELPER_DEPTH: usize = 64;
+
+/// Validation helpers followed from an entry point.
+pub const GUARD_DEPTH: usize = 3;
+
+/// Passes of a counted loop, or elements of a range, that are evaluated one by one. Past this the
+/// variable stands for any value.
+pub const LOOP_PASSES: usize = 300;
+
+/// Combinations of stacked tables. Past this each row still runs, but not with every other.
+pub const ROW_COMBINATIONS: usize = 256;
+
+/// Characters or elements of one computed value.
+pub const VALUE_SIZE: usize = 1 << 24;

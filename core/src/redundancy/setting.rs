@@ -117,7 +117,8 @@ impl<'r, 'w> Setting<'r, 'w> {
 
     fn add_lasting(&mut self, hook: Node<'w>) {
         let link = self.library.link;
-        let is_member = |node: &Node<'w>| node.child(Role::Object).is_some_and(Node::is_receiver) || state::is_field(*node);
+        let is_member =
+            |node: &Node<'w>| node.child(Role::Object).is_some_and(Node::is_receiver) || state::is_field(*node);
         let written = link.value_of(hook).subtree().filter(|node| node.writer().is_some()).filter(is_member);
         let can_change = |member: &Node<'w>| member.initializer().is_none_or(|value| state::levels(link, value) > 0);
         self.lasting_members.extend(written.filter(can_change).map(Node::text));
@@ -125,7 +126,8 @@ impl<'r, 'w> Setting<'r, 'w> {
 
     fn add_columns(&mut self, table: &Table<'w>) {
         for &target in &table.targets {
-            let names = target.subtree().filter(|name| name.is(Kind::Name) && (*name == target || name.writer().is_some()));
+            let names =
+                target.subtree().filter(|name| name.is(Kind::Name) && (*name == target || name.writer().is_some()));
             for binding in names.filter_map(Node::binding) {
                 let number = self.number(binding);
                 if binding.parent().is_some_and(|parent| parent.is(Kind::Parameter)) {
@@ -146,8 +148,14 @@ impl<'r, 'w> Setting<'r, 'w> {
 
     /// Whether a table's column also reaches a provider, by its name.
     pub fn feeds_provider(&self, column: &str) -> bool {
-        let asks = |provider: &Provider<'w>| provider.code.all(Role::Parameter).any(|parameter| parameter.name() == Some(column));
-        let by_parameter = self.providers.iter().map(|(provider, _)| *provider).filter(|provider| provider.access == Access::Parameter);
+        let asks = |provider: &Provider<'w>| {
+            provider.code.all(Role::Parameter).any(|parameter| parameter.name() == Some(column))
+        };
+        let by_parameter = self
+            .providers
+            .iter()
+            .map(|(provider, _)| *provider)
+            .filter(|provider| provider.access == Access::Parameter);
         by_parameter.into_iter().any(|provider| *provider.name == *column || asks(provider))
     }
 
@@ -170,7 +178,9 @@ impl<'r, 'w> Setting<'r, 'w> {
         let overridden = || self.providers[within?].1;
         match reference {
             Reference::Fixed(target) => self.fixed(target, leads),
-            Reference::Free(name, target) if self.provider(name, Access::Name).is_some() || self.is_virtual(name, target) => {
+            Reference::Free(name, target)
+                if self.provider(name, Access::Name).is_some() || self.is_virtual(name, target) =>
+            {
                 leads.push(Site::Member(name));
                 Key::Supplied(name)
             }

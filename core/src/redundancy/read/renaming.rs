@@ -26,7 +26,10 @@ impl<'w> Renaming<'w> {
             match node.kind() {
                 Kind::Entry if node.role() == Role::Argument => renaming.keywords.extend(node.name()),
                 Kind::Text | Kind::Symbol if node.role() != Role::Key => drop(renaming.strings.insert(node.text())),
-                Kind::Name if node.has(Flags::PRIVATE) && node.owner().is_some_and(|class| class != root && root.contains(class)) => {
+                Kind::Name
+                    if node.has(Flags::PRIVATE)
+                        && node.owner().is_some_and(|class| class != root && root.contains(class)) =>
+                {
                     renaming.private.insert(node.text());
                 }
                 Kind::Member if node.has(Flags::PRIVATE) && is_on_local_receiver(node, root) => {
@@ -60,7 +63,9 @@ impl<'w> Renaming<'w> {
     pub fn is_visible(&self, binding: Node<'w>) -> bool {
         let Some(writer) = binding.parent() else { return false };
         match writer.kind() {
-            Kind::Parameter => writer.tag() == "keyword" || (self.keywords.contains(binding.text()) && is_called_by_name(writer)),
+            Kind::Parameter => {
+                writer.tag() == "keyword" || (self.keywords.contains(binding.text()) && is_called_by_name(writer))
+            }
             Kind::Class => self.strings.contains(binding.text()),
             _ => false,
         }
@@ -69,7 +74,9 @@ impl<'w> Renaming<'w> {
 
 /// Only a function with a name can be called by the code around it.
 fn is_called_by_name(parameter: Node<'_>) -> bool {
-    parameter.parent().is_some_and(|function| function.name().is_some() || function.parent().is_some_and(|parent| parent.is(Kind::Assign)))
+    parameter.parent().is_some_and(|function| {
+        function.name().is_some() || function.parent().is_some_and(|parent| parent.is(Kind::Assign))
+    })
 }
 
 fn is_on_local_receiver(member: Node<'_>, root: Node<'_>) -> bool {
@@ -91,9 +98,10 @@ fn is_used_elsewhere(node: Node<'_>, root: Node<'_>) -> bool {
             Some(scope) => scope.is(Kind::Class) && !root.contains(scope),
             None => !is_in_local_class(node, root),
         },
-        Kind::Text | Kind::Symbol if node.has(Flags::PRIVATE) => {
-            !node.ancestors().find_map(stated_type).is_some_and(|stated| comes_from_local_class(stated, root, ORIGIN_DEPTH))
-        }
+        Kind::Text | Kind::Symbol if node.has(Flags::PRIVATE) => !node
+            .ancestors()
+            .find_map(stated_type)
+            .is_some_and(|stated| comes_from_local_class(stated, root, ORIGIN_DEPTH)),
         _ => false,
     }
 }
@@ -112,8 +120,14 @@ fn comes_from_local_class(node: Node<'_>, root: Node<'_>, depth: u32) -> bool {
             None => false,
         },
         Kind::Construct | Kind::Collection | Kind::Record => stated_type(node).is_some_and(follow),
-        Kind::Call => node.child(Role::Callee).and_then(Node::binding).and_then(Node::writer).is_some_and(|writer| writer.is(Kind::Class) && root.contains(writer)),
-        Kind::Index | Kind::Operator | Kind::Other => node.children().any(|child| comes_from_local_class(child, root, depth)),
+        Kind::Call => node
+            .child(Role::Callee)
+            .and_then(Node::binding)
+            .and_then(Node::writer)
+            .is_some_and(|writer| writer.is(Kind::Class) && root.contains(writer)),
+        Kind::Index | Kind::Operator | Kind::Other => {
+            node.children().any(|child| comes_from_local_class(child, root, depth))
+        }
         _ => false,
     }
 }

@@ -21,7 +21,8 @@ pub(super) fn check<'s, 'a>(court: &mut Court<'_>, subjects: Vec<&'s Subject<'a>
 }
 
 fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) -> usize {
-    let is_true_to_title = |subject: &Subject<'_>| group.iter().take(RIVALS).all(|rival| broken_promise(subject, rival).is_none());
+    let is_true_to_title =
+        |subject: &Subject<'_>| group.iter().take(RIVALS).all(|rival| broken_promise(subject, rival).is_none());
     let kept = *(group.iter().find(|subject| subject.profile.is_relied_on))
         .or_else(|| group.iter().find(|subject| is_true_to_title(subject)))
         .unwrap_or(&group[0]);
@@ -42,7 +43,12 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) -> usize {
         message: format!("{named} {verb} the same body and context as {original}"),
         remedy,
         detail: Detail::Duplicates { keep: kept.test, repair: repairs.iter().map(|(copy, _)| copy.test).collect() },
-        ..court.finding_of(&RULE, place, group, group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default())
+        ..court.finding_of(
+            &RULE,
+            place,
+            group,
+            group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default(),
+        )
     });
     kept.test
 }

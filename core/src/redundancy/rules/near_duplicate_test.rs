@@ -12,7 +12,11 @@ pub(super) const RULE: Rule = Rule {
 };
 
 pub(super) fn check<'s, 'a>(court: &mut Court<'_>, subjects: Vec<&'s Subject<'a>>) -> Vec<&'s Subject<'a>> {
-    let key = |subject: &Subject<'_>| Some(subject.steps_key(subject.profile.steps.as_ref().map_or(crate::redundancy::short(subject.whole), |steps| steps.loose)));
+    let key = |subject: &Subject<'_>| {
+        Some(subject.steps_key(
+            subject.profile.steps.as_ref().map_or(crate::redundancy::short(subject.whole), |steps| steps.loose),
+        ))
+    };
     weed(subjects, key, |group| {
         let alike: Vec<_> = group.iter().copied().filter(|subject| !differ_in_types(subject, group[0])).collect();
         if alike.len() > 1 {
@@ -35,15 +39,29 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) {
     let are_identical = group.iter().all(|subject| subject.whole == group[0].whole);
     let state = group.iter().find_map(|subject| subject.shared_state);
     let title = group.iter().find_map(|subject| subject.reads_title);
-    let alike = if are_identical { "have the same body" } else { "make the same calls and checks with the same values" };
+    let alike =
+        if are_identical { "have the same body" } else { "make the same calls and checks with the same values" };
     let (doubt, remedy) = match (title, state) {
-        (Some(how), _) => (format!("their titles may change what they do ({how})"), "If what each title selects is the same too, keep one."),
-        (_, Some(state)) => (format!("one may see what another left in {state}"), "If none depends on running after another, keep one."),
-        _ => ("they are written differently, so they are not proven equal".to_owned(), "Read them side by side; if they check the same thing, keep the clearer one."),
+        (Some(how), _) => (
+            format!("their titles may change what they do ({how})"),
+            "If what each title selects is the same too, keep one.",
+        ),
+        (_, Some(state)) => {
+            (format!("one may see what another left in {state}"), "If none depends on running after another, keep one.")
+        }
+        _ => (
+            "they are written differently, so they are not proven equal".to_owned(),
+            "Read them side by side; if they check the same thing, keep the clearer one.",
+        ),
     };
     court.findings.push(Finding {
         message: format!("{named} {alike}, but {doubt}"),
         remedy: remedy.to_owned(),
-        ..court.finding_of(&RULE, place, group, group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default())
+        ..court.finding_of(
+            &RULE,
+            place,
+            group,
+            group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default(),
+        )
     });
 }

@@ -17,7 +17,11 @@ pub(super) fn check(court: &mut Court<'_>) {
         let Some(run) = runs().next().filter(|_| runs().all(|run| run.shadowed_by.is_some())) else { continue };
         let Some(later) = &run.shadowed_by else { continue };
         court.findings.push(Finding {
-            message: format!("{} never runs: the definition at {} takes its name", quoted(&test.title), location(later, &test.place)),
+            message: format!(
+                "{} never runs: the definition at {} takes its name",
+                quoted(&test.title),
+                location(later, &test.place)
+            ),
             remedy: "Rename one of the two so that both run, or delete this one if it is out of date.".to_owned(),
             ..court.finding(&RULE, &test.place, vec![position], run.comparison.prints.whole)
         });

@@ -17,7 +17,11 @@ pub(super) const RULE: Rule = Rule {
 const CANDIDATES: usize = 64;
 
 pub(super) fn check(court: &mut Court<'_>, subjects: &[&Subject<'_>]) {
-    let subjects = || subjects.iter().copied().filter(|subject| subject.reads_title.is_none() && subject.shared_state.is_none() && !subject.profile.holds_tests);
+    let subjects = || {
+        subjects.iter().copied().filter(|subject| {
+            subject.reads_title.is_none() && subject.shared_state.is_none() && !subject.profile.holds_tests
+        })
+    };
     let mut takers: FxHashMap<_, Vec<&Subject<'_>>> = FxHashMap::default();
     for subject in subjects() {
         for &step in chain(subject) {

@@ -1,0 +1,47 @@
+//! One abstract interpreter for test code and production code.
+//!
+//! On a test it follows hooks, fixtures, tables and helpers, and records each call into production
+//! code with the assertions on it. On a production function it passes symbolic inputs, and records
+//! the conditions under which the function rejects them. What it cannot know stays unknown.
+
+mod assertions;
+mod assign;
+mod branches;
+mod builtins;
+mod calls;
+mod collections;
+mod comparisons;
+mod declared;
+mod documented;
+mod endpoints;
+mod expressions;
+mod library;
+mod loops;
+mod machine;
+mod members;
+mod names;
+mod observed;
+mod operators;
+mod predicate;
+mod production;
+mod rejections;
+mod runs;
+mod schema;
+mod statements;
+mod texts;
+mod value;
+mod vocabulary;
+
+pub use builtins::Builtin;
+pub use declared::{Constraint, Strength};
+pub use endpoints::{CommandOption, Endpoint, EndpointKind};
+pub use machine::Machine;
+pub use predicate::Falsy;
+pub use value::{Arguments, Data, HOLE, Library, List, Nature, Object, Value};
+pub use vocabulary::{Habits, LibraryCall, NoVocabulary, TypeKind, Vocabulary};
+
+pub(crate) use observed::Observed;
+pub(crate) use predicate::{Comparison, Predicate, Term, Test};
+pub(crate) use production::{Callee, Passed};
+pub(crate) use rejections::Reading;
+pub(crate) use runs::Polarity;

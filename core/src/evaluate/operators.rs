@@ -1,0 +1,161 @@
+//! Arithmetic, logic and the other operators.
+
+use std::rc::Rc;
+
+use super::value::Signal;
+use super::{Data, Machine, Value};
+use crate::ir::{Kind, Node, Role};
+
+impl<'w> Machine<'_, 'w> {
+    pub(super) fn operator(&mut self, node: Node<'w>) -> Value<'w> {
+        let mut operands = node.all(Role::Operand);
+        let (Some(first), second) = (operands.next(), operands.next()) else { return Value::unknown() };
+        match (node.text(), second) {
+            ("!", None) => self.condition(node),
+            ("&&" | "||" | "??", Some(second)) if operands.next().is_none() => self.short_circuit(node, first, second),
+            ("&&" | "||", Some(_)) => self.condition(node),
+            ("as", _) => {
+                let value = self.evaluate(first);
+                self.with_type(value, node.child(Role::Type))
+            }
+            ("++" | "--", None) => {
+                let old = self.evaluate(first);
+                let new = self.binary(&node.text()[1..], &old, &Data::Integer(1).into());
+                self.assign(first, new.clone());
+                if node.span().start == first.span().start { old } else { new }
+            }
+            (operator, None) => {
+                let value = self.evaluate(first);
+                unary(operator, value)
+            }
+            (operator, Some(_)) => {
+                let first = self.evaluate(first);
+                node.all(Role::Operand).skip(1).fold(first, |left, right| {
+                    let right = self.evaluate(right);
+                    self.binary(operator, &left, &right)
+                })
+            }
+        }
+    }
+
+    /// `&&`, `||` and `??` where the result is used as a value, which is one of the operands.
+    fn short_circuit(&mut self, node: Node<'w>, first: Node<'w>, second: Node<'w>) -> Value<'w> {
+        let left = self.evaluate(first);
+        let goes_on = match node.text() {
+            "??" => self.is_null(&left),
+            "||" => Self::negation(&self.truth(&left)),
+            _ => self.truth(&left),
+        };
+        match goes_on.data {
+            Data::Boolean(true) => return self.evaluate(second).traced_to(&left),
+            Data::Boolean(false) => return left,
+            _ => {}
+        }
+        let right = self.maybe(&goes_on, first, |machine| machine.evaluate(second));
+        let is_truth_value = |value: &Value<'w>| {
+            matches!(value.data, Data::Condition(_)) || matches!(value.signal, Signal::Failed(_) | Signal::Unclear)
+        };
+        if node.text() != "??"
+            && (is_truth_value(&left) || is_truth_value(&right) || second.is(Kind::Boolean) && node.text() == "&&")
+        {
+            return Self::combination(node.text() == "&&", &self.truth(&left), &self.truth(&right));
+        }
+        self.join(&left, &right)
+    }
+
+    pub(super) fn compound(&mut self, operator: &str, old: Value<'w>, operand: Value<'w>) -> Value<'w> {
+        let keeps_old = match operator {
+            "||" => self.truth(&old),
+            "??" => Self::negation(&self.is_null(&old)),
+            _ => return Value { declared: old.declared, ..self.binary(operator, &old, &operand) },
+        };
+        match keeps_old.data {
+            Data::Boolean(true) => old,
+            Data::Boolean(false) => operand,
+            // A field that was never written is filled in on first use.
+            Data::Unknown if matches!(old.data, Data::Unknown) && self.is_running_test() => operand,
+            _ => self.join(&old, &operand),
+        }
+    }
+
+    pub(super) fn binary(&mut self, operator: &str, left: &Value<'w>, right: &Value<'w>) -> Value<'w> {
+        match operator {
+            "==" | "===" => return self.equality(left, right),
+            "!=" | "!==" => return Self::negation(&self.equality(left, right)),
+            "<" | "<=" | ">" | ">=" => return self.ordering(operator, left, right),
+            "in" => return self.membership(right, left),
+            "not in" => return Self::negation(&self.membership(right, left)),
+            "instanceof" if super::rejections::is_error_type(self.link, right) => {
+                return Value::derived([left]).as_error();
+            }
+            ".." | "..." => return Data::Range(Rc::new((left.clone(), right.clone(), operator == ".."))).into(),
+            _ => {}
+        }
+        let is_text = |value: &Value<'w>| matches!(value.plain().data, Data::Text(_) | Data::Sketch(_));
+        let computed = match (operator, &left.plain().data, &right.plain().data) {
+            ("+", ..) if is_text(left) || is_text(right) => Some(self.joined(&[left.clone(), right.clone()], "")),
+            ("%", Data::Text(_), _) => Some(self.formatted(left, &as_list(right))),
+            ("+", Data::List(_), _) => Some(self.concatenated(&[left.clone(), right.clone()])),
+            ("<<", Data::List(_), _) => Some(self.push(left, std::slice::from_ref(right))),
+            ("*", Data::Text(_) | Data::List(_), _) => Some(self.repeated(left, right)),
+            ("*", _, Data::Text(_) | Data::List(_)) => Some(self.repeated(right, left)),
+            (_, Data::Integer(left), Data::Integer(right)) => {
+                integer_arithmetic(operator, *left, *right, self.habits.integer_division)
+            }
+            _ => left.number().zip(right.number()).and_then(|(left, right)| float_arithmetic(operator, left, right)),
+        };
+        computed.map_or_else(|| Value::derived([left, right]), |value| value.traced_to(left).traced_to(right))
+    }
+}
+
+fn as_list<'w>(value: &Value<'w>) -> Vec<Value<'w>> {
+    if let Data::List(list) = &value.data { list.items.borrow().clone() } else { vec![value.clone()] }
+}
+
+fn unary<'w>(operator: &str, value: Value<'w>) -> Value<'w> {
+    match (operator, &value.plain().data) {
+        ("await" | "&" | "*" | "!!" | "+", _) => value,
+        ("-", Data::Integer(number)) => number.checked_neg().map_or(Data::Unknown, Data::Integer).into(),
+        ("-", Data::Float(number)) => Data::Float(-number).into(),
+        // A lookup that also says whether it found something.
+        (",ok", _) => {
+            let found = Value::derived([&value]);
+            Value::list(vec![value, found])
+        }
+        _ => Value::derived([&value]),
+    }
+}
+
+fn integer_arithmetic<'w>(operator: &str, left: i128, right: i128, integer_division: bool) -> Option<Value<'w>> {
+    let small = || u32::try_from(right).ok();
+    let result = match operator {
+        "+" => left.checked_add(right),
+        "-" => left.checked_sub(right),
+        "*" => left.checked_mul(right),
+        "/" if !integer_division => return float_arithmetic("/", left as f64, right as f64),
+        // Languages round a negative quotient differently.
+        "/" | "//" | "%" if left < 0 || right < 0 => None,
+        "/" | "//" => left.checked_div(right),
+        "%" => left.checked_rem(right),
+        "**" => left.checked_pow(small()?),
+        "<<" => left.checked_mul(2_i128.checked_pow(small()?)?),
+        ">>" => left.checked_shr(small()?),
+        "&" => Some(left & right),
+        "|" => Some(left | right),
+        "^" => Some(left ^ right),
+        _ => None,
+    };
+    result.map(|result| Data::Integer(result).into())
+}
+
+fn float_arithmetic<'w>(operator: &str, left: f64, right: f64) -> Option<Value<'w>> {
+    let result = match operator {
+        "+" => left + right,
+        "-" => left - right,
+        "*" => left * right,
+        "/" => left / right,
+        "**" => left.powf(right),
+        _ => return None,
+    };
+    Some(Data::Float(result).into())
+}

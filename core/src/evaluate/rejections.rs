@@ -1,0 +1,366 @@
+//! Reading a contract: the conditions under which a function rejects its inputs.
+
+use std::rc::Rc;
+
+use super::comparisons::predicate_of;
+use super::machine::{Flow, Mode, Purpose};
+use super::production::Call;
+use super::value::{Closure, Origins, Signal};
+use super::{Arguments, Data, Machine, Nature, Observed, Predicate, Strength, Term, TypeKind, Value};
+use crate::ir::{Flags, Kind, Node, Role};
+use crate::limits;
+use crate::link::{Definition, Link};
+
+#[derive(Clone)]
+pub struct Rejection<'w> {
+    /// What leads to it, outermost first. The last is the guard itself.
+    pub conditions: Vec<Predicate>,
+    /// Where the guard, or else the rejection, is written.
+    pub guard: Node<'w>,
+    pub raised: Node<'w>,
+    pub strength: Strength,
+    /// The validation helper that it stands in.
+    pub helper: Option<Node<'w>>,
+}
+
+/// All that reading one function finds.
+#[derive(Default)]
+pub struct Reading<'w> {
+    pub rejections: Vec<Rejection<'w>>,
+    /// Inputs whose type lists their values.
+    pub enumerations: Vec<(Term, Vec<Observed>, Node<'w>)>,
+    /// Ranges that only a doc tag states, as (input, minimum, maximum).
+    pub documented_ranges: Vec<(Term, f64, f64, Node<'w>)>,
+    /// The inputs that are declared or read, with their kind where a type gives it.
+    pub inputs: Vec<(Term, Option<TypeKind>)>,
+    /// The values that hold where a request or command leaves an input out.
+    pub defaults: Vec<(Term, Observed)>,
+    pub calls: Vec<Call<'w>>,
+    /// The budget ran out, so there may be more.
+    pub is_partial: bool,
+    /// Errors that helpers returned. Each counts once the entry point passes it on.
+    pub(super) pending: Vec<Rejection<'w>>,
+    pub(super) inputs_used: Vec<Value<'w>>,
+}
+
+impl<'w> Machine<'_, 'w> {
+    /// Reads the contract of a function, or of a class that has no constructor of its own.
+    pub(crate) fn read_contract(&mut self, definition: Node<'w>) -> Reading<'w> {
+        self.read(|machine| {
+            if definition.is(Kind::Class) {
+                let fields = machine.inputs();
+                if machine.vocabulary.validates_when_constructed(machine.link, definition) {
+                    machine.constrain_fields(definition, &fields);
+                }
+                return machine
+                    .data_fields(definition)
+                    .into_iter()
+                    .for_each(|field| drop(machine.declared_field(field, &fields)));
+            }
+            let owner = machine.link.frontend().owner(machine.link, definition);
+            let this = owner.map(|owner| {
+                if definition.has(Flags::STATIC) { Data::Class(owner).into() } else { Value::instance(owner) }
+            });
+            let closure = Closure { function: definition, frame: None, this, bound: Arguments::default() };
+            machine.read_documentation(definition);
+            machine.run_with(&closure, Purpose::Entry, None, |machine| {
+                for (position, parameter) in definition.all(Role::Parameter).enumerate() {
+                    let input = machine.typed_input(Term::parameter(position), parameter.child(Role::Type));
+                    machine.vocabulary.constrain_declaration(machine, parameter, &input);
+                    machine.assign(parameter, input);
+                }
+            });
+        })
+    }
+
+    pub(super) fn read(&mut self, work: impl FnOnce(&mut Self)) -> Reading<'w> {
+        self.forget_state();
+        (self.mode, self.steps_left, self.limit_met) = (Mode::Contract, limits::STEPS_A_CONTRACT, None);
+        work(self);
+        Reading {
+            calls: std::mem::take(&mut self.calls),
+            is_partial: self.steps_left == 0,
+            ..std::mem::take(&mut self.reading)
+        }
+    }
+
+    pub(super) fn helper_depth(&self) -> usize {
+        self.stack.iter().filter(|activation| activation.purpose == Purpose::Helper).count()
+    }
+
+    /// Runs a production function that may validate an input, return an error, or always throw.
+    pub(super) fn follow_helper(&mut self, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Option<Value<'w>> {
+        const LARGEST_HELPER: usize = 600;
+        let function = closure.function;
+        let takes_input = arguments
+            .values()
+            .chain(&closure.this)
+            .any(|value| matches!(value.data, Data::Input(_) | Data::Condition(_)));
+        let only_throws =
+            function.statements().count() < 4 && function.statements().last().is_some_and(|last| last.is(Kind::Throw));
+        let is_wanted = takes_input || only_throws && !self.path.is_empty() || self.returns_error(function).is_some();
+        if !is_wanted
+            || self.helper_depth() >= limits::GUARD_DEPTH
+            || function.size() > LARGEST_HELPER
+            || self.steps_left < limits::STEPS_A_CONTRACT / 2
+        {
+            return None;
+        }
+        let result = self.run(closure, arguments.clone(), Purpose::Helper);
+        // A stub that only throws stands for whatever overrides it.
+        if self.flow == Flow::Throw && self.path.is_empty() {
+            self.flow = Flow::Next;
+        }
+        let is_informative = matches!(result.data, Data::Input(_) | Data::Condition(_))
+            || result.is_known()
+            || is_error_value(self.link, &result);
+        let result = if is_informative || self.returns_error(function).is_some() {
+            result
+        } else {
+            Value::derived(arguments.values().chain([&result]))
+        };
+        Some(self.typed_result(function, result))
+    }
+
+    pub(super) fn follow_construction(
+        &mut self,
+        class: Node<'w>,
+        constructor: Option<Node<'w>>,
+        instance: &Value<'w>,
+        arguments: &Arguments<'w>,
+    ) {
+        match constructor {
+            Some(function) => {
+                let closure =
+                    Closure { function, frame: None, this: Some(Value::instance(class)), bound: Arguments::default() };
+                self.follow_helper(&closure, arguments);
+            }
+            None if self.vocabulary.validates_when_constructed(self.link, class) => {
+                self.constrain_fields(class, instance)
+            }
+            None => {}
+        }
+    }
+
+    /// The position, among a function's results, of the error that it returns.
+    fn returns_error(&self, function: Node<'w>) -> Option<usize> {
+        function.all(Role::Type).position(|declared| self.type_kind(declared) == Some(TypeKind::Error))
+    }
+
+    /// Records a rejection on the current path, such as a 4xx response or a non-zero exit.
+    pub fn reject(&mut self, node: Node<'w>) {
+        self.reject_as(node, Strength::Enforced, &Origins::default());
+    }
+
+    /// Like [`Machine::reject`], and the function ends, as with `abort(400)`.
+    pub fn reject_and_stop(&mut self, node: Node<'w>) {
+        if self.mode == Mode::Contract {
+            self.reject(node);
+            self.flow = Flow::Throw;
+        }
+    }
+
+    /// Rejects unless `truth` holds.
+    pub fn require(&mut self, truth: &Value<'w>, node: Node<'w>) {
+        let rejects = |machine: &mut Self| {
+            if machine.tries.is_empty() {
+                machine.reject(node);
+            }
+            Value::unknown()
+        };
+        self.maybe(&Self::negation(truth), node, rejects);
+    }
+
+    pub(super) fn reject_thrown(&mut self, error: &Value<'w>, node: Node<'w>) {
+        // What a `try` catches is no rejection; what its handler throws is.
+        if self.tries.is_empty() {
+            self.reject_as(node, Strength::Enforced, &error.origins);
+        }
+    }
+
+    fn reject_as(&mut self, node: Node<'w>, strength: Strength, carried: &Origins) {
+        if self.mode != Mode::Contract {
+            return;
+        }
+        let (passed_on, own) = self.rejections_here(node, strength, carried);
+        let found = passed_on.iter().filter_map(|pending| self.reading.pending.get(pending)).cloned().chain(own);
+        let found: Vec<_> = found.collect();
+        self.reading.rejections.extend(found);
+    }
+
+    /// The helpers' errors that a rejection here passes on, and the rejection itself if it adds one.
+    fn rejections_here(
+        &self,
+        node: Node<'w>,
+        strength: Strength,
+        carried: &Origins,
+    ) -> (Origins, Option<Rejection<'w>>) {
+        let mut passed_on = carried.clone();
+        let guard = self.path.last();
+        guard.into_iter().for_each(|guard| passed_on.add(&guard.condition.origins));
+        let conditions: Vec<_> = self.path.iter().map(|assumption| predicate_of(&assumption.condition)).collect();
+        let only_passes_up = conditions.last() == Some(&Predicate::Failed) || strength == Strength::PassedUp;
+        let helper = self.stack.iter().rfind(|activation| activation.purpose == Purpose::Helper);
+        let helper = helper.map(|activation| self.frames[activation.frame].function);
+        let mut terms = Vec::new();
+        conditions.last().into_iter().for_each(|condition| condition.gather_terms(&mut terms));
+        // A helper's own state is not this entry point's contract, unless its error is handed on.
+        let helper_start = self
+            .stack
+            .iter()
+            .find(|activation| activation.purpose == Purpose::Helper)
+            .map(|activation| activation.path_start);
+        let is_foreign = helper_start.is_some_and(|start| terms.is_empty() && (self.path.len() > start || start == 0));
+        let strength = if only_passes_up || is_foreign { Strength::PassedUp } else { strength };
+        let own =
+            Rejection { conditions, guard: guard.map_or(node, |guard| guard.node), raised: node, strength, helper };
+        let adds_nothing = only_passes_up && !passed_on.is_empty()
+            || is_foreign && node.is(Kind::Throw)
+            || is_foreign && !node.is(Kind::Return);
+        (passed_on, (!adds_nothing).then_some(own))
+    }
+
+    /// Whether returning this value rejects. An error that a helper returns travels in the value.
+    pub(super) fn examine_result(&mut self, value: Value<'w>, node: Node<'w>) -> (Value<'w>, bool) {
+        let Some((purpose, function, path_start)) =
+            self.stack.last().map(|top| (top.purpose, self.frames[top.frame].function, top.path_start))
+        else {
+            return (value, false);
+        };
+        if purpose == Purpose::Handler {
+            let before = self.reading.rejections.len();
+            self.vocabulary.returned(self, &value, node);
+            if self.reading.rejections.len() > before {
+                return (value, true);
+            }
+        }
+        let Some((error, strength)) = self.returned_error(function, &value, self.path.len() > path_start, node) else {
+            return (value, false);
+        };
+        match purpose {
+            Purpose::Entry | Purpose::Handler => self.reject_as(node, strength, &error.origins),
+            _ => {
+                let (mut origins, own) = self.rejections_here(node, strength, &error.origins);
+                origins.add(&own.as_ref().map(|_| Origins::one(self.reading.pending.len())).unwrap_or_default());
+                self.reading.pending.extend(own);
+                let carrier = Value { origins, ..Value::unknown().as_error() };
+                let position = self.returns_error(function).filter(|_| function.all(Role::Type).count() > 1);
+                let results =
+                    position.map(|position| (0..function.all(Role::Type).count()).map(move |other| other == position));
+                let value = results.map_or(carrier.clone(), |results| {
+                    Value::list(
+                        results.map(|is_error| if is_error { carrier.clone() } else { Value::unknown() }).collect(),
+                    )
+                });
+                return (value, strength == Strength::Enforced);
+            }
+        }
+        (value, strength == Strength::Enforced)
+    }
+
+    fn returned_error(
+        &mut self,
+        function: Node<'w>,
+        value: &Value<'w>,
+        is_guarded: bool,
+        node: Node<'w>,
+    ) -> Option<(Value<'w>, Strength)> {
+        if let Some(position) = self.returns_error(function) {
+            let several = function.all(Role::Type).count() > 1;
+            let error =
+                if several { super::collections::get(value, &Data::Integer(position as i128).into()) } else { None };
+            let error = error.unwrap_or_else(|| value.clone());
+            let is_made_here = is_error_value(self.link, &error) || error.is_known();
+            return (!error.is_null())
+                .then_some((error, if is_made_here { Strength::Enforced } else { Strength::PassedUp }));
+        }
+        if !value.origins.is_empty() && value.signal == Signal::Error {
+            return Some((value.clone(), Strength::PassedUp));
+        }
+        // An invalid date is built from NaN.
+        let written = node.child(Role::Value).filter(|_| node.is(Kind::Return)).unwrap_or(node);
+        let builds_from_nan = matches!(written.kind(), Kind::Call | Kind::Construct)
+            && written.positional().any(|argument| argument.text() == "NaN");
+        (is_guarded && (builds_from_nan || spells_failure(self.link, value)))
+            .then(|| (value.clone(), Strength::Enforced))
+    }
+
+    /// An error that is handed to a callback is a returned error.
+    pub(super) fn examine_callback(&mut self, callee: &Value<'w>, arguments: &Arguments<'w>, node: Node<'w>) {
+        let is_callback = node.child(Role::Callee).is_some_and(|name| name.binding().is_some())
+            && !matches!(callee.data, Data::Library(_));
+        if is_callback && arguments.positional.first().is_some_and(|first| is_error_value(self.link, first)) {
+            self.reject(node);
+        }
+    }
+}
+
+pub(super) fn is_error_name(name: &str) -> bool {
+    ["Error", "Exception", "Throwable"].iter().any(|ending| name.ends_with(ending))
+        && name.starts_with(char::is_uppercase)
+}
+
+fn is_error_class<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    link.lineage(class).iter().any(|base| match base {
+        Definition::Node(class) => class.name().is_some_and(is_error_name),
+        Definition::External(path) => path.rsplit(['.', ':']).next().is_some_and(is_error_name),
+        _ => false,
+    })
+}
+
+pub(super) fn is_error_type<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
+    match &value.data {
+        Data::Class(class) => is_error_class(link, *class),
+        Data::Library(library) => {
+            is_error_name(library.name())
+                || library.name() == "class"
+                    && library.parent.as_ref().is_some_and(|parent| is_error_type(link, parent))
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn is_error_value<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
+    match &value.data {
+        Data::Object(object) => object.class.is_some_and(|class| is_error_class(link, class)),
+        Data::Library(library) => is_error_name(library.name()) || is_sentinel(library),
+        _ => false,
+    }
+}
+
+/// A library's error constant, such as `io.EOF` or `fs.ErrNotExist`.
+fn is_sentinel(library: &Rc<super::Library<'_>>) -> bool {
+    let name = library.name();
+    library.arguments.is_none()
+        && (name == "EOF" || name.strip_prefix("Err").is_some_and(|rest| rest.starts_with(char::is_uppercase)))
+}
+
+/// Whether a value is an error, NaN, or a result that says it failed: `[:error, …]`, `{ ok: false }`.
+pub(super) fn spells_failure<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
+    let says_error = |value: &Value<'w>| matches!(&value.data, Data::Symbol(name) if super::members::signal_of_name(name) == Signal::Error);
+    let field_fails = |(key, field): &(Value<'w>, Value<'w>)| match (
+        super::members::signal_of_name(key.string().unwrap_or_default()),
+        &field.data,
+    ) {
+        (Signal::Error, _) => {
+            !field.is_null()
+                && field.number() != Some(0.0)
+                && super::collections::length(field) != Some(0)
+                && !matches!(field.data, Data::Boolean(false) | Data::Unknown | Data::Derived(_) | Data::Input(_))
+        }
+        (Signal::Failed(when), Data::Boolean(value)) => when == *value,
+        (Signal::Status, Data::Integer(status)) => (400..600).contains(status),
+        _ => false,
+    };
+    match &value.data {
+        Data::Float(number) => number.is_nan(),
+        Data::List(list) => {
+            list.items.borrow().first().is_some_and(|first| says_error(first) || is_error_value(link, first))
+        }
+        Data::Object(object) if object.nature == Nature::Record && object.fields.borrow().iter().any(field_fails) => {
+            true
+        }
+        Data::Library(library) if library.argument(0).and_then(Value::number).is_some_and(f64::is_nan) => true,
+        _ => says_error(value) || is_error_value(link, value),
+    }
+}
