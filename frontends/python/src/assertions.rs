@@ -111,7 +111,8 @@ fn framework_name<'w>(link: &Link<'w>, call: Node<'w>) -> Option<std::rc::Rc<str
     }
     let (receiver, name) = (call.receiver()?, call.name()?);
     let is_own = receiver.is_receiver() || receiver.is(Kind::Super);
-    if !name.starts_with("assert") && !(is_own && matches!(name, "fail" | "skipTest" | "subTest")) {
+    let is_framework = name.starts_with("assert") || is_own && matches!(name, "fail" | "skipTest" | "subTest");
+    if !is_framework {
         return None;
     }
     let is_helper = match receiver.binding().and_then(|it| it.enclosing(Kind::Class)).filter(|_| is_own) {

@@ -127,7 +127,15 @@ impl<'s> Lowerer<'s> {
         branch.tag("expression")
     }
 
-    pub(super) fn comprehension(&mut self, syntax: Syntax<'s>, kind: Kind) -> Draft<'s> {
+    /// The built-in `dict` of a comprehension of entries.
+    pub(super) fn dictionary_comprehension(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
+        let dict = Draft::new(Kind::Name, syntax.span()).text("dict").declaring(Declares::Unscoped);
+        Draft::new(Kind::Call, syntax.span())
+            .child(Role::Callee, dict)
+            .child(Role::Argument, self.comprehension(syntax))
+    }
+
+    pub(super) fn comprehension(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
         let clauses: Vec<_> = parts(syntax).skip(1).collect();
         let Some(body) = syntax.field("body").filter(|_| clauses.len() <= LONGEST_CHAIN) else {
             return self.keep(syntax);
@@ -146,7 +154,7 @@ impl<'s> Lowerer<'s> {
                     .child(Role::Then, inner)
             };
         }
-        Draft::new(kind, syntax.span()).tag("comprehension").flag(Flags::SCOPE).child(Role::Element, inner)
+        Draft::new(Kind::Collection, syntax.span()).tag("comprehension").flag(Flags::SCOPE).child(Role::Element, inner)
     }
 }
 
