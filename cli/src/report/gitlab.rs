@@ -19,7 +19,7 @@ fn entry(finding: &Finding) -> Value {
         Severity::Warning if finding.is_open() => "minor",
         _ => "info",
     };
-    let mut description = format!("{} {}", finding.message, finding.remedy);
+    let mut description = wording::paragraph(finding);
     if !finding.is_open() {
         description += &format!(" ({})", wording::standing(finding));
     }

@@ -69,7 +69,7 @@ fn result(report: &Report, finding: &Finding, sources: &Sources) -> Value {
         Severity::Warning => "warning",
         Severity::Info => "note",
     };
-    let mut message = format!("{} {}", literal(&finding.message), literal(&finding.remedy));
+    let mut message = literal(&wording::paragraph(finding));
     let mut related_locations = Vec::new();
     for (id, (lead, title, location)) in (1..).zip(related(report, finding)) {
         let title = literal(&shorten(title, 100));

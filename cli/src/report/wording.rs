@@ -115,6 +115,12 @@ pub(super) fn standing(finding: &Finding) -> String {
     finding.suppression.as_ref().map_or_else(|| label.to_owned(), |reason| format!("{label}: {reason}"))
 }
 
+/// The message and the remedy as one paragraph.
+pub(super) fn paragraph(finding: &Finding) -> String {
+    let stop = if finding.message.ends_with(['.', '?']) { "" } else { "." };
+    format!("{}{stop} {}", finding.message, finding.remedy)
+}
+
 /// A finding in a few lines, for a host that shows it beside the code with nothing else.
 pub(super) fn annotation(report: &Report, finding: &Finding) -> Vec<String> {
     let mut lines = vec![finding.message.clone()];

@@ -41,7 +41,7 @@ fn sarif_encodes_paths_and_escapes_messages() {
     );
     assert_eq!(
         result["message"]["text"],
-        "{{0}} \\[click\\](1) The remedy.\nentry point: [add](1)\nsee: [adds an item](2)"
+        "{{0}} \\[click\\](1). The remedy.\nentry point: [add](1)\nsee: [adds an item](2)"
     );
     assert_eq!(run["automationDetails"]["id"], "testaudit/app/");
 }
