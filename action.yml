@@ -9,7 +9,7 @@ inputs:
     description: "`new` gates on what the change adds, `changed` on all that it touches, `all` on the whole repository"
     default: new
   base:
-    description: The revision to compare with. By default, the base of the pull request or merge group, or the commit before the push
+    description: The revision to compare with. By default, testaudit takes it from the event
   baseline:
     description: A baseline file, whose findings do not gate
   fail-on:
@@ -61,7 +61,7 @@ runs:
       env:
         INPUT_BINARY: ${{ inputs.binary || steps.install.outputs.binary }}
         INPUT_SCOPE: ${{ inputs.scope }}
-        INPUT_BASE: ${{ inputs.base || github.event.merge_group.base_sha || (github.event_name == 'push' && github.event.before) || '' }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_BASELINE: ${{ inputs.baseline }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_PATHS: ${{ inputs.paths }}

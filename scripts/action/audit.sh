@@ -13,8 +13,7 @@ add_lines() {
   done <<<"$1"
 }
 
-# The first push of a branch has zeros for the commit before it.
-if [[ ${INPUT_BASE:-} =~ ^0*$ ]]; then diff=--diff; else diff=--diff=$INPUT_BASE; fi
+diff=--diff${INPUT_BASE:+=$INPUT_BASE}
 case "$INPUT_SCOPE" in
   new) arguments+=("$diff" --new-only) ;;
   changed) arguments+=("$diff") ;;

@@ -28,6 +28,7 @@ pub(crate) use model::Report;
 pub(crate) use run::{Gate, Run, Selection};
 pub(crate) use sources::Sources;
 use terminal::Color;
+pub(crate) use text::plain;
 
 use crate::failure::failure;
 

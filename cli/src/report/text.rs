@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 /// One line that a terminal or a CI log shows as it is, whatever the text held.
-pub(super) fn plain(text: &str) -> String {
+pub(crate) fn plain(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for character in text.chars() {
         match character {

@@ -5,8 +5,7 @@ mod hosts;
 mod people;
 mod sample;
 
-use std::path::Path;
-use std::{env, fs};
+use std::fs;
 
 use clap::ValueEnum;
 use schemars::generate::SchemaSettings;
@@ -14,15 +13,7 @@ use serde_json::Value;
 
 use self::sample::{HOSTILE, Sample};
 use super::{Format, Report};
-
-fn assert_pinned(path: &str, actual: &str) {
-    let file = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
-    if env::var_os("TESTAUDIT_UPDATE").is_some() {
-        fs::write(&file, actual).unwrap();
-    }
-    let pinned = fs::read_to_string(file).unwrap_or_default().replace("\r\n", "\n");
-    assert!(pinned == actual, "{path} is stale: run `TESTAUDIT_UPDATE=1 cargo test` and review it. Now:\n{actual}");
-}
+use crate::schemas::assert_pinned;
 
 fn parse(text: &str) -> Value {
     serde_json::from_str(text).unwrap()

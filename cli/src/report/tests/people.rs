@@ -3,9 +3,9 @@
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use testaudit_core::verdicts::{Detail, Standing};
 
-use super::assert_pinned;
 use super::sample::Sample;
 use crate::report::Format;
+use crate::schemas::assert_pinned;
 
 #[test]
 fn the_layouts_are_pinned() {
