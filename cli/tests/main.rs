@@ -3,3 +3,4 @@
 mod coverage;
 mod redundancy;
 mod reports;
+mod support;

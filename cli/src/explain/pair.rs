@@ -63,8 +63,11 @@ fn compare(page: &mut Page<'_>, first: &[(String, Account)], second: &[(String, 
             page.heading(format!("The contexts differ: A runs in {} of them and B in {}.", first.len(), second.len()))
         }
         (None, None) => {
-            page.heading(if a.context.is_empty() { "Neither has any context." } else { "The contexts are the same:" });
-            a.context.iter().for_each(|piece| page.piece(1, "", piece));
+            page.heading(if a.context.is_empty() {
+                "Neither has any context."
+            } else {
+                "The contexts are the same. To list one, explain either test alone."
+            });
         }
         (left, right) => write_contexts(page, [&first[left.unwrap_or(0)].1, &second[right.unwrap_or(0)].1]),
     }

@@ -1,5 +1,9 @@
 //! The redundancy audit beyond the conformance cases.
 
+#[cfg(feature = "python")]
+mod explain;
+#[cfg(feature = "python")]
+mod findings;
 mod manual;
 mod properties;
 

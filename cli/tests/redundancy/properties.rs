@@ -163,7 +163,7 @@ fn mutants(body: &str) -> Vec<String> {
 #[test]
 fn renaming_reformatting_and_commenting_change_no_verdict() {
     for sample in SAMPLES {
-        let (second, third) = (sample.body.replace("pen", "ink"), sample.body.replace("pen", "pad"));
+        let (second, third) = (sample.body.replace("\"pen", "\"ink"), sample.body.replace("\"pen", "\"pad"));
         let summaries = (0..SEEDS).map(|seed| {
             let (text, verdicts) =
                 sample.audit(&[sample.body, sample.body, &second, &third], &mut Rng::with_seed(seed));

@@ -38,6 +38,7 @@ pub(super) struct Body<'s, 'r, 'w> {
     pub reading: Reading<'w>,
     /// What each of its references means.
     pub keys: Vec<Key<'w>>,
+    pub ambient: &'s Reach<'w>,
     /// What it reaches beyond the other tests in its context.
     pub reach: Reach<'w>,
     pub context: Digest,
@@ -58,7 +59,7 @@ impl<'s, 'r, 'w> Body<'s, 'r, 'w> {
         // A hook that cannot be modelled is still the same hook for all its tests.
         hazards.add(&Hazards { reflection: None, ..ambient.hazards.clone() });
         let context = Digest(ambient.sum.wrapping_add(reach.sum).to_le_bytes());
-        Body { link, setting, function, reading, keys, reach, context, hazards, short_keys: OnceCell::new() }
+        Body { link, setting, function, reading, keys, ambient, reach, context, hazards, short_keys: OnceCell::new() }
     }
 
     pub fn digest(&self) -> Digest {
@@ -126,16 +127,15 @@ pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) 
             let body = Body::of(function, &surroundings);
             compared.unresolved = body.unresolved(run.declaration).filter(|_| run.status == Status::Runs);
             if in_full {
+                let is_compared = run.status == Status::Runs
+                    && compared.unresolved.is_none()
+                    && !checks::is_placeholder(link, function);
                 compared.comparison.prints = prints::of(&body.reading.tokens);
-            }
-            if in_full
-                && run.status == Status::Runs
-                && compared.unresolved.is_none()
-                && !checks::is_placeholder(link, function)
-            {
-                compared.comparison.profile = Some(Box::new(profile(run, &body, &vocabulary)));
-                tables.inspect(position, &body);
-                extensions.inspect(position, &body);
+                tables.inspect(position, &body, is_compared);
+                if is_compared {
+                    compared.comparison.profile = Some(Box::new(profile(run, &body, &vocabulary)));
+                    extensions.inspect(position, &body);
+                }
             }
         }
         all.push(compared);

@@ -4,10 +4,11 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::entry::Entry;
 use super::library::{Library, Memo};
-use super::reach::{Entry, Site};
+use super::reach::Site;
 use super::read::{Reference, Target, Unit};
-use super::state;
+use super::{mutability, state};
 use crate::hash::Hasher;
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::link::Definition;
@@ -120,7 +121,8 @@ impl<'r, 'w> Setting<'r, 'w> {
         let is_member =
             |node: &Node<'w>| node.child(Role::Object).is_some_and(Node::is_receiver) || state::is_field(*node);
         let written = link.value_of(hook).subtree().filter(|node| node.writer().is_some()).filter(is_member);
-        let can_change = |member: &Node<'w>| member.initializer().is_none_or(|value| state::levels(link, value) > 0);
+        let can_change =
+            |member: &Node<'w>| member.initializer().is_none_or(|value| mutability::levels(link, value) > 0);
         self.lasting_members.extend(written.filter(can_change).map(Node::text));
     }
 

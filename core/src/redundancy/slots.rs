@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::checks::{self, Expectation};
 use super::compare::Body;
 use super::read::{Token, What};
-use super::{mix_text, short};
+use super::{callee, checks, mix_text, short, titles};
 use crate::hash::Hasher;
 use crate::ir::{Kind, Literal, Node, Role, Span};
 use crate::link::Link;
@@ -51,17 +50,22 @@ pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
         let kind = if literal.is(Kind::Float) && !literal.tag().is_empty() { Kind::Integer } else { literal.kind() };
         hasher.tag(token.role as u8).number(0).text(literal.tag()).tag(kind as u8);
         let expectation = checks::expectation(link, literal);
-        match &expectation {
-            Some(expectation) => drop(hasher.tag(is_failure(literal, expectation).into())),
-            None if literal.is(Kind::Boolean) => {}
-            None => {
-                // The same key twice takes another path than two keys.
-                let input = compound_value(link, literal).unwrap_or(value);
-                hasher.number(inputs.iter().position(|known| *known == input).unwrap_or(inputs.len()));
-                inputs.push(input);
-            }
-        }
         let name = if expectation.is_some() { Some(EXPECTED) } else { column_name(link, literal) };
+        let counterpart = expectation.as_ref().map_or(name, |expectation| expectation.subject.and_then(subject_name));
+        hasher.tag(
+            is_failure(
+                literal,
+                counterpart.unwrap_or_default(),
+                expectation.as_ref().map(|expectation| expectation.check),
+            )
+            .into(),
+        );
+        if expectation.is_none() && !literal.is(Kind::Boolean) {
+            // The same key twice takes another path than two keys.
+            let input = compound_value(link, literal).unwrap_or(value);
+            hasher.number(inputs.iter().position(|known| *known == input).unwrap_or(inputs.len()));
+            inputs.push(input);
+        }
         let breaks = literal.end_line() - literal.line();
         slots.push(Slot {
             span: literal.span(),
@@ -134,20 +138,27 @@ fn variable_of(value: Node<'_>) -> Option<Node<'_>> {
     value.parent().filter(|parent| parent.is(Kind::Assign) && value.role() == Role::Value)?.child(Role::Target)
 }
 
-/// Whether an expected value stands for an error: a 4xx status, a non-zero exit, `success: false`.
-fn is_failure(expected: Node<'_>, expectation: &Expectation<'_>) -> bool {
-    let subject = expectation.subject.and_then(Node::name).unwrap_or_default().to_ascii_lowercase().replace('_', "");
-    match Literal::of(expected) {
-        Some(Literal::Integer(code)) if subject.contains("exit") || subject == "returncode" => code != 0,
+/// Whether a value says that an error is expected: a 4xx status, a non-zero exit, `success: false`,
+/// `wantErr: true`. `name` is that of what it is compared with, or passed as.
+fn is_failure(value: Node<'_>, name: &str, check: Option<Check>) -> bool {
+    let words: Vec<_> = titles::words(name).map(str::to_ascii_lowercase).collect();
+    let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+    let names_an_error = has(&["err", "error", "errors", "fail", "fails", "raises", "throws"]);
+    match Literal::of(value) {
+        Some(Literal::Integer(code)) if has(&["exit", "exitstatus", "returncode"]) => code != 0,
         Some(Literal::Integer(code)) => {
-            let is_status = matches!(expectation.check, Check::Status(_))
-                || subject.contains("status")
-                || subject.ends_with("code");
-            is_status && (400..600).contains(&code)
+            (matches!(check, Some(Check::Status(_))) || has(&["status", "code"])) && (400..600).contains(&code)
         }
-        Some(Literal::Boolean(value)) => !value && matches!(subject.as_str(), "success" | "ok"),
+        Some(Literal::Boolean(value)) if names_an_error => value,
+        Some(Literal::Boolean(value)) => !value && has(&["success", "ok"]),
+        Some(Literal::Text(text)) => names_an_error && !text.is_empty(),
         _ => false,
     }
+}
+
+/// The name that a checked expression ends in: `err` of `err != nil`.
+fn subject_name(subject: Node<'_>) -> Option<&str> {
+    subject.name().or_else(|| subject_name(subject.child(Role::Operand)?))
 }
 
 /// The parameter that a value is passed for, else the key or variable that holds it.
@@ -171,7 +182,7 @@ pub(super) fn column_name<'w>(link: &Link<'w>, literal: Node<'w>) -> Option<&'w 
 
 fn parameter_name<'w>(link: &Link<'w>, call: Node<'w>, argument: Node<'w>) -> Option<&'w str> {
     let position = call.positional().position(|known| known == argument)?;
-    let parameters = super::callee::parameters(link, call)?;
+    let parameters = callee::parameters(link, call)?;
     parameters.get(position).or(parameters.last().filter(|last| last.tag() == "rest"))?.name()
 }
 

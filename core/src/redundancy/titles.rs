@@ -125,7 +125,7 @@ fn joined(words: &[&str]) -> u64 {
 }
 
 /// Splits prose, snake case and camel case alike.
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|character: char| !character.is_alphanumeric());

@@ -44,7 +44,7 @@ impl RowValues {
             // A cell that no target takes may still be read, as one of the function's arguments.
             writer.cell(cell, usages.get(position).unwrap_or(&Usage::Whole));
         }
-        let has_values = writer.values > 0 && !usages.iter().all(Usage::is_label) || usages.is_empty();
+        let has_values = usages.is_empty() || (writer.values > 0 && !usages.iter().all(Usage::is_label));
         row.modifiers.iter().for_each(|&modifier| writer.value(modifier));
         (has_values && writer.is_steady)
             .then(|| RowValues { digest: writer.hasher.finish(), print: writer.print.finish() })
@@ -64,7 +64,7 @@ impl<'w> Writer<'_, 'w> {
         match (cell, usage) {
             (Cell::Literal(Literal::Text(_)), _) if usage.is_label() => drop(self.hasher.tag(0)),
             (Cell::Node(node), _) if usage.is_label() && matches!(node.kind(), Kind::Text | Kind::Symbol) => {
-                drop(self.hasher.tag(0))
+                self.hasher.tag(0);
             }
             (Cell::Literal(literal), _) => {
                 self.values += 1;

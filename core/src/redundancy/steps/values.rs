@@ -80,7 +80,7 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
         let mut hash = match (tokens[position].what, local(&tokens[position])) {
             (What::NamedLocal(_), _) => mix_text(0, node.text()),
             (_, Some(number)) => self.local(number),
-            (What::Reference(reference), _) => self.keys[reference as usize],
+            (What::Reference(reference), _) => mix_text(self.keys[reference as usize], node.tag()),
             _ => syntax(node),
         };
         for child in

@@ -1,0 +1,219 @@
+//! How much of a value can be changed, and whether a use of it may change it.
+
+use super::read::is_message;
+use super::state::is_static;
+use crate::ir::{Flags, Kind, Node, Role};
+use crate::link::{Definition, Link};
+use crate::meaning::{Check, Meaning};
+
+/// How many levels of a value can be changed: none of a number, one of a list of numbers.
+pub(super) type Levels = u8;
+const ANY_LEVEL: Levels = Levels::MAX;
+
+/// Variables, aliases and helpers followed before the worst is assumed.
+pub(super) const STEPS: u32 = 8;
+
+/// Methods that leave a built-in collection as it is.
+pub(super) const READING_METHODS: &[&str] = &[
+    "at",
+    "concat",
+    "contains",
+    "containsKey",
+    "copy",
+    "count",
+    "each",
+    "entries",
+    "every",
+    "fetch",
+    "filter",
+    "find",
+    "first",
+    "forEach",
+    "get",
+    "has",
+    "include?",
+    "includes",
+    "index",
+    "indexOf",
+    "isEmpty",
+    "items",
+    "join",
+    "keys",
+    "last",
+    "length",
+    "map",
+    "size",
+    "slice",
+    "some",
+    "stream",
+    "values",
+];
+
+/// Built-in functions that leave their arguments as they are.
+const READING_FUNCTIONS: &[&str] =
+    &["len", "sorted", "str", "repr", "sum", "min", "max", "isinstance", "stringify", "deepcopy", "structuredClone"];
+
+pub(super) fn variable_levels<'w>(link: &Link<'w>, variable: Node<'w>, steps: u32) -> Levels {
+    if variable.declared_type().is_some_and(|stated| is_immutable(link, stated)) {
+        return 0;
+    }
+    let of_write = |write: Node<'w>| match (write.initializer(), write.writer()) {
+        (Some(value), _) => levels_within(link, value, steps),
+        (_, Some(writer)) if writer.is(Kind::Loop) => {
+            writer.child(Role::Value).map_or(ANY_LEVEL, |all| one_less(levels_within(link, all, steps)))
+        }
+        (_, Some(writer)) if writer.is(Kind::Assign) => match writer.child(Role::Value) {
+            Some(all) if write.role() != Role::Target => one_less(levels_within(link, all, steps)),
+            None if write.owner().is_some()
+                && is_static(write)
+                && !writer.has(Flags::FINAL)
+                && writer.child(Role::Annotation).is_none()
+                && write.writes().count() == 1 =>
+            {
+                0
+            }
+            _ => ANY_LEVEL,
+        },
+        _ => ANY_LEVEL,
+    };
+    variable.writes().map(of_write).max().unwrap_or_else(|| of_write(variable))
+}
+
+pub(super) fn levels<'w>(link: &Link<'w>, value: Node<'w>) -> Levels {
+    levels_within(link, value, STEPS)
+}
+
+fn levels_within<'w>(link: &Link<'w>, value: Node<'w>, steps: u32) -> Levels {
+    let deepest = |parts: &mut dyn Iterator<Item = Node<'w>>| {
+        parts.map(|part| levels_within(link, part, steps)).max().unwrap_or(0)
+    };
+    let parts = || {
+        value
+            .children()
+            .filter(|part| matches!(part.role(), Role::Element | Role::Argument | Role::Operand | Role::Value))
+    };
+    match value.kind() {
+        // These flags make a pattern remember where it last matched.
+        Kind::Pattern if value.tag().contains(['g', 'y']) => ANY_LEVEL,
+        kind if kind.is_literal() => 0,
+        Kind::Template | Kind::Function | Kind::Class | Kind::Import => 0,
+        Kind::Operator if value.text() == "&" && parts().count() == 1 => deepest(&mut parts()).max(1),
+        Kind::Operator | Kind::Entry | Kind::Spread => deepest(&mut parts()),
+        Kind::Branch => deepest(&mut value.all(Role::Then).chain(value.all(Role::Else))),
+        Kind::Collection if value.tag() == "tuple" && deepest(&mut parts()) == 0 => 0,
+        Kind::Collection | Kind::Record => deepest(&mut parts()).saturating_add(1),
+        Kind::Construct if value.tag() == "fields" => deepest(&mut parts()).saturating_add(1),
+        Kind::Call | Kind::Construct if is_immutable(link, value) || builds_a_constant(link, value) => {
+            let is_literal = |part: &Node<'w>| matches!(part.kind(), Kind::Collection | Kind::Record);
+            let frozen = parts().chain(value.receiver()).flat_map(|part| match is_literal(&part) {
+                true => part.all(Role::Element).collect(),
+                false => vec![part],
+            });
+            if deepest(&mut frozen.into_iter()) == 0 { 0 } else { ANY_LEVEL }
+        }
+        Kind::Name | Kind::Member | Kind::Index if steps > 0 => match link.resolve(value) {
+            Definition::Node(variable) if variable.is(Kind::Name) => {
+                let is_enumerator = variable.writer().is_some_and(|writer| writer.has(Flags::ENUMERATOR));
+                if is_enumerator { 0 } else { variable_levels(link, variable, steps - 1) }
+            }
+            Definition::Unknown => {
+                value.child(Role::Object).map_or(ANY_LEVEL, |object| one_less(levels_within(link, object, steps - 1)))
+            }
+            _ => 0,
+        },
+        _ => ANY_LEVEL,
+    }
+}
+
+/// Whether a call builds a record, or an object of a class that has nowhere to keep anything.
+fn builds_a_constant<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
+    let Some(class) = call.child(Role::Callee).and_then(|callee| link.type_definition(callee).class()) else {
+        return false;
+    };
+    let is_record = class.child(Role::Parameter).is_some();
+    let is_plain_method = |member: Node<'w>| member.is(Kind::Function) && !member.has(Flags::CONSTRUCTOR);
+    let sets_a_member = |member: Node<'w>| {
+        member.subtree().any(|node| matches!(node.kind(), Kind::Member | Kind::Index) && node.writer().is_some())
+    };
+    let is_stateless = || {
+        link.frontend().members(link, class).into_iter().all(|member| is_plain_method(member) && !sets_a_member(member))
+    };
+    is_record
+        || (link.lineage(class).len() == 1
+            && class.child(Role::Annotation).is_none()
+            && call.child(Role::Body).is_none()
+            && is_stateless())
+}
+
+fn one_less(levels: Levels) -> Levels {
+    if levels == ANY_LEVEL { levels } else { levels.saturating_sub(1) }
+}
+
+fn is_immutable<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
+    matches!(link.meaning(node).as_deref(), Some(Meaning::Immutable))
+}
+
+/// Whether this use of a local variable leaves its object as it is.
+pub(super) fn leaves_alone<'w>(link: &Link<'w>, used: Node<'w>) -> bool {
+    used.writer().is_none() && only_reads(link, used, levels(link, used), STEPS)
+}
+
+/// Whether nothing that can be changed is written to, or handed on, at this use of a value.
+pub(super) fn only_reads<'w>(link: &Link<'w>, used: Node<'w>, levels: Levels, steps: u32) -> bool {
+    let Some(parent) = used.parent().filter(|_| levels > 0) else { return true };
+    let through = |names: Option<Node<'w>>, levels: Levels| {
+        let mut uses =
+            names.into_iter().flat_map(Node::subtree).filter(|name| name.is(Kind::Name)).flat_map(Node::occurrences);
+        steps > 0 && uses.all(|alias| alias.writer().is_some() || only_reads(link, alias, levels, steps - 1))
+    };
+    let reads = match (used.role(), parent.kind()) {
+        (Role::Object, _) if parent.writer().is_some() => false,
+        (Role::Object, _) if parent.role() == Role::Callee => levels == 1 && READING_METHODS.contains(&parent.text()),
+        (Role::Object, _) => only_reads(link, parent, one_less(levels), steps),
+        (Role::Operand, _) if matches!(parent.text(), "as" | "!!" | "&" | "*" | "||" | "&&" | "??" | "await") => {
+            only_reads(link, parent, levels, steps)
+        }
+        (Role::Operand, _) => !matches!(parent.text(), "<<" | "<-"),
+        (Role::Condition | Role::Type, _) | (_, Kind::Template | Kind::Index) => true,
+        (Role::Value, Kind::Spread) => levels == 1,
+        (Role::Value, Kind::Loop) => through(parent.child(Role::Target), one_less(levels)),
+        (Role::Value, Kind::Assign) => parent
+            .child(Role::Target)
+            .is_some_and(|alias| alias.binding() == Some(alias) && through(Some(alias), levels)),
+        (Role::Argument, Kind::Call) => parent.child(Role::Callee).is_some_and(|callee| {
+            READING_FUNCTIONS.contains(&callee.text()) && link.resolve(callee).external_path().is_some()
+        }),
+        _ => false,
+    };
+    reads
+        || (levels == 1 && is_copied(link, used))
+        || is_compared(link, used)
+        || used.enclosing(Kind::Annotation).is_some()
+        || is_message(link, used)
+}
+
+/// A struct that is no pointer is copied where it is passed, assigned, or given to a method by value.
+fn is_copied<'w>(link: &Link<'w>, used: Node<'w>) -> bool {
+    let value = link.value_of(used);
+    let takes_a_copy = |callee: Node<'w>| {
+        let class = link.type_definition(value.child(Role::Callee)?).class()?;
+        let receiver = link.class_member(class, callee.text())?.child(Role::Receiver)?;
+        Some(!receiver.child(Role::Type)?.is(Kind::Operator))
+    };
+    let is_passed = match used.role() {
+        Role::Object => used.parent().and_then(takes_a_copy) == Some(true),
+        role => matches!(role, Role::Argument | Role::Value | Role::Element),
+    };
+    is_passed && value.is(Kind::Construct) && value.tag() == "fields"
+}
+
+fn is_compared<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
+    value.ancestors().take_while(|outer| !outer.is(Kind::Block)).any(|outer| match link.meaning(outer).as_deref() {
+        Some(Meaning::Assertion(assertion))
+            if !matches!(assertion.check, Check::Raises | Check::Effect | Check::Called | Check::Other) =>
+        {
+            assertion.subject == Some(value) || assertion.expected.contains(&value)
+        }
+        _ => false,
+    })
+}
