@@ -10,7 +10,9 @@ mod parse;
 mod resolve;
 mod settings;
 mod suite;
+mod vocabulary;
 
+use testaudit_core::evaluate::Vocabulary;
 use testaudit_core::frontend::{Frontend, Manifest, in_test_folder};
 use testaudit_core::ir::{Ir, Module, Node};
 use testaudit_core::link::{Definition, Link};
@@ -90,6 +92,10 @@ impl Frontend for JavaScript {
 
     fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         meaning::of(link, node)
+    }
+
+    fn vocabulary(&self) -> &dyn Vocabulary {
+        &vocabulary::Libraries
     }
 
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {

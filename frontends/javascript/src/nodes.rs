@@ -1,5 +1,7 @@
 //! Small questions about the IR that several parts of the frontend ask.
 
+use std::borrow::Cow;
+
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
 
@@ -59,13 +61,17 @@ pub(crate) fn is_false(node: Node<'_>) -> bool {
 
 /// The dotted path of something outside the repository, however its package was imported.
 pub(crate) fn external_path<'w>(link: &Link<'w>, node: Node<'w>) -> Option<String> {
-    link.follow(node).external_path().map(plain_path)
+    link.follow(node).external_path().map(|path| plain_path(path).into_owned())
 }
 
 /// A path without the `default` that an ES import of a CommonJS package puts in.
-pub(crate) fn plain_path(path: &str) -> String {
+pub(crate) fn plain_path(path: &str) -> Cow<'_, str> {
     let path = path.strip_prefix("globalThis.").unwrap_or(path);
-    path.strip_suffix(".default").unwrap_or(path).replacen(".default.", ".", 1)
+    let default = path.split_once('.').and_then(|(package, members)| Some((package, members.strip_prefix("default")?)));
+    match default.filter(|(_, rest)| rest.is_empty() || rest.starts_with(['.', '('])) {
+        Some((package, rest)) => [package, rest].concat().into(),
+        None => path.into(),
+    }
 }
 
 /// Whether a table lists a path. An entry that ends in a dot stands for all the members of that name.

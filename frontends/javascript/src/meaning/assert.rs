@@ -66,6 +66,7 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Assertion
     let mut values = call.positional().take(before_message);
     let mut assertion =
         Assertion { negated, reads_title: name.ends_with("napshot"), ..Assertion::new(check, values.next()) };
+    assertion.undefined = matches!(name, "isUndefined" | "isDefined");
     assertion.expected.extend(values);
     if !call.positional().any(|argument| argument.is(Kind::Spread)) {
         assertion.messages.extend(call.positional().skip(before_message).take(1));

@@ -141,6 +141,7 @@ fn apply<'w>(assertion: &mut Assertion<'w>, links: &[(&str, Option<Node<'w>>)]) 
         assertion.messages.extend(assertion.expected.pop());
     }
     assertion.reads_title = SNAPSHOTS.contains(&matcher);
+    assertion.undefined = matches!(matcher, "toBeUndefined" | "toBeDefined" | "undefined");
     assertion.negated = has("not");
     if has("rejects") {
         // Whatever is then said of the reason, the promise must reject.

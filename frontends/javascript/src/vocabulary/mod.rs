@@ -1,0 +1,132 @@
+//! What the evaluator is told about the language's own library and the common packages.
+
+mod class_validator;
+mod commander;
+mod handlers;
+mod nest;
+mod requests;
+mod routes;
+mod schemas;
+mod standard;
+mod tables;
+mod types;
+
+use testaudit_core::evaluate::{
+    Builtin, Data, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary,
+};
+use testaudit_core::ir::{Kind, Module, Node};
+use testaudit_core::link::Link;
+
+use crate::nodes::plain_path;
+use crate::resolve::EXTENSIONS;
+
+/// A file that declares or mounts a route or command holds one of these.
+const ENDPOINT_WORDS: &[&str] =
+    &["('/", "(\"/", "(`/", "url:", "express", "fastify", "hono", "@Controller", "commander", ".command(", ".action("];
+
+pub(crate) struct Libraries;
+
+impl Vocabulary for Libraries {
+    fn habits(&self) -> Habits {
+        Habits { falsy: Falsy::ZeroAndEmptyText, keys_are_members: true, ..Habits::default() }
+    }
+
+    fn function(&self, path: &str) -> Option<Builtin> {
+        tables::function(&plain_path(path))
+    }
+
+    fn method(&self, name: &str) -> Option<Builtin> {
+        tables::method(name)
+    }
+
+    fn property(&self, name: &str) -> Option<Builtin> {
+        matches!(name, "length" | "size").then_some(Builtin::Length)
+    }
+
+    fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {
+        tables::constant(&plain_path(path))
+    }
+
+    fn call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        let path = plain_path(call.path);
+        let call = &LibraryCall { path: &path, ..*call };
+        (schemas::call(machine, call))
+            .or_else(|| class_validator::call(machine, call))
+            .or_else(|| commander::call(machine, call))
+            .or_else(|| {
+                if machine.is_running_test() { requests::call(machine, call) } else { handlers::call(machine, call) }
+            })
+            .or_else(|| standard::call(machine, call))
+    }
+
+    fn member<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        object: &Value<'w>,
+        name: &str,
+        node: Node<'w>,
+    ) -> Option<Value<'w>> {
+        handlers::member(machine, object, name, node)
+    }
+
+    fn uninitialized<'w>(&self, _: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {
+        Some(if declaration.owner().is_some() { Value::unknown() } else { Data::Missing.into() })
+    }
+
+    fn enumeration<'w>(&self, machine: &mut Machine<'_, 'w>, written_type: Node<'w>) -> Option<Vec<Value<'w>>> {
+        types::members(machine, written_type)
+    }
+
+    fn constrain_declaration<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>, input: &Value<'w>) {
+        class_validator::constrain(machine, declaration, input);
+    }
+
+    fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
+        class_validator::is_model(link, class)
+    }
+
+    fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
+        let files = EXTENSIONS.iter().flat_map(|extension| link.files_containing(project, extension, ENDPOINT_WORDS));
+        let modules: Vec<&Module> = files.filter_map(|file| link.module(file)).collect();
+        let nodes = || modules.iter().flat_map(|module| module.root().subtree());
+        let calls: Vec<Node<'_>> = nodes().filter(|node| node.is(Kind::Call) && node.receiver().is_some()).collect();
+        let mut endpoints = routes::find(link, &calls);
+        endpoints.extend(nest::find(link, project, nodes().filter(|node| node.is(Kind::Class))));
+        endpoints.extend(commander::find(link, &calls));
+        let is_production = |declaration: Node<'_>| !link.frontend().is_test_code(link, declaration.path());
+        endpoints.retain(|endpoint| link.node(endpoint.declaration).is_some_and(is_production));
+        endpoints
+    }
+
+    fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {
+        let Some(declaration) = machine.link().node(endpoint.declaration) else { return };
+        let nodes: Vec<Node<'w>> = endpoint.nodes.iter().filter_map(|&id| machine.link().node(id)).collect();
+        match endpoint.kind {
+            EndpointKind::Command { .. } => commander::enter(machine, declaration, &nodes),
+            EndpointKind::Route { .. } if declaration.is(Kind::Function) => nest::enter(machine, declaration, &nodes),
+            EndpointKind::Route { .. } => handlers::enter(machine, &nodes),
+        }
+    }
+}
+
+/// The value of a table's row, by any of the row's names.
+fn look_up<T: Copy>(table: &[(&[&str], T)], name: &str) -> Option<T> {
+    table.iter().find(|(names, _)| names.contains(&name)).map(|(_, value)| *value)
+}
+
+/// The package that a library's path starts with, without any subpath.
+fn package(path: &str) -> &str {
+    let end = path.find(['.', '(']).unwrap_or(path.len());
+    if path.starts_with('@') { &path[..end] } else { path[..end].split('/').next().unwrap_or_default() }
+}
+
+/// The text of an expression that is a constant string.
+fn constant_text<'w>(link: &Link<'w>, node: Node<'w>) -> Option<String> {
+    match node.kind() {
+        Kind::Text => Some(node.text().to_owned()),
+        Kind::Template | Kind::Name | Kind::Member | Kind::Operator => {
+            Machine::new(link).evaluate(node).string().map(str::to_owned)
+        }
+        _ => None,
+    }
+}
