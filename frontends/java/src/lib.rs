@@ -3,6 +3,7 @@
 //! Invariant: it lowers, resolves and recognises; it never judges.
 
 mod annotations;
+mod http;
 mod libraries;
 mod lower;
 mod meaning;
@@ -11,7 +12,9 @@ mod overloads;
 mod project;
 mod suite;
 mod types;
+mod vocabulary;
 
+use testaudit_core::evaluate::Vocabulary;
 use testaudit_core::frontend::{Frontend, Manifest};
 use testaudit_core::ir::{Ir, Module, Node};
 use testaudit_core::link::{Definition, Link};
@@ -57,6 +60,10 @@ impl Frontend for Java {
 
     fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         meaning::of(link, node)
+    }
+
+    fn vocabulary(&self) -> &dyn Vocabulary {
+        self
     }
 
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {

@@ -23,7 +23,7 @@ enum Sought {
 pub(crate) fn free<'w>(link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
     let sought = match (name.declares(), name.role(), name.parent()) {
         (Declares::Unscoped, Role::Target, Some(imported)) => return link.resolve(imported),
-        (Declares::Unscoped, Role::Callee, Some(call)) => Sought::Method(call.all(Role::Argument).count()),
+        (Declares::Unscoped, Role::Callee, Some(call)) if call.is(Kind::Call) => Sought::Method(call.all(Role::Argument).count()),
         (Declares::Unscoped, ..) => return Definition::external(name.text()),
         (_, Role::Type | Role::Base | Role::Throws | Role::Callee, _) => Sought::Type,
         _ => Sought::VariableOrType,

@@ -67,7 +67,6 @@ const fn perhaps(cost: u32) -> Option<Fit> {
 }
 
 /// The candidates that `call` may mean, the likeliest first.
-#[expect(dead_code)]
 pub(crate) fn chosen<'w>(link: &Link<'w>, call: Node<'w>, candidates: Vec<Node<'w>>) -> Vec<Node<'w>> {
     // A method reference is run on behalf of some other call, whose arguments say nothing.
     let name = candidates.first().and_then(|method| method.name());

@@ -138,8 +138,8 @@ impl<'w> Typing<'_, 'w> {
             Kind::Text => tagged_or(STRING),
             Kind::Function => Type::Function(Some(expression.all(Role::Parameter).count())),
             Kind::Member if expression.tag() == "reference" => Type::Function(None),
-            Kind::Construct => written(Role::Callee),
-            Kind::Collection => written(Role::Type),
+            Kind::Construct if expression.child(Role::Type).is_none() => written(Role::Callee),
+            Kind::Construct | Kind::Collection => written(Role::Type),
             Kind::Operator if expression.text() == "as" => written(Role::Type),
             Kind::This => {
                 expression.enclosing(Kind::Class).map_or(Type::Unknown, |class| Type::Named(Definition::Node(class)))

@@ -3,7 +3,7 @@
 use testaudit_core::ir::{Declares, Draft, Kind, Role};
 use testaudit_syntax::{Lower, Syntax, numbers};
 
-use super::types::{type_name, with_dimensions};
+use super::types::{array_name, type_name, with_dimensions};
 use super::{Lowering, name, unscoped};
 
 impl<'s> Lowering {
@@ -29,8 +29,13 @@ impl<'s> Lowering {
     }
 
     pub(super) fn construct(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
-        let handled = ["new", "arguments", "class_body"];
-        let construct = self.shaped_without(syntax, Kind::Construct, &[("type", Role::Callee)], &handled);
+        let mut construct = self.shaped_without(syntax, Kind::Construct, &[], &["new", "type", "arguments", "class_body"]);
+        match syntax.field("type") {
+            Some(generic) if generic.kind() == "generic_type" => {
+                self.add_children(&mut construct, generic, &[("type_arguments", Role::Extra), ("*", Role::Callee)], &[]);
+            }
+            plain => construct = construct.children(Role::Callee, plain.map(|plain| self.lower(plain))),
+        }
         let construct = self.with_arguments(construct, syntax);
         let Some(body) = syntax.child_of_kind("class_body") else { return construct };
         let base = self.lower_field(syntax, "type");
@@ -83,7 +88,8 @@ impl<'s> Lowering {
         }
         let sized = syntax.children().filter(|child| child.kind() == "dimensions_expr");
         let lengths = sized.filter_map(|dimension| dimension.named_children().last());
-        let construct = Draft::new(Kind::Construct, syntax.span()).child(Role::Callee, array_type);
+        let construct = Draft::new(Kind::Construct, syntax.span()).child(Role::Callee, array_name(syntax));
+        let construct = construct.child(Role::Type, array_type);
         construct.children(Role::Argument, lengths.map(|length| self.lower(length)))
     }
 

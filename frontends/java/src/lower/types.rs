@@ -15,14 +15,17 @@ pub(super) fn type_name(syntax: Syntax<'_>) -> Draft<'_> {
     parts.fold(first, |object, part| Draft::new(Kind::Member, syntax.span()).text(part).child(Role::Object, object))
 }
 
+pub(super) fn array_name(at: Syntax<'_>) -> Draft<'_> {
+    Draft::new(Kind::Name, at.span()).text(ARRAY).declaring(Declares::Unscoped)
+}
+
 /// `element` in one array type for each pair of brackets among `dimensions`.
 pub(super) fn with_dimensions<'s>(element: Draft<'s>, dimensions: impl IntoIterator<Item = Syntax<'s>>) -> Draft<'s> {
     /// The virtual machine allows no more, and the depth of the tree must stay bounded.
     const MOST: usize = 255;
     let brackets = dimensions.into_iter().flat_map(Syntax::children).filter(|child| child.kind() == "[");
     brackets.take(MOST).fold(element, |element, bracket| {
-        let array = Draft::new(Kind::Name, bracket.span()).text(ARRAY).declaring(Declares::Unscoped);
-        Draft::new(Kind::Index, element.span).child(Role::Object, array).child(Role::Argument, element)
+        Draft::new(Kind::Index, element.span).child(Role::Object, array_name(bracket)).child(Role::Argument, element)
     })
 }
 

@@ -31,6 +31,8 @@ const CHECKS: &[(&str, Check, bool)] = &[
     ("isNotNaN", Check::NotANumber, true),
     ("isInstanceOf isExactlyInstanceOf", Check::InstanceOf, false),
     ("isNotInstanceOf", Check::InstanceOf, true),
+    ("hasStatus", Check::Status(None), false),
+    ("hasStatus4xxClientError hasStatus5xxServerError hasFailed", Check::IsError, false),
     ("isCompletedExceptionally failsWithin", Check::IsError, false),
 ];
 
@@ -57,16 +59,14 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Assertion
 /// A chain that runs code to see what it throws.
 fn raising<'w>(start: Node<'w>, checks: &[Node<'w>]) -> Option<Assertion<'w>> {
     let find = |names: &str| checks.iter().copied().find(|link| is_named(*link, names));
-    let caught = start.argument(0).filter(|value| value.is(Kind::Call) && is_named(*value, "catch*"));
-    let (code, error) = match (find("isThrownBy"), caught) {
-        (Some(link), _) => (link.argument(0), start.argument(0)),
-        (_, Some(caught)) => (caught.positional().find(|argument| argument.tag() != "class"), None),
-        _ if is_named(start, "assertThatThrownBy assertThatCode thenThrownBy thenCode") => (start.argument(0), None),
-        _ => return None,
+    let (code, error) = match find("isThrownBy") {
+        Some(link) => (link.argument(0), start.argument(0)),
+        None if is_named(start, "assertThatThrownBy assertThatCode thenThrownBy thenCode") => (start.argument(0), None),
+        None => return None,
     };
     let error = error.or_else(|| find("isInstanceOf isExactlyInstanceOf")?.argument(0));
     Some(Assertion {
-        negated: start.name()?.ends_with("NoException") || find("doesNotThrow* isNull").is_some(),
+        negated: start.name()?.ends_with("NoException") || find("doesNotThrow*").is_some(),
         expected: error.map(expected).into_iter().collect(),
         ..Assertion::new(Check::Raises, Some(code?))
     })

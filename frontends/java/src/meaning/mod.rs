@@ -4,6 +4,7 @@ mod fluent;
 mod hamcrest;
 mod junit;
 mod mockito;
+mod responses;
 
 use std::rc::Rc;
 
@@ -53,6 +54,7 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
         .or_else(|| hamcrest::assertion(link, call, path))
         .or_else(|| fluent::assertion(link, call))
         .or_else(|| mockito::assertion(link, call, path))
+        .or_else(|| responses::assertion(call))
         .or_else(|| snapshot(call, path));
     if let Some(assertion) = assertion {
         return Some(Meaning::Assertion(assertion));

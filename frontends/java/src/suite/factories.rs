@@ -55,7 +55,7 @@ fn result_of(factory: Node<'_>) -> Option<Node<'_>> {
 pub(super) fn computed<'w>(factory: Node<'w>, targets: &[Node<'w>]) -> Rows<'w> {
     let yields_rows = |written: Node<'w>| written.subtree().any(|part| matches!(part.text(), "Arguments" | ARRAY));
     let spread = targets.len() > 1 || factory.child(Role::Type).is_some_and(yields_rows);
-    result_of(factory).map_or(Rows::Unknown(factory), |source| Rows::Computed { source, spread })
+    Rows::Computed { source: result_of(factory).unwrap_or(factory), spread }
 }
 
 /// The rows of a factory that writes them out one by one.

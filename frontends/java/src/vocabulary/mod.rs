@@ -1,0 +1,98 @@
+//! What the evaluator needs to know of Java's libraries.
+
+mod guards;
+mod picocli;
+mod requests;
+mod routes;
+mod standard;
+mod validation;
+
+use testaudit_core::evaluate::{Builtin, Endpoint, EndpointKind, Habits, LibraryCall, Machine, Value, Vocabulary};
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::Link;
+
+use crate::annotations::Annotation;
+use crate::libraries::lists;
+use crate::types::Type;
+use crate::{Java, overloads};
+
+/// Annotations that fill a field with a mock.
+const MOCKS: &str = "Mock MockBean MockitoBean Mocked Injectable";
+
+impl Vocabulary for Java {
+    fn habits(&self) -> Habits {
+        Habits { integer_division: true, overloads: true, ..Habits::default() }
+    }
+
+    fn function(&self, path: &str) -> Option<Builtin> {
+        standard::function(path)
+    }
+
+    fn method(&self, name: &str) -> Option<Builtin> {
+        standard::method(name)
+    }
+
+    fn property(&self, name: &str) -> Option<Builtin> {
+        (name == "length").then_some(Builtin::Length)
+    }
+
+    fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {
+        standard::constant(path)
+    }
+
+    fn call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        let models = [standard::call, guards::call, requests::call, routes::call, picocli::call, validation::call];
+        models.into_iter().find_map(|model| model(machine, call))
+    }
+
+    /// A field may be filled by a framework, so it is never taken to be zero or empty.
+    fn uninitialized<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {
+        let link = machine.link();
+        let is_mock = declaration.all(Role::Annotation).filter_map(Node::name).any(|name| lists(MOCKS, name));
+        let declared = Type::declared(link, declaration);
+        Some(match declared.path() {
+            _ if is_mock => Value::opaque(),
+            Some(path) if requests::is_client(path) => machine.library(path, declaration),
+            _ => Value::unknown(),
+        })
+    }
+
+    fn constrain_declaration<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>, input: &Value<'w>) {
+        validation::constrain(machine, declaration, input);
+    }
+
+    /// Other classes are filled through setters, so their constructor says nothing about their fields.
+    fn validates_when_constructed<'w>(&self, _link: &Link<'w>, class: Node<'w>) -> bool {
+        class.tag() == "record"
+    }
+
+    fn choose_overloads<'w>(&self, link: &Link<'w>, call: Node<'w>, candidates: Vec<Node<'w>>) -> Vec<Node<'w>> {
+        overloads::chosen(link, call, candidates)
+    }
+
+    fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
+        let files = link.files_containing(project, "java", &["Controller", "picocli"]).into_iter();
+        let own = files.filter(|file| *link.project_of(file) == project && !link.frontend().is_test_code(link, file));
+        let nodes = own.filter_map(|file| link.module(file)).flat_map(|module| module.root().subtree());
+        let classes: Vec<_> = nodes.filter(|node| node.is(Kind::Class)).collect();
+        classes.iter().flat_map(|class| routes::of_class(link, *class)).chain(picocli::commands(link, &classes)).collect()
+    }
+
+    fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {
+        let nodes: Vec<_> = endpoint.nodes.iter().filter_map(|id| machine.link().node(*id)).collect();
+        match (&endpoint.kind, &nodes[..]) {
+            (EndpointKind::Route { .. }, &[class, signature, handler]) => routes::enter(machine, class, signature, handler),
+            (EndpointKind::Command { .. }, &[command]) => picocli::enter(machine, command),
+            _ => {}
+        }
+    }
+
+    fn returned<'w>(&self, machine: &mut Machine<'_, 'w>, value: &Value<'w>, node: Node<'w>) {
+        picocli::returned(machine, value, node);
+    }
+}
+
+/// The annotation of a declaration whose full name is among `paths`.
+fn annotation<'w>(link: &Link<'w>, declaration: Node<'w>, paths: &str) -> Option<Annotation<'w>> {
+    Annotation::all_on(link, declaration).into_iter().find(|annotation| lists(paths, &annotation.path))
+}

@@ -1,0 +1,105 @@
+//! Requests that tests send: MockMvc, `WebTestClient`, `RestTemplate` and REST Assured.
+
+use std::rc::Rc;
+
+use testaudit_core::evaluate::{Data, HOLE, Library, LibraryCall, Machine, Value};
+
+use crate::libraries::lists;
+
+const MOCK_REQUESTS: &str = "org.springframework.test.web.servlet.request.MockMvcRequestBuilders.";
+
+/// Clients on which a chain of calls builds a request, with the calls that send it.
+const FLUENT_CLIENTS: [(&str, &str); 4] = [
+    ("org.springframework.test.web.reactive.server.WebTestClient*", "exchange"),
+    ("org.springframework.test.web.servlet.client.RestTestClient*", "exchange"),
+    ("org.springframework.test.web.servlet.assertj.MockMvcTester*", "uri"),
+    ("io.restassured.*", VERBS),
+];
+
+const TEMPLATES: &str = "org.springframework.boot.test.web.client.TestRestTemplate* \
+    org.springframework.boot.resttestclient.TestRestTemplate*";
+
+const VERBS: &str = "get post put patch delete head options";
+const VALUES: &str = "param queryParam formParam formField pathParam";
+const BODIES: &str = "content body bodyValue params queryParams formParams flashAttr sessionAttr";
+
+pub(super) fn is_client(path: &str) -> bool {
+    lists(TEMPLATES, path) || FLUENT_CLIENTS.iter().any(|(client, _)| lists(client, path))
+}
+
+pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if !machine.is_running_test() {
+        return None;
+    }
+    if call.name == "perform" {
+        let request = call.argument(0)?.library().filter(|request| request.path.starts_with(MOCK_REQUESTS))?;
+        return Some(send(machine, &request.calls()));
+    }
+    if call.name == "writeValueAsString" && matches!(call.argument(0)?.data, Data::Object(_)) {
+        return call.argument(0).cloned();
+    }
+    // A later link is given to the request that the chain has already sent.
+    if let Some(response) = call.receiver.filter(|receiver| lists(VALUES, call.name) && machine.is_response(receiver)) {
+        machine.add_to_request(response, &named_value(&call.arguments.positional));
+        return Some(response.clone());
+    }
+    if lists(TEMPLATES, call.path) {
+        return send_by_template(machine, call);
+    }
+    let (_, senders) = FLUENT_CLIENTS.iter().find(|(client, _)| lists(client, call.path))?;
+    let (path, parent) = ([call.path, "()"].concat().into(), call.receiver.cloned());
+    let chain = Rc::new(Library { path, parent, arguments: Some(call.arguments.clone()), node: call.node });
+    Some(if lists(senders, call.name) { send(machine, &chain.calls()) } else { Data::Library(chain).into() })
+}
+
+fn send<'w>(machine: &mut Machine<'_, 'w>, steps: &[Rc<Library<'w>>]) -> Value<'w> {
+    let named = |names: &'static str| steps.iter().filter(move |step| lists(names, step.name()));
+    let given = |step: &Library<'w>| step.arguments.as_ref().map(|arguments| arguments.positional.clone()).unwrap_or_default();
+    let verb = named(VERBS).next_back().map(|step| Value::text(step.name()));
+    let verb = verb.or_else(|| named("multipart").next().map(|_| Value::text("post"))).unwrap_or_default();
+    let target = named("uri multipart").chain(named(VERBS)).map(|step| given(step)).find(|target| !target.is_empty());
+    let response = machine.request(&verb, &expanded(&target.unwrap_or_default()));
+    for step in named(VALUES) {
+        machine.add_to_request(&response, &named_value(&given(step)));
+    }
+    for step in named(BODIES) {
+        machine.add_to_request(&response, &given(step).pop().unwrap_or_default());
+    }
+    response
+}
+
+fn named_value<'w>(arguments: &[Value<'w>]) -> Value<'w> {
+    match arguments {
+        [name, value] => name.string().map(|name| Value::record([(name, value.clone())])).unwrap_or_default(),
+        [name, values @ ..] => name.string().map(|name| Value::record([(name, Value::list(values.to_vec()))])).unwrap_or_default(),
+        [] => Value::unknown(),
+    }
+}
+
+/// A URI template with its variables filled in, in order.
+fn expanded<'w>(target: &[Value<'w>]) -> Value<'w> {
+    let Some((template, variables)) = target.split_first() else { return Value::unknown() };
+    let (template, mut variables) = (template.sketch(), variables.iter());
+    let mut parts = template.split('{');
+    let mut url = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        url += &variables.next().map_or(HOLE.to_string(), Value::sketch);
+        url += part.split_once('}').map_or(part, |(_, rest)| rest);
+    }
+    Value::text(&url)
+}
+
+/// `getForEntity(url, type, variables…)`, `postForEntity(url, body, type, variables…)` and their kin.
+fn send_by_template<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let verb = call.name.split("For").next().filter(|verb| *verb == "exchange" || lists(VERBS, verb))?;
+    let (verb, body, first_variable) = match verb {
+        "exchange" => (call.argument(1).and_then(Value::library).map(|method| Value::text(method.name())), Some(Value::unknown()), 4),
+        "get" => (Some(Value::text(verb)), None, 2),
+        "delete" | "head" | "options" => (Some(Value::text(verb)), None, 1),
+        _ => (Some(Value::text(verb)), call.argument(1).cloned(), if lists("put postForLocation", call.name) { 2 } else { 3 }),
+    };
+    let target: Vec<_> = call.argument(0).into_iter().chain(call.arguments.positional.iter().skip(first_variable)).cloned().collect();
+    let response = machine.request(&verb.unwrap_or_default(), &expanded(&target));
+    body.into_iter().for_each(|body| machine.add_to_request(&response, &body));
+    Some(response)
+}
