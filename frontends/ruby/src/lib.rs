@@ -6,7 +6,9 @@ mod gems;
 mod lower;
 mod resolve;
 mod rspec;
+mod vocabulary;
 
+use testaudit_core::evaluate::Vocabulary;
 use testaudit_core::frontend::{Frontend, Manifest, in_test_folder};
 use testaudit_core::ir::{Ir, Module, Node};
 use testaudit_core::link::{Definition, Link};
@@ -51,6 +53,10 @@ impl Frontend for Ruby {
 
     fn meaning<'w>(&self, _link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         rspec::meaning(node)
+    }
+
+    fn vocabulary(&self) -> &dyn Vocabulary {
+        &vocabulary::Libraries
     }
 
     /// A `require` binds no name: constants are found by [`Frontend::free_name`].

@@ -91,14 +91,13 @@ impl<'s> Lowerer<'s> {
         match sign.text() {
             "and" => operator("&&", operands, span),
             "or" => operator("||", operands, span),
-            // This asks whether the left operand matches, and is no strict equality.
-            "===" => {
-                let [pattern, value] = operands;
-                call_of(member(pattern, "===", span), span).child(Role::Argument, value)
-            }
+            // These ask whether the operands match; `===` is no strict equality.
+            "===" => matching("===", operands, span),
+            "!~" => operator("!", [matching("=~", operands, span)], span),
             "=~" if left.kind() == "regex" => {
-                operator("=~", operands, span).children(Role::Extra, named_captures(left))
+                matching("=~", operands, span).children(Role::Extra, named_captures(left))
             }
+            "=~" => matching("=~", operands, span),
             sign => operator(sign, operands, span),
         }
     }
@@ -120,6 +119,10 @@ impl<'s> Lowerer<'s> {
         let ends = ["begin", "end"].map(|end| self.lower_field(syntax, end).unwrap_or(Draft::new(Kind::Null, span)));
         operator(syntax.field("operator").map_or("..", Syntax::text), ends, span)
     }
+}
+
+fn matching<'s>(method: &'s str, [left, right]: [Draft<'s>; 2], span: Span) -> Draft<'s> {
+    call_of(member(left, method, span), span).child(Role::Argument, right)
 }
 
 /// `new` in a method of the class itself.

@@ -7,7 +7,7 @@ use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::control::as_block;
-use super::{Lowerer, call_of, member, name, parts, unscoped};
+use super::{Lowerer, call_of, member, name, operator, parts, unscoped};
 
 /// The name of a block that is not declared; no variable can have it.
 const UNNAMED_BLOCK: &str = "yield";
@@ -77,6 +77,20 @@ impl<'s> Lowerer<'s> {
         Draft { span: syntax.span(), ..self.block(body, syntax.field("parameters")).tag("lambda") }
     }
 
+    /// `&block`, or `&:name`, which is a block that calls that method of its argument.
+    pub(super) fn block_argument(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
+        let span = syntax.span();
+        let Some(symbol) = syntax.child_of_kind("simple_symbol") else {
+            return operator("&", parts(syntax).map(|part| self.lower(part)), span);
+        };
+        let call = call_of(member(name("&", span), &symbol.text()[1..], symbol.span()), span);
+        Draft::new(Kind::Function, span)
+            .tag("symbol")
+            .flag(Flags::RETURNS_LAST)
+            .child(Role::Parameter, parameter(name("&", span).declaring(Declares::FromHere)))
+            .child(Role::Body, as_block(call))
+    }
+
     fn function_body(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
         self.lower_field(syntax, "body").map_or(Draft::new(Kind::Block, syntax.span()), as_block)
     }
@@ -106,7 +120,9 @@ impl<'s> Lowerer<'s> {
             "keyword_parameter" => "keyword",
             "block_parameter" => "block",
             _ => {
-                return Draft::new(Kind::Parameter, syntax.span()).tag("keywords").child(Role::Extra, self.keep(syntax));
+                return Draft::new(Kind::Parameter, syntax.span())
+                    .tag("keywords")
+                    .child(Role::Extra, self.keep(syntax));
             }
         };
         // The name of a keyword parameter is also its key, which renaming must not hide.

@@ -7,7 +7,7 @@ use testaudit_syntax::escapes::Escapes;
 use testaudit_syntax::numbers::{self, LeadingZero};
 use testaudit_syntax::{Lower, Syntax};
 
-use super::{Lowerer, call_of, member, name, operator, parts};
+use super::{Lowerer, call_of, member, name, parts};
 
 pub(super) const DOUBLE_QUOTED: Escapes = Escapes {
     simple: &[
@@ -79,7 +79,7 @@ impl<'s> Lowerer<'s> {
             "pair" => self.pair(syntax)?,
             "splat_argument" => self.spread(syntax),
             "hash_splat_argument" => self.spread(syntax).tag("keywords"),
-            "block_argument" => operator("&", parts(syntax).map(|part| self.lower(part)), span),
+            "block_argument" => self.block_argument(syntax),
             _ => return None,
         })
     }

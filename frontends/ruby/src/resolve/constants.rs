@@ -46,6 +46,11 @@ pub(super) fn definition<'w>(link: &Link<'w>, user: Node<'w>, name: &str) -> Opt
     Lookup::from(link, user).exactly(name, Effort::Named)
 }
 
+/// The class with this full name, for the gems that refer to classes by convention.
+pub(crate) fn class_named<'w>(link: &Link<'w>, user: Node<'w>, name: &str) -> Option<Node<'w>> {
+    definition(link, user, name.trim_start_matches("::")).filter(|class| class.is(Kind::Class))
+}
+
 struct Lookup<'a, 'w> {
     link: &'a Link<'w>,
     project: std::sync::Arc<String>,

@@ -136,3 +136,10 @@ fn snake_case(constant: &str) -> String {
     }
     snake
 }
+
+/// `admin/blog_posts` holds `Admin::BlogPosts`.
+pub(crate) fn camel_case(path: &str) -> String {
+    let capitalised =
+        |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
+    path.split('/').map(|part| part.split('_').map(capitalised).collect::<String>()).collect::<Vec<_>>().join("::")
+}

@@ -12,7 +12,8 @@ use testaudit_core::link::{Definition, Link};
 
 pub(crate) use builtins::is_core_class;
 pub(crate) use classes::{bases, main_opening, members};
-pub(crate) use constants::nesting;
+pub(crate) use constants::{class_named, nesting};
+pub(crate) use homes::camel_case;
 pub(crate) use requires::{on_load_path, required_by, required_files};
 
 use crate::{is_constant, lies_with_tests, rspec};

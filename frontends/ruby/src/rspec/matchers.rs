@@ -4,6 +4,7 @@ use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::meaning::{Assertion, Check};
 
 use super::{bare_name, block_of};
+use crate::vocabulary::status_code;
 
 const MATCHERS: &[(&str, Check)] = &[
     ("eq", Check::Equal),
@@ -24,13 +25,6 @@ const MATCHERS: &[(&str, Check)] = &[
     ("be_a_failure", Check::IsError),
     ("have_http_status", Check::Status(None)),
     ("be_ok", Check::Status(Some(200))),
-    ("be_bad_request", Check::Status(Some(400))),
-    ("be_unauthorized", Check::Status(Some(401))),
-    ("be_forbidden", Check::Status(Some(403))),
-    ("be_not_found", Check::Status(Some(404))),
-    ("be_unprocessable", Check::Status(Some(422))),
-    ("be_client_error", Check::Status(Some(400))),
-    ("be_server_error", Check::Status(Some(500))),
     ("receive", Check::Called),
     ("have_received", Check::Called),
 ];
@@ -41,30 +35,6 @@ const OPPOSITES: &[(&str, Check)] =
 
 /// Matchers that find their stored result by the example's title, unless they are given a name.
 const SNAPSHOTS: &[&str] = &["match_snapshot", "match_approval", "match_golden_file", "match_json_snapshot"];
-
-/// The names that Rack gives to the statuses of failure.
-const STATUSES: &[(&str, u16)] = &[
-    ("bad_request", 400),
-    ("unauthorized", 401),
-    ("payment_required", 402),
-    ("forbidden", 403),
-    ("not_found", 404),
-    ("missing", 404),
-    ("method_not_allowed", 405),
-    ("not_acceptable", 406),
-    ("conflict", 409),
-    ("gone", 410),
-    ("payload_too_large", 413),
-    ("unsupported_media_type", 415),
-    ("unprocessable_entity", 422),
-    ("unprocessable_content", 422),
-    ("too_many_requests", 429),
-    ("error", 500),
-    ("internal_server_error", 500),
-    ("not_implemented", 501),
-    ("bad_gateway", 502),
-    ("service_unavailable", 503),
-];
 
 /// `expect(actual).to matcher, message`, or the older `actual.should matcher`.
 pub(super) fn assertion(call: Node<'_>) -> Option<Assertion<'_>> {
@@ -99,8 +69,7 @@ pub(super) fn operator_assertion(should: Node<'_>) -> Option<Assertion<'_>> {
 }
 
 fn read_matcher<'w>(whole: Node<'w>, assertion: &mut Assertion<'w>) {
-    let mut links: Vec<_> = std::iter::successors(Some(whole), |link| link.receiver()).collect();
-    links.reverse();
+    let links = chain(whole);
     let (first, name) = (links[0], bare_name(links[0]).unwrap_or_default());
     let find = |table: &[(&str, Check)]| table.iter().find(|(known, _)| *known == name).map(|(_, check)| *check);
     let runs_block = assertion.subject.is_some_and(|subject| subject.role() == Role::Block);
@@ -109,16 +78,50 @@ fn read_matcher<'w>(whole: Node<'w>, assertion: &mut Assertion<'w>) {
     assertion.negated ^= find(OPPOSITES).is_some() && links.len() == 1;
     assertion.expected =
         links.iter().flat_map(|link| link.all(Role::Argument).chain(link.child(Role::Block))).collect();
+    let status = name.strip_prefix("be_").filter(|status| *status != "missing").and_then(status_code);
+    assertion.negated ^= name.starts_with("allow_value");
     assertion.check = match (find(MATCHERS).or_else(|| find(OPPOSITES)), first.argument(0)) {
         (Some(check @ (Check::Raises | Check::Called)), _) => check,
         _ if runs_block && whole.subtree().any(raises) => Check::Raises,
         _ if runs_block && whole.name() == Some("to_stderr") && !assertion.negated => Check::LogsError,
         _ if runs_block => Check::Effect,
+        _ if tries_values(name) => Check::IsError,
+        (None, None) if status.is_some() => Check::Status(status),
         (None, _) | (Some(Check::Identical), None) => Check::Other,
         _ if links.len() > 1 => Check::Other,
-        (Some(Check::Status(None)), Some(status)) if status.is(Kind::Symbol) => Check::Status(Some(
-            STATUSES.iter().find(|(known, _)| *known == status.text()).map_or(200, |(_, code)| *code),
-        )),
+        (Some(Check::Status(None)), Some(status)) if status.is(Kind::Symbol) => {
+            Check::Status(Some(status_code(status.text()).unwrap_or(200)))
+        }
         (Some(check), _) => check,
     };
+}
+
+/// The method that a matcher calls on its subject, with the arguments: `be_open` calls `open?`.
+pub(crate) fn asked_method<'w>(assertion: Node<'w>) -> Option<(String, Vec<Node<'w>>)> {
+    let links = chain(assertion.argument(0)?);
+    let name = bare_name(links[0])?;
+    let given = |link: &Node<'w>| link.positional().collect();
+    if tries_values(name) {
+        let naming_the_attribute = links.iter().find(|link| link.name() == Some("for")).unwrap_or(&links[0]);
+        return Some(("valid?".to_owned(), given(naming_the_attribute)));
+    }
+    let predicate = ["be_an_", "be_a_", "be_"].iter().find_map(|prefix| name.strip_prefix(prefix));
+    let method = match (predicate, name.strip_prefix("have_")) {
+        (Some(predicate), _) => format!("{predicate}?"),
+        (_, Some(owned)) => format!("has_{owned}?"),
+        _ => ["include", "cover", "exist"].contains(&name).then(|| format!("{name}?"))?,
+    };
+    Some((method, given(&links[0])))
+}
+
+/// Whether this is one of shoulda's matchers, which validate a model with values of their own.
+fn tries_values(matcher: &str) -> bool {
+    matcher.starts_with("validate_") || matcher.starts_with("allow_value")
+}
+
+/// A matcher, then each call that refines it.
+fn chain(whole: Node<'_>) -> Vec<Node<'_>> {
+    let mut links: Vec<_> = std::iter::successors(Some(whole), |link| link.receiver()).collect();
+    links.reverse();
+    links
 }

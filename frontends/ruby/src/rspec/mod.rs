@@ -13,6 +13,7 @@ mod tables;
 mod walk;
 
 pub(crate) use discovery::{is_collected, is_shipped_support, loaded_with};
+pub(crate) use matchers::asked_method;
 pub(crate) use meaning::meaning;
 pub(crate) use walk::suite;
 

@@ -84,10 +84,28 @@ impl<'w> Walker<'_, 'w> {
                 body.context.extend(definition.all(Role::Argument).skip(1).map(Context::Modifier));
                 self.expand(block, call, 1, place, body);
             }
-            None => body.add_unknown(call),
+            None => self.include_candidates(call, place, body),
         }
         if let Some(customisation) = block_of(call) {
             self.read_all(customisation, place, body);
+        }
+    }
+
+    /// Where the name is interpolated, any shared group that it may spell may be the one.
+    fn include_candidates(&mut self, call: Node<'w>, place: &Place<'w>, body: &mut Body<'w>) {
+        body.add_unknown(call);
+        let Some(name) = call.argument(0).filter(|name| name.is(Kind::Template)) else { return };
+        let fixed = |part: Option<Node<'w>>| part.and_then(Node::string).unwrap_or_default();
+        let (start, end) = (fixed(name.children().next()), fixed(name.children().last()));
+        let may_be_meant = |definition: &Node<'w>| {
+            shared_name(*definition).is_some_and(|(_, name)| name.starts_with(start) && name.ends_with(end))
+        };
+        let candidates: Vec<_> = body.definitions.latest_first().filter(may_be_meant).collect();
+        for (definition, block) in
+            candidates.into_iter().filter_map(|definition| Some((definition, block_of(definition)?)))
+        {
+            self.included.insert(definition);
+            self.expand(block, call, 1, &place.under([Context::Token(position(definition))]), body);
         }
     }
 

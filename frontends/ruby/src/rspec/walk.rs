@@ -68,7 +68,7 @@ pub(super) struct Place<'w> {
 }
 
 impl<'w> Place<'w> {
-    fn under(&self, context: impl IntoIterator<Item = Context<'w>>) -> Self {
+    pub fn under(&self, context: impl IntoIterator<Item = Context<'w>>) -> Self {
         let mut inner = Place { is_conditional: true, ..self.clone() };
         inner.around.extend(context);
         inner

@@ -1,0 +1,102 @@
+//! What the evaluator should know of Ruby's core library and of common gems.
+
+mod factories;
+mod models;
+mod rails;
+mod requests;
+mod routes;
+mod sinatra;
+mod standard;
+mod thor;
+mod validations;
+
+use testaudit_core::evaluate::{Builtin, Endpoint, EndpointKind, Habits, LibraryCall, Machine, Value, Vocabulary};
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::{Definition, Link};
+
+pub(crate) use requests::status_code;
+
+pub(crate) struct Libraries;
+
+impl Vocabulary for Libraries {
+    fn habits(&self) -> Habits {
+        Habits { integer_division: true, calls_bare_names: true, loose_arguments: true, ..Habits::default() }
+    }
+
+    fn function(&self, path: &str) -> Option<Builtin> {
+        standard::function(path)
+    }
+
+    fn method(&self, name: &str) -> Option<Builtin> {
+        standard::method(name)
+    }
+
+    fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {
+        standard::constant(path)
+    }
+
+    fn call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        (standard::call(machine, call))
+            .or_else(|| requests::call(machine, call))
+            .or_else(|| models::call(machine, call))
+            .or_else(|| factories::call(machine, call))
+            .or_else(|| thor::call(machine, call))
+    }
+
+    fn constrain_declaration<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>, input: &Value<'w>) {
+        validations::constrain_parameter(machine, declaration, input);
+    }
+
+    fn constrain_class<'w>(&self, machine: &mut Machine<'_, 'w>, class: Node<'w>, input: &Value<'w>) {
+        validations::constrain_attributes(machine, class, input);
+    }
+
+    fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
+        validations::has_validations(link, class)
+    }
+
+    fn asked_method<'w>(&self, _link: &Link<'w>, assertion: Node<'w>) -> Option<(String, Vec<Node<'w>>)> {
+        crate::rspec::asked_method(assertion)
+    }
+
+    fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
+        // The routes of Rails come first, so that their positions are the same in both lists.
+        [rails::endpoints(link, project), sinatra::endpoints(link, project), thor::endpoints(link, project)].concat()
+    }
+
+    fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {
+        match endpoint.kind {
+            EndpointKind::Route { .. } => requests::enter(machine, endpoint),
+            EndpointKind::Command { .. } => thor::enter(machine, endpoint),
+        }
+    }
+
+    fn returned<'w>(&self, machine: &mut Machine<'_, 'w>, value: &Value<'w>, node: Node<'w>) {
+        requests::returned(machine, value, node);
+    }
+}
+
+/// Whether the call is written without a receiver.
+fn is_bare(call: &LibraryCall<'_, '_>) -> bool {
+    call.receiver.is_none() && call.path == call.name
+}
+
+/// Whether a class descends from, or mixes in, something of a gem whose path starts with `prefix`.
+fn descends_from<'w>(link: &Link<'w>, class: Node<'w>, prefix: &str) -> bool {
+    link.lineage(class).iter().filter_map(Definition::external_path).any(|path| path.starts_with(prefix))
+}
+
+/// The receiverless calls in the bodies of a class and its ancestors, and in their `included` blocks.
+fn declarations<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
+    let members = link.classes_of(class).into_iter().rev().flat_map(|class| crate::resolve::members(link, class));
+    let within = |member: Node<'w>| {
+        member.child(Role::Block).filter(|_| member.name() == Some("included")).into_iter().flat_map(Node::statements)
+    };
+    let statements = members.flat_map(|member| [member].into_iter().chain(within(member)));
+    statements.filter(|statement| statement.is(Kind::Call) && statement.receiver().is_none()).collect()
+}
+
+/// The strings and symbols of a literal, or of a list of them.
+fn words(node: Node<'_>) -> impl Iterator<Item = &str> {
+    node.all(Role::Element).chain([node]).filter_map(Node::string)
+}

@@ -1,0 +1,100 @@
+//! What ActiveModel and ActiveRecord give to a model.
+
+use testaudit_core::evaluate::{Arguments, Data, LibraryCall, Machine, Value};
+use testaudit_core::ir::{Kind, Node};
+use testaudit_core::link::Link;
+
+use super::validations::{VALIDATED, has_validations};
+use super::{declarations, descends_from, is_bare};
+use crate::resolve::{camel_case, class_named};
+
+/// Class methods that build a record from attributes.
+const BUILDERS: &[&str] =
+    &["create", "create!", "build", "find_or_create_by", "find_or_create_by!", "find_or_initialize_by"];
+const FINDERS: &[&str] = &["find", "find_by", "find_by!", "first", "first!", "last", "last!", "take", "sole"];
+
+/// Methods that validate, and are true if the model is valid.
+const VALIDATORS: &[&str] = &["valid?", "validate", "validate!", "save", "save!", "update", "update!"];
+
+pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if machine.recall(VALIDATED).is_some() && call.name == "add" && call.path.contains("errors") {
+        machine.reject(call.node);
+        return Some(Value::unknown());
+    }
+    let this = machine.this();
+    let receiver = call.receiver.or(is_bare(call).then_some(&this))?;
+    if let Data::Class(class) = receiver.data {
+        return class_call(machine, receiver, class, call);
+    }
+    let class = machine.class_of(receiver).filter(|_| machine.is_running_test())?;
+    if !has_validations(machine.link(), class) && !is_record(machine.link(), class) {
+        return None;
+    }
+    match call.name {
+        "errors" => Some(Value::derived([receiver, &machine.recall(VALIDATED).unwrap_or_default()]).as_error()),
+        "reload" => Some(receiver.clone()),
+        "assign_attributes" => {
+            attributes(call.arguments).into_iter().for_each(|(name, value)| machine.set_field(receiver, &name, value));
+            Some(Value::unknown())
+        }
+        name if name == "invalid?" || VALIDATORS.contains(&name) => {
+            Some(validate(machine, receiver, class, call).as_failure(name == "invalid?"))
+        }
+        name => Some(Value::instance(associated(machine.link(), class, name)?).traced_to(receiver)),
+    }
+}
+
+fn class_call<'w>(
+    machine: &mut Machine<'_, 'w>,
+    receiver: &Value<'w>,
+    class: Node<'w>,
+    call: &LibraryCall<'_, 'w>,
+) -> Option<Value<'w>> {
+    let builds = BUILDERS.contains(&call.name);
+    if !builds && !FINDERS.contains(&call.name) || !is_record(machine.link(), class) {
+        return None;
+    }
+    Some(if builds { machine.call(receiver, call.arguments.clone(), call.node) } else { Value::instance(class) })
+}
+
+fn is_record<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    ["ActiveRecord.Base", "ApplicationRecord", "Mongoid.Document"].iter().any(|base| descends_from(link, class, base))
+}
+
+/// Attributes that were set since the model was built count as given to its constructor.
+fn validate<'w>(
+    machine: &mut Machine<'_, 'w>,
+    model: &Value<'w>,
+    class: Node<'w>,
+    call: &LibraryCall<'_, 'w>,
+) -> Value<'w> {
+    attributes(call.arguments).into_iter().for_each(|(name, value)| machine.set_field(model, &name, value));
+    let mut fields = model.fields();
+    // A matcher such as `validate_length_of(:name)` tries values of its own.
+    fields.extend(call.argument(0).and_then(Value::string).map(|attribute| (attribute.to_owned(), Value::unknown())));
+    let has_constructor = machine.link().class_member(class, "initialize").is_some();
+    if fields.is_empty() || has_constructor {
+        return Value::derived([model]);
+    }
+    let keywords = fields.into_iter().map(|(name, value)| (name.trim_start_matches('@').into(), value)).collect();
+    let open = matches!(&model.data, Data::Object(object) if object.open.get());
+    let validated =
+        machine.call(&Data::Class(class).into(), Arguments { keywords, open, ..Arguments::default() }, call.node);
+    machine.remember(VALIDATED, Value::derived([&validated]));
+    Value::derived([&validated])
+}
+
+pub(super) fn attributes<'w>(arguments: &Arguments<'w>) -> Vec<(String, Value<'w>)> {
+    arguments.positional.iter().flat_map(Value::fields).chain(arguments.keyword_record().fields()).collect()
+}
+
+/// The class of the one record that an association of this name gives.
+fn associated<'w>(link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+    let declares = |call: &Node<'w>| {
+        matches!(call.name(), Some("belongs_to" | "has_one"))
+            && call.argument(0).is_some_and(|own| own.is(Kind::Symbol) && own.text() == name)
+    };
+    let association = declarations(link, class).into_iter().find(declares)?;
+    let written = association.keyword("class_name").and_then(Node::string);
+    class_named(link, class, &written.map_or_else(|| camel_case(name), str::to_owned))
+}

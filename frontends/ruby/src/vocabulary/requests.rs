@@ -1,0 +1,174 @@
+//! HTTP from both sides: the requests that rack-test and Rails send, and the handlers that answer.
+
+use testaudit_core::evaluate::{Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use testaudit_core::ir::{Kind, Node, Role};
+
+use super::{is_bare, rails};
+
+pub(super) const VERBS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
+
+/// The names that Rack gives to the statuses of failure.
+const FAILURES: &[(&str, u16)] = &[
+    ("bad_request", 400),
+    ("unauthorized", 401),
+    ("payment_required", 402),
+    ("forbidden", 403),
+    ("not_found", 404),
+    ("missing", 404),
+    ("method_not_allowed", 405),
+    ("not_acceptable", 406),
+    ("request_timeout", 408),
+    ("conflict", 409),
+    ("gone", 410),
+    ("precondition_failed", 412),
+    ("payload_too_large", 413),
+    ("content_too_large", 413),
+    ("unsupported_media_type", 415),
+    ("unprocessable", 422),
+    ("unprocessable_entity", 422),
+    ("unprocessable_content", 422),
+    ("locked", 423),
+    ("too_many_requests", 429),
+    ("client_error", 400),
+    ("error", 500),
+    ("server_error", 500),
+    ("internal_server_error", 500),
+    ("not_implemented", 501),
+    ("bad_gateway", 502),
+    ("service_unavailable", 503),
+    ("gateway_timeout", 504),
+];
+
+/// What a test can read of the last request's outcome.
+const OUTCOMES: &[&str] = &["flash", "session", "cookies", "assigns", "json", "json_response"];
+
+/// The keywords of a request in Rails that are no parameters.
+const REQUEST_OPTIONS: &[&str] = &["params", "headers", "env", "xhr", "as", "session", "format", "flash", "body"];
+
+/// Set while a route's handler is read.
+const HANDLING: &str = "handling a request";
+
+/// The code of a status of failure, by its name.
+pub(crate) fn status_code(name: &str) -> Option<u16> {
+    FAILURES.iter().find(|(known, _)| *known == name).map(|(_, code)| *code)
+}
+
+pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if machine.is_running_test() {
+        in_test(machine, call)
+    } else {
+        machine.recall(HANDLING).and_then(|_| in_handler(machine, call))
+    }
+}
+
+fn in_test<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if let Some(response) =
+        call.receiver.filter(|receiver| matches!(receiver.data, Data::Object(_)) && machine.is_response(receiver))
+    {
+        let part = Value::derived([response]);
+        return Some(match (call.name, call.name.strip_suffix('?')) {
+            ("status" | "code" | "response_code", _) => part.as_status(),
+            (_, Some("ok" | "successful")) => part.as_failure(false),
+            (_, Some(status)) if status_code(status).is_some() => part.as_failure(true),
+            _ => part,
+        });
+    }
+    let is_mock_request = call.path.starts_with("Rack.MockRequest()") || call.path.starts_with("Rack.Test.Session()");
+    match call.name {
+        verb if VERBS.contains(&verb) && (is_bare(call) || is_mock_request) => send(machine, call),
+        _ if !is_bare(call) => None,
+        "last_response" | "response" => Some(machine.last_response()),
+        name if OUTCOMES.contains(&name) => Some(Value::derived([&machine.last_response()])),
+        _ => rails::path_helper(machine, call),
+    }
+}
+
+fn send<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let (target, arguments) = (call.argument(0)?, call.arguments);
+    let response =
+        rails::request(machine, call, target).unwrap_or_else(|| machine.request(&Value::text(call.name), target));
+    let is_rails = arguments.keywords.iter().all(|(keyword, _)| REQUEST_OPTIONS.contains(&&**keyword));
+    let named = ["params", "body", "input"].into_iter().find_map(|keyword| arguments.keyword(keyword)).cloned();
+    let values = call
+        .argument(1)
+        .cloned()
+        .or(named)
+        .or_else(|| (!is_rails || arguments.open).then(|| arguments.keyword_record()));
+    values.into_iter().for_each(|values| machine.add_to_request(&response, &values));
+    Some(response)
+}
+
+/// The nodes of a route are its handler, and for Rails also its controller.
+pub(super) fn enter(machine: &mut Machine<'_, '_>, endpoint: &Endpoint) {
+    let EndpointKind::Route { path, .. } = &endpoint.kind else { return };
+    let mut nodes = endpoint.nodes.iter().filter_map(|&id| machine.link().node(id));
+    let Some(handler) = nodes.next() else { return };
+    let this = nodes.next().or_else(|| handler.enclosing(Kind::Class)).map(Value::instance);
+    machine.remember(HANDLING, Value::unknown());
+    let names =
+        path.split('/').filter_map(|segment| segment.strip_prefix(':')).take(handler.all(Role::Parameter).count());
+    let arguments = names.map(|name| machine.input(name.trim_end_matches('?'))).collect();
+    let handler = machine.function_value(handler, this);
+    machine.run_handler(&handler, arguments);
+}
+
+fn in_handler<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if let Some(parameters) = call.receiver.filter(|receiver| matches!(receiver.data, Data::Input(_))) {
+        return strong_parameters(machine, parameters, call);
+    }
+    let status = call.argument(0);
+    match call.path {
+        "params" | "request().params" | "request().body().read" | "request().raw_post" => {
+            return Some(machine.inputs());
+        }
+        "halt" | "error" if is_failure(status) => machine.reject_and_stop(call.node),
+        "not_found" => machine.reject_and_stop(call.node),
+        "status" | "head" if is_failure(status) => machine.reject(call.node),
+        "render" if is_failure(call.arguments.keyword("status")) => machine.reject(call.node),
+        _ => return None,
+    }
+    Some(Value::unknown())
+}
+
+fn strong_parameters<'w>(
+    machine: &mut Machine<'_, 'w>,
+    parameters: &Value<'w>,
+    call: &LibraryCall<'_, 'w>,
+) -> Option<Value<'w>> {
+    match call.name {
+        "require" | "dig" => {
+            let names: Vec<_> = call.arguments.positional.iter().map(Value::string).collect::<Option<_>>()?;
+            Some(names.into_iter().fold(parameters.clone(), |outer, name| machine.input_field(&outer, name)))
+        }
+        "permit" | "permit!" | "slice" => {
+            for name in call.arguments.positional.iter().filter_map(Value::string) {
+                machine.input_field(parameters, name);
+            }
+            Some(parameters.clone())
+        }
+        _ => None,
+    }
+}
+
+/// A Sinatra handler may return its status, alone or first in a list.
+pub(super) fn returned<'w>(machine: &mut Machine<'_, 'w>, value: &Value<'w>, node: Node<'w>) {
+    let is_block = node.enclosing(Kind::Function).is_some_and(|handler| handler.name().is_none());
+    if is_block && machine.recall(HANDLING).is_some() && first(value).integer().is_some() && is_failure(Some(value)) {
+        machine.reject(node);
+    }
+}
+
+fn is_failure(status: Option<&Value<'_>>) -> bool {
+    status.map(first).is_some_and(|status| match &status.data {
+        Data::Symbol(name) => status_code(name).is_some(),
+        _ => status.integer().is_some_and(|code| (400..600).contains(&code)),
+    })
+}
+
+fn first<'w>(value: &Value<'w>) -> Value<'w> {
+    if let Data::List(list) = &value.data {
+        list.items.borrow().first().cloned().unwrap_or_default()
+    } else {
+        value.clone()
+    }
+}

@@ -1,0 +1,134 @@
+//! The commands of Thor applications.
+
+use testaudit_core::evaluate::{
+    CommandOption, Constraint, Data, Endpoint, EndpointKind, LibraryCall, Machine, Strength, Value,
+};
+use testaudit_core::ir::{Flags, Kind, Node, Role};
+use testaudit_core::link::Link;
+
+use super::{declarations, descends_from, is_bare, words};
+use crate::lies_with_tests;
+
+/// Set while a command is read.
+const RUNNING: &str = "running a command";
+
+/// Subcommands within subcommands.
+const DEEPEST: usize = 8;
+
+pub(super) fn endpoints(link: &Link<'_>, project: &str) -> Vec<Endpoint> {
+    let files = link.files_containing(project, "rb", &["< Thor", "< ::Thor", "  desc \"", "  desc '"]);
+    let modules = files.into_iter().filter(|file| !lies_with_tests(link, file)).filter_map(|file| link.module(file));
+    let nodes = modules.flat_map(|module| module.root().subtree());
+    let classes: Vec<_> = nodes.filter(|node| node.is(Kind::Class) && descends_from(link, *node, "Thor")).collect();
+    classes.iter().flat_map(|&class| commands(link, class, prefix(link, &classes, class))).collect()
+}
+
+/// The words under which other classes mount this one as a subcommand.
+fn prefix<'w>(link: &Link<'w>, classes: &[Node<'w>], class: Node<'w>) -> Vec<String> {
+    let mounting = |&(inner, _): &(Node<'w>, &'w str)| {
+        let mut calls =
+            classes.iter().flat_map(|outer| outer.all(Role::Member)).filter(|call| call.name() == Some("subcommand"));
+        let call =
+            calls.find(|call| call.argument(1).is_some_and(|mounted| link.follow(mounted).class() == Some(inner)))?;
+        Some((call.owner()?, call.argument(0)?.string()?))
+    };
+    let mut prefix: Vec<_> = std::iter::successors(Some((class, "")), mounting)
+        .skip(1)
+        .take(DEEPEST)
+        .map(|(_, word)| word.to_owned())
+        .collect();
+    prefix.reverse();
+    prefix
+}
+
+/// The nodes of a command are its method, then the declarations of its options.
+fn commands<'w>(link: &Link<'w>, class: Node<'w>, prefix: Vec<String>) -> Vec<Endpoint> {
+    let shared: Vec<_> =
+        declarations(link, class).into_iter().filter(|call| call.name() == Some("class_option")).collect();
+    let (mut commands, mut usage, mut declared) = (Vec::new(), None, shared.clone());
+    for member in class.all(Role::Member) {
+        match (member.kind(), member.name()) {
+            (Kind::Call, Some("desc")) => usage = member.argument(0).map(|usage| usage.text()),
+            (Kind::Call, Some("option" | "method_option")) => declared.push(member),
+            (Kind::Call, Some("subcommand")) => usage = None,
+            (Kind::Function, Some(name)) if !member.has(Flags::STATIC) => {
+                let declared = std::mem::replace(&mut declared, shared.clone());
+                let Some(usage) = usage.take() else { continue };
+                let written = usage.split(' ').next().filter(|word| word.replace('-', "_") == name).unwrap_or(name);
+                let arguments = member.all(Role::Parameter).filter_map(Node::name);
+                let arguments =
+                    arguments.map(|name| CommandOption { name: name.to_owned(), flags: Vec::new(), takes_value: true });
+                let options = arguments.chain(declared.iter().copied().filter_map(option)).collect();
+                let kind = EndpointKind::Command {
+                    words: prefix.iter().cloned().chain([written.to_owned()]).collect(),
+                    options,
+                };
+                commands.push(Endpoint {
+                    kind,
+                    declaration: member.id(),
+                    nodes: [member].into_iter().chain(declared).map(Node::id).collect(),
+                });
+            }
+            _ => {}
+        }
+    }
+    commands
+}
+
+fn option(declaration: Node<'_>) -> Option<CommandOption> {
+    let name = declaration.argument(0)?.string()?;
+    let (dashed, is_switch) =
+        (name.replace('_', "-"), declaration.keyword("type").and_then(Node::string) == Some("boolean"));
+    let aliases = declaration.keyword("aliases").into_iter().flat_map(words);
+    let aliases = aliases.map(|alias| if alias.starts_with('-') { alias.to_owned() } else { format!("-{alias}") });
+    let flags = [format!("--{dashed}"), format!("--{name}")]
+        .into_iter()
+        .chain(is_switch.then(|| format!("--no-{dashed}")))
+        .chain(aliases);
+    Some(CommandOption { name: name.to_owned(), flags: flags.collect(), takes_value: !is_switch })
+}
+
+pub(super) fn enter(machine: &mut Machine<'_, '_>, endpoint: &Endpoint) {
+    let nodes: Vec<_> = endpoint.nodes.iter().filter_map(|&id| machine.link().node(id)).collect();
+    let Some((&method, options)) = nodes.split_first() else { return };
+    for &option in options {
+        let Some(name) = option.argument(0).and_then(Node::string) else { continue };
+        let (input, settings) = (machine.input(name), machine.arguments(option));
+        settings.keyword("default").into_iter().for_each(|default| machine.declare_default(&input, default));
+        let is_required =
+            settings.keyword("required").is_some_and(|required| matches!(required.data, Data::Boolean(true)));
+        let members = settings.keyword("enum").and_then(|members| machine.elements(members));
+        for constraint in members.map(Constraint::OneOf).into_iter().chain(is_required.then_some(Constraint::Required))
+        {
+            machine.constrain(&input, constraint, option, Strength::Enforced);
+        }
+    }
+    machine.remember(RUNNING, Value::unknown());
+    let arguments =
+        method.all(Role::Parameter).map(|parameter| machine.input(parameter.name().unwrap_or_default())).collect();
+    let method = machine.function_value(method, None);
+    machine.run_handler(&method, arguments);
+}
+
+pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if call.name == "options" && is_bare(call) {
+        return machine.recall(RUNNING).map(|_| machine.inputs());
+    }
+    let receiver = call.receiver.filter(|_| matches!(call.name, "start" | "invoke") && machine.is_running_test())?;
+    let class = if let Data::Class(class) = receiver.data { class } else { machine.class_of(receiver)? };
+    let first = call.argument(0).filter(|_| descends_from(machine.link(), class, "Thor"))?;
+    let mut line = if call.name == "start" { machine.elements(first) } else { Some(vec![first.clone()]) };
+    if let (Some(line), "invoke") = (&mut line, call.name) {
+        line.extend(call.argument(1).and_then(|arguments| machine.elements(arguments)).unwrap_or_default());
+    }
+    // A class may be started on its own although another mounts it, and `-` and `_` are alike.
+    let name = line.as_ref().and_then(|line| line.first()?.string()).map(|name| name.replace('-', "_"));
+    let method = name.and_then(|name| machine.link().class_member(class, &name)).map(Node::id);
+    let own = machine.endpoints().iter().position(|endpoint| Some(endpoint.declaration) == method);
+    let line = line.map(|line| Value::list(line.into_iter().skip(usize::from(own.is_some())).collect()));
+    let outcome = machine.command(&line.unwrap_or_default(), own);
+    if call.name == "invoke" {
+        machine.add_to_request(&outcome, &call.argument(2).cloned().unwrap_or_else(|| call.arguments.keyword_record()));
+    }
+    Some(outcome)
+}
