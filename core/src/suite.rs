@@ -101,6 +101,9 @@ pub enum Context<'w> {
     /// The runner fills every parameter by its name, also one that no provider here has, such as a
     /// built-in fixture. Only a table's targets remain locals.
     ParametersByName,
+    /// The paths of the test files that see this file's variables without an import, and so may
+    /// change them. It is no part of what is compared.
+    Neighbours(Rc<[&'w str]>),
     /// The whole body must raise, as with `@Test(expected = …)`; the node is the error's type.
     ExpectsError(Node<'w>),
     /// Marked as an integration test by this tag or marker. Core itself knows the usual folders.

@@ -103,7 +103,7 @@ impl<'w> Builder<'_, '_, 'w> {
             Context::Token(text) => drop(self.count("token").text(text)),
             Context::Integration(mark) => drop(self.count("integration").text(mark)),
             Context::SharedReceiver => drop(self.count("one receiver")),
-            Context::ParametersByName => {}
+            Context::ParametersByName | Context::Neighbours(_) => {}
             Context::SharedState(state) => {
                 self.count("state").text(state);
                 self.share(state.clone());
@@ -251,7 +251,7 @@ impl<'w> Builder<'_, '_, 'w> {
 
     fn variable(&mut self, variable: Node<'w>) {
         let (setting, library, name) = (self.setting, self.setting.library, variable.text());
-        let mut outlives_tests = true;
+        let mut outlives_tests = !setting.settled.contains(&variable);
         if state::is_field(variable) {
             let is_lasting = setting.shares_receiver || setting.lasting_members.contains(name);
             outlives_tests = is_lasting && !setting.fresh_members.contains(name);

@@ -123,6 +123,7 @@ fn describe_context<'w>(context: &Context<'w>) -> (String, Option<Node<'w>>) {
         Context::TitleIsInput(how) => (format!("the title is an input: {how}"), None),
         Context::Integration(mark) => (format!("integration test: {mark}"), None),
         Context::SharedReceiver => ("one instance serves all the tests of the class".to_owned(), None),
+        Context::Neighbours(files) => (format!("{} files share their variables", files.len()), None),
         Context::ParametersByName => ("parameters are filled by name".to_owned(), None),
     }
 }

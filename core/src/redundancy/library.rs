@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,20 +10,20 @@ use super::read::{Form, Reading, Unit};
 use crate::ir::{FileId, Kind, Module, Node};
 use crate::link::Link;
 use crate::path;
-use crate::suite::TestRun;
-
-type Mentions<'w> = FxHashMap<&'w str, Vec<Node<'w>>>;
+use crate::suite::{Context, TestRun};
 
 pub(super) struct Library<'l, 'w> {
     pub link: &'l Link<'w>,
     /// The files in which the tests at hand are written.
     pub test_modules: Vec<&'w Module>,
+    /// The files that share variables with them.
+    pub neighbours: Rc<[&'w str]>,
     tests: FxHashSet<Node<'w>>,
     /// The nodes that have a test somewhere below them.
     holders: FxHashSet<Node<'w>>,
     units: Memo<(Node<'w>, Form), Rc<Unit<'w>>>,
     test_code: Memo<FileId, bool>,
-    mentions: Memo<FileId, Rc<Mentions<'w>>>,
+    mentions: Memo<FileId, Arc<Mentions>>,
     pub states: Memo<Node<'w>, bool>,
     pub resets: Memo<Node<'w>, Rc<[Node<'w>]>>,
 }
@@ -36,9 +37,13 @@ impl<'l, 'w> Library<'l, 'w> {
         let mut test_modules: Vec<_> = runs.iter().map(|run| run.declaration.module()).collect();
         test_modules.sort_by_key(|module| module.id);
         test_modules.dedup_by_key(|module| module.id);
+        let listed = |context: &Context<'w>| {
+            if let Context::Neighbours(files) = context { Some(Rc::clone(files)) } else { None }
+        };
         Library {
             link,
             test_modules,
+            neighbours: runs.first().and_then(|run| run.full_context().find_map(listed)).unwrap_or_default(),
             tests: runs.iter().filter_map(|run| run.function).collect(),
             holders,
             units: Memo::default(),
@@ -77,18 +82,24 @@ impl<'l, 'w> Library<'l, 'w> {
 
     /// The members, free names and imports in a file that are spelt `name`.
     pub fn mentions(&self, module: &'w Module, name: &str) -> Vec<Node<'w>> {
-        let mentions = self.mentions.get(module.id, || {
-            let mut mentions = Mentions::default();
-            for node in module.root().subtree() {
-                if matches!(node.kind(), Kind::Member | Kind::Imported)
-                    || (node.is(Kind::Name) && node.binding().is_none())
-                {
-                    mentions.entry(node.text()).or_default().push(node);
-                }
-            }
-            Rc::new(mentions)
-        });
-        mentions.get(name).cloned().unwrap_or_default()
+        let mentions = self.mentions.get(module.id, || self.link.shared(&module.path, |_| Mentions::of(module)));
+        mentions.0.get(name).into_iter().flatten().filter_map(|&index| module.node(index)).collect()
+    }
+}
+
+/// The positions in one file of its members, free names and imports, by their text.
+struct Mentions(FxHashMap<String, Vec<u32>>);
+
+impl Mentions {
+    fn of(module: &Module) -> Self {
+        let is_mention = |node: &Node<'_>| {
+            matches!(node.kind(), Kind::Member | Kind::Imported) || (node.is(Kind::Name) && node.binding().is_none())
+        };
+        let mut by_text: FxHashMap<&str, Vec<u32>> = FxHashMap::default();
+        for node in module.root().subtree().filter(is_mention) {
+            by_text.entry(node.text()).or_default().push(node.id().index);
+        }
+        Mentions(by_text.into_iter().map(|(text, positions)| (text.to_owned(), positions)).collect())
     }
 }
 

@@ -56,6 +56,8 @@ pub(super) struct Setting<'r, 'w> {
     pub fresh_members: FxHashSet<&'w str>,
     /// Members of the receiver that a hook sets once, to something that can change.
     pub lasting_members: FxHashSet<&'w str>,
+    /// Variables that a hook sets once, to a constant.
+    pub settled: Vec<Node<'w>>,
     pub shares_receiver: bool,
     fills_by_name: bool,
     provides_names: bool,
@@ -75,6 +77,7 @@ impl<'r, 'w> Setting<'r, 'w> {
             columns: FxHashMap::default(),
             fresh_members: FxHashSet::default(),
             lasting_members: FxHashSet::default(),
+            settled: Vec::new(),
             shares_receiver: false,
             fills_by_name: false,
             provides_names: false,
@@ -124,6 +127,9 @@ impl<'r, 'w> Setting<'r, 'w> {
         let can_change =
             |member: &Node<'w>| member.initializer().is_none_or(|value| mutability::levels(link, value) > 0);
         self.lasting_members.extend(written.filter(can_change).map(Node::text));
+        let settled =
+            |&write: &Node<'w>| link.resolve(write).node().filter(|variable| self.library.settles(write, *variable));
+        self.settled.extend(self.library.resets(hook).iter().filter_map(settled));
     }
 
     fn add_columns(&mut self, table: &Table<'w>) {

@@ -97,7 +97,11 @@ fn is_slot<'w>(link: &Link<'w>, token: &Token<'w>, function: Node<'w>) -> bool {
         return false;
     }
     let Some(parent) = literal.parent() else { return false };
-    if parent.is(Kind::Template) || (parent.is(Kind::Index) && literal.string().is_some()) || steers_the_test(literal) {
+    if parent.is(Kind::Template)
+        || is_map_key(link, literal, parent)
+        || (parent.is(Kind::Index) && literal.string().is_some())
+        || steers_the_test(literal)
+    {
         return false;
     }
     let mut around = literal.ancestors().take_while(|outer| *outer != function);
@@ -107,6 +111,30 @@ fn is_slot<'w>(link: &Link<'w>, token: &Token<'w>, function: Node<'w>) -> bool {
             || outer.is(Kind::Case) && outer.all(Role::Condition).any(|label| label.contains(literal))
     }) && literal.role() != Role::Type
         && !in_statement.any(|outer| selects(link, outer, literal))
+}
+
+/// Whether a literal is a key given to a library's map.
+fn is_map_key<'w>(link: &Link<'w>, literal: Node<'w>, call: Node<'w>) -> bool {
+    let Some(position) =
+        call.positional().position(|argument| argument == literal).filter(|_| literal.string().is_some())
+    else {
+        return false;
+    };
+    let is_map_type =
+        |node: Node<'w>| link.type_definition(node).external_path().is_some_and(|path| path.ends_with("Map"));
+    let is_map = |map: Node<'w>| {
+        let value = link.value_of(map);
+        value.is(Kind::Record)
+            || is_map_type(map)
+            || map.declared_type().into_iter().chain(value.child(Role::Callee)).any(is_map_type)
+    };
+    match call.name() {
+        Some("of" | "entry") => position % 2 == 0 && call.receiver().is_some_and(is_map_type),
+        Some("put" | "set" | "get" | "fetch" | "has" | "containsKey") => {
+            position == 0 && call.receiver().is_some_and(is_map)
+        }
+        _ => false,
+    }
 }
 
 fn selects<'w>(link: &Link<'w>, call: Node<'w>, literal: Node<'w>) -> bool {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::library::Library;
-use super::mutability::{READING_METHODS, STEPS, only_reads, variable_levels};
+use super::mutability::{READING_METHODS, STEPS, levels, only_reads, variable_levels};
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::link::Definition;
 
@@ -40,6 +40,16 @@ impl<'w> Library<'_, 'w> {
         })
     }
 
+    /// Whether `write` is the only one that gives a variable a value, and that value a constant.
+    pub fn settles(&self, write: Node<'w>, variable: Node<'w>) -> bool {
+        let is_other_write = |used: &Node<'w>| {
+            *used != write
+                && used.writer().is_some_and(|writer| !writer.is(Kind::Assign) || writer.child(Role::Value).is_some())
+        };
+        write.initializer().is_some_and(|value| levels(self.link, value) == 0)
+            && !self.uses(variable).iter().any(is_other_write)
+    }
+
     /// State inside the code under test or a dependency is taken not to matter, unless the tests
     /// handle it themselves.
     fn changes_production(&self, variable: Node<'w>, used: Node<'w>) -> bool {
@@ -67,7 +77,9 @@ impl<'w> Library<'_, 'w> {
         if !is_member && variable.enclosing(Kind::Function).is_some() {
             return uses;
         }
-        let others = self.test_modules.iter().copied().filter(|module| module.id != home.id);
+        let neighbours =
+            self.neighbours.iter().filter(|_| at_home && !is_member).filter_map(|path| self.link.module(path));
+        let others = self.test_modules.iter().copied().chain(neighbours).filter(|module| module.id != home.id);
         let modules = others.chain((at_home && (is_member || variable.binding().is_none())).then_some(home));
         for mention in modules.flat_map(|module| self.mentions(module, variable.text())) {
             let may_be_it = match self.link.resolve(mention) {

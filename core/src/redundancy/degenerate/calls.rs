@@ -9,6 +9,8 @@ use crate::suite::{Context, Provider};
 /// Library functions that leave zero as it is.
 const ROUNDINGS: &[&str] =
     &["abs", "ceil", "float", "float64", "floor", "int", "int64", "round", "to_f", "to_i", "trunc"];
+/// Methods that give an empty list of an empty one.
+const VIEWS: &[&str] = &["filter", "map", "select", "stream"];
 const APPENDS: &[&str] = &["add", "append", "push"];
 
 /// A value, with its keyword if it has one.
@@ -53,7 +55,7 @@ impl<'m, 'w> Machine<'m, 'w> {
         receiver: Option<Value<'w>>,
         arguments: &[Argument<'w>],
     ) -> Option<Value<'w>> {
-        let name = call.name().unwrap_or_default().to_ascii_lowercase();
+        let name = call.child(Role::Callee)?.subtree().find_map(Node::name).unwrap_or_default().to_ascii_lowercase();
         let values: Vec<_> = arguments.iter().map(|(_, value)| *value).collect();
         let first =
             receiver.filter(|value| !matches!(value, Value::Steady)).or(values.first().copied()).unwrap_or_default();
@@ -62,6 +64,7 @@ impl<'m, 'w> Machine<'m, 'w> {
         {
             match name.as_str() {
                 name if APPENDS.contains(&name) => return Some(Value::Steady).inspect(|_| items.extend(&values)),
+                name if VIEWS.iter().any(|view| name.starts_with(view)) && items.is_empty() => return Some(first),
                 "reduce" | "inject" | "sum" if items.is_empty() => {
                     return Some(values.iter().copied().find(|value| value.number().is_some()).unwrap_or(Value::ZERO));
                 }
@@ -76,6 +79,14 @@ impl<'m, 'w> Machine<'m, 'w> {
         }
         match (name.as_str(), &values[..]) {
             (name, _) if ROUNDINGS.contains(&name) && first.is_pinned_at_zero() => return Some(Value::ZERO),
+            ("append", &[list, item]) if let Some(items) = self.items(list) => {
+                return Some(self.list([items, vec![item]].concat()));
+            }
+            ("len", &[list]) if let Some(items) = self.items(list) => return Some(Value::constant(items.len() as f64)),
+            ("sum", &[list]) if let Some(items) = self.items(list) => {
+                return Some(items.into_iter().fold(Value::ZERO, |sum, item| sum.combine("+", item)));
+            }
+            (name, []) if name.ends_with("list") && receiver.is_none() => return Some(self.list(Vec::new())),
             ("max" | "min", &[left, right]) => return Some(left.combine(&name, right)),
             _ => {}
         }

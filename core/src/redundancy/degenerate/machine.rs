@@ -88,7 +88,8 @@ impl<'w> Machine<'_, 'w> {
             Kind::Operator => self.operator(node)?,
             Kind::Assign => self.assign(node)?,
             Kind::Call | Kind::Construct => self.call(node)?,
-            Kind::Collection | Kind::Record if node.tag() != "comprehension" => self.build(node, None)?,
+            Kind::Collection if node.tag() == "comprehension" => self.evaluate(part(Role::Element)?)?,
+            Kind::Collection | Kind::Record => self.build(node, None)?,
             Kind::Block => self.block(node)?,
             Kind::Branch => self.branch(node)?,
             Kind::Loop => self.repeat(node)?,
@@ -159,15 +160,28 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn repeat(&mut self, repetition: Node<'w>) -> Option<Value<'w>> {
-        let Value::Object(list) = self.evaluate(repetition.child(Role::Value)?)? else { return None };
-        let object = &self.objects[list];
+        let source = self.evaluate(repetition.child(Role::Value)?)?;
         let target = repetition.child(Role::Target)?;
         let target = if repetition.tag() == "pairs" { target.all(Role::Element).last()? } else { target };
-        for item in object.items.clone()? {
+        let mut results = Vec::new();
+        for item in self.items(source)? {
             self.store(target, item)?;
-            self.evaluate(repetition.child(Role::Body)?)?;
+            results.push(self.evaluate(repetition.child(Role::Body)?)?);
         }
-        Some(Value::Steady)
+        Some(self.list(results))
+    }
+
+    /// The elements of a list; one that was never set has none.
+    pub fn items(&self, list: Value<'w>) -> Option<Vec<Value<'w>>> {
+        if let Value::Object(list) = list {
+            self.objects[list].items.clone()
+        } else {
+            list.is_pinned_at_zero().then(Vec::new)
+        }
+    }
+
+    pub fn list(&mut self, items: Vec<Value<'w>>) -> Value<'w> {
+        self.allocate(Object { items: Some(items), ..Object::default() })
     }
 
     fn operator(&mut self, node: Node<'w>) -> Option<Value<'w>> {

@@ -145,7 +145,14 @@ impl<'l, 'w> Reader<'l, 'w> {
                 known => return self.refer(Reference::Fixed(Target::of(known, node))),
             },
             Kind::Class if node != root => self.note_decorators(node),
-            Kind::Assign if !node.text().is_empty() => self.note_update(node.child(Role::Target)),
+            Kind::Assign if !node.text().is_empty() || builds_on_itself(node) => {
+                self.note_update(node.child(Role::Target))
+            }
+            // A default that is built with the function is one object for all its calls.
+            Kind::Collection | Kind::Record if node.has(Flags::OUTSIDE) && node.tag() != "tuple" => {
+                let parameter = node.parent().filter(|parameter| parameter.parent() == Some(root));
+                self.unit.updates = self.unit.updates.or(parameter.and_then(|parameter| parameter.child(Role::Target)));
+            }
             Kind::Operator if matches!(node.text(), "++" | "--") => self.note_update(node.child(Role::Operand)),
             _ => {}
         }
@@ -291,6 +298,15 @@ fn first_name(mut node: Node<'_>) -> Option<Node<'_>> {
         node = node.child(Role::Object)?;
     }
     node.is(Kind::Name).then_some(node)
+}
+
+/// As `tally.count = tally.count + 1` does.
+fn builds_on_itself(assign: Node<'_>) -> bool {
+    let Some(first) = assign.child(Role::Target).filter(|target| !target.is(Kind::Name)).and_then(first_name) else {
+        return false;
+    };
+    let is_same = |name: Node<'_>| name.is(Kind::Name) && name.text() == first.text();
+    assign.all(Role::Value).flat_map(Node::subtree).any(is_same)
 }
 
 fn is_variable_of(name: Node<'_>, root: Node<'_>) -> bool {

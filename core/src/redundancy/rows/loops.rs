@@ -65,7 +65,10 @@ impl<'w> Repetition<'w> {
                 Key::Position(_) => true,
                 Key::Identity(Target::Unknown { .. }) => false,
                 Key::Identity(target) => node.writer().is_none() && !body.setting.leads_to_objects(target),
-                _ => node.role() == Role::Callee && node.parent().is_some_and(|call| body.link.meaning(call).is_some()),
+                _ => {
+                    node.role() == Role::Callee
+                        && node.ancestors().take(2).any(|outer| body.link.meaning(outer).is_some())
+                }
             },
             // What is deferred to the end of the test is still open in the next turn.
             _ => !node.is(Kind::Defer) || node.enclosing(Kind::Function) != self.whole.enclosing(Kind::Function),

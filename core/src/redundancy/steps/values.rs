@@ -143,7 +143,8 @@ impl<'w> PlainCheck<'w> {
         PlainCheck { check: MISSING, negated, continues, subject, literal: None }
     }
 
-    /// A comparison with null or a boolean as its shorthand. Text is equal just when it is identical.
+    /// A comparison with null or a boolean as its shorthand. Text, and a number where
+    /// the language has one type of them, is equal just when it is identical.
     fn shortened(self) -> Self {
         let shorthand = |check| PlainCheck { check, literal: None, ..self };
         match self.literal.map(|literal| (literal.kind(), literal.text(), literal.tag())) {
@@ -151,7 +152,7 @@ impl<'w> PlainCheck<'w> {
             Some((Kind::Null, ..)) => shorthand(Check::Null),
             Some((Kind::Boolean, "true", _)) => shorthand(Check::True),
             Some((Kind::Boolean, ..)) => shorthand(Check::False),
-            Some((Kind::Text, ..)) => PlainCheck { check: Check::Equal, ..self },
+            Some((Kind::Text, ..) | (_, _, "number")) => PlainCheck { check: Check::Equal, ..self },
             _ => self,
         }
     }
