@@ -148,5 +148,8 @@ pub(crate) fn offers(owner: &str, name: &str) -> bool {
 
 /// Whether a list of words holds `name`; a word that ends in `*` stands for all that start so.
 pub(crate) fn lists(words: &str, name: &str) -> bool {
-    words.split(' ').any(|word| word.strip_suffix('*').map_or(word == name, |start| name.starts_with(start)))
+    words.as_bytes().split(|byte| *byte == b' ').any(|word| match word {
+        [start @ .., b'*'] => name.as_bytes().starts_with(start),
+        _ => word == name.as_bytes(),
+    })
 }

@@ -23,7 +23,9 @@ enum Sought {
 pub(crate) fn free<'w>(link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
     let sought = match (name.declares(), name.role(), name.parent()) {
         (Declares::Unscoped, Role::Target, Some(imported)) => return link.resolve(imported),
-        (Declares::Unscoped, Role::Callee, Some(call)) if call.is(Kind::Call) => Sought::Method(call.all(Role::Argument).count()),
+        (Declares::Unscoped, Role::Callee, Some(call)) if call.is(Kind::Call) => {
+            Sought::Method(call.all(Role::Argument).count())
+        }
         (Declares::Unscoped, ..) => return Definition::external(name.text()),
         (_, Role::Type | Role::Base | Role::Throws | Role::Callee, _) => Sought::Type,
         _ => Sought::VariableOrType,
@@ -57,8 +59,9 @@ fn classes_around(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 
 fn in_enclosing_classes<'w>(link: &Link<'w>, name: Node<'w>, sought: Sought) -> Option<Node<'w>> {
     let own_type_parameter = || {
-        let declared = name.enclosing(Kind::Class)?.all(Role::Extra).flat_map(Node::subtree);
-        declared.into_iter().find(|other| other.declares() == Declares::InBlock && other.text() == name.text())
+        let header = name.enclosing(Kind::Class)?.children().take_while(|child| child.role() != Role::Member);
+        let mut declared = header.filter(|child| child.tag() == "type_parameters").flat_map(Node::subtree);
+        declared.find(|other| other.declares() == Declares::InBlock && other.text() == name.text())
     };
     classes_around(name).find_map(|class| member(link, class, name.text(), sought)).or_else(own_type_parameter)
 }
