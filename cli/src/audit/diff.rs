@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_core::facts::FileFacts;
 use testaudit_core::hash::Digest;
-use testaudit_core::link::Lookup;
+use testaudit_core::link::{Lookup, Source};
 use testaudit_core::path;
 use testaudit_core::verdicts::{Finding, Verdicts};
 
@@ -94,7 +94,7 @@ impl<'a> Diff<'a> {
         let spare = (lend(&mut facts.tests, &affected.tests), lend(&mut facts.sources, &affected.sources));
 
         let mut earlier = Facts::default();
-        let projects = Projects::all(testaudit_core::link::Source::files(self.base), session.frontends);
+        let projects = Projects::all(self.base.files(), session.frontends);
         let linker = Linker { snapshot: self.base, spare, ..*self.head };
         linker.link(&projects, |frontend, project| scope.has(frontend, project), &mut earlier);
         let affected = self.affected(&earlier);

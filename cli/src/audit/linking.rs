@@ -11,7 +11,7 @@ use testaudit_core::link::{Lookup, Workspace};
 use super::facts::{Facts, OfFile, Spare};
 use super::lookups::{self, Lookups, Reads};
 use super::projects::Projects;
-use super::reader::{Reader, not_audited};
+use super::reader::{Reader, UNREADABLE, not_audited};
 use crate::cache::{Entry, Pack};
 use crate::progress::Progress;
 use crate::session::Session;
@@ -129,17 +129,17 @@ impl Job<'_> {
         let mut facts = linked.unwrap_or_else(|cause| self.given_up(file, &cause));
         let lookups = std::mem::take(&mut facts.about_mut().lookups);
         let reads = self.linker.lookups.intern(lookups.iter());
-        let failures = self.reader.failures_among(&lookups);
-        // A failure may lie in this run and not in the file, so it is never cached.
+        let diagnostics = &mut facts.about_mut().diagnostics;
+        if finished {
+            diagnostics.extend(self.reader.faults_among(&lookups, &self.workspace.link()));
+        }
         if self.cached.is_some()
-            && finished
-            && failures.is_empty()
+            && diagnostics.iter().all(|diagnostic| diagnostic.code != UNREADABLE)
             && let Ok(bytes) = postcard::to_stdvec(&facts)
         {
             let entry = Entry { key, lookups: self.linker.lookups.get(&reads), facts: bytes };
             self.fresh.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
         }
-        facts.about_mut().diagnostics.extend(failures);
         (facts, reads)
     }
 

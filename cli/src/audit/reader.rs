@@ -1,11 +1,11 @@
 //! Hands a snapshot to the linker, and remembers each file that it could not supply.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
 use testaudit_core::frontend::Frontend;
-use testaudit_core::ir::{FileId, Flags, Ir, Module};
-use testaudit_core::link::{Files, Lookup, Source};
+use testaudit_core::ir::{FileId, Flags, Ir, Kind, Module};
+use testaudit_core::link::{Files, Link, Lookup, Source};
 use testaudit_core::verdicts::Diagnostic;
 
 use crate::snapshot::Snapshot;
@@ -21,23 +21,35 @@ impl<'a> Reader<'a> {
         Reader { snapshot, failures: Mutex::default() }
     }
 
-    /// A diagnostic for each file among `lookups` that could not be read. The linker takes such a
-    /// helper or production file for a missing one, which must not pass in silence.
-    pub fn failures_among(&self, lookups: &[Lookup]) -> Vec<Diagnostic> {
-        let failures = self.failures.lock().unwrap_or_else(PoisonError::into_inner);
-        let failed = |lookup: &Lookup| match lookup {
-            Lookup::Content(file) => failures.get(file).map(|cause| not_audited(file, cause)),
+    /// A diagnostic for each file among `lookups` that could not be read or parsed. The linker takes what
+    /// such a helper or production file defines for missing, which must not pass in silence.
+    pub fn faults_among(&self, lookups: &[Lookup], link: &Link<'_>) -> Vec<Diagnostic> {
+        let fault = |lookup: &Lookup| match lookup {
+            Lookup::Content(file) if link.frontend().language(file).is_some() => {
+                link.try_module(file).map_or_else(|cause| Some(not_audited(file, cause)), first_error)
+            }
+            Lookup::Content(file) => self.failures().get(file).map(|cause| not_audited(file, cause)),
             _ => None,
         };
-        lookups.iter().filter_map(failed).collect()
+        lookups.iter().filter_map(fault).collect()
     }
 
-    fn remember(&self, file: FileId, cause: &str) {
-        let path = self.files().path(file).to_owned();
-        self.failures.lock().unwrap_or_else(PoisonError::into_inner).insert(path, cause.to_owned());
+    fn failures(&self) -> MutexGuard<'_, FxHashMap<String, String>> {
+        self.failures.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Source for Reader<'_> {
+    fn files(&self) -> &Files {
+        self.snapshot.files()
     }
 
-    fn lower(&self, file: FileId, frontend: &dyn Frontend) -> Result<Ir, String> {
+    fn text(&self, file: FileId) -> Result<Arc<str>, String> {
+        let remember = |cause: &String| drop(self.failures().insert(self.files().path(file).to_owned(), cause.clone()));
+        self.snapshot.text(file).inspect_err(remember)
+    }
+
+    fn ir(&self, file: FileId, frontend: &dyn Frontend) -> Result<Ir, String> {
         let (path, text) = (self.files().path(file), self.snapshot.text(file)?);
         if text.len() > limits::LINE_BYTES && text.lines().any(|line| line.len() > limits::LINE_BYTES) {
             return Err(format!("it has a line longer than the limit of {} MiB", limits::LINE_BYTES >> 20));
@@ -53,22 +65,17 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl Source for Reader<'_> {
-    fn files(&self) -> &Files {
-        self.snapshot.files()
-    }
-
-    fn text(&self, file: FileId) -> Result<Arc<str>, String> {
-        self.snapshot.text(file).inspect_err(|cause| self.remember(file, cause))
-    }
-
-    fn ir(&self, file: FileId, frontend: &dyn Frontend) -> Result<Ir, String> {
-        self.lower(file, frontend).inspect_err(|cause| self.remember(file, cause))
-    }
-}
+/// The code of a failure that may lie in this run and not in the file's bytes.
+pub(super) const UNREADABLE: &str = "unreadable";
 
 pub(super) fn not_audited(file: &str, cause: &str) -> Diagnostic {
-    Diagnostic::incomplete(file, None, "unreadable", format!("not audited: {cause}"))
+    Diagnostic::incomplete(file, None, UNREADABLE, format!("not audited: {cause}"))
+}
+
+fn first_error(module: &Module) -> Option<Diagnostic> {
+    let error =
+        module.root().has(Flags::DAMAGED).then(|| module.root().subtree())?.find(|node| node.is(Kind::Error))?;
+    Some(Diagnostic::incomplete(&module.path, Some(error.line()), "syntax-error", error.text()))
 }
 
 fn conflict_line(text: &str) -> Option<usize> {

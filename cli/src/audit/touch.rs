@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 use testaudit_core::facts::FileFacts;
 use testaudit_core::link::Lookup;
+use testaudit_core::path;
 use testaudit_core::verdicts::{Basis, Verdicts};
 
 use super::facts::{Facts, OfFile};
@@ -45,7 +46,7 @@ impl<'a> Selected<'a> {
     }
 
     pub fn holds(&self, file: &str) -> bool {
-        self.paths.contains(file) || testaudit_core::path::ancestors(file).any(|folder| self.paths.contains(folder))
+        self.paths.contains(file) || path::ancestors(file).any(|folder| self.paths.contains(folder))
     }
 
     /// A folder stands for the source files in it. Its manifests are read from all over a monorepo.

@@ -78,7 +78,8 @@ impl Repository {
     fn is_at_githubs_merge(&self) -> bool {
         self.with(|git| {
             let Ok(head) = git.head_commit() else { return false };
-            head.parent_ids().count() == 2 && variable("GITHUB_SHA").is_none_or(|merge| head.id.to_string() == merge)
+            head.parent_ids().count() == 2
+                && variable("GITHUB_SHA").is_none_or(|merge| merge.parse().ok() == Some(head.id))
         })
     }
 

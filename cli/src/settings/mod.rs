@@ -28,6 +28,8 @@ const INTEGRATION_PATHS: &[&str] = &[
     "*ITCase.java",
 ];
 
+type Levels = Vec<(RuleName, Level)>;
+
 #[derive(Debug)]
 pub(crate) struct Settings {
     /// Where the settings are, or would be, if that is inside the root.
@@ -38,7 +40,7 @@ pub(crate) struct Settings {
     include: Patterns,
     exclude: Patterns,
     /// Later entries win: the file's rules, its overrides, then the flags.
-    severities: Vec<(Option<Patterns>, Vec<(RuleName, Level)>)>,
+    severities: Vec<(Option<Patterns>, Levels)>,
     integration_paths: Patterns,
     /// `None` takes every marker that a frontend knows as one.
     integration_markers: Option<Vec<String>>,

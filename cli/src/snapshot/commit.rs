@@ -4,7 +4,7 @@ use gix::ObjectId;
 use gix::objs::tree::EntryKind;
 
 use super::Content;
-use super::walk::{Closed, Entry, Tree};
+use super::walk::{Closed, Entries, Entry, Tree};
 use crate::git::Repository;
 
 pub(super) struct Commit<'a>(pub &'a Repository);
@@ -17,7 +17,7 @@ pub(super) enum Folder {
 impl Tree for Commit<'_> {
     type Folder = Folder;
 
-    fn list(&self, path: &str, folder: Folder) -> Result<Vec<(String, Entry<Folder>)>, Closed> {
+    fn list(&self, path: &str, folder: Folder) -> Result<Entries<Folder>, Closed> {
         let Folder::Tree { id, nameable } = folder else { return Err(Closed::Submodule) };
         let mut entries = Vec::new();
         for found in self.0.tree(id, path).map_err(Closed::Unreadable)? {

@@ -126,15 +126,15 @@ mod tests {
 
     #[test]
     fn each_way_of_saving_reads_the_same_and_is_written_back() {
-        let forms: [&dyn Fn(&str) -> Vec<u8>; 8] = [
-            &|text| text.into(),
-            &|text| text.replace('\n', "\r\n").into(),
-            &|text| text.replace('\n', "\r").into(),
-            &|text| format!("\u{feff}{text}").into(),
-            &|text| utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes),
-            &|text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-            &|text| utf16(text, u16::to_le_bytes),
-            &|text| text.chars().map(|character| character as u8).collect(),
+        let forms: [fn(&str) -> Vec<u8>; 8] = [
+            |text| text.into(),
+            |text| text.replace('\n', "\r\n").into(),
+            |text| text.replace('\n', "\r").into(),
+            |text| format!("\u{feff}{text}").into(),
+            |text| utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes),
+            |text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
+            |text| utf16(text, u16::to_le_bytes),
+            |text| text.chars().map(|character| character as u8).collect(),
         ];
         let (before, after) = ("a = 'é'\nb = 2\n", "a = 'é'\nc = 'ü'\nd = 4\n");
         for save in forms {

@@ -8,6 +8,7 @@ mod walk;
 mod work_tree;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
@@ -40,9 +41,18 @@ struct Listed {
     repository: Option<Arc<Repository>>,
     index: Option<Index>,
     files: Files,
-    /// One for each of `files`, with the id that a file on disk had when it was first read.
-    contents: Vec<(Content, OnceLock<Option<ObjectId>>)>,
+    /// One for each of `files`.
+    slots: Vec<Slot>,
     diagnostics: Vec<Diagnostic>,
+}
+
+struct Slot {
+    content: Content,
+    /// The id that a file on disk had when it was first read.
+    first_id: OnceLock<Option<ObjectId>>,
+    was_read: AtomicBool,
+    /// Kept from the second read on: most files are read once, and a few are searched again and again.
+    text: OnceLock<Arc<str>>,
 }
 
 #[derive(PartialEq)]
@@ -83,10 +93,10 @@ impl Snapshot {
     }
 
     fn new(root: &Path, repository: Option<&Arc<Repository>>, index: Option<Index>, listing: Listing) -> Snapshot {
-        let files = listing.files.into_iter().map(|(path, content)| (path, (content, OnceLock::new())));
-        let (paths, contents) = files.unzip();
+        let slot = |content| Slot { content, first_id: OnceLock::new(), was_read: false.into(), text: OnceLock::new() };
+        let (paths, slots) = listing.files.into_iter().map(|(path, content)| (path, slot(content))).unzip();
         let (root, repository, diagnostics) = (root.to_owned(), repository.cloned(), listing.diagnostics);
-        let listed = Listed { root, repository, index, files: Files::new(paths), contents, diagnostics };
+        let listed = Listed { root, repository, index, files: Files::new(paths), slots, diagnostics };
         Snapshot { listed: Arc::new(listed), replaced: FxHashMap::default() }
     }
 
@@ -126,9 +136,9 @@ impl Snapshot {
         if let Some(text) = self.replaced.get(&file) {
             return self.hash(text.as_bytes());
         }
-        match &self.listed.contents[file.0 as usize] {
-            (Content::Blob(id), _) => Some(*id),
-            (_, first) => *first.get_or_init(|| self.hash(&self.bytes(file).ok()?)),
+        match &self.listed.slots[file.0 as usize] {
+            Slot { content: Content::Blob(id), .. } => Some(*id),
+            Slot { first_id, .. } => *first_id.get_or_init(|| self.hash(&self.bytes(file).ok()?)),
         }
     }
 
@@ -145,7 +155,7 @@ impl Snapshot {
     }
 
     fn content(&self, file: FileId) -> &Content {
-        &self.listed.contents[file.0 as usize].0
+        &self.listed.slots[file.0 as usize].content
     }
 
     fn target(&self, file: FileId) -> FileId {
@@ -166,18 +176,23 @@ impl Source for Snapshot {
 
     fn text(&self, file: FileId) -> Result<Arc<str>, String> {
         let file = self.target(file);
-        if let Some(text) = self.replaced.get(&file) {
+        let slot = &self.listed.slots[file.0 as usize];
+        if let Some(text) = self.replaced.get(&file).or(slot.text.get()) {
             return Ok(Arc::clone(text));
         }
         let bytes = self.bytes(file)?;
         // Otherwise facts of one text could be cached under the id of another.
-        if let (Content::OnDisk, first) = &self.listed.contents[file.0 as usize] {
+        if slot.content == Content::OnDisk {
             let id = self.hash(&bytes);
-            if *first.get_or_init(|| id) != id {
+            if *slot.first_id.get_or_init(|| id) != id {
                 return Err("it changed during the audit".to_owned());
             }
         }
-        Ok(decode(&bytes)?.into())
+        let text: Arc<str> = decode(&bytes)?.into();
+        if slot.was_read.swap(true, Ordering::Relaxed) {
+            slot.text.get_or_init(|| Arc::clone(&text));
+        }
+        Ok(text)
     }
 }
 

@@ -13,8 +13,11 @@ use crate::settings::Settings;
 pub(super) trait Tree: Sync {
     type Folder: Send;
 
-    fn list(&self, path: &str, folder: Self::Folder) -> Result<Vec<(String, Entry<Self::Folder>)>, Closed>;
+    fn list(&self, path: &str, folder: Self::Folder) -> Result<Entries<Self::Folder>, Closed>;
 }
+
+/// Each with its name.
+pub(super) type Entries<F> = Vec<(String, Entry<F>)>;
 
 pub(super) enum Entry<F> {
     File(Content),

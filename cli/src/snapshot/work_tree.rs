@@ -8,7 +8,7 @@ use std::sync::Arc;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use testaudit_core::path;
 
-use super::walk::{Closed, Entry, Tree};
+use super::walk::{Closed, Entries, Entry, Tree};
 use super::{Content, decode};
 use crate::git::{Index, Repository};
 use crate::limits;
@@ -71,7 +71,7 @@ impl WorkTree<'_> {
 impl Tree for WorkTree<'_> {
     type Folder = Folder;
 
-    fn list(&self, path: &str, mut folder: Folder) -> Result<Vec<(String, Entry<Folder>)>, Closed> {
+    fn list(&self, path: &str, mut folder: Folder) -> Result<Entries<Folder>, Closed> {
         let found = fs::read_dir(&folder.on_disk).and_then(Iterator::collect::<Result<Vec<_>, _>>);
         let found = found.map_err(|error| Closed::Unreadable(error.to_string()))?;
         let holds = |name: &str| found.iter().any(|entry| entry.file_name() == name);

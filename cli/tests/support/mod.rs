@@ -128,7 +128,7 @@ impl Outcome {
 
     /// Exit status 2, no report, and an error that holds each of `words`.
     #[track_caller]
-    pub fn is_error(self, words: &[&str]) {
+    pub fn fails_saying(self, words: &[&str]) {
         let Outcome { stdout, stderr, .. } = self.exits(2);
         assert!(stdout.is_empty() && words.iter().all(|word| stderr.contains(word)), "{words:?} in {stdout}{stderr}");
     }

@@ -1,0 +1,87 @@
+//! `--diff` with no BASE.
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::support::PROGRAM;
+
+const ZEROS: &str = "0000000000000000000000000000000000000000";
+
+/// Four commits in a row, with `origin/main` at the first and `origin/release` at the second.
+fn history() -> (Project, [String; 4]) {
+    let project = with_old_duplicate();
+    let commits = [project.git("rev-parse HEAD"), project.commit(), project.commit(), project.commit()];
+    project.git(&format!("update-ref refs/remotes/origin/main {}", commits[0]));
+    project.git(&format!("update-ref refs/remotes/origin/release {}", commits[1]));
+    (project, commits)
+}
+
+fn run(project: &Project, variables: &[(&str, &str)]) -> Outcome {
+    Outcome::of(project.command(PROGRAM, "--format json --diff").envs(variables.iter().copied()))
+}
+
+#[track_caller]
+fn base(project: &Project, variables: &[(&str, &str)]) -> Value {
+    run(project, variables).json()["selection"]["diff_base"].clone()
+}
+
+#[test]
+fn outside_ci_it_is_the_remotes_default_branch() {
+    let (project, commits) = history();
+    assert_eq!(base(&project, &[]), commits[0]);
+    project.git("symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/release");
+    assert_eq!(base(&project, &[]), commits[1]);
+}
+
+#[test]
+fn gitlab_names_it_in_variables() {
+    let (project, commits) = history();
+    let of_merge_request =
+        [("CI_MERGE_REQUEST_DIFF_BASE_SHA", &*commits[2]), ("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "")];
+    assert_eq!(base(&project, &of_merge_request), commits[2]);
+    let push = |branch, before| {
+        [("CI_DEFAULT_BRANCH", "release"), ("CI_COMMIT_BRANCH", branch), ("CI_COMMIT_BEFORE_SHA", before)]
+    };
+    assert_eq!(base(&project, &push("release", &commits[2])), commits[2]);
+    assert_eq!(base(&project, &push("topic", &commits[2])), commits[1]);
+    assert_eq!(base(&project, &push("topic", ZEROS)), commits[1]);
+    run(&project, &[("CI_MERGE_REQUEST_DIFF_BASE_SHA", &"1".repeat(40))]).fails_saying(&["1111", "git fetch"]);
+}
+
+#[test]
+fn github_names_it_in_variables_and_the_event() {
+    let (project, commits) = history();
+    assert_eq!(base(&project, &[("GITHUB_BASE_REF", "release")]), commits[1]);
+    run(&project, &[("GITHUB_BASE_REF", "unfetched")]).fails_saying(&["origin/unfetched"]);
+    let pushed = json!({"before": commits[2], "repository": {"default_branch": "release"}});
+    for (reference, event, expected) in [
+        ("refs/heads/release", pushed.clone(), 2),
+        ("refs/heads/topic", pushed, 1),
+        ("refs/heads/queue", json!({"merge_group": {"base_sha": commits[2]}}), 2),
+        ("refs/pull/7/merge", json!({"pull_request": {"base": {"sha": commits[1]}}}), 1),
+    ] {
+        project.write("../event.json", event.to_string());
+        assert_eq!(
+            base(&project, &[("GITHUB_REF", reference), ("GITHUB_EVENT_PATH", "../event.json")]),
+            commits[expected]
+        );
+    }
+}
+
+#[test]
+fn githubs_merge_commit_needs_a_depth_of_two() {
+    let project = with_old_duplicate();
+    project.git("checkout -b topic");
+    project.write("test_new.py", copies("min"));
+    project.commit();
+    project.git("checkout -b merge main");
+    project.git("merge --no-ff --message merge topic");
+    let merge = project.git("rev-parse HEAD");
+    let variables = [("GITHUB_REF", "refs/pull/7/merge"), ("GITHUB_BASE_REF", "main"), ("GITHUB_SHA", &merge)];
+    let at_depth = |depth: u8| {
+        project.git(&format!("clone --no-local --depth {depth} . ../{depth}"));
+        Outcome::of(project.command(PROGRAM, &format!("../{depth} --format json --diff")).envs(variables))
+    };
+    at_depth(1).fails_saying(&["shallow", "fetch-depth: 2"]);
+    assert_eq!(at_depth(2).errors(), ["duplicate-test test_new.py open"]);
+}

@@ -1,0 +1,60 @@
+//! Files as people save them give the same report as clean ones.
+
+use super::*;
+
+type Save = fn(&str) -> Vec<u8>;
+
+const FORMS: [(&str, Save); 8] = [
+    ("CRLF", |text| text.replace('\n', "\r\n").into()),
+    ("CR", |text| text.replace('\n', "\r").into()),
+    ("BOM", |text| format!("\u{feff}{text}").into()),
+    ("UTF-16LE", |text| {
+        format!("\u{feff}{text}").replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect()
+    }),
+    ("UTF-16BE", |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect()),
+    ("Latin-1", |text| text.chars().map(|character| character as u8).collect()),
+    ("no final newline", |text| text.trim_end().into()),
+    ("blank lines at the end", |text| format!("{text}\n\n").into()),
+];
+
+#[test]
+fn sources_settings_conventions_and_baselines_read_the_same_in_every_form() {
+    let accented = format!("#!/usr/bin/env python3\n{}", copies("sum").replace("one", "café").replace("    ", "\t"));
+    let project = Project::new(&[
+        ("shop.py", ORDER),
+        ("test_low.py", TEST_LOW),
+        ("mes tests/test_été.py", &accented),
+        ("testaudit.toml", "# Réglages\n[rules]\nduplicate-test = 'warning'\n"),
+        ("docs/test-conventions.md", "# Règles\n- `order` is happy-path-only.\n"),
+    ]);
+    project.run("--baseline baseline.json --update-baseline").exits(0);
+    let reports =
+        || ["json", "sarif"].map(|format| project.run(&format!("--baseline baseline.json --format {format}")));
+    let clean = reports();
+    assert_eq!(
+        clean[0].list("findings", &["file", "line", "severity", "baselined"]),
+        ["mes tests/test_été.py 5 warning true"]
+    );
+    assert_eq!(clean[0].list("entry_points", &["verdict"]), ["EXEMPT"]);
+
+    let files = [
+        "shop.py",
+        "test_low.py",
+        "mes tests/test_été.py",
+        "testaudit.toml",
+        "docs/test-conventions.md",
+        "baseline.json",
+    ];
+    let texts = files.map(|file| project.read(file));
+    for (form, save) in FORMS {
+        files.iter().zip(&texts).for_each(|(file, text)| project.write(file, save(text)));
+        assert_eq!(reports(), clean, "{form}");
+    }
+}
+
+#[test]
+fn bytes_that_are_not_utf8_keep_two_tests_apart() {
+    let project = Project::new(&[]);
+    project.write("test_a.py", b"def test_a():\n    assert len('\xe9')\ndef test_b():\n    assert len('\xe8')\n");
+    assert_eq!(project.audit("").list("findings", &["rule"]), ["parameterization-candidate"]);
+}

@@ -1,0 +1,141 @@
+//! The hook, under the real `git push`.
+
+use super::*;
+use crate::support::PROGRAM;
+
+const HOOK: &str = ".git/hooks/pre-push";
+
+/// An old duplicate is on the remote already, and the hook is installed.
+fn pushed() -> Project {
+    let project = with_old_duplicate();
+    project.git("init --bare ../remote.git");
+    project.git("remote add origin ../remote.git");
+    project.git("push origin main");
+    project.run("hook install").exits(0);
+    project
+}
+
+#[track_caller]
+fn assert_refused(project: &Project, push: &str, file: &str) {
+    let before = project.git("-C ../remote.git for-each-ref");
+    let errors = Outcome::of(&mut project.command("git", push)).exits(1).stderr;
+    assert!(errors.contains("duplicate-test") && errors.contains(file) && errors.contains("--no-verify"), "{errors}");
+    assert_eq!(project.git("-C ../remote.git for-each-ref"), before);
+}
+
+#[test]
+fn the_pushed_commit_decides_and_not_the_work_tree() {
+    let project = pushed();
+    project.write("test_new.py", copies("min"));
+    project.commit();
+    project.write("test_new.py", test("new", "min"));
+    assert_refused(&project, "push origin main", "test_new.py");
+    project.append("test_old.py", "# Edited.\n");
+    let fixed = project.commit();
+    project.write("test_new.py", copies("min"));
+    project.git("push origin main");
+    assert_eq!(project.git("-C ../remote.git rev-parse main"), fixed);
+}
+
+#[test]
+fn new_branches_tags_deletions_and_several_references() {
+    let project = pushed();
+    project.git("tag --annotate --message release old");
+    project.git("tag tree HEAD^{tree}");
+    project.append("test_old.py", "# Edited.\n");
+    project.commit();
+    project.git("branch clean");
+    project.write("test_new.py", copies("min"));
+    project.commit();
+    project.git("tag --annotate --message release new");
+    assert_refused(&project, "push origin clean HEAD:refs/heads/topic", "test_new.py");
+    assert_refused(&project, "push origin new", "test_new.py");
+    project.git("push origin clean old tree HEAD~:refs/heads/parent");
+    project.git("push origin --delete clean");
+    project.git("push origin old");
+}
+
+#[test]
+fn what_a_merge_or_a_rebase_brings_in_is_not_blamed() {
+    let project = pushed();
+    project.git("checkout -b topic");
+    project.write("test_topic.py", copies("any"));
+    project.commit();
+    project.git("checkout main");
+    project.write("test_main.py", copies("all"));
+    project.commit();
+    project.git("push --no-verify origin main topic");
+    project.git("checkout topic");
+    project.git("merge --message merge main");
+    project.git("push origin topic");
+
+    project.git("reset --hard main");
+    project.append("test_main.py", "# Edited.\n");
+    project.commit();
+    project.git("push --force origin topic");
+    project.write("test_new.py", copies("min"));
+    project.git("add --all");
+    project.git("commit --amend --no-edit");
+    assert_refused(&project, "push --force origin topic", "test_new.py");
+}
+
+#[test]
+fn a_first_push_has_no_base_so_everything_is_new() {
+    let project = with_old_duplicate();
+    project.git("init --bare ../remote.git");
+    project.run("hook install").exits(0);
+    assert_refused(&project, "push ../remote.git main", "test_old.py");
+}
+
+#[test]
+fn linked_work_trees_and_a_hooks_path_are_served() {
+    let project = pushed();
+    project.git("worktree add ../linked");
+    let in_linked = |arguments| Outcome::of(project.command(PROGRAM, arguments).current_dir(project.path("../linked")));
+    project.write("../linked/test_new.py", copies("min"));
+    project.git("-C ../linked add --all");
+    project.git("-C ../linked commit --message change");
+    assert_refused(&project, "-C ../linked push origin linked", "test_new.py");
+    in_linked("hook uninstall").exits(0);
+    assert!(!project.path(HOOK).exists());
+
+    project.git("config core.hooksPath tools/hooks");
+    project.run("hook install").exits(0);
+    assert!(project.path("tools/hooks/pre-push").exists());
+    assert_refused(&project, "push origin linked", "test_new.py");
+}
+
+#[test]
+fn a_hook_that_someone_wrote_or_edited_is_never_touched() {
+    let project = pushed();
+    project.run("hook install").exits(0);
+    for text in [project.read(HOOK) + "make lint\n", "#!/bin/sh\nmake lint\n".to_owned()] {
+        project.write(HOOK, &text);
+        project.run("hook install").fails_saying(&["pre-push", "testaudit hook pre-push"]);
+        project.run("hook uninstall").fails_saying(&["pre-push", "help:"]);
+        assert_eq!(project.read(HOOK), text);
+    }
+    Project::new(&[]).run("hook install").fails_saying(&["not in a git repository"]);
+}
+
+#[test]
+fn pre_commit_passes_the_push_in_variables() {
+    let project = pushed();
+    let from = project.git("rev-parse HEAD");
+    project.write("test_new.py", copies("min"));
+    let to = project.commit();
+    let run = |variables: &[(&str, &str)]| {
+        Outcome::of(project.command(PROGRAM, "hook pre-push").envs(variables.iter().copied()))
+    };
+    run(&[("PRE_COMMIT_FROM_REF", &from), ("PRE_COMMIT_TO_REF", &to)]).exits(1);
+    run(&[("PRE_COMMIT_FROM_REF", &to), ("PRE_COMMIT_TO_REF", &to)]).exits(0);
+    run(&[("PRE_COMMIT_LOCAL_BRANCH", "refs/heads/main")]).exits(1);
+}
+
+#[test]
+fn input_that_is_not_gits_is_an_error() {
+    let project = pushed();
+    project.write("../input", "main\n");
+    let input = std::fs::File::open(project.path("../input")).unwrap();
+    Outcome::of(project.command(PROGRAM, "hook pre-push").stdin(input)).fails_saying(&["`main`", "--diff --new-only"]);
+}

@@ -1,0 +1,66 @@
+use std::process::Stdio;
+
+use super::*;
+use crate::support::PROGRAM;
+
+#[test]
+fn the_exit_status_follows_the_gate() {
+    let project = Project::new(&[("test_a.py", &copies("sum")), ("test_broken.py", "def test_x(:\n")]);
+    for (arguments, status) in [
+        ("", 1),
+        ("--fail-on never", 0),
+        ("--only coverage", 0),
+        ("--rule duplicate-test=warning", 0),
+        ("--rule duplicate-test=warning --fail-on warning", 1),
+        ("--rule duplicate-test=info --fail-on warning", 0),
+        ("--rule duplicate-test=off --rule duplicate-test=error", 1),
+        ("--fail-on-incomplete", 1),
+        ("--fail-on-incomplete --rule duplicate-test=off", 3),
+    ] {
+        assert_eq!(project.run(arguments).status, Some(status), "{arguments}");
+    }
+}
+
+#[test]
+fn bad_usage_names_the_cause_and_the_way_out() {
+    let project = Project::new(&SHOP);
+    project.run("nowhere").fails_saying(&["nowhere", "help:"]);
+    project.run("--root shop.py").fails_saying(&["shop.py is no folder", "help:"]);
+    project.run("--root . ..").fails_saying(&["outside the root", "help:"]);
+    project.run("--rule duplicate=off").fails_saying(&["no rule `duplicate`", "duplicate-test"]);
+    project.run("--rule duplicate-test=loud").fails_saying(&["`loud`", "off, info, warning, error"]);
+    project.run("--output xml=a").fails_saying(&["`xml`", "sarif"]);
+    project.run("--format parquet").fails_saying(&["--output parquet=DIR"]);
+    project.run("--jobs 0").fails_saying(&["--jobs"]);
+    project.run("--new-only").fails_saying(&["--diff"]);
+    project.run("--update-baseline").fails_saying(&["--baseline"]);
+    project.run("--config missing.toml").fails_saying(&["missing.toml", "help:"]);
+}
+
+#[test]
+fn a_run_that_finds_no_test_file_is_an_error() {
+    let project = Project::repository(&[("shop.py", ORDER), ("docs/page.md", "")]);
+    project.run("").fails_saying(&["no test file", "help:"]);
+    project.write("test_low.py", TEST_LOW);
+    project.run("docs").fails_saying(&["no test file in or for docs"]);
+    project.run("docs/page.md").exits(0);
+}
+
+#[test]
+fn a_closed_pipe_keeps_the_exit_status_and_the_files() {
+    let project = Project::new(&[("test_a.py", &copies("sum"))]);
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = project.command(PROGRAM, "--output json=../audit.json");
+    assert_eq!(Outcome::of(command.stdout(Stdio::from(writer))).exits(1).stderr, "");
+    assert_eq!(project.read("../audit.json"), project.audit("").stdout);
+}
+
+#[test]
+fn help_and_completions_know_the_command_line() {
+    let project = Project::new(&[]);
+    assert!(project.run("--help").exits(0).stdout.contains("Examples:"));
+    for shell in ["bash", "zsh", "fish"] {
+        assert!(project.run(&format!("completions {shell}")).exits(0).stdout.contains("update-baseline"));
+    }
+}
