@@ -1,16 +1,30 @@
 //! The coverage audit: whether each entry point's tests span its input domain.
+//!
+//! Link time gives [`Observations`] of each test file and [`Contracts`] of each production file.
+//! Judging joins them, carries values through production code, and scores three axes.
 
-use serde::{Deserialize, Serialize};
+mod boundaries;
+mod clusters;
+mod contracts;
+mod domain;
+mod entry_points;
+mod errors;
+mod exemptions;
+mod findings;
+mod observations;
+mod partitions;
+mod program;
+mod rules;
+mod uses;
 
-use crate::facts::{SourceFileFacts, TestFileFacts};
-use crate::ir::Module;
-use crate::judge::Evidence;
-use crate::link::Link;
-use crate::rules::Rule;
-use crate::suite::TestRun;
-use crate::verdicts::{Diagnostic, Verdicts};
+pub use contracts::Contracts;
+pub use observations::Observations;
+pub use program::wanted_sources;
 
-pub(crate) const RULES: &[&Rule] = &[];
+pub(crate) use contracts::contracts;
+pub(crate) use entry_points::judge;
+pub(crate) use observations::observe;
+pub(crate) use rules::RULES;
 
 /// How many values a bound wants.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -31,25 +45,3 @@ pub struct Settings {
     /// Makes EP not applicable where an entry point declares nothing to partition against.
     pub contracts_only: bool,
 }
-
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Observations {}
-
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Contracts {}
-
-pub(crate) fn observe<'w>(_link: &Link<'w>, _runs: &[TestRun<'w>], _diagnostics: &mut Vec<Diagnostic>) -> Observations {
-    Observations {}
-}
-
-pub(crate) fn contracts<'w>(_link: &Link<'w>, _module: &'w Module) -> Contracts {
-    Contracts {}
-}
-
-/// The production files that the tests reach and that `have` lacks, sorted. Their facts may reach
-/// further files, so ask until none is left.
-pub fn wanted_sources(_tests: &[TestFileFacts], _have: &[SourceFileFacts]) -> Vec<String> {
-    Vec::new()
-}
-
-pub(crate) fn judge(_evidence: &Evidence<'_>, _verdicts: &mut Verdicts) {}

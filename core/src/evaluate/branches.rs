@@ -100,12 +100,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     /// Runs `work` on the assumption that `truth` holds, which it may not.
-    pub(super) fn maybe(
-        &mut self,
-        truth: &Value<'w>,
-        node: Node<'w>,
-        work: impl FnOnce(&mut Self) -> Value<'w>,
-    ) -> Value<'w> {
+    pub fn maybe(&mut self, truth: &Value<'w>, node: Node<'w>, work: impl FnOnce(&mut Self) -> Value<'w>) -> Value<'w> {
         let mut result = Value::unknown();
         let taken = |machine: &mut Self| {
             result = work(machine);

@@ -44,4 +44,4 @@ pub(crate) use observed::Observed;
 pub(crate) use predicate::{Comparison, Predicate, Term, Test};
 pub(crate) use production::{Callee, Passed};
 pub(crate) use rejections::Reading;
-pub(crate) use runs::Polarity;
+pub(crate) use runs::{Polarity, Trace};

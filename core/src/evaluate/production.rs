@@ -58,6 +58,11 @@ impl<'w> Machine<'_, 'w> {
             let is_shallow = self.stack.len() < limits::GUARD_DEPTH + 1;
             return if is_shallow { self.run(closure, arguments, Purpose::Plain) } else { Value::unknown() };
         }
+        if self.mode == Mode::Test
+            && let Some(outcome) = self.vocabulary.runs_command(self, function, &arguments)
+        {
+            return outcome;
+        }
         let passed = self.passed(function, &arguments);
         let origin = self.record(Callee::Definition(function), passed, closure.this.as_ref());
         if self.mode == Mode::Contract {

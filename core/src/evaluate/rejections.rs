@@ -36,8 +36,7 @@ pub struct Reading<'w> {
     /// The values that hold where a request or command leaves an input out.
     pub defaults: Vec<(Term, Observed)>,
     pub calls: Vec<Call<'w>>,
-    /// The budget ran out, so there may be more.
-    pub is_partial: bool,
+
     /// Errors that helpers returned. Each counts once the entry point passes it on.
     pub(super) pending: Vec<Rejection<'w>>,
     pub(super) inputs_used: Vec<Value<'w>>,
@@ -77,11 +76,7 @@ impl<'w> Machine<'_, 'w> {
         self.forget_state();
         (self.mode, self.steps_left, self.limit_met) = (Mode::Contract, limits::STEPS_A_CONTRACT, None);
         work(self);
-        Reading {
-            calls: std::mem::take(&mut self.calls),
-            is_partial: self.steps_left == 0,
-            ..std::mem::take(&mut self.reading)
-        }
+        Reading { calls: std::mem::take(&mut self.calls), ..std::mem::take(&mut self.reading) }
     }
 
     pub(super) fn helper_depth(&self) -> usize {

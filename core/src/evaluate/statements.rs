@@ -59,6 +59,10 @@ impl<'w> Machine<'_, 'w> {
         let checking = std::mem::replace(&mut self.checking, false);
         let error = self.evaluate_child(node, Role::Value);
         self.checking = checking;
+        // The vocabulary has already ended the path, as for a thrown exit with the code zero.
+        if self.mode == Mode::Contract && self.flow == Flow::Return {
+            return;
+        }
         match self.mode {
             Mode::Contract => self.reject_thrown(&error, node),
             Mode::Test => self.fail(node),

@@ -147,6 +147,16 @@ pub trait Vocabulary: Sync {
         None
     }
 
+    /// Models a test's call of a production function that is a program's way in, such as `main(argv)`.
+    fn runs_command<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<Value<'w>> {
+        None
+    }
+
     /// The routes and commands of a project. It is asked once, when a test first sends a request or
     /// runs a command.
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
