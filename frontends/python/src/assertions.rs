@@ -91,6 +91,9 @@ pub(crate) fn of_with<'w>(link: &Link<'w>, with: Node<'w>) -> Option<Meaning<'w>
     let (initial, body) = (with.child(Role::Initial)?, with.child(Role::Body)?);
     let manager = if initial.is(Kind::Assign) { initial.child(Role::Value)? } else { initial };
     let call = Some(link.value_of(manager)).filter(|call| call.is(Kind::Call))?;
+    if wraps_an_expected_error(link, call) {
+        return Some(Meaning::Assertion(Assertion::new(Check::Raises, Some(body))));
+    }
     let name = framework_name(link, call);
     let is_subtests_fixture = call.name() == Some("test") && call.receiver().is_some_and(|it| it.text() == "subtests");
     if name.as_deref() == Some("subTest") || is_subtests_fixture {
@@ -102,6 +105,21 @@ pub(crate) fn of_with<'w>(link: &Link<'w>, with: Node<'w>) -> Option<Meaning<'w>
     let assertion =
         Assertion { expected: expected.collect(), messages: messages(call), ..Assertion::new(check, Some(body)) };
     Some(Meaning::Assertion(assertion))
+}
+
+/// Whether a call is of a context manager whose `yield` stands where an error is expected.
+fn wraps_an_expected_error<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
+    let method = || {
+        link.class_member(call.enclosing(Kind::Class)?, call.name()?)
+            .filter(|_| call.receiver().is_some_and(Node::is_receiver))
+    };
+    let helper = call.child(Role::Callee).and_then(|callee| link.follow(callee).function()).or_else(method);
+    let expects = |with: Node<'w>| {
+        let mut names = with.child(Role::Initial).into_iter().flat_map(Node::subtree).map(Node::text);
+        with.is(Kind::With) && names.any(|name| name == "raises" || name.starts_with("assertRaises"))
+    };
+    let mut yields = helper.into_iter().flat_map(Node::subtree).filter(|node| node.is(Kind::Yield)).peekable();
+    yields.peek().is_some() && yields.all(|node| node.ancestors().any(expects))
 }
 
 /// The path of an external function, or the bare name of a method that the repository does not define.

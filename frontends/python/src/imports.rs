@@ -14,10 +14,6 @@ use crate::settings::Settings;
 /// Known by these names even in the repositories that hold their source.
 const FRAMEWORKS: &[&str] = &["pytest", "unittest"];
 
-/// Modules that stand for another, by the name that the vocabulary uses.
-const SYNONYMS: &[(&str, &str)] =
-    &[("mock", "unittest.mock"), ("unittest2", "unittest"), ("typing_extensions", "typing")];
-
 /// Common modules of the standard library. Only a file on the importer's own path can hide them.
 const STANDARD: &str = "abc argparse array ast asyncio base64 builtins calendar collections contextlib copy csv \
     dataclasses datetime decimal email enum fractions functools hashlib html http importlib inspect io itertools json \
@@ -40,7 +36,7 @@ pub(crate) fn module<'w>(link: &Link<'w>, importer: &str, name: &str) -> Definit
     }
     let key =
         link.shared(&format!("module {name} from {}", path::folder(importer)), |link| locate(link, importer, name));
-    key.as_deref().map_or_else(|| external(name), Definition::namespace)
+    key.as_deref().map_or_else(|| Definition::external(name), Definition::namespace)
 }
 
 pub(crate) fn namespace_member<'w>(link: &Link<'w>, key: &str, name: &str) -> Definition<'w> {
@@ -58,13 +54,6 @@ pub(crate) fn namespace_member<'w>(link: &Link<'w>, key: &str, name: &str) -> De
 
 pub(crate) fn top_name(dotted: &str) -> &str {
     dotted.split('.').next().unwrap_or(dotted)
-}
-
-fn external<'w>(name: &str) -> Definition<'w> {
-    match SYNONYMS.iter().find(|(synonym, _)| *synonym == top_name(name)) {
-        Some((synonym, usual)) => Definition::external([usual, &name[synonym.len()..]].concat()),
-        None => Definition::external(name),
-    }
 }
 
 fn locate(link: &Link<'_>, importer: &str, name: &str) -> Option<String> {

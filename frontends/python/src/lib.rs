@@ -11,7 +11,9 @@ mod names;
 mod project;
 mod settings;
 mod suite;
+mod vocabulary;
 
+use testaudit_core::evaluate::Vocabulary;
 use testaudit_core::frontend::{Frontend, Manifest, in_test_folder};
 use testaudit_core::ir::{Ir, Kind, Module, Node, Role};
 use testaudit_core::link::{Definition, Link};
@@ -38,7 +40,7 @@ impl Frontend for Python {
     }
 
     fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
-        Project::at(link, project).manifest.clone()
+        Project::at(link, project).manifest_with_packages(link)
     }
 
     fn lower(&self, _path: &str, source: &str) -> Result<Ir, String> {
@@ -63,6 +65,10 @@ impl Frontend for Python {
 
     fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         meaning::of(link, node)
+    }
+
+    fn vocabulary(&self) -> &dyn Vocabulary {
+        &vocabulary::Libraries
     }
 
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {

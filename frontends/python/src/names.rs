@@ -1,5 +1,6 @@
 //! Small questions about Python's IR that the other modules share.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use testaudit_core::ir::{Kind, Node, Role};
@@ -8,7 +9,14 @@ use testaudit_core::link::{Definition, Link};
 /// The dotted path of what an expression names or calls, if that lies outside the repository.
 pub(crate) fn external_path<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Rc<str>> {
     let named = if node.is(Kind::Call) { node.child(Role::Callee)? } else { node };
-    if let Definition::External(path) = link.follow(named) { Some(path) } else { None }
+    if let Definition::External(path) = link.follow(named) { Some(usual_path(&path).into()) } else { None }
+}
+
+/// A path by the name that the vocabulary uses. A backport is another object, but means the same.
+pub(crate) fn usual_path(path: &str) -> Cow<'_, str> {
+    const BACKPORTS: &[(&str, &str)] = &[("mock.", "unittest.mock."), ("typing_extensions.", "typing.")];
+    let renamed = BACKPORTS.iter().find_map(|(backport, usual)| Some([usual, path.strip_prefix(backport)?].concat()));
+    renamed.map_or(path.into(), Cow::Owned)
 }
 
 /// The argument of a call that is given at this position or by this keyword.

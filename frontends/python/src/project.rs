@@ -84,6 +84,19 @@ impl Project {
         })
     }
 
+    /// The manifest, under the names of the project's packages too, since imports use those.
+    pub fn manifest_with_packages(&self, link: &Link<'_>) -> Manifest {
+        let mut manifest = self.manifest.clone();
+        let packages = link.files_named("__init__.py").into_iter().map(path::folder);
+        for package in packages.filter(|package| !path::file_name(package).starts_with("test")) {
+            manifest.names.extend(self.roots.iter().find_map(|root| match root.package.as_str() {
+                "" => (path::folder(package) == root.folder).then(|| path::file_name(package).to_owned()),
+                name => (package == root.folder).then(|| name.to_owned()),
+            }));
+        }
+        manifest
+    }
+
     fn read_pyproject(&mut self, document: &toml::Table) {
         let texts = |key: &str| toml_value(document, key).map(texts_within).unwrap_or_default();
         let entries = |key: &str| toml_value(document, key).and_then(Value::as_table).into_iter().flatten();

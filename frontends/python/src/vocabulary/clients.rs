@@ -1,0 +1,108 @@
+//! Inside a test: the clients that send requests and run commands, and the fixtures that capture output.
+
+use testaudit_core::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Value};
+use testaudit_core::ir::{Kind, Node, Role};
+
+use super::routes::VERBS;
+use super::{argparse, command_lines};
+
+/// A library's value is an in-process HTTP client if its path holds one of these.
+const CLIENTS: &[&str] =
+    &["TestClient", "test_client", "httpx.AsyncClient", "httpx.Client", "werkzeug.test.Client", "fixture.client."];
+
+const RUNNERS: &[&str] = &["CliRunner", "test_cli_runner", "fixture.cli_runner."];
+
+/// The keywords under which a client takes a request's values.
+const REQUEST_PARTS: &[&str] = &["json", "data", "content", "params", "query_string", "files"];
+
+/// The command line that a test has put in `sys.argv`.
+pub(super) const ARGV: &str = "sys.argv";
+
+pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let is_from = |makers: &[&str]| makers.iter().any(|maker| call.path.contains(maker));
+    let given = |position, keyword| call.argument(position).or_else(|| call.arguments.keyword(keyword));
+    match call.name {
+        "test_client" | "test_cli_runner" if call.path.is_empty() => {
+            Some(machine.library(&format!("flask.{}()", call.name), call.node))
+        }
+        _ if !machine.is_running_test() => None,
+        "invoke" if is_from(RUNNERS) => {
+            let is_flask = is_from(&["test_cli_runner"]) && given(0, "cli").is_none();
+            let line = given(1, "args").cloned().unwrap_or_else(|| Data::Missing.into());
+            Some(if is_flask {
+                machine.command(&line, None)
+            } else {
+                command_lines::invoke(machine, given(0, "cli")?, &line)
+            })
+        }
+        "parse_args" | "parse_known_args" => argparse::parse(machine, given(0, "args")),
+        "setattr" | "patch" | "object"
+            if call.arguments.positional.iter().any(|it| matches!(it.string(), Some("argv" | ARGV))) =>
+        {
+            machine.remember(ARGV, call.arguments.values().last()?.clone());
+            None
+        }
+        "readouterr" => Some(Value::unknown().traced_to(&last_outcome(machine, call.node))),
+        "request" if is_from(CLIENTS) => Some(send(machine, given(0, "method")?, given(1, "url")?, call.arguments)),
+        "open" if is_from(CLIENTS) => {
+            let method = call.arguments.keyword("method").cloned().unwrap_or_else(|| Value::text("GET"));
+            Some(send(machine, &method, given(0, "path")?, call.arguments))
+        }
+        verb if VERBS.contains(&verb) => {
+            let url = given(0, "url").or_else(|| call.arguments.keyword("path"))?;
+            // A client that a factory out of sight has made is known by its name and its URL.
+            let is_named =
+                call.node.receiver().is_some_and(|it| it.text().ends_with("client")) && url.sketch().starts_with('/');
+            let is_client =
+                is_from(CLIENTS) && !machine.is_response(call.receiver?) || is_named && call.path.is_empty();
+            is_client.then(|| send(machine, &Value::text(verb), url, call.arguments))
+        }
+        _ => None,
+    }
+}
+
+fn send<'w>(
+    machine: &mut Machine<'_, 'w>,
+    method: &Value<'w>,
+    url: &Value<'w>,
+    arguments: &Arguments<'w>,
+) -> Value<'w> {
+    let response = machine.request(method, url);
+    for part in REQUEST_PARTS.iter().filter_map(|keyword| arguments.keyword(keyword)) {
+        machine.add_to_request(&response, part);
+    }
+    if let Some(headers) = arguments.keyword("headers") {
+        // FastAPI reads the header `X-Token` into the parameter `x_token`.
+        let both = |(name, value): (String, Value<'w>)| {
+            [(name.to_lowercase().replace('-', "_"), value.clone()), (name, value)]
+        };
+        let fields = headers.fields();
+        let values = if fields.is_empty() { headers.clone() } else { Value::record(fields.into_iter().flat_map(both)) };
+        machine.add_to_request(&response, &values);
+    }
+    if arguments.open {
+        machine.add_to_request(&response, &Value::unknown());
+    }
+    response
+}
+
+/// What `caplog` holds comes from the last call, and is its error where the test looks at that level.
+pub(super) fn member<'w>(
+    machine: &mut Machine<'_, 'w>,
+    object: &Value<'w>,
+    name: &str,
+    node: Node<'w>,
+) -> Option<Value<'w>> {
+    let is_log = object.library()?.path.starts_with("fixture.caplog.")
+        && matches!(name, "text" | "records" | "messages" | "record_tuples");
+    let test = node.enclosing(Kind::Function).filter(|_| is_log)?.child(Role::Body)?;
+    let mentions = |levels: &[&str]| test.subtree().any(|node| levels.contains(&node.text()));
+    let outcome = last_outcome(machine, node);
+    let is_routine = mentions(&["DEBUG", "INFO"]) && !mentions(&["WARNING", "ERROR", "CRITICAL"]);
+    Some(if is_routine { Value::unknown().traced_to(&outcome) } else { outcome })
+}
+
+/// An error that is tied to the last call into production code.
+fn last_outcome<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Value<'w> {
+    machine.builtin(Builtin::Caught, None, &Arguments::default(), node)
+}

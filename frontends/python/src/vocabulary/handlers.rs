@@ -1,0 +1,137 @@
+//! Inside a route's handler: the request's values, and the responses that reject.
+
+use testaudit_core::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_core::ir::{Kind, Node, Role};
+
+use super::models::{self, Unwrapped};
+use crate::names::{argument, external_path};
+
+/// The members of a request that hold its values.
+const STORES: &[&str] =
+    &["args", "form", "values", "json", "files", "view_args", "query_params", "path_params", "headers"];
+
+/// Calls that build a response, with the position of its status.
+const RESPONSES: &[(&str, usize)] = &[
+    ("make_response", 1),
+    ("Response", 1),
+    ("JSONResponse", 1),
+    ("ORJSONResponse", 1),
+    ("HTMLResponse", 1),
+    ("PlainTextResponse", 1),
+];
+
+/// Types that the framework fills in, and the request does not.
+const SUPPLIED: &[&str] = &["Response", "BackgroundTasks", "WebSocket", "SecurityScopes"];
+
+const DEPENDENCIES: &[&str] = &["Depends", "Security"];
+const DEEPEST_DEPENDENCY: usize = 3;
+
+const REQUEST: &str = "flask.request";
+const METHOD: &str = "request method";
+
+pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, method: &str, nodes: &[Node<'w>]) {
+    let Some((&handler, around)) = nodes.split_first() else { return };
+    machine.remember(METHOD, Value::text(method));
+    let lists = around.iter().filter_map(|call| call.keyword("dependencies"));
+    for dependency in lists.flat_map(Node::children) {
+        depend_on(machine, dependency, 0);
+    }
+    let is_flask = around.iter().any(|call| matches!(call.name(), Some("Flask" | "Blueprint" | "Quart" | "route")));
+    run(machine, handler, if is_flask { Strength::Documented } else { Strength::Enforced }, 0);
+}
+
+fn run<'w>(machine: &mut Machine<'_, 'w>, function: Node<'w>, strength: Strength, depth: usize) -> Value<'w> {
+    let arguments =
+        function.all(Role::Parameter).map(|parameter| supply(machine, parameter, strength, depth)).collect();
+    let handler = machine.function_value(function, None);
+    machine.run_handler(&handler, arguments)
+}
+
+fn depend_on<'w>(machine: &mut Machine<'_, 'w>, marker: Node<'w>, depth: usize) -> Option<Value<'w>> {
+    let function = machine.link().follow(argument(marker, 0, "dependency")?).function()?;
+    (depth < DEEPEST_DEPENDENCY).then(|| run(machine, function, Strength::Enforced, depth + 1))
+}
+
+/// The value of one parameter of a handler.
+fn supply<'w>(machine: &mut Machine<'_, 'w>, parameter: Node<'w>, strength: Strength, depth: usize) -> Value<'w> {
+    let (link, declared) = (machine.link(), parameter.child(Role::Type));
+    let unwrapped = Unwrapped::of(link, parameter);
+    let type_name = unwrapped.core.and_then(Node::name).unwrap_or_default();
+    let model = unwrapped.model(link);
+    if let Some(marker) =
+        unwrapped.marker(DEPENDENCIES).filter(|marker| model.is_none() || marker.argument(0).is_some())
+    {
+        let mut value = depend_on(machine, marker, depth).filter(Value::depends_on_input).unwrap_or_default();
+        value.declared = unwrapped.core;
+        return value;
+    }
+    if type_name == "Request" {
+        return machine.library(REQUEST, parameter);
+    }
+    if SUPPLIED.contains(&type_name) || parameter.tag() == "keywords" {
+        return Value::opaque();
+    }
+    let option = |keyword| unwrapped.markers.iter().find_map(|marker| marker.keyword(keyword));
+    let other_models = || {
+        parameter.parent().into_iter().flat_map(|it| it.all(Role::Parameter)).filter(|other| {
+            let unwrapped = Unwrapped::of(link, *other);
+            *other != parameter && unwrapped.model(link).is_some() && unwrapped.marker(DEPENDENCIES).is_none()
+        })
+    };
+    // The fields of a lone model are the body's own.
+    let is_body =
+        (model.is_some() || type_name == "dict") && option("embed").is_none() && other_models().next().is_none();
+    let name = option("alias").and_then(Node::string).or(parameter.name()).unwrap_or_default();
+    let input = if is_body { machine.inputs() } else { machine.input(name) };
+    let input = machine.declare_type(&input, if is_body { unwrapped.core } else { declared });
+    let default = machine.evaluate_child(parameter, Role::Value);
+    machine.declare_default(&input, &default);
+    models::constrain(machine, parameter, &input, strength);
+    input
+}
+
+fn is_request(value: &Value<'_>) -> bool {
+    value.library().is_some_and(|library| matches!(&*library.path, REQUEST | "quart.request"))
+}
+
+pub(super) fn member<'w>(machine: &mut Machine<'_, 'w>, object: &Value<'w>, name: &str) -> Option<Value<'w>> {
+    let method = machine.recall(METHOD).filter(|_| is_request(object))?;
+    if name == "method" { Some(method) } else { STORES.contains(&name).then(|| machine.inputs()) }
+}
+
+pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    machine.recall(METHOD)?;
+    let given = |position, keyword| call.argument(position).or_else(|| call.arguments.keyword(keyword));
+    match (call.name, call.receiver) {
+        ("get_json" | "json" | "form", Some(request)) if is_request(request) => Some(machine.inputs()),
+        ("get" | "getlist", Some(store)) if matches!(store.data, Data::Input(_)) => {
+            let input = machine.input_field(store, call.argument(0)?.string()?);
+            given(1, "default").into_iter().for_each(|default| machine.declare_default(&input, default));
+            Some(machine.declare_type(&input, argument(call.node, 2, "type")))
+        }
+        ("abort", _) if external_path(machine.link(), call.node).is_some() => {
+            machine.reject_and_stop(call.node);
+            Some(Value::unknown())
+        }
+        ("get_or_404" | "first_or_404" | "one_or_404", _) => {
+            let found = Value::derived(call.arguments.values().chain(call.receiver));
+            Some(machine.builtin(Builtin::Require, None, &Arguments::of([found]), call.node))
+        }
+        (name, _) => {
+            let &(_, position) = RESPONSES.iter().find(|(known, _)| *known == name)?;
+            let status = given(position, "status_code").or_else(|| call.arguments.keyword("status"))?;
+            // As the pair that a Flask view may return, which keeps the status in sight.
+            Some(Value::list(vec![Value::unknown(), status.clone()]))
+        }
+    }
+}
+
+pub(super) fn returned<'w>(machine: &mut Machine<'_, 'w>, value: &Value<'w>, node: Node<'w>) {
+    let is_pair =
+        node.child(Role::Value).is_none_or(|written| !written.is(Kind::Collection) || written.tag() == "tuple");
+    let status =
+        if let Data::List(pair) = &value.data { pair.items.borrow().get(1).and_then(Value::integer) } else { None };
+    if is_pair && machine.recall(METHOD).is_some() && status.is_some_and(|status| (400..600).contains(&status)) {
+        machine.reject(node);
+    }
+}

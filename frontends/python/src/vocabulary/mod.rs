@@ -1,0 +1,149 @@
+//! What the evaluator needs to know of Python's built-ins and libraries.
+
+mod argparse;
+mod clients;
+mod command_lines;
+mod commands;
+mod handlers;
+mod models;
+mod routes;
+mod standard;
+
+use testaudit_core::evaluate::{
+    Arguments, Builtin, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, TypeKind, Value, Vocabulary,
+};
+use testaudit_core::ir::{Kind, Module, Node};
+use testaudit_core::link::Link;
+
+use crate::names::usual_path;
+
+/// A module that declares a route or command holds one of these.
+const ENDPOINT_WORDS: &[&str] =
+    &["flask", "fastapi", "quart", "click", "typer", "argparse", ".route(", ".command(", "@app.", "@router."];
+
+pub(crate) struct Libraries;
+
+impl Vocabulary for Libraries {
+    fn habits(&self) -> Habits {
+        Habits { falsy: Falsy::ZeroAndAllEmpty, ..Habits::default() }
+    }
+
+    fn function(&self, path: &str) -> Option<Builtin> {
+        standard::function(&usual_path(path))
+    }
+
+    fn method(&self, name: &str) -> Option<Builtin> {
+        standard::method(name)
+    }
+
+    fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {
+        standard::constant(path)
+    }
+
+    fn call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        let of_mode = if machine.is_reading_contract() {
+            handlers::call(machine, call)
+                .or_else(|| command_lines::exit(machine, call))
+                .or_else(|| argparse::call(machine, call))
+        } else {
+            clients::call(machine, call)
+        };
+        of_mode.or_else(|| models::call(machine, call)).or_else(|| standard::call(machine, call))
+    }
+
+    fn member<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        object: &Value<'w>,
+        name: &str,
+        node: Node<'w>,
+    ) -> Option<Value<'w>> {
+        if machine.is_reading_contract() {
+            handlers::member(machine, object, name).or_else(|| argparse::member(machine, object, name))
+        } else {
+            clients::member(machine, object, name, node)
+        }
+    }
+
+    fn type_kind(&self, name: &str) -> Option<TypeKind> {
+        Some(match name {
+            "int" | "IntRange" | "StrictInt" | "PositiveInt" | "NonNegativeInt" => TypeKind::Integer,
+            "float" | "FloatRange" | "Decimal" | "Fraction" | "PositiveFloat" | "NonNegativeFloat" => TypeKind::Float,
+            "str" | "bytes" | "StrictStr" => TypeKind::Text,
+            "bool" => TypeKind::Boolean,
+            _ => return None,
+        })
+    }
+
+    fn enumeration<'w>(&self, machine: &mut Machine<'_, 'w>, written_type: Node<'w>) -> Option<Vec<Value<'w>>> {
+        models::enumeration(machine, written_type)
+    }
+
+    fn constrain_declaration<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>, input: &Value<'w>) {
+        let strength = models::strength_of(machine.link(), declaration);
+        models::constrain(machine, declaration, input, strength);
+    }
+
+    fn constrain_class<'w>(&self, machine: &mut Machine<'_, 'w>, class: Node<'w>, input: &Value<'w>) {
+        models::run_validators(machine, class, input);
+    }
+
+    fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
+        models::is_model(link, class) || link.class_member(class, "__post_init__").is_some()
+    }
+
+    fn runs_command<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<Value<'w>> {
+        command_lines::called(machine, function, arguments)
+    }
+
+    fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
+        let is_own = |file: &&str| *link.project_of(file) == project && !link.frontend().is_test_code(link, file);
+        let files = link.files_containing(project, "py", ENDPOINT_WORDS).into_iter().filter(is_own);
+        let modules: Vec<&Module> = files.filter_map(|file| link.module(file)).collect();
+        let calls: Vec<_> =
+            modules.iter().flat_map(|module| module.root().subtree()).filter(|node| node.is(Kind::Call)).collect();
+        [
+            routes::endpoints(link, &calls),
+            commands::endpoints(link, &modules, &calls),
+            argparse::endpoints(link, &calls),
+        ]
+        .concat()
+    }
+
+    fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {
+        let nodes: Vec<_> = endpoint.nodes.iter().filter_map(|&node| machine.link().node(node)).collect();
+        match &endpoint.kind {
+            EndpointKind::Route { method, .. } => handlers::enter(machine, method, &nodes),
+            EndpointKind::Command { words, .. } if argparse::declares(machine.link(), endpoint) => {
+                argparse::enter(machine, words, &nodes)
+            }
+            EndpointKind::Command { .. } => commands::enter(machine, &nodes),
+        }
+    }
+
+    fn returned<'w>(&self, machine: &mut Machine<'_, 'w>, value: &Value<'w>, node: Node<'w>) {
+        handlers::returned(machine, value, node);
+        argparse::returned(machine, value, node);
+    }
+}
+
+/// The call that made the application, router or parser that an expression names.
+fn maker<'w>(link: &Link<'w>, written: Node<'w>) -> Option<Node<'w>> {
+    Some(link.value_of(written)).filter(|value| value.is(Kind::Call))
+}
+
+/// The text of a constant expression.
+fn text_of<'w>(link: &Link<'w>, written: Node<'w>) -> Option<String> {
+    written.string().map(str::to_owned).or_else(|| Machine::new(link).evaluate(written).string().map(str::to_owned))
+}
+
+/// Runs a function that a library calls to check a value, so that its guards join the contract.
+fn validate<'w>(machine: &mut Machine<'_, 'w>, function: Node<'w>, this: Value<'w>, arguments: Arguments<'w>) {
+    let validator = machine.function_value(function, Some(this));
+    machine.call(&validator, arguments, function);
+}
