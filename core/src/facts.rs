@@ -114,7 +114,8 @@ fn close(link: &Link<'_>, about: &mut FileFacts) {
     about.lookups = link.lookups();
 }
 
-fn first_error(module: &Module) -> Option<Diagnostic> {
+/// The first place in a file that could not be read.
+pub fn first_error(module: &Module) -> Option<Diagnostic> {
     let root = Some(module.root()).filter(|root| root.has(Flags::DAMAGED))?;
     let error = root.subtree().find(|node| node.is(Kind::Error))?;
     Some(Diagnostic::incomplete(&module.path, Some(error.line()), "syntax-error", error.text()))
