@@ -12,6 +12,7 @@ use self::loops::Repetition;
 use self::row::RowValues;
 use super::compare::Body;
 use super::library::Library;
+use super::prints;
 use super::reach::Site;
 use crate::hash::Digest;
 use crate::ir::{Kind, Node, Role};
@@ -26,11 +27,16 @@ const LIST_BUILDERS: &[&str] = &[".List.of", ".Arrays.asList", ".Stream.of"];
 pub(super) struct Repeat {
     pub rows: RepeatedRow,
     pub print: Digest,
+    /// Where the list of rows starts, in the file of the rows.
+    pub list: u32,
+    /// The fingerprint of the test without that list, which stays as rows come and go.
+    pub test_print: Digest,
 }
 
 /// One way in which a list of rows is run, and the rows that repeat when it is run so.
 struct Use<'w> {
-    runs: Vec<usize>,
+    /// Each with the fingerprint of its test; only while some row repeats.
+    runs: Vec<(usize, Digest)>,
     /// (row, the earlier row that it repeats, its fingerprint)
     repeats: Vec<(Node<'w>, Node<'w>, Digest)>,
 }
@@ -100,7 +106,7 @@ impl<'r, 'w> Tables<'r, 'w> {
                 Rows::Unknown(_) => Vec::new(),
             }
         });
-        self.note_run(&positions, run, || are_independent);
+        self.note_run(&positions, run, body, || are_independent);
         self.seen.insert(std::ptr::from_ref(table), positions);
     }
 
@@ -118,7 +124,7 @@ impl<'r, 'w> Tables<'r, 'w> {
             false => row::of_element(element, usages.len() > 1),
         };
         let positions = self.add(&elements.zip(0..).map(row).collect::<Vec<_>>(), &usages, body);
-        self.note_run(&positions, run, are_independent);
+        self.note_run(&positions, run, body, are_independent);
     }
 
     /// The elements of a literal, or of a variable that holds one and is only ever looped over.
@@ -177,11 +183,21 @@ impl<'r, 'w> Tables<'r, 'w> {
         positions
     }
 
-    fn note_run(&mut self, positions: &[Position<'w>], run: usize, are_independent: impl Fn() -> bool) {
+    fn note_run(
+        &mut self,
+        positions: &[Position<'w>],
+        run: usize,
+        body: &Body<'_, 'r, 'w>,
+        are_independent: impl Fn() -> bool,
+    ) {
         for (list, position) in positions {
-            let Some(used) = self.uses.get_mut(list).and_then(|uses| uses.get_mut(*position)) else { continue };
-            used.runs.push(run);
-            if !used.repeats.is_empty() && !are_independent() {
+            let used = self.uses.get_mut(list).and_then(|uses| uses.get_mut(*position));
+            let Some(used) = used.filter(|used| !used.repeats.is_empty()) else { continue };
+            if are_independent() {
+                let rest: Vec<_> =
+                    body.reading.tokens.iter().copied().filter(|token| !list.contains(token.node)).collect();
+                used.runs.push((run, prints::of(&rest).whole));
+            } else {
                 used.repeats.clear();
             }
         }
@@ -190,15 +206,15 @@ impl<'r, 'w> Tables<'r, 'w> {
     /// The rows that repeat however their list is run, each with every run that runs it.
     pub fn repeats(self) -> Vec<(usize, Repeat)> {
         let mut all = Vec::new();
-        for uses in self.uses.values() {
+        for (list, uses) in &self.uses {
             let mut agreed: FxHashMap<Node<'w>, usize> = FxHashMap::default();
             uses.iter().flat_map(|used| &used.repeats).for_each(|(row, ..)| *agreed.entry(*row).or_default() += 1);
-            for (row, first, print) in uses[0].repeats.iter().filter(|(row, ..)| agreed[row] >= uses.len()) {
-                let repeat = || Repeat {
-                    rows: RepeatedRow { first: Place::of(*first), repeat: Place::of(*row) },
-                    print: *print,
+            for &(row, first, print) in uses[0].repeats.iter().filter(|(row, ..)| agreed[row] >= uses.len()) {
+                let rows = RepeatedRow { first: Place::of(first), repeat: Place::of(row) };
+                let repeat = |&(run, test_print)| {
+                    (run, Repeat { rows: rows.clone(), print, list: list.span().start, test_print })
                 };
-                all.extend(uses.iter().flat_map(|used| &used.runs).map(|&run| (run, repeat())));
+                all.extend(uses.iter().flat_map(|used| &used.runs).map(repeat));
             }
         }
         all.sort_by(|(run, repeat), (other_run, other)| {

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use super::{Court, listed, location, quoted};
 use crate::redundancy::rows::Repeat;
 use crate::rules::{Audit, Rule, Severity};
-use crate::verdicts::{Detail, Finding, Place, TestStatus};
+use crate::verdicts::{Detail, Finding, TestStatus};
 
 pub(super) const RULE: Rule = Rule {
     id: "duplicate-row",
@@ -16,17 +16,18 @@ pub(super) const RULE: Rule = Rule {
 
 pub(super) fn check(court: &mut Court<'_>) {
     // The tests that run one table share its finding.
-    let mut tables: BTreeMap<Vec<&Place>, (Vec<&Repeat>, Vec<usize>)> = BTreeMap::new();
+    let mut tables: BTreeMap<(&str, u32), (Vec<&Repeat>, Vec<usize>)> = BTreeMap::new();
     for test in (0..court.tests.len()).filter(|&test| court.tests[test].status == TestStatus::Analyzed) {
-        let mut repeats: Vec<_> = court.evidence.runs_of(test).flat_map(|run| &run.comparison.repeated_rows).collect();
-        repeats.sort_by_key(|repeat| &repeat.rows.repeat);
-        repeats.dedup_by_key(|repeat| &repeat.rows.repeat);
-        if !repeats.is_empty() {
-            let places = repeats.iter().map(|repeat| &repeat.rows.repeat).collect();
-            tables.entry(places).or_insert((repeats, Vec::new())).1.push(test);
+        for repeat in court.evidence.runs_of(test).flat_map(|run| &run.comparison.repeated_rows) {
+            let (repeats, tests) = tables.entry((&repeat.rows.repeat.file, repeat.list)).or_default();
+            repeats.push(repeat);
+            tests.push(test);
         }
     }
-    for (repeats, tests) in tables.into_values() {
+    for (mut repeats, mut tests) in tables.into_values() {
+        repeats.sort_by_key(|repeat| (&repeat.rows.repeat, repeat.print, repeat.test_print));
+        repeats.dedup_by_key(|repeat| (&repeat.rows.repeat, repeat.print));
+        tests.dedup();
         report(court, &repeats, tests);
     }
 }
@@ -38,12 +39,12 @@ fn report(court: &mut Court<'_>, repeats: &[&Repeat], tests: Vec<usize>) {
         (row, first) => format!("{row} repeats {first}"),
     };
     let rows = if repeats.len() == 1 { "row" } else { "rows" };
-    let print = court.evidence.runs_of(tests[0]).map(|run| run.comparison.prints.outline).next().unwrap_or_default();
+
     court.findings.push(Finding {
         message: format!("In the table of {title}, {}", listed(repeats.iter().map(pair))),
         remedy: format!("Delete the repeated {rows}, or change the values if another case was meant."),
         parts: repeats.iter().map(|repeat| repeat.print).collect(),
         detail: Detail::Rows(repeats.iter().map(|repeat| repeat.rows.clone()).collect()),
-        ..court.finding(&RULE, place, tests, print)
+        ..court.finding(&RULE, place, tests, repeats[0].test_print)
     });
 }

@@ -93,7 +93,9 @@ fn statement(body: &Body<'_, '_, '_>, start: usize, without: Option<usize>) -> S
     let declares = part(Role::Target).zip(part(Role::Value)).filter(|(target, value)| {
         node.is(Kind::Assign) && tokens[*target].node.only_value() == Some(tokens[*value].node)
     });
-    let declares = declares.and_then(|(target, value)| Some((local(&tokens[target])?, value)));
+    let declares = declares
+        .filter(|(target, _)| !is_pointed_at(tokens[*target].node))
+        .and_then(|(target, value)| Some((local(&tokens[target])?, value)));
     let is_literal = |value: Node<'_>| value.subtree().all(|part| part.kind().is_literal() || part.is(Kind::Operator));
     let inside = &tokens[start..start + tokens[start].size as usize];
     let only_checks = checks::only_checks(body.link, node);
@@ -118,6 +120,12 @@ fn statement(body: &Body<'_, '_, '_>, start: usize, without: Option<usize>) -> S
             && !is_method_call(body, node)
             && declares_nothing(node),
     }
+}
+
+/// A variable whose address is taken is more than a name for its value.
+fn is_pointed_at(variable: Node<'_>) -> bool {
+    let takes_address = |outer: Node<'_>| outer.is(Kind::Operator) && outer.text() == "&" && outer.size() == 2;
+    variable.occurrences().filter_map(Node::parent).any(takes_address)
 }
 
 /// Whether a statement calls a method of a local or of a fixture.
