@@ -11,7 +11,9 @@ mod modules;
 mod packages;
 mod suite;
 mod typing;
+mod vocabulary;
 
+use testaudit_core::evaluate::Vocabulary;
 use testaudit_core::frontend::{Frontend, Manifest};
 use testaudit_core::ir::{Ir, Module, Node, Role};
 use testaudit_core::link::{Definition, Link};
@@ -56,6 +58,10 @@ impl Frontend for Go {
 
     fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         meaning::of(link, node)
+    }
+
+    fn vocabulary(&self) -> &dyn Vocabulary {
+        &vocabulary::GoVocabulary
     }
 
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {

@@ -147,6 +147,8 @@ fn runs_nothing(value: Node<'_>) -> bool {
 /// One binary runs all the tests of a folder, in that folder, after every `init` and inside `TestMain`.
 fn file_context<'w>(link: &Link<'w>, module: &'w Module) -> Vec<Context<'w>> {
     let mut context = vec![Context::Token(format!("working folder ./{}", path::folder(&module.path)))];
+    let beside = link.files_within(path::folder(&module.path)).into_iter();
+    context.push(Context::Neighbours(beside.filter(|file| crate::packages::is_test_file_name(file)).collect()));
     let constraint = Constraint::of(module);
     if !constraint.text().is_empty() {
         context.push(Context::Token(format!("build constraint {}", constraint.text())));

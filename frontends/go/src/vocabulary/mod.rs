@@ -1,0 +1,122 @@
+//! What the evaluator needs to know of Go and its libraries.
+
+mod cobra;
+mod constants;
+mod enumerations;
+mod handlers;
+mod requests;
+mod routes;
+mod standard;
+mod tags;
+
+use testaudit_core::evaluate::{
+    Builtin, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary,
+};
+use testaudit_core::ir::{Kind, Module, Node, Role};
+use testaudit_core::link::Link;
+
+use crate::{discovery, packages, typing};
+
+pub(crate) struct GoVocabulary;
+
+impl Vocabulary for GoVocabulary {
+    fn habits(&self) -> Habits {
+        // Conditions are booleans, so this only says what the `required` of a validator rejects.
+        Habits { falsy: Falsy::ZeroAndEmptyText, integer_division: true, ..Habits::default() }
+    }
+
+    fn function(&self, path: &str) -> Option<Builtin> {
+        standard::function(path)
+    }
+
+    fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {
+        constants::value(path)
+    }
+
+    fn call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        let modelled = if machine.is_running_test() {
+            requests::call(machine, call).or_else(|| cobra::executed(machine, call))
+        } else if machine.is_reading_contract() {
+            handlers::call(machine, call)
+                .or_else(|| tags::call(machine, call))
+                .or_else(|| cobra::flag_read(machine, call))
+        } else {
+            None
+        };
+        modelled.or_else(|| standard::call(machine, call))
+    }
+
+    fn uninitialized<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {
+        standard::zero_value(machine, declaration.child(Role::Type)?, declaration.role() == Role::Member)
+    }
+
+    fn enumeration<'w>(&self, machine: &mut Machine<'_, 'w>, written_type: Node<'w>) -> Option<Vec<Value<'w>>> {
+        enumerations::members(machine, written_type)
+    }
+
+    fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
+        let mut endpoints = routes::declared(link, &production_modules(link, project, routes::LIBRARIES));
+        endpoints.extend(cobra::declared(link, &production_modules(link, project, &[cobra::LIBRARY])));
+        endpoints
+    }
+
+    fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {
+        let nodes: Vec<_> = endpoint.nodes.iter().filter_map(|id| machine.link().node(*id)).collect();
+        match endpoint.kind {
+            EndpointKind::Route { .. } => nodes.into_iter().for_each(|handler| handlers::enter(machine, handler)),
+            EndpointKind::Command { .. } => cobra::enter(machine, &nodes),
+        }
+    }
+}
+
+/// The project's production files that mention one of `words`.
+fn production_modules<'w>(link: &Link<'w>, project: &str, words: &[&str]) -> Vec<&'w Module> {
+    let files = link.files_containing(project, "go", words).into_iter();
+    let own = files.filter(|file| packages::is_compiled(file) && *link.project_of(file) == project);
+    own.filter(|file| !discovery::is_test_code(link, file)).filter_map(|file| link.module(file)).collect()
+}
+
+fn calls_in<'w>(modules: &[&'w Module]) -> impl Iterator<Item = Node<'w>> {
+    modules.iter().flat_map(|module| module.root().subtree()).filter(|node| node.is(Kind::Call))
+}
+
+/// The text of a constant expression.
+fn text_of<'w>(link: &Link<'w>, expression: Node<'w>) -> Option<String> {
+    match expression.kind() {
+        Kind::Text => Some(expression.text().to_owned()),
+        Kind::Name | Kind::Member | Kind::Operator => {
+            Machine::new(link).evaluate(expression).string().map(str::to_owned)
+        }
+        _ => None,
+    }
+}
+
+/// The function or method that a name or member stands for.
+fn function_named<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Node<'w>> {
+    let method = || link.class_member(typing::type_of(link, name.child(Role::Object)?).class()?, name.text());
+    link.follow(name).function().or_else(method).filter(|function| function.is(Kind::Function))
+}
+
+/// The expression that makes a value, through variables, `&` and the functions that return it.
+fn maker_of<'w>(link: &Link<'w>, expression: Node<'w>) -> Node<'w> {
+    const STEPS: usize = 12;
+    let step = |node: &Node<'w>| match node.kind() {
+        Kind::Operator if node.text() == "&" => node.child(Role::Operand),
+        Kind::Name | Kind::Member => link.resolve(*node).node()?.writes().find_map(Node::initializer),
+        Kind::Call => result_of(function_named(link, node.child(Role::Callee)?)?),
+        _ => None,
+    };
+    std::iter::successors(Some(expression), step).take(STEPS).last().unwrap_or(expression)
+}
+
+/// What a function returns at its end; of several results, the first.
+fn result_of(function: Node<'_>) -> Option<Node<'_>> {
+    let result = function.statements().last().filter(|last| last.is(Kind::Return))?.child(Role::Value)?;
+    if result.tag() == "tuple" { result.child(Role::Element) } else { Some(result) }
+}
+
+/// The variable or field in `&target`.
+fn pointee(argument: Node<'_>) -> Option<Node<'_>> {
+    let is_address = argument.is(Kind::Operator) && argument.text() == "&" && argument.children().count() == 1;
+    argument.child(Role::Operand).filter(|target| is_address && matches!(target.kind(), Kind::Name | Kind::Member))
+}

@@ -1,0 +1,107 @@
+//! Inside a test: the requests that it builds and sends with net/http and httptest.
+
+use std::rc::Rc;
+
+use testaudit_core::evaluate::{Data, HOLE, Library, LibraryCall, Machine, Value};
+
+use super::tags;
+
+const MARSHALLED: &str = "encoding/json.Marshal()";
+
+/// The functions whose result reads or holds what their first argument does.
+const READERS: &[&str] = &["NewReader", "NewBuffer", "NewBufferString", "NopCloser", "Marshal"];
+
+/// The field under which a recorder keeps its response. No Go field can be spelt so.
+const RESPONSE: &str = "the response";
+
+pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let given = call.arguments.positional.as_slice();
+    let without_error = |value| Value::list(vec![value, Data::Null.into()]);
+    let is_client = || {
+        call.path.starts_with("net/http.") || call.receiver.is_some_and(|client| client.field("Transport").is_some())
+    };
+    Some(match (call.path, call.name, given) {
+        ("net/http/httptest.NewRequest" | "net/http/httptest.NewRequestWithContext", _, [.., method, url, body]) => {
+            request(machine, method, url, body)
+        }
+        ("net/http.NewRequest" | "net/http.NewRequestWithContext", _, [.., method, url, body]) => {
+            without_error(request(machine, method, url, body))
+        }
+        ("net/http/httptest.NewRecorder", ..) => Value::opaque(),
+        (
+            "net/http/httptest.NewServer" | "net/http/httptest.NewTLSServer" | "net/http/httptest.NewUnstartedServer",
+            ..,
+        ) => object(machine, [("URL", Value::text(&format!("http://{HOLE}")))]),
+        (_, "Client", []) if call.receiver?.field("URL").is_some() => object(machine, [("Transport", Value::opaque())]),
+        ("encoding/json.Marshal", _, [value]) => {
+            let library = Library {
+                path: MARSHALLED.into(),
+                parent: None,
+                arguments: Some(call.arguments.clone()),
+                node: call.node,
+            };
+            let error = Value::derived([value]).as_error();
+            Value::list(vec![Value::from(Data::Library(Rc::new(library))).traced_to(value), error])
+        }
+        (_, "ServeHTTP", [_, _]) if matches!(call.receiver?.data, Data::Function(_)) => {
+            machine.call(call.receiver?, call.arguments.clone(), call.node)
+        }
+        (_, "ServeHTTP", [recorder, request]) => serve(machine, recorder, request)?,
+        (_, "Result", []) => call.receiver?.field(RESPONSE)?,
+        (_, "Do", [request]) => without_error(send(machine, request)?),
+        (_, "Get" | "Head" | "Post" | "PostForm", [url, rest @ ..]) if is_client() && url.sketch().contains('/') => {
+            let method = Value::text(call.name.trim_end_matches("Form"));
+            let request = request(machine, &method, url, &rest.last().cloned().unwrap_or(Data::Null.into()));
+            without_error(send(machine, &request)?)
+        }
+        _ => return None,
+    })
+}
+
+fn object<'w>(machine: &mut Machine<'_, 'w>, fields: impl IntoIterator<Item = (&'static str, Value<'w>)>) -> Value<'w> {
+    let object = Value::opaque();
+    fields.into_iter().for_each(|(name, value)| machine.set_field(&object, name, value));
+    object
+}
+
+fn request<'w>(machine: &mut Machine<'_, 'w>, method: &Value<'w>, url: &Value<'w>, body: &Value<'w>) -> Value<'w> {
+    object(
+        machine,
+        [("Method", method.clone()), ("RequestURI", url.clone()), ("URL", Value::opaque()), ("Body", body.clone())],
+    )
+}
+
+/// Sends a request to the project's routes. There is no response where it can reach none.
+fn send<'w>(machine: &mut Machine<'_, 'w>, request: &Value<'w>) -> Option<Value<'w>> {
+    let response = machine.request(&request.field("Method")?, &request.field("RequestURI")?);
+    let query = request.field("URL").and_then(|url| url.field("RawQuery"));
+    for values in ["Body", "Form", "PostForm"].into_iter().filter_map(|name| request.field(name)).chain(query) {
+        let content = content(machine, values);
+        machine.add_to_request(&response, &content);
+    }
+    Some(response).filter(|response| machine.is_response(response))
+}
+
+/// `handler.ServeHTTP(recorder, request)`.
+pub(super) fn serve<'w>(machine: &mut Machine<'_, 'w>, recorder: &Value<'w>, request: &Value<'w>) -> Option<Value<'w>> {
+    let response = send(machine, request)?;
+    machine.set_field(recorder, "Code", Value::derived([&response]).as_status());
+    machine.set_field(recorder, "Body", response.clone());
+    machine.set_field(recorder, RESPONSE, response.clone());
+    Some(response)
+}
+
+/// What a body holds, behind its readers; a struct's fields go by their names in the request.
+fn content<'w>(machine: &Machine<'_, 'w>, body: Value<'w>) -> Value<'w> {
+    let inner =
+        |value: &Value<'w>| value.library().filter(|library| READERS.contains(&library.name()))?.argument(0).cloned();
+    let value = std::iter::successors(Some(body), inner).last().unwrap_or_default();
+    let is_whole = matches!(&value.data, Data::Object(object) if !object.open.get());
+    match machine.class_of(&value).filter(|class| is_whole && class.tag() == "struct") {
+        Some(class) => {
+            let fields = machine.data_fields(class).into_iter();
+            Value::record(fields.filter_map(|field| Some((tags::name_in_request(field)?, value.field(field.name()?)?))))
+        }
+        None => value,
+    }
+}
