@@ -1,6 +1,6 @@
 //! Which overload a call means, by the static types of its arguments.
 
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::ir::{Flags, Kind, Node, Role};
 use testaudit_core::link::{Definition, Link};
 
 use crate::libraries::lists;
@@ -69,7 +69,7 @@ const fn perhaps(cost: u32) -> Option<Fit> {
 /// The candidates that `call` may mean, the likeliest first.
 pub(crate) fn chosen<'w>(link: &Link<'w>, call: Node<'w>, candidates: Vec<Node<'w>>) -> Vec<Node<'w>> {
     // A method reference is run on behalf of some other call, whose arguments say nothing.
-    let name = candidates.first().and_then(|method| method.name());
+    let name = candidates.first().filter(|method| !method.has(Flags::CONSTRUCTOR)).and_then(|method| method.name());
     if !matches!(call.kind(), Kind::Call | Kind::Construct) || name.is_some() && name != call.name() {
         return candidates;
     }

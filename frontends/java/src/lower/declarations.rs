@@ -106,15 +106,16 @@ impl<'s> Lowering {
         constant.child(Role::Value, value.children(Role::Body, body))
     }
 
-    /// A constructor has no name, so that a local class can be renamed.
+    /// Every constructor has the same name, so that a local class can be renamed.
     pub(super) fn method(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
         let classes_before = self.local_classes;
         let is_constructor = syntax.kind().ends_with("constructor_declaration");
+        let declared = syntax.field("name").map(unscoped);
         let result = syntax.field("type").filter(|result| result.kind() != "void_type");
         let thrown = syntax.child_of_kind("throws").into_iter().flat_map(Syntax::named_children);
         let method = Draft::new(Kind::Function, syntax.span())
             .flag_if(is_constructor, Flags::CONSTRUCTOR)
-            .children(Role::Name, syntax.field("name").filter(|_| !is_constructor).map(unscoped))
+            .children(Role::Name, declared.map(|name| if is_constructor { name.text("<init>") } else { name }))
             .children(Role::Doc, javadoc(syntax));
         let mut method = (self.with_modifiers(method, syntax))
             .children(Role::Extra, self.lower_field(syntax, "type_parameters"))
