@@ -97,8 +97,10 @@ impl<'s> Lowerer<'s> {
 
     fn add_parameters(&mut self, function: &mut Draft<'s>, list: Option<Syntax<'s>>) {
         let Some(list) = list else { return };
+        let locals_start =
+            list.children().find(|token| token.text() == ";").map_or(u32::MAX, |token| token.span().start);
         for written in parts(list) {
-            if written.field_name() == "locals" {
+            if written.span().start > locals_start {
                 function.push(Role::Extra, binding(written));
             } else {
                 function.push(Role::Parameter, self.parameter(written));

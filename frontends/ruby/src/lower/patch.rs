@@ -11,11 +11,24 @@ const LONGEST_DELIMITER: usize = 100;
 /// Half of the scanner's buffer; the rest is left to nested string literals.
 const OPEN_HEREDOC_BYTES: usize = 512;
 const BYTES_PER_HEREDOC: usize = 4;
+/// String literals within each other's interpolations that fit in the other half.
+const NESTED_LITERALS: usize = 100;
 
 pub(super) fn readable(source: &str) -> Cow<'_, str> {
     let mut patched = Cow::Borrowed(source);
-    for (offset, _) in source.match_indices(":$:") {
-        overwrite(&mut patched, offset, ":$0");
+    for (offset, prefix) in source.match_indices(":$") {
+        // The grammar does not know the symbols of these globals.
+        if source[offset + prefix.len()..].starts_with([':', ';', ',', '@', '?', '.', '=', '$']) {
+            overwrite(&mut patched, offset, ":$0");
+        }
+    }
+    for (offset, opening) in source.match_indices("->(") {
+        // The grammar knows the locals of a block, but not those of a lambda.
+        let rest = source[offset + opening.len()..]
+            .trim_start_matches(|next: char| next.is_alphanumeric() || "_, ".contains(next));
+        if rest.starts_with(';') {
+            overwrite(&mut patched, source.len() - rest.len(), ",");
+        }
     }
     if source.contains("<<") {
         tame_heredocs(source, &mut patched);
@@ -27,19 +40,21 @@ fn tame_heredocs(source: &str, patched: &mut Cow<'_, str>) {
     let last_lines: FxHashMap<&str, usize> = lines(source).map(|(offset, line)| (line.trim_ascii(), offset)).collect();
     let mut open: Vec<&str> = Vec::new();
     let mut shortened = FxHashSet::default();
+    let mut interpolations = 0;
     for (start, line) in lines(source) {
         let trimmed = line.trim_ascii();
         open.retain(|delimiter| *delimiter != trimmed);
         if trimmed.len() > LONGEST_DELIMITER && shortened.contains(trimmed) {
             shorten(patched, start + line.len() - line.trim_ascii_start().len(), trimmed, "");
         }
+        let deepest = follow_interpolations(line, &mut interpolations);
         let shifts = line.as_bytes().windows(2).enumerate().filter(|(_, pair)| pair == b"<<");
         for (column, _) in shifts.filter(|(column, _)| !line[..*column].trim_ascii_end().ends_with("class")) {
             let Some(opener) = Opener::at(line, column) else { continue };
             let is_closed = last_lines.get(opener.delimiter).is_some_and(|&last| last > start);
             let stored = |delimiter: &&str| delimiter.len().min(LONGEST_DELIMITER) + BYTES_PER_HEREDOC;
             let fits = open.iter().chain([&opener.delimiter]).map(stored).sum::<usize>() <= OPEN_HEREDOC_BYTES;
-            if opener.delimiter.is_empty() || !is_closed || !fits {
+            if opener.delimiter.is_empty() || !is_closed || !fits || deepest > NESTED_LITERALS {
                 // This binds as tightly as a shift, changes nothing inside a string, and opens no heredoc.
                 overwrite(patched, start + column, ">>");
                 continue;
@@ -51,6 +66,16 @@ fn tame_heredocs(source: &str, patched: &mut Cow<'_, str>) {
             }
         }
     }
+}
+
+/// Updates the number of open interpolations, and gives the most that the line has.
+fn follow_interpolations(line: &str, open: &mut usize) -> usize {
+    let (mut deepest, mut previous) = (*open, 0);
+    for byte in line.bytes() {
+        *open = (*open + usize::from(previous == b'#' && byte == b'{')).saturating_sub(usize::from(byte == b'}'));
+        (deepest, previous) = (deepest.max(*open), byte);
+    }
+    deepest
 }
 
 /// What may open a heredoc. It may as well be a shift, or lie in a string or comment.

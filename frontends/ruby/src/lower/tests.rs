@@ -51,6 +51,7 @@ fn code_that_behaves_differently_differs() {
         ("f { |a| a }", "f { |a,| a }"),
         ("f g { }", "f g do end"),
         ("f(*a)", "f(**a)"),
+        ("->(a; b) { b }", "->(a, b) { b }"),
         ("def f(a) = super", "def f(a) = super()"),
         ("begin a end while b", "a while b"),
         ("a in { b: }", "a in { c: }"),
@@ -84,9 +85,12 @@ fn a_long_heredoc_delimiter_is_read() {
 #[test]
 fn heredocs_that_would_overflow_the_scanner_are_errors() {
     let long = "A".repeat(256);
-    for source in
-        [format!("a = <<{long}\n"), format!("a = <<\"{long}\n"), format!("f({}<<ABCD)\nA\nABCD\n", "<<A, ".repeat(203))]
-    {
+    for source in [
+        format!("{}<<ABCD{}\nABCD\n", "\"#{".repeat(203), "}\"".repeat(203)),
+        format!("a = <<{long}\n"),
+        format!("a = <<\"{long}\n"),
+        format!("f({}<<ABCD)\nA\nABCD\n", "<<A, ".repeat(203)),
+    ] {
         assert!(module(&source).root().has(Flags::DAMAGED));
     }
 }

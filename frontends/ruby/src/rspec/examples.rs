@@ -30,7 +30,9 @@ impl<'w> Walker<'_, 'w> {
             self.apply_configuration(scope, &scope.metadata.with(&own), &mut place, &mut body);
             run.context.extend(body.into_context().into_iter().chain(own.consequences()));
         }
-        if scope.is_skipped
+        if scope.is_damaged {
+            run.status = Status::Unresolved("its group has a syntax error".to_owned());
+        } else if scope.is_skipped
             || mode == Mode::Skipped
             || own.always_skips()
             || run.function.is_some_and(starts_by_skipping)

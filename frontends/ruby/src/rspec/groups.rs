@@ -25,6 +25,8 @@ pub(super) struct Body<'w> {
     pub described: Option<Node<'w>>,
     pub has_subject: bool,
     pub always_skips: bool,
+    /// A syntax error outside the examples may have cost the group any part of its set-up.
+    pub is_damaged: bool,
 }
 
 /// An example or an inner group.
@@ -42,6 +44,7 @@ pub(super) struct Scope<'w> {
     pub group: Option<Rc<Group<'w>>>,
     pub metadata: Metadata<'w>,
     pub is_skipped: bool,
+    pub is_damaged: bool,
     described: Option<Node<'w>>,
     has_subject: bool,
     is_group: bool,
@@ -117,6 +120,7 @@ impl<'w> Walker<'_, 'w> {
         inner.described = body.described;
         inner.has_subject |= body.has_subject;
         inner.is_skipped |= body.always_skips;
+        inner.is_damaged |= body.is_damaged;
         inner.group = Some(Rc::new(Group { parent: scope.group.clone(), title, context: body.into_context() }));
         for item in items {
             match item.word {
@@ -144,7 +148,7 @@ impl<'w> Walker<'_, 'w> {
             body.mixed_in.extend((!outer.has_subject).then_some(Context::Provider(subject)));
         }
         self.apply_configuration(outer, &scope.metadata, &mut place, &mut body);
-        body.context.extend(call.children().filter(|child| child.is(Kind::Error)).map(Context::SetUp));
+        body.is_damaged |= call.children().any(|child| child.role() != Role::Block && child.has(Flags::DAMAGED));
         match call.child(Role::Block) {
             Some(block) if block.is(Kind::Function) => self.read_all(block, &mut place, &mut body),
             Some(_) => body.add_unknown(call),
@@ -162,8 +166,7 @@ impl<'w> Walker<'_, 'w> {
 
     /// The arguments beyond titles, and whatever the method's own name adds.
     pub fn modifiers(&self, call: Node<'w>, mode: Mode) -> Vec<Context<'w>> {
-        let arguments =
-            call.all(Role::Argument).filter(|argument| !is_title(*argument) || argument.has(Flags::DAMAGED));
+        let arguments = call.all(Role::Argument).filter(|argument| !is_title(*argument));
         let name =
             call.name().filter(|name| self.configuration.is_alias(name)).or((mode == Mode::Focused).then_some("focus"));
         arguments.map(Context::Modifier).chain(name.map(|name| Context::Token(name.to_owned()))).collect()

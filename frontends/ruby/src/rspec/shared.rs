@@ -16,7 +16,7 @@ use super::{bare_name, block_of, tables};
 /// Shared groups expanded within each other.
 const DEPTH: usize = 32;
 /// Statements read for one file, counting those of each inclusion anew.
-const STEPS: usize = 200_000;
+const STEPS: usize = 100_000;
 
 /// The calls that define shared groups, and the methods of groups, that are visible at some point.
 #[derive(Clone, Default)]
@@ -27,21 +27,34 @@ pub(super) struct Definitions<'w> {
 }
 
 struct Definition<'w> {
+    name: Option<(Kind, &'w str)>,
     node: Node<'w>,
     earlier: Option<Rc<Definition<'w>>>,
 }
 
 impl<'w> Definitions<'w> {
     pub fn with(&self, node: Node<'w>) -> Self {
-        Definitions { latest: Some(Rc::new(Definition { node, earlier: self.latest.clone() })), own: self.own + 1 }
+        let name =
+            if node.is(Kind::Function) { node.name().map(|name| (Kind::Function, name)) } else { shared_name(node) };
+        Definitions {
+            latest: Some(Rc::new(Definition { name, node, earlier: self.latest.clone() })),
+            own: self.own + 1,
+        }
     }
 
     pub fn inherited(self) -> Self {
         Definitions { own: 0, ..self }
     }
 
-    fn latest_first(&self) -> impl Iterator<Item = Node<'w>> {
+    fn latest_first(&self) -> impl Iterator<Item = &Definition<'w>> {
         std::iter::successors(self.latest.as_deref(), |definition| definition.earlier.as_deref())
+    }
+
+    /// The latest definition of a name among the last `count`.
+    fn find(&self, name: (Kind, &str), count: usize) -> Option<Node<'w>> {
+        self.latest_first()
+            .take(count)
+            .find(|definition| definition.name == Some(name))
             .map(|definition| definition.node)
     }
 }
@@ -54,10 +67,9 @@ fn shared_name(call: Node<'_>) -> Option<(Kind, &str)> {
 
 impl<'w> Walker<'_, 'w> {
     pub fn define_shared(&mut self, call: Node<'w>, place: &Place<'w>, body: &mut Body<'w>) {
-        let is_namesake = |earlier: &Node<'w>| {
-            shared_name(call).is_some() && shared_name(*earlier) == shared_name(call) && *earlier != call
-        };
-        let earlier = body.definitions.latest_first().take(body.definitions.own).find(is_namesake);
+        let earlier = shared_name(call)
+            .and_then(|name| body.definitions.find(name, body.definitions.own))
+            .filter(|earlier| *earlier != call);
         self.replaced.extend(earlier.filter(|_| !place.is_conditional).map(|earlier| (earlier, call)));
         body.definitions = body.definitions.with(call);
     }
@@ -100,7 +112,8 @@ impl<'w> Walker<'_, 'w> {
         let may_be_meant = |definition: &Node<'w>| {
             shared_name(*definition).is_some_and(|(_, name)| name.starts_with(start) && name.ends_with(end))
         };
-        let candidates: Vec<_> = body.definitions.latest_first().filter(may_be_meant).collect();
+        let candidates: Vec<_> =
+            body.definitions.latest_first().map(|definition| definition.node).filter(may_be_meant).collect();
         for (definition, block) in
             candidates.into_iter().filter_map(|definition| Some((definition, block_of(definition)?)))
         {
@@ -111,8 +124,9 @@ impl<'w> Walker<'_, 'w> {
 
     fn find_shared(&self, call: Node<'w>, body: &Body<'w>) -> Option<Node<'w>> {
         let name = shared_name(call)?;
-        let mut known = body.definitions.latest_first().chain(self.configuration.shared.iter().rev().copied());
-        known.find(|definition| shared_name(*definition) == Some(name)).or_else(|| {
+        let loaded =
+            || self.configuration.shared.iter().copied().rfind(|definition| shared_name(*definition) == Some(name));
+        body.definitions.find(name, usize::MAX).or_else(loaded).or_else(|| {
             // RSpec loads every file before it runs any, so the definition may be in any of them.
             let folder = path::child(&self.link.project_of(&self.module.path), "spec");
             let everywhere = self.link.shared(&format!("shared groups in {folder}"), |link| {
@@ -128,8 +142,7 @@ impl<'w> Walker<'_, 'w> {
     /// Expands a call of a group's own method that defines examples or set-up, if it is one.
     pub fn expand_macro(&mut self, call: Node<'w>, place: &mut Place<'w>, body: &mut Body<'w>) -> bool {
         let Some(name) = bare_name(call).filter(|_| call.child(Role::Block).is_none()) else { return false };
-        let method =
-            body.definitions.latest_first().find(|method| method.is(Kind::Function) && method.name() == Some(name));
+        let method = body.definitions.find((Kind::Function, name), usize::MAX);
         let method = method.filter(|method| self.holds_definitions(*method));
         method.map(|method| self.expand(method, call, 0, place, body)).is_some()
     }

@@ -82,8 +82,7 @@ impl<'w> Walker<'_, 'w> {
             match child.role() {
                 Role::Body => self.read_all(child, place, body),
                 Role::Statement | Role::Member => self.read(child, place, body),
-                _ if child.has(Flags::DAMAGED) => body.context.push(Context::SetUp(child)),
-                _ => {}
+                _ => body.is_damaged |= child.has(Flags::DAMAGED),
             }
         }
     }
@@ -99,7 +98,7 @@ impl<'w> Walker<'_, 'w> {
             Kind::Function if statement.name().is_some() => self.read_method(statement, place, body),
             Kind::Class => self.read_class(statement, place, body),
             Kind::Error => {
-                body.context.push(Context::SetUp(statement));
+                body.is_damaged = true;
                 self.read_all(statement, &mut Place { is_top_level: false, ..place.clone() }, body);
             }
             Kind::Block => self.read_all(statement, place, body),
