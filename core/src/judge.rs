@@ -14,6 +14,8 @@ pub struct Options<'a> {
     pub is_enabled: &'a (dyn Fn(&str) -> bool + Sync),
     /// Whether a test is an integration test, given its file and its marker, if it has one.
     pub is_integration: &'a (dyn Fn(&str, Option<&str>) -> bool + Sync),
+    /// Whether a file is part of the change under review: a finding points at its copy, and keeps another.
+    pub is_changed: &'a (dyn Fn(&str) -> bool + Sync),
     pub coverage: coverage::Settings,
 }
 

@@ -32,6 +32,7 @@ pub(super) fn judge(facts: &Facts, snapshot: &Snapshot, settings: &Settings) -> 
     let options = judge::Options {
         only: settings.only,
         is_enabled: &|rule| settings.is_enabled(rule),
+        is_changed: &|_| false,
         is_integration: &|file, marker| settings.is_integration(file, marker),
         coverage: coverage::Settings {
             boundary_level: settings.boundary_level,

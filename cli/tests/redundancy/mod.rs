@@ -21,8 +21,13 @@ fn audit(frontend: &dyn Frontend, files: &[(&str, &str)]) -> Verdicts {
     let only = Some(Audit::Redundancy);
     let tests: Vec<_> =
         source.files().paths().iter().filter(is_test).map(|path| facts::of_test_file(&workspace, path, only)).collect();
-    let options =
-        judge::Options { only, is_enabled: &|_| true, is_integration: &|_, _| false, coverage: Default::default() };
+    let options = judge::Options {
+        only,
+        is_enabled: &|_| true,
+        is_integration: &|_, _| false,
+        is_changed: &|_| false,
+        coverage: Default::default(),
+    };
     judge::judge(&tests, &[], &options)
 }
 

@@ -63,6 +63,11 @@ impl<'w> Machine<'_, 'w> {
         {
             return outcome;
         }
+        if self.mode == Mode::Test
+            && let Some(response) = self.vocabulary.dispatch(self, function, &arguments)
+        {
+            return response;
+        }
         let passed = self.passed(function, &arguments);
         let origin = self.record(Callee::Definition(function), passed, closure.this.as_ref());
         if self.mode == Mode::Contract {

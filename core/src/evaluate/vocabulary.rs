@@ -85,6 +85,17 @@ pub trait Vocabulary: Sync {
         None
     }
 
+    /// Models a test's call of a production function that only hands a request to the project's
+    /// routes. With an answer, the function itself is not recorded as called.
+    fn dispatch<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<Value<'w>> {
+        None
+    }
+
     /// Models a member of a library, an input or a production result, such as `request.body`.
     fn member<'w>(
         &self,

@@ -1,4 +1,4 @@
-use super::{Court, Subject, listed, quoted, weed};
+use super::{Court, Subject, listed, place_of, quoted, weed};
 use crate::redundancy::titles;
 use crate::rules::{Audit, Rule, Severity};
 use crate::verdicts::{Detail, Finding};
@@ -28,7 +28,7 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) -> usize {
         .unwrap_or(&group[0]);
     let copies: Vec<_> = group.iter().copied().filter(|subject| subject.test != kept.test).collect();
     let repairs: Vec<_> = copies.iter().filter_map(|copy| Some((*copy, broken_promise(copy, kept)?))).collect();
-    let place = repairs.first().map_or(copies[0], |(copy, _)| copy).place;
+    let place = place_of(&copies, repairs.first().map_or(copies[0], |(copy, _)| copy));
     let (original, verb) = (kept.seen_from(place), if copies.len() == 1 { "has" } else { "have" });
     let named = listed(copies.iter().map(|copy| copy.seen_from(place)));
     let remedy = match (repairs.first(), copies.len()) {

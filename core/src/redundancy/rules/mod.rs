@@ -69,6 +69,7 @@ struct Subject<'a> {
     profile: &'a Profile,
     shared_state: Option<&'a str>,
     reads_title: Option<&'a str>,
+    is_changed: bool,
 }
 
 impl<'a> Court<'a> {
@@ -93,6 +94,7 @@ impl<'a> Court<'a> {
             context,
             whole: bodies.digest(context).finish(),
             profile: profiles.first()?,
+            is_changed: (self.evidence.options.is_changed)(&self.tests[test].place.file),
             shared_state: profiles.iter().find_map(|profile| profile.shared_state.as_deref()),
             reads_title: profiles.iter().find_map(|profile| profile.reads_title.as_deref()),
         })
@@ -142,6 +144,11 @@ impl Subject<'_> {
     fn steps_key(&self, hash: u64) -> (u64, u64) {
         (short(self.context), hash)
     }
+}
+
+/// Where a group's finding points: at the last test that the change touches, else at `usual`.
+fn place_of<'a>(group: &[&Subject<'a>], usual: &Subject<'a>) -> &'a Place {
+    group.iter().rfind(|subject| subject.is_changed).map_or(usual.place, |subject| subject.place)
 }
 
 fn quoted(title: &str) -> String {
@@ -203,6 +210,7 @@ fn weed<'s, 'a, K: Eq + Hash>(
         if group.len() < 2 {
             continue;
         }
+        group.sort_by_key(|subject| subject.is_changed);
         let kept = report(&group);
         for copy in group.iter().filter(|subject| subject.test != kept) {
             let later = &subjects[subjects.partition_point(|subject| subject.test <= copy.test)..];

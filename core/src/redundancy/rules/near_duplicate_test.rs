@@ -1,4 +1,4 @@
-use super::{Court, Subject, listed, weed};
+use super::{Court, Subject, listed, place_of, weed};
 use crate::rules::{Audit, Rule, Severity};
 use crate::verdicts::Finding;
 
@@ -34,7 +34,7 @@ fn differ_in_types(first: &Subject<'_>, second: &Subject<'_>) -> bool {
 }
 
 fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) {
-    let place = group[1].place;
+    let place = place_of(group, group[1]);
     let named = listed(group.iter().map(|subject| subject.seen_from(place)));
     let are_identical = group.iter().all(|subject| subject.whole == group[0].whole);
     let state = group.iter().find_map(|subject| subject.shared_state);

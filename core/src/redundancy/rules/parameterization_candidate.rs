@@ -1,6 +1,6 @@
 use rustc_hash::FxHashSet;
 
-use super::{Court, Subject, groups, listed};
+use super::{Court, Subject, groups, listed, place_of};
 use crate::redundancy::slots::{EXPECTED, Slot};
 use crate::rules::{Audit, Rule, Severity};
 use crate::verdicts::{Detail, Finding, ProposedCell, ProposedRow, ProposedTable};
@@ -53,7 +53,7 @@ fn columns(group: &[&Subject<'_>]) -> Vec<Column> {
 }
 
 fn report(court: &mut Court<'_>, group: &[&Subject<'_>], columns: &[Column]) {
-    let place = group[0].place;
+    let place = place_of(group, group[0]);
     let table = ProposedTable {
         columns: names(slots(group[0]), columns),
         rows: group.iter().map(|subject| row(subject, columns)).collect(),
