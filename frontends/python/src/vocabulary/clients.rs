@@ -40,7 +40,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             if call.arguments.positional.iter().any(|it| matches!(it.string(), Some("argv" | ARGV))) =>
         {
             machine.remember(ARGV, call.arguments.values().last()?.clone());
-            None
+            Some(Value::opaque())
         }
         "readouterr" => Some(Value::unknown().traced_to(&last_outcome(machine, call.node))),
         "request" if is_from(CLIENTS) => Some(send(machine, given(0, "method")?, given(1, "url")?, call.arguments)),
