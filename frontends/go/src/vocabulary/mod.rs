@@ -10,7 +10,7 @@ mod standard;
 mod tags;
 
 use testaudit_core::evaluate::{
-    Builtin, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary,
+    Arguments, Builtin, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary,
 };
 use testaudit_core::ir::{Kind, Module, Node, Role};
 use testaudit_core::link::Link;
@@ -44,6 +44,18 @@ impl Vocabulary for GoVocabulary {
             None
         };
         modelled.or_else(|| standard::call(machine, call))
+    }
+
+    fn dispatch<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<Value<'w>> {
+        match (function.name()?, arguments.positional.as_slice()) {
+            ("ServeHTTP", [recorder, request]) => requests::serve(machine, recorder, request),
+            _ => None,
+        }
     }
 
     fn uninitialized<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {
@@ -102,11 +114,18 @@ fn maker_of<'w>(link: &Link<'w>, expression: Node<'w>) -> Node<'w> {
     const STEPS: usize = 12;
     let step = |node: &Node<'w>| match node.kind() {
         Kind::Operator if node.text() == "&" => node.child(Role::Operand),
-        Kind::Name | Kind::Member => link.resolve(*node).node()?.writes().find_map(Node::initializer),
+        Kind::Name | Kind::Member => link.resolve(*node).node()?.writes().find_map(assigned_to),
         Kind::Call => result_of(function_named(link, node.child(Role::Callee)?)?),
         _ => None,
     };
     std::iter::successors(Some(expression), step).take(STEPS).last().unwrap_or(expression)
+}
+
+/// The value that an assignment gives to this name, alone or as one of several.
+fn assigned_to(name: Node<'_>) -> Option<Node<'_>> {
+    let Some(names) = name.parent().filter(|names| names.is(Kind::Collection)) else { return name.initializer() };
+    let (values, position) = (names.initializer()?, names.children().position(|other| other == name)?);
+    if values.tag() == "tuple" { values.children().nth(position) } else { Some(values).filter(|_| position == 0) }
 }
 
 /// What a function returns at its end; of several results, the first.
