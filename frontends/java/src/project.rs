@@ -64,7 +64,10 @@ impl Build {
         }
         match source_set(&self.folder, file) {
             Some((_, set)) => is_test_set(set),
-            None => in_test_folder(&self.folder, file) || ["Test", "Tests", "IT"].iter().any(|end| path::stem(file).ends_with(end)),
+            None => {
+                in_test_folder(&self.folder, file)
+                    || ["Test", "Tests", "IT"].iter().any(|end| path::stem(file).ends_with(end))
+            }
         }
     }
 
@@ -105,7 +108,8 @@ impl Selection {
         if includes.iter().any(is_unreadable) {
             includes.push("*");
         }
-        let is_included_again = |pattern: &&str| lists("includes").filter(is_conditional).flat_map(patterns).any(|again| again == *pattern);
+        let is_included_again =
+            |pattern: &&str| lists("includes").filter(is_conditional).flat_map(patterns).any(|again| again == *pattern);
         excludes.retain(|pattern| !is_unreadable(pattern) && !is_included_again(pattern));
         Selection { includes: class_globs(&includes), excludes: class_globs(&excludes) }
     }
@@ -162,7 +166,8 @@ pub(crate) fn integration_set(file: &str) -> Option<&str> {
 }
 
 fn text_at<'a>(element: Element<'a, '_>, names: &[&str]) -> Option<&'a str> {
-    let found = names.iter().try_fold(element, |parent, name| parent.children().find(|child| child.has_tag_name(*name)));
+    let found =
+        names.iter().try_fold(element, |parent, name| parent.children().find(|child| child.has_tag_name(*name)));
     found?.text().map(str::trim)
 }
 
@@ -174,7 +179,8 @@ pub(crate) fn manifest(link: &Link<'_>, project: &str) -> Manifest {
         && let Ok(pom) = Document::parse(&text)
     {
         let artifact = |element| text_at(element, &["artifactId"]).map(str::to_owned);
-        let is_managed = |element: &Element<'_, '_>| element.ancestors().any(|above| above.has_tag_name("dependencyManagement"));
+        let is_managed =
+            |element: &Element<'_, '_>| element.ancestors().any(|above| above.has_tag_name("dependencyManagement"));
         let used = pom.descendants().filter(|element| matches!(element.tag_name().name(), "dependency" | "parent"));
         manifest.names.extend(artifact(pom.root_element()));
         manifest.dependencies.extend(used.filter(|element| !is_managed(element)).filter_map(artifact));
@@ -195,6 +201,7 @@ fn gradle_name(name: &str) -> String {
 fn gradle_dependencies(script: &str) -> impl Iterator<Item = String> {
     let quoted = script.split("project(").skip(1).filter_map(|rest| rest.split(')').next()?.split(['"', '\'']).nth(1));
     let in_accessor = |character: char| character.is_alphanumeric() || character == '.';
-    let accessors = script.split("projects.").skip(1).filter_map(move |rest| rest.split(|next| !in_accessor(next)).next());
+    let accessors =
+        script.split("projects.").skip(1).filter_map(move |rest| rest.split(|next| !in_accessor(next)).next());
     quoted.chain(accessors).filter_map(|project| project.rsplit([':', '.']).next()).map(gradle_name)
 }

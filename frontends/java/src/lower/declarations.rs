@@ -156,7 +156,10 @@ impl<'s> Lowering {
         };
         let element = syntax.named_children().find(|child| child.kind() != "modifiers");
         let rest = self.variable(syntax, declarator, declares).tag("rest");
-        Draft { kind: Kind::Parameter, ..rest }.children(Role::Type, element.map(|element| self.lower(element)))
+        // The dots are a part of the type wherever it is shown.
+        let dots = syntax.child_of_kind("...").unwrap_or(declarator).span();
+        let element = element.map(|element| Draft { span: element.span().to(dots), ..self.lower(element) });
+        Draft { kind: Kind::Parameter, ..rest }.children(Role::Type, element)
     }
 
     /// One `Assign` for each declarator of a field or local declaration.

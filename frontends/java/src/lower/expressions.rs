@@ -1,6 +1,6 @@
 //! Expressions.
 
-use testaudit_core::ir::{Declares, Draft, Kind, Role};
+use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role};
 use testaudit_syntax::{Lower, Syntax, numbers};
 
 use super::types::{array_name, type_name, with_dimensions};
@@ -29,10 +29,16 @@ impl<'s> Lowering {
     }
 
     pub(super) fn construct(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
-        let mut construct = self.shaped_without(syntax, Kind::Construct, &[], &["new", "type", "arguments", "class_body"]);
+        let mut construct =
+            self.shaped_without(syntax, Kind::Construct, &[], &["new", "type", "arguments", "class_body"]);
         match syntax.field("type") {
             Some(generic) if generic.kind() == "generic_type" => {
-                self.add_children(&mut construct, generic, &[("type_arguments", Role::Extra), ("*", Role::Callee)], &[]);
+                self.add_children(
+                    &mut construct,
+                    generic,
+                    &[("type_arguments", Role::Extra), ("*", Role::Callee)],
+                    &[],
+                );
             }
             plain => construct = construct.children(Role::Callee, plain.map(|plain| self.lower(plain))),
         }
@@ -141,8 +147,9 @@ impl<'s> Lowering {
         parameter.children(Role::Type, declared.and_then(|declared| self.declared_type(declared, variable)))
     }
 
+    /// A lambda is no entry point, even where a public constant holds it.
     pub(super) fn lambda(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
-        let mut lambda = Draft::new(Kind::Function, syntax.span()).tag("lambda");
+        let mut lambda = Draft::new(Kind::Function, syntax.span()).tag("lambda").flag(Flags::INTERNAL);
         match syntax.field("parameters") {
             Some(only) if only.is_leaf() => lambda.push(Role::Parameter, self.parameter(only, Declares::FromHere)),
             list => self.add_parameters(&mut lambda, list, Declares::FromHere),

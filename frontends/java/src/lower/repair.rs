@@ -34,7 +34,10 @@ fn is_word_byte(byte: u8) -> bool {
 fn word_ends<'a>(source: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
     let in_word = |offset: usize| source.as_bytes().get(offset).is_some_and(|&byte| is_word_byte(byte));
     let starts = source.match_indices(word).map(|(start, _)| start);
-    starts.filter(move |start| !in_word(start.wrapping_sub(1))).map(|start| start + word.len()).filter(move |&end| !in_word(end))
+    starts
+        .filter(move |start| !in_word(start.wrapping_sub(1)))
+        .map(|start| start + word.len())
+        .filter(move |&end| !in_word(end))
 }
 
 /// Makes one identifier of each qualified name in the record pattern that starts `rest`, and drops

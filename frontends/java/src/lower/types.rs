@@ -51,7 +51,7 @@ impl<'s> Lowering {
 
     pub(super) fn array_type(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
         match self.lower_field(syntax, "element") {
-            Some(element) => with_dimensions(element, syntax.field("dimensions")),
+            Some(element) => Draft { span: syntax.span(), ..with_dimensions(element, syntax.field("dimensions")) },
             None => self.keep(syntax),
         }
     }

@@ -40,13 +40,15 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Assertion
     if next_link(call).is_some() {
         return None;
     }
-    let mut links: Vec<_> = std::iter::successors(Some(call), |call| call.receiver().filter(|object| object.is(Kind::Call))).collect();
+    let mut links: Vec<_> =
+        std::iter::successors(Some(call), |call| call.receiver().filter(|object| object.is(Kind::Call))).collect();
     let start = links.pop().filter(|start| is_named(*start, STARTS))?;
     let is_static = link.resolve(start.child(Role::Callee)?).external_path().is_some_and(|path| lists(LIBRARIES, path));
     if !is_static && !receiver_type(link, start).is_some_and(|path| lists(LIBRARIES, &path)) {
         return None;
     }
-    let (mut messages, mut checks): (Vec<_>, Vec<_>) = links.into_iter().rev().partition(|link| is_named(*link, DESCRIPTIONS));
+    let (mut messages, mut checks): (Vec<_>, Vec<_>) =
+        links.into_iter().rev().partition(|link| is_named(*link, DESCRIPTIONS));
     if is_named(start, "assertWithMessage withMessage") {
         messages.extend(start.positional());
     }

@@ -45,11 +45,14 @@ fn matching<'w>(link: &Link<'w>, actual: Node<'w>, mut matcher: Node<'w>) -> Ass
     let mut assertion = Assertion::new(Check::Other, Some(actual));
     while let (Some(wrapper @ ("is" | "not")), Some(inner)) = (name_of(matcher), matcher.argument(0)) {
         assertion.negated ^= wrapper == "not";
-        assertion.check = if matches!(inner.kind(), Kind::Call | Kind::Construct) { Check::Other } else { Check::Equal };
+        assertion.check =
+            if matches!(inner.kind(), Kind::Call | Kind::Construct) { Check::Other } else { Check::Equal };
         matcher = inner;
     }
     assertion.expected = vec![matcher];
-    if let Some((_, check, negated)) = name_of(matcher).and_then(|name| MATCHERS.iter().find(|(names, ..)| lists(names, name))) {
+    if let Some((_, check, negated)) =
+        name_of(matcher).and_then(|name| MATCHERS.iter().find(|(names, ..)| lists(names, name)))
+    {
         assertion.check = *check;
         assertion.negated ^= negated;
         assertion.expected = matcher.positional().map(expected).collect();

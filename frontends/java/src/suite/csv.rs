@@ -18,8 +18,12 @@ struct Dialect {
 
 /// `None` if any part is no constant, or a quote is left open.
 pub(super) fn records<'w>(link: &Link<'w>, source: &Annotation<'w>) -> Option<Vec<Record<'w>>> {
-    let option = |name: &str, usual: &str| source.element(name).map_or(Some(usual.to_owned()), |given| constant_text(link, given));
-    let is_set = |name: &str, value: &str| source.element(name).is_some_and(|given| given.is(Kind::Boolean) && given.text() == value);
+    let option = |name: &str, usual: &str| {
+        source.element(name).map_or(Some(usual.to_owned()), |given| constant_text(link, given))
+    };
+    let is_set = |name: &str, value: &str| {
+        source.element(name).is_some_and(|given| given.is(Kind::Boolean) && given.text() == value)
+    };
     let dialect = Dialect {
         delimiter: option("delimiterString", &option("delimiter", ",")?).filter(|delimiter| !delimiter.is_empty())?,
         quote: option("quoteCharacter", "'").filter(|quote| !quote.is_empty())?,
@@ -49,7 +53,8 @@ impl Dialect {
                 Some(inside) => self.quoted(inside).map(|(value, tail)| (Some(value), tail))?,
                 None => (None, start),
             };
-            let (plain, next) = tail.split_once(&self.delimiter).map_or((tail, None), |(plain, next)| (plain, Some(next)));
+            let (plain, next) =
+                tail.split_once(&self.delimiter).map_or((tail, None), |(plain, next)| (plain, Some(next)));
             let value = match (quoted, plain.trim_end_matches(is_padding)) {
                 (Some(value), "") if value.is_empty() => Some(self.empty.clone()),
                 (quoted, "") => quoted,

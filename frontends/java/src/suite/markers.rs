@@ -166,7 +166,9 @@ fn title_use<'w>(link: &Link<'w>, annotation: &Annotation<'w>) -> Option<String>
 
 /// Says how a rule, extension or parameter of this type gets at the test's name, if it does.
 pub(super) fn title_reader<'w>(link: &Link<'w>, written: Node<'w>) -> Option<String> {
-    let is_read = |node: Node<'w>| node.is(Kind::Member) && (lists(TITLE_READERS, node.text()) || node.text() == "getDisplayName");
+    let is_read = |node: Node<'w>| {
+        node.is(Kind::Member) && (lists(TITLE_READERS, node.text()) || node.text() == "getDisplayName")
+    };
     let definition = link.type_definition(written);
     let lineage = definition.class().map_or_else(|| [definition.clone()].into(), |class| link.lineage(class));
     let is_reader = lineage.iter().any(|base| match base.class() {

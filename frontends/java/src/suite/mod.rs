@@ -98,7 +98,8 @@ impl<'w> Collector<'_, 'w> {
             return;
         }
         let class = TestClass::read(self.link, node);
-        let tests = class.methods.iter().filter_map(|(method, marks)| Some((*method, marks, class.engine_of(*method, marks)?)));
+        let tests =
+            class.methods.iter().filter_map(|(method, marks)| Some((*method, marks, class.engine_of(*method, marks)?)));
         let (tests, nested): (Vec<_>, _) = (tests.collect(), class.nested(self.link));
         if tests.is_empty() && nested.is_empty() {
             return;

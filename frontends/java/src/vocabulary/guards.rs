@@ -14,7 +14,11 @@ pub(super) const VISIBLE: &str = r"\S";
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let owner = names::split(call.path).0;
     if !owner.is_empty() && lists(OWNERS, owner) {
-        return if owner.ends_with("StringUtils") { blank_test(machine, call, call.argument(0)?) } else { precondition(machine, call) };
+        return if owner.ends_with("StringUtils") {
+            blank_test(machine, call, call.argument(0)?)
+        } else {
+            precondition(machine, call)
+        };
     }
     let receiver = call.receiver?;
     match call.name {
@@ -25,7 +29,9 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             Some(value)
         }
         // `PATTERN.matcher(text).matches()`
-        "matcher" if receiver.library().is_some_and(|pattern| &*pattern.path == "java.util.regex.Pattern.compile()") => {
+        "matcher"
+            if receiver.library().is_some_and(|pattern| &*pattern.path == "java.util.regex.Pattern.compile()") =>
+        {
             let source = receiver.library().filter(|pattern| pattern.argument(1).is_none())?.argument(0)?;
             let asked = call.node.parent().filter(|member| member.text() == "matches");
             asked.and(Some(Value::record([("text", call.argument(0)?.clone()), ("pattern", source.clone())])))
@@ -57,7 +63,10 @@ fn precondition<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -
         ("exclusiveBetween", [low, high, value, ..]) => (value, vec![Above(low.clone()), Below(high.clone())]),
         ("checkIndex" | "checkElementIndex", [index, size, ..]) => (index, vec![AtLeast(zero()), Below(size.clone())]),
         ("checkPositionIndex", [index, size, ..]) => (index, vec![AtLeast(zero()), AtMost(size.clone())]),
-        ("noNullElements" | "notNaN" | "finite" | "validIndex" | "checkFromToIndex" | "checkFromIndexSize", [value, ..]) => (value, vec![Other]),
+        (
+            "noNullElements" | "notNaN" | "finite" | "validIndex" | "checkFromToIndex" | "checkFromIndexSize",
+            [value, ..],
+        ) => (value, vec![Other]),
         _ => return None,
     };
     for constraint in constraints {

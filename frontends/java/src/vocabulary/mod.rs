@@ -75,13 +75,19 @@ impl Vocabulary for Java {
         let own = files.filter(|file| *link.project_of(file) == project && !link.frontend().is_test_code(link, file));
         let nodes = own.filter_map(|file| link.module(file)).flat_map(|module| module.root().subtree());
         let classes: Vec<_> = nodes.filter(|node| node.is(Kind::Class)).collect();
-        classes.iter().flat_map(|class| routes::of_class(link, *class)).chain(picocli::commands(link, &classes)).collect()
+        classes
+            .iter()
+            .flat_map(|class| routes::of_class(link, *class))
+            .chain(picocli::commands(link, &classes))
+            .collect()
     }
 
     fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {
         let nodes: Vec<_> = endpoint.nodes.iter().filter_map(|id| machine.link().node(*id)).collect();
         match (&endpoint.kind, &nodes[..]) {
-            (EndpointKind::Route { .. }, &[class, signature, handler]) => routes::enter(machine, class, signature, handler),
+            (EndpointKind::Route { .. }, &[class, signature, handler]) => {
+                routes::enter(machine, class, signature, handler)
+            }
             (EndpointKind::Command { .. }, &[command]) => picocli::enter(machine, command),
             _ => {}
         }

@@ -22,7 +22,8 @@ const GROUP_DEPTH: usize = 3;
 
 /// A class that no other lists as its subcommand is a program.
 pub(super) fn commands<'w>(link: &Link<'w>, classes: &[Node<'w>]) -> Vec<Endpoint> {
-    let commands: Vec<_> = classes.iter().copied().filter(|class| annotation(link, *class, COMMAND).is_some()).collect();
+    let commands: Vec<_> =
+        classes.iter().copied().filter(|class| annotation(link, *class, COMMAND).is_some()).collect();
     let listed: Vec<_> = commands.iter().flat_map(|command| subcommands(link, *command)).collect();
     let programs = commands.into_iter().filter(|command| !listed.contains(command));
     let mut pending: Vec<_> = programs.map(|program| (program, Vec::new())).collect();
@@ -45,7 +46,9 @@ pub(super) fn commands<'w>(link: &Link<'w>, classes: &[Node<'w>]) -> Vec<Endpoin
 fn subcommands<'w>(link: &Link<'w>, command: Node<'w>) -> Vec<Node<'w>> {
     let listed = annotation(link, command, COMMAND).map(|mark| mark.values("subcommands")).unwrap_or_default();
     let classes = listed.into_iter().filter_map(|written| link.type_definition(written).class());
-    let methods = command.all(Role::Member).filter(|member| member.is(Kind::Function) && annotation(link, *member, COMMAND).is_some());
+    let methods = command
+        .all(Role::Member)
+        .filter(|member| member.is(Kind::Function) && annotation(link, *member, COMMAND).is_some());
     classes.chain(methods).collect()
 }
 
@@ -63,7 +66,9 @@ fn group_class<'w>(link: &Link<'w>, declaration: Node<'w>, depth: usize) -> Opti
 fn options<'w>(link: &Link<'w>, command: Node<'w>, depth: usize) -> Vec<CommandOption> {
     let mut found = Vec::new();
     for declaration in declarations(link, command) {
-        found.extend(group_class(link, declaration, depth).map(|group| options(link, group, depth - 1)).unwrap_or_default());
+        found.extend(
+            group_class(link, declaration, depth).map(|group| options(link, group, depth - 1)).unwrap_or_default(),
+        );
         let mark = annotation(link, declaration, INPUTS);
         if mark.is_some() || declaration.is(Kind::Parameter) && declaration.child(Role::Annotation).is_none() {
             found.push(CommandOption {
@@ -84,7 +89,8 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, command: Node<'w>) {
     let link = machine.link();
     machine.remember(IN_COMMAND, Value::unknown());
     let (handler, this, arguments) = if command.is(Kind::Function) {
-        let arguments = command.all(Role::Parameter).map(|parameter| value(machine, parameter, GROUP_DEPTH).unwrap_or_default());
+        let arguments =
+            command.all(Role::Parameter).map(|parameter| value(machine, parameter, GROUP_DEPTH).unwrap_or_default());
         (Some(command), command.owner().map(Value::instance), arguments.collect())
     } else {
         let body = ["call", "run"].into_iter().find_map(|name| link.class_member(command, name));
@@ -121,7 +127,9 @@ fn value<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, depth: usize)
     let default = match (mark.and_then(|mark| mark.text(link, "defaultValue")), declaration.child(Role::Value)) {
         (Some(text), _) => Value::text(&text),
         (None, Some(initial)) => machine.evaluate(initial),
-        (None, None) if Type::declared(link, declaration).primitive().is_some() => machine.zero_value(declaration.child(Role::Type)),
+        (None, None) if Type::declared(link, declaration).primitive().is_some() => {
+            machine.zero_value(declaration.child(Role::Type))
+        }
         (None, None) => Value::unknown(),
     };
     machine.declare_default(&input, &default);

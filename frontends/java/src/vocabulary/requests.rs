@@ -54,7 +54,8 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
 
 fn send<'w>(machine: &mut Machine<'_, 'w>, steps: &[Rc<Library<'w>>]) -> Value<'w> {
     let named = |names: &'static str| steps.iter().filter(move |step| lists(names, step.name()));
-    let given = |step: &Library<'w>| step.arguments.as_ref().map(|arguments| arguments.positional.clone()).unwrap_or_default();
+    let given =
+        |step: &Library<'w>| step.arguments.as_ref().map(|arguments| arguments.positional.clone()).unwrap_or_default();
     let verb = named(VERBS).next_back().map(|step| Value::text(step.name()));
     let verb = verb.or_else(|| named("multipart").next().map(|_| Value::text("post"))).unwrap_or_default();
     let target = named("uri multipart").chain(named(VERBS)).map(|step| given(step)).find(|target| !target.is_empty());
@@ -71,7 +72,9 @@ fn send<'w>(machine: &mut Machine<'_, 'w>, steps: &[Rc<Library<'w>>]) -> Value<'
 fn named_value<'w>(arguments: &[Value<'w>]) -> Value<'w> {
     match arguments {
         [name, value] => name.string().map(|name| Value::record([(name, value.clone())])).unwrap_or_default(),
-        [name, values @ ..] => name.string().map(|name| Value::record([(name, Value::list(values.to_vec()))])).unwrap_or_default(),
+        [name, values @ ..] => {
+            name.string().map(|name| Value::record([(name, Value::list(values.to_vec()))])).unwrap_or_default()
+        }
         [] => Value::unknown(),
     }
 }
@@ -93,12 +96,21 @@ fn expanded<'w>(target: &[Value<'w>]) -> Value<'w> {
 fn send_by_template<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let verb = call.name.split("For").next().filter(|verb| *verb == "exchange" || lists(VERBS, verb))?;
     let (verb, body, first_variable) = match verb {
-        "exchange" => (call.argument(1).and_then(Value::library).map(|method| Value::text(method.name())), Some(Value::unknown()), 4),
+        "exchange" => (
+            call.argument(1).and_then(Value::library).map(|method| Value::text(method.name())),
+            Some(Value::unknown()),
+            4,
+        ),
         "get" => (Some(Value::text(verb)), None, 2),
         "delete" | "head" | "options" => (Some(Value::text(verb)), None, 1),
-        _ => (Some(Value::text(verb)), call.argument(1).cloned(), if lists("put postForLocation", call.name) { 2 } else { 3 }),
+        _ => (
+            Some(Value::text(verb)),
+            call.argument(1).cloned(),
+            if lists("put postForLocation", call.name) { 2 } else { 3 },
+        ),
     };
-    let target: Vec<_> = call.argument(0).into_iter().chain(call.arguments.positional.iter().skip(first_variable)).cloned().collect();
+    let target: Vec<_> =
+        call.argument(0).into_iter().chain(call.arguments.positional.iter().skip(first_variable)).cloned().collect();
     let response = machine.request(&verb.unwrap_or_default(), &expanded(&target));
     body.into_iter().for_each(|body| machine.add_to_request(&response, &body));
     Some(response)

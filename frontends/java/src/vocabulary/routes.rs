@@ -11,7 +11,8 @@ use crate::types::Type;
 use crate::{http, names};
 
 const WEB: &str = "org.springframework.web.bind.annotation";
-const CONTROLLERS: &str = "org.springframework.web.bind.annotation.RestController org.springframework.stereotype.Controller";
+const CONTROLLERS: &str =
+    "org.springframework.web.bind.annotation.RestController org.springframework.stereotype.Controller";
 const RESPONSE: &str = "org.springframework.http.ResponseEntity";
 
 /// Annotations that take one named value from the request.
@@ -25,8 +26,12 @@ pub(super) fn of_class<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Endpoint> {
         return Vec::new();
     }
     let lineage = link.classes_of(class);
-    let prefixes = lineage.iter().find_map(|class| mapping(link, *class)).map_or(vec![String::new()], |mapping| paths(link, &mapping));
-    let methods = || lineage.iter().flat_map(|class| class.all(Role::Member)).filter(|member| member.is(Kind::Function));
+    let prefixes = lineage
+        .iter()
+        .find_map(|class| mapping(link, *class))
+        .map_or(vec![String::new()], |mapping| paths(link, &mapping));
+    let methods =
+        || lineage.iter().flat_map(|class| class.all(Role::Member)).filter(|member| member.is(Kind::Function));
     let mut endpoints: Vec<Endpoint> = Vec::new();
     for signature in methods() {
         let Some(mapping) = mapping(link, signature) else { continue };
@@ -34,9 +39,16 @@ pub(super) fn of_class<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Endpoint> {
         let implements = |method: &Node<'w>| method.name() == signature.name() && arity(*method) == arity(signature);
         let handler = methods().find(implements).filter(|_| signature.owner() != Some(class)).unwrap_or(signature);
         for verb in verbs(&mapping) {
-            for path in prefixes.iter().flat_map(|prefix| paths(link, &mapping).into_iter().map(move |path| joined(prefix, &path))) {
+            for path in prefixes
+                .iter()
+                .flat_map(|prefix| paths(link, &mapping).into_iter().map(move |path| joined(prefix, &path)))
+            {
                 let kind = EndpointKind::Route { method: verb.clone(), path };
-                endpoints.push(Endpoint { kind, declaration: handler.id(), nodes: vec![class.id(), signature.id(), handler.id()] });
+                endpoints.push(Endpoint {
+                    kind,
+                    declaration: handler.id(),
+                    nodes: vec![class.id(), signature.id(), handler.id()],
+                });
             }
         }
     }
@@ -44,7 +56,9 @@ pub(super) fn of_class<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Endpoint> {
 }
 
 fn mapping<'w>(link: &Link<'w>, declaration: Node<'w>) -> Option<Annotation<'w>> {
-    Annotation::all_on(link, declaration).into_iter().find(|mark| mark.package() == WEB && mark.name().ends_with("Mapping"))
+    Annotation::all_on(link, declaration)
+        .into_iter()
+        .find(|mark| mark.package() == WEB && mark.name().ends_with("Mapping"))
 }
 
 /// A path that is no constant matches no request, which then has no known route.

@@ -49,7 +49,12 @@ const FUNCTIONS: &[(&str, &str, &str, Builtin)] = &[
     ("org.mockito", "Mockito BDDMockito", "mock mockStatic", Opaque),
     ("org.mockito", "Mockito BDDMockito", "spy", Same),
     ("org.easymock", "EasyMock", "mock createMock createNiceMock createStrictMock niceMock strictMock", Opaque),
-    ("org.assertj.core.api", "Assertions BDDAssertions WithAssertions", "catchThrowable catchThrowableOfType catchException", Caught),
+    (
+        "org.assertj.core.api",
+        "Assertions BDDAssertions WithAssertions",
+        "catchThrowable catchThrowableOfType catchException",
+        Caught,
+    ),
     ("com.google.common.base", "Preconditions Verify", "checkArgument checkState verify", Require),
     ("com.google.common.base", "Preconditions Verify", "checkNotNull verifyNotNull", RequireNotNull),
     ("com.google.common.base", "Strings", "isNullOrEmpty", IsBlank),
@@ -175,7 +180,9 @@ pub(super) fn constant<'w>(path: &str) -> Option<Value<'w>> {
         ("java.math.BigDecimal" | "java.math.BigInteger", "TWO") => integer(2),
         ("java.math.BigDecimal" | "java.math.BigInteger", "TEN") => integer(10),
         ("org.apache.commons.lang3.StringUtils", "EMPTY") => return Some(Value::text("")),
-        ("picocli.CommandLine.ExitCode", _) => integer(["OK", "SOFTWARE", "USAGE"].iter().position(|code| *code == name)? as i64),
+        ("picocli.CommandLine.ExitCode", _) => {
+            integer(["OK", "SOFTWARE", "USAGE"].iter().position(|code| *code == name)? as i64)
+        }
         ("org.springframework.http.HttpStatus", _) => integer(http::status(name)?.into()),
         ("jakarta.servlet.http.HttpServletResponse" | "javax.servlet.http.HttpServletResponse", _) => {
             integer(http::status(name.strip_prefix("SC_")?)?.into())
@@ -192,7 +199,9 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             let given = Arguments::of(call.arguments.positional.iter().skip(1).cloned());
             return Some(machine.call(receiver, given, call.node));
         }
-        (Data::Function(_), name) if !lists("and* or compose negate reversed then* toString equals hashCode", name) => Invoke,
+        (Data::Function(_), name) if !lists("and* or compose negate reversed then* toString equals hashCode", name) => {
+            Invoke
+        }
         (Data::Class(_), "values" | "getEnumConstants") => Values,
         (Data::Class(_), "getMethod" | "getDeclaredMethod") => MemberNamed,
         (Data::Class(class), "valueOf") => {
@@ -201,9 +210,14 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         }
         (Data::Enumerator(member), "name") => return Some(Value::text(member.0.text()).traced_to(receiver)),
         (Data::Text(_), "toCharArray" | "getBytes") => ListFrom,
-        (Data::Text(_) | Data::Input(_), "toString" | "intern" | "clone" | "toCharArray" | "booleanValue" | "charValue") => Same,
+        (
+            Data::Text(_) | Data::Input(_),
+            "toString" | "intern" | "clone" | "toCharArray" | "booleanValue" | "charValue",
+        ) => Same,
         (Data::Input(_), "signum" | "compareTo") if is_compared_by_sign(call) => Same,
-        (Data::List(_) | Data::Range(_), name) => return collection_call(machine, call, receiver, row_of(LIST_METHODS, name)),
+        (Data::List(_) | Data::Range(_), name) => {
+            return collection_call(machine, call, receiver, row_of(LIST_METHODS, name));
+        }
         (Data::Object(object), name) if object.nature == Nature::Record && object.class.is_none() => {
             return collection_call(machine, call, receiver, row_of(MAP_METHODS, name));
         }
@@ -219,9 +233,12 @@ fn static_call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) ->
             let unknown = Value::list(vec![Value::unknown()]);
             Some(machine.builtin(Repeat, Some(&unknown), &Arguments::of([first?.clone()]), call.node))
         }
-        ("java.util.Collections.nCopies", [count, element]) => {
-            Some(machine.builtin(Repeat, Some(&Value::list(vec![element.clone()])), &Arguments::of([count.clone()]), call.node))
-        }
+        ("java.util.Collections.nCopies", [count, element]) => Some(machine.builtin(
+            Repeat,
+            Some(&Value::list(vec![element.clone()])),
+            &Arguments::of([count.clone()]),
+            call.node,
+        )),
         ("java.lang.String", [text]) if text.string().is_some() => Some(text.clone()),
         (path, arguments) if path.starts_with("java.time.Duration.of") && arguments.len() == 1 => {
             let (_, unit) = DURATIONS.iter().find(|(name, _)| *name == call.name)?;
@@ -242,19 +259,28 @@ fn static_call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) ->
 
 /// Whether the one argument of a listing is a list of its own, and no array to spread.
 fn is_row(listing: Node<'_>) -> bool {
-    listing.argument(0).is_some_and(|only| only.is(Kind::Call) && only.name().is_some_and(|name| lists("of arguments asList", name)))
+    listing
+        .argument(0)
+        .is_some_and(|only| only.is(Kind::Call) && only.name().is_some_and(|name| lists("of arguments asList", name)))
 }
 
 /// `amount.signum() < 0` and `amount.compareTo(ZERO) < 0` both say `amount < 0`.
 fn is_compared_by_sign(call: &LibraryCall<'_, '_>) -> bool {
-    let comparison = call.node.parent().filter(|parent| parent.is(Kind::Operator) && lists("< <= > >= == !=", parent.text()));
+    let comparison =
+        call.node.parent().filter(|parent| parent.is(Kind::Operator) && lists("< <= > >= == !=", parent.text()));
     let is_zero = |operand: Node<'_>| operand.is(Kind::Integer) && operand.text() == "0";
     comparison.is_some_and(|comparison| comparison.all(Role::Operand).any(is_zero))
         && call.argument(0).is_none_or(|other| other.number() == Some(0.0))
 }
 
-fn collection_call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>, receiver: &Value<'w>, builtin: Option<Builtin>) -> Option<Value<'w>> {
-    let collects_list = call.name == "collect" && call.argument(0).and_then(Value::library).is_some_and(|collector| lists("toList toSet", collector.name()));
+fn collection_call<'w>(
+    machine: &mut Machine<'_, 'w>,
+    call: &LibraryCall<'_, 'w>,
+    receiver: &Value<'w>,
+    builtin: Option<Builtin>,
+) -> Option<Value<'w>> {
+    let collects_list = call.name == "collect"
+        && call.argument(0).and_then(Value::library).is_some_and(|collector| lists("toList toSet", collector.name()));
     match builtin {
         Some(Push) if call.argument(1).is_some() => {}
         Some(builtin) => return Some(machine.builtin(builtin, Some(receiver), call.arguments, call.node)),

@@ -9,10 +9,13 @@ use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::types::Type;
 
-const PACKAGES: &str = "jakarta.validation.constraints javax.validation.constraints org.hibernate.validator.constraints";
+const PACKAGES: &str =
+    "jakarta.validation.constraints javax.validation.constraints org.hibernate.validator.constraints";
 const VALIDATED: &str = "org.springframework.validation.annotation.Validated";
-const CASCADES: &str = "jakarta.validation.Valid javax.validation.Valid org.springframework.validation.annotation.Validated";
-const VALIDATORS: &str = "jakarta.validation.Validator javax.validation.Validator org.springframework.validation.beanvalidation.*";
+const CASCADES: &str =
+    "jakarta.validation.Valid javax.validation.Valid org.springframework.validation.annotation.Validated";
+const VALIDATORS: &str =
+    "jakarta.validation.Validator javax.validation.Validator org.springframework.validation.beanvalidation.*";
 
 /// Set while a validator is known to run. Without one, an annotation only documents.
 const ENFORCED: &str = "bean validation runs";
@@ -30,7 +33,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     let bean = call.argument(0)?;
     if let Some(class) = machine.class_of(bean).filter(|_| call.name == "validate") {
         enforce(machine);
-        machine.constrain_fields(class, bean);
+        constrain_bean(machine, class, bean);
     }
     Some(Value::derived([bean]).as_error())
 }
@@ -39,7 +42,8 @@ pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>
     let link = machine.link();
     let function = declaration.parent().filter(|parent| parent.is(Kind::Function));
     let is_method = function.is_some_and(|function| !function.has(Flags::CONSTRUCTOR));
-    if is_method && declaration.enclosing(Kind::Class).is_some_and(|class| annotation(link, class, VALIDATED).is_some()) {
+    if is_method && declaration.enclosing(Kind::Class).is_some_and(|class| annotation(link, class, VALIDATED).is_some())
+    {
         enforce(machine);
     }
     let strength = if machine.recall(ENFORCED).is_some() { Strength::Enforced } else { Strength::Documented };
@@ -51,7 +55,10 @@ pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>
         if annotation.is("lombok.NonNull") {
             machine.constrain(input, Constraint::Required, annotation.node, Strength::Enforced);
         } else if lists(CASCADES, &annotation.path) {
-            Type::declared(link, declaration).class().into_iter().for_each(|class| machine.constrain_fields(class, input));
+            Type::declared(link, declaration)
+                .class()
+                .into_iter()
+                .for_each(|class| constrain_bean(machine, class, input));
         } else if lists(PACKAGES, annotation.package()) {
             // A constraint for a group applies only where that group is asked for.
             let strength = if annotation.element("groups").is_some() { Strength::Documented } else { strength };
@@ -62,17 +69,38 @@ pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>
     }
 }
 
+/// A record's components are all inputs. Of another class's fields, which may be set from anywhere
+/// or not at all, only the constrained ones are.
+fn constrain_bean<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, bean: &Value<'w>) {
+    let link = machine.link();
+    let is_constraint = |mark: &Annotation<'w>| lists(PACKAGES, mark.package()) || lists(CASCADES, &mark.path);
+    let members = link.classes_of(class).into_iter().rev().flat_map(Node::children);
+    for field in members.filter(|member| matches!(member.kind(), Kind::Assign | Kind::Parameter)) {
+        let is_input = field.is(Kind::Parameter) || Annotation::all_on(link, field).iter().any(is_constraint);
+        if let Some(name) = field.name().filter(|_| is_input && matches!(bean.data, Data::Input(_))) {
+            let input = machine.input_field(bean, name);
+            let input = machine.declare_type(&input, field.child(Role::Type));
+            constrain(machine, field, &input);
+        }
+    }
+}
+
 /// For a constructor's parameter, the field of the same name.
 fn field_set_by(parameter: Node<'_>) -> Option<Node<'_>> {
     let class = parameter.parent().filter(|function| function.has(Flags::CONSTRUCTOR))?.owner()?;
     let is_field = |member: &Node<'_>| matches!(member.kind(), Kind::Assign | Kind::Parameter);
-    class.children().filter(|member| member.role() != Role::Extra).filter(is_field).find(|field| field.name() == parameter.name())
+    class
+        .children()
+        .filter(|member| member.role() != Role::Extra)
+        .filter(is_field)
+        .find(|field| field.name() == parameter.name())
 }
 
 fn constraints<'w>(machine: &mut Machine<'_, 'w>, annotation: &Annotation<'w>) -> Vec<Constraint<'w>> {
     use Constraint::*;
     let mut element = |name: &str| annotation.element(name).map(|given| machine.evaluate(given));
-    let (value, minimum, maximum, pattern) = (element("value").map(number), element("min"), element("max"), element("regexp"));
+    let (value, minimum, maximum, pattern) =
+        (element("value").map(number), element("min"), element("max"), element("regexp"));
     let is_inclusive = annotation.element("inclusive").is_none_or(|inclusive| inclusive.text() != "false");
     let zero = || Value::from(Data::Integer(0));
     // No length is below zero, so that is no bound.
