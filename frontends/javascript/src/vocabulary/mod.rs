@@ -66,7 +66,7 @@ impl Vocabulary for Libraries {
         name: &str,
         node: Node<'w>,
     ) -> Option<Value<'w>> {
-        handlers::member(machine, object, name, node)
+        handlers::member(machine, object, name, node).or_else(|| types::no_input(machine, object, name))
     }
 
     fn uninitialized<'w>(&self, _: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {

@@ -1,8 +1,9 @@
-//! Types that list their values through a constant: `(typeof SIZES)[number]`, `keyof typeof RATES`,
-//! `z.infer<typeof Size>`.
+//! What TypeScript's types say of an input. Some list their values through a constant:
+//! `(typeof SIZES)[number]`, `keyof typeof RATES`, `z.infer<typeof Size>`.
 
 use testaudit_core::evaluate::{Data, Machine, Nature, Value};
 use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::link::Link;
 
 use super::schemas;
 use crate::lower::TYPE_PREFIX;
@@ -50,4 +51,31 @@ fn queried<'w>(machine: &mut Machine<'_, 'w>, query: Node<'w>) -> Option<Value<'
 fn whole_fields<'w>(record: &Value<'w>) -> Option<Vec<(String, Value<'w>)>> {
     matches!(&record.data, Data::Object(object) if object.nature == Nature::Record && !object.open.get())
         .then(|| record.fields())
+}
+
+/// A member of an input that is no parameter of its own: a part of every object, one that is private
+/// by convention, or a callback.
+pub(super) fn no_input<'w>(machine: &Machine<'_, 'w>, object: &Value<'w>, name: &str) -> Option<Value<'w>> {
+    if !matches!(object.data, Data::Input(_)) {
+        return None;
+    }
+    let field = || machine.link().class_member(machine.class_of(object)?, name)?.declared_type();
+    let is_private = name.starts_with('_') && name != "_id";
+    let is_no_data = matches!(name, "constructor" | "prototype") || is_private;
+    (is_no_data || field().is_some_and(|declared| is_function_type(machine.link(), declared, 0)))
+        .then(|| Value::derived([object]))
+}
+
+fn is_function_type<'w>(link: &Link<'w>, written: Node<'w>, depth: usize) -> bool {
+    const DEEPEST_ALIAS: usize = 4;
+    let inner = match written.kind() {
+        Kind::Other => return matches!(written.tag(), "function_type" | "constructor_type"),
+        Kind::Operator => {
+            let mut alternatives =
+                written.all(Role::Operand).filter(|part| !part.is(Kind::Null) && part.text() != "undefined");
+            alternatives.next().filter(|_| alternatives.next().is_none())
+        }
+        _ => link.type_definition(written).class().and_then(|alias| alias.child(Role::Type)),
+    };
+    depth < DEEPEST_ALIAS && inner.is_some_and(|inner| is_function_type(link, inner, depth + 1))
 }
