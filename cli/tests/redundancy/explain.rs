@@ -78,6 +78,14 @@ fn a_rule() {
 }
 
 #[test]
+fn an_entry_point() {
+    assert_explains(
+        "fare",
+        &["fare (taxi.py:1): SHALLOW", "Parameter `km`", "if km < 1:", "value 2 (", "positive, line 6 of test_short"],
+    );
+}
+
+#[test]
 fn a_wrong_subject_names_the_way_out() {
     for (subjects, help) in [
         ("test_taxi.py:2", "the nearest one starts on line 4"),
@@ -87,6 +95,6 @@ fn a_wrong_subject_names_the_way_out() {
         ("test_taxi.py:4 fare", "give each as FILE:LINE"),
         ("duplicate", "duplicate-test"),
     ] {
-        project().run(&format!("explain {subjects}")).is_error(&[help]);
+        project().run(&format!("explain {subjects}")).fails_saying(&[help]);
     }
 }
