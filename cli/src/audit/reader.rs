@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::FxHashMap;
+use testaudit_core::facts::first_error;
 use testaudit_core::frontend::Frontend;
-use testaudit_core::ir::{FileId, Flags, Ir, Kind, Module};
+use testaudit_core::ir::{FileId, Flags, Ir, Module};
 use testaudit_core::link::{Files, Link, Lookup, Source};
 use testaudit_core::verdicts::Diagnostic;
 
@@ -70,12 +71,6 @@ pub(super) const UNREADABLE: &str = "unreadable";
 
 pub(super) fn not_audited(file: &str, cause: &str) -> Diagnostic {
     Diagnostic::incomplete(file, None, UNREADABLE, format!("not audited: {cause}"))
-}
-
-fn first_error(module: &Module) -> Option<Diagnostic> {
-    let error =
-        module.root().has(Flags::DAMAGED).then(|| module.root().subtree())?.find(|node| node.is(Kind::Error))?;
-    Some(Diagnostic::incomplete(&module.path, Some(error.line()), "syntax-error", error.text()))
 }
 
 fn conflict_line(text: &str) -> Option<usize> {

@@ -85,7 +85,7 @@ fn an_update_drops_what_is_fixed_and_keeps_what_it_could_not_see() {
 #[test]
 fn a_missing_or_malformed_baseline_is_an_error_and_stays_untouched() {
     let project = Project::new(&SHOP);
-    project.run(USE).fails_saying(&["no baseline", "--update-baseline"]);
+    project.run(USE).is_error(&["no baseline", "--update-baseline"]);
     for (text, cause) in [
         ("", "EOF"),
         ("{\"version\": 1, \"findings\": [", "EOF"),
@@ -96,7 +96,7 @@ fn a_missing_or_malformed_baseline_is_an_error_and_stays_untouched() {
     ] {
         project.write("baseline.json", text);
         for arguments in [USE, UPDATE] {
-            project.run(arguments).fails_saying(&["baseline.json", cause, "help:"]);
+            project.run(arguments).is_error(&["baseline.json", cause, "help:"]);
         }
         assert_eq!(project.read("baseline.json"), text);
     }

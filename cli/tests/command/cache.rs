@@ -100,5 +100,5 @@ fn a_cache_in_the_repository_stays_out_of_git_and_is_refused_once_committed() {
     project.run("--cache-dir .cache").exits(0);
     assert_eq!(project.git("status --porcelain"), "");
     project.git("add --force .cache");
-    project.run("--cache-dir .cache").fails_saying(&["committed", "--cache-dir"]);
+    project.run("--cache-dir .cache").is_error(&["committed", "--cache-dir"]);
 }

@@ -45,14 +45,14 @@ fn gitlab_names_it_in_variables() {
     assert_eq!(base(&project, &push("release", &commits[2])), commits[2]);
     assert_eq!(base(&project, &push("topic", &commits[2])), commits[1]);
     assert_eq!(base(&project, &push("topic", ZEROS)), commits[1]);
-    run(&project, &[("CI_MERGE_REQUEST_DIFF_BASE_SHA", &"1".repeat(40))]).fails_saying(&["1111", "git fetch"]);
+    run(&project, &[("CI_MERGE_REQUEST_DIFF_BASE_SHA", &"1".repeat(40))]).is_error(&["1111", "git fetch"]);
 }
 
 #[test]
 fn github_names_it_in_variables_and_the_event() {
     let (project, commits) = history();
     assert_eq!(base(&project, &[("GITHUB_BASE_REF", "release")]), commits[1]);
-    run(&project, &[("GITHUB_BASE_REF", "unfetched")]).fails_saying(&["origin/unfetched"]);
+    run(&project, &[("GITHUB_BASE_REF", "unfetched")]).is_error(&["origin/unfetched"]);
     let pushed = json!({"before": commits[2], "repository": {"default_branch": "release"}});
     for (reference, event, expected) in [
         ("refs/heads/release", pushed.clone(), 2),
@@ -82,6 +82,6 @@ fn githubs_merge_commit_needs_a_depth_of_two() {
         project.git(&format!("clone --no-local --depth {depth} . ../{depth}"));
         Outcome::of(project.command(PROGRAM, &format!("../{depth} --format json --diff")).envs(variables))
     };
-    at_depth(1).fails_saying(&["shallow", "fetch-depth: 2"]);
+    at_depth(1).is_error(&["shallow", "fetch-depth: 2"]);
     assert_eq!(at_depth(2).errors(), ["duplicate-test test_new.py open"]);
 }

@@ -130,16 +130,16 @@ fn no_filter_or_other_configured_command_is_run() {
 
 #[test]
 fn no_base_is_an_error_and_never_no_changes() {
-    Project::new(&SHOP).run("--diff main").fails_saying(&["not in a git repository", "help:"]);
+    Project::new(&SHOP).run("--diff main").is_error(&["not in a git repository", "help:"]);
     let project = with_old_duplicate();
-    project.run("--diff nowhere").fails_saying(&["`nowhere`", "git fetch"]);
-    project.run("--rev nowhere").fails_saying(&["`nowhere`", "git fetch"]);
-    project.run("--diff").fails_saying(&["no base", "--diff origin/main"]);
+    project.run("--diff nowhere").is_error(&["`nowhere`", "git fetch"]);
+    project.run("--rev nowhere").is_error(&["`nowhere`", "git fetch"]);
+    project.run("--diff").is_error(&["no base", "--diff origin/main"]);
     project.git("checkout --orphan unrelated");
-    project.run("--diff main").fails_saying(&["`HEAD`", "first commit"]);
+    project.run("--diff main").is_error(&["`HEAD`", "first commit"]);
     project.write("other", "");
     project.commit();
-    project.run("--diff main").fails_saying(&["no common ancestor", "help:"]);
+    project.run("--diff main").is_error(&["no common ancestor", "help:"]);
 }
 
 /// Clones a repository with two branches into `../clone`, at `topic`, and gives their merge base.
@@ -158,8 +158,8 @@ fn clone_with(project: &Project, options: &str) -> String {
 fn a_shallow_clone_without_the_base_says_how_to_fetch_it() {
     let project = with_old_duplicate();
     let base = clone_with(&project, "--depth 1");
-    project.run("../clone --diff origin/main").fails_saying(&["no common ancestor", "shallow", "--unshallow"]);
-    project.run(&format!("../clone --diff {base}~1")).fails_saying(&["shallow", "--unshallow"]);
+    project.run("../clone --diff origin/main").is_error(&["no common ancestor", "shallow", "--unshallow"]);
+    project.run(&format!("../clone --diff {base}~1")).is_error(&["shallow", "--unshallow"]);
     project.git("-C ../clone fetch --unshallow");
     project.run("../clone --diff origin/main --new-only").exits(0);
 }
@@ -169,7 +169,7 @@ fn a_partial_clone_without_the_blob_says_how_to_fetch_it() {
     for filter in ["--filter=blob:none", "--filter=tree:0"] {
         let project = with_old_duplicate();
         clone_with(&project, filter);
-        project.run("../clone --diff origin/main").fails_saying(&["lacks object", "git fetch --refetch --no-filter"]);
+        project.run("../clone --diff origin/main").is_error(&["lacks object", "git fetch --refetch --no-filter"]);
         project.git("-C ../clone fetch --refetch --no-filter");
         project.run("../clone --diff origin/main --new-only").exits(0);
     }
@@ -181,6 +181,6 @@ fn a_format_that_cannot_be_read_stops_only_what_needs_git() {
     project.git("config core.repositoryFormatVersion 1");
     project.append(".git/config", "[extensions]\nrefStorage = reftable\n");
     project.write(".git/HEAD", "ref: refs/heads/.invalid\n");
-    project.run("--diff main").fails_saying(&["reftable", "git refs migrate"]);
+    project.run("--diff main").is_error(&["reftable", "git refs migrate"]);
     project.run("").exits(1);
 }

@@ -16,7 +16,7 @@ fn ignored_files_are_left_out_unless_git_tracks_them() {
     project.write(".git/info/exclude", "mine\n");
     project.git("add --force legacy/test_a.py");
     assert_eq!(project.audit("").test_files(), ["app/test_a.py", "legacy/test_a.py"]);
-    project.run("generated").fails_saying(&["ignored by git", "--root"]);
+    project.run("generated").is_error(&["ignored by git", "--root"]);
     assert_eq!(project.audit("--root generated").test_files(), ["test_a.py"]);
 }
 

@@ -111,11 +111,11 @@ fn a_hook_that_someone_wrote_or_edited_is_never_touched() {
     project.run("hook install").exits(0);
     for text in [project.read(HOOK) + "make lint\n", "#!/bin/sh\nmake lint\n".to_owned()] {
         project.write(HOOK, &text);
-        project.run("hook install").fails_saying(&["pre-push", "testaudit hook pre-push"]);
-        project.run("hook uninstall").fails_saying(&["pre-push", "help:"]);
+        project.run("hook install").is_error(&["pre-push", "testaudit hook pre-push"]);
+        project.run("hook uninstall").is_error(&["pre-push", "help:"]);
         assert_eq!(project.read(HOOK), text);
     }
-    Project::new(&[]).run("hook install").fails_saying(&["not in a git repository"]);
+    Project::new(&[]).run("hook install").is_error(&["not in a git repository"]);
 }
 
 #[test]
@@ -137,5 +137,5 @@ fn input_that_is_not_gits_is_an_error() {
     let project = pushed();
     project.write("../input", "main\n");
     let input = std::fs::File::open(project.path("../input")).unwrap();
-    Outcome::of(project.command(PROGRAM, "hook pre-push").stdin(input)).fails_saying(&["`main`", "--diff --new-only"]);
+    Outcome::of(project.command(PROGRAM, "hook pre-push").stdin(input)).is_error(&["`main`", "--diff --new-only"]);
 }

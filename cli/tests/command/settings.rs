@@ -35,7 +35,7 @@ fn bad_settings_name_the_key_and_the_line() {
         ("[rules", ["testaudit.toml:1", "help:"]),
     ] {
         project.write("testaudit.toml", text);
-        project.run("").fails_saying(&words);
+        project.run("").is_error(&words);
     }
 }
 

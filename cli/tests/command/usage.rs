@@ -24,25 +24,25 @@ fn the_exit_status_follows_the_gate() {
 #[test]
 fn bad_usage_names_the_cause_and_the_way_out() {
     let project = Project::new(&SHOP);
-    project.run("nowhere").fails_saying(&["nowhere", "help:"]);
-    project.run("--root shop.py").fails_saying(&["shop.py is no folder", "help:"]);
-    project.run("--root . ..").fails_saying(&["outside the root", "help:"]);
-    project.run("--rule duplicate=off").fails_saying(&["no rule `duplicate`", "duplicate-test"]);
-    project.run("--rule duplicate-test=loud").fails_saying(&["`loud`", "off, info, warning, error"]);
-    project.run("--output xml=a").fails_saying(&["`xml`", "sarif"]);
-    project.run("--format parquet").fails_saying(&["--output parquet=DIR"]);
-    project.run("--jobs 0").fails_saying(&["--jobs"]);
-    project.run("--new-only").fails_saying(&["--diff"]);
-    project.run("--update-baseline").fails_saying(&["--baseline"]);
-    project.run("--config missing.toml").fails_saying(&["missing.toml", "help:"]);
+    project.run("nowhere").is_error(&["nowhere", "help:"]);
+    project.run("--root shop.py").is_error(&["shop.py is no folder", "help:"]);
+    project.run("--root . ..").is_error(&["outside the root", "help:"]);
+    project.run("--rule duplicate=off").is_error(&["no rule `duplicate`", "duplicate-test"]);
+    project.run("--rule duplicate-test=loud").is_error(&["`loud`", "off, info, warning, error"]);
+    project.run("--output xml=a").is_error(&["`xml`", "sarif"]);
+    project.run("--format parquet").is_error(&["--output parquet=DIR"]);
+    project.run("--jobs 0").is_error(&["--jobs"]);
+    project.run("--new-only").is_error(&["--diff"]);
+    project.run("--update-baseline").is_error(&["--baseline"]);
+    project.run("--config missing.toml").is_error(&["missing.toml", "help:"]);
 }
 
 #[test]
 fn a_run_that_finds_no_test_file_is_an_error() {
     let project = Project::repository(&[("shop.py", ORDER), ("docs/page.md", "")]);
-    project.run("").fails_saying(&["no test file", "help:"]);
+    project.run("").is_error(&["no test file", "help:"]);
     project.write("test_low.py", TEST_LOW);
-    project.run("docs").fails_saying(&["no test file in or for docs"]);
+    project.run("docs").is_error(&["no test file in or for docs"]);
     project.run("docs/page.md").exits(0);
 }
 

@@ -128,8 +128,9 @@ impl Outcome {
 
     /// Exit status 2, no report, and an error that holds each of `words`.
     #[track_caller]
-    pub fn fails_saying(self, words: &[&str]) {
-        let Outcome { stdout, stderr, .. } = self.exits(2);
+    pub fn is_error(&self, words: &[&str]) {
+        let Outcome { status, stdout, stderr } = self;
+        assert_eq!(*status, Some(2), "{stdout}{stderr}");
         assert!(stdout.is_empty() && words.iter().all(|word| stderr.contains(word)), "{words:?} in {stdout}{stderr}");
     }
 
