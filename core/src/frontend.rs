@@ -20,6 +20,11 @@ pub trait Frontend: Sync {
     /// Tests of one frontend and project compare with each other.
     fn name(&self) -> &str;
 
+    /// Why the frontend reads no file at all, as with a plugin that crashed when it started.
+    fn failure(&self) -> Option<&str> {
+        None
+    }
+
     /// The language of a source file as reports name it; `None` for a file of another frontend.
     fn language(&self, path: &str) -> Option<&str>;
 
