@@ -161,6 +161,10 @@ fn clusters<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored {
     let takes_objects = parameter.is_some_and(|parameter| parameter.is_object) && input.kind.is_none();
     let is_opaque = |(call, value): (&Use<'a>, &Observed)| match value {
         Observed::Opaque(_) | Observed::Record { class: Some(_), .. } => input.kind.is_none(),
+        // An object literal of nothing but functions and mocks is a stand-in.
+        Observed::Record { fields, .. } => {
+            !fields.is_empty() && fields.iter().all(|(_, field)| matches!(field, Observed::Opaque(_)))
+        }
         Observed::Unknown | Observed::Member { value: None, .. } => takes_objects || input.is_hidden_in(call),
         _ => false,
     };

@@ -76,6 +76,12 @@ impl<'w> Machine<'_, 'w> {
             Kind::Collection => self.assign_elements(target, &value),
             Kind::Record => self.assign_fields(target, &value),
             Kind::Assign | Kind::Parameter => {
+                if let (Data::Input(_), Kind::Assign, Some(default)) =
+                    (&value.data, target.kind(), target.child(Role::Value))
+                {
+                    let default = self.evaluate(default);
+                    self.declare_default(&value, &default);
+                }
                 let default = target.child(Role::Value).filter(|_| matches!(value.data, Data::Missing));
                 let value = default.map_or(value, |default| self.evaluate(default));
                 let value = self.with_type(value, target.child(Role::Type));

@@ -37,9 +37,28 @@ impl<'w> Machine<'_, 'w> {
         let Some(callee) = node.child(Role::Callee) else { return Value::unknown() };
         let (class, arguments) = (self.evaluate(callee), self.arguments(node));
         match (&class.data, node.child(Role::Body)) {
-            (_, Some(anonymous)) if anonymous.is(Kind::Class) => Value::instance(anonymous),
+            (_, Some(anonymous)) if anonymous.is(Kind::Class) => self.anonymous(anonymous, &class, arguments, node),
             (Data::Class(class), _) if node.tag() == "fields" => self.construct_fields(*class, node, arguments),
             _ => self.call(&class, arguments, node),
+        }
+    }
+
+    /// An anonymous class runs its base's constructor. One that only implements a library's single
+    /// method is a function, as a lambda would be.
+    fn anonymous(&mut self, class: Node<'w>, base: &Value<'w>, arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
+        let mut members = class.all(Role::Member);
+        match (&base.data, members.next(), members.next()) {
+            (Data::Class(base), ..) => Value::instance(class).traced_to(&self.construct(*base, arguments, node)),
+            (_, Some(only), None) if only.is(Kind::Function) && arguments.positional.is_empty() => {
+                Data::Function(Rc::new(Closure {
+                    function: only,
+                    frame: self.frame(),
+                    this: None,
+                    bound: Arguments::default(),
+                }))
+                .into()
+            }
+            _ => Value::instance(class),
         }
     }
 
@@ -197,7 +216,7 @@ impl<'w> Machine<'_, 'w> {
         let function = self.overload(closure.function, this.as_ref(), &arguments, node);
         let closure = Closure { function, frame: closure.frame, this, bound: Arguments::default() };
         let is_local = closure.frame.is_some_and(|frame| self.stack.iter().any(|activation| activation.frame == frame));
-        if function.child(Role::Body).is_none() {
+        if function.child(Role::Body).is_none() || self.stands_for_overrides(function, closure.this.as_ref()) {
             let receiver = closure.this.unwrap_or_default();
             let result = self.call_library_method(&receiver, function.name().unwrap_or_default(), arguments, node);
             return self.with_type(result, function.child(Role::Type));
@@ -206,6 +225,16 @@ impl<'w> Machine<'_, 'w> {
             return self.run(&closure, arguments, Purpose::Plain);
         }
         self.call_production(&closure, arguments, node)
+    }
+
+    /// Whether the receiver's class is abstract and its method only throws, so that a subclass's runs.
+    fn stands_for_overrides(&self, method: Node<'w>, this: Option<&Value<'w>>) -> bool {
+        let is_abstract = |class: Node<'w>| {
+            let header = class.children().take_while(|child| child.role() != Role::Member);
+            header.filter(|child| child.is(Kind::Token)).any(|modifier| modifier.text() == "abstract")
+        };
+        method.statements().next().is_some_and(|first| first.is(Kind::Throw))
+            && this.and_then(|this| self.class_of(this)).is_some_and(is_abstract)
     }
 
     /// Runs a function's body in a new frame.

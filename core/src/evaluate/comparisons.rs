@@ -141,6 +141,10 @@ impl<'w> Machine<'_, 'w> {
         let Some(threshold) = limit.number() else { return decided(None, &[left, right], Signal::None) };
         let comparison = Comparison { above, or_equal, threshold, written_as_integer: limit.integer().is_some() };
         if let Data::Input(term) = &value.data {
+            // No length is below zero.
+            if term.length && threshold <= 0.0 && comparison.holds(0.0) == above {
+                return Data::Boolean(above).into();
+            }
             return check(term, Test::Compare(comparison), value);
         }
         let signal = match value.signal {

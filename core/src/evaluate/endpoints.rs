@@ -153,6 +153,17 @@ impl<'w> Machine<'_, 'w> {
         response
     }
 
+    /// Says that the last request or command ran on `program`. What is later asserted of the calls
+    /// that built the program, as through a callback that they were given, checks that run.
+    pub fn ran_on(&mut self, program: &Value<'w>) {
+        let behind = self.origins_of(program);
+        self.calls
+            .last_mut()
+            .filter(|call| call.request.is_some())
+            .into_iter()
+            .for_each(|call| call.behind = behind.clone());
+    }
+
     /// The response or outcome of the last request or command of this test.
     pub fn last_response(&self) -> Value<'w> {
         self.recall("response").unwrap_or_default()

@@ -52,6 +52,9 @@ impl<'w> Machine<'_, 'w> {
             _ => {}
         }
         let right = self.maybe(&goes_on, first, |machine| machine.evaluate(second));
+        if node.text() != "&&" && matches!(right.data, Data::Text(_) | Data::Integer(_) | Data::Enumerator(_)) {
+            self.declare_default(&left, &right);
+        }
         let is_truth_value = |value: &Value<'w>| {
             matches!(value.data, Data::Condition(_)) || matches!(value.signal, Signal::Failed(_) | Signal::Unclear)
         };

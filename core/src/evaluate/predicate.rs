@@ -116,6 +116,15 @@ impl Predicate {
         Predicate::Opaque(terms)
     }
 
+    /// Whether any part of it is understood.
+    pub(super) fn has_check(&self) -> bool {
+        match self {
+            Predicate::Not(inner) => inner.has_check(),
+            Predicate::All(parts) | Predicate::Any(parts) => parts.iter().any(Predicate::has_check),
+            other => matches!(other, Predicate::Check(..)),
+        }
+    }
+
     fn size(&self) -> usize {
         match self {
             Predicate::Not(inner) => inner.size(),

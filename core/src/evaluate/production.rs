@@ -329,7 +329,15 @@ impl<'w> Machine<'_, 'w> {
                 || is_variable
                     && (!member.has(Flags::STATIC) || member.child(Role::Type).is_some() && !member.has(Flags::FINAL))
         };
-        self.link.classes_of(class).into_iter().rev().flat_map(|class| class.children().filter(is_field)).collect()
+        // Where constructors are overloaded, the implicit one takes a record's components and no field.
+        let is_given = |member: &Node<'w>| !self.habits.overloads || member.is(Kind::Parameter);
+        self.link
+            .classes_of(class)
+            .into_iter()
+            .rev()
+            .flat_map(|class| class.children().filter(is_field))
+            .filter(is_given)
+            .collect()
     }
 
     fn with_defaults(&mut self, class: Node<'w>, instance: &Value<'w>) -> Vec<(Value<'w>, Value<'w>)> {

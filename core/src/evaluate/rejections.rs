@@ -101,7 +101,9 @@ impl<'w> Machine<'_, 'w> {
         {
             return None;
         }
+        let first_rejection = self.reading.rejections.len();
         let result = self.run(closure, arguments.clone(), Purpose::Helper);
+        self.drop_checks_of_computed_values(function, arguments, first_rejection);
         // A stub that only throws stands for whatever overrides it.
         if self.flow == Flow::Throw && self.path.is_empty() {
             self.flow = Flow::Next;
@@ -115,6 +117,21 @@ impl<'w> Machine<'_, 'w> {
             Value::derived(arguments.values().chain([&result]))
         };
         Some(self.typed_result(function, result))
+    }
+
+    /// A helper that is given inputs and a number computed from them checks the caller's own
+    /// arithmetic, as with an index that was just looked up. No input can be chosen to break it.
+    fn drop_checks_of_computed_values(&mut self, helper: Node<'w>, arguments: &Arguments<'w>, first_rejection: usize) {
+        let is_computed = |(parameter, value): (Node<'w>, &Value<'w>)| {
+            let kind = parameter.child(Role::Type).and_then(|declared| self.type_kind(declared));
+            matches!(value.data, Data::Derived(_)) && matches!(kind, Some(TypeKind::Integer | TypeKind::Number))
+        };
+        if helper.all(Role::Parameter).zip(&arguments.positional).any(is_computed) {
+            let found = self.reading.rejections.split_off(first_rejection);
+            let is_understood =
+                |rejection: &Rejection<'w>| rejection.conditions.last().is_some_and(Predicate::has_check);
+            self.reading.rejections.extend(found.into_iter().filter(is_understood));
+        }
     }
 
     pub(super) fn follow_construction(
@@ -195,6 +212,7 @@ impl<'w> Machine<'_, 'w> {
         guard.into_iter().for_each(|guard| passed_on.add(&guard.condition.origins));
         let conditions: Vec<_> = self.path.iter().map(|assumption| predicate_of(&assumption.condition)).collect();
         let only_passes_up = conditions.last() == Some(&Predicate::Failed) || strength == Strength::PassedUp;
+        let wraps = guard.is_some_and(|guard| matches!(guard.node.kind(), Kind::Try | Kind::Catch));
         let helper = self.stack.iter().rfind(|activation| activation.purpose == Purpose::Helper);
         let helper = helper.map(|activation| self.frames[activation.frame].function);
         let mut terms = Vec::new();
@@ -206,7 +224,7 @@ impl<'w> Machine<'_, 'w> {
             .find(|activation| activation.purpose == Purpose::Helper)
             .map(|activation| activation.path_start);
         let is_foreign = helper_start.is_some_and(|start| terms.is_empty() && (self.path.len() > start || start == 0));
-        let strength = if only_passes_up || is_foreign { Strength::PassedUp } else { strength };
+        let strength = if only_passes_up || wraps || is_foreign { Strength::PassedUp } else { strength };
         let own =
             Rejection { conditions, guard: guard.map_or(node, |guard| guard.node), raised: node, strength, helper };
         let adds_nothing = only_passes_up && !passed_on.is_empty()

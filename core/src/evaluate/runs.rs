@@ -331,6 +331,11 @@ impl<'l, 'w> Machine<'l, 'w> {
                 let found = before.or_else(|| last_among(assertion.calls_before..calls.len()));
                 assertion.calls.extend(found.or_else(|| last_among(first_call..first_own_call)));
             }
+            let is_endpoint = |call: &usize| matches!(calls[*call].callee, Callee::Endpoint(_));
+            if let Some(run) = (first_call..assertion.calls_before).rfind(is_endpoint) {
+                let built_it = |call: &&mut usize| calls[run].behind.iter().any(|behind| behind == **call);
+                assertion.calls.iter_mut().filter(built_it).for_each(|call| *call = run);
+            }
             // Where the method is not known, the check falls to the calls that made its object.
             let mut next = 0;
             while let Some(&call) = assertion.calls.get(next).filter(|_| next < 32) {

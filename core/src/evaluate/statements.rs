@@ -158,12 +158,13 @@ impl<'w> Machine<'_, 'w> {
         error
     }
 
-    /// In a contract, a handler's rejection depends on the inputs that the body used.
+    /// In a contract, a handler rejects the one input that the body used. Of several, none is known to
+    /// be at fault, and the handler only passes up what other code raised.
     fn failure_condition(&self, error: &Value<'w>) -> Value<'w> {
-        if self.mode == Mode::Contract {
-            self.truth(&Value::derived([error]).without_signal())
-        } else {
-            self.truth(error)
+        match &error.data {
+            _ if self.mode != Mode::Contract => self.truth(error),
+            Data::Derived(terms) if terms.len() == 1 => self.truth(&Value::derived([error]).without_signal()),
+            _ => Value::unknown().as_failure(true),
         }
     }
 }
