@@ -91,10 +91,10 @@ fn entries(report: &Report) -> Vec<Entry<'_>> {
     for finding in &report.findings {
         let Some(id) = &finding.entry_point else { continue };
         let entry = &mut entries[id.position];
-        if finding.is_open() {
-            entry.findings.push(finding);
-        } else {
+        if !finding.is_open() {
             entry.has_settled = true;
+        } else if !entry.findings.iter().any(|listed| look_alike(listed, finding)) {
+            entry.findings.push(finding);
         }
     }
     entries.sort_by_key(|entry| {
@@ -105,6 +105,12 @@ fn entries(report: &Report) -> Vec<Entry<'_>> {
         (!gates, urgency, entry.is_settled(), entry.point.verdict, covered_axes, &entry.point.location)
     });
     entries
+}
+
+/// A gap is listed without its message, so two bounds of one guard would be the same line twice.
+fn look_alike(left: &Finding, right: &Finding) -> bool {
+    let line = |finding: &Finding| (finding.severity, finding.rule, finding.location.to_string());
+    left.verdict == "shallow" && line(left) == line(right)
 }
 
 fn diagnostics(report: &Report, incomplete: bool) -> impl Iterator<Item = Remark<'_>> {

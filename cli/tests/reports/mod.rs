@@ -29,7 +29,8 @@ fn a_folder_that_cannot_be_made_is_an_error() {
     let project = project_with_a_duplicate();
     project.write("taken", "mine");
     for output in ["parquet=taken", "html=taken/audit.html"] {
-        project.run(&format!("--output {output}")).is_error(&["cannot write taken", "help:"]);
+        let errors = project.run(&format!("--output {output}")).exits(2).stderr;
+        assert!(errors.contains("cannot write taken") && errors.contains("help:"), "{errors}");
     }
     assert_eq!(project.read("taken"), "mine");
 }
@@ -37,7 +38,8 @@ fn a_folder_that_cannot_be_made_is_an_error() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error() {
-    project_with_a_duplicate().run("--output json=/dev/full").is_error(&["cannot write", "free some space"]);
+    let errors = project_with_a_duplicate().run("--output json=/dev/full").exits(2).stderr;
+    assert!(errors.contains("cannot write") && errors.contains("free some space"), "{errors}");
 }
 
 #[test]

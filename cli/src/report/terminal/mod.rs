@@ -14,7 +14,7 @@ use super::text::{count, head, number, one_line, shorten, shorten_middle};
 use super::{Gate, Sources, wording};
 
 const MOST_FINDINGS: usize = 25;
-const MOST_ENTRY_POINTS: usize = 30;
+const MOST_ENTRY_POINTS: usize = 40;
 /// Of any list: a finding's tests, a table's rows, the files that could not be read.
 const MOST_ITEMS: usize = 8;
 const MOST_COLUMNS: usize = 5;
