@@ -235,8 +235,14 @@ impl<'w> Writer<'_, 'w> {
     fn of_reading(&mut self, reading: Reading<'w>) -> Summary {
         let mut guards: Vec<Guard> = Vec::new();
         for rejection in reading.rejections {
+            // A handler has no condition to quote.
+            let guard_node = if matches!(rejection.guard.kind(), Kind::Try | Kind::Catch) {
+                rejection.raised
+            } else {
+                rejection.guard
+            };
             let guard = Guard {
-                text: self.source(rejection.guard, heading(rejection.guard)),
+                text: self.source(guard_node, heading(guard_node)),
                 place: Place::of(rejection.guard),
                 raised: if rejection.raised.is(Kind::Doc) {
                     "an error in its doc comment".to_owned()

@@ -8,6 +8,9 @@ use crate::verdicts::Place;
 /// A guard with more alternatives than this is taken whole.
 const MOST_CAUSES: usize = 32;
 
+/// Past this, a bound's neighbours cannot be told apart in the floats that facts keep.
+const LARGEST_EXACT_NUMBER: f64 = (1_u64 << 53) as f64;
+
 /// A test of the inputs, and whether it must hold or must not.
 type Atom<'a> = (&'a Predicate, bool);
 
@@ -20,6 +23,15 @@ pub(super) struct Cause<'a> {
 }
 
 impl Cause<'_> {
+    /// Whether it tests the input itself, and not merely something computed from it further up.
+    pub fn is_plainly_about(&self, input: &Input<'_>) -> bool {
+        let checks_it =
+            |(predicate, _): &Atom<'_>| matches!(predicate, Predicate::Check(term, _) if term.whole() == input.term);
+        let name = input.name.rsplit('.').next().unwrap_or_default();
+        let mut words = self.guard.text.split(|character: char| !character.is_alphanumeric() && character != '_');
+        self.atoms.iter().any(checks_it) || words.any(|word| word == name)
+    }
+
     /// `None` where the arguments do not decide it.
     pub fn holds(&self, arguments: &[&Observed]) -> Option<bool> {
         let around = &self.guard.conditions[..self.guard.conditions.len().saturating_sub(1)];
@@ -238,8 +250,8 @@ fn guarded_limits<'a>(cause: &Cause<'a>, input: &Term) -> Vec<Limit<'a>> {
             let rejected = if wanted { *comparison } else { comparison.negated() };
             let guard = cause.guard;
             // No length lies below zero, so such a guard bounds nothing.
-            let can_be_crossed =
-                rejected.threshold.is_finite() && (!term.length || rejected.above || rejected.holds(0.0));
+            let can_be_crossed = rejected.threshold.abs() < LARGEST_EXACT_NUMBER
+                && (!term.length || rejected.above || rejected.holds(0.0));
             // `size > 0 && …` asks whether there is any, on the way to another test.
             let is_presence = cause.atoms.len() > 1 && rejected.above && rejected.threshold == 0.0;
             let is_documented = guard.strength != Strength::Enforced;

@@ -223,6 +223,7 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
         (false, false) => "only opaque objects are passed",
     };
     let ep = axis(by_input, left_out, &mut gaps);
+    let mut gaps = findings::merged(gaps);
     let bva = axis(by_bound, "no ordered bound is declared", &mut gaps);
     let assertions = errors::assertions(subject);
     let negative = assertions.iter().filter(|assertion| assertion.negative).count() as u32;

@@ -31,6 +31,29 @@ pub(super) fn of_gap(gap: Gap, entry: &EntryPoint, position: usize) -> Finding {
     }
 }
 
+/// One finding for all the inputs that fall short at one place, as with a guard on two of them.
+pub(super) fn merged(gaps: Vec<Gap>) -> Vec<Gap> {
+    const MOST_SPELLED_OUT: usize = 4;
+    let mut merged: Vec<Gap> = Vec::new();
+    for mut gap in gaps {
+        if gap.parts.is_empty() {
+            gap.parts.push(gap.key.clone());
+        }
+        let Some(known) = merged.iter_mut().find(|known| known.rule == gap.rule && known.place == gap.place) else {
+            merged.push(gap);
+            continue;
+        };
+        for (text, more) in [(&mut known.message, gap.message), (&mut known.to_add, gap.to_add)] {
+            if !text.ends_with("; …") {
+                text.extend(["; ", if known.parts.len() < MOST_SPELLED_OUT { &more } else { "…" }]);
+            }
+        }
+        known.parts.extend(gap.parts);
+        known.is_weak &= gap.is_weak;
+    }
+    merged
+}
+
 pub(super) fn undeclared_contract(summary: &Summary) -> Gap {
     Gap {
         rule: &rules::UNDECLARED_CONTRACT,

@@ -108,10 +108,12 @@ fn valid_and_invalid<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored
     if let (Some((_, valid)), Some((_, invalid))) = (valid, invalid) {
         return Scored::pass(format!("`{name}` gets valid {valid} and invalid {invalid}"));
     }
-    let guards = || input.causes.iter().map(|cause| domain.causes[*cause].guard);
-    let Some(guard) = guards().find(|guard| !subject.is_weak(guard)).or(guards().next()) else {
-        return Scored::not_applicable();
-    };
+    let rated = input
+        .causes
+        .iter()
+        .map(|cause| &domain.causes[*cause])
+        .map(|cause| (subject.is_weak(cause.guard) || !cause.is_plainly_about(input), cause.guard));
+    let Some((is_weak, guard)) = rated.min_by_key(|(is_weak, _)| *is_weak) else { return Scored::not_applicable() };
     let (wanted, rule) = (
         if invalid.is_none() { "invalid" } else { "valid" },
         format!("`{}` ({})", guard.text, subject.at(&guard.place)),
@@ -136,7 +138,7 @@ fn valid_and_invalid<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored
         key: format!("{name} {wanted}"),
         parts: Vec::new(),
         place: guard.place.clone(),
-        is_weak: subject.is_weak(guard),
+        is_weak,
     };
     let might_fill = |call: &Use<'a>, _: &Observed| {
         let is_undecided = domain.rejects_input(input, call).is_none();
@@ -186,17 +188,19 @@ fn clusters<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored {
             && !input.limits.is_empty();
     let gap = Gap {
         rule: if is_documented_as_rejecting { &rules::UNTESTED_PARTITION } else { &rules::UNVARIED_INPUT },
-        message: format!(
-            "`{name}` gets {}{}",
-            values_in_words(subject, input),
-            found.first().map(|only| format!(": one cluster ({only})")).unwrap_or_default()
-        ),
+        message: match (values_in_words(subject, input), found.first()) {
+            (values, Some(only)) if values.contains(", ") => {
+                format!("`{name}` gets {values}, all in one cluster ({only})")
+            }
+            (values, _) if values == Observed::Missing.to_string() => format!("`{name}` is never passed"),
+            (value, _) => format!("`{name}` only gets {value}"),
+        },
         to_add: format!(
             "`{name}` from another cluster: {}",
             another_cluster(direct.map(|(_, value)| value).find(|value| **value != Observed::Unknown))
         ),
-        key: format!("{name} clusters"),
-        parts: Vec::new(),
+        key: "clusters".to_owned(),
+        parts: vec![name.clone()],
         place: subject.domain.summary.place.clone(),
         is_weak: is_documented_as_rejecting || parameter.is_some_and(|parameter| parameter.is_only_passed_on),
     };
