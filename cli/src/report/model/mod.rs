@@ -160,6 +160,8 @@ pub(super) struct Test {
     /// An integration or end-to-end test, which takes no part in coverage.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub integration: bool,
+    /// How many entry points it acts on.
+    pub entry_points: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -194,6 +196,7 @@ impl Test {
             status,
             reason,
             integration: test.integration,
+            entry_points: test.entry_points.len(),
         }
     }
 }
