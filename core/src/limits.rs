@@ -10,7 +10,7 @@ pub const STACK_BYTES: usize = 256 << 20;
 pub const RESOLUTION_DEPTH: u32 = 200;
 
 /// Nodes evaluated for one test, over all its rows.
-pub const STEPS_A_TEST: usize = 3_000_000;
+pub const STEPS_A_TEST: usize = 1_000_000;
 
 /// Nodes evaluated to read one function's contract.
 pub const STEPS_A_CONTRACT: usize = 20_000;

@@ -85,7 +85,7 @@ pub(super) struct Summary {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(super) struct DeclaredParameter {
-    /// Empty where only its fields have names: a request, a model, a pattern.
+    /// Empty where only its fields have names: a request, a model, a pattern. A block has neither.
     pub name: String,
     pub is_optional: bool,
     /// Its type is written, and is no number, text or truth value.
@@ -338,7 +338,7 @@ fn declared_parameter<'w>(machine: &Machine<'_, 'w>, parameter: Node<'w>) -> Dec
             && !matches!(written.name(), Some("any" | "Any" | "unknown" | "Object" | "object"))
     };
     DeclaredParameter {
-        name: target.map(Node::text).unwrap_or_default().to_owned(),
+        name: target.filter(|_| parameter.tag() != "block").map(Node::text).unwrap_or_default().to_owned(),
         is_optional: parameter.child(Role::Value).is_some() || !matches!(parameter.tag(), "" | "keyword"),
         is_object: parameter.child(Role::Type).is_some_and(is_object) || parameter.tag() == "block",
         is_only_passed_on: target.is_none_or(|target| target.occurrences().all(is_handed_on)),

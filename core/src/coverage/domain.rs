@@ -105,7 +105,7 @@ impl<'a> Domain<'a> {
         let causes: Vec<_> = summary.guards.iter().flat_map(causes_of).collect();
         let mut terms: Vec<Term> = causes.iter().flat_map(|cause| cause.subjects.iter().cloned()).collect();
         for parameter in 0..summary.parameters.len() {
-            terms.extend(plain_inputs(summary, parameter, uses));
+            terms.extend(plain_inputs(summary, Term::parameter(parameter), uses));
         }
         terms.sort();
         terms.dedup();
@@ -141,26 +141,20 @@ fn any(outcomes: impl Iterator<Item = Option<bool>>) -> Option<bool> {
     result
 }
 
-/// A parameter itself, or, where tests pass it as a record, the fields that the code reads.
-fn plain_inputs(summary: &Summary, parameter: usize, uses: &[Use<'_>]) -> Vec<Term> {
+/// An input itself, or, where tests pass it as a record, the fields that the code reads of it.
+fn plain_inputs(summary: &Summary, input: Term, uses: &[Use<'_>]) -> Vec<Term> {
     let is_record = |call: &Use<'_>| {
-        call.route == Route::Direct && matches!(call.arguments.get(parameter), Some(Observed::Record { .. }))
+        call.route == Route::Direct && matches!(input.value_in(&call.arguments), Observed::Record { .. })
     };
-    let fields = || {
-        summary
-            .inputs
-            .iter()
-            .map(|(term, _)| term)
-            .filter(|term| term.parameter == parameter && !term.fields.is_empty())
+    let is_field = |term: &&Term| {
+        term.parameter == input.parameter && term.fields.split_last().is_some_and(|(_, owner)| owner == input.fields)
     };
-    let is_leaf = |term: &&Term| {
-        !fields().any(|other| other.fields.len() > term.fields.len() && other.fields.starts_with(&term.fields))
-    };
-    let is_nameless = summary.parameters[parameter].name.is_empty();
-    if is_nameless || uses.iter().any(is_record) && fields().next().is_some() {
-        fields().filter(is_leaf).cloned().collect()
+    let fields: Vec<_> = summary.inputs.iter().map(|(term, _)| term).filter(is_field).collect();
+    let is_nameless = input.fields.is_empty() && summary.parameters[input.parameter].name.is_empty();
+    if is_nameless || !fields.is_empty() && uses.iter().any(is_record) {
+        fields.into_iter().flat_map(|field| plain_inputs(summary, field.clone(), uses)).collect()
     } else {
-        vec![Term::parameter(parameter)]
+        vec![input]
     }
 }
 

@@ -87,16 +87,22 @@ fn members<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, enumeration: &Enume
 pub(super) fn validity<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &Use<'a>) -> (bool, bool) {
     let expects_failure = call.polarity() == Some(Polarity::Negative);
     let is_unread = *input.value_in(call) == Observed::Unknown && !input.is_hidden_in(call);
-    let is_object =
-        subject.domain.summary.parameters.get(input.term.parameter).is_some_and(|parameter| parameter.is_object)
-            && input.term.fields.is_empty();
+
     match subject.domain.rejects_input(input, call) {
         // A test that expects success of it shows that the guard was misread.
         Some(true) => (call.route == Route::Direct && call.polarity() == Some(Polarity::Positive), true),
         Some(false) => (true, false),
-        None if is_unread && (!is_object || !input.limits.is_empty()) => (false, false),
+        None if is_unread && !input.limits.is_empty() => (false, false),
+        None if is_unread && !is_object(subject, input) => {
+            (call.route == Route::Direct && call.polarity() == Some(Polarity::Positive), false)
+        }
         None => (!expects_failure, expects_failure),
     }
+}
+
+fn is_object(subject: &Subject<'_, '_>, input: &Input<'_>) -> bool {
+    input.term.fields.is_empty()
+        && subject.domain.summary.parameters.get(input.term.parameter).is_some_and(|parameter| parameter.is_object)
 }
 
 fn valid_and_invalid<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored {
@@ -144,7 +150,9 @@ fn valid_and_invalid<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored
         let is_undecided = domain.rejects_input(input, call).is_none();
         let expectation_is_unread =
             call.may_have_raised || call.polarity() == Some(Polarity::Unclear) || call.route != Route::Direct;
-        is_undecided && (validity(subject, input, call) == (false, false) || expectation_is_unread)
+        let is_unread =
+            *input.value_in(call) == Observed::Unknown && !is_object(subject, input) && !input.is_hidden_in(call);
+        is_undecided && (is_unread || expectation_is_unread || validity(subject, input, call) == (false, false))
     };
     Scored::short(gap, doubt(subject, input, might_fill))
 }
@@ -160,7 +168,8 @@ fn cluster_of<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, value: &Observed
 
 fn clusters<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored {
     let (name, parameter) = (&input.name, subject.domain.summary.parameters.get(input.term.parameter));
-    let takes_objects = parameter.is_some_and(|parameter| parameter.is_object) && input.kind.is_none();
+    let is_endpoint = matches!(subject.domain.summary.kind, EntryKind::Route | EntryKind::Command);
+    let takes_objects = parameter.is_some_and(|parameter| parameter.is_object) && input.kind.is_none() && !is_endpoint;
     let is_opaque = |(call, value): (&Use<'a>, &Observed)| match value {
         Observed::Opaque(_) | Observed::Record { class: Some(_), .. } => input.kind.is_none(),
         // An object literal of nothing but functions and mocks is a stand-in.
@@ -174,8 +183,13 @@ fn clusters<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored {
     if input.limits.is_empty() && direct.clone().all(is_opaque) {
         return Scored::not_applicable();
     }
-    let mut found: Vec<String> =
-        tested(subject, input).filter_map(|(_, value)| cluster_of(subject, input, value)).collect();
+    // Whatever a test builds for a parameter that takes objects is at least not null.
+    let of_unread = |value: &Observed| (takes_objects && *value == Observed::Unknown).then(|| "an object".to_owned());
+    let is_built = |call: &Use<'a>| call.route == Route::Direct && !input.is_hidden_in(call);
+    let of_call = |(call, value): (&Use<'a>, &Observed)| {
+        cluster_of(subject, input, value).or_else(|| of_unread(value).filter(|_| is_built(call)))
+    };
+    let mut found: Vec<String> = tested(subject, input).filter_map(of_call).collect();
     found.sort();
     found.dedup();
     let spans_its_range =

@@ -143,6 +143,7 @@ pub(super) fn update<'w>(record: &Value<'w>, other: &Value<'w>) {
 impl<'w> Machine<'_, 'w> {
     /// All the elements of a collection, range or enumeration, if they are known.
     pub fn elements(&mut self, value: &Value<'w>) -> Option<Vec<Value<'w>>> {
+        self.charge_for_copying(value);
         match value.data {
             Data::Class(class) => self.enumerators(class),
             _ => keys_or_elements(value),
@@ -159,7 +160,14 @@ impl<'w> Machine<'_, 'w> {
         (!members.is_empty()).then_some(members)
     }
 
+    fn charge_for_copying(&mut self, value: &Value<'w>) {
+        if let Data::List(list) = &value.data {
+            self.steps_left = self.steps_left.saturating_sub(list.items.borrow().len() / 4);
+        }
+    }
+
     pub(super) fn items_of(&mut self, value: &Value<'w>) -> Items<'w> {
+        self.charge_for_copying(value);
         match value.data {
             Data::Class(class) => self.enumerators(class).map_or((Vec::new(), false), |members| (members, true)),
             Data::Object(_) if self.habits.loose_arguments => entries(value),

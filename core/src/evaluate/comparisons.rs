@@ -8,6 +8,9 @@ use crate::ir::{Kind, Node, Role};
 
 const FIRST_ERROR_STATUS: f64 = 400.0;
 
+/// A longer collection is data to look things up in, and is not searched.
+const LONGEST_ENUMERATION: usize = 200;
+
 impl<'w> Machine<'_, 'w> {
     /// Evaluates a node for its truth alone.
     pub(super) fn condition(&mut self, node: Node<'w>) -> Value<'w> {
@@ -114,7 +117,8 @@ impl<'w> Machine<'_, 'w> {
 
     /// What it says about failure that `value` equals `other`.
     fn equality_signal(&self, value: &Value<'w>, other: &Value<'w>) -> Signal {
-        let is_blank = other.is_null() || other.number() == Some(0.0) || super::collections::length(other) == Some(0);
+        let is_blank =
+            || other.is_null() || other.number() == Some(0.0) || super::collections::length(other) == Some(0);
         match (value.signal, &other.data) {
             (Signal::Failed(when), Data::Boolean(same)) => Signal::Failed(when == *same),
             (Signal::Failed(_), _) if other.is_null() => Signal::None,
@@ -123,7 +127,7 @@ impl<'w> Machine<'_, 'w> {
             (Signal::Error | Signal::Exit | Signal::Status, Data::Unknown) if other.origins.is_empty() => {
                 Signal::Unclear
             }
-            (Signal::Error | Signal::Exit, _) => Signal::Failed(!is_blank),
+            (Signal::Error | Signal::Exit, _) => Signal::Failed(!is_blank()),
             (Signal::Status, _) => match other.number() {
                 Some(status) => Signal::Failed((FIRST_ERROR_STATUS..600.0).contains(&status)),
                 None => super::members::signal_of_name(other.string().unwrap_or_default()).failed_if_error(),
@@ -170,11 +174,9 @@ impl<'w> Machine<'_, 'w> {
         {
             return self.text_test(container, element, ("", ""));
         }
-        let members = if matches!(container.data, Data::Text(_)) {
-            None
-        } else {
-            super::collections::keys_or_elements(container)
-        };
+        let is_short = super::collections::length(container).is_none_or(|length| length <= LONGEST_ENUMERATION);
+        let is_listed = is_short && !matches!(container.data, Data::Text(_));
+        let members = is_listed.then(|| super::collections::keys_or_elements(container)).flatten();
         match (members, &element.data) {
             (Some(members), Data::Input(term)) if members.iter().all(is_constant) => {
                 check(term, Test::OneOf(members.iter().map(Observed::of).collect()), element)

@@ -89,7 +89,7 @@ impl<'w> Machine<'_, 'w> {
         let function = closure.function;
         let takes_input = arguments
             .values()
-            .chain(&closure.this)
+            .chain(closure.this.iter().filter(|_| validates_its_receiver(function)))
             .any(|value| matches!(value.data, Data::Input(_) | Data::Condition(_)));
         let only_throws =
             function.statements().count() < 4 && function.statements().last().is_some_and(|last| last.is(Kind::Throw));
@@ -306,6 +306,13 @@ impl<'w> Machine<'_, 'w> {
             self.reject(node);
         }
     }
+}
+
+/// An input's other methods check its own invariants, which are not the caller's contract.
+fn validates_its_receiver(method: Node<'_>) -> bool {
+    const WORDS: [&str; 7] = ["valid", "check", "verify", "assert", "ensure", "require", "must"];
+    let name = method.name().unwrap_or_default().to_lowercase();
+    WORDS.iter().any(|word| name.contains(word)) || method.statements().count() == 1
 }
 
 pub(super) fn is_error_name(name: &str) -> bool {
