@@ -201,7 +201,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     /// Records that `truth` must hold.
-    pub(super) fn claim(&mut self, truth: &Value<'w>, node: Node<'w>) {
+    pub fn claim(&mut self, truth: &Value<'w>, node: Node<'w>) {
         let polarity = match truth.signal {
             Signal::Failed(true) => Polarity::Negative,
             Signal::Unclear => Polarity::Unclear,

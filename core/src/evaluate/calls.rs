@@ -331,6 +331,14 @@ impl<'w> Machine<'_, 'w> {
         let unnamed: Vec<_> = arguments.keywords.iter().filter(|(name, _)| !is_named(name)).cloned().collect();
         let unnamed = Arguments { keywords: unnamed, open: arguments.open, ..Arguments::default() };
         let mut positional = arguments.positional.clone();
+        if self.habits.spreads_results
+            && positional.len() == 1
+            && parameters().filter(|parameter| parameter.tag() != "rest").count() > 1
+        {
+            positional = self
+                .elements(&positional[0])
+                .unwrap_or_else(|| parameters().map(|_| Value::derived(&positional)).collect());
+        }
         if self.habits.loose_arguments {
             if !unnamed.keywords.is_empty() && !parameters().any(|parameter| parameter.tag() == "keywords") {
                 positional.push(unnamed.keyword_record());

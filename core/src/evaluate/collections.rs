@@ -160,7 +160,7 @@ impl<'w> Machine<'_, 'w> {
         (!members.is_empty()).then_some(members)
     }
 
-    fn charge_for_copying(&mut self, value: &Value<'w>) {
+    pub(super) fn charge_for_copying(&mut self, value: &Value<'w>) {
         if let Data::List(list) = &value.data {
             self.steps_left = self.steps_left.saturating_sub(list.items.borrow().len() / 4);
         }

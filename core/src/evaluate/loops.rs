@@ -12,7 +12,7 @@ type Body<'a, 'l, 'w> = &'a mut dyn FnMut(&mut Machine<'l, 'w>, Node<'w>);
 const RESERVE: usize = limits::STEPS_A_TEST / 3;
 
 /// A counted loop is mostly repetition, so it gets a small part of the budget.
-const STEPS_A_COUNTED_LOOP: usize = 20_000;
+const STEPS_A_COUNTED_LOOP: usize = 4_000;
 
 impl<'l, 'w> Machine<'l, 'w> {
     pub(super) fn loop_statement(&mut self, node: Node<'w>, body: Body<'_, 'l, 'w>) {
@@ -27,8 +27,10 @@ impl<'l, 'w> Machine<'l, 'w> {
 
     fn for_each(&mut self, node: Node<'w>, source: &Value<'w>, body: Body<'_, 'l, 'w>) {
         let (items, is_whole) = self.loop_items(node.tag(), source);
+        let is_counted = matches!(source.data, Data::Range(_) | Data::Integer(_));
+        let last_step = if is_counted { self.steps_left.saturating_sub(STEPS_A_COUNTED_LOOP) } else { 0 };
         for item in items {
-            if !self.can_afford_passes() {
+            if !self.can_afford_passes() || self.steps_left < last_step {
                 return self.unknown_pass(node, Some(source), body);
             }
             node.child(Role::Target).into_iter().for_each(|target| self.assign(target, item.clone().traced_to(source)));
@@ -43,6 +45,7 @@ impl<'l, 'w> Machine<'l, 'w> {
 
     /// The items in sight, and whether they are all.
     pub(super) fn loop_items(&mut self, tag: &str, source: &Value<'w>) -> (Vec<Value<'w>>, bool) {
+        self.charge_for_copying(source);
         let (items, is_whole) = match (tag, source.integer()) {
             ("pairs", _) => super::collections::entries(source),
             ("keys", Some(count)) => return self.loop_items("", &super::collections::range_until(0, count)),

@@ -29,6 +29,7 @@ mod runs;
 mod schema;
 mod statements;
 mod texts;
+mod ties;
 mod value;
 mod vocabulary;
 

@@ -93,7 +93,12 @@ impl<'w> Machine<'_, 'w> {
             .any(|value| matches!(value.data, Data::Input(_) | Data::Condition(_)));
         let only_throws =
             function.statements().count() < 4 && function.statements().last().is_some_and(|last| last.is(Kind::Throw));
-        let is_wanted = takes_input || only_throws && !self.path.is_empty() || self.returns_error(function).is_some();
+        // A handler may leave its response to a helper, which then gets the framework's own object.
+        let is_stand_in = |value: &Value<'w>| value.library().is_some_and(|library| library.node.is(Kind::Parameter));
+        let is_wanted = takes_input
+            || arguments.values().any(is_stand_in)
+            || only_throws && !self.path.is_empty()
+            || self.returns_error(function).is_some();
         if !is_wanted
             || self.helper_depth() >= limits::GUARD_DEPTH
             || function.size() > LARGEST_HELPER

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::machine::{Flow, Mode, Purpose};
 use super::production::Call;
 use super::value::Closure;
-use super::{Arguments, Callee, Data, Machine, Nature, Observed, Passed, Value};
+use super::{Arguments, Data, Machine, Nature, Observed, Passed, Value};
 use crate::ir::{Kind, Node, Role};
 use crate::limits;
 use crate::suite::{Access, Cell, Context, Phase, Provider, Rows, Status, Table, TestRun};
@@ -186,7 +186,7 @@ impl<'l, 'w> Machine<'l, 'w> {
                 }
             }
         });
-        self.tie_loose_assertions(first_assertion, first_call, first_own_call);
+        super::ties::tie(&mut self.assertions[first_assertion..], &self.calls, first_call..first_own_call);
     }
 
     fn within(&mut self, closure: &Closure<'w>, work: impl FnOnce(&mut Self)) {
@@ -315,37 +315,6 @@ impl<'l, 'w> Machine<'l, 'w> {
             for (target, cell) in table.targets.iter().zip(cells) {
                 self.bound_by_table.insert(target.id());
                 self.assign(*target, cell);
-            }
-        }
-    }
-
-    /// An assertion on something that no call produced checks an effect: that of the last call before
-    /// it, or, where it is set up in advance, that of the test's last call.
-    fn tie_loose_assertions(&mut self, first_assertion: usize, first_call: usize, first_own_call: usize) {
-        let calls = &self.calls;
-        for assertion in &mut self.assertions[first_assertion..] {
-            if assertion.calls.is_empty() {
-                let is_act = |call: &usize| matches!(calls[*call].callee, Callee::Definition(_) | Callee::Endpoint(_));
-                let last_among = |range: Range<usize>| range.rev().find(is_act);
-                let before = last_among(first_own_call..assertion.calls_before).filter(|_| !assertion.is_pending);
-                let found = before.or_else(|| last_among(assertion.calls_before..calls.len()));
-                assertion.calls.extend(found.or_else(|| last_among(first_call..first_own_call)));
-            }
-            let is_endpoint = |call: &usize| matches!(calls[*call].callee, Callee::Endpoint(_));
-            if let Some(run) = (first_call..assertion.calls_before).rfind(is_endpoint) {
-                let built_it = |call: &&mut usize| calls[run].behind.iter().any(|behind| behind == **call);
-                assertion.calls.iter_mut().filter(built_it).for_each(|call| *call = run);
-            }
-            // Where the method is not known, the check falls to the calls that made its object.
-            let mut next = 0;
-            while let Some(&call) = assertion.calls.get(next).filter(|_| next < 32) {
-                let is_internal = matches!(calls[call].callee, Callee::Definition(function) if function.has(crate::ir::Flags::INTERNAL));
-                if is_internal || matches!(calls[call].callee, Callee::Named(_)) {
-                    let fresh: Vec<_> =
-                        calls[call].behind.iter().filter(|behind| !assertion.calls.contains(behind)).collect();
-                    assertion.calls.extend(fresh);
-                }
-                next += 1;
             }
         }
     }

@@ -19,6 +19,8 @@ pub struct Habits {
     /// A block or a loop's variables take a lone list apart, and keywords that no parameter names
     /// arrive as one last record.
     pub loose_arguments: bool,
+    /// In `f(g())`, the several results of `g` are the arguments of `f`.
+    pub spreads_results: bool,
 }
 
 /// What a declared type says of its values.
