@@ -28,5 +28,8 @@ pub const LOOP_PASSES: usize = 300;
 /// Combinations of stacked tables. Past this each row still runs, but not with every other.
 pub const ROW_COMBINATIONS: usize = 256;
 
-/// Characters or elements of one computed value.
-pub const VALUE_SIZE: usize = 1 << 24;
+/// Characters of one computed text that are built. A longer one stands for any text.
+pub const BUILT_TEXT: usize = 1 << 20;
+
+/// Characters or elements of one computed value. No test that can run has more.
+pub const VALUE_SIZE: i128 = 1 << 32;

@@ -77,6 +77,7 @@ pub(super) struct Summary {
     pub parameters: Vec<DeclaredParameter>,
     pub inputs: Vec<(Term, Option<TypeKind>)>,
     pub defaults: Vec<(Term, Observed)>,
+    pub substitutes: Vec<(Term, Observed)>,
     pub guards: Vec<Guard>,
     pub enumerations: Vec<(Term, Vec<Observed>, Place)>,
     pub documented_ranges: Vec<(Term, f64, f64, Place)>,
@@ -281,6 +282,7 @@ impl<'w> Writer<'_, 'w> {
             parameters: Vec::new(),
             inputs: reading.inputs,
             defaults: reading.defaults,
+            substitutes: reading.substitutes,
             guards,
             enumerations: reading
                 .enumerations

@@ -63,7 +63,15 @@ pub(super) fn doubt<'a>(
 }
 
 fn members<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, enumeration: &Enumeration<'a>) -> Scored {
-    let is_passed = |member: &&&Observed| tested(subject, input).any(|(_, value)| member.equals(value) == Some(true));
+    // The code may choose a member itself, in place of what it was given.
+    let substitutes = subject
+        .domain
+        .summary
+        .substitutes
+        .iter()
+        .filter(|(term, _)| *term == input.term && enumeration.guard.is_some());
+    let values = tested(subject, input).map(|(_, value)| value).chain(substitutes.map(|(_, value)| value));
+    let is_passed = |member: &&&Observed| values.clone().any(|value| member.equals(value) == Some(true));
     let missing: Vec<&&Observed> = enumeration.members.iter().filter(|member| !is_passed(member)).collect();
     let (name, declared) = (&input.name, enumeration.members.len());
     let count = format!("`{name}` gets {} of {declared} members", declared - missing.len());

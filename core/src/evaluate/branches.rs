@@ -226,6 +226,11 @@ impl<'w> Machine<'_, 'w> {
             }
             _ => false,
         };
+        for (value, other) in [(first, second), (second, first)] {
+            if let (Data::Input(term), true) = (&value.data, super::comparisons::is_constant(other)) {
+                self.reading.substitutes.push((super::Term::clone(term), super::Observed::of(other)));
+            }
+        }
         let mut joined = if is_same || stands_for_both(first, second) {
             first.clone()
         } else if stands_for_both(second, first) {

@@ -337,11 +337,11 @@ impl<'w> Machine<'_, 'w> {
             length(value).zip(count.integer()).map(|(length, count)| (length as i128).saturating_mul(count.max(0)));
         let times = count.integer().unwrap_or_default().max(0) as usize;
         match (&value.data, size) {
-            (_, Some(size)) if size > limits::VALUE_SIZE as i128 => {
+            (_, Some(size)) if size > limits::VALUE_SIZE => {
                 self.limit_met = Some("it computes a value larger than the limit allows");
                 Value::unknown()
             }
-            (Data::Text(text), Some(size)) => {
+            (Data::Text(text), Some(size)) if size <= limits::BUILT_TEXT as i128 => {
                 self.steps_left = self.steps_left.saturating_sub(size as usize / 1024);
                 Value::text(&text.repeat(if size == 0 { 0 } else { times }))
             }

@@ -106,6 +106,17 @@ impl<'w> Machine<'_, 'w> {
         Value { declared, ..Data::Input(Rc::new(term)).into() }
     }
 
+    /// Without a type, a default such as `0.5` declares the parameter a float.
+    pub(super) fn declare_kind_by_default(&mut self, position: usize, parameter: Node<'w>) {
+        let known =
+            self.reading.inputs.iter_mut().find(|(term, kind)| *term == Term::parameter(position) && kind.is_none());
+        if let Some((_, kind)) =
+            known.filter(|_| parameter.child(Role::Value).is_some_and(|default| default.is(Kind::Float)))
+        {
+            *kind = Some(TypeKind::Float);
+        }
+    }
+
     pub(super) fn declared_field(&mut self, field: Node<'w>, object: &Value<'w>) -> Value<'w> {
         let input = self.input_field(object, field.name().unwrap_or_default());
         self.declare_type(&input, field.child(Role::Type))

@@ -35,6 +35,8 @@ pub struct Reading<'w> {
     pub inputs: Vec<(Term, Option<TypeKind>)>,
     /// The values that hold where a request or command leaves an input out.
     pub defaults: Vec<(Term, Observed)>,
+    /// Values that the code itself gives to an input on some path.
+    pub substitutes: Vec<(Term, Observed)>,
     pub calls: Vec<Call<'w>>,
 
     /// Errors that helpers returned. Each counts once the entry point passes it on.
@@ -65,6 +67,7 @@ impl<'w> Machine<'_, 'w> {
             machine.run_with(&closure, Purpose::Entry, None, |machine| {
                 for (position, parameter) in definition.all(Role::Parameter).enumerate() {
                     let input = machine.typed_input(Term::parameter(position), parameter.child(Role::Type));
+                    machine.declare_kind_by_default(position, parameter);
                     machine.vocabulary.constrain_declaration(machine, parameter, &input);
                     machine.assign(parameter, input);
                 }

@@ -74,8 +74,7 @@ impl<'w> Machine<'_, 'w> {
             .map(|part| if let Data::Text(text) | Data::Sketch(text) = &part.data { text.len() } else { 0 })
             .sum();
         self.steps_left = self.steps_left.saturating_sub(size / 1024);
-        if size > limits::VALUE_SIZE {
-            self.limit_met = Some("it computes a value larger than the limit allows");
+        if size > limits::BUILT_TEXT {
             return unknown;
         }
         let text = parts.iter().map(Value::sketch).collect::<Vec<_>>().join(separator);
