@@ -88,7 +88,9 @@ impl<'s> Lowerer<'s> {
         if let Some(name) = syntax.field("name").or_else(|| syntax.field("property")) {
             field.children.insert(0, self.member_name(name).role(Role::Target));
         }
-        let field = field.flag(member_flags(syntax)).flag_if(has_token(syntax, "readonly"), Flags::FINAL);
+        // A field that holds a function is a method bound to its object.
+        let is_method = field.children.iter().any(|child| child.role == Role::Value && child.kind == Kind::Function);
+        let field = field.flag(member_flags(syntax)).flag_if(is_method || has_token(syntax, "readonly"), Flags::FINAL);
         self.documented(field.tag(if has_token(syntax, "?") { "optional" } else { "" }), syntax)
     }
 

@@ -7,6 +7,7 @@ mod jsx;
 mod literals;
 mod modules;
 mod pragmas;
+mod prototypes;
 mod statements;
 mod types;
 
@@ -14,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_core::ir::{Declares, Draft, Flags, Ir, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
-pub(crate) use modules::{DYNAMIC, EXPORT, REQUIRE, TYPE_ONLY};
+pub(crate) use modules::{DYNAMIC, EXPORT, MOCKED, REQUIRE, TYPE_ONLY};
 pub(crate) use types::TYPE_PREFIX;
 
 pub(crate) fn lower(path: &str, source: &str) -> Result<Ir, String> {
@@ -25,6 +26,9 @@ pub(crate) fn lower(path: &str, source: &str) -> Result<Ir, String> {
     match tree.root().fault() {
         Some(_) => module.push(Role::Statement, lowerer.lower(tree.root())),
         None => lowerer.add_statements(&mut module, tree.root()),
+    }
+    if !tree.has_error() {
+        prototypes::gather(&mut module);
     }
     Ok(tree.finish(module))
 }

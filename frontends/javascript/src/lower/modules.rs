@@ -15,7 +15,7 @@ pub(crate) const EXPORT: &str = "export";
 pub(crate) const REQUIRE: &str = "require";
 pub(crate) const DYNAMIC: &str = "dynamic";
 pub(crate) const TYPE_ONLY: &str = "type";
-const MOCKED: &str = "mocked";
+pub(crate) const MOCKED: &str = "mocked";
 
 /// The methods of `vi` and `jest` that take a module's specifier first.
 const MODULE_METHODS: &[&str] = &[

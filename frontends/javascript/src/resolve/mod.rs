@@ -13,7 +13,7 @@ pub(crate) use exports::{exported_node, member};
 pub(crate) use files::{EXTENSIONS, probe};
 pub(crate) use packages::{manifest, package_json};
 
-use crate::lower::REQUIRE;
+use crate::lower::{MOCKED, REQUIRE, TYPE_ONLY};
 use crate::settings::{self, Runner};
 
 /// Packages that are never part of the audited repository, even of their own.
@@ -21,6 +21,9 @@ const FRAMEWORKS: &[&str] = &["vitest", "@jest/globals", "mocha", "chai", "asser
 
 /// The names that a runner makes global and also lets a file import.
 const RUNNER_GLOBALS: &[&str] = &["expect", "vi", "jest", "assert", "expectTypeOf", "assertType"];
+
+/// Follows the path of a module that the importing file replaces with a mock.
+pub(crate) const REPLACED: &str = " (mocked)";
 
 pub(crate) fn import<'w>(link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
     let specifier = import.text();
@@ -32,6 +35,7 @@ pub(crate) fn import<'w>(link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
     }
     match locate(link, import.path(), specifier) {
         Some(file) if link.frontend().language(&file).is_none() => Definition::external(format!("/{file}")),
+        Some(file) if is_replaced(link, import, &file) => Definition::external(format!("/{file}{REPLACED}")),
         Some(file) if import.tag() == REQUIRE => required(link, import, &file),
         Some(file) => Definition::namespace(file),
         None if is_relative(specifier) || specifier.starts_with(['#', '~', '/']) => Definition::Unknown,
@@ -39,6 +43,30 @@ pub(crate) fn import<'w>(link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
         None => Definition::external(specifier),
     }
 }
+
+/// Whether the importing file mocks the whole module, so that none of its code runs.
+fn is_replaced(link: &Link<'_>, import: Node<'_>, file: &str) -> bool {
+    let keeps_code = |part: Node<'_>| {
+        matches!(part.text(), "spy" | "importActual" | "requireActual")
+            || part.is(Kind::Parameter)
+                && part.parent().and_then(Node::parent).is_some_and(|call| call.name() == Some("mock"))
+    };
+    let replaced = link.shared(import.path(), |link| {
+        let statements = link.module(import.path()).into_iter().flat_map(|module| module.root().statements());
+        let mocks = statements.filter(|call| call.is(Kind::Call) && call.name() == Some("mock"));
+        let specifiers = mocks.filter(|mock| !mock.subtree().any(keeps_code)).filter_map(|mock| mock.argument(0));
+        Replaced(
+            specifiers
+                .filter(|specifier| specifier.tag() == MOCKED)
+                .filter_map(|specifier| locate(link, import.path(), specifier.text()))
+                .collect(),
+        )
+    });
+    !matches!(import.tag(), MOCKED | TYPE_ONLY) && replaced.0.iter().any(|mocked| mocked == file)
+}
+
+/// The files that one file mocks.
+struct Replaced(Vec<String>);
 
 pub(crate) fn is_relative(specifier: &str) -> bool {
     matches!(specifier.split('/').next(), Some("." | ".."))

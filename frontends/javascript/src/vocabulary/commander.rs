@@ -50,7 +50,9 @@ fn run<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<
     machine.endpoints().iter().find(|endpoint| matches!(endpoint.kind, EndpointKind::Command { .. }))?;
     let skipped = if from_user { 0 } else { LEADING_WORDS };
     let words = machine.elements(line).map(|words| Value::list(words.into_iter().skip(skipped).collect()));
-    Some(machine.command(&words.unwrap_or_default(), None))
+    let outcome = machine.command(&words.unwrap_or_default(), None);
+    machine.ran_on(call.receiver?);
+    Some(outcome)
 }
 
 /// An endpoint is declared by its `action`; its nodes are the calls that declare its values.

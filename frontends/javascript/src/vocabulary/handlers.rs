@@ -14,7 +14,7 @@ pub(super) const NEXT: &str = "handler.next";
 const HONO_REQUEST: &str = "handler.req";
 
 /// The parts of a request that hold its values.
-const PARTS: &[&str] = &["body", "query", "params", "querystring"];
+pub(super) const PARTS: &[&str] = &["body", "query", "params", "querystring"];
 const HONO_READERS: &[&str] = &["json", "query", "param", "valid", "parseBody"];
 
 const SETS_STATUS: &[&str] = &["status", "sendStatus", "code", "writeHead", "throw"];

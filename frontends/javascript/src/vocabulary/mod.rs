@@ -66,7 +66,9 @@ impl Vocabulary for Libraries {
         name: &str,
         node: Node<'w>,
     ) -> Option<Value<'w>> {
-        handlers::member(machine, object, name, node).or_else(|| types::no_input(machine, object, name))
+        handlers::member(machine, object, name, node)
+            .or_else(|| types::no_input(machine, object, name))
+            .or_else(|| types::measure_as_field(machine, object, name, node))
     }
 
     fn uninitialized<'w>(&self, _: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {

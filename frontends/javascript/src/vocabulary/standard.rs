@@ -12,10 +12,29 @@ const DEEPEST_JSON: usize = 8;
 /// Methods that change an array in a way that is not modelled.
 const CHANGES_LIST: &[&str] = &["pop", "shift", "splice", "sort", "reverse", "clear", "delete"];
 
+/// What a function that is handed to these throws, it throws after the entry point has returned.
+const DEFERS: &[&str] = &[
+    "defineProperty",
+    "defineProperties",
+    "Proxy",
+    "setTimeout",
+    "setInterval",
+    "setImmediate",
+    "queueMicrotask",
+    "nextTick",
+    "addEventListener",
+    "on",
+    "once",
+    "useCallback",
+];
+
 /// Members of a dependency container that give an instance of the class that they are passed.
 const INJECTORS: &[&str] = &["get", "resolve", "inject"];
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if machine.is_reading_contract() && DEFERS.contains(&call.name) {
+        return Some(Value::unknown());
+    }
     match call.path {
         "Array" => array(call),
         "Array.from" => array_from(machine, call),

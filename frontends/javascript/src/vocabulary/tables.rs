@@ -4,6 +4,7 @@ use testaudit_core::evaluate::Builtin::{self, *};
 use testaudit_core::evaluate::{Data, Value};
 
 use super::look_up;
+use crate::resolve::REPLACED;
 
 const FUNCTIONS: &[(&[&str], Builtin)] = &[
     (&["Number", "parseFloat", "Number.parseFloat"], ToNumber),
@@ -94,8 +95,8 @@ pub(super) fn constant<'w>(path: &str) -> Option<Value<'w>> {
         "Math.PI" => Data::Float(std::f64::consts::PI),
         "Math.E" => Data::Float(std::f64::consts::E),
         "process.env" | "process.argv" => Data::Unknown,
-        // The content of a data file is not read.
-        _ if path.starts_with('/') && path.contains(".json") => Data::Unknown,
+        // Neither a data file's content nor what a mock offers is read.
+        _ if path.starts_with('/') && (path.contains(".json") || path.contains(REPLACED)) => Data::Unknown,
         _ => return None,
     }))
 }

@@ -61,7 +61,7 @@ pub(super) fn no_input<'w>(machine: &Machine<'_, 'w>, object: &Value<'w>, name: 
     }
     let field = || machine.link().class_member(machine.class_of(object)?, name)?.declared_type();
     let is_private = name.starts_with('_') && name != "_id";
-    let is_no_data = matches!(name, "constructor" | "prototype") || is_private;
+    let is_no_data = matches!(name, "constructor" | "prototype" | "then" | "catch") || is_private;
     (is_no_data || field().is_some_and(|declared| is_function_type(machine.link(), declared, 0)))
         .then(|| Value::derived([object]))
 }
@@ -78,4 +78,34 @@ fn is_function_type<'w>(link: &Link<'w>, written: Node<'w>, depth: usize) -> boo
         _ => link.type_definition(written).class().and_then(|alias| alias.child(Role::Type)),
     };
     depth < DEEPEST_ALIAS && inner.is_some_and(|inner| is_function_type(link, inner, depth + 1))
+}
+
+/// `size` and `length` measure a collection, but of an options object or a request they are fields.
+pub(super) fn measure_as_field<'w>(
+    machine: &mut Machine<'_, 'w>,
+    object: &Value<'w>,
+    name: &str,
+    node: Node<'w>,
+) -> Option<Value<'w>> {
+    if !matches!(object.data, Data::Input(_)) {
+        return None;
+    }
+    let is_field = match name {
+        "size" => !object.declared.is_some_and(|declared| {
+            declared.subtree().any(|part| part.text().ends_with("Set") || part.text().ends_with("Map"))
+        }),
+        "length" => {
+            let of_class =
+                machine.class_of(object).is_some_and(|class| machine.link().class_member(class, name).is_some());
+            let of_request = node
+                .child(Role::Object)
+                .is_some_and(|part| part.is(Kind::Member) && super::handlers::PARTS.contains(&part.text()));
+            of_class
+                || of_request
+                || node.is(Kind::Entry)
+                || object.declared.is_some_and(|declared| declared.keyword(name).is_some())
+        }
+        _ => false,
+    };
+    is_field.then(|| machine.input_field(object, name))
 }
