@@ -120,10 +120,23 @@ impl<'w> Machine<'_, 'w> {
         let asked = self
             .vocabulary
             .asked_method(self.link, node)
-            .filter(|(method, _)| self.find_member(&subject, method).is_some());
+            .filter(|_| self.class_of(&subject).is_some() || matches!(subject.data, Data::Class(_)));
         if let Some((method, arguments)) = asked {
             let given = arguments.into_iter().map(|argument| self.evaluate(argument)).collect::<Vec<_>>();
-            subject = self.call_method(&subject, &method, Arguments::of(given), node);
+            let arguments = Arguments::of(given);
+            subject = if self.find_member(&subject, &method).is_some() {
+                self.call_method(&subject, &method, arguments, node)
+            } else {
+                // A library may supply the method, as with a model's `valid?`.
+                let call = super::LibraryCall {
+                    path: "",
+                    name: &method,
+                    receiver: Some(&subject),
+                    arguments: &arguments,
+                    node,
+                };
+                self.vocabulary.call(self, &call).unwrap_or(subject)
+            };
         }
         if assertion.check == Check::Effect {
             let first_call = self.calls.len();

@@ -4,7 +4,7 @@ use testaudit_core::evaluate::{Arguments, Data, LibraryCall, Machine, Value};
 use testaudit_core::ir::{Kind, Node};
 use testaudit_core::link::Link;
 
-use super::validations::{VALIDATED, has_validations};
+use super::validations::{VALIDATED, has_validations, required_attributes};
 use super::{declarations, descends_from, is_bare};
 use crate::resolve::{camel_case, class_named};
 
@@ -17,21 +17,25 @@ const FINDERS: &[&str] = &["find", "find_by", "find_by!", "first", "first!", "la
 const VALIDATORS: &[&str] = &["valid?", "validate", "validate!", "save", "save!", "update", "update!"];
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    if machine.recall(VALIDATED).is_some() && call.name == "add" && call.path.contains("errors") {
-        machine.reject(call.node);
-        return Some(Value::unknown());
+    if let Some(value) = in_own_validation(machine, call) {
+        return Some(value);
     }
     let this = machine.this();
     let receiver = call.receiver.or(is_bare(call).then_some(&this))?;
     if let Data::Class(class) = receiver.data {
         return class_call(machine, receiver, class, call);
     }
-    let class = machine.class_of(receiver).filter(|_| machine.is_running_test())?;
+    let class = machine.class_of(receiver).filter(|_| machine.is_running_test() || VALIDATORS.contains(&call.name))?;
     if !has_validations(machine.link(), class) && !is_record(machine.link(), class) {
         return None;
     }
     match call.name {
-        "errors" => Some(Value::derived([receiver, &machine.recall(VALIDATED).unwrap_or_default()]).as_error()),
+        // Production code may have given it any attributes by now.
+        _ if !machine.is_running_test() => {
+            let unknown = Arguments { open: true, ..Arguments::default() };
+            Some(Value::derived([&machine.call(&Data::Class(class).into(), unknown, call.node)]))
+        }
+        "errors" => Some(errors(machine, receiver, class, call.node)),
         "reload" => Some(receiver.clone()),
         "assign_attributes" => {
             attributes(call.arguments).into_iter().for_each(|(name, value)| machine.set_field(receiver, &name, value));
@@ -44,6 +48,28 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     }
 }
 
+/// Within a model's own validation method, `errors.add` rejects and a column is an input.
+fn in_own_validation<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let model = machine.recall(VALIDATED).filter(|_| machine.is_reading_contract())?;
+    if call.name == "add" && call.path.contains("errors") {
+        machine.reject(call.node);
+        return Some(Value::unknown());
+    }
+    let is_measured = matches!(call.node.parent()?.text(), "<" | "<=" | ">" | ">=" | "between?" | "length");
+    (is_bare(call) && call.node.is(Kind::Name) && is_measured).then(|| machine.input_field(&model, call.name))
+}
+
+/// A test that reads one attribute's errors sees them whatever else the model lacks.
+fn errors<'w>(machine: &mut Machine<'_, 'w>, model: &Value<'w>, class: Node<'w>, node: Node<'w>) -> Value<'w> {
+    let selects = |user: Node<'w>| user.argument(0).is_some_and(|attribute| attribute.is(Kind::Symbol));
+    let mut fields = model.fields();
+    if node.ancestors().take(3).any(selects) {
+        let lacking = required_attributes(machine.link(), class).into_iter().filter(|name| model.field(name).is_none());
+        fields.extend(lacking.map(|name| (name.to_owned(), Value::opaque())));
+    }
+    rebuilt(machine, model, class, fields, node).as_error()
+}
+
 fn class_call<'w>(
     machine: &mut Machine<'_, 'w>,
     receiver: &Value<'w>,
@@ -54,7 +80,8 @@ fn class_call<'w>(
     if !builds && !FINDERS.contains(&call.name) || !is_record(machine.link(), class) {
         return None;
     }
-    Some(if builds { machine.call(receiver, call.arguments.clone(), call.node) } else { Value::instance(class) })
+    let arguments = Arguments { open: call.arguments.open || call.arguments.block.is_some(), ..call.arguments.clone() };
+    Some(if builds { machine.call(receiver, arguments, call.node) } else { Value::instance(class) })
 }
 
 fn is_record<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
@@ -72,6 +99,17 @@ fn validate<'w>(
     let mut fields = model.fields();
     // A matcher such as `validate_length_of(:name)` tries values of its own.
     fields.extend(call.argument(0).and_then(Value::string).map(|attribute| (attribute.to_owned(), Value::unknown())));
+    rebuilt(machine, model, class, fields, call.node)
+}
+
+/// Records the construction of a model with these fields.
+fn rebuilt<'w>(
+    machine: &mut Machine<'_, 'w>,
+    model: &Value<'w>,
+    class: Node<'w>,
+    fields: Vec<(String, Value<'w>)>,
+    node: Node<'w>,
+) -> Value<'w> {
     let has_constructor = machine.link().class_member(class, "initialize").is_some();
     if fields.is_empty() || has_constructor {
         return Value::derived([model]);
@@ -79,8 +117,7 @@ fn validate<'w>(
     let keywords = fields.into_iter().map(|(name, value)| (name.trim_start_matches('@').into(), value)).collect();
     let open = matches!(&model.data, Data::Object(object) if object.open.get());
     let validated =
-        machine.call(&Data::Class(class).into(), Arguments { keywords, open, ..Arguments::default() }, call.node);
-    machine.remember(VALIDATED, Value::derived([&validated]));
+        machine.call(&Data::Class(class).into(), Arguments { keywords, open, ..Arguments::default() }, node);
     Value::derived([&validated])
 }
 

@@ -117,7 +117,8 @@ impl<'w> Reader<'_, 'w> {
                 helper,
             )
         };
-        let (member, collection) = (at(format!(":{key}"), &one), at(String::new(), name));
+        let (helper, one) = option(call, "as").map_or((name, one), |helper| (helper, singular(helper)));
+        let (member, collection) = (at(format!(":{key}"), &one), at(String::new(), helper));
         let lists =
             |keyword, action| call.keyword(keyword).map(|actions| words(actions).any(|listed| listed == action));
         for &(action, verb, is_member, end) in ACTIONS {
@@ -210,6 +211,7 @@ fn joined(first: &str, second: &str, separator: &str) -> String {
 const ENDINGS: &[(&str, &str)] = &[
     ("people", "person"),
     ("ies", "y"),
+    ("lves", "lf"),
     ("sses", "ss"),
     ("tuses", "tus"),
     ("xes", "x"),

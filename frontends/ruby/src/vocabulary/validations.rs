@@ -16,6 +16,20 @@ const ATTRIBUTE_HASHES: &[&str] = &["attributes", "attrs", "params"];
 /// Where a model that is being validated is kept, for its own validation methods to read.
 pub(super) const VALIDATED: &str = "validated";
 
+/// Who supplies an attribute.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Caller,
+    /// A default, a callback or an association may, where the caller does not.
+    Model,
+}
+
+/// The attributes without which no model of this class is valid.
+pub(super) fn required_attributes<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<&'w str> {
+    let requires = |call: &Node<'w>| call.keyword("presence").is_some() || call.name() == Some("validates_presence_of");
+    declarations(link, class).into_iter().filter(requires).flat_map(attributes).collect()
+}
+
 pub(super) fn has_validations<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
     declarations(link, class).iter().any(|call| call.name().is_some_and(|name| name.starts_with("validate")))
 }
@@ -31,7 +45,7 @@ pub(super) fn constrain_parameter<'w>(machine: &mut Machine<'_, 'w>, parameter: 
         .into_iter()
         .filter(|call| attributes(*call).any(|attribute| attribute == name))
     {
-        constrain(machine, call, input, true);
+        constrain(machine, call, input, Source::Caller);
     }
 }
 
@@ -40,10 +54,12 @@ pub(super) fn constrain_attributes<'w>(machine: &mut Machine<'_, 'w>, class: Nod
     for &call in &declared {
         for attribute in attributes(call) {
             let input = machine.input_field(model, attribute);
-            let must_be_given = !is_filled_in(machine.link(), class, &declared, attribute);
-            constrain(machine, call, &input, must_be_given);
+            // Where production code builds a model from values of its own, no caller can break a rule.
+            if input.depends_on_input() {
+                constrain(machine, call, &input, source(machine.link(), class, &declared, attribute));
+            }
         }
-        if call.name() == Some("validate") && !is_conditional(call) {
+        if call.name() == Some("validate") && !is_conditional(call) && model.depends_on_input() {
             run_own_validations(machine, class, call, model);
         }
     }
@@ -59,7 +75,7 @@ fn is_conditional(call: Node<'_>) -> bool {
     call.subtree().any(|entry| entry.is(Kind::Entry) && entry.name().is_some_and(|name| CONDITIONS.contains(&name)))
 }
 
-fn constrain<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>, input: &Value<'w>, must_be_given: bool) {
+fn constrain<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>, input: &Value<'w>, source: Source) {
     let arguments = machine.arguments(call);
     let named = call.name().and_then(|name| name.strip_prefix("validates_")?.strip_suffix("_of"));
     let validators = match named {
@@ -68,12 +84,15 @@ fn constrain<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>, input: &Value<'w
     };
     let mut found: Vec<_> =
         validators.iter().flat_map(|(validator, options)| constraints(machine, validator, options)).collect();
-    found.retain(|constraint| must_be_given || !matches!(constraint, Constraint::NotBlank));
-    if allows_blank(&arguments) {
-        found.retain(|constraint| !matches!(constraint, Constraint::NotBlank));
+    if source == Source::Model || allows_blank(&arguments) {
+        found.retain(|constraint| match constraint {
+            Constraint::MinimumLength(least) => least.integer() != Some(1),
+            other => !matches!(other, Constraint::NotBlank),
+        });
     }
-    let strength = if is_conditional(call) { Strength::Documented } else { Strength::Enforced };
-    if strength == Strength::Documented {
+    let strength =
+        if is_conditional(call) || source == Source::Model { Strength::Documented } else { Strength::Enforced };
+    if is_conditional(call) {
         found.truncate(1);
         found.fill(Constraint::Other);
     }
@@ -144,8 +163,7 @@ fn ends<'w>(
         .collect()
 }
 
-/// Whether a default, a callback or an association may supply an attribute that a test leaves out.
-fn is_filled_in<'w>(link: &Link<'w>, class: Node<'w>, declared: &[Node<'w>], attribute: &str) -> bool {
+fn source<'w>(link: &Link<'w>, class: Node<'w>, declared: &[Node<'w>], attribute: &str) -> Source {
     let supplies = |call: &Node<'w>| {
         let is_about_it =
             call.argument(0).and_then(Node::string).is_some_and(|name| name == attribute.trim_end_matches("_id"));
@@ -160,9 +178,10 @@ fn is_filled_in<'w>(link: &Link<'w>, class: Node<'w>, declared: &[Node<'w>], att
         column.argument(0).and_then(Node::string) == Some(attribute) && column.keyword("default").is_some()
     };
     let schema = || link.module(&path::child(&link.project_of(class.path()), "db/schema.rb"));
-    declared.iter().any(supplies)
+    let is_filled_in = declared.iter().any(supplies)
         || link.classes_of(class).into_iter().any(|class| class.subtree().any(is_assigned))
-        || schema().is_some_and(|schema| schema.root().subtree().any(has_default))
+        || schema().is_some_and(|schema| schema.root().subtree().any(has_default));
+    if is_filled_in { Source::Model } else { Source::Caller }
 }
 
 /// `validate :method` and `validate { … }`, in which `errors.add` rejects.
