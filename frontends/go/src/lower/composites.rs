@@ -28,6 +28,11 @@ impl<'s> Lowering<'s> {
             "slice_type" | "array_type" | "implicit_length_array_type" => {
                 (Draft::new(Kind::Collection, span).children(Role::Type, lowered_type), Role::Element)
             }
+            // Where another file has the type, the values are still in sight.
+            _ if lowered_type.is_none() => {
+                let kind = if body.child_of_kind("keyed_element").is_some() { Kind::Record } else { Kind::Collection };
+                (Draft::new(kind, span), Role::Element)
+            }
             _ => (Draft::new(Kind::Construct, span).tag("fields").children(Role::Callee, lowered_type), Role::Argument),
         };
         let underlying = written.map(|written| self.named_types.get(written.text()).copied().unwrap_or(written));

@@ -20,7 +20,10 @@ impl<'s> Lowering<'s> {
                 parent
                     .push(Role::Statement, Draft::new(Kind::Pragma, syntax.span()).tag(pragma::PACKAGE).text(package));
             }
-            "import_spec" => parent.push(Role::Statement, import(syntax)),
+            "import_spec" => {
+                self.aliases.import(syntax);
+                parent.push(Role::Statement, import(syntax));
+            }
             "const_declaration" => self.add_constants(parent, syntax),
             "var_spec" => self.add_variables(parent, syntax),
             "type_spec" | "type_alias" => parent.push(Role::Statement, self.type_declaration(syntax)),
@@ -155,7 +158,12 @@ impl<'s> Lowering<'s> {
             variable.push(Role::Type, self.copy_of(written).flag(scope));
             body.push(Role::Statement, variable.tag("result"));
         }
+        let depth = self.aliases.depth();
+        for (declaration, target) in syntax.field("parameters").into_iter().flat_map(parameters_of) {
+            self.aliases.parameter(target.map_or("", Syntax::text), declaration.field("type").map_or("", Syntax::text));
+        }
         self.add_statements(&mut body, block);
+        self.aliases.leave(depth);
         (self.named_results, self.is_top_level) = outer;
         function.child(Role::Body, body)
     }

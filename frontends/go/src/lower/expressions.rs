@@ -66,6 +66,11 @@ impl<'s> Lowering<'s> {
             return Some(Draft::new(Kind::Throw, syntax.span()).child(Role::Value, self.unwrap(arguments)));
         }
         let mut callee = self.lower(function);
+        if let Some((object, method)) = function.field("operand").zip(function.field("field"))
+            && let Some(plain) = self.aliases.plain_name(object.text(), method.text())
+        {
+            callee.text = plain.into();
+        }
         if let Some(type_arguments) = syntax.field("type_arguments") {
             callee = self.instantiated(callee, type_arguments);
         }

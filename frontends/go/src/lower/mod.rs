@@ -1,5 +1,6 @@
 //! From Go syntax to the IR.
 
+mod aliases;
 mod composites;
 mod declarations;
 mod expressions;
@@ -40,6 +41,7 @@ pub(crate) fn lower(source: &str) -> Result<Ir, String> {
     let root = repaired.tree.root();
     let mut lowering = Lowering {
         named_types: types::declared_in(root),
+        aliases: aliases::Aliases::default(),
         iota: None,
         named_results: Vec::new(),
         is_top_level: true,
@@ -61,6 +63,7 @@ pub(crate) fn lower(source: &str) -> Result<Ir, String> {
 struct Lowering<'s> {
     /// What each type that the file declares at its top level is defined as.
     named_types: FxHashMap<&'s str, Syntax<'s>>,
+    aliases: aliases::Aliases<'s>,
     /// The position of the constant being declared.
     iota: Option<usize>,
     /// What a bare `return` gives in the innermost function.

@@ -56,8 +56,7 @@ fn variables_as_keys<'w>(link: &Link<'w>, function: Node<'w>) -> Vec<Context<'w>
         class.is_none_or(|class| class.is_some_and(|class| class.tag() == "alias"))
     };
     let keys = function.subtree().filter(|key| key.role() == Role::Key && key.tag() == "field");
-    let keys: FxHashSet<_> =
-        keys.filter(|key| key.enclosing(Kind::Construct).is_some_and(is_of_map)).map(Node::text).collect();
+    let keys: FxHashSet<_> = keys.filter(|key| key.ancestors().nth(1).is_some_and(is_of_map)).map(Node::text).collect();
     let locals = function.subtree().filter(|name| !keys.is_empty() && name.binding() == Some(*name)).enumerate();
     let used = locals.filter(|(_, local)| keys.contains(local.text()));
     used.map(|(number, local)| Context::Token(format!("the key {} is variable {number}", local.text()))).collect()

@@ -8,6 +8,7 @@ mod requests;
 mod routes;
 mod standard;
 mod tags;
+mod testify;
 
 use testaudit_core::evaluate::{
     Arguments, Builtin, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary,
@@ -22,7 +23,7 @@ pub(crate) struct GoVocabulary;
 impl Vocabulary for GoVocabulary {
     fn habits(&self) -> Habits {
         // Conditions are booleans, so this only says what the `required` of a validator rejects.
-        Habits { falsy: Falsy::ZeroAndEmptyText, integer_division: true, ..Habits::default() }
+        Habits { falsy: Falsy::ZeroAndEmptyText, integer_division: true, spreads_results: true, ..Habits::default() }
     }
 
     fn function(&self, path: &str) -> Option<Builtin> {
@@ -35,7 +36,9 @@ impl Vocabulary for GoVocabulary {
 
     fn call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
         let modelled = if machine.is_running_test() {
-            requests::call(machine, call).or_else(|| cobra::executed(machine, call))
+            testify::call(machine, call)
+                .or_else(|| requests::call(machine, call))
+                .or_else(|| cobra::executed(machine, call))
         } else if machine.is_reading_contract() {
             handlers::call(machine, call)
                 .or_else(|| tags::call(machine, call))
@@ -59,7 +62,9 @@ impl Vocabulary for GoVocabulary {
     }
 
     fn uninitialized<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {
-        standard::zero_value(machine, declaration.child(Role::Type)?, declaration.role() == Role::Member)
+        let is_field = declaration.role() == Role::Member;
+        testify::suite_field(machine, declaration)
+            .or_else(|| standard::zero_value(machine, declaration.child(Role::Type)?, is_field))
     }
 
     fn enumeration<'w>(&self, machine: &mut Machine<'_, 'w>, written_type: Node<'w>) -> Option<Vec<Value<'w>>> {
