@@ -120,23 +120,10 @@ impl<'w> Machine<'_, 'w> {
         let asked = self
             .vocabulary
             .asked_method(self.link, node)
-            .filter(|_| self.class_of(&subject).is_some() || matches!(subject.data, Data::Class(_)));
+            .filter(|(method, _)| self.find_member(&subject, method).is_some());
         if let Some((method, arguments)) = asked {
             let given = arguments.into_iter().map(|argument| self.evaluate(argument)).collect::<Vec<_>>();
-            let arguments = Arguments::of(given);
-            subject = if self.find_member(&subject, &method).is_some() {
-                self.call_method(&subject, &method, arguments, node)
-            } else {
-                // A library may supply the method, as with a model's `valid?`.
-                let call = super::LibraryCall {
-                    path: "",
-                    name: &method,
-                    receiver: Some(&subject),
-                    arguments: &arguments,
-                    node,
-                };
-                self.vocabulary.call(self, &call).unwrap_or(subject)
-            };
+            subject = self.call_method(&subject, &method, Arguments::of(given), node);
         }
         if assertion.check == Check::Effect {
             let first_call = self.calls.len();

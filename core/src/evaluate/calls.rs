@@ -38,15 +38,6 @@ impl<'w> Machine<'_, 'w> {
         let (class, arguments) = (self.evaluate(callee), self.arguments(node));
         match (&class.data, node.child(Role::Body)) {
             (_, Some(anonymous)) if anonymous.is(Kind::Class) => self.anonymous(anonymous, &class, arguments, node),
-            // Where `new` is a method, a class or module may define its own.
-            (Data::Class(_), _)
-                if self.habits.calls_bare_names
-                    && self.find_member(&class, "new").is_some_and(|own| {
-                        own.has(Flags::STATIC) && !own.subtree().any(|node| node.is(Kind::Super))
-                    }) =>
-            {
-                self.call_method(&class, "new", arguments, node)
-            }
             (Data::Class(class), _) if node.tag() == "fields" => self.construct_fields(*class, node, arguments),
             _ => self.call(&class, arguments, node),
         }
