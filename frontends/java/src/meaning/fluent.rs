@@ -10,7 +10,7 @@ use crate::libraries::lists;
 const LIBRARIES: &str = "org.assertj.* com.google.common.truth.*";
 
 /// Calls that start a chain.
-const STARTS: &str = "assertThat* then* assertWithMessage assertAbout that withMessage";
+const STARTS: &str = "assertThat* then* assertWithMessage assertAbout that withMessage create";
 
 /// Links that only describe a failure.
 const DESCRIPTIONS: &str = "as describedAs withFailMessage overridingErrorMessage";
@@ -43,7 +43,11 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Assertion
     let mut links: Vec<_> =
         std::iter::successors(Some(call), |call| call.receiver().filter(|object| object.is(Kind::Call))).collect();
     let start = links.pop().filter(|start| is_named(*start, STARTS))?;
-    let is_static = link.resolve(start.child(Role::Callee)?).external_path().is_some_and(|path| lists(LIBRARIES, path));
+    let callee = link.resolve(start.child(Role::Callee)?);
+    if callee.is_external("reactor.test.StepVerifier.create") {
+        return Some(verified_steps(start, &links));
+    }
+    let is_static = callee.external_path().is_some_and(|path| lists(LIBRARIES, path));
     if !is_static && !receiver_type(link, start).is_some_and(|path| lists(LIBRARIES, &path)) {
         return None;
     }
@@ -56,6 +60,12 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Assertion
     let holder = that.and_then(|position| checks.drain(..=position).next_back()).unwrap_or(start);
     let assertion = raising(start, &checks).or_else(|| checking(holder.argument(0)?, &checks))?;
     Some(Assertion { messages, continues: !is_static, ..assertion })
+}
+
+/// Reactor's `StepVerifier.create(publisher).expectError().verify()`.
+fn verified_steps<'w>(start: Node<'w>, steps: &[Node<'w>]) -> Assertion<'w> {
+    let expects_error = steps.iter().any(|step| is_named(*step, "expectError* verifyError* consumeErrorWith"));
+    Assertion::new(if expects_error { Check::IsError } else { Check::Other }, start.argument(0))
 }
 
 /// A chain that runs code to see what it throws.

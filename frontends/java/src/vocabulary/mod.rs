@@ -1,5 +1,6 @@
 //! What the evaluator needs to know of Java's libraries.
 
+mod constants;
 mod guards;
 mod picocli;
 mod requests;
@@ -37,7 +38,7 @@ impl Vocabulary for Java {
     }
 
     fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {
-        standard::constant(path)
+        constants::value(path)
     }
 
     fn call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {

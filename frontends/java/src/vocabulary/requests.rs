@@ -8,6 +8,8 @@ use crate::libraries::lists;
 
 const MOCK_REQUESTS: &str = "org.springframework.test.web.servlet.request.MockMvcRequestBuilders.";
 
+const REQUEST_ENTITY: &str = "org.springframework.http.RequestEntity.";
+
 /// Clients on which a chain of calls builds a request, with the calls that send it.
 const FLUENT_CLIENTS: [(&str, &str); 4] = [
     ("org.springframework.test.web.reactive.server.WebTestClient*", "exchange"),
@@ -94,6 +96,9 @@ fn expanded<'w>(target: &[Value<'w>]) -> Value<'w> {
 
 /// `getForEntity(url, type, variables…)`, `postForEntity(url, body, type, variables…)` and their kin.
 fn send_by_template<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if let Some(entity) = call.argument(0)?.library().filter(|entity| entity.path.starts_with(REQUEST_ENTITY)) {
+        return Some(send(machine, &entity.calls()));
+    }
     let verb = call.name.split("For").next().filter(|verb| *verb == "exchange" || lists(VERBS, verb))?;
     let (verb, body, first_variable) = match verb {
         "exchange" => (

@@ -9,7 +9,6 @@ use testaudit_core::ir::{Kind, Node, Role};
 
 use crate::libraries::lists;
 use crate::lower::ARRAY;
-use crate::{http, names};
 
 /// A package, classes in it, and their static methods; `new` is the constructor.
 const FUNCTIONS: &[(&str, &str, &str, Builtin)] = &[
@@ -40,6 +39,8 @@ const FUNCTIONS: &[(&str, &str, &str, Builtin)] = &[
     ("java.util", "Objects", "nonNull", IsNotNull),
     ("java.util", "Objects", "equals", Equals),
     ("java.util", "Objects", "requireNonNull", RequireNotNull),
+    ("java.util.concurrent", "CompletableFuture", "failedFuture failedStage", Reject),
+    ("reactor.core.publisher", "Mono Flux", "error", Reject),
     ("java.util.stream", "Stream IntStream LongStream", "empty", ListOf),
     ("java.util.stream", "Stream IntStream LongStream", "concat", Concatenate),
     ("java.util.stream", "IntStream LongStream", "range", RangeUntil),
@@ -143,53 +144,6 @@ pub(super) fn method(name: &str) -> Option<Builtin> {
 
 fn row_of(table: &[(&str, Builtin)], name: &str) -> Option<Builtin> {
     table.iter().find(|(names, _)| lists(names, name)).map(|(_, builtin)| *builtin)
-}
-
-pub(super) fn constant<'w>(path: &str) -> Option<Value<'w>> {
-    let (owner, name) = names::split(path);
-    let integer = |value: i64| Data::Integer(value.into());
-    let data = match (owner.strip_prefix("java.lang.").unwrap_or(owner), name) {
-        ("Byte", "MIN_VALUE") => integer(i8::MIN.into()),
-        ("Byte", "MAX_VALUE") => integer(i8::MAX.into()),
-        ("Short", "MIN_VALUE") => integer(i16::MIN.into()),
-        ("Short", "MAX_VALUE") => integer(i16::MAX.into()),
-        ("Integer", "MIN_VALUE") => integer(i32::MIN.into()),
-        ("Integer", "MAX_VALUE") => integer(i32::MAX.into()),
-        ("Long", "MIN_VALUE") => integer(i64::MIN),
-        ("Long", "MAX_VALUE") => integer(i64::MAX),
-        ("Byte", "SIZE") | ("Long" | "Double", "BYTES") => integer(8),
-        ("Short" | "Character", "SIZE") => integer(16),
-        ("Integer" | "Float", "SIZE") => integer(32),
-        ("Long" | "Double", "SIZE") => integer(64),
-        ("Integer" | "Float", "BYTES") => integer(4),
-        ("Character", "MIN_RADIX") => integer(2),
-        ("Character", "MAX_RADIX") => integer(36),
-        ("Character", "MAX_CODE_POINT") => integer(0x10_ffff),
-        ("Float", "MAX_VALUE") => Data::Float(f32::MAX.into()),
-        ("Float", "MIN_VALUE") => Data::Float(f32::from_bits(1).into()),
-        ("Double", "MAX_VALUE") => Data::Float(f64::MAX),
-        ("Double", "MIN_VALUE") => Data::Float(f64::from_bits(1)),
-        ("Float" | "Double", "NaN") => Data::Float(f64::NAN),
-        ("Float" | "Double", "POSITIVE_INFINITY") => Data::Float(f64::INFINITY),
-        ("Float" | "Double", "NEGATIVE_INFINITY") => Data::Float(f64::NEG_INFINITY),
-        ("Math", "PI") => Data::Float(std::f64::consts::PI),
-        ("Math", "E") => Data::Float(std::f64::consts::E),
-        ("Boolean", "TRUE" | "FALSE") => Data::Boolean(name == "TRUE"),
-        ("java.math.BigDecimal" | "java.math.BigInteger" | "java.time.Duration", "ZERO") => integer(0),
-        ("java.math.BigDecimal" | "java.math.BigInteger", "ONE") => integer(1),
-        ("java.math.BigDecimal" | "java.math.BigInteger", "TWO") => integer(2),
-        ("java.math.BigDecimal" | "java.math.BigInteger", "TEN") => integer(10),
-        ("org.apache.commons.lang3.StringUtils", "EMPTY") => return Some(Value::text("")),
-        ("picocli.CommandLine.ExitCode", _) => {
-            integer(["OK", "SOFTWARE", "USAGE"].iter().position(|code| *code == name)? as i64)
-        }
-        ("org.springframework.http.HttpStatus", _) => integer(http::status(name)?.into()),
-        ("jakarta.servlet.http.HttpServletResponse" | "javax.servlet.http.HttpServletResponse", _) => {
-            integer(http::status(name.strip_prefix("SC_")?)?.into())
-        }
-        _ => return None,
-    };
-    Some(data.into())
 }
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
