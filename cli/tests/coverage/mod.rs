@@ -1,1 +1,104 @@
-//! Tests of coverage.
+//! What the txtar cases cannot say of the coverage audit: evidence, severities, settings and limits.
+
+#![cfg(feature = "python")]
+
+use crate::support::Project;
+
+const SEATS: &str =
+    "def book(seats):\n    if seats < 2 or seats >= 10:\n        raise ValueError('seats')\n    return seats\n";
+
+/// A project with one test, which passes `valid` and expects `invalid` to fail.
+fn booking(source: &str, valid: &[&str], invalid: &[&str]) -> Project {
+    let accepted = valid.iter().map(|value| format!("    assert book({value})\n"));
+    let refused = invalid.iter().map(|value| format!("    with pytest.raises(ValueError):\n        book({value})\n"));
+    let test = format!(
+        "import pytest\nfrom inn import book\n\ndef test_book():\n{}",
+        accepted.chain(refused).collect::<String>()
+    );
+    Project::new(&[("inn.py", source), ("test_inn.py", &test)])
+}
+
+fn axes(project: &Project, arguments: &str) -> [String; 3] {
+    let report = project.audit(arguments).json();
+    ["ep", "bva", "neg"].map(|axis| report["entry_points"][0][axis]["result"].as_str().unwrap().to_owned())
+}
+
+#[test]
+fn each_bva_level_wants_one_value_more() {
+    let levels = |valid: &[&str], invalid: &[&str]| {
+        let project = booking(SEATS, valid, invalid);
+        ["either", "two-value", "three-value"].map(|level| axes(&project, &format!("--bva {level}"))[1].clone())
+    };
+    assert_eq!(levels(&["3", "8"], &["0", "11"]), ["SHALLOW"; 3]);
+    assert_eq!(levels(&["2"], &["10"]), ["PASS", "SHALLOW", "SHALLOW"]);
+    assert_eq!(levels(&["2", "9"], &["1", "10"]), ["PASS", "PASS", "SHALLOW"]);
+    assert_eq!(levels(&["2", "3", "8", "9"], &["1", "10"]), ["PASS"; 3]);
+}
+
+#[test]
+fn a_finding_names_the_bound_its_line_and_the_case_to_add() {
+    let outcome = booking(SEATS, &["2"], &["40"]).audit("").exits(1);
+    assert_eq!(
+        outcome.list("findings", &["rule", "file", "line", "message", "remedy"]),
+        [
+            "untested-boundary inn.py 2 `book`: `seats` has maximum 9 (line 2), and no test passes 9 or 10; the nearest is 2 Add a case: `seats` = 9 or 10."
+        ]
+    );
+    assert_eq!(outcome.list("test_files", &["file", "cleared"]), ["test_inn.py false"]);
+    assert_eq!(booking(SEATS, &["2"], &["10"]).audit("").exits(0).list("test_files", &["cleared"]), ["true"]);
+}
+
+#[test]
+fn a_fraction_near_a_threshold_is_on_it() {
+    let source = "def book(share: float):\n    if share > 1:\n        raise ValueError('share')\n    return share\n";
+    assert_eq!(axes(&booking(source, &["0.995"], &["7"]), "")[1], "PASS");
+    assert_eq!(axes(&booking(source, &["0.9"], &["7"]), "")[1], "SHALLOW");
+}
+
+#[test]
+fn one_of_two_errors_unasserted_is_a_note() {
+    let source = "def book(name):\n    if name == 'root':\n        raise ValueError('taken')\n    if name == 'admin':\n        raise ValueError('kept')\n    return name\n";
+    let outcome = booking(source, &["'ida'"], &["'root'"]).audit("").exits(0);
+    assert_eq!(outcome.list("findings", &["rule", "severity", "line"]), ["unasserted-error info 5"]);
+}
+
+#[test]
+fn inputs_without_a_contract_share_one_finding_that_a_setting_removes() {
+    let project = booking("def book(seats, nights):\n    return seats * nights\n", &["2, 3"], &[]);
+    let findings = project.audit("").exits(0).list("findings", &["rule", "severity"]);
+    assert_eq!(findings, ["undeclared-contract info", "unvaried-input warning"]);
+    project.write("testaudit.toml", "[coverage]\ncontracts-only = true\n");
+    assert_eq!(axes(&project, ""), ["N/A"; 3]);
+}
+
+#[test]
+fn a_guard_on_something_computed_only_warns() {
+    let source = "import rooms\n\ndef book(name):\n    room = rooms.find(name)\n    if not room:\n        raise ValueError('none')\n    return room\n";
+    let findings = booking(source, &["'attic'"], &[]).audit("").list("findings", &["rule", "severity"]);
+    assert_eq!(findings, ["untested-error error", "untested-partition warning"]);
+}
+
+#[test]
+fn a_member_that_the_code_chooses_is_not_asked_for() {
+    let source = "def book(way, free=False):\n    if free:\n        way = 'gift'\n    if way not in ('card', 'gift'):\n        raise ValueError('way')\n    return way\n";
+    assert_eq!(axes(&booking(source, &["'card'", "'card', True"], &["'iou'"]), "")[0], "PASS");
+}
+
+#[test]
+fn a_huge_value_is_unknown_and_leaves_the_run_incomplete() {
+    let source = "def book(name):\n    if len(name) > 40:\n        raise ValueError('name')\n    return name\n";
+    let project = booking(source, &["'ida'"], &["'x' * 10**12"]);
+    assert_eq!(axes(&project, "")[1], "UNKNOWN");
+    assert_eq!(project.audit("--fail-on-incomplete").exits(3).list("diagnostics", &["code"]), ["limit"]);
+}
+
+#[test]
+fn an_openapi_description_gives_a_route_its_bounds() {
+    let app = "from flask import Flask, request\napp = Flask(__name__)\n\n@app.get('/rooms/<floor>')\ndef rooms(floor):\n    return floor\n";
+    let test = "from app import app\n\ndef test_rooms():\n    assert app.test_client().get('/rooms/3?limit=50').status_code == 200\n";
+    let description = "paths:\n  /rooms/{level}:\n    get:\n      parameters:\n        - {name: limit, in: query, schema: {$ref: '#/components/schemas/Limit'}}\ncomponents:\n  schemas:\n    Limit: {type: integer, minimum: 1, maximum: 50}\n";
+    let project = Project::new(&[("app.py", app), ("test_app.py", test), ("openapi.yaml", description)]);
+    let findings = project.audit("").exits(0).list("findings", &["rule", "severity", "remedy"]);
+    let boundaries: Vec<_> = findings.iter().filter(|finding| finding.starts_with("untested-boundary")).collect();
+    assert_eq!(boundaries, ["untested-boundary warning Add a case: `limit` = 1 or 0."]);
+}

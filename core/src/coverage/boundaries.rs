@@ -105,6 +105,9 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
     let gap = Gap {
         rule: &rules::UNTESTED_BOUNDARY,
         message: match nearest {
+            Some(nearest) if nearest == edge.outside && either => {
+                format!("{bound}, and {} is only passed beside another invalid argument", number(nearest))
+            }
             Some(nearest) => format!("{bound}, and no test passes {wanted}; the nearest is {}", number(nearest)),
             None => format!("{bound}, and no test passes {wanted}"),
         },

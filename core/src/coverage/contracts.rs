@@ -154,7 +154,13 @@ fn own_name(definition: Node<'_>) -> Option<&str> {
         None => Some(crate::path::stem(definition.path())),
     };
     let name = definition.name().or_else(held).or_else(|| is_given_out.then(named_after_maker).flatten());
-    name.map(|name| if matches!(name, "default" | "exports") { crate::path::stem(definition.path()) } else { name })
+    name.map(|name| {
+        if matches!(name, "default" | "exports") && definition.owner().is_none() {
+            crate::path::stem(definition.path())
+        } else {
+            name
+        }
+    })
 }
 
 struct Writer<'a, 'w> {

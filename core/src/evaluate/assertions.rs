@@ -74,12 +74,13 @@ impl<'w> Machine<'_, 'w> {
                 Value::from(Data::Expectation(assertion.check)).as_error()
             };
         };
-        let given =
-            Arguments::of(assertion.arguments.iter().map(|argument| self.evaluate(*argument)).collect::<Vec<_>>());
+        let given = self.listed_arguments(assertion.arguments.iter().copied());
         let (first_call, tries) = (self.calls.len(), std::mem::take(&mut self.tries));
         let in_callback = std::mem::replace(&mut self.in_callback, true);
         let mut value = self.evaluate(subject);
-        if matches!(value.data, Data::Function(_) | Data::Class(_) | Data::AnyMember(_)) {
+        if matches!(value.data, Data::Function(_) | Data::Class(_) | Data::AnyMember(_))
+            || given.values().next().is_some()
+        {
             value = self.call(&value, given, node);
         }
         (self.tries, self.in_callback) = (tries, in_callback);
@@ -120,10 +121,23 @@ impl<'w> Machine<'_, 'w> {
         let asked = self
             .vocabulary
             .asked_method(self.link, node)
-            .filter(|(method, _)| self.find_member(&subject, method).is_some());
+            .filter(|_| self.class_of(&subject).is_some() || matches!(subject.data, Data::Class(_)));
         if let Some((method, arguments)) = asked {
             let given = arguments.into_iter().map(|argument| self.evaluate(argument)).collect::<Vec<_>>();
-            subject = self.call_method(&subject, &method, Arguments::of(given), node);
+            let arguments = Arguments::of(given);
+            subject = if self.find_member(&subject, &method).is_some() {
+                self.call_method(&subject, &method, arguments, node)
+            } else {
+                // A library may supply the method, as with a model's `valid?`.
+                let call = super::LibraryCall {
+                    path: "",
+                    name: &method,
+                    receiver: Some(&subject),
+                    arguments: &arguments,
+                    node,
+                };
+                self.vocabulary.call(self, &call).unwrap_or(subject)
+            };
         }
         if assertion.check == Check::Effect {
             let first_call = self.calls.len();
@@ -228,6 +242,17 @@ impl<'w> Machine<'_, 'w> {
         }
         if !(self.in_callback && node.is(Kind::Throw)) {
             self.claim(&claimed, node);
+        }
+    }
+
+    /// In `if error { if wanted { return } … }` the test foresees the error, and the checks that it
+    /// leaves out may be what fails without it.
+    pub(super) fn note_tolerated_error(&mut self, exit: Node<'w>) {
+        let is_alone = exit.size() == 1 && exit.parent().is_some_and(|block| block.size() == 2);
+        let own_condition = exit.enclosing(Kind::Branch).and_then(|branch| branch.child(Role::Condition));
+        let Some(failed) = self.path.last().filter(|last| is_alone && Some(last.node) != own_condition) else { return };
+        if failed.condition.signal == Signal::Failed(true) && !failed.condition.origins.is_empty() {
+            self.assert(failed.condition.origins.clone(), Polarity::Unclear, exit, false);
         }
     }
 

@@ -31,6 +31,8 @@ pub enum Builtin {
     Equals,
     /// (value, low, high), both ends included.
     Between,
+    /// (value, other or else zero): a number whose sign says which is greater.
+    Sign,
     /// (collection, range or text; element).
     Contains,
     /// (element, collection).

@@ -38,6 +38,15 @@ impl<'w> Machine<'_, 'w> {
         let (class, arguments) = (self.evaluate(callee), self.arguments(node));
         match (&class.data, node.child(Role::Body)) {
             (_, Some(anonymous)) if anonymous.is(Kind::Class) => self.anonymous(anonymous, &class, arguments, node),
+            // Where `new` is a method, a class or module may define its own.
+            (Data::Class(_), _)
+                if self.habits.calls_bare_names
+                    && self.find_member(&class, "new").is_some_and(|own| {
+                        own.has(Flags::STATIC) && !own.subtree().any(|node| node.is(Kind::Super))
+                    }) =>
+            {
+                self.call_method(&class, "new", arguments, node)
+            }
             (Data::Class(class), _) if node.tag() == "fields" => self.construct_fields(*class, node, arguments),
             _ => self.call(&class, arguments, node),
         }
@@ -64,8 +73,13 @@ impl<'w> Machine<'_, 'w> {
 
     /// Evaluates the arguments of a call, construct or annotation.
     pub fn arguments(&mut self, call: Node<'w>) -> Arguments<'w> {
+        let arguments = self.listed_arguments(call.all(Role::Argument));
+        Arguments { block: call.child(Role::Block).map(|block| self.evaluate(block)), ..arguments }
+    }
+
+    pub(super) fn listed_arguments(&mut self, written: impl Iterator<Item = Node<'w>>) -> Arguments<'w> {
         let mut arguments = Arguments::default();
-        for argument in call.all(Role::Argument) {
+        for argument in written {
             let value = self.evaluate(argument);
             match (argument.kind(), argument.name()) {
                 (Kind::Entry, Some(name)) => arguments.keywords.push((name.into(), value)),
@@ -83,13 +97,16 @@ impl<'w> Machine<'_, 'w> {
                 _ => arguments.positional.push(value),
             }
         }
-        arguments.block = call.child(Role::Block).map(|block| self.evaluate(block));
         arguments
     }
 
     /// Calls any value. In a test, a call into production code is recorded and not run.
     pub fn call(&mut self, callee: &Value<'w>, arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
         match &callee.data {
+            // What an internal closure gives is the outcome of the call that made it.
+            Data::Function(closure) if closure.function.has(Flags::INTERNAL) => {
+                self.call_function(closure, arguments, node).traced_to(callee)
+            }
             Data::Function(closure) => self.call_function(closure, arguments, node),
             Data::Class(class) => self.construct(*class, arguments, node),
             Data::Library(library) => self.call_library(callee, library, arguments, node),

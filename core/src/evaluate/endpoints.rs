@@ -234,7 +234,7 @@ pub(super) fn variable_name(segment: &str) -> Option<&str> {
         '<' => segment[1..].split('>').next()?.rsplit(':').next()?,
         _ => return None,
     };
-    Some(inner.trim_start_matches('*').split(['?', '(', '.', '{']).next()?).filter(|name| *name != "$")
+    Some(inner.trim_start_matches('*').split(['?', '(', ')', '.', '{']).next()?).filter(|name| *name != "$")
 }
 
 fn path_values<'w>(pattern: &str, path: &str) -> Option<Vec<(String, Value<'w>)>> {

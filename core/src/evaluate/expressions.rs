@@ -29,6 +29,12 @@ impl<'w> Machine<'_, 'w> {
     }
 
     pub(super) fn by_kind(&mut self, node: Node<'w>) -> Value<'w> {
+        if matches!(node.kind(), Kind::Function | Kind::Class)
+            && node.role() == Role::Statement
+            && self.is_running_test()
+        {
+            self.vocabulary.run_definition(self, node);
+        }
         match node.kind() {
             Kind::Null if node.tag() == "undefined" => Data::Missing.into(),
             Kind::Null => Data::Null.into(),

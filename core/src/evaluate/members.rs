@@ -251,7 +251,9 @@ impl<'w> Machine<'_, 'w> {
             matches!(object.data, Data::Class(_) | Data::Function(_)) && keys.iter().all(|key| key.string().is_none());
         match &keys[..] {
             _ if is_generic && !self.habits.keys_are_members => object,
-            [key] if node.tag() != "slice" => self.element(&object, key, node),
+            [key] if node.tag() != "slice" => {
+                self.overloaded("[]", &object, key, node).unwrap_or_else(|| self.element(&object, key, node))
+            }
             _ => Value::derived(keys.iter().chain([&object])),
         }
     }

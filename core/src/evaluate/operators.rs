@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::value::Signal;
-use super::{Data, Machine, Value};
+use super::{Builtin, Data, Machine, Value};
 use crate::ir::{Kind, Node, Role};
 
 impl<'w> Machine<'_, 'w> {
@@ -28,14 +28,51 @@ impl<'w> Machine<'_, 'w> {
                 let value = self.evaluate(first);
                 unary(operator, value)
             }
+            (operator @ ("<" | "<=" | ">" | ">=" | "==" | "!="), Some(second)) if self.tests_sign(first, second) => {
+                let value = first.receiver().map(|receiver| self.evaluate(receiver)).unwrap_or_default();
+                let other = self.evaluate(first.argument(0).unwrap_or(second));
+                self.binary(operator, &value, &other)
+            }
             (operator, Some(_)) => {
                 let first = self.evaluate(first);
                 node.all(Role::Operand).skip(1).fold(first, |left, right| {
                     let right = self.evaluate(right);
-                    self.binary(operator, &left, &right)
+                    let (receiver, operand) = if operator == "in" { (&right, &left) } else { (&left, &right) };
+                    self.overloaded(operator, receiver, operand, node)
+                        .unwrap_or_else(|| self.binary(operator, &left, &right))
                 })
             }
         }
+    }
+
+    /// In a guard, `amount.compareTo(limit) > 0` says `amount > limit`.
+    fn tests_sign(&self, call: Node<'w>, zero: Node<'w>) -> bool {
+        self.is_reading_contract()
+            && zero.is(Kind::Integer)
+            && zero.text() == "0"
+            && call.receiver().and(call.name()).and_then(|name| self.vocabulary.method(name)) == Some(Builtin::Sign)
+    }
+
+    /// In a test, the call of the method that an object's class has for an operator. It only reads
+    /// the object, so its result also shows the effect of earlier calls.
+    pub(super) fn overloaded(
+        &mut self,
+        operator: &str,
+        receiver: &Value<'w>,
+        operand: &Value<'w>,
+        node: Node<'w>,
+    ) -> Option<Value<'w>> {
+        let name = self.vocabulary.operator_method(operator).filter(|_| self.is_running_test())?;
+        let method = self.find_member(receiver, name).filter(|method| method.is(Kind::Function))?;
+        let addresses = [receiver, operand].map(Value::address).into_iter().flatten();
+        let before: Vec<_> = addresses.map(|address| (address, self.touched.get(&address).cloned())).collect();
+        let method = self.closure(method, Some(receiver.clone()));
+        let result = self.call(&method, super::Arguments::of([operand.clone()]), node);
+        for (address, touched) in before {
+            self.touched.remove(&address);
+            self.touched.extend(touched.map(|touched| (address, touched)));
+        }
+        Some(self.read_from(receiver, "", result))
     }
 
     /// `&&`, `||` and `??` where the result is used as a value, which is one of the operands.

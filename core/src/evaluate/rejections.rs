@@ -96,10 +96,16 @@ impl<'w> Machine<'_, 'w> {
             .any(|value| matches!(value.data, Data::Input(_) | Data::Condition(_)));
         let only_throws =
             function.statements().count() < 4 && function.statements().last().is_some_and(|last| last.is(Kind::Throw));
+        let reads_own_input = function.size() <= 6
+            && closure
+                .this
+                .as_ref()
+                .is_some_and(|this| this.fields().iter().any(|(_, field)| field.depends_on_input()));
         // A handler may leave its response to a helper, which then gets the framework's own object.
         let is_stand_in = |value: &Value<'w>| value.library().is_some_and(|library| library.node.is(Kind::Parameter));
         let is_wanted = takes_input
             || arguments.values().any(is_stand_in)
+            || reads_own_input
             || only_throws && !self.path.is_empty()
             || self.returns_error(function).is_some();
         if !is_wanted

@@ -7,6 +7,9 @@ use crate::ir::{Kind, Node, Role};
 
 impl<'w> Machine<'_, 'w> {
     pub(super) fn statement(&mut self, node: Node<'w>) -> Value<'w> {
+        if self.mode == Mode::Test && matches!(node.kind(), Kind::Return | Kind::Jump) {
+            self.note_tolerated_error(node);
+        }
         match node.kind() {
             Kind::Block | Kind::Module => return self.block(node),
             Kind::Assign => return self.assignment(node),

@@ -170,6 +170,15 @@ pub trait Vocabulary: Sync {
         None
     }
 
+    /// The method that an operator calls on an object of the repository. `[]` reads an element, and
+    /// `in` is asked of its right operand.
+    fn operator_method(&self, operator: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// Runs what a test's statement that defines a function or class runs, such as its decorators.
+    fn run_definition<'w>(&self, machine: &mut Machine<'_, 'w>, definition: Node<'w>) {}
+
     /// The routes and commands of a project. It is asked once, when a test first sends a request or
     /// runs a command.
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 use testaudit_core::evaluate::Builtin::{self, *};
 use testaudit_core::evaluate::{Arguments, Data, LibraryCall, Machine, Nature, Value};
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::ir::{Kind, Node};
 
 use crate::libraries::lists;
 use crate::lower::ARRAY;
@@ -87,6 +87,7 @@ const METHODS: &[(&str, Builtin)] = &[
     ("matches", MatchesWhole),
     ("isNegative", IsNegative),
     ("isZero", IsZero),
+    ("signum compareTo", Sign),
     ("isNaN", IsNotANumber),
     ("repeat", Repeat),
     ("toUpperCase", UpperCase),
@@ -168,7 +169,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             Data::Text(_) | Data::Input(_),
             "toString" | "intern" | "clone" | "toCharArray" | "booleanValue" | "charValue",
         ) => Same,
-        (Data::Input(_), "signum" | "compareTo") if is_compared_by_sign(call) => Same,
+
         (Data::List(_) | Data::Range(_), name) => {
             return collection_call(machine, call, receiver, row_of(LIST_METHODS, name));
         }
@@ -216,15 +217,6 @@ fn is_row(listing: Node<'_>) -> bool {
     listing
         .argument(0)
         .is_some_and(|only| only.is(Kind::Call) && only.name().is_some_and(|name| lists("of arguments asList", name)))
-}
-
-/// `amount.signum() < 0` and `amount.compareTo(ZERO) < 0` both say `amount < 0`.
-fn is_compared_by_sign(call: &LibraryCall<'_, '_>) -> bool {
-    let comparison =
-        call.node.parent().filter(|parent| parent.is(Kind::Operator) && lists("< <= > >= == !=", parent.text()));
-    let is_zero = |operand: Node<'_>| operand.is(Kind::Integer) && operand.text() == "0";
-    comparison.is_some_and(|comparison| comparison.all(Role::Operand).any(is_zero))
-        && call.argument(0).is_none_or(|other| other.number() == Some(0.0))
 }
 
 fn collection_call<'w>(
