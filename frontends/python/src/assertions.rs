@@ -151,7 +151,8 @@ fn comparison<'w>(call: Node<'w>, name: &str) -> Option<Assertion<'w>> {
         });
     }
     // Another `assert…` of the test's own class or of a library is a check, whatever it compares.
-    let is_check = method.starts_with("assert") && (method != name || call.receiver().is_some_and(Node::is_receiver));
+    let is_checker = |receiver: Node<'w>| receiver.is_receiver() || matches!(receiver.text(), "testing" | "npt");
+    let is_check = method.starts_with("assert") && (method != name || call.receiver().is_some_and(is_checker));
     let (check, negated, message) = match METHODS.iter().find(|(known, ..)| *known == name) {
         Some(&(_, check, negated, message)) => (check, negated, message),
         None if is_check => (Check::Other, false, usize::MAX),

@@ -13,7 +13,8 @@ impl<'s> Lowerer<'s> {
         let syntax = whole.field("definition").unwrap_or(whole);
         let (Some(name), Some(body)) = (syntax.field("name"), syntax.field("body")) else { return self.keep(whole) };
         let kind = if syntax.kind() == "class_definition" { Kind::Class } else { Kind::Function };
-        let is_internal = name.text().starts_with('_') && !name.text().ends_with("__");
+        let is_local = self.scope == Scope::Function;
+        let is_internal = is_local || name.text().starts_with('_') && !name.text().ends_with("__");
         let mut draft = Draft::new(kind, code_span(whole)).flag_if(is_internal, Flags::INTERNAL);
         for decorator in parts(whole).filter(|part| part.kind() == "decorator") {
             draft.push(Role::Annotation, self.ordered(decorator, Kind::Annotation, &[Role::Value]));

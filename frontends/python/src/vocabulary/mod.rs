@@ -4,6 +4,7 @@ mod argparse;
 mod clients;
 mod command_lines;
 mod commands;
+mod definitions;
 mod handlers;
 mod models;
 mod routes;
@@ -99,6 +100,14 @@ impl Vocabulary for Libraries {
         arguments: &Arguments<'w>,
     ) -> Option<Value<'w>> {
         command_lines::called(machine, function, arguments)
+    }
+
+    fn operator_method(&self, operator: &str) -> Option<&'static str> {
+        definitions::operator_method(operator)
+    }
+
+    fn run_definition<'w>(&self, machine: &mut Machine<'_, 'w>, definition: Node<'w>) {
+        definitions::run(machine, definition);
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {

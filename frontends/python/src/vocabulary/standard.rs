@@ -126,12 +126,19 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     let first = call.argument(0);
     match call.path {
         "isinstance" => is_instance(machine, first?, call.argument(1)?),
+        "len" | "str" | "repr" | "hash" | "iter" | "list" if machine.is_running_test() => {
+            super::definitions::call_special_method(machine, call)
+        }
         "pytest.raises" => Some(Data::Expectation(Check::Raises).into()),
         "pytest.param" if call.arguments.positional.len() == 1 => first.cloned(),
         "pytest.param" => Some(Value::list(call.arguments.positional.clone())),
         "pytest.importorskip" => {
             let module = crate::imports::module(machine.link(), call.node.path(), first?.string()?);
             Some(machine.defined(module, call.node))
+        }
+        "itertools.chain.from_iterable" => {
+            let parts = Arguments::of(machine.elements(first?)?);
+            Some(machine.builtin(Builtin::Concatenate, None, &parts, call.node))
         }
         "datetime.timedelta" => duration(call.arguments),
         "itertools.product" if call.arguments.keywords.is_empty() => {
