@@ -8,12 +8,12 @@ describe('Basket', () => {
     basket = new Basket()
   })
 
-  it('counts a second bike', () => {
+  it('counts the bikes after addBike', () => {
     basket.addBike('city-114')
     expect(basket.addBike('cargo-7')).toBe(2)
   })
 
-  it('counts down after removeBike', () => {
+  it('counts the bikes after removeBike', () => {
     basket.addBike('city-114')
     expect(basket.addBike('cargo-7')).toBe(2)
   })
