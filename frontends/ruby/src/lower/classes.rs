@@ -7,7 +7,7 @@ use testaudit_syntax::{Lower, Syntax};
 
 use super::control::as_block;
 use super::functions::parameter;
-use super::{Lowerer, operator, parts, unscoped};
+use super::{Lowerer, call_of, name, operator, parts, unscoped};
 
 /// Calls that build a class, as (receiver, method, tag).
 const BUILDERS: &[(&str, &str, &str)] =
@@ -112,6 +112,8 @@ impl<'s> Lowerer<'s> {
                 let attributes = statement.children.iter().filter(|argument| argument.kind == Kind::Symbol);
                 class.children.extend(attributes.map(|attribute| self.reader(attribute).tag(declaration)));
             }
+            (Kind::Other, _) if statement.tag == "alias" => add_alias(class, &statement.children),
+            (_, Some("alias_method")) => add_alias(class, &statement.children[1..]),
             (_, Some(modifier)) => {
                 // `private def …` and `memoize def …` define the method, whatever else they do.
                 if let Some(method) =
@@ -143,6 +145,41 @@ impl<'s> Lowerer<'s> {
             .child(Role::Name, unscoped("", attribute.span).text(attribute.text.clone()))
             .child(Role::Body, as_block(variable))
     }
+}
+
+fn add_alias<'s>(class: &mut Draft<'s>, names: &[Draft<'s>]) {
+    let method = alias(class, names);
+    class.children.extend(method);
+}
+
+/// The method that an alias defines: it hands its arguments on to the original.
+fn alias<'s>(class: &Draft<'s>, names: &[Draft<'s>]) -> Option<Draft<'s>> {
+    let [new, old] = names else { return None };
+    let is_original = |member: &&Draft<'s>| member.kind == Kind::Function && method_name(member) == Some(&*old.text);
+    let original =
+        class.children.iter().rfind(is_original).filter(|_| new.kind.is_literal() && new.text != old.text)?;
+    let (span, parameters) = (new.span, original.children.iter().filter(|child| child.role == Role::Parameter));
+    let mut call = call_of(unscoped(method_name(original)?, span), span);
+    for parameter in parameters.clone() {
+        let value = name(written(parameter.children.first()?)?, span);
+        let spread = Draft::new(Kind::Spread, span);
+        match parameter.tag {
+            "block" => call.push(Role::Block, value),
+            "rest" => call.push(Role::Argument, spread.child(Role::Value, value)),
+            "keywords" => call.push(Role::Argument, spread.tag("keywords").child(Role::Value, value)),
+            "keyword" => {
+                let key = Draft::new(Kind::Symbol, span).text(value.text.clone());
+                call.push(
+                    Role::Argument,
+                    Draft::new(Kind::Entry, span).child(Role::Key, key).child(Role::Value, value),
+                );
+            }
+            _ => call.push(Role::Argument, value),
+        }
+    }
+    let function = Draft::new(Kind::Function, span).role(Role::Member).flag(original.flags.without(Flags::CONSTRUCTOR));
+    let function = function.child(Role::Name, unscoped("", span).text(new.text.clone()));
+    Some(function.children(Role::Parameter, parameters.cloned()).child(Role::Body, as_block(call)))
 }
 
 fn visibility(modifier: &str) -> Option<Flags> {
