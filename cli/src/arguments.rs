@@ -43,7 +43,7 @@ pub(crate) struct Arguments {
     #[arg(long, requires = "diff", help_heading = "Gate")]
     pub new_only: bool,
     /// Record this run's findings in the --baseline file
-    #[arg(long, requires = "baseline", help_heading = "Gate")]
+    #[arg(long, requires = "baseline", conflicts_with = "new_only", help_heading = "Gate")]
     pub update_baseline: bool,
     /// Audit a commit instead of the work tree
     #[arg(long, value_name = "REV", help_heading = "Selection")]

@@ -19,7 +19,7 @@ use crate::snapshot::Snapshot;
 pub(super) struct Diff<'a> {
     head: &'a Linker<'a>,
     base: &'a Snapshot,
-    changed: &'a [String],
+    pub changed: &'a [String],
     selected: Selected<'a>,
     /// One for each lookup of the run.
     effects: Vec<Effect>,
@@ -109,7 +109,7 @@ impl<'a> Diff<'a> {
             return None;
         }
 
-        let before = judge(&earlier, self.base, &session.settings);
+        let before = judge(&earlier, self.base, &session.settings, &[]);
         let mut touching = self.selected.touching(verdicts, &facts, &touched);
         carry_over(&before, &self.selected.touching(&before, &earlier, &touched_earlier), verdicts, &mut touching);
         Some((before, touching))

@@ -19,7 +19,8 @@ pub(super) fn conventions_folder(file: &str) -> Option<&str> {
     if file == CONVENTIONS { Some("") } else { file.strip_suffix(CONVENTIONS)?.strip_suffix('/') }
 }
 
-pub(super) fn judge(facts: &Facts, snapshot: &Snapshot, settings: &Settings) -> Verdicts {
+/// Where there is a choice, findings point at the `changed` files, which are sorted.
+pub(super) fn judge(facts: &Facts, snapshot: &Snapshot, settings: &Settings, changed: &[String]) -> Verdicts {
     let mut diagnostics = facts.diagnostics.clone();
     let mut conventions = Vec::new();
     for file in snapshot.files().named(path::file_name(CONVENTIONS)) {
@@ -32,7 +33,7 @@ pub(super) fn judge(facts: &Facts, snapshot: &Snapshot, settings: &Settings) -> 
     let options = judge::Options {
         only: settings.only,
         is_enabled: &|rule| settings.is_enabled(rule),
-        is_changed: &|_| false,
+        is_changed: &|file| changed.binary_search_by(|known| known.as_str().cmp(file)).is_ok(),
         is_integration: &|file, marker| settings.is_integration(file, marker),
         coverage: coverage::Settings {
             boundary_level: settings.boundary_level,

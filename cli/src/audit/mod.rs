@@ -91,7 +91,9 @@ impl Audit<'_> {
     fn attempt(&mut self, known: Known<'_>) -> Option<Verdicts> {
         let Linker { session, snapshot, .. } = self.linker;
         let facts = self.gather();
-        let mut verdicts = judging::judge(&facts, snapshot, &session.settings);
+        // A plain diff stays equal to the full run; a gate on what is new blames the new copy.
+        let blamed = self.diff.as_ref().filter(|_| known.at_base).map_or(&[][..], |diff| diff.changed);
+        let mut verdicts = judging::judge(&facts, snapshot, &session.settings, blamed);
         suppress::apply(&mut verdicts, &facts, snapshot, &session.settings);
         verdicts.diagnostics.sort();
         verdicts.diagnostics.dedup();

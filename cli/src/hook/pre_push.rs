@@ -7,7 +7,8 @@ use anyhow::Result;
 use gix::ObjectId;
 use rustc_hash::FxHashSet;
 use testaudit_core::frontend::Frontend;
-use testaudit_core::verdicts::{Finding, Standing, Verdicts};
+use testaudit_core::hash::Digest;
+use testaudit_core::verdicts::{Finding, Standing, Test, Verdicts};
 
 use crate::arguments::{PrePushArguments, SelectionOptions};
 use crate::audit::{self, Known};
@@ -121,18 +122,22 @@ fn audit_against(session: &mut Session<'_>, bases: &[ObjectId], known: Known<'_>
         audit::run(session, &session.snapshot, known)
     };
     let mut verdicts = against(bases.first())?;
-    let identity = |finding: &Finding| (finding.fingerprint, finding.place.clone());
     for base in bases.iter().skip(1) {
         let other = against(Some(base))?;
-        let new: FxHashSet<_> =
-            other.findings.iter().filter(|found| found.standing == Standing::Open).map(identity).collect();
+        let open = other.findings.iter().filter(|finding| finding.standing == Standing::Open);
+        let new: FxHashSet<_> = open.map(|finding| identity(finding, &other.tests)).collect();
         for finding in &mut verdicts.findings {
-            if finding.standing == Standing::Open && !new.contains(&identity(finding)) {
+            if finding.standing == Standing::Open && !new.contains(&identity(finding, &verdicts.tests)) {
                 finding.standing = Standing::Existing;
             }
         }
     }
     Ok(verdicts)
+}
+
+/// The same against any base, which the place of a finding is not.
+fn identity<'v>(finding: &Finding, tests: &'v [Test]) -> (Digest, Option<&'v String>) {
+    (finding.fingerprint, finding.tests.iter().map(|&test| &tests[test].id).min())
 }
 
 /// Writes the report to stderr, unless there is nothing new to say.

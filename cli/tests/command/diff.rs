@@ -26,6 +26,9 @@ fn a_new_test_that_copies_one_in_an_unchanged_file_is_found() {
     let outcome = project.audit("--diff HEAD --new-only").exits(1);
     assert_eq!(outcome.errors(), ["duplicate-test test_new.py open"]);
     assert_eq!(outcome.test_files(), ["test_clean.py", "test_new.py"]);
+    project.remove("test_new.py");
+    project.write("test_a.py", test("new", "max"));
+    assert_eq!(project.audit("--diff HEAD --new-only").errors(), ["duplicate-test test_a.py open"]);
 }
 
 #[test]
