@@ -95,6 +95,6 @@ fn a_wrong_subject_names_the_way_out() {
         ("test_taxi.py:4 fare", "give each as FILE:LINE"),
         ("duplicate", "duplicate-test"),
     ] {
-        project().run(&format!("explain {subjects}")).fails_saying(&[help]);
+        project().run(&format!("explain {subjects}")).is_error(&[help]);
     }
 }

@@ -47,6 +47,28 @@ fn the_copy_that_other_code_calls_is_kept() {
 }
 
 #[test]
+fn no_override_is_deleted_to_uncover_the_test_that_it_replaces() {
+    let method = |name, km| format!("    def test_{name}(self):\n        assert fare({km})\n");
+    let classes = [
+        "class Base:\n",
+        &method("a", 1),
+        &method("b", 2),
+        "class TestFlat(Base):\n",
+        &method("a", 3),
+        &method("b", 3),
+    ];
+    assert!(of_rule(&audit_tests(&classes.concat()).1, "duplicate-test").is_empty());
+}
+
+#[test]
+fn a_column_is_named_through_a_fixture() {
+    let test = |km| format!("def test_{km}(cab):\n    assert cab.drive({km})\n");
+    let fixture = "class Cab:\n    def drive(self, miles): ...\n@pytest.fixture\ndef cab():\n    return Cab()\n";
+    let (_, verdicts) = audit_tests(&[fixture, &test(1), &test(2)].concat());
+    assert!(matches!(&verdicts.findings[0].detail, Detail::Table(table) if table.columns == ["miles"]));
+}
+
+#[test]
 fn a_table_names_its_columns_and_points_at_each_literal() {
     let test =
         |title, km, cents| format!("def test_{title}():\n    assert fare({km}, 2) == {cents}\n    assert copy({km})\n");

@@ -1,14 +1,16 @@
 //! The definition that a call reaches, where plain names and declarations tell.
 
+use super::setting::Setting;
 use crate::ir::{Flags, Kind, Node, Role};
-use crate::link::Link;
+use crate::link::{Definition, Link};
 
 /// Variables and calls followed to learn an object's class.
-const STEPS: u32 = 4;
+const STEPS: u32 = 6;
 
 /// The parameters of what a call calls; for a class with no constructor, its fields.
-pub(super) fn parameters<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Vec<Node<'w>>> {
-    let mut definition = definition(link, call, STEPS)?;
+pub(super) fn parameters<'w>(setting: &Setting<'_, 'w>, call: Node<'w>) -> Option<Vec<Node<'w>>> {
+    let link = setting.library.link;
+    let mut definition = definition(setting, call, STEPS)?;
     if definition.is(Kind::Class) {
         match constructor(link, definition, call) {
             Some(constructor) => definition = constructor,
@@ -31,14 +33,18 @@ pub(super) fn constructor<'w>(link: &Link<'w>, class: Node<'w>, call: Node<'w>) 
 }
 
 /// The `Function` or `Class` that is called.
-fn definition<'w>(link: &Link<'w>, call: Node<'w>, steps: u32) -> Option<Node<'w>> {
-    let callee = call.child(Role::Callee)?;
-    let found = link.type_definition(callee).node().filter(|node| matches!(node.kind(), Kind::Function | Kind::Class));
+fn definition<'w>(setting: &Setting<'_, 'w>, call: Node<'w>, steps: u32) -> Option<Node<'w>> {
+    let (link, callee) = (setting.library.link, call.child(Role::Callee)?);
+    let is_callable = |node: &Node<'w>| matches!(node.kind(), Kind::Function | Kind::Class);
     let found =
-        found.or_else(|| link.class_member(class_of(link, callee.child(Role::Object)?, steps)?, callee.text()))?;
+        link.type_definition(callee).node().filter(is_callable).or_else(|| match callee.child(Role::Object) {
+            Some(object) if !object.is_receiver() => link.member(&owner(setting, object, steps)?, callee.text()).node(),
+            _ if call.is(Kind::Construct) => owner(setting, callee, steps)?.node(),
+            _ => setting.method(callee.text()),
+        })?;
     match (found.owner(), found.name()) {
         (Some(class), Some(name)) if found.is(Kind::Function) => best_overload(link.own_members(class, name), call),
-        _ => Some(found).filter(|found| !found.is(Kind::Name)),
+        _ => Some(found).filter(is_callable),
     }
 }
 
@@ -51,16 +57,23 @@ pub(super) fn best_overload<'w>(overloads: Vec<Node<'w>>, call: Node<'w>) -> Opt
         .or_else(|| functions.next_back())
 }
 
-fn class_of<'w>(link: &Link<'w>, value: Node<'w>, steps: u32) -> Option<Node<'w>> {
-    let steps = steps.checked_sub(1)?;
+/// The class or module whose members a value has.
+fn owner<'w>(setting: &Setting<'_, 'w>, value: Node<'w>, steps: u32) -> Option<Definition<'w>> {
+    let (link, steps) = (setting.library.link, steps.checked_sub(1)?);
+    let named = |node: Node<'w>| {
+        Some(link.type_definition(node))
+            .filter(|found| found.class().is_some() || matches!(found, Definition::Namespace(_)))
+    };
     match value.kind() {
         Kind::Call | Kind::Construct => {
-            let called = definition(link, value, steps)?;
-            if called.is(Kind::Class) { Some(called) } else { link.type_definition(called.child(Role::Type)?).class() }
+            let called = definition(setting, value, steps)?;
+            if called.is(Kind::Class) { Some(Definition::Node(called)) } else { named(called.child(Role::Type)?) }
         }
-        Kind::Name => (value.declared_type().and_then(|stated| link.type_definition(stated).class()))
-            .or_else(|| class_of(link, value.writes().find_map(Node::initializer)?, steps)),
-        Kind::Operator => class_of(link, value.child(Role::Operand)?, steps),
+        Kind::Name | Kind::Member => named(value).or_else(|| value.declared_type().and_then(named)).or_else(|| {
+            let assigned = value.writes().find_map(Node::initializer);
+            owner(setting, assigned.or_else(|| setting.supplied_value(value.text()))?, steps)
+        }),
+        Kind::Operator => owner(setting, value.child(Role::Operand)?, steps),
         _ => None,
     }
 }

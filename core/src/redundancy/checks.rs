@@ -12,6 +12,12 @@ pub(super) fn check_of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Check> {
     }
 }
 
+/// Whether a node is a framework's check, or a call whose name says that it is one.
+pub(super) fn is_check<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
+    check_of(link, node).is_some()
+        || (node.is(Kind::Call) && node.name().is_some_and(|name| name.starts_with("assert")))
+}
+
 /// Whether a statement only looks at a value: an assertion, or a branch that fails the test.
 pub(super) fn only_checks<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
     let statement = without_await(statement);
@@ -58,6 +64,10 @@ pub(super) fn is_placeholder<'w>(link: &Link<'w>, function: Node<'w>) -> bool {
         Some(Meaning::Message(messages)) => messages.iter().all(|message| is_constant(*message)),
         _ => match statement.kind() {
             Kind::Throw => true,
+            Kind::Assign => {
+                statement.child(Role::Target).is_some_and(|target| target.is(Kind::Name))
+                    && statement.child(Role::Value).is_some_and(is_constant)
+            }
             Kind::Assert => statement.child(Role::Condition).is_none_or(is_constant),
             _ => !statement
                 .subtree()

@@ -201,7 +201,7 @@ impl<'w> Builder<'_, '_, 'w> {
         if let Some(provider) = setting.provider(name, Access::Name) {
             return self.entry.leads.push(Site::Provider(provider));
         }
-        let is_fresh = setting.fresh_members.contains(name);
+        let is_fresh = setting.fresh_members.contains_key(name);
         if !is_fresh && setting.lasting_members.contains(name) {
             self.share(format!("`{name}`"));
         }
@@ -254,7 +254,7 @@ impl<'w> Builder<'_, '_, 'w> {
         let mut outlives_tests = !setting.settled.contains(&variable);
         if state::is_field(variable) {
             let is_lasting = setting.shares_receiver || setting.lasting_members.contains(name);
-            outlives_tests = is_lasting && !setting.fresh_members.contains(name);
+            outlives_tests = is_lasting && !setting.fresh_members.contains_key(name);
             if let Some(declaration) = variable.writer().filter(|_| library.is_test_code(variable)) {
                 self.count("field");
                 self.code(declaration, Form::Whole, Lifetime::Test, None);
@@ -313,7 +313,7 @@ impl<'w> Builder<'_, '_, 'w> {
 }
 
 /// What a provider gives to its tests.
-fn results(code: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+pub(super) fn results(code: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let is_own = move |node: &Node<'_>| {
         matches!(node.kind(), Kind::Return | Kind::Yield) && node.enclosing(Kind::Function) == Some(code)
     };

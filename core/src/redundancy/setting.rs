@@ -52,8 +52,8 @@ pub(super) struct Setting<'r, 'w> {
     per_test: FxHashMap<Node<'w>, u32>,
     /// Table columns that are parameters, which a provider may ask for as well.
     columns: FxHashMap<&'w str, u32>,
-    /// Members of the receiver that a hook sets for each test.
-    pub fresh_members: FxHashSet<&'w str>,
+    /// Members of the receiver that a hook sets for each test, with where it does.
+    pub fresh_members: FxHashMap<&'w str, Node<'w>>,
     /// Members of the receiver that a hook sets once, to something that can change.
     pub lasting_members: FxHashSet<&'w str>,
     /// Variables that a hook sets once, to a constant.
@@ -75,7 +75,7 @@ impl<'r, 'w> Setting<'r, 'w> {
             latest: FxHashMap::default(),
             per_test: FxHashMap::default(),
             columns: FxHashMap::default(),
-            fresh_members: FxHashSet::default(),
+            fresh_members: FxHashMap::default(),
             lasting_members: FxHashSet::default(),
             settled: Vec::new(),
             shares_receiver: false,
@@ -114,7 +114,7 @@ impl<'r, 'w> Setting<'r, 'w> {
         for &target in self.library.resets(hook).iter() {
             match self.library.link.resolve(target).node().filter(|_| target.is(Kind::Name)) {
                 Some(variable) if !state::is_field(variable) => drop(self.number(variable)),
-                _ => drop(self.fresh_members.insert(target.text())),
+                _ => drop(self.fresh_members.insert(target.text(), target)),
             }
         }
     }
@@ -152,6 +152,20 @@ impl<'r, 'w> Setting<'r, 'w> {
 
     pub fn provider(&self, name: &str, access: Access) -> Option<usize> {
         self.latest.get(&(name, access == Access::Parameter)).copied()
+    }
+
+    /// The method of this name that a group or the run's class defines.
+    pub fn method(&self, name: &str) -> Option<Node<'w>> {
+        let provided = self.provider(name, Access::Method).map(|position| self.providers[position].0.code);
+        provided.or_else(|| self.library.link.class_member(self.class?, name))
+    }
+
+    /// The expression that a provider or a hook gives for this name, as far as one can be pointed at.
+    pub fn supplied_value(&self, name: &str) -> Option<Node<'w>> {
+        if let Some(position) = self.provider(name, Access::Name).or(self.provider(name, Access::Parameter)) {
+            return super::entry::results(self.providers[position].0.code).next();
+        }
+        self.fresh_members.get(name)?.initializer()
     }
 
     /// Whether a table's column also reaches a provider, by its name.

@@ -50,7 +50,7 @@ pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
         let kind = if literal.is(Kind::Float) && !literal.tag().is_empty() { Kind::Integer } else { literal.kind() };
         hasher.tag(token.role as u8).number(0).text(literal.tag()).tag(kind as u8);
         let expectation = checks::expectation(link, literal);
-        let name = if expectation.is_some() { Some(EXPECTED) } else { column_name(link, literal) };
+        let name = if expectation.is_some() { Some(EXPECTED) } else { column_name(body, literal) };
         let counterpart = expectation.as_ref().map_or(name, |expectation| expectation.subject.and_then(subject_name));
         hasher.tag(
             is_failure(
@@ -190,14 +190,14 @@ fn subject_name(subject: Node<'_>) -> Option<&str> {
 }
 
 /// The parameter that a value is passed for, else the key or variable that holds it.
-pub(super) fn column_name<'w>(link: &Link<'w>, literal: Node<'w>) -> Option<&'w str> {
+pub(super) fn column_name<'w>(body: &Body<'_, '_, 'w>, literal: Node<'w>) -> Option<&'w str> {
     let mut value = literal;
     loop {
         let parent = value.parent()?;
         match parent.kind() {
             Kind::Entry | Kind::Assign => return parent.name(),
             Kind::Call | Kind::Construct if value.role() == Role::Argument => {
-                if let Some(name) = parameter_name(link, parent, value) {
+                if let Some(name) = parameter_name(body, parent, value) {
                     return Some(name);
                 }
             }
@@ -208,9 +208,9 @@ pub(super) fn column_name<'w>(link: &Link<'w>, literal: Node<'w>) -> Option<&'w 
     }
 }
 
-fn parameter_name<'w>(link: &Link<'w>, call: Node<'w>, argument: Node<'w>) -> Option<&'w str> {
+fn parameter_name<'w>(body: &Body<'_, '_, 'w>, call: Node<'w>, argument: Node<'w>) -> Option<&'w str> {
     let position = call.positional().position(|known| known == argument)?;
-    let parameters = callee::parameters(link, call)?;
+    let parameters = callee::parameters(body.setting, call)?;
     parameters.get(position).or(parameters.last().filter(|last| last.tag() == "rest"))?.name()
 }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::compare::Body;
 use super::library::Library;
 use super::mix_text;
-use crate::ir::{Kind, Role};
+use crate::ir::{Kind, Node, Role};
 
 /// Words that join a sentence, whatever method shares their name.
 const FILLERS: &[&str] = &[
@@ -27,11 +27,11 @@ const VALUES: &[&str] = &["true", "false", "null", "nil", "none", "undefined", "
 pub(super) struct Title {
     /// The body has the word, in a name or a literal.
     in_body: u64,
-    /// The word, alone or with its neighbours, names a call that other tests of the file make.
+    /// The word, alone or with its neighbours, names a call of the file's [`Vocabulary`].
     names_call: u64,
 }
 
-/// The calls that a test file makes.
+/// The calls that a test file makes, and the methods of the classes that it builds.
 pub(super) struct Vocabulary<'r, 'l, 'w> {
     library: &'r Library<'l, 'w>,
     calls: OnceCell<FxHashSet<u64>>,
@@ -44,11 +44,18 @@ impl<'r, 'l, 'w> Vocabulary<'r, 'l, 'w> {
 
     pub fn title(&self, title: &str, body: &Body<'_, '_, 'w>) -> Title {
         let calls = self.calls.get_or_init(|| {
-            let nodes = self.library.test_modules.iter().flat_map(|module| module.root().subtree());
-            nodes
-                .filter(|node| node.role() == Role::Callee)
-                .map(|callee| joined(&words(callee.text()).collect::<Vec<_>>()))
-                .collect()
+            let (link, modules) = (self.library.link, &self.library.test_modules);
+            let callees =
+                || modules.iter().flat_map(|module| module.root().subtree()).filter(|node| node.role() == Role::Callee);
+            let built =
+                callees().filter(|callee| callee.is(Kind::Name)).filter_map(|callee| link.resolve(callee).class());
+            let classes: FxHashSet<_> = built.collect();
+            let methods = classes
+                .into_iter()
+                .flat_map(|class| class.all(Role::Member))
+                .filter(|member| member.is(Kind::Function));
+            let names: FxHashSet<_> = callees().chain(methods).filter_map(Node::name).collect();
+            names.into_iter().map(|name| joined(&words(name).collect::<Vec<_>>())).collect()
         });
         let title: Vec<_> = words(title).take(u64::BITS as usize).collect();
         let mut known = Title::default();
@@ -62,7 +69,7 @@ impl<'r, 'l, 'w> Vocabulary<'r, 'l, 'w> {
             .collect();
         texts.sort_unstable_by_key(|text| text.as_ptr());
         texts.dedup_by_key(|text| text.as_ptr());
-        for word in texts.into_iter().flat_map(|text| words(text).take(u64::BITS as usize)) {
+        for word in texts.iter().flat_map(|text| words(text).take(u64::BITS as usize)) {
             for (position, _) in
                 title.iter().enumerate().filter(|(_, wanted)| is_same_word(wanted, word) || is_short_for(wanted, word))
             {
@@ -70,9 +77,18 @@ impl<'r, 'l, 'w> Vocabulary<'r, 'l, 'w> {
             }
         }
         for length in 1..=3 {
-            for (position, _) in title.windows(length).enumerate().filter(|(_, phrase)| calls.contains(&joined(phrase)))
+            for (position, phrase) in
+                title.windows(length).enumerate().filter(|(_, phrase)| calls.contains(&joined(phrase)))
             {
-                known.names_call |= ((1 << length) - 1) << position;
+                let bits = ((1 << length) - 1) << position;
+                known.names_call |= bits;
+                // The words of `model_copy` do not make that call where they stand apart.
+                let spells_it = |text: &&str| {
+                    text.replace('_', "").to_ascii_lowercase().contains(&phrase.concat().to_ascii_lowercase())
+                };
+                if length > 1 && !texts.iter().any(spells_it) {
+                    known.in_body &= !bits;
+                }
             }
         }
         known
@@ -97,7 +113,9 @@ pub(super) fn broken_promise<'t>(
         let is_specific = is_set(known.names_call, position) || is_value(word);
         let is_lacking = !is_set(known.in_body, position) && (word.len() > 1 || is_serial(word));
         let is_variant = is_variant && others.iter().any(|(_, other)| is_serial(other) == is_serial(word));
-        is_lacking && (is_variant || (is_specific && !is_serial(word) && own.len() <= 3))
+        // A name of several words is no chance, however much else the titles differ in.
+        let is_compound = (known.names_call & !known.in_body) >> position & 0b11 == 0b11;
+        is_lacking && (is_variant || is_compound || (is_specific && !is_serial(word) && own.len() <= 3))
     };
     own.iter().find(is_promise).map(|(_, word)| *word)
 }

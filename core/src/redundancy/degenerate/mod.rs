@@ -34,8 +34,16 @@ pub(super) struct IdleInput {
 #[derive(Default)]
 pub(super) struct Extensions<'w> {
     bases: FxHashMap<(Digest, u64), usize>,
-    /// A run, the hash of its body without one number, and that number.
-    candidates: Vec<(usize, (Digest, u64), Node<'w>)>,
+    candidates: Vec<Candidate<'w>>,
+}
+
+/// A number that a run may have added to another.
+struct Candidate<'w> {
+    run: usize,
+    /// The run's context, and the hash of its body without the number.
+    without: (Digest, u64),
+    number: Node<'w>,
+    name: Option<&'w str>,
 }
 
 impl<'w> Extensions<'w> {
@@ -56,16 +64,21 @@ impl<'w> Extensions<'w> {
             if let Some(number) = only_number(&tokens[start..end]) {
                 let shift = BASE.wrapping_pow((tokens.len() - end) as u32);
                 let without = whole.wrapping_add(prefixes[start].wrapping_sub(prefixes[end]).wrapping_mul(shift));
-                self.candidates.push((run, (body.context, without), number));
+                self.candidates.push(Candidate {
+                    run,
+                    without: (body.context, without),
+                    number,
+                    name: slots::column_name(body, number),
+                });
             }
         }
     }
 
     pub fn idle_inputs(self, link: &Link<'w>, runs: &[TestRun<'w>]) -> Vec<(usize, IdleInput)> {
-        let idle = |&(run, key, number): &(usize, _, Node<'w>)| {
-            let base = Place::of(runs[*self.bases.get(&key)?].declaration);
+        let idle = |&Candidate { run, without, number, name }: &Candidate<'w>| {
+            let base = Place::of(runs[*self.bases.get(&without)?].declaration);
             let product = Place::of(machine::product_that_absorbs(link, &runs[run], number)?);
-            let input = match slots::column_name(link, number) {
+            let input = match name {
                 Some(name) => format!("`{name}` = {}", number.text()),
                 None => number.text().to_owned(),
             };

@@ -170,7 +170,7 @@ impl<'r, 'w> Tables<'r, 'w> {
             for row in rows.iter().filter(|row| !row.skipped).filter(is_written) {
                 let Some(values) = RowValues::of(body.link, row, usages) else { continue };
                 match firsts.get(&values.digest) {
-                    Some(&first) if is_at_home(row) || list.contains(first) => {
+                    Some(&first) if list.contains(first) || (is_at_home(row) && !is_named(list)) => {
                         repeats.push((row.node, first, values.print))
                     }
                     _ => drop(firsts.insert(values.digest, row.node)),
@@ -222,4 +222,9 @@ impl<'r, 'w> Tables<'r, 'w> {
         });
         all
     }
+}
+
+/// A list with a name is complete in itself, whatever a table joins it to.
+fn is_named(list: Node<'_>) -> bool {
+    list.ancestors().take_while(|outer| !outer.is(Kind::Function)).any(|outer| outer.is(Kind::Assign))
 }

@@ -26,7 +26,12 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) -> usize {
     let kept = *(group.iter().find(|subject| subject.profile.is_relied_on))
         .or_else(|| group.iter().find(|subject| is_true_to_title(subject)))
         .unwrap_or(&group[0]);
+    let group: Vec<_> =
+        group.iter().copied().filter(|subject| subject.test == kept.test || !subject.profile.is_relied_on).collect();
     let copies: Vec<_> = group.iter().copied().filter(|subject| subject.test != kept.test).collect();
+    if copies.is_empty() {
+        return kept.test;
+    }
     let repairs: Vec<_> = copies.iter().filter_map(|copy| Some((*copy, broken_promise(copy, kept)?))).collect();
     let place = place_of(&copies, repairs.first().map_or(copies[0], |(copy, _)| copy));
     let (original, verb) = (kept.seen_from(place), if copies.len() == 1 { "has" } else { "have" });
@@ -46,7 +51,7 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) -> usize {
         ..court.finding_of(
             &RULE,
             place,
-            group,
+            &group,
             group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default(),
         )
     });

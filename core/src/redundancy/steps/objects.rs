@@ -108,7 +108,7 @@ fn statement(body: &Body<'_, '_, '_>, start: usize, without: Option<usize>) -> S
         is_inlined: false,
         has_check: inside
             .iter()
-            .any(|token| token.node.kind() != Kind::Name && checks::check_of(body.link, token.node).is_some()),
+            .any(|token| token.node.kind() != Kind::Name && checks::is_check(body.link, token.node)),
         only_checks: only_checks && !checks::may_change_objects(node),
         may_request: inside.iter().any(|token| {
             token.node.child(Role::Argument).is_some()
