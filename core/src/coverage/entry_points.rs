@@ -110,7 +110,7 @@ impl<'a> Subject<'_, 'a> {
                     name(caller)
                 )
             }
-            _ => format!("{} picks its callee at run time", self.test_at(call)),
+            _ => format!("{} may call it, but its callee is not known for sure", self.test_at(call)),
         }
     }
 

@@ -99,6 +99,10 @@ pub(super) fn validity<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &
     match subject.domain.rejects_input(input, call) {
         // A test that expects success of it shows that the guard was misread.
         Some(true) => (call.route == Route::Direct && call.polarity() == Some(Polarity::Positive), true),
+        // Guards are read as if their input were never trimmed.
+        Some(false) if expects_failure && input.value_in(call).whole_text().is_some_and(|text| text != text.trim()) => {
+            (false, true)
+        }
         Some(false) => (true, false),
         None if is_unread && !input.limits.is_empty() => (false, false),
         None if is_unread && !is_object(subject, input) => {
@@ -215,6 +219,7 @@ fn clusters<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored {
                 format!("`{name}` gets {values}, all in one cluster ({only})")
             }
             (values, _) if values == Observed::Missing.to_string() => format!("`{name}` is never passed"),
+            (nothing, None) => format!("`{name}` gets {nothing}"),
             (value, _) => format!("`{name}` only gets {value}"),
         },
         to_add: format!(

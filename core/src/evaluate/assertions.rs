@@ -190,9 +190,7 @@ impl<'w> Machine<'_, 'w> {
             (Check::Called, _) => {
                 failure(subject.signal == Signal::Error || expected.iter().any(|expected| self.names_failure(expected)))
             }
-            (Check::InstanceOf, Some(expected)) if super::rejections::is_error_type(self.link, expected) => {
-                failure(true)
-            }
+            (Check::InstanceOf, Some(expected)) if super::failures::is_error_type(self.link, expected) => failure(true),
             (Check::Other | Check::InstanceOf, _) if subject.signal == Signal::Error => {
                 failure(!first.is_some_and(|expected| {
                     expected.is_null() || expected.number() == Some(0.0) && check != Check::Other
@@ -211,7 +209,7 @@ impl<'w> Machine<'_, 'w> {
 
     /// Whether an expected value spells out a failure: an error, NaN, `[:error, …]`, `{ ok: false }`.
     fn names_failure(&self, expected: &Value<'w>) -> bool {
-        super::rejections::spells_failure(self.link, expected)
+        super::failures::spells_failure(self.link, expected)
     }
 
     /// Records that `truth` must hold.

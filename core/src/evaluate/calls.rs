@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use super::machine::{Activation, Flow, Frame, Mode, Purpose};
+use super::machine::{Mode, Purpose};
 use super::value::Closure;
-use super::{Arguments, Data, Machine, Nature, Value};
+use super::{Arguments, Data, Machine, Value};
 use crate::ir::{Flags, Kind, Node, Role};
-use crate::limits;
 use crate::suite::Access;
 
 impl<'w> Machine<'_, 'w> {
@@ -69,35 +68,6 @@ impl<'w> Machine<'_, 'w> {
             }
             _ => Value::instance(class),
         }
-    }
-
-    /// Evaluates the arguments of a call, construct or annotation.
-    pub fn arguments(&mut self, call: Node<'w>) -> Arguments<'w> {
-        let arguments = self.listed_arguments(call.all(Role::Argument));
-        Arguments { block: call.child(Role::Block).map(|block| self.evaluate(block)), ..arguments }
-    }
-
-    pub(super) fn listed_arguments(&mut self, written: impl Iterator<Item = Node<'w>>) -> Arguments<'w> {
-        let mut arguments = Arguments::default();
-        for argument in written {
-            let value = self.evaluate(argument);
-            match (argument.kind(), argument.name()) {
-                (Kind::Entry, Some(name)) => arguments.keywords.push((name.into(), value)),
-                (Kind::Spread, _) if argument.tag() == "keywords" => {
-                    arguments.open |= !matches!(&value.data, Data::Object(object) if !object.open.get());
-                    arguments.keywords.extend(value.fields().into_iter().map(|(name, value)| (name.into(), value)));
-                }
-                (Kind::Spread, _) => match self.elements(&value) {
-                    Some(elements) => arguments.positional.extend(elements),
-                    None => {
-                        arguments.open = true;
-                        arguments.positional.push(Value::derived([&value]));
-                    }
-                },
-                _ => arguments.positional.push(value),
-            }
-        }
-        arguments
     }
 
     /// Calls any value. In a test, a call into production code is recorded and not run.
@@ -219,7 +189,12 @@ impl<'w> Machine<'_, 'w> {
         }
     }
 
-    fn call_function(&mut self, closure: &Closure<'w>, mut arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
+    pub(super) fn call_function(
+        &mut self,
+        closure: &Closure<'w>,
+        mut arguments: Arguments<'w>,
+        node: Node<'w>,
+    ) -> Value<'w> {
         arguments.positional.splice(0..0, closure.bound.positional.iter().cloned());
         arguments.keywords.splice(0..0, closure.bound.keywords.iter().cloned());
         let mut this = closure.this.clone();
@@ -252,214 +227,5 @@ impl<'w> Machine<'_, 'w> {
         };
         method.statements().next().is_some_and(|first| first.is(Kind::Throw))
             && this.and_then(|this| self.class_of(this)).is_some_and(is_abstract)
-    }
-
-    /// Runs a function's body in a new frame.
-    pub(super) fn run(&mut self, closure: &Closure<'w>, arguments: Arguments<'w>, purpose: Purpose) -> Value<'w> {
-        self.run_with(closure, purpose, arguments.block.clone(), |machine| {
-            let values = machine.bind(closure.function, &arguments);
-            for (parameter, value) in closure.function.all(Role::Parameter).zip(values) {
-                machine.assign(parameter, value);
-            }
-        })
-    }
-
-    pub(super) fn run_with(
-        &mut self,
-        closure: &Closure<'w>,
-        purpose: Purpose,
-        block: Option<Value<'w>>,
-        bind: impl FnOnce(&mut Self),
-    ) -> Value<'w> {
-        let function = closure.function;
-        let recursions =
-            self.stack.iter().filter(|activation| self.frames[activation.frame].function == function).count();
-        if recursions > if self.mode == Mode::Test && self.uncertain == 0 { 3 } else { 0 } {
-            return Value::unknown();
-        }
-        if self.stack.len() >= limits::HELPER_DEPTH {
-            self.limit_met = Some("its helpers call each other deeper than the limit allows");
-            return Value::unknown();
-        }
-        self.frames.push(Frame {
-            function,
-            parent: closure.frame,
-            this: closure.this.clone(),
-            block,
-            variables: Vec::new(),
-        });
-        let (frame, path_start, first_deferred) = (self.frames.len() - 1, self.path.len(), self.deferred.len());
-        self.stack.push(Activation { frame, path_start, results: Vec::new(), yielded: Vec::new(), purpose });
-        bind(self);
-        self.run_body(function);
-        let flow = std::mem::take(&mut self.flow);
-        self.path.truncate(path_start);
-        for deferred in self.deferred.split_off(first_deferred.min(self.deferred.len())).into_iter().rev() {
-            self.evaluate(deferred);
-        }
-        let (results, yielded) =
-            self.stack.pop().map(|activation| (activation.results, activation.yielded)).unwrap_or_default();
-        // In a test a throw that is caught, or that a guard holds back, must not hide the rest.
-        self.flow =
-            if flow == Flow::Throw && results.is_empty() && self.mode != Mode::Test { Flow::Throw } else { Flow::Next };
-        if yielded.is_empty() { self.merged(results) } else { Value::list(yielded) }
-    }
-
-    fn run_body(&mut self, function: Node<'w>) {
-        let Some(body) = function.child(Role::Body) else { return };
-        let last = self.evaluate(body);
-        if matches!(self.flow, Flow::Continue | Flow::Break) {
-            self.flow = Flow::Next;
-        }
-        let gives_last = function.has(Flags::RETURNS_LAST) || !body.is(Kind::Block);
-        let at = if gives_last { body.statements().last().unwrap_or(body) } else { body };
-        self.return_value(if gives_last { last } else { Data::Missing.into() }, at);
-    }
-
-    fn merged(&mut self, mut results: Vec<(Vec<Value<'w>>, Value<'w>)>) -> Value<'w> {
-        let Some((_, mut merged)) = results.pop() else { return Value::unknown() };
-        while let Some((conditions, value)) = results.pop() {
-            let always = Value::from(Data::Boolean(true));
-            let truth = conditions.iter().fold(always, |so_far, condition| Self::combination(true, &so_far, condition));
-            merged = match (&value.data, &merged.data) {
-                (Data::List(first), Data::List(second))
-                    if first.items.borrow().len() == second.items.borrow().len() =>
-                {
-                    let (first, second) = (first.items.borrow().clone(), second.items.borrow().clone());
-                    Value::list(
-                        first.iter().zip(&second).map(|(first, second)| self.choice(&truth, first, second)).collect(),
-                    )
-                }
-                _ => self.choice(&truth, &value, &merged),
-            };
-        }
-        merged
-    }
-
-    /// One value for each of the function's parameters; an omitted one is missing.
-    pub(super) fn bind(&mut self, function: Node<'w>, arguments: &Arguments<'w>) -> Vec<Value<'w>> {
-        let parameters = || function.all(Role::Parameter);
-        let habits = self.habits;
-        let is_named = |name: &str| {
-            parameters().any(|parameter| {
-                parameter.name() == Some(name) && (!habits.loose_arguments || parameter.tag() == "keyword")
-            })
-        };
-        let unnamed: Vec<_> = arguments.keywords.iter().filter(|(name, _)| !is_named(name)).cloned().collect();
-        let unnamed = Arguments { keywords: unnamed, open: arguments.open, ..Arguments::default() };
-        let mut positional = arguments.positional.clone();
-        if self.habits.spreads_results
-            && positional.len() == 1
-            && parameters().filter(|parameter| parameter.tag() != "rest").count() > 1
-        {
-            positional = self
-                .elements(&positional[0])
-                .unwrap_or_else(|| parameters().map(|_| Value::derived(&positional)).collect());
-        }
-        if self.habits.loose_arguments {
-            if !unnamed.keywords.is_empty() && !parameters().any(|parameter| parameter.tag() == "keywords") {
-                positional.push(unnamed.keyword_record());
-            }
-            if function.tag() == "block" && positional.len() == 1 && parameters().count() > 1 {
-                let unknown = || parameters().map(|_| Value::derived(&positional)).collect();
-                positional = self
-                    .elements(&positional[0])
-                    .unwrap_or_else(|| if positional[0].is_known() { positional.clone() } else { unknown() });
-            }
-        }
-        let mut positional = positional.into_iter();
-        let absent = || if arguments.open { Value::unknown() } else { Data::Missing.into() };
-        let by_name = |parameter: Node<'w>| {
-            parameter.name().filter(|name| is_named(name)).and_then(|name| arguments.keyword(name)).cloned()
-        };
-        let value = |parameter: Node<'w>| match parameter.tag() {
-            "rest" => match positional.by_ref().collect::<Vec<_>>() {
-                // An array may be given in place of the variable arguments.
-                mut only
-                    if self.habits.overloads
-                        && only.len() == 1
-                        && !super::comparisons::is_constant(&only[0]) | only[0].is_null() =>
-                {
-                    only.remove(0)
-                }
-                rest => super::collections::list_of(rest, arguments.open),
-            },
-            "keywords" => unnamed.keyword_record(),
-            "block" => arguments.block.clone().unwrap_or(Data::Null.into()),
-            "keyword" => by_name(parameter).unwrap_or_else(absent),
-            _ => by_name(parameter).or_else(|| positional.next()).unwrap_or_else(absent),
-        };
-        parameters().map(value).collect()
-    }
-
-    /// Among functions of one name, the one that fits. In a test, the others that may fit are
-    /// recorded as doubts.
-    pub(super) fn overload(
-        &mut self,
-        function: Node<'w>,
-        this: Option<&Value<'w>>,
-        arguments: &Arguments<'w>,
-        call: Node<'w>,
-    ) -> Node<'w> {
-        let (Some(owner), Some(name), true) = (function.owner(), function.name(), self.habits.overloads) else {
-            return function;
-        };
-        let class =
-            this.and_then(|this| self.class_of(this)).filter(|class| self.link.classes_of(*class).contains(&owner));
-        let candidates = match function.has(Flags::CONSTRUCTOR) {
-            true => self.own_constructors(owner),
-            false => self
-                .link
-                .classes_of(class.unwrap_or(owner))
-                .into_iter()
-                .flat_map(|class| self.link.own_members(class, name))
-                .collect(),
-        };
-        let count = arguments.positional.len();
-        let fits = |candidate: &Node<'w>| {
-            let parameters = candidate.all(Role::Parameter).count();
-            let is_variadic = candidate.all(Role::Parameter).any(|parameter| parameter.tag() == "rest");
-            candidate.is(Kind::Function)
-                && (parameters == count || is_variadic && count + 1 >= parameters || arguments.open)
-        };
-        let mut fitting: Vec<_> = candidates.into_iter().filter(fits).collect();
-        if fitting.len() > 1 {
-            fitting = self.vocabulary.choose_overloads(self.link, call, fitting);
-        }
-        let Some(&chosen) = fitting.first() else { return function };
-        for other in fitting.into_iter().skip(1).filter(|other| other.owner() == chosen.owner()) {
-            self.record_possible_call(other);
-        }
-        chosen
-    }
-
-    /// Runs the functions among the arguments of a call that is out of sight, each once.
-    pub(super) fn run_callbacks(&mut self, arguments: &Arguments<'w>, source: &Value<'w>, node: Node<'w>) -> Value<'w> {
-        let mut results = Vec::new();
-        let fields = |value: &Value<'w>| match &value.data {
-            Data::Object(object) if object.nature == Nature::Record => {
-                object.fields.borrow().iter().map(|(_, field)| field.clone()).collect()
-            }
-            _ => Vec::new(),
-        };
-        let is_function = |value: &Value<'w>| matches!(value.data, Data::Function(_));
-        let direct = arguments.values().filter(|value| is_function(value)).cloned();
-        let callbacks: Vec<_> = direct.chain(arguments.values().flat_map(fields).filter(is_function)).collect();
-        for callback in callbacks {
-            let Data::Function(closure) = &callback.data else { continue };
-            let argument = |parameter: Node<'w>| {
-                let is_error =
-                    super::members::signal_of_name(parameter.name().unwrap_or_default()) == super::value::Signal::Error;
-                let value = Value::derived([source]);
-                if is_error { value.as_error() } else { value }
-            };
-            let mut given = Arguments::of(closure.function.all(Role::Parameter).map(argument));
-            given.open = true;
-            let (closure, tries) = (Rc::clone(closure), std::mem::take(&mut self.tries));
-            let in_callback = std::mem::replace(&mut self.in_callback, true);
-            results.push(self.maybe(&Value::unknown(), node, |machine| machine.call_function(&closure, given, node)));
-            (self.tries, self.in_callback) = (tries, in_callback);
-        }
-        Value::derived(&results)
     }
 }

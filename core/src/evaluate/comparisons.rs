@@ -132,7 +132,7 @@ impl<'w> Machine<'_, 'w> {
                 Some(status) => Signal::Failed((FIRST_ERROR_STATUS..600.0).contains(&status)),
                 None => super::members::signal_of_name(other.string().unwrap_or_default()).failed_if_error(),
             },
-            (Signal::None, _) if !value.is_known() && super::rejections::is_error_value(self.link, other) => {
+            (Signal::None, _) if !value.is_known() && super::failures::is_error_value(self.link, other) => {
                 Signal::Failed(true)
             }
             _ => Signal::None,

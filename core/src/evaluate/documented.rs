@@ -45,9 +45,8 @@ impl<'w> Machine<'_, 'w> {
 
     fn read_range(&mut self, function: Node<'w>, text: &str, doc: Node<'w>) {
         let (Some(name), Some((low, high))) = (tagged_names(text), range(text)) else { return };
-        let position = function
-            .all(Role::Parameter)
-            .position(|parameter| parameter.name().is_some_and(|own| name.iter().any(|name| *name == own)));
+        let position =
+            function.all(Role::Parameter).position(|parameter| parameter.name().is_some_and(|own| name.contains(&own)));
         self.reading.documented_ranges.extend(position.map(|position| (Term::parameter(position), low, high, doc)));
     }
 }

@@ -110,7 +110,7 @@ impl<'w> Machine<'_, 'w> {
     /// The result of a library call that nothing models.
     fn chained(&mut self, callee: &Value<'w>, path: &str, arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
         let unknown = self.call_unknown(callee, arguments.clone(), node);
-        let is_error = super::rejections::is_error_name(path.rsplit('.').next().unwrap_or_default());
+        let is_error = super::failures::is_error_name(path.rsplit('.').next().unwrap_or_default());
         if unknown.depends_on_input() && !is_error {
             return unknown;
         }
@@ -130,7 +130,10 @@ impl<'w> Machine<'_, 'w> {
         }
         if callee.signal != Signal::None {
             result.signal = callee.signal;
-        } else if result.signal == Signal::Error && arguments.positional.iter().any(Value::is_null) {
+        } else if result.signal == Signal::Error
+            // The address of an empty variable is not nothing.
+            && node.positional().zip(&arguments.positional).any(|(written, value)| value.is_null() && !written.is(crate::ir::Kind::Operator))
+        {
             // Comparing an error with nothing asks for its absence.
             result.signal = Signal::Failed(false);
         }

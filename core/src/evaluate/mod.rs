@@ -4,6 +4,7 @@
 //! code with the assertions on it. On a production function it passes symbolic inputs, and records
 //! the conditions under which the function rejects them. What it cannot know stays unknown.
 
+mod arguments;
 mod assertions;
 mod assign;
 mod branches;
@@ -11,10 +12,14 @@ mod builtins;
 mod calls;
 mod collections;
 mod comparisons;
+mod construction;
 mod declared;
 mod documented;
 mod endpoints;
 mod expressions;
+mod failures;
+mod functions;
+mod helpers;
 mod library;
 mod loops;
 mod machine;
@@ -25,6 +30,7 @@ mod operators;
 mod predicate;
 mod production;
 mod rejections;
+mod results;
 mod runs;
 mod schema;
 mod statements;

@@ -126,8 +126,11 @@ impl<'w> Machine<'_, 'w> {
             value
         };
         let reassigned = binding.writes().nth(1).is_some() && !matches!(value.data, Data::Function(_));
-        let is_filled_later =
-            self.mode != Mode::Test && super::collections::length(&value) == Some(0) && value.address().is_some();
+        let is_written_into =
+            |name: Node<'w>| name.role() == Role::Object && name.parent().is_some_and(|part| part.writer().is_some());
+        let may_grow = super::collections::length(&value)
+            .is_some_and(|length| length == 0 || binding.occurrences().any(is_written_into));
+        let is_filled_later = self.mode != Mode::Test && value.address().is_some() && may_grow;
         if reassigned || is_filled_later { self.blurred(&value) } else { value }
     }
 

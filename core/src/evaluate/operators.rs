@@ -125,7 +125,7 @@ impl<'w> Machine<'_, 'w> {
             "<" | "<=" | ">" | ">=" => return self.ordering(operator, left, right),
             "in" => return self.membership(right, left),
             "not in" => return Self::negation(&self.membership(right, left)),
-            "instanceof" if super::rejections::is_error_type(self.link, right) => {
+            "instanceof" if super::failures::is_error_type(self.link, right) => {
                 return Value::derived([left]).as_error();
             }
             ".." | "..." => return Data::Range(Rc::new((left.clone(), right.clone(), operator == ".."))).into(),

@@ -2,12 +2,9 @@
 
 use super::machine::{Mode, Purpose};
 use super::value::{Closure, Origins};
-use super::{Arguments, Data, Machine, Nature, Observed, Term, TypeKind, Value};
-use crate::ir::{Flags, Kind, Node, Role};
+use super::{Arguments, Data, Machine, Nature, Observed, Term, Value};
+use crate::ir::{Node, Role};
 use crate::limits;
-
-/// Enough to see what a factory builds, and no more.
-const STEPS_TO_FIND_A_RESULT: usize = 400;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Callee<'w> {
@@ -84,7 +81,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     /// Ties the result, the receiver and the arguments to the call, and runs its callbacks.
-    fn finish_call(
+    pub(super) fn finish_call(
         &mut self,
         origin: Origins,
         receiver: Option<&Value<'w>>,
@@ -134,7 +131,7 @@ impl<'w> Machine<'_, 'w> {
         }
     }
 
-    fn passed(&mut self, function: Node<'w>, arguments: &Arguments<'w>) -> Vec<Passed> {
+    pub(super) fn passed(&mut self, function: Node<'w>, arguments: &Arguments<'w>) -> Vec<Passed> {
         let values = self.bind(function, arguments);
         let parameters = function.all(Role::Parameter).zip(values);
         let pass = |(parameter, value): (Node<'w>, Value<'w>)| match (&value.data, parameter.child(Role::Value)) {
@@ -177,198 +174,6 @@ impl<'w> Machine<'_, 'w> {
         if !self.is_test_code(function) {
             self.record(Callee::Possibly(function), Vec::new(), None);
         }
-    }
-
-    /// What is known of a production function's result: its class, or the functions that it holds.
-    fn result_of(&mut self, closure: &Closure<'w>) -> Value<'w> {
-        let function = closure.function;
-        let owner = self.link.frontend().owner(self.link, function);
-        let template =
-            self.results.get(&function.id()).cloned().unwrap_or_else(|| {
-                let this = owner.map(|owner| {
-                    if function.has(Flags::STATIC) { Data::Class(owner).into() } else { Value::instance(owner) }
-                });
-                let probe = Closure { function, frame: closure.frame, this, bound: Arguments::default() };
-                let unknown = Arguments { open: true, ..Arguments::default() };
-                let template =
-                    self.quietly(STEPS_TO_FIND_A_RESULT, |machine| machine.run(&probe, unknown, Purpose::Plain));
-                self.results.insert(function.id(), template.clone());
-                template
-            });
-        let receiver_class = closure
-            .this
-            .as_ref()
-            .and_then(|this| if let Data::Class(class) = this.data { Some(class) } else { self.class_of(this) });
-        let fresh = |template: &Value<'w>| match &template.data {
-            // A method that gives an object of its own class gives one of the receiver's.
-            Data::Object(object) if object.class.is_some() && object.class == owner => {
-                Value::instance(receiver_class.or(owner).unwrap_or(function))
-            }
-            Data::Object(object) if object.nature != Nature::Result => {
-                let is_function = |(_, field): &&(Value<'w>, Value<'w>)| matches!(field.data, Data::Function(_));
-                let functions = object.fields.borrow().iter().filter(is_function).cloned().collect();
-                Value::object(Nature::Instance, object.class, functions, true)
-            }
-            Data::Function(_) => template.clone(),
-            Data::Library(_) if matches!(Observed::of(template), Observed::Opaque(_)) => {
-                Value::object(Nature::Instance, None, Vec::new(), true)
-            }
-            _ => Value::object(Nature::Result, None, Vec::new(), true),
-        };
-        match &template.data {
-            Data::List(results) if function.all(Role::Type).count() > 1 => {
-                Value::list(results.items.borrow().iter().map(fresh).collect())
-            }
-            _ => fresh(&template),
-        }
-    }
-
-    /// Gives a result its declared type; several results become a list.
-    pub(super) fn typed_result(&mut self, function: Node<'w>, result: Value<'w>) -> Value<'w> {
-        let types: Vec<_> = function.all(Role::Type).collect();
-        if types.len() < 2 {
-            return self.one_typed_result(result, types.first().copied());
-        }
-        let parts = self.elements(&result).unwrap_or_default();
-        let part = |(position, declared): (usize, Node<'w>)| {
-            let value = parts.get(position).cloned().unwrap_or_else(|| Value::derived([&result]));
-            self.one_typed_result(value.traced_to(&result), Some(declared))
-        };
-        Value::list(types.into_iter().enumerate().map(part).collect()).traced_to(&result)
-    }
-
-    fn one_typed_result(&mut self, result: Value<'w>, mut declared: Option<Node<'w>>) -> Value<'w> {
-        if declared.and_then(|declared| self.type_kind(declared)) == Some(TypeKind::Error) && self.mode == Mode::Test {
-            return Value::derived([&result]).as_error();
-        }
-        // What a promise resolves to is what `await` gives.
-        if let Some(promise) = declared
-            .filter(|node| node.is(Kind::Index) && node.child(Role::Object).and_then(Node::name) == Some("Promise"))
-        {
-            declared = promise.child(Role::Argument);
-        }
-        self.with_type(result, declared)
-    }
-
-    pub(super) fn own_constructors(&self, class: Node<'w>) -> Vec<Node<'w>> {
-        let is_constructor = |member: &Node<'w>| member.has(Flags::CONSTRUCTOR) && member.child(Role::Body).is_some();
-        class.all(Role::Member).filter(is_constructor).collect()
-    }
-
-    pub(super) fn construct(&mut self, class: Node<'w>, arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
-        if matches!(class.tag(), "alias" | "enum") || class.tag() == "struct" && node.is(Kind::Call) {
-            let converted = arguments.positional.into_iter().next().unwrap_or_default();
-            return Value { declared: node.child(Role::Callee), ..converted };
-        }
-        let constructor = self.link.classes_of(class).into_iter().find_map(|class| self.own_constructors(class).pop());
-        let constructor = constructor.map(|constructor| self.overload(constructor, None, &arguments, node));
-        // A record's own components may fit where none of its constructors does.
-        let takes = |taker: Node<'w>| taker.all(Role::Parameter).count() == arguments.positional.len();
-        let constructor = constructor
-            .filter(|constructor| takes(*constructor) || !takes(class) || class.child(Role::Parameter).is_none());
-        let fields = self.fields_from(class, constructor, &arguments);
-        let is_data = constructor.is_none() || class.child(Role::Parameter).is_some();
-        let nature = if is_data && !fields.is_empty() { Nature::Record } else { Nature::Instance };
-        let instance =
-            Value::object(nature, Some(class), if is_data { fields } else { Vec::new() }, !is_data || arguments.open);
-        if let Some(constructor) = constructor.filter(|constructor| self.is_test_code(*constructor)) {
-            let closure = Closure {
-                function: constructor,
-                frame: None,
-                this: Some(instance.clone()),
-                bound: Arguments::default(),
-            };
-            self.run(&closure, arguments, Purpose::Plain);
-            return instance;
-        }
-        if self.mode == Mode::Quiet || constructor.is_none() && self.is_test_code(class) {
-            return instance;
-        }
-        let passed = match constructor {
-            Some(constructor) => self.passed(constructor, &arguments),
-            None => vec![Passed::Value(Observed::of(&Value::object(
-                Nature::Record,
-                None,
-                self.with_defaults(class, &instance),
-                arguments.open,
-            )))],
-        };
-        let origin = self.record(Callee::Definition(constructor.unwrap_or(class)), passed, None);
-        if self.mode == Mode::Contract {
-            self.follow_construction(class, constructor, &instance, &arguments);
-            return instance;
-        }
-        // From here on production code may change it.
-        let state = if nature == Nature::Record { instance } else { Value::instance(class) };
-        self.finish_call(origin, None, &arguments, state, None, node)
-    }
-
-    /// The fields that the arguments set in a class that only holds data.
-    fn fields_from(
-        &mut self,
-        class: Node<'w>,
-        constructor: Option<Node<'w>>,
-        arguments: &Arguments<'w>,
-    ) -> Vec<(Value<'w>, Value<'w>)> {
-        let declared = constructor
-            .map_or_else(|| self.data_fields(class), |constructor| constructor.all(Role::Parameter).collect());
-        let named = |(field, value): (&Node<'w>, &Value<'w>)| Some((Value::text(field.name()?), value.clone()));
-        let mut fields: Vec<_> = declared.iter().zip(&arguments.positional).filter_map(named).collect();
-        if let (true, [attributes]) = (declared.is_empty(), &arguments.positional[..]) {
-            fields.extend(attributes.fields().into_iter().map(|(name, value)| (Value::text(&name), value)));
-        }
-        fields.extend(arguments.keywords.iter().map(|(name, value)| (Value::text(name), value.clone())));
-        fields
-    }
-
-    /// The components and instance fields of a class and its bases, in the order that they are given.
-    pub fn data_fields(&self, class: Node<'w>) -> Vec<Node<'w>> {
-        let is_field = |member: &Node<'w>| {
-            let is_variable = member.is(Kind::Assign) && !member.has(Flags::ENUMERATOR) && member.name().is_some();
-            member.is(Kind::Parameter)
-                || is_variable
-                    && (!member.has(Flags::STATIC) || member.child(Role::Type).is_some() && !member.has(Flags::FINAL))
-        };
-        // Where constructors are overloaded, the implicit one takes a record's components and no field.
-        let is_given = |member: &Node<'w>| !self.habits.overloads || member.is(Kind::Parameter);
-        self.link
-            .classes_of(class)
-            .into_iter()
-            .rev()
-            .flat_map(|class| class.children().filter(is_field))
-            .filter(is_given)
-            .collect()
-    }
-
-    fn with_defaults(&mut self, class: Node<'w>, instance: &Value<'w>) -> Vec<(Value<'w>, Value<'w>)> {
-        let mut fields: Vec<_> =
-            instance.fields().into_iter().map(|(name, value)| (Value::text(&name), value)).collect();
-        for field in self.data_fields(class) {
-            let (Some(name), Some(default)) = (field.name(), field.child(Role::Value)) else { continue };
-            let default = self.constant(default, |machine| machine.evaluate(default));
-            if instance.field(name).is_none() && super::comparisons::is_constant(&default) {
-                fields.push((Value::text(name), default));
-            }
-        }
-        fields
-    }
-
-    /// A literal that sets fields directly; it calls nothing.
-    pub(super) fn construct_fields(&mut self, class: Node<'w>, node: Node<'w>, arguments: Arguments<'w>) -> Value<'w> {
-        if class.tag() == "alias" {
-            let is_map = !arguments.keywords.is_empty();
-            let value = if is_map { arguments.keyword_record() } else { Value::list(arguments.positional) };
-            return Value { declared: node.child(Role::Callee), ..value };
-        }
-        let fields = self.fields_from(class, None, &arguments);
-        let value = Value::object(Nature::Record, Some(class), fields, false);
-        for field in self.data_fields(class) {
-            if let Some(name) = field.name().filter(|name| value.field(name).is_none()) {
-                let zero = self.assigned_value(field);
-                super::assign::put(&value, Value::text(name), zero);
-            }
-        }
-        value
     }
 
     /// Calls a member whose name is not known: it may be any method of that object, and of no other.

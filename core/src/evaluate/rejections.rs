@@ -1,15 +1,13 @@
 //! Reading a contract: the conditions under which a function rejects its inputs.
 
-use std::rc::Rc;
-
 use super::comparisons::predicate_of;
+use super::failures::{is_error_value, spells_failure};
 use super::machine::{Flow, Mode, Purpose};
 use super::production::Call;
 use super::value::{Closure, Origins, Signal};
-use super::{Arguments, Data, Machine, Nature, Observed, Predicate, Strength, Term, TypeKind, Value};
+use super::{Arguments, Data, Machine, Observed, Predicate, Strength, Term, TypeKind, Value};
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::limits;
-use crate::link::{Definition, Link};
 
 #[derive(Clone)]
 pub struct Rejection<'w> {
@@ -82,94 +80,8 @@ impl<'w> Machine<'_, 'w> {
         Reading { calls: std::mem::take(&mut self.calls), ..std::mem::take(&mut self.reading) }
     }
 
-    pub(super) fn helper_depth(&self) -> usize {
-        self.stack.iter().filter(|activation| activation.purpose == Purpose::Helper).count()
-    }
-
-    /// Runs a production function that may validate an input, return an error, or always throw.
-    pub(super) fn follow_helper(&mut self, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Option<Value<'w>> {
-        const LARGEST_HELPER: usize = 600;
-        let function = closure.function;
-        let takes_input = arguments
-            .values()
-            .chain(closure.this.iter().filter(|_| validates_its_receiver(function)))
-            .any(|value| matches!(value.data, Data::Input(_) | Data::Condition(_)));
-        let only_throws =
-            function.statements().count() < 4 && function.statements().last().is_some_and(|last| last.is(Kind::Throw));
-        let reads_own_input = function.size() <= 6
-            && closure
-                .this
-                .as_ref()
-                .is_some_and(|this| this.fields().iter().any(|(_, field)| field.depends_on_input()));
-        // A handler may leave its response to a helper, which then gets the framework's own object.
-        let is_stand_in = |value: &Value<'w>| value.library().is_some_and(|library| library.node.is(Kind::Parameter));
-        let is_wanted = takes_input
-            || arguments.values().any(is_stand_in)
-            || reads_own_input
-            || only_throws && !self.path.is_empty()
-            || self.returns_error(function).is_some();
-        if !is_wanted
-            || self.helper_depth() >= limits::GUARD_DEPTH
-            || function.size() > LARGEST_HELPER
-            || self.steps_left < limits::STEPS_A_CONTRACT / 2
-        {
-            return None;
-        }
-        let first_rejection = self.reading.rejections.len();
-        let result = self.run(closure, arguments.clone(), Purpose::Helper);
-        self.drop_checks_of_computed_values(function, arguments, first_rejection);
-        // A stub that only throws stands for whatever overrides it.
-        if self.flow == Flow::Throw && self.path.is_empty() {
-            self.flow = Flow::Next;
-        }
-        let is_informative = matches!(result.data, Data::Input(_) | Data::Condition(_))
-            || result.is_known()
-            || is_error_value(self.link, &result);
-        let result = if is_informative || self.returns_error(function).is_some() {
-            result
-        } else {
-            Value::derived(arguments.values().chain([&result]))
-        };
-        Some(self.typed_result(function, result))
-    }
-
-    /// A helper that is given inputs and a number computed from them checks the caller's own
-    /// arithmetic, as with an index that was just looked up. No input can be chosen to break it.
-    fn drop_checks_of_computed_values(&mut self, helper: Node<'w>, arguments: &Arguments<'w>, first_rejection: usize) {
-        let is_computed = |(parameter, value): (Node<'w>, &Value<'w>)| {
-            let kind = parameter.child(Role::Type).and_then(|declared| self.type_kind(declared));
-            matches!(value.data, Data::Derived(_)) && matches!(kind, Some(TypeKind::Integer | TypeKind::Number))
-        };
-        if helper.all(Role::Parameter).zip(&arguments.positional).any(is_computed) {
-            let found = self.reading.rejections.split_off(first_rejection);
-            let is_understood =
-                |rejection: &Rejection<'w>| rejection.conditions.last().is_some_and(Predicate::has_check);
-            self.reading.rejections.extend(found.into_iter().filter(is_understood));
-        }
-    }
-
-    pub(super) fn follow_construction(
-        &mut self,
-        class: Node<'w>,
-        constructor: Option<Node<'w>>,
-        instance: &Value<'w>,
-        arguments: &Arguments<'w>,
-    ) {
-        match constructor {
-            Some(function) => {
-                let closure =
-                    Closure { function, frame: None, this: Some(Value::instance(class)), bound: Arguments::default() };
-                self.follow_helper(&closure, arguments);
-            }
-            None if self.vocabulary.validates_when_constructed(self.link, class) => {
-                self.constrain_fields(class, instance)
-            }
-            None => {}
-        }
-    }
-
     /// The position, among a function's results, of the error that it returns.
-    fn returns_error(&self, function: Node<'w>) -> Option<usize> {
+    pub(super) fn returns_error(&self, function: Node<'w>) -> Option<usize> {
         function.all(Role::Type).position(|declared| self.type_kind(declared) == Some(TypeKind::Error))
     }
 
@@ -319,82 +231,5 @@ impl<'w> Machine<'_, 'w> {
         if is_callback && arguments.positional.first().is_some_and(|first| is_error_value(self.link, first)) {
             self.reject(node);
         }
-    }
-}
-
-/// An input's other methods check its own invariants, which are not the caller's contract.
-fn validates_its_receiver(method: Node<'_>) -> bool {
-    const WORDS: [&str; 7] = ["valid", "check", "verify", "assert", "ensure", "require", "must"];
-    let name = method.name().unwrap_or_default().to_lowercase();
-    WORDS.iter().any(|word| name.contains(word)) || method.statements().count() == 1
-}
-
-pub(super) fn is_error_name(name: &str) -> bool {
-    ["Error", "Exception", "Throwable"].iter().any(|ending| name.ends_with(ending))
-        && name.starts_with(char::is_uppercase)
-}
-
-fn is_error_class<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
-    link.lineage(class).iter().any(|base| match base {
-        Definition::Node(class) => class.name().is_some_and(is_error_name),
-        Definition::External(path) => path.rsplit(['.', ':']).next().is_some_and(is_error_name),
-        _ => false,
-    })
-}
-
-pub(super) fn is_error_type<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
-    match &value.data {
-        Data::Class(class) => is_error_class(link, *class),
-        Data::Library(library) => {
-            is_error_name(library.name())
-                || library.name() == "class"
-                    && library.parent.as_ref().is_some_and(|parent| is_error_type(link, parent))
-        }
-        _ => false,
-    }
-}
-
-pub(super) fn is_error_value<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
-    match &value.data {
-        Data::Object(object) => object.class.is_some_and(|class| is_error_class(link, class)),
-        Data::Library(library) => is_error_name(library.name()) || is_sentinel(library),
-        _ => false,
-    }
-}
-
-/// A library's error constant, such as `io.EOF` or `fs.ErrNotExist`.
-fn is_sentinel(library: &Rc<super::Library<'_>>) -> bool {
-    let name = library.name();
-    library.arguments.is_none()
-        && (name == "EOF" || name.strip_prefix("Err").is_some_and(|rest| rest.starts_with(char::is_uppercase)))
-}
-
-/// Whether a value is an error, NaN, or a result that says it failed: `[:error, …]`, `{ ok: false }`.
-pub(super) fn spells_failure<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
-    let says_error = |value: &Value<'w>| matches!(&value.data, Data::Symbol(name) if super::members::signal_of_name(name) == Signal::Error);
-    let field_fails = |(key, field): &(Value<'w>, Value<'w>)| match (
-        super::members::signal_of_name(key.string().unwrap_or_default()),
-        &field.data,
-    ) {
-        (Signal::Error, _) => {
-            !field.is_null()
-                && field.number() != Some(0.0)
-                && super::collections::length(field) != Some(0)
-                && !matches!(field.data, Data::Boolean(false) | Data::Unknown | Data::Derived(_) | Data::Input(_))
-        }
-        (Signal::Failed(when), Data::Boolean(value)) => when == *value,
-        (Signal::Status, Data::Integer(status)) => (400..600).contains(status),
-        _ => false,
-    };
-    match &value.data {
-        Data::Float(number) => number.is_nan(),
-        Data::List(list) => {
-            list.items.borrow().first().is_some_and(|first| says_error(first) || is_error_value(link, first))
-        }
-        Data::Object(object) if object.nature == Nature::Record && object.fields.borrow().iter().any(field_fails) => {
-            true
-        }
-        Data::Library(library) if library.argument(0).and_then(Value::number).is_some_and(f64::is_nan) => true,
-        _ => says_error(value) || is_error_value(link, value),
     }
 }
