@@ -97,6 +97,9 @@ pub(super) fn keys<'w>(value: &Value<'w>) -> Items<'w> {
 }
 
 pub(super) fn keys_or_elements<'w>(value: &Value<'w>) -> Option<Vec<Value<'w>>> {
+    if matches!(&value.data, Data::List(list) if list.open.get()) {
+        return None;
+    }
     let (items, is_whole) = items(value);
     is_whole.then_some(items)
 }

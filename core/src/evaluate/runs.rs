@@ -274,12 +274,6 @@ impl<'l, 'w> Machine<'l, 'w> {
             .rposition(|known| known.provider.name == self.providers[position].provider.name)
     }
 
-    /// The value of a provider or helper that the test's context has under this name.
-    pub fn provided_value(&mut self, name: &str, node: Node<'w>) -> Option<Value<'w>> {
-        let position = self.provider_named(name, &[Access::Name, Access::Method, Access::Parameter])?;
-        Some(self.provided(position, false, node))
-    }
-
     pub(super) fn provided(&mut self, position: usize, is_called: bool, node: Node<'w>) -> Value<'w> {
         let provider = self.providers[position].provider;
         let this =
