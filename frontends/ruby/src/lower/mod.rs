@@ -20,7 +20,13 @@ use testaudit_syntax::{Grammar, Lower, Syntax, Tree};
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_ruby::LANGUAGE));
 
 pub(crate) fn lower(source: &str) -> Result<Ir, String> {
-    let tree = GRAMMAR.parse_as(source, &patch::readable(source))?;
+    let patched = patch::readable(source);
+    let mut tree = GRAMMAR.parse_as(source, &patched)?;
+    if tree.has_error()
+        && let Some(bolder) = patch::without_quote_symbols(&patched)
+    {
+        tree = GRAMMAR.parse_as(source, &bolder).ok().filter(|second| !second.has_error()).unwrap_or(tree);
+    }
     let root = tree.root();
     let mut lowerer = Lowerer { heredocs: heredocs::Heredocs::pair(root), ..Lowerer::default() };
     let mut module = Draft::new(Kind::Module, Span { start: 0, end: source.len() as u32 });

@@ -36,6 +36,20 @@ pub(super) fn readable(source: &str) -> Cow<'_, str> {
     patched
 }
 
+/// Also replaces `:$'` and its kin. These may as well end a string, so this is only worth trying
+/// on a file that has an error.
+pub(super) fn without_quote_symbols(source: &str) -> Option<String> {
+    let mut patched = Cow::Borrowed(source);
+    for (offset, prefix) in source.match_indices(":$") {
+        if source[..offset].ends_with([' ', '(', '[']) && source[offset + prefix.len()..].starts_with(['\'', '"', '\\'])
+        {
+            overwrite(&mut patched, offset, ":$0");
+        }
+    }
+    // A replaced quote may have been the one that closed a heredoc's delimiter.
+    if let Cow::Owned(patched) = patched { Some(readable(&patched).into_owned()) } else { None }
+}
+
 fn tame_heredocs(source: &str, patched: &mut Cow<'_, str>) {
     let last_lines: FxHashMap<&str, usize> = lines(source).map(|(offset, line)| (line.trim_ascii(), offset)).collect();
     let mut open: Vec<&str> = Vec::new();

@@ -104,7 +104,9 @@ fn what_only_looks_like_a_heredoc_is_kept() {
 }
 
 #[test]
-fn the_symbol_of_the_load_path_is_read() {
+fn the_symbols_of_special_globals_are_read() {
+    assert!(dump("f(:$', :$\", :$\\, :$;)").contains(r#"Symbol"$;""#));
+    assert_eq!(texts("f('cost :$', 1)"), ["cost :$"]);
     assert!(dump("f(:$:, 1)").contains(r#"Symbol"$:""#));
 }
 
