@@ -102,3 +102,10 @@ fn an_openapi_description_gives_a_route_its_bounds() {
     let boundaries: Vec<_> = findings.iter().filter(|finding| finding.starts_with("untested-boundary")).collect();
     assert_eq!(boundaries, ["untested-boundary warning Add a case: `limit` = 1 or 0."]);
 }
+
+#[test]
+fn what_production_code_may_have_changed_is_not_taken_from_the_literal() {
+    let source = "from dataclasses import dataclass\n\n@dataclass\nclass Stay:\n    nights: int\n\n    def extend(self, more):\n        self.nights += more\n\ndef book(stay):\n    if stay.nights > 9:\n        raise ValueError('nights')\n    return 1\n";
+    let test = "from inn import Stay, book\n\ndef test_book():\n    stay = Stay(2)\n    stay.extend(7)\n    assert book(stay)\n";
+    assert_eq!(axes(&Project::new(&[("inn.py", source), ("test_inn.py", test)]), "")[1], "UNKNOWN");
+}

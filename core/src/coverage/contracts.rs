@@ -105,6 +105,8 @@ pub(super) struct Guard {
     pub raised: String,
     pub raised_at: Place,
     pub strength: Strength,
+    /// An annotation or schema states it, and no statement.
+    pub is_declared: bool,
     pub helper: Option<Target>,
 }
 
@@ -258,6 +260,7 @@ impl<'w> Writer<'_, 'w> {
                 },
                 raised_at: Place::of(rejection.raised),
                 strength: rejection.strength,
+                is_declared: rejection.is_declared,
                 helper: rejection.helper.map(|helper| self.targets.of(helper)),
                 conditions: rejection.conditions,
             };

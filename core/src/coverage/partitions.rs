@@ -1,6 +1,6 @@
 //! EP: whether each input gets values from each of its classes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::clusters::{cluster, cluster_of_parsed};
 use super::domain::{Enumeration, Input};
@@ -156,7 +156,8 @@ fn valid_and_invalid<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored
         key: format!("{name} {wanted}"),
         parts: Vec::new(),
         place: guard.place.clone(),
-        is_weak,
+        // A validator reports every broken constraint at once, so there one seldom hides another.
+        is_weak: is_weak || invalid.is_none() && is_only_masked && guard.is_declared,
     };
     let might_fill = |call: &Use<'a>, _: &Observed| {
         let is_undecided = domain.rejects_input(input, call).is_none();
@@ -215,7 +216,7 @@ fn clusters<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored {
     let gap = Gap {
         rule: if is_documented_as_rejecting { &rules::UNTESTED_PARTITION } else { &rules::UNVARIED_INPUT },
         message: match (values_in_words(subject, input), found.first()) {
-            (values, Some(only)) if values.contains(", ") => {
+            (values, Some(only)) if known_values(subject, input).len() > 1 => {
                 format!("`{name}` gets {values}, all in one cluster ({only})")
             }
             (values, _) if values == Observed::Missing.to_string() => format!("`{name}` is never passed"),
@@ -244,6 +245,7 @@ fn clusters<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored {
 fn another_cluster(known: Option<&Observed>) -> &'static str {
     match known {
         Some(Observed::Integer(_) | Observed::Float(_)) => "zero, the other sign, or another order of magnitude",
+        Some(Observed::Text { length: 0, .. }) => "any text",
         Some(Observed::Text { .. }) => "empty text, other kinds of characters, or a much longer text",
         Some(Observed::Boolean(true)) => "false",
         Some(Observed::Boolean(false)) => "true",
@@ -253,11 +255,14 @@ fn another_cluster(known: Option<&Observed>) -> &'static str {
     }
 }
 
-fn values_in_words<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> String {
-    let mut values: Vec<&Observed> =
+fn known_values<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Vec<&'a Observed> {
+    let known: BTreeSet<_> =
         tested(subject, input).map(|(_, value)| value).filter(|value| **value != Observed::Unknown).collect();
-    values.sort();
-    values.dedup();
+    known.into_iter().collect()
+}
+
+fn values_in_words<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> String {
+    let values = known_values(subject, input);
     if values.is_empty() { "no value that could be evaluated".to_owned() } else { listed(&values) }
 }
 

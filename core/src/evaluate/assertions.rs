@@ -231,7 +231,8 @@ impl<'w> Machine<'_, 'w> {
         // A helper that only fails is reached under its caller's condition.
         let start = if self.path.len() > start { start } else { 0 };
         let conditions = self.path[start.min(self.path.len())..].iter().rev().map(|assumption| &assumption.condition);
-        let Some(innermost) = conditions.clone().find(|condition| !condition.origins.is_empty()) else { return };
+        let traced = conditions.clone().find(|condition| !condition.origins.is_empty());
+        let Some(innermost) = traced.or(conditions.clone().next()) else { return };
         let mut claimed = Self::negation(innermost);
         // Under `if expects_error`, where that is not known, the direction is not known either.
         let is_unread = |condition: &Value<'w>| condition.origins.is_empty() && condition.signal == Signal::Unclear;

@@ -153,7 +153,14 @@ impl<'w> Machine<'_, 'w> {
         let is_given = may_be_missing.then(|| predicate_of(&Self::negation(&self.is_null(input))));
         let around = self.path.iter().map(|assumption| predicate_of(&assumption.condition));
         let conditions = around.chain(is_given).chain([predicate_of(&broken)]).collect();
-        self.reading.rejections.push(Rejection { conditions, guard: node, raised: node, strength, helper: None });
+        self.reading.rejections.push(Rejection {
+            conditions,
+            guard: node,
+            raised: node,
+            strength,
+            is_declared: true,
+            helper: None,
+        });
     }
 
     fn satisfies(&mut self, input: &Value<'w>, constraint: Constraint<'w>, node: Node<'w>) -> Value<'w> {

@@ -38,6 +38,7 @@ impl<'w> Machine<'_, 'w> {
             guard: node,
             raised: node,
             strength: Strength::Documented,
+            is_declared: true,
             helper: None,
         };
         self.reading.rejections.extend(declarations.into_iter().map(documented));

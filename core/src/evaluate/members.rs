@@ -71,6 +71,10 @@ impl<'w> Machine<'_, 'w> {
         if self.mode == Mode::Quiet {
             return value;
         }
+        // Production code that was given the object may have changed what was written in it.
+        if self.last_touch(object).is_some() && super::comparisons::is_constant(&value) && !name.is_empty() {
+            value.data = Data::Unknown;
+        }
         value.origins.add(&self.origins_of(object));
         if value.signal == Signal::None && !value.is_known() {
             value.signal = match (object.signal, signal_of_name(name)) {

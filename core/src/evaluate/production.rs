@@ -118,6 +118,12 @@ impl<'w> Machine<'_, 'w> {
         }
     }
 
+    /// Whether the last call that may have changed a value had it as its receiver.
+    pub(super) fn last_touch(&self, value: &Value<'w>) -> Option<bool> {
+        let is_object = matches!(value.data, Data::Object(_));
+        self.touched.get(&value.address().filter(|_| is_object)?).map(|(.., as_receiver)| *as_receiver)
+    }
+
     /// The calls that made a value, or that changed it since.
     pub(super) fn origins_of(&self, value: &Value<'w>) -> Origins {
         match value.address().and_then(|address| self.touched.get(&address)) {
@@ -148,6 +154,9 @@ impl<'w> Machine<'_, 'w> {
     /// A value that is unknown but for its class is an object of that class.
     pub(super) fn observed(&mut self, value: &Value<'w>) -> Observed {
         match Observed::of(value) {
+            Observed::Record { class: Some(class), .. } if self.last_touch(value) == Some(true) => {
+                Observed::Opaque(class)
+            }
             Observed::Unknown if !value.depends_on_input() => {
                 let class = self.class_of(value).filter(|class| !matches!(class.tag(), "alias" | "enum"));
                 class.and_then(Node::name).map_or(Observed::Unknown, |name| Observed::Opaque(name.to_owned()))

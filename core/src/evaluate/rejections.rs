@@ -17,6 +17,8 @@ pub struct Rejection<'w> {
     pub guard: Node<'w>,
     pub raised: Node<'w>,
     pub strength: Strength,
+    /// An annotation, schema or doc tag states it, and no statement.
+    pub is_declared: bool,
     /// The validation helper that it stands in.
     pub helper: Option<Node<'w>>,
 }
@@ -151,8 +153,14 @@ impl<'w> Machine<'_, 'w> {
             .map(|activation| activation.path_start);
         let is_foreign = helper_start.is_some_and(|start| terms.is_empty() && (self.path.len() > start || start == 0));
         let strength = if only_passes_up || wraps || is_foreign { Strength::PassedUp } else { strength };
-        let own =
-            Rejection { conditions, guard: guard.map_or(node, |guard| guard.node), raised: node, strength, helper };
+        let own = Rejection {
+            conditions,
+            guard: guard.map_or(node, |guard| guard.node),
+            raised: node,
+            strength,
+            is_declared: false,
+            helper,
+        };
         let adds_nothing = only_passes_up && !passed_on.is_empty()
             || is_foreign && node.is(Kind::Throw)
             || is_foreign && !node.is(Kind::Return);
