@@ -55,7 +55,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
 /// Starts the threads and frontends that the options ask for. Call it once.
 pub(crate) fn with_frontends<T>(options: &AuditOptions, work: impl FnOnce(&[&dyn Frontend]) -> Result<T>) -> Result<T> {
     let _threads = watchdog::start_threads(options.jobs.map_or(0, usize::from))?;
-    work(frontends::BUILT_IN)
+    let plugins = crate::plugins::start(&options.plugin)?;
+    let external = plugins.iter().map(|plugin| plugin as &dyn Frontend);
+    work(&frontends::BUILT_IN.iter().copied().chain(external).collect::<Vec<_>>())
 }
 
 fn audit(arguments: &Arguments, frontends: &[&dyn Frontend]) -> Result<Status> {

@@ -9,11 +9,14 @@ mod command;
 mod explain;
 mod failure;
 mod frontends;
+#[cfg(test)]
+mod fuzz;
 mod gate;
 mod git;
 mod hook;
 mod limits;
 mod output;
+mod plugins;
 mod progress;
 mod report;
 mod root;

@@ -18,8 +18,12 @@ pub(crate) fn assert_pinned(path: &str, actual: &str) {
 }
 
 #[test]
-fn the_settings_and_baseline_schemas_are_current() {
-    for (name, schema) in [("settings", schema_for!(SettingsFile)), ("baseline", schema_for!(BaselineFile))] {
+fn the_settings_baseline_and_ir_schemas_are_current() {
+    for (name, schema) in [
+        ("settings", schema_for!(SettingsFile)),
+        ("baseline", schema_for!(BaselineFile)),
+        ("ir", testaudit_plugin::schema()),
+    ] {
         assert_pinned(&format!("schemas/{name}.schema.json"), &format!("{:#}\n", schema.to_value()));
     }
 }

@@ -95,7 +95,7 @@ pub(crate) fn guard<T>(file: &str, work: impl FnOnce() -> T) -> Result<T, String
     outcome.map_err(|payload| format!("testaudit has a bug that this file shows: {}", message(&*payload)))
 }
 
-fn message(payload: &dyn Any) -> &str {
+pub(crate) fn message(payload: &dyn Any) -> &str {
     let owned = payload.downcast_ref::<String>().map(String::as_str);
     owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("a panic")
 }

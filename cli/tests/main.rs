@@ -2,6 +2,8 @@
 
 mod command;
 mod coverage;
+#[cfg(unix)]
+mod plugin;
 mod redundancy;
 mod reports;
 mod support;

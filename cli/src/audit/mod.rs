@@ -17,7 +17,7 @@ mod touch;
 
 use anyhow::Result;
 use testaudit_core::link::Source;
-use testaudit_core::verdicts::{Standing, Verdicts};
+use testaudit_core::verdicts::{Diagnostic, Standing, Verdicts};
 
 use self::diff::Diff;
 use self::facts::Facts;
@@ -95,6 +95,8 @@ impl Audit<'_> {
         let blamed = self.diff.as_ref().filter(|_| known.at_base).map_or(&[][..], |diff| diff.changed);
         let mut verdicts = judging::judge(&facts, snapshot, &session.settings, blamed);
         suppress::apply(&mut verdicts, &facts, snapshot, &session.settings);
+        let failures = session.frontends.iter().filter_map(|frontend| frontend.failure());
+        verdicts.diagnostics.extend(failures.map(|cause| Diagnostic::incomplete(".", None, "plugin", cause)));
         verdicts.diagnostics.sort();
         verdicts.diagnostics.dedup();
         // A record of a file that was not audited may still stand for a finding there.

@@ -9,7 +9,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use testaudit_core::path;
 
 use super::walk::{Closed, Entries, Entry, Tree};
-use super::{Content, decode};
+use super::{Content, decode, vendored};
 use crate::git::{Index, Repository};
 use crate::limits;
 
@@ -50,7 +50,12 @@ impl WorkTree<'_> {
         let name = name.to_string_lossy().into_owned();
         let mut verdicts = folder.ignore_rules.iter().rev().map(|rules| rules.matched(&on_disk, kind.is_dir()));
         let ignored = folder.ignored || verdicts.find(|found| !found.is_none()).is_some_and(|found| found.is_ignore());
-        if name == ".git" || ignored && !self.index.is_some_and(|index| index.tracks(&path::child(path, &name))) {
+        // An export has no index to say that a manifest is tracked, and without it the project falls apart.
+        let is_tracked = || match self.index {
+            Some(index) => index.tracks(&path::child(path, &name)),
+            None => kind.is_file() && vendored::is_project(&[&name]),
+        };
+        if name == ".git" || ignored && !is_tracked() {
             return None;
         }
         let entry = if kind.is_dir() {

@@ -40,6 +40,7 @@ fn tests_compare_only_within_their_project() {
     let project = with_tests_in(&["one", "two"], &[]);
     assert_eq!(project.audit("").errors(), ["duplicate-test two/test_a.py open"]);
     project.write("two/pyproject.toml", "");
+    project.write("two/.gitignore", "*.toml\n");
     assert_eq!(project.audit("").errors(), NONE);
 }
 
