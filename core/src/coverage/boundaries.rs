@@ -2,9 +2,9 @@
 
 use super::BoundaryLevel;
 use super::domain::{Input, Limit};
-use super::entry_points::{Gap, Scored, Subject};
-use super::partitions::{doubt, tested};
 use super::rules;
+use super::scores::{Gap, Scored};
+use super::subject::Subject;
 use crate::evaluate::{Observed, TypeKind};
 use crate::verdicts::Bound;
 
@@ -32,7 +32,7 @@ fn edge(input: &Input<'_>, limit: &Limit<'_>) -> Edge {
 fn missing<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>) -> (Vec<f64>, bool) {
     let (edge, rejected) = (edge(input, limit), limit.rejected);
     let (mut on, mut outside, mut inside) = (false, false, false);
-    for (call, value) in tested(subject, input) {
+    for (call, value) in subject.tested(input) {
         let Some(number) = limit.term.measure(value) else { continue };
         let distance = (number - rejected.threshold).abs();
         let is_near = distance <= NEARNESS && (!edge.is_whole || number.fract() != 0.0)
@@ -99,7 +99,7 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
         return Scored::pass(format!("{bound}: met"));
     }
     let measures =
-        tested(subject, input).filter_map(|(_, value)| limit.term.measure(value)).filter(|value| value.is_finite());
+        subject.tested(input).filter_map(|(_, value)| limit.term.measure(value)).filter(|value| value.is_finite());
     let nearest = measures.min_by(|first, second| (first - edge.on).abs().total_cmp(&(second - edge.on).abs()));
     let wanted = missing.into_iter().map(number).collect::<Vec<_>>().join(if either { " or " } else { " and " });
     let gap = Gap {
@@ -129,7 +129,7 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
     };
     // A character compares as its code, which facts do not keep.
     let is_character = |value: &Observed| !limit.term.length && value.length() == Some(1) && value.number().is_none();
-    Scored::short(gap, doubt(subject, input, |_, value| is_unread(value) || is_character(value)))
+    Scored::short(gap, subject.doubt(input, |_, value| is_unread(value) || is_character(value)))
 }
 
 fn number(value: f64) -> String {

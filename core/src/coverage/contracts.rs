@@ -244,8 +244,10 @@ impl<'w> Writer<'_, 'w> {
     fn of_reading(&mut self, reading: Reading<'w>) -> Summary {
         let mut guards: Vec<Guard> = Vec::new();
         for rejection in reading.rejections {
-            // A handler has no condition to quote.
-            let guard_node = if matches!(rejection.guard.kind(), Kind::Try | Kind::Catch) {
+            // A handler has no condition to quote, and the last case of a switch is not its default.
+            let guard_node = if matches!(rejection.guard.kind(), Kind::Try | Kind::Catch)
+                || rejection.guard.is(Kind::Case) && !rejection.guard.contains(rejection.raised)
+            {
                 rejection.raised
             } else {
                 rejection.guard

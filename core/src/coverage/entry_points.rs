@@ -1,142 +1,16 @@
 //! Finds the entry points and gives each its verdict.
 
-use std::fmt::Display;
-
 use rustc_hash::FxHashMap;
 
-use super::contracts::Guard;
 use super::domain::Domain;
 use super::program::Program;
+use super::scores::{Gap, Scored, axis, sort_once};
+use super::subject::Subject;
 use super::uses::{Route, Use, Uses};
-use super::{Settings, boundaries, errors, exemptions, findings, partitions};
-use crate::evaluate::{Polarity, Strength};
+use super::{boundaries, errors, exemptions, findings, partitions};
 use crate::hash::Hasher;
 use crate::judge::Evidence;
-use crate::rules::Rule;
-use crate::verdicts::{Axis, Basis, DeclaredError, EntryPoint, Outcome, Place, Test, Verdicts};
-
-/// Something that the tests lack.
-pub(super) struct Gap {
-    pub rule: &'static Rule,
-    /// The evidence, which stands alone.
-    pub message: String,
-    pub to_add: String,
-    /// What it is a gap in, for the fingerprint: no place, and no value that a test passes.
-    pub key: String,
-    /// Where it has several parts, each of them.
-    pub parts: Vec<String>,
-    pub place: Place,
-    /// It is reported one level below the rule's default.
-    pub is_weak: bool,
-}
-
-/// The score of one input, one bound, or a whole axis.
-pub(super) struct Scored {
-    pub result: Outcome,
-    pub evidence: String,
-    pub gaps: Vec<Gap>,
-}
-
-impl Scored {
-    pub fn pass(evidence: String) -> Scored {
-        Scored { result: Outcome::Pass, evidence, gaps: Vec::new() }
-    }
-
-    pub fn not_applicable() -> Scored {
-        Scored { result: Outcome::NotApplicable, evidence: String::new(), gaps: Vec::new() }
-    }
-
-    /// A gap is only a question where something that was not read might fill it.
-    pub fn short(gap: Gap, doubt: Option<String>) -> Scored {
-        match doubt {
-            Some(doubt) => {
-                Scored { result: Outcome::Unknown, evidence: format!("{}, but {doubt}", gap.message), gaps: Vec::new() }
-            }
-            None => Scored { result: Outcome::Shallow, evidence: gap.message.clone(), gaps: vec![gap] },
-        }
-    }
-
-    /// The weaker result, with the evidence for it.
-    pub fn and(self, other: Scored) -> Scored {
-        const LONGEST_EVIDENCE: usize = 400;
-        let (mut weaker, stronger) = if other.result < self.result { (other, self) } else { (self, other) };
-        if weaker.result == stronger.result && !stronger.evidence.is_empty() && !weaker.evidence.ends_with("; …") {
-            weaker.evidence.push_str("; ");
-            weaker.evidence.push_str(if weaker.evidence.len() < LONGEST_EVIDENCE { &stronger.evidence } else { "…" });
-        }
-        weaker.gaps.extend(stronger.gaps);
-        weaker
-    }
-}
-
-/// An entry point, with all that its axes are scored on.
-pub(super) struct Subject<'s, 'a> {
-    pub domain: Domain<'a>,
-    pub uses: &'s [Use<'a>],
-    pub unseen_caller: Option<String>,
-    pub settings: &'s Settings,
-    pub tests: &'s [Test],
-    function: usize,
-    program: &'s Program<'a>,
-    all_uses: &'s Uses<'a>,
-}
-
-impl<'a> Subject<'_, 'a> {
-    /// A place in words, by its line alone where it is in the entry point's file.
-    pub fn at(&self, place: &Place) -> String {
-        if place.file == self.domain.summary.place.file {
-            format!("line {}", place.line)
-        } else {
-            format!("{}:{}", place.file, place.line)
-        }
-    }
-
-    pub fn test_at(&self, call: &Use<'a>) -> String {
-        let place = &self.tests[call.test].place;
-        format!("the test at {}:{}", place.file, place.line)
-    }
-
-    pub fn indirect_path(&self, call: &Use<'a>) -> String {
-        let name = |function: usize| &self.program.functions[function].summary.name;
-        match call.route {
-            Route::Computed(caller) | Route::Forwarded(caller) if caller == call.root => {
-                format!("{} reaches it through `{}`, with other values", self.test_at(call), name(caller))
-            }
-            Route::Computed(caller) | Route::Forwarded(caller) => {
-                format!(
-                    "{} reaches it through `{}` and `{}`, with other values",
-                    self.test_at(call),
-                    name(call.root),
-                    name(caller)
-                )
-            }
-            _ => format!("{} may call it, but its callee is not known for sure", self.test_at(call)),
-        }
-    }
-
-    /// Whether a gap at this guard should only warn.
-    pub fn is_weak(&self, guard: &Guard) -> bool {
-        let is_ruled_out = |input: &super::domain::Input<'a>| {
-            input
-                .enumeration
-                .as_ref()
-                .and_then(|enumeration| enumeration.guard)
-                .is_some_and(|own| std::ptr::eq(own, guard))
-                && partitions::is_exhaustive(self, input)
-        };
-        let helper =
-            guard.helper.and_then(|helper| self.program.find(self.program.functions[self.function].targets, helper));
-        guard.strength != Strength::Enforced
-            || helper.is_some_and(|helper| self.is_tested_elsewhere(helper))
-            || self.domain.inputs.iter().any(is_ruled_out)
-    }
-
-    fn is_tested_elsewhere(&self, helper: usize) -> bool {
-        let may_fail = |call: &Use<'a>| call.may_have_raised || call.polarity() > Some(Polarity::Positive);
-        let is_foreign = |call: &Use<'a>| call.root != self.function && (may_fail(call) || call.route == Route::Direct);
-        self.all_uses.of[helper].iter().any(is_foreign) || self.all_uses.unseen_caller(self.program, helper).is_some()
-    }
-}
+use crate::verdicts::{Axis, Basis, DeclaredError, EntryPoint, Outcome, Test, Verdicts};
 
 pub(crate) fn judge(evidence: &Evidence<'_>, verdicts: &mut Verdicts) {
     let program = Program::new(evidence.test_files, evidence.source_files);
@@ -262,19 +136,6 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
     (entry, gaps)
 }
 
-fn axis(scores: Vec<Scored>, if_none_applies: &str, gaps: &mut Vec<Gap>) -> Axis {
-    let count = |fits: fn(Outcome) -> bool| scores.iter().filter(|scored| fits(scored.result)).count() as u32;
-    let (met, total) = (count(|result| result == Outcome::Pass), count(|result| result != Outcome::NotApplicable));
-    let all = scores.into_iter().reduce(Scored::and).unwrap_or_else(Scored::not_applicable);
-    gaps.extend(all.gaps);
-    Axis {
-        result: all.result,
-        evidence: if all.evidence.is_empty() { if_none_applies.to_owned() } else { all.evidence },
-        met,
-        total,
-    }
-}
-
 fn basis(subject: &Subject<'_, '_>) -> Basis {
     let callers = subject.uses.iter().flat_map(|call| match call.route {
         Route::Forwarded(caller) | Route::Computed(caller) => [caller, call.root],
@@ -286,16 +147,4 @@ fn basis(subject: &Subject<'_, '_>) -> Basis {
     sort_once(&mut source_files);
     sort_once(&mut test_files);
     Basis { test_files, source_files }
-}
-
-pub(super) fn sort_once(positions: &mut Vec<usize>) {
-    positions.sort_unstable();
-    positions.dedup();
-}
-
-/// The first few values, and how many more there are.
-pub(super) fn listed(values: &[impl Display]) -> String {
-    const SHOWN: usize = 5;
-    let shown = values.iter().take(SHOWN).map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    if values.len() > SHOWN { format!("{shown} and {} more", values.len() - SHOWN) } else { shown }
 }

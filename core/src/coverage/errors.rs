@@ -1,8 +1,9 @@
 //! NEG: whether any assertion expects the entry point to fail.
 
 use super::contracts::Guard;
-use super::entry_points::{Gap, Scored, Subject};
 use super::rules;
+use super::scores::{Gap, Scored};
+use super::subject::Subject;
 use super::uses::{Route, Use};
 use crate::evaluate::{Polarity, Strength};
 use crate::verdicts::AssertionUse;

@@ -1,8 +1,8 @@
 //! From a gap to a finding.
 
 use super::contracts::Summary;
-use super::entry_points::Gap;
 use super::rules;
+use super::scores::Gap;
 use crate::hash::Hasher;
 use crate::rules::Severity;
 use crate::verdicts::{Detail, EntryPoint, Finding, Standing};

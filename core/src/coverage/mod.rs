@@ -11,10 +11,14 @@ mod entry_points;
 mod errors;
 mod exemptions;
 mod findings;
+mod guarded;
 mod observations;
 mod partitions;
 mod program;
 mod rules;
+mod scores;
+mod subject;
+mod unvaried;
 mod uses;
 
 pub use contracts::Contracts;

@@ -48,7 +48,6 @@ fn is_sentinel(library: &Rc<super::Library<'_>>) -> bool {
 
 /// Whether a value is an error, NaN, or a result that says it failed: `[:error, …]`, `{ ok: false }`.
 pub(super) fn spells_failure<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
-    let says_error = |value: &Value<'w>| matches!(&value.data, Data::Symbol(name) if super::members::signal_of_name(name) == Signal::Error);
     let field_fails = |(key, field): &(Value<'w>, Value<'w>)| match (
         super::members::signal_of_name(key.string().unwrap_or_default()),
         &field.data,
@@ -74,4 +73,8 @@ pub(super) fn spells_failure<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
         Data::Library(library) if library.argument(0).and_then(Value::number).is_some_and(f64::is_nan) => true,
         _ => says_error(value) || is_error_value(link, value),
     }
+}
+
+fn says_error(value: &Value<'_>) -> bool {
+    matches!(&value.data, Data::Symbol(name) if super::members::signal_of_name(name) == Signal::Error)
 }

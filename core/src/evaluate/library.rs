@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::machine::{Flow, Mode};
 use super::value::{Closure, Signal};
 use super::{Arguments, Builtin, Data, Library, LibraryCall, Machine, Nature, Value, collections};
-use crate::ir::{Node, Role};
+use crate::ir::{Kind, Node, Role};
 
 /// The path of a value that [`Builtin::NewError`] made.
 pub(super) const MADE_ERROR: &str = "Error()";
@@ -130,10 +130,7 @@ impl<'w> Machine<'_, 'w> {
         }
         if callee.signal != Signal::None {
             result.signal = callee.signal;
-        } else if result.signal == Signal::Error
-            // The address of an empty variable is not nothing.
-            && node.positional().zip(&arguments.positional).any(|(written, value)| value.is_null() && !written.is(crate::ir::Kind::Operator))
-        {
+        } else if result.signal == Signal::Error && passes_nothing(node, &arguments) {
             // Comparing an error with nothing asks for its absence.
             result.signal = Signal::Failed(false);
         }
@@ -291,4 +288,9 @@ fn without_functions<'w>(arguments: &Arguments<'w>) -> Arguments<'w> {
         if matches!(value.data, Data::Function(_) | Data::Object(_)) { Value::unknown() } else { value.clone() }
     };
     Arguments::of(arguments.positional.iter().map(plain))
+}
+
+/// Whether a null is among the arguments. The address of an empty variable is none.
+fn passes_nothing(call: Node<'_>, arguments: &Arguments<'_>) -> bool {
+    call.positional().zip(&arguments.positional).any(|(written, value)| value.is_null() && !written.is(Kind::Operator))
 }

@@ -9,6 +9,8 @@ mod kind;
 mod literal;
 mod node;
 mod scopes;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use draft::Draft;

@@ -1,0 +1,122 @@
+//! An entry point under scrutiny: its domain, its uses, and what may cast doubt on a gap.
+
+use std::collections::BTreeSet;
+
+use super::contracts::{DeclaredParameter, Guard};
+use super::domain::{Domain, Input};
+use super::program::Program;
+use super::scores::listed;
+use super::uses::{Route, Use, Uses};
+use super::{Settings, partitions};
+use crate::evaluate::{Observed, Polarity, Strength};
+use crate::verdicts::{EntryKind, Place, Test};
+
+/// An entry point, with all that its axes are scored on.
+pub(super) struct Subject<'s, 'a> {
+    pub domain: Domain<'a>,
+    pub uses: &'s [Use<'a>],
+    pub unseen_caller: Option<String>,
+    pub settings: &'s Settings,
+    pub tests: &'s [Test],
+    pub function: usize,
+    pub program: &'s Program<'a>,
+    pub all_uses: &'s Uses<'a>,
+}
+
+impl<'a> Subject<'_, 'a> {
+    pub fn is_endpoint(&self) -> bool {
+        matches!(self.domain.summary.kind, EntryKind::Route | EntryKind::Command)
+    }
+
+    pub fn parameter_of(&self, input: &Input<'_>) -> Option<&'a DeclaredParameter> {
+        self.domain.summary.parameters.get(input.term.parameter)
+    }
+
+    /// The uses whose value for this input came from a test, each with that value.
+    pub fn tested<'t>(&'t self, input: &'t Input<'a>) -> impl Iterator<Item = (&'t Use<'a>, &'a Observed)> + Clone {
+        self.uses.iter().filter(|call| is_from_a_test(input, call)).map(|call| (call, input.value_in(call)))
+    }
+
+    pub fn known_values(&self, input: &Input<'a>) -> Vec<&'a Observed> {
+        let values = self.tested(input).map(|(_, value)| value).filter(|value| **value != Observed::Unknown);
+        values.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    pub fn values_in_words(&self, input: &Input<'a>) -> String {
+        let values = self.known_values(input);
+        if values.is_empty() { "no value that could be evaluated".to_owned() } else { listed(&values) }
+    }
+
+    /// Why a gap against the input's contract is not sure, if it is not. `might_fill` says which of
+    /// the tests' own values might fill it.
+    pub fn doubt(&self, input: &Input<'a>, might_fill: impl Fn(&Use<'a>, &Observed) -> bool) -> Option<String> {
+        let unread =
+            self.tested(input).find(|(call, value)| might_fill(call, value)).map(|(call, _)| self.unread_value(call));
+        let indirect =
+            || self.uses.iter().find(|call| !is_from_a_test(input, call)).map(|call| self.indirect_path(call));
+        unread.or_else(indirect).or_else(|| self.unseen_caller.clone())
+    }
+
+    pub fn unread_value(&self, call: &Use<'a>) -> String {
+        format!("{} passes a value that was not evaluated", self.test_at(call))
+    }
+
+    /// A place in words, by its line alone where it is in the entry point's file.
+    pub fn at(&self, place: &Place) -> String {
+        if place.file == self.domain.summary.place.file {
+            format!("line {}", place.line)
+        } else {
+            format!("{}:{}", place.file, place.line)
+        }
+    }
+
+    pub fn test_at(&self, call: &Use<'a>) -> String {
+        let place = &self.tests[call.test].place;
+        format!("the test at {}:{}", place.file, place.line)
+    }
+
+    pub fn indirect_path(&self, call: &Use<'a>) -> String {
+        let name = |function: usize| &self.program.functions[function].summary.name;
+        match call.route {
+            Route::Computed(caller) | Route::Forwarded(caller) if caller == call.root => {
+                format!("{} reaches it through `{}`, with other values", self.test_at(call), name(caller))
+            }
+            Route::Computed(caller) | Route::Forwarded(caller) => {
+                format!(
+                    "{} reaches it through `{}` and `{}`, with other values",
+                    self.test_at(call),
+                    name(call.root),
+                    name(caller)
+                )
+            }
+            _ => format!("{} may call it, but its callee is not known for sure", self.test_at(call)),
+        }
+    }
+
+    /// Whether a gap at this guard should only warn.
+    pub fn is_weak(&self, guard: &Guard) -> bool {
+        let is_ruled_out = |input: &Input<'a>| {
+            input
+                .enumeration
+                .as_ref()
+                .and_then(|enumeration| enumeration.guard)
+                .is_some_and(|own| std::ptr::eq(own, guard))
+                && partitions::is_exhaustive(self, input)
+        };
+        let helper =
+            guard.helper.and_then(|helper| self.program.find(self.program.functions[self.function].targets, helper));
+        guard.strength != Strength::Enforced
+            || helper.is_some_and(|helper| self.is_tested_elsewhere(helper))
+            || self.domain.inputs.iter().any(is_ruled_out)
+    }
+
+    fn is_tested_elsewhere(&self, helper: usize) -> bool {
+        let may_fail = |call: &Use<'a>| call.may_have_raised || call.polarity() > Some(Polarity::Positive);
+        let is_foreign = |call: &Use<'a>| call.root != self.function && (may_fail(call) || call.route == Route::Direct);
+        self.all_uses.of[helper].iter().any(is_foreign) || self.all_uses.unseen_caller(self.program, helper).is_some()
+    }
+}
+
+fn is_from_a_test(input: &Input<'_>, call: &Use<'_>) -> bool {
+    matches!(call.route, Route::Direct | Route::Forwarded(_)) && !call.is_chosen_by_code(input.term.parameter)
+}
