@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow};
 use clap::CommandFactory;
 use testaudit_core::frontend::Frontend;
 use testaudit_core::ir::{FileId, Module};
@@ -41,7 +41,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
         Some(Command::Explain(explain)) => {
             with_frontends(&explain.audit, |frontends| crate::explain::run(explain, frontends))
         }
-        Some(Command::Fix(_)) => bail!("this build has no `fix`"),
+        Some(Command::Fix(fix)) => with_frontends(&fix.audit, |frontends| crate::fix::run(fix, frontends)),
         Some(Command::Hook(command)) => hook::run(command),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

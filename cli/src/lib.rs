@@ -8,6 +8,7 @@ mod cache;
 mod command;
 mod explain;
 mod failure;
+mod fix;
 mod frontends;
 #[cfg(test)]
 mod fuzz;

@@ -5,6 +5,7 @@ use crate::ir::{Ir, Kind, Module, Node, Role};
 use crate::link::{Definition, Link};
 use crate::meaning::Meaning;
 use crate::path;
+use crate::rewrite::Syntax;
 use crate::suite::Suite;
 
 /// What a project's manifest says about its place in a monorepo.
@@ -54,6 +55,11 @@ pub trait Frontend: Sync {
     /// What the evaluator should know of the language's libraries.
     fn vocabulary(&self) -> &dyn Vocabulary {
         &NoVocabulary
+    }
+
+    /// How `fix` writes the language's tests. Without it, their findings are left as they are.
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        None
     }
 
     /// The namespace, class or external module that an `Import` names.

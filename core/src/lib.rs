@@ -14,6 +14,7 @@ pub mod link;
 pub mod meaning;
 pub mod path;
 pub mod redundancy;
+pub mod rewrite;
 pub mod rules;
 pub mod suite;
 pub mod verdicts;

@@ -4,6 +4,7 @@
 
 mod constraints;
 mod discovery;
+mod fix;
 mod lower;
 mod matchers;
 mod meaning;
@@ -19,6 +20,7 @@ use testaudit_core::ir::{Ir, Module, Node, Role};
 use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::Meaning;
 use testaudit_core::path;
+use testaudit_core::rewrite::Syntax;
 use testaudit_core::suite::Suite;
 
 pub struct Go;
@@ -58,6 +60,10 @@ impl Frontend for Go {
 
     fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         meaning::of(link, node)
+    }
+
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        Some(&fix::Tables)
     }
 
     fn vocabulary(&self) -> &dyn Vocabulary {

@@ -3,6 +3,7 @@
 //! Invariant: it lowers, resolves and recognises; it never judges.
 
 mod annotations;
+mod fix;
 mod http;
 mod libraries;
 mod lower;
@@ -19,6 +20,7 @@ use testaudit_core::frontend::{Frontend, Manifest};
 use testaudit_core::ir::{Ir, Module, Node};
 use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::Meaning;
+use testaudit_core::rewrite::Syntax;
 use testaudit_core::suite::Suite;
 
 use project::Build;
@@ -60,6 +62,10 @@ impl Frontend for Java {
 
     fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         meaning::of(link, node)
+    }
+
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        Some(&fix::Tables)
     }
 
     fn vocabulary(&self) -> &dyn Vocabulary {

@@ -3,6 +3,7 @@
 //!
 //! Invariant: it lowers, resolves and recognises. It never judges, and never runs a settings file.
 
+mod fix;
 mod lower;
 mod meaning;
 mod nodes;
@@ -18,6 +19,7 @@ use testaudit_core::ir::{Ir, Module, Node};
 use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::Meaning;
 use testaudit_core::path;
+use testaudit_core::rewrite::Syntax;
 use testaudit_core::suite::Suite;
 
 /// Names of files, folders and packages that hold support for tests, in lower case and without
@@ -92,6 +94,10 @@ impl Frontend for JavaScript {
 
     fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         meaning::of(link, node)
+    }
+
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        Some(&fix::Tables)
     }
 
     fn vocabulary(&self) -> &dyn Vocabulary {

@@ -4,6 +4,7 @@
 
 mod assertions;
 mod exports;
+mod fix;
 mod imports;
 mod lower;
 mod meaning;
@@ -19,6 +20,7 @@ use testaudit_core::ir::{Ir, Kind, Module, Node, Role};
 use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::Meaning;
 use testaudit_core::path;
+use testaudit_core::rewrite::Syntax;
 use testaudit_core::suite::Suite;
 
 use project::Project;
@@ -65,6 +67,10 @@ impl Frontend for Python {
 
     fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         meaning::of(link, node)
+    }
+
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        Some(&fix::Tables)
     }
 
     fn vocabulary(&self) -> &dyn Vocabulary {

@@ -2,6 +2,7 @@
 //!
 //! Invariant: it lowers, resolves and recognises, and never judges.
 
+mod fix;
 mod gems;
 mod lower;
 mod resolve;
@@ -14,6 +15,7 @@ use testaudit_core::ir::{Ir, Module, Node};
 use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::Meaning;
 use testaudit_core::path;
+use testaudit_core::rewrite::Syntax;
 use testaudit_core::suite::Suite;
 
 pub struct Ruby;
@@ -53,6 +55,10 @@ impl Frontend for Ruby {
 
     fn meaning<'w>(&self, _link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         rspec::meaning(node)
+    }
+
+    fn syntax(&self) -> Option<&dyn Syntax> {
+        Some(&fix::Tables)
     }
 
     fn vocabulary(&self) -> &dyn Vocabulary {

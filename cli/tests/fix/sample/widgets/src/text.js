@@ -1,0 +1,2 @@
+exports.shout = (text) => text.toUpperCase();
+exports.size = (text) => text.length;

@@ -1,0 +1,162 @@
+//! The columns of a table: the finding's own, and those for failure messages that differ.
+
+use super::edit::{line_end, line_start, next_line};
+use super::merge::Member;
+use super::{Attempt, Column, Edit, File, names, require};
+use crate::ir::{Flags, Kind, Node, Role};
+use crate::meaning::Meaning;
+use crate::suite::Context;
+
+/// Every node of a test's failure messages, in order. Comparison leaves them out, so tests of one
+/// shape may differ in them.
+pub(super) fn messages<'w>(file: &File<'_, 'w>, function: Node<'w>) -> Vec<Node<'w>> {
+    let mut nodes = Vec::new();
+    for node in function.subtree() {
+        let meaning = file.link.meaning(node);
+        let messages = match meaning.as_deref() {
+            _ if node.role() == Role::Message => std::slice::from_ref(&node),
+            Some(Meaning::Assertion(assertion)) => &assertion.messages[..],
+            Some(Meaning::Message(texts) | Meaning::Skip(texts) | Meaning::Subtest { titles: texts, .. }) => &texts[..],
+            _ => &[],
+        };
+        for &message in messages {
+            let is_link_of_chain = message == node && message.role() != Role::Message || message.role() == Role::Object;
+            match is_link_of_chain {
+                true => nodes.extend(message.all(Role::Argument).flat_map(Node::subtree)),
+                false => nodes.extend(message.subtree()),
+            }
+        }
+    }
+    nodes
+}
+
+/// Whether two tests' messages differ at most in literals that a column could hold.
+pub(super) fn have_like_messages(one: &[Node<'_>], other: &[Node<'_>]) -> bool {
+    let may_differ = |node: Node<'_>| {
+        let is_value = node.kind().is_literal() && node.role() != Role::Key;
+        is_value && !node.parent().is_some_and(|parent| parent.is(Kind::Template)) || node.binding().is_some()
+    };
+    let are_alike = |(one, other): (&Node<'_>, &Node<'_>)| {
+        (one.kind(), one.tag()) == (other.kind(), other.tag()) && (one.text() == other.text() || may_differ(*one))
+    };
+    one.len() == other.len() && one.iter().zip(other).all(are_alike)
+}
+
+/// The columns in which `members` differ, and the edits that remove the variables they replace.
+pub(super) fn of<'w>(
+    file: &File<'_, 'w>,
+    proposed: &[String],
+    members: &[&Member<'_, 'w>],
+) -> Attempt<(Vec<Column<'w>>, Vec<Edit>)> {
+    let (first, mut columns) = (members[0], Vec::<Column<'w>>::new());
+    for (position, name) in proposed.iter().enumerate() {
+        let cells = members.iter().map(|member| member.literals[position][0]).collect();
+        if let Some(column) = column_for(&mut columns, name, cells) {
+            column.literals.extend(&first.literals[position]);
+        }
+    }
+    require(!columns.is_empty(), "the tests that stand together have the same values")?;
+    for (position, &literal) in first.messages.iter().enumerate() {
+        let is_free = literal.kind().is_literal() && !first.literals.iter().flatten().any(|slot| *slot == literal);
+        let cells = members.iter().map(|member| member.messages[position]).collect();
+        if is_free && let Some(column) = column_for(&mut columns, "message", cells) {
+            column.messages.push(literal);
+        }
+    }
+    for column in &columns {
+        column
+            .cells
+            .iter()
+            .chain(&column.literals)
+            .try_for_each(|&literal| require_movable(file, literal, first.function))?;
+    }
+    let deletions = name(file, first, &mut columns);
+    Ok((columns, deletions))
+}
+
+/// The column with these cells, which is added if need be. `None` if they are all the same.
+fn column_for<'c, 'w>(
+    columns: &'c mut Vec<Column<'w>>,
+    name: &str,
+    cells: Vec<Node<'w>>,
+) -> Option<&'c mut Column<'w>> {
+    let value = |cell: &Node<'w>| (cell.kind(), cell.tag(), cell.text());
+    cells.iter().find(|cell| value(cell) != value(&cells[0]))?;
+    let known = columns.iter().position(|column| column.cells.iter().map(value).eq(cells.iter().map(value)));
+    let position = known.unwrap_or_else(|| {
+        columns.push(Column { name: names::of_variable(name), cells, literals: Vec::new(), messages: Vec::new() });
+        columns.len() - 1
+    });
+    columns.get_mut(position)
+}
+
+fn require_movable<'w>(file: &File<'_, 'w>, literal: Node<'w>, function: Node<'w>) -> Attempt<()> {
+    let source = file.source(literal);
+    require(!source.starts_with("<<"), "a value is a heredoc")?;
+    let is_word = literal.parent().is_some_and(|list| list.is(Kind::Collection) && file.source(list).starts_with('%'));
+    let is_bare = match literal.kind() {
+        Kind::Text => !source.ends_with(['"', '\'', '`']) && !source.starts_with('%'),
+        Kind::Symbol => !source.starts_with(':'),
+        _ => false,
+    };
+    require(!is_word && !is_bare, "a value is not written as a literal of its own")?;
+    let mut around = literal.ancestors().take_while(|outer| *outer != function && function.contains(*outer));
+    require(!around.any(|outer| outer.has(Flags::CLOSED)), "a value is in a definition that cannot see the row")
+}
+
+/// Names the columns. One that only fills a variable takes the variable's place.
+fn name<'w>(file: &File<'_, 'w>, first: &Member<'_, 'w>, columns: &mut [Column<'w>]) -> Vec<Edit> {
+    let dialect = file.syntax.dialect();
+    let mut taken: Vec<String> = Vec::new();
+    if dialect.columns_are_variables {
+        let names = first.run.declaration.subtree().filter(|node| node.is(Kind::Name));
+        taken.extend(names.map(|name| name.text().to_owned()));
+        taken.extend(first.run.full_context().filter_map(|context| match context {
+            Context::Provider(provider) => Some(provider.name.to_string()),
+            _ => None,
+        }));
+    }
+    let mut replaced = Vec::new();
+    for column in columns {
+        match replaceable_variable(file, column, first.function).filter(|_| dialect.columns_are_variables) {
+            Some((statement, variable)) => {
+                column.name = variable.to_owned();
+                replaced.push(statement);
+            }
+            None => column.name = names::free(dialect, &column.name, "value", |name| taken.iter().any(|it| it == name)),
+        }
+        taken.push(column.name.clone());
+    }
+    let opening: Vec<_> = first.function.statements().take_while(|statement| replaced.contains(statement)).collect();
+    let deletion = |statement: &Node<'w>| {
+        let range = statement.span().range();
+        let mut end = next_line(file.text, range.end);
+        if opening.contains(statement) {
+            end = line_start(file.text, file.text.len() - file.text[end..].trim_start().len());
+        }
+        Edit::delete(line_start(file.text, range.start)..end)
+    };
+    replaced.iter().map(deletion).collect()
+}
+
+/// The statement, on lines of its own, that gives the column's first literal to a variable which
+/// nothing else assigns.
+fn replaceable_variable<'w>(
+    file: &File<'_, 'w>,
+    column: &Column<'w>,
+    function: Node<'w>,
+) -> Option<(Node<'w>, &'w str)> {
+    let literal = *column.literals.first()?;
+    let statement = literal.parent().filter(|parent| function.statements().any(|it| it == *parent))?;
+    let variable = statement.child(Role::Target).filter(|target| target.is(Kind::Name))?;
+    let is_own = variable.binding() == Some(variable) && variable.only_value() == Some(literal);
+    let mut namesakes = function.subtree().filter(|node| node.is(Kind::Name) && node.text() == variable.text());
+    let has_own_type =
+        statement.child(Role::Type).is_some_and(|written| file.syntax.literal_type(literal) != Some(written.text()));
+    let (text, start, end) = (file.text, variable.span().range().start, literal.span().range().end);
+    let is_alone = text[line_start(text, start)..start].chars().all(|it| it.is_alphabetic() || it.is_whitespace())
+        && !text[..start].trim_end().ends_with(',')
+        && matches!(text[end..line_end(text, end)].trim(), "" | ";");
+    let is_plain = is_own && is_alone && !has_own_type && variable.occurrences().count() > 1;
+    (is_plain && namesakes.all(|name| name.binding() == Some(variable))).then(|| (statement, variable.text()))
+}

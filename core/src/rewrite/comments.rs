@@ -1,0 +1,91 @@
+//! The comments of tests that are merged. What all of them say stays; the rest goes above its row.
+
+use std::ops::Range;
+
+use super::edit::{line_end, line_start, next_line, starts_line};
+use super::{Attempt, Edit, File, require};
+use crate::ir::{Kind, Node, Role};
+
+/// Words of comments that a tool reads, and that apply to the line on which they stand.
+const DIRECTIVES: &[&str] =
+    &["@ts-", "eslint-", "type: ignore", "pyright:", "noqa", "nolint", "rubocop:", "pylint:", "fmt: ", "testaudit-"];
+
+pub(super) struct Comment {
+    range: Range<usize>,
+    /// Its lines without their marks.
+    lines: Vec<String>,
+    /// It stands above the test and not in it.
+    leads: bool,
+}
+
+/// The comments in `lines`, which hold `declaration`.
+pub(super) fn of<'w>(file: &File<'_, 'w>, declaration: Node<'w>, lines: Range<usize>) -> Vec<Comment> {
+    let (text, mark, code) = (file.text, file.syntax.dialect().comment, file.code(declaration));
+    let is_docstring = |node: Node<'w>| node.is(Kind::Doc) && !file.source(node).starts_with("/*");
+    let is_quoted = |node: &Node<'w>| node.kind().is_literal() || node.is(Kind::Template) || is_docstring(*node);
+    let quoted: Vec<_> = declaration.subtree().filter(is_quoted).map(|node| node.span().range()).collect();
+    let mut comments = Vec::new();
+    let mut add = |range: Range<usize>, lines: Vec<String>| {
+        comments.push(Comment { leads: range.start < code.start, range, lines });
+    };
+    if let Some(doc) = declaration.child(Role::Doc).filter(|doc| is_docstring(*doc)) {
+        add(doc.span().range(), paragraph(doc.text()));
+    }
+    let mut done = lines.start;
+    for (offset, _) in text[lines.clone()].match_indices(['#', '/']) {
+        let start = lines.start + offset;
+        if start < done || quoted.iter().any(|range| range.contains(&start)) {
+            continue;
+        }
+        if text[start..].starts_with(mark) {
+            done = line_end(text, start);
+            add(start..done, vec![text[start + mark.len()..done].trim_end().to_owned()]);
+        } else if let Some((inside, _)) = text[start..].strip_prefix("/*").and_then(|rest| rest.split_once("*/"))
+            && mark == "//"
+        {
+            done = start + inside.len() + "/**/".len();
+            add(start..done, paragraph(inside));
+        }
+    }
+    comments
+}
+
+fn paragraph(text: &str) -> Vec<String> {
+    let lines = text.lines().map(|line| line.trim().trim_start_matches('*').trim_start());
+    lines.filter(|line| !line.is_empty()).map(|line| format!(" {line}")).collect()
+}
+
+pub(super) struct Sorted {
+    /// For each test, the lines of comment above its row.
+    pub of_rows: Vec<Vec<String>>,
+    /// What takes those of the first test out of it.
+    pub deletions: Vec<Edit>,
+}
+
+pub(super) fn sort(file: &File<'_, '_>, tests: &[&[Comment]], first_title: &str) -> Attempt<Sorted> {
+    let is_common = |comment: &Comment| tests.iter().all(|test| test.iter().any(|other| other.lines == comment.lines));
+    // A comment above the first test alone is most often the heading of them all.
+    let has_heading = tests[1..].iter().all(|test| !test.iter().any(|comment| comment.leads))
+        && !tests[0].iter().flat_map(|comment| &comment.lines).any(|line| line.contains(first_title));
+    let mut sorted = Sorted { of_rows: Vec::new(), deletions: Vec::new() };
+    for (position, comments) in tests.iter().enumerate() {
+        let moves = |comment: &&Comment| !(is_common(comment) || comment.leads && has_heading);
+        let lines: Vec<&String> = comments.iter().filter(moves).flat_map(|comment| &comment.lines).collect();
+        let is_directive = |line: &&String| DIRECTIVES.iter().any(|word| line.contains(word));
+        require(!lines.iter().any(is_directive), "the tests have different comments for a linter or type checker")?;
+        sorted.of_rows.push(lines.iter().map(|line| format!("{}{line}", file.syntax.dialect().comment)).collect());
+        if position == 0 {
+            sorted.deletions.extend(comments.iter().filter(moves).map(|comment| deletion(file.text, &comment.range)));
+        }
+    }
+    Ok(sorted)
+}
+
+fn deletion(text: &str, comment: &Range<usize>) -> Edit {
+    let rest = text[comment.end..line_end(text, comment.end)].trim_start();
+    Edit::delete(match (starts_line(text, comment.start), rest.is_empty()) {
+        (true, true) => line_start(text, comment.start)..next_line(text, comment.end),
+        (false, true) => text[..comment.start].trim_end().len()..comment.end,
+        (_, false) => comment.start..line_end(text, comment.end) - rest.len(),
+    })
+}

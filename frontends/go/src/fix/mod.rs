@@ -1,0 +1,159 @@
+//! Tables as a slice of structs, with a subtest for each.
+
+mod formats;
+mod types;
+
+use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::path;
+use testaudit_core::rewrite::{
+    Attempt, Column, Dialect, Edit, File, Merge, Syntax, Table, line_end, line_start, require,
+};
+
+use crate::modules::MANIFEST;
+
+const DIALECT: Dialect = Dialect {
+    comment: "//",
+    reserved: "break case chan const continue default defer else fallthrough for func go goto if import interface \
+        map name package range return select struct switch type var",
+    is_snake_case: false,
+    columns_are_variables: false,
+    fails_when_empty: false,
+    implicit_imports: &[],
+};
+
+/// From this minor version on, each turn of a loop has variables of its own.
+const FRESH_LOOP_VARIABLES: u32 = 22;
+
+pub(crate) struct Tables;
+
+impl Syntax for Tables {
+    fn dialect(&self) -> &Dialect {
+        &DIALECT
+    }
+
+    fn table<'w>(&self, merge: &Merge<'_, 'w>) -> Attempt<Table> {
+        let row = merge.free_name(&["tt", "tc"]);
+        let (mut edits, mut fields) = (Vec::new(), Vec::new());
+        for column in &merge.columns {
+            match formats::from_other_columns(merge, column, &row) {
+                Some(format) => edits.extend(format),
+                None => {
+                    edits.extend(formats::without_constant_format(column));
+                    fields.push((column, types::of_column(merge.file, column)?));
+                }
+            }
+        }
+        edits.extend(merge.references(&format!("{row}.")));
+        let layout = Layout { merge, row, fields };
+        edits.extend(if merge.run.declaration.is(Kind::Call) {
+            layout.of_subtests()?
+        } else {
+            layout.of_functions()?
+        });
+        Ok(Table { edits, imports: Vec::new() })
+    }
+
+    fn group<'w>(&self, _file: &File<'_, 'w>, holder: Node<'w>) -> Option<Node<'w>> {
+        let only_runs =
+            holder.statements().all(|statement| is_call(statement, "Run") || is_call(statement, "Parallel"));
+        let is_test = holder.name().is_some_and(|name| name.starts_with("Test"));
+        let group = if is_test { Some(holder) } else { holder.parent().filter(|call| is_call(*call, "Run")) };
+        group.filter(|_| only_runs)
+    }
+
+    fn check_list<'w>(&self, list: Node<'w>) -> Attempt<()> {
+        let length =
+            list.child(Role::Type).filter(|written| written.child(Role::Object).map(Node::text) == Some("[n]"));
+        require(
+            length.is_none_or(|array| array.argument(0).is_some_and(|it| it.text() == "...")),
+            "its array has a fixed length",
+        )
+    }
+}
+
+fn is_call(node: Node<'_>, method: &str) -> bool {
+    node.is(Kind::Call) && node.name() == Some(method)
+}
+
+struct Layout<'a, 'w> {
+    merge: &'a Merge<'a, 'w>,
+    /// The loop's variable.
+    row: String,
+    /// Each with its type.
+    fields: Vec<(&'a Column<'w>, String)>,
+}
+
+impl<'w> Layout<'_, 'w> {
+    fn of_functions(&self) -> Attempt<Vec<Edit>> {
+        let Layout { merge, row, .. } = self;
+        let (text, function) = (merge.file.text, merge.function);
+        require(
+            function.child(Role::Receiver).is_none(),
+            "a suite runs `SetupTest` for a method, not for its subtests",
+        )?;
+        let parameter = function.child(Role::Parameter).filter(|_| merge.run.title.starts_with("Test"));
+        let parameter = parameter.ok_or("an example or fuzz target has no subtests")?;
+        let handle = parameter.name().filter(|name| *name != "_").ok_or("its `*testing.T` has no name")?;
+        let body = function.child(Role::Body).ok_or("it has no body")?.span().range();
+        let inside = line_end(text, body.start) + 1..line_start(text, body.end - 1);
+        let opens_alone = function.statements().all(|statement| inside.contains(&statement.span().range().start));
+        require(opens_alone, "its body is on the line of its name")?;
+
+        let tests = merge.free_name(&["tests", "cases"]);
+        let titles: Vec<_> = merge.rows.iter().map(|row| format!("\"{}\"", row.run.title)).collect();
+        let mut head = if self.is_parallel() { format!("\t{handle}.Parallel()\n") } else { String::new() };
+        head += &format!("\t{tests} := {}\n\tfor _, {row} := range {tests} {{\n", self.slice(1, &titles));
+        head += &format!("{}\t\t{handle}.Run({row}.name, func({}) {{\n", self.copy(2), merge.file.source(parameter));
+        let mut edits = vec![Edit::insert(inside.start, head), Edit::insert(inside.end, "\t\t})\n\t}\n")];
+        edits.extend(merge.deepen(inside, 2).into_iter().chain(merge.renaming()));
+        Ok(edits)
+    }
+
+    /// The slice has no name, so that it takes none from the parent test.
+    fn of_subtests(&self) -> Attempt<Vec<Edit>> {
+        let Layout { merge, row, .. } = self;
+        let titles: Option<Vec<_>> = merge.rows.iter().map(|row| row.run.declaration.argument(0)).collect();
+        let titles = titles.ok_or("it has no title")?;
+        let sources: Vec<_> = titles.iter().map(|title| merge.file.source(*title).to_owned()).collect();
+        let head =
+            format!("for _, {row} := range {} {{\n{}{}", self.slice(0, &sources), self.copy(1), merge.indented(1));
+        let mut edits = merge.deepen(merge.code.start + 1..merge.code.end, 1);
+        edits.extend([
+            Edit::insert(merge.code.start, head),
+            Edit::replace(titles[0].span().range(), format!("{row}.name")),
+            Edit::insert(merge.code.end, format!("\n{}}}", merge.indent)),
+        ]);
+        Ok(edits)
+    }
+
+    fn slice(&self, levels: usize, titles: &[String]) -> String {
+        let (merge, outer, inner) = (self.merge, self.merge.indented(levels), self.merge.indented(levels + 1));
+        let typed = self.fields.iter().map(|(column, written)| (column.name.as_str(), written.as_str()));
+        let fields: Vec<_> = [("name", "string")].into_iter().chain(typed).collect();
+        let width = fields.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+        let fields: String = fields.iter().map(|(name, written)| format!("{inner}{name:width$} {written}\n")).collect();
+        let row = |row: usize| {
+            let cell = |(column, _): &(&Column<'w>, String)| {
+                format!(", {}: {}", column.name, merge.file.source(column.cells[row]))
+            };
+            format!("{{name: {}{}}}", titles[row], self.fields.iter().map(cell).collect::<String>())
+        };
+        format!("[]struct {{\n{fields}{outer}}}{{\n{}{outer}}}", merge.row_lines(levels + 1, row))
+    }
+
+    fn is_parallel(&self) -> bool {
+        self.merge.function.subtree().any(|node| is_call(node, "Parallel"))
+    }
+
+    /// The line that gives a parallel subtest a row of its own, where the loop does not.
+    fn copy(&self, levels: usize) -> String {
+        let (file, row) = (self.merge.file, &self.row);
+        let manifest = file.link.text(&path::child(&file.link.project_of(&file.module.path), MANIFEST));
+        let minor = manifest.as_deref().and_then(|manifest| {
+            let version = manifest.lines().find_map(|line| line.strip_prefix("go 1."))?;
+            version.split(|it: char| !it.is_ascii_digit()).next()?.parse::<u32>().ok()
+        });
+        let is_needed = self.is_parallel() && minor.is_none_or(|minor| minor < FRESH_LOOP_VARIABLES);
+        if is_needed { format!("{}{row} := {row}\n", self.merge.indented(levels)) } else { String::new() }
+    }
+}
