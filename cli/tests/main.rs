@@ -2,6 +2,7 @@
 
 mod command;
 mod coverage;
+mod fix;
 #[cfg(unix)]
 mod plugin;
 mod redundancy;

@@ -56,6 +56,7 @@ pub(super) fn of<'w>(
         }
     }
     require(!columns.is_empty(), "the tests that stand together have the same values")?;
+    columns.sort_by_key(|column| column.name.starts_with("expected"));
     for (position, &literal) in first.messages.iter().enumerate() {
         let is_free = literal.kind().is_literal() && !first.literals.iter().flatten().any(|slot| *slot == literal);
         let cells = members.iter().map(|member| member.messages[position]).collect();

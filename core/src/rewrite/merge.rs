@@ -91,6 +91,12 @@ impl<'a, 'w> Rewriter<'a, 'w> {
         require(is_titled(one) == is_titled(other), "the tests like it are titled in another way")?;
         let are_alike = columns::have_like_messages(&earlier.messages, &later.messages);
         require(are_alike, "the tests like it build other failure messages")?;
+        // A decorator or a log may read the name of a function or class, which comparison takes for a local.
+        let definitions = |member: &Member<'a, 'w>| {
+            let names = member.function.statements().flat_map(Node::subtree).filter(|node| node.role() == Role::Name);
+            names.map(Node::text).collect::<Vec<_>>()
+        };
+        require(definitions(earlier) == definitions(later), "the tests like it define functions of other names")?;
         let is_between = |sibling: Node<'w>| one.id() < sibling.id() && sibling.id() < other.id();
         let moves = one.parent().is_some_and(|parent| parent.all(one.role()).any(is_between));
         let shares_state = || explain::account(self.file.link, &self.file.runs, later.run).shared_state.is_some();

@@ -33,12 +33,21 @@ pub(super) fn of_table(dialect: &Dialect, names: &[&str], subject: &str, is_take
     let plain = |word: &str| word.trim_matches('_').to_lowercase();
     let is_loose = |word: &&str| plain(word).is_empty() || LOOSE_ENDS.split(' ').any(|loose| loose == plain(word));
     let start = &first[..first[..same_start].iter().rposition(|word| !is_loose(word)).map_or(0, |last| last + 1)];
-    let end = first[first.len() - same_end..].concat();
-    let says_something = start.iter().any(|word| plain(word) != "test");
-    let name = match (says_something, subject) {
-        (true, _) => start.concat() + &end,
-        (false, "") if start.is_empty() || end.is_empty() => joined(dialect, names[0], "cases"),
-        (false, _) => joined(dialect, &start.concat(), subject) + &end,
+    let (middle, end) = first[same_start..].split_at(first.len() - same_start - same_end);
+    // Where `_` divides phrases of several words, an end is a whole phrase.
+    let is_phrased = names[0].contains('_');
+    let end: String = end.iter().copied().skip_while(|word| is_phrased && !word.starts_with('_')).collect();
+    let is_shared =
+        |word: &&str| !is_loose(word) && all.iter().all(|name| name.iter().any(|it| plain(it) == plain(word)));
+    let shared: Vec<_> = middle.iter().copied().filter(is_shared).collect();
+
+    let (says_something, start) = (start.iter().any(|word| plain(word) != "test"), start.concat());
+    let name = match subject {
+        _ if says_something && !is_taken(&start) => start,
+        _ if says_something => start + &end,
+        _ if !shared.is_empty() => joined(dialect, &start, &shared.join("_")) + &end,
+        "" if start.is_empty() || end.is_empty() => joined(dialect, names[0], "cases"),
+        _ => joined(dialect, &start, subject) + &end,
     };
     free(dialect, &name, "cases", is_taken)
 }
@@ -93,6 +102,7 @@ mod tests {
             (["test_int_raises", "test_text_raises"], "test_parse_value_raises"),
             (["test_taken_1", "test_taken_2"], "test_taken_cases"),
             (["TestFareOfACommute", "TestFareOfAnErrand"], "TestFare"),
+            (["test_type_choice", "test_choice_of_signs"], "test_choice"),
             (["aLowBattery", "aFullOne"], "parseValue"),
         ] {
             let dialect = dialect(names[0].contains('_'));

@@ -195,17 +195,27 @@ fn needs_set_up<'w>(merge: &Merge<'_, 'w>) -> Attempt<bool> {
             |base: &Definition<'w>| base.class().is_some() || PLAIN_BASES.iter().any(|it| base.is_external(it));
         require(link.lineage(class).iter().all(is_plain), "its base class may reset state between tests")?;
     }
-    let mut has_set_up = false;
+    let mut set_ups = Vec::new();
     for context in merge.runs().flat_map(|run| run.full_context()) {
         match context {
             Context::Hook { code, lifetime: Lifetime::Test, .. } => {
                 let must_be_undone = |node: Node<'w>| matches!(node.text(), "addCleanup" | "enterContext" | "start");
                 require(code.name() == Some("setUp") && !code.subtree().any(must_be_undone), ONCE)?;
-                has_set_up = true;
+                set_ups.push(*code);
             }
             Context::Provider(provider) => require(!provider.eager || provider.lifetime != Lifetime::Test, ONCE)?,
             _ => {}
         }
     }
-    Ok(has_set_up)
+    let is_used = |node: Node<'w>| {
+        let is_check = |member: Node<'w>| member.text().starts_with("assert") || member.text() == "fail";
+        node.role() != Role::Target && node.is_receiver() && !node.parent().is_some_and(is_check)
+    };
+    let only_builds = |code: Node<'w>| {
+        code.statements().all(|statement| {
+            let object = statement.child(Role::Target).and_then(|target| target.child(Role::Object));
+            object.is_some_and(Node::is_receiver)
+        })
+    };
+    Ok(!set_ups.is_empty() && (merge.function.subtree().any(is_used) || !set_ups.into_iter().all(only_builds)))
 }

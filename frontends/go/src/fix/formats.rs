@@ -17,8 +17,9 @@ pub(super) fn from_other_columns<'w>(merge: &Merge<'_, 'w>, column: &Column<'w>,
     let ([format], []) = (&column.messages[..], &column.literals[..]) else { return None };
     let call = format.parent().filter(|call| call.is(Kind::Call) && format.is(Kind::Text))?;
     let (callee, arguments) = (call.child(Role::Callee)?, call.positional().collect::<Vec<_>>());
-    let is_format = PRINTERS.iter().any(|name| callee.text().strip_suffix('f') == Some(name));
-    let is_plain = PRINTERS.contains(&callee.text()) && arguments.len() == 1 && !format.text().contains('%');
+    let method = method(merge, callee);
+    let is_format = PRINTERS.iter().any(|name| method.strip_suffix('f') == Some(name));
+    let is_plain = PRINTERS.contains(&method) && arguments.len() == 1 && !format.text().contains('%');
     (arguments.first() == Some(format) && (is_format || is_plain)).then_some(())?;
 
     let rows = 0..merge.rows.len();
@@ -47,16 +48,21 @@ pub(super) fn from_other_columns<'w>(merge: &Merge<'_, 'w>, column: &Column<'w>,
 }
 
 /// `go vet` rejects a format that is no constant and has no arguments, so such a call loses its `f`.
-pub(super) fn without_constant_format(column: &Column<'_>) -> Vec<Edit> {
+pub(super) fn without_constant_format<'w>(merge: &Merge<'_, 'w>, column: &Column<'w>) -> Vec<Edit> {
     let has_verb = column.cells.iter().any(|cell| cell.text().contains('%'));
-    let edit = |message: &Node<'_>| {
+    let edit = |message: &Node<'w>| {
         let call = message.parent().filter(|call| call.positional().last() == Some(*message) && !has_verb)?;
-        let callee = call.child(Role::Callee).filter(|callee| callee.text().ends_with('f'))?;
+        let callee = call.child(Role::Callee).filter(|callee| method(merge, *callee).ends_with('f'))?;
         let is_format = call.positional().count() == 1 || !PRINTERS.iter().any(|name| callee.text().starts_with(name));
         let end = callee.span().range().end;
         (is_format && callee.text() != "Sprintf").then(|| Edit::delete(end - 1..end))
     };
     column.messages.iter().filter_map(edit).collect()
+}
+
+/// As it is written: lowering gives `Error` and `Errorf` one name.
+fn method<'w>(merge: &Merge<'_, 'w>, callee: Node<'w>) -> &'w str {
+    merge.file.source(callee).rsplit('.').next().unwrap_or_default()
 }
 
 /// A cell as a message would show it.

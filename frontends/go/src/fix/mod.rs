@@ -38,7 +38,7 @@ impl Syntax for Tables {
             match formats::from_other_columns(merge, column, &row) {
                 Some(format) => edits.extend(format),
                 None => {
-                    edits.extend(formats::without_constant_format(column));
+                    edits.extend(formats::without_constant_format(merge, column));
                     fields.push((column, types::of_column(merge.file, column)?));
                 }
             }
