@@ -109,3 +109,16 @@ fn what_production_code_may_have_changed_is_not_taken_from_the_literal() {
     let test = "from inn import Stay, book\n\ndef test_book():\n    stay = Stay(2)\n    stay.extend(7)\n    assert book(stay)\n";
     assert_eq!(axes(&Project::new(&[("inn.py", source), ("test_inn.py", test)]), "")[1], "UNKNOWN");
 }
+
+#[test]
+fn an_invariant_only_warns_and_an_early_return_is_not_quoted_as_the_guard() {
+    let invariant =
+        "import rooms\n\ndef book():\n    free = rooms.free()\n    assert len(free) == 1\n    return free\n";
+    assert_eq!(
+        booking(invariant, &[""], &[]).audit("").list("findings", &["rule", "severity"]),
+        ["untested-error warning"]
+    );
+    let early = "def book(guest):\n    if callable(guest):\n        return 1\n    raise TypeError('guest')\n";
+    let remedies = booking(early, &["len"], &[]).audit("").list("findings", &["remedy"]).concat();
+    assert!(remedies.contains("the failure at `raise TypeError('guest')`"), "{remedies}");
+}

@@ -107,6 +107,8 @@ pub(super) struct Guard {
     pub strength: Strength,
     /// An annotation or schema states it, and no statement.
     pub is_declared: bool,
+    /// It is an `assert` statement.
+    pub is_assertion: bool,
     pub helper: Option<Target>,
 }
 
@@ -244,14 +246,7 @@ impl<'w> Writer<'_, 'w> {
     fn of_reading(&mut self, reading: Reading<'w>) -> Summary {
         let mut guards: Vec<Guard> = Vec::new();
         for rejection in reading.rejections {
-            // A handler has no condition to quote, and the last case of a switch is not its default.
-            let guard_node = if matches!(rejection.guard.kind(), Kind::Try | Kind::Catch)
-                || rejection.guard.is(Kind::Case) && !rejection.guard.contains(rejection.raised)
-            {
-                rejection.raised
-            } else {
-                rejection.guard
-            };
+            let guard_node = quoted(rejection.guard, rejection.raised);
             let guard = Guard {
                 text: self.source(guard_node, heading(guard_node)),
                 place: Place::of(rejection.guard),
@@ -263,6 +258,7 @@ impl<'w> Writer<'_, 'w> {
                 raised_at: Place::of(rejection.raised),
                 strength: rejection.strength,
                 is_declared: rejection.is_declared,
+                is_assertion: rejection.raised.parent().is_some_and(|statement| statement.is(Kind::Assert)),
                 helper: rejection.helper.map(|helper| self.targets.of(helper)),
                 conditions: rejection.conditions,
             };
@@ -324,6 +320,19 @@ impl<'w> Writer<'_, 'w> {
         line.extend(characters.next().map(|_| '…'));
         line
     }
+}
+
+/// What to quote for a guard. A condition that the rejection does not follow from, as with an early
+/// return, an `else`, a handler or a switch's default, would mislead.
+fn quoted<'w>(guard: Node<'w>, raised: Node<'w>) -> Node<'w> {
+    let taken = match guard.parent() {
+        _ if matches!(guard.kind(), Kind::Try | Kind::Catch) => return raised,
+        _ if guard.is(Kind::Case) => Some(guard),
+        Some(branch) if branch.is(Kind::Branch) && guard.role() == Role::Condition => branch.child(Role::Then),
+        _ => return guard,
+    };
+    let is_in_a_helper = guard.enclosing(Kind::Function) != raised.enclosing(Kind::Function);
+    if is_in_a_helper || taken.is_some_and(|taken| taken.contains(raised)) { guard } else { raised }
 }
 
 /// A statement without the block that it holds.

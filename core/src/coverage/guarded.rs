@@ -67,7 +67,7 @@ pub(super) fn score<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored 
     let is_weak = is_weak || lack == Lack::UnmaskedInvalid && guard.is_declared;
     Scored::short(
         Gap { is_weak, ..gap(subject, input, guard, lack) },
-        subject.doubt(input, |call, _| might_fill(subject, input, call)),
+        subject.doubt(input, |call, _| might_fill(subject, input, call, lack)),
     )
 }
 
@@ -95,10 +95,12 @@ fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, guard: &Guard, lack: La
 }
 
 /// Whether neither the guard nor the test's expectation settles what the call's value is.
-fn might_fill<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &Use<'a>) -> bool {
+fn might_fill<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &Use<'a>, lack: Lack) -> bool {
     let expectation_is_unread =
         call.may_have_raised || call.polarity() == Some(Polarity::Unclear) || call.route != Route::Direct;
     let value_is_unread =
         is_unread(input, call) && !is_object(subject, input) || validity(subject, input, call) == Validity::default();
-    subject.domain.rejects_input(input, call).is_none() && (value_is_unread || expectation_is_unread)
+    // A call that is expected to fail may fail for another reason, and so have a valid value here.
+    subject.domain.rejects_input(input, call).is_none()
+        && (value_is_unread || expectation_is_unread || lack == Lack::Valid)
 }

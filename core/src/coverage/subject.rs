@@ -106,8 +106,15 @@ impl<'a> Subject<'_, 'a> {
         let helper =
             guard.helper.and_then(|helper| self.program.find(self.program.functions[self.function].targets, helper));
         guard.strength != Strength::Enforced
+            || self.is_invariant(guard)
             || helper.is_some_and(|helper| self.is_tested_elsewhere(helper))
             || self.domain.inputs.iter().any(is_ruled_out)
+    }
+
+    /// An assertion that names no input states what the code itself guarantees.
+    fn is_invariant(&self, guard: &Guard) -> bool {
+        let mut causes = self.domain.causes.iter().filter(|cause| std::ptr::eq(cause.guard, guard));
+        guard.is_assertion && !causes.any(|cause| self.domain.inputs.iter().any(|input| cause.is_plainly_about(input)))
     }
 
     fn is_tested_elsewhere(&self, helper: usize) -> bool {

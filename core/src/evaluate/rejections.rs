@@ -152,7 +152,10 @@ impl<'w> Machine<'_, 'w> {
             .find(|activation| activation.purpose == Purpose::Helper)
             .map(|activation| activation.path_start);
         let is_foreign = helper_start.is_some_and(|start| terms.is_empty() && (self.path.len() > start || start == 0));
-        let strength = if only_passes_up || wraps || is_foreign { Strength::PassedUp } else { strength };
+        // Other code decides whether, and for whom, a callback runs.
+        let may_never_run = self.in_callback && terms.is_empty() && node.is(Kind::Throw);
+        let strength =
+            if only_passes_up || wraps || is_foreign || may_never_run { Strength::PassedUp } else { strength };
         let own = Rejection {
             conditions,
             guard: guard.map_or(node, |guard| guard.node),
