@@ -40,11 +40,15 @@ LANGUAGES = [
         "\nit('$word keeps its total in case $case', () => {\n$steps});\n",
         (
             "  expect($function($number, '$word')).toBe($result);\n",
-            "  const $local = { count: $number, label: '$word', tags: ['$word'] };\n"
-            "  expect($function($local.count, $local.label)).toBeLessThan($limit);\n",
+            (
+                "  const $local = { count: $number, label: '$word', tags: ['$word'] };\n"
+                "  expect($function($local.count, $local.label)).toBeLessThan($limit);\n"
+            ),
             "  expect(() => $function(-$number, '$word')).toThrow(RangeError);\n",
-            "  const $local = [$number, $limit].map((n) => $function(n, '$word'));\n"
-            "  expect($local).toHaveLength(2);\n",
+            (
+                "  const $local = [$number, $limit].map((n) => $function(n, '$word'));\n"
+                "  expect($local).toHaveLength(2);\n"
+            ),
         ),
     ),
     Language(
@@ -60,8 +64,10 @@ LANGUAGES = [
         "\ndef test_${word}_keeps_its_total_$case():\n$steps",
         (
             "    assert $function($number, '$word') == $result\n",
-            "    $local = {'count': $number, 'label': '$word', 'tags': ['$word']}\n"
-            "    assert $function($local['count'], $local['label']) < $limit\n",
+            (
+                "    $local = {'count': $number, 'label': '$word', 'tags': ['$word']}\n"
+                "    assert $function($local['count'], $local['label']) < $limit\n"
+            ),
             "    with pytest.raises(ValueError):\n        $function(-$number, '$word')\n",
             "    $local = [$function(n, '$word') for n in ($number, $limit)]\n    assert len($local) == 2\n",
         ),
@@ -78,9 +84,11 @@ LANGUAGES = [
         (
             '\tif got, _ := $function($number, "$word"); got != $result {\n\t\tt.Errorf("got %d", got)\n\t}\n',
             '\tif _, err := $function(-$number, "$word"); err == nil {\n\t\tt.Fatal("want an error")\n\t}\n',
-            "\tfor _, n := range []int{$number, $limit} {\n"
-            '\t\tif _, err := $function(n, "$word"); err != nil {\n'
-            "\t\t\tt.Fatal(err)\n\t\t}\n\t}\n",
+            (
+                "\tfor _, n := range []int{$number, $limit} {\n"
+                '\t\tif _, err := $function(n, "$word"); err != nil {\n'
+                "\t\t\tt.Fatal(err)\n\t\t}\n\t}\n"
+            ),
         ),
     ),
 ]

@@ -53,7 +53,7 @@ impl WorkTree<'_> {
         // An export has no index to say that a manifest is tracked, and without it the project falls apart.
         let is_tracked = || match self.index {
             Some(index) => index.tracks(&path::child(path, &name)),
-            None => kind.is_file() && vendored::is_project(&[&name]),
+            None => kind.is_file() && (vendored::is_project(&[&name]) || name == "tsconfig.json"),
         };
         if name == ".git" || ignored && !is_tracked() {
             return None;
