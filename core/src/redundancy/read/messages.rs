@@ -20,17 +20,27 @@ pub(super) fn object_of_link<'w>(link: &Link<'w>, message: Node<'w>) -> Option<N
     message.receiver().filter(|_| message.role() == Role::Object || is_last_link())
 }
 
-/// The calls in a message that may do more than format text. They run, so they count.
-pub(super) fn effects<'w>(link: &Link<'w>, message: Node<'w>) -> Vec<Node<'w>> {
-    let (mut calls, mut pending) = (Vec::new(), vec![message]);
+/// The parts of a message that count because they run: its effects, and its reads of members,
+/// which may call a getter or meet a missing object.
+pub(super) fn evaluated<'w>(link: &Link<'w>, message: Node<'w>) -> Vec<Node<'w>> {
+    outermost(message, |node| has_effect(link, node) || (node.is(Kind::Member) && node.role() != Role::Callee))
+}
+
+fn has_effect<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
+    matches!(node.kind(), Kind::Call | Kind::Construct) && !only_formats(link, node)
+}
+
+/// The outermost nodes that are `wanted`, leaving out functions, which run only on failure.
+fn outermost<'w>(message: Node<'w>, wanted: impl Fn(Node<'w>) -> bool) -> Vec<Node<'w>> {
+    let (mut found, mut pending) = (Vec::new(), vec![message]);
     while let Some(node) = pending.pop() {
-        if matches!(node.kind(), Kind::Call | Kind::Construct) && !only_formats(link, node) {
-            calls.push(node);
+        if wanted(node) {
+            found.push(node);
         } else if !node.is(Kind::Function) {
             pending.extend(node.children());
         }
     }
-    calls
+    found
 }
 
 fn only_formats<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
@@ -50,8 +60,10 @@ pub(in crate::redundancy) fn is_message<'w>(link: &Link<'w>, node: Node<'w>) -> 
         outer.role() == Role::Message
             || link.meaning(outer).is_some_and(|meaning| {
                 let (messages, is_eager) = of(&meaning);
-                let has_effect = |message| is_eager && effects(link, message).iter().any(|call| call.contains(node));
-                messages.iter().any(|message| holds_it(message) && !has_effect(*message))
+                let feeds_a_call = |message| {
+                    is_eager && outermost(message, |part| has_effect(link, part)).iter().any(|call| call.contains(node))
+                };
+                messages.iter().any(|message| holds_it(message) && !feeds_a_call(*message))
             })
     })
 }

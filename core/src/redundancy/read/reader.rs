@@ -93,8 +93,8 @@ impl<'l, 'w> Reader<'l, 'w> {
             return self.visit(object, role, root);
         }
         if is_eager {
-            for call in messages::effects(self.link, message) {
-                self.keep(call, Role::Message, root);
+            for part in messages::evaluated(self.link, message) {
+                self.keep(part, Role::Message, root);
             }
         }
     }
