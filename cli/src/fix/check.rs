@@ -103,3 +103,36 @@ fn values(entry_point: &EntryPoint) -> BTreeMap<(&str, &str), &[usize]> {
 fn results(entry_point: &EntryPoint) -> [Outcome; 4] {
     [entry_point.verdict, entry_point.ep.result, entry_point.bva.result, entry_point.neg.result]
 }
+
+#[cfg(all(test, feature = "python"))]
+mod tests {
+    use super::*;
+    use crate::arguments::{AuditOptions, SelectionOptions};
+    use crate::frontends::BUILT_IN;
+    use crate::session::Session;
+
+    const TESTS: &str = "from fares import fare\n\n\ndef test_short():\n    assert fare(2) == 30\n\n\n\
+        def test_other():\n    assert len([]) == 0\n";
+
+    /// Why a change to `test_short` is refused, if it turns `old` into `new`.
+    fn refusal(old: &str, new: &str) -> Option<String> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("fares.py"), "def fare(minutes):\n    return minutes * 15\n").unwrap();
+        std::fs::write(folder.path().join("test_fares.py"), TESTS).unwrap();
+        let options = AuditOptions { root: Some(folder.path().into()), no_cache: true, ..AuditOptions::default() };
+        let session = Session::open(&options, &SelectionOptions::default(), BUILT_IN).unwrap();
+        let (before, text) = (session.audit().unwrap(), TESTS.replace(old, new));
+        let after = session.audit_of(&session.snapshot.replacing([("test_fares.py", text.as_str())])).unwrap();
+        let tests = vec![before.tests[0].id.clone()];
+        let change = Change { action: Action::Merge, file: "test_fares.py".to_owned(), tests };
+        faults(&before, &after, &[change]).into_values().next()
+    }
+
+    #[test]
+    fn an_edit_that_loses_a_value_or_another_test_is_refused() {
+        assert_eq!(refusal("test_short", "test_fare"), None);
+        assert!(refusal("fare(2)", "fare(3)").unwrap().contains("get 2 as `minutes`"));
+        assert!(refusal("test_short", "test_other").is_some());
+        assert!(refusal("test_other", "other").unwrap().contains("`test_other` would no longer run"));
+    }
+}

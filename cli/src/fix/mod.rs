@@ -20,6 +20,7 @@ use self::plan::{Change, Phase, Plan, Refusals};
 use self::summary::Summary;
 use self::wanted::Wanted;
 use crate::arguments::{FixArguments, Only};
+use crate::audit::{self, Known};
 use crate::command::Status;
 use crate::failure::failure;
 use crate::output;
@@ -37,7 +38,8 @@ pub(crate) fn run(arguments: &FixArguments, frontends: &[&dyn Frontend]) -> Resu
         Session::open(&arguments.audit, &arguments.selection.or_current_folder(&arguments.audit), frontends)?;
     // The coverage audit is what checks the edits.
     session.settings.only = None;
-    let selected = session.audit()?;
+    // Held against the merge base, the copy to remove is the one that the change adds.
+    let selected = audit::run(&session, &session.snapshot, Known { at_base: true, ..Known::default() })?;
     let wanted = Wanted::new(&session, &selected);
     let widened = wanted.widen(&mut session, &selected).then(|| session.audit()).transpose()?;
 

@@ -88,7 +88,8 @@ impl Plan {
         let mut planner =
             Planner { verdicts, refusals, held: held(verdicts, phase), tasks: BTreeMap::new(), plan: Plan::default() };
         let is_wanted = |finding: &&Finding| {
-            finding.standing == Standing::Open && finding.tests.iter().any(|&test| wanted.holds(&verdicts.tests[test]))
+            !matches!(finding.standing, Standing::Suppressed(_))
+                && finding.tests.iter().any(|&test| wanted.holds(&verdicts.tests[test]))
         };
         verdicts.findings.iter().filter(is_wanted).for_each(|finding| planner.add(finding, phase));
 
@@ -115,10 +116,10 @@ fn held(verdicts: &Verdicts, phase: Phase) -> FxHashMap<usize, String> {
         (Standing::Suppressed(_), Detail::Duplicates { .. } | Detail::Table(_)) if phase == Phase::Merges => {
             Some(format!("a comment suppresses `{}` for it", finding.rule.id))
         }
-        (Standing::Open, _) if finding.rule.verdict == "review" => {
+        (Standing::Open | Standing::Existing, _) if finding.rule.verdict == "review" => {
             Some(format!("`{}` asks for a review of it", finding.rule.id))
         }
-        (Standing::Open, Detail::Duplicates { .. }) if phase == Phase::Merges => {
+        (Standing::Open | Standing::Existing, Detail::Duplicates { .. }) if phase == Phase::Merges => {
             Some("it has a duplicate that must be settled first".to_owned())
         }
         _ => None,

@@ -7,6 +7,9 @@ use crate::ir::{Flags, Kind, Node, Role};
 use crate::meaning::Meaning;
 use crate::suite::Context;
 
+const EXPECTED: &str = "expected";
+const DATE_PARTS: [&str; 6] = ["year", "month", "day", "hour", "minute", "second"];
+
 /// Every node of a test's failure messages, in order. Comparison leaves them out, so tests of one
 /// shape may differ in them.
 pub(super) fn messages<'w>(file: &File<'_, 'w>, function: Node<'w>) -> Vec<Node<'w>> {
@@ -56,7 +59,8 @@ pub(super) fn of<'w>(
         }
     }
     require(!columns.is_empty(), "the tests that stand together have the same values")?;
-    columns.sort_by_key(|column| column.name.starts_with("expected"));
+    refine_names(file, proposed, &mut columns);
+    columns.sort_by_key(|column| column.name.starts_with(EXPECTED));
     for (position, &literal) in first.messages.iter().enumerate() {
         let is_free = literal.kind().is_literal() && !first.literals.iter().flatten().any(|slot| *slot == literal);
         let cells = members.iter().map(|member| member.messages[position]).collect();
@@ -73,6 +77,33 @@ pub(super) fn of<'w>(
     }
     let deletions = name(file, first, &mut columns);
     Ok((columns, deletions))
+}
+
+/// The finding numbers the names that repeat among all its tests, of which a table may hold only
+/// some. The parts of a date have better names than numbers.
+fn refine_names<'w>(file: &File<'_, 'w>, proposed: &[String], columns: &mut [Column<'w>]) {
+    let dialect = file.syntax.dialect();
+    let bare = |name: &str| names::of_variable(name.trim_end_matches(|letter: char| letter.is_ascii_digit()));
+    let date_part = |column: &Column<'w>| {
+        let literal = *column.literals.first().filter(|literal| literal.is(Kind::Integer))?;
+        let call = literal.parent().filter(|call| call.name().is_some_and(|it| dialect.date_builders.contains(&it)))?;
+        call.argument(1)?;
+        DATE_PARTS.get(call.positional().position(|argument| argument == literal)?).copied()
+    };
+    let stems: Vec<_> = columns.iter().map(|column| (bare(&column.name), date_part(column))).collect();
+    for (position, (stem, part)) in stems.iter().enumerate() {
+        let is_numbered = proposed.iter().filter(|name| bare(name) == *stem).count() > 1;
+        let namesakes = |end: usize| stems[..end].iter().filter(|other| **other == stems[position]).count();
+        let is_only_input =
+            |part| stems.iter().filter(|other| other.1 == Some(part) && other.0 != EXPECTED).count() == 1;
+        columns[position].name = match *part {
+            Some(part) if stem != EXPECTED && is_only_input(part) => part.to_owned(),
+            Some(part) => names::joined(dialect, stem, part),
+            None if !is_numbered => continue,
+            None if namesakes(stems.len()) == 1 => stem.clone(),
+            None => format!("{stem}{}", namesakes(position + 1)),
+        };
+    }
 }
 
 /// The column with these cells, which is added if need be. `None` if they are all the same.

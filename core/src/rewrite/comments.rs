@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::edit::{line_end, line_start, next_line, starts_line};
-use super::{Attempt, Edit, File, require};
+use super::{Attempt, Column, Edit, File, require};
 use crate::ir::{Kind, Node, Role};
 
 /// Words of comments that a tool reads, and that apply to the line on which they stand.
@@ -62,30 +62,54 @@ pub(super) struct Sorted {
     pub deletions: Vec<Edit>,
 }
 
-pub(super) fn sort(file: &File<'_, '_>, tests: &[&[Comment]], first_title: &str) -> Attempt<Sorted> {
+/// The comment right after a value, as in `8 /* September */`. It goes wherever the value goes.
+pub(super) fn note_on(text: &str, literal: Node<'_>) -> Option<Range<usize>> {
+    let end = literal.span().range().end;
+    let rest = text[end..line_end(text, end)].trim_start();
+    let start = line_end(text, end) - rest.len();
+    Some(start..start + rest.strip_prefix("/*")?.find("*/")? + "/**/".len())
+}
+
+pub(super) fn sort(
+    file: &File<'_, '_>,
+    tests: &[&[Comment]],
+    columns: &[Column<'_>],
+    first_title: &str,
+) -> Attempt<Sorted> {
+    let (text, mark) = (file.text, file.syntax.dialect().comment);
     let is_common = |comment: &Comment| tests.iter().all(|test| test.iter().any(|other| other.lines == comment.lines));
     // A comment above the first test alone is most often the heading of them all.
     let has_heading = tests[1..].iter().all(|test| !test.iter().any(|comment| comment.leads))
         && !tests[0].iter().flat_map(|comment| &comment.lines).any(|line| line.contains(first_title));
-    let mut sorted = Sorted { of_rows: Vec::new(), deletions: Vec::new() };
-    for (position, comments) in tests.iter().enumerate() {
-        let moves = |comment: &&Comment| !(is_common(comment) || comment.leads && has_heading);
-        let lines: Vec<&String> = comments.iter().filter(moves).flat_map(|comment| &comment.lines).collect();
-        let is_directive = |line: &&String| DIRECTIVES.iter().any(|word| line.contains(word));
-        require(!lines.iter().any(is_directive), "the tests have different comments for a linter or type checker")?;
-        sorted.of_rows.push(lines.iter().map(|line| format!("{}{line}", file.syntax.dialect().comment)).collect());
-        if position == 0 {
-            sorted.deletions.extend(comments.iter().filter(moves).map(|comment| deletion(file.text, &comment.range)));
+    let replaced = columns.iter().flat_map(|column| &column.literals);
+    let notes: Vec<_> = replaced.filter_map(|literal| note_on(text, *literal)).collect();
+    let moves =
+        |comment: &&Comment| notes.contains(&comment.range) || !(is_common(comment) || comment.leads && has_heading);
+
+    let mut of_rows = Vec::new();
+    for (row, comments) in tests.iter().enumerate() {
+        let in_cells = columns.iter().filter_map(|column| note_on(text, column.cells[row]));
+        let (mut said, mut lines): (Vec<_>, _) = (in_cells.map(|note| &text[note]).collect(), Vec::new());
+        for comment in comments.iter().filter(moves) {
+            let source = &text[comment.range.clone()];
+            if source == mark || !said.contains(&source) {
+                said.push(source);
+                lines.extend(comment.lines.iter().map(|line| format!("{mark}{line}")));
+            }
         }
+        let is_directive = |line: &String| DIRECTIVES.iter().any(|word| line.contains(word));
+        require(!lines.iter().any(is_directive), "the tests have different comments for a linter or type checker")?;
+        of_rows.push(lines);
     }
-    Ok(sorted)
+    let deletions = tests[0].iter().filter(moves).map(|comment| deletion(text, &comment.range)).collect();
+    Ok(Sorted { of_rows, deletions })
 }
 
 fn deletion(text: &str, comment: &Range<usize>) -> Edit {
     let rest = text[comment.end..line_end(text, comment.end)].trim_start();
     Edit::delete(match (starts_line(text, comment.start), rest.is_empty()) {
         (true, true) => line_start(text, comment.start)..next_line(text, comment.end),
-        (false, true) => text[..comment.start].trim_end().len()..comment.end,
-        (_, false) => comment.start..line_end(text, comment.end) - rest.len(),
+        (false, _) => text[..comment.start].trim_end().len()..comment.end,
+        (true, false) => comment.start..line_end(text, comment.end) - rest.len(),
     })
 }

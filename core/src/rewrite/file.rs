@@ -38,6 +38,12 @@ impl<'a, 'w> File<'a, 'w> {
         &self.text[node.span().range()]
     }
 
+    pub(super) fn usual_quote(&self) -> char {
+        let strings = || self.module.root().subtree().filter(|node| node.is(Kind::Text));
+        let count = |quote: char| strings().filter(|node| self.source(*node).starts_with(quote)).count();
+        if count('\'') > count('"') { '\'' } else { '"' }
+    }
+
     pub(super) fn run_at(&self, span: Span) -> Attempt<&TestRun<'w>> {
         let is_there = |node: Node<'w>| node.module().id == self.module.id && node.span() == span;
         let run = self.runs.iter().find(|run| is_there(run.declaration)).ok_or("its declaration was not found")?;

@@ -118,7 +118,7 @@ impl<'a, 'w> Rewriter<'a, 'w> {
         set.iter().try_for_each(|member| self.require_untouched(&member.lines))?;
         let (columns, mut deletions) = columns::of(file, proposal.columns, set)?;
         let all_comments: Vec<_> = set.iter().map(|member| &member.comments[..]).collect();
-        let comments = comments::sort(file, &all_comments, &first.run.title)?;
+        let comments = comments::sort(file, &all_comments, &columns, &first.run.title)?;
         deletions.extend(comments.deletions);
         let code = file.code(first.run.declaration);
         let indent = indent_at(file.text, code.start);

@@ -67,6 +67,8 @@ pub struct Dialect {
     pub fails_when_empty: bool,
     /// Imported names that the compiler may use where the source does not.
     pub implicit_imports: &'static [&'static str],
+    /// The library calls that take a year, month, day, hour, minute and second, by their last name.
+    pub date_builders: &'static [&'static str],
 }
 
 pub struct Table {

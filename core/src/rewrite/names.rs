@@ -64,7 +64,7 @@ fn words(name: &str) -> Vec<&str> {
     bounds.windows(2).map(|bounds| &name[bounds[0]..bounds[1]]).collect()
 }
 
-fn joined(dialect: &Dialect, start: &str, more: &str) -> String {
+pub(super) fn joined(dialect: &Dialect, start: &str, more: &str) -> String {
     let mut name = start.to_owned();
     for word in words(more).into_iter().map(|word| word.trim_matches('_')).filter(|word| !word.is_empty()) {
         if name.is_empty() {
@@ -92,6 +92,7 @@ mod tests {
             columns_are_variables: true,
             fails_when_empty: false,
             implicit_imports: &[],
+            date_builders: &[],
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Edit, File, names};
+use super::{Edit, File, comments, names};
 use crate::ir::{Kind, Node, Role};
 use crate::suite::TestRun;
 
@@ -60,7 +60,18 @@ impl<'w> Merge<'_, 'w> {
 
     /// A row's values as they were written.
     pub fn cells(&self, row: usize) -> Vec<String> {
-        self.columns.iter().map(|column| self.file.source(column.cells[row]).to_owned()).collect()
+        self.columns.iter().map(|column| self.cell(column, row).to_owned()).collect()
+    }
+
+    /// With any comment that explains it.
+    pub fn cell(&self, column: &Column<'w>, row: usize) -> &'w str {
+        let (text, range) = (self.file.text, column.cells[row].span().range());
+        &text[range.start..comments::note_on(text, column.cells[row]).map_or(range.end, |note| note.end)]
+    }
+
+    /// Text that needs no escapes, in the quotes that the file mostly uses.
+    pub fn quoted(&self, text: &str) -> String {
+        format!("{0}{text}{0}", self.file.usual_quote())
     }
 
     /// A name for a further variable: the first of `wishes` that neither the test nor a column has.

@@ -3,7 +3,9 @@
 
 use testaudit_core::ir::{Flags, Kind, Node, Role};
 use testaudit_core::path;
-use testaudit_core::rewrite::{Attempt, Dialect, Edit, File, Merge, Syntax, Table, line_end, line_start, require};
+use testaudit_core::rewrite::{
+    Attempt, Column, Dialect, Edit, File, Merge, Syntax, Table, line_end, line_start, require,
+};
 
 use crate::annotations::Annotation;
 use crate::libraries::lists;
@@ -21,6 +23,7 @@ const DIALECT: Dialect = Dialect {
     columns_are_variables: true,
     fails_when_empty: false,
     implicit_imports: &[],
+    date_builders: &["GregorianCalendar"],
 };
 
 const PARAMS: &str = "org.junit.jupiter.params";
@@ -160,7 +163,8 @@ fn csv_rows<'w>(merge: &Merge<'_, 'w>) -> Option<Vec<String>> {
         }
     };
     let row = |row: usize| {
-        let fields = merge.columns.iter().map(|column| field(column.cells[row]));
+        let is_bare = |column: &Column<'w>| merge.cell(column, row) == merge.file.source(column.cells[row]);
+        let fields = merge.columns.iter().map(|column| field(column.cells[row]).filter(|_| is_bare(column)));
         let fields: Vec<_> = [csv_text(&merge.rows[row].run.title)].into_iter().chain(fields).collect::<Option<_>>()?;
         Some(format!("\"{}\"", fields.join(", ")))
     };

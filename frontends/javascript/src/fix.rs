@@ -17,6 +17,7 @@ const DIALECT: Dialect = Dialect {
     columns_are_variables: true,
     fails_when_empty: true,
     implicit_imports: &["React", "h", "jsx"],
+    date_builders: &["Date", "UTC"],
 };
 
 const PACKAGES_WITH_EACH: &[&str] = &["vitest", "@jest/globals", "bun:test"];
@@ -78,11 +79,11 @@ fn each<'w>(merge: &Merge<'_, 'w>, titles: &[Node<'w>], parameters: usize) -> Ve
         merge.bracketed(1, ("[", "]"), &[vec![title], merge.cells(row)].concat(), ",")
     };
     let callee = merge.run.declaration.child(Role::Callee).unwrap_or(merge.run.declaration);
-    let quote = &merge.file.source(titles[0])[..1];
+
     let rows = format!(".each([\n{}{}]{})", merge.row_lines(1, row), merge.indent, assertion(merge));
     vec![
         Edit::insert(callee.span().range().end, rows),
-        Edit::replace(titles[0].span().range(), format!("{quote}%s{quote}")),
+        Edit::replace(titles[0].span().range(), merge.quoted("%s")),
         Edit::insert(parameters, format!("{}, {}", merge.free_name(&["_title"]), merge.column_names().join(", "))),
     ]
 }
@@ -116,8 +117,8 @@ fn assertion<'w>(merge: &Merge<'_, 'w>) -> &'static str {
             function.all(Role::Parameter).nth(call.positional().position(|argument| argument == *literal)?)
         });
         let written = parameter.and_then(|parameter| parameter.child(Role::Type));
-        let is_expected = call.and_then(Node::name).is_some_and(|name| name == "expect" || is_matcher(name));
-        is_expected
+        let takes_any = |name: &str| matches!(name, "expect" | "Date" | "UTC") || is_matcher(name);
+        call.and_then(Node::name).is_some_and(takes_any)
             || written.is_some_and(|it| matches!(it.text(), "string" | "number" | "boolean" | "unknown" | "any"))
     };
     let is_typed = path::extension(&merge.file.module.path).contains("ts");

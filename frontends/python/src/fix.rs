@@ -19,6 +19,7 @@ const DIALECT: Dialect = Dialect {
     columns_are_variables: true,
     fails_when_empty: false,
     implicit_imports: &[],
+    date_builders: &["date", "datetime"],
 };
 
 /// How the decorators begin that only decide whether a test runs.
@@ -64,21 +65,14 @@ fn require_decorators(merge: &Merge<'_, '_>, allowed: &[&str]) -> Attempt<()> {
     Ok(())
 }
 
-/// In the quotes that the file mostly uses.
-fn quoted<'w>(file: &File<'_, 'w>, word: &str) -> String {
-    let strings = || file.module.root().subtree().filter(|node| node.is(Kind::Text)).map(|node| file.source(node));
-    let count = |quote: char| strings().filter(|source| source.starts_with(quote)).count();
-    if count('\'') > count('"') { format!("'{word}'") } else { format!("\"{word}\"") }
-}
-
 fn parametrized<'w>(merge: &Merge<'_, 'w>) -> Attempt<Table> {
     require_decorators(merge, TRANSPARENT)?;
     let file = merge.file;
     let row = |row: usize| {
-        let id = format!("id={}", quoted(file, &merge.rows[row].run.title));
+        let id = format!("id={}", merge.quoted(&merge.rows[row].run.title));
         merge.bracketed(2, ("pytest.param(", ")"), &[merge.cells(row), vec![id]].concat(), ",")
     };
-    let names = match &merge.column_names().iter().map(|name| quoted(file, name)).collect::<Vec<_>>()[..] {
+    let names = match &merge.column_names().iter().map(|name| merge.quoted(name)).collect::<Vec<_>>()[..] {
         [only] => only.clone(),
         names => format!("({})", names.join(", ")),
     };
@@ -164,7 +158,7 @@ fn subtests<'w>(merge: &Merge<'_, 'w>) -> Attempt<Table> {
 
     let (cases, title) = (merge.free_name(&["cases"]), merge.free_name(&["name", "title"]));
     let row = |row: usize| {
-        let title = quoted(file, &merge.rows[row].run.title);
+        let title = merge.quoted(&merge.rows[row].run.title);
         merge.bracketed(2, ("(", ")"), &[vec![title], merge.cells(row)].concat(), ",")
     };
     let [body, in_loop, in_subtest] = [1, 2, 3].map(|levels| merge.indented(levels));

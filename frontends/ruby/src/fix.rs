@@ -13,6 +13,7 @@ const DIALECT: Dialect = Dialect {
     columns_are_variables: true,
     fails_when_empty: false,
     implicit_imports: &[],
+    date_builders: &["Date", "DateTime", "Time"],
 };
 
 const GROUPS: &[&str] = &["describe", "context", "feature", "example_group"];

@@ -19,6 +19,7 @@ const DIALECT: Dialect = Dialect {
     columns_are_variables: false,
     fails_when_empty: false,
     implicit_imports: &[],
+    date_builders: &["Date"],
 };
 
 /// From this minor version on, each turn of a loop has variables of its own.
@@ -133,9 +134,7 @@ impl<'w> Layout<'_, 'w> {
         let width = fields.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
         let fields: String = fields.iter().map(|(name, written)| format!("{inner}{name:width$} {written}\n")).collect();
         let row = |row: usize| {
-            let cell = |(column, _): &(&Column<'w>, String)| {
-                format!(", {}: {}", column.name, merge.file.source(column.cells[row]))
-            };
+            let cell = |(column, _): &(&Column<'w>, String)| format!(", {}: {}", column.name, merge.cell(column, row));
             format!("{{name: {}{}}}", titles[row], self.fields.iter().map(cell).collect::<String>())
         };
         format!("[]struct {{\n{fields}{outer}}}{{\n{}{outer}}}", merge.row_lines(levels + 1, row))
