@@ -3,8 +3,11 @@
 use testaudit_core::ir::{Flags, Kind, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::meaning::{Assertion, Check, Meaning};
+use testaudit_syntax::locals::is_of_local_class;
+
 
 use crate::matchers;
+use crate::packages::BASIC_TYPES;
 use crate::suite::expected_output;
 use crate::typing::{self, Handle, TESTIFY};
 
@@ -26,33 +29,21 @@ const IMMUTABLE: &[&str] = &[
     "time.Now",
     "time.Time",
     "time.Unix",
-    "bool",
-    "byte",
-    "float32",
-    "float64",
-    "int",
-    "int16",
-    "int32",
-    "int64",
-    "int8",
     "len",
-    "rune",
-    "string",
-    "uint",
-    "uint16",
-    "uint32",
-    "uint64",
-    "uint8",
 ];
 
 pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     match node.kind() {
         Kind::Call => of_call(link, node),
         _ if node.role() == Role::Type => {
-            IMMUTABLE.contains(&link.resolve(node).external_path()?).then_some(Meaning::Immutable)
+            is_immutable(link.resolve(node).external_path()?).then_some(Meaning::Immutable)
         }
         _ => None,
     }
+}
+
+fn is_immutable(path: &str) -> bool {
+    IMMUTABLE.contains(&path) || BASIC_TYPES.contains(&path)
 }
 
 fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
@@ -86,7 +77,10 @@ pub(crate) enum Failure {
 }
 
 fn of_function<'w>(call: Node<'w>, path: &str, arguments: &[Node<'w>]) -> Option<Meaning<'w>> {
-    if IMMUTABLE.contains(&path) {
+    if spells_names(path, arguments) && arguments.iter().copied().any(is_of_local_class) {
+ return Some(Meaning::Reflection("it reads the names in a local type"));
+}
+if is_immutable(path) {
         return Some(Meaning::Immutable);
     }
     let (package, function) = path.rsplit_once('.')?;
@@ -102,6 +96,13 @@ fn of_function<'w>(call: Node<'w>, path: &str, arguments: &[Node<'w>]) -> Option
         }
         _ => None,
     }
+}
+
+/// Whether a library function can tell the name of an argument's type, or those of its fields.
+fn spells_names(path: &str, arguments: &[Node<'_>]) -> bool {
+    let has_naming_verb = |format: &str| ["%T", "%+v", "%#v"].iter().any(|verb| format.contains(verb));
+    matches!(path, "reflect.TypeOf" | "reflect.ValueOf")
+        || path.starts_with("fmt.") && arguments.iter().filter_map(|argument| argument.string()).any(has_naming_verb)
 }
 
 fn of_testing<'w>(method: &str, arguments: Vec<Node<'w>>) -> Option<Meaning<'w>> {

@@ -11,29 +11,41 @@ use crate::constraints::Constraint;
 use crate::lower::{constructor, is_exported, pragma};
 use crate::modules;
 
-const PREDECLARED: &[&str] = &[
-    "any",
-    "append",
+pub(crate) const BASIC_TYPES: &[&str] = &[
     "bool",
     "byte",
-    "cap",
-    "clear",
-    "close",
-    "comparable",
-    "complex",
     "complex128",
     "complex64",
-    "copy",
-    "delete",
-    "error",
     "float32",
     "float64",
-    "imag",
     "int",
     "int16",
     "int32",
     "int64",
     "int8",
+    "rune",
+    "string",
+    "uint",
+    "uint16",
+    "uint32",
+    "uint64",
+    "uint8",
+    "uintptr",
+];
+
+/// The other names that need no import.
+const PREDECLARED: &[&str] = &[
+    "any",
+    "append",
+    "cap",
+    "clear",
+    "close",
+    "comparable",
+    "complex",
+    "copy",
+    "delete",
+    "error",
+    "imag",
     "len",
     "make",
     "max",
@@ -44,14 +56,6 @@ const PREDECLARED: &[&str] = &[
     "println",
     "real",
     "recover",
-    "rune",
-    "string",
-    "uint",
-    "uint16",
-    "uint32",
-    "uint64",
-    "uint8",
-    "uintptr",
     constructor::SLICE,
     constructor::ARRAY,
     constructor::MAP,
@@ -208,7 +212,7 @@ pub(crate) fn free_name<'w>(link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
     if let Some(found) = visible_halves(&module.path).iter().find_map(in_half) {
         return definition(link, Some(found));
     }
-    if PREDECLARED.contains(&text) {
+    if BASIC_TYPES.contains(&text) || PREDECLARED.contains(&text) {
         return Definition::external(text);
     }
     let imported = if is_exported(text) { through_dot_imports(link, module, text) } else { None };

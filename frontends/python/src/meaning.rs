@@ -3,6 +3,8 @@
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::meaning::Meaning;
+use testaudit_syntax::locals::is_of_local_class;
+
 
 use crate::assertions;
 use crate::names::{external_path, last_name, parameter_of};
@@ -133,14 +135,22 @@ pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     if node.parent().is_some_and(|parent| parent.is(Kind::Annotation)) && is_inert(link, node) {
         return Some(Meaning::Inert);
     }
-    match node.kind() {
-        Kind::Call => assertions::of_call(link, node).or_else(|| of_call(link, node)),
+    if reads_current_test(node) {
+ return Some(Meaning::ReadsTitle("it reads the name of the running test"));
+}
+match node.kind() { Kind::Call => assertions::of_call(link, node).or_else(|| of_call(link, node)),
         Kind::With => assertions::of_with(link, node),
         Kind::Member => of_member(node),
         Kind::Name => of_name(node),
         Kind::Assign => of_assignment(node),
         _ => None,
     }
+}
+
+/// pytest keeps the running test's id in an environment variable.
+fn reads_current_test(node: Node<'_>) -> bool {
+    let asks_for_it = |lookup: Node<'_>| lookup.argument(0).and_then(Node::string) == Some("PYTEST_CURRENT_TEST");
+    matches!(node.text(), "environ" | "getenv") && node.ancestors().take(2).any(asks_for_it)
 }
 
 pub(crate) fn is_inert<'w>(link: &Link<'w>, decorator: Node<'w>) -> bool {
@@ -158,7 +168,10 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     if let Some((_, reason, _)) = REFLECTION.iter().find(|(known, _, bare)| *known == path && (is_bare || !bare)) {
         return Some(Meaning::Reflection(reason));
     }
-    if name == "setattr" && call.argument(0).is_some_and(|class| has_earlier_instance(class, call)) {
+    if matches!(path, "vars" | "dir" | "inspect.getmembers") && call.argument(0).is_some_and(is_of_local_class) {
+ return Some(Meaning::Reflection(READS_MEMBERS));
+}
+if name == "setattr" && call.argument(0).is_some_and(|class| has_earlier_instance(class, call)) {
         return Some(Meaning::Reflection(PATCHES_A_CLASS));
     }
     if path == "globals" {
@@ -185,9 +198,8 @@ fn of_member(member: Node<'_>) -> Option<Meaning<'_>> {
     let object = member.child(Role::Object)?;
     match member.text() {
         "_testMethodName" | "_testMethodDoc" => Some(Meaning::ReadsTitle("it reads the name of the running test")),
-        "__name__" | "__qualname__" | "__code__" if local_definition(object).is_some() => {
-            Some(Meaning::Reflection("it reads the name of one of its own definitions"))
-        }
+        "__name__" | "__qualname__" | "__code__" if local_definition(object).is_some() || instance_behind(object).is_some_and(is_of_local_class) => { Some(Meaning::Reflection("it reads the name of one of its own definitions")) }
+"__dict__" if is_of_local_class(object) => Some(Meaning::Reflection(READS_MEMBERS)),
         "__name__" | "__qualname__" if is_own_class(object) => {
             Some(Meaning::ReadsTitle("it reads the name of its class"))
         }
@@ -197,13 +209,17 @@ fn of_member(member: Node<'_>) -> Option<Meaning<'_>> {
 
 /// `cls`, `self.__class__` or `type(self)`, in a class that is no local one.
 fn is_own_class(node: Node<'_>) -> bool {
-    let receiver = match node.name() {
-        Some("__class__") => node.child(Role::Object),
-        Some("type") => node.argument(0),
-        _ => Some(node),
-    };
-    receiver.is_some_and(Node::is_receiver)
+    instance_behind(node).unwrap_or(node).is_receiver()
         && node.enclosing(Kind::Class).is_some_and(|class| class.enclosing(Kind::Function).is_none())
+}
+
+/// The `x` of `x.__class__` or `type(x)`.
+fn instance_behind(class: Node<'_>) -> Option<Node<'_>> {
+    match class.name()? {
+        "__class__" => class.child(Role::Object),
+        "type" => class.argument(0),
+        _ => None,
+    }
 }
 
 fn of_name(name: Node<'_>) -> Option<Meaning<'_>> {
@@ -241,6 +257,7 @@ fn of_request(request: Node<'_>) -> Option<Meaning<'_>> {
     }
 }
 
+const READS_MEMBERS: &str = "it lists the members of one of its own classes";
 const PATCHES_A_CLASS: &str = "it changes a class after an instance exists";
 
 fn of_assignment(assign: Node<'_>) -> Option<Meaning<'_>> {

@@ -3,8 +3,10 @@
 //! Invariant: no code here judges, or knows one language's grammar.
 
 pub mod escapes;
+pub mod locals;
 mod lower;
 pub mod numbers;
+pub mod skips;
 mod tree;
 
 pub use lower::{Lower, Shape};

@@ -11,6 +11,8 @@ use std::rc::Rc;
 use testaudit_core::ir::{Flags, Kind, Node, Role};
 use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::{Assertion, Check, Meaning};
+use testaudit_syntax::locals::is_of_local_class;
+
 
 use crate::annotations::class_literal;
 use crate::libraries::lists;
@@ -60,13 +62,14 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
         return Some(Meaning::Assertion(assertion));
     }
     let name = call.name()?;
-    Some(if path == "org.junit.jupiter.api.Assumptions.abort" {
+    Some(if always_aborts(call, path) {
         Meaning::Skip(call.positional().collect())
     } else if reads_title(link, call, &callee) {
         Meaning::ReadsTitle("it can learn the name of the running test")
     } else if name == "getClass" && is_on_this(call) {
-        Meaning::OwnFile
-    } else if reads_local_class(link, call) {
+        Meaning::OwnFile} else if name == "eval" && names::imports(call.module()).any(|import| import.text().starts_with("javax.script")) {
+ Meaning::Reflection("it evaluates a string as code")
+} else if reads_local_class(link, call) {
         Meaning::Reflection("it reads a local class by reflection")
     } else if lists(SELECTORS, name) && callee.function().is_none() {
         Meaning::Selects(call.positional().filter(|argument| argument.is(Kind::Text)).take(1).collect())
@@ -75,6 +78,16 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     } else {
         return None;
     })
+}
+
+fn always_aborts(call: Node<'_>, path: &str) -> bool {
+    let condition = || call.positional().find(|argument| argument.is(Kind::Boolean)).map(Node::text);
+    match path.strip_prefix("org.junit.jupiter.api.Assumptions.").or_else(|| path.strip_prefix("org.junit.Assume.")) {
+        Some("abort") => true,
+        Some("assumeTrue") => condition() == Some("false"),
+        Some("assumeFalse") => condition() == Some("true"),
+        _ => false,
+    }
 }
 
 /// The call that is made on the result of this one.
@@ -118,12 +131,17 @@ fn reads_title<'w>(link: &Link<'w>, call: Node<'w>, callee: &Definition<'w>) -> 
             call.receiver().is_some_and(|object| object.is(Kind::Construct) || object.name() == Some("currentThread"))
         }
         Some("getEnclosingMethod") => true,
+Some("getClass") => is_on_this(call) && next_link(call).is_some_and(|reader| is_named(reader, MEMBER_READERS)),
         _ => is_named(call, TITLE_READERS) || callee.is_external("java.lang.StackWalker.getInstance"),
     }
 }
 
 fn reads_local_class<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
-    let Some(reflected) = call.receiver().filter(|_| is_named(call, MEMBER_READERS)) else { return false };
+    // What a record or `Object` prints starts with the name of the class.
+if call.name() == Some("toString") {
+  return call.receiver().is_some_and(is_of_local_class);
+}
+let Some(reflected) = call.receiver().filter(|_| is_named(call, MEMBER_READERS)) else { return false };
     let Some(method) = call.ancestors().filter(|above| above.is(Kind::Function)).last() else { return false };
     let reflected = link.value_of(reflected);
     let has_free_name = |node: Node<'w>| node.has(Flags::PRIVATE) || node.is(Kind::Class) && node.name().is_some();

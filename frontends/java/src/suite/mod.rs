@@ -12,6 +12,7 @@ use std::rc::Rc;
 use testaudit_core::ir::{Flags, Kind, Module, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::suite::{Context, Group, Status, Suite, TestRun};
+use testaudit_syntax::skips::starts_by_skipping;
 
 use crate::annotations::{Annotation, class_literal};
 use crate::names;
@@ -130,7 +131,7 @@ impl<'w> Collector<'_, 'w> {
         let title = markers::display_name(self.link, annotations);
         let mut run = TestRun::new(method, Some(method), title.as_deref().or(method.name()).unwrap_or_default());
         run.class = Some(class);
-        if annotations.iter().any(|annotation| Marker::of(annotation) == Marker::Disabled) {
+        if annotations.iter().any(|annotation| Marker::of(annotation) == Marker::Disabled) || starts_by_skipping(self.link, method) {
             run.status = Status::Skipped;
         }
         run.context = markers::context(self.link, annotations);

@@ -2,6 +2,8 @@
 
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
+use testaudit_syntax::locals::is_of_local_class;
+
 
 use crate::nodes::{external_path, uncast};
 
@@ -10,7 +12,7 @@ const INSPECTORS: &[&str] = &[
     "Reflect.get",
     "Reflect.getOwnPropertyDescriptor",
     "Object.getOwnPropertyDescriptor",
-    "Object.getOwnPropertyDescriptors",
+    "Object.getOwnPropertyDescriptors", "Object.getOwnPropertyNames", "Reflect.ownKeys",
     "String",
     "util.inspect",
 ];
@@ -18,16 +20,23 @@ const INSPECTORS: &[&str] = &[
 /// Functions that change the object that they are given first.
 const PATCHERS: &[&str] = &["assign", "defineProperty", "defineProperties", "setPrototypeOf", "set"];
 
+/// The kin of `eval`: a global, and the functions of Node's `vm`.
+const EVALUATORS: &[&str] = &["Function", "Script", "compileFunction", "runInContext", "runInNewContext", "runInThisContext"];
+
 const READS_NAME: &str = "it reads the name or text of a local function or class";
 const PATCHES: &str = "it patches a prototype after an instance exists";
 
 pub(super) fn description<'w>(link: &Link<'w>, node: Node<'w>) -> Option<&'static str> {
     match node.kind() {
-        Kind::Call => call(link, node),
+        Kind::Call | Kind::Construct => call(link, node),
         Kind::Member => reads_name(node).then_some(READS_NAME),
-        Kind::Assign => is_prototype_in_use(node.child(Role::Target)?.child(Role::Object)?).then_some(PATCHES),
-        Kind::Name => {
-            let parent = node.parent()?;
+        Kind::Assign => {
+ let target = node.child(Role::Target)?;
+ let object = target.child(Role::Object)?;
+ (is_prototype_in_use(object) || target.text() == "__proto__" && is_of_local_class(object)).then_some(PATCHES)
+}
+        Kind::Name if node.text() == "eval" && node.binding().is_none() && node.owner().is_none() => Some("it calls `eval`"),
+Kind::Name => { let parent = node.parent()?;
             let is_computed_read = node.role() == Role::Object && parent.is(Kind::Index) && parent.role() != Role::Type;
             let by_key = is_computed_read && parent.argument(0).and_then(Node::string) == Some("name");
             ((by_key || parent.is(Kind::Template)) && is_local_definition(node)).then_some(READS_NAME)
@@ -38,10 +47,13 @@ pub(super) fn description<'w>(link: &Link<'w>, node: Node<'w>) -> Option<&'stati
 
 fn call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<&'static str> {
     let (callee, first) = (call.child(Role::Callee)?, uncast(call.argument(0)?));
-    if callee.is(Kind::Name) && callee.text() == "eval" && callee.binding().is_none() {
-        return Some("it calls `eval`");
-    }
-    if PATCHERS.contains(&call.name()?) && is_prototype_in_use(first) {
+    
+let is_evaluator = |path: String| path == "Function" || path.starts_with("vm.");
+if EVALUATORS.contains(&callee.text()) && external_path(link, callee).is_some_and(is_evaluator) {
+ return Some("it evaluates a string as code");
+}
+    let name = call.name()?;
+if PATCHERS.contains(&name) && is_prototype_in_use(first) || name == "setPrototypeOf" && is_of_local_class(first) {
         return Some(PATCHES);
     }
     let inspects = is_local_definition(first)
@@ -75,10 +87,17 @@ fn is_local_definition(name: Node<'_>) -> bool {
         })
 }
 
-/// Whether this is `Class.prototype`, later in a function than a `new Class`.
+/// Whether this is the prototype of an object in a local variable, or `Class.prototype` later in a
+/// function than a `new Class`.
 fn is_prototype_in_use(node: Node<'_>) -> bool {
     let node = uncast(node);
-    let class = node.child(Role::Object).filter(|_| node.is(Kind::Member) && node.text() == "prototype");
+let instance = match node.name() {
+ Some("getPrototypeOf") => node.argument(0),
+ Some("__proto__") => node.child(Role::Object),
+ _ => None,
+};
+if let Some(instance) = instance { return instance.binding().is_some_and(|variable| variable.enclosing(Kind::Function) == node.enclosing(Kind::Function)); }
+let class = node.child(Role::Object).filter(|_| node.is(Kind::Member) && node.text() == "prototype");
     let (Some(class), Some(function)) = (class.and_then(Node::binding), node.enclosing(Kind::Function)) else {
         return false;
     };

@@ -13,6 +13,7 @@ use testaudit_core::ir::{Kind, Module};
 use testaudit_core::link::Link;
 use testaudit_core::path;
 use testaudit_core::suite::{Context, Group, Status, Suite, TestRun};
+use testaudit_syntax::skips::starts_by_skipping;
 
 pub(crate) use chain::{Api, Chain};
 
@@ -32,8 +33,10 @@ pub(crate) fn read<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
     if suite.browser.is_none() && settings::collects(link, &module.path) {
         let mut file = collector::collect(link, module);
         file.context.splice(0..0, set_up::of_file(link, module));
-        file.flatten(None, &Inherited::default(), &mut suite.runs);
-    }
+        file.flatten(None, &Inherited::default(), &mut suite.runs); }
+for run in &mut suite.runs {
+ if run.function.is_some_and(|function| starts_by_skipping(link, function)) { run.status = Status::Skipped; }
+}
     suite
 }
 
@@ -86,8 +89,9 @@ struct Inherited<'w> {
 }
 
 impl<'w> Scope<'w> {
-    fn flatten(self, parent: Option<Rc<Group<'w>>>, outer: &Inherited<'w>, runs: &mut Vec<TestRun<'w>>) {
-        let group = Rc::new(Group { parent, title: self.title, context: self.context });
+    fn flatten(mut self, parent: Option<Rc<Group<'w>>>, outer: &Inherited<'w>, runs: &mut Vec<TestRun<'w>>) {
+        self.context.extend(set_up::queued_results(&self.context));
+let group = Rc::new(Group { parent, title: self.title, context: self.context });
         let inherited = Inherited {
             is_skipped: outer.is_skipped || self.passes_down.is_skipped,
             unresolved: outer.unresolved.or(self.passes_down.unresolved),

@@ -4,7 +4,7 @@ use testaudit_core::ir::{Flags, Kind, Module, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::meaning::Meaning;
 use testaudit_core::path;
-use testaudit_core::suite::Context;
+use testaudit_core::suite::{Context, Lifetime};
 
 use super::declarations::INTEGRATION_TAGS;
 use crate::lower::{DYNAMIC, REQUIRE, TYPE_ONLY};
@@ -121,11 +121,22 @@ pub(super) fn of_file<'w>(link: &Link<'w>, module: &'w Module) -> Vec<Context<'w
     }
     for mock in module.root().subtree().filter(|&node| is_hoisted(link, node)) {
         context.push(Context::SetUp(mock));
+
         if mock.argument(0).is_some_and(|specifier| specifier.is(Kind::Text)) {
             context.push(Context::Token(format!("mocked from /{}", path::folder(&module.path))));
         }
     }
     context
+}
+
+/// A result that is queued on a mock once for several tests goes to whichever asks first.
+pub(super) fn queued_results<'w>(context: &[Context<'w>]) -> Option<Context<'w>> {
+    let queues = |node: Node<'w>| node.is(Kind::Member) && node.text().starts_with("mock") && node.text().ends_with("Once");
+    let queues_once = |context: &Context<'w>| match context {
+        Context::SetUp(code) | Context::Hook { code, lifetime: Lifetime::Shared, .. } => code.subtree().any(queues),
+        _ => false,
+    };
+    context.iter().any(queues_once).then(|| Context::SharedState("the queued results of a mock".to_owned()))
 }
 
 /// Says so if code that runs around tests, but is not listed as their hook, reads their titles.

@@ -72,6 +72,18 @@ pub(super) fn in_scope<'r, 'w>(run: &'r TestRun<'w>) -> impl DoubleEndedIterator
         .filter_map(|context| if let Context::Provider(provider) = context { Some(provider) } else { None })
 }
 
+/// What a fixture that is built once leaves on the test's class, as in `request.cls.client = Client()`.
+pub(super) fn class_state<'w>(link: &Link<'w>, run: &TestRun<'w>) -> Option<Context<'w>> {
+    let can_change = |value: Node<'w>| !link.value_of(value).kind().is_literal();
+    let is_left_on_class = |member: &Node<'w>| {
+        matches!(member.child(Role::Object).and_then(Node::name), Some("cls" | "__class__" | "type"))
+            && member.initializer().is_some_and(can_change)
+    };
+    let wide = in_scope(run).filter(|provider| run.class.is_some() && provider.eager && provider.lifetime == Lifetime::Shared);
+    let member = wide.flat_map(|provider| provider.code.subtree()).find(is_left_on_class)?;
+    Some(Context::SharedState(format!("`{}`", member.text())))
+}
+
 /// Makes the fixture of this name run for a test that has no parameter for it.
 pub(super) fn request(name: &str, run: &mut TestRun<'_>) {
     let provider = in_scope(run).rfind(|provider| &*provider.name == name).cloned();

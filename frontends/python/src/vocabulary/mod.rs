@@ -93,7 +93,7 @@ impl Vocabulary for Libraries {
         models::is_model(link, class) || link.class_member(class, "__post_init__").is_some()
     }
 
-    fn runs_command<'w>(
+    fn dispatch<'w>(
         &self,
         machine: &mut Machine<'_, 'w>,
         function: Node<'w>,

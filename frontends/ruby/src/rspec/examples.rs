@@ -47,7 +47,7 @@ impl<'w> Walker<'_, 'w> {
     }
 }
 
-/// A global or class variable that the body uses and no hook resets.
+/// A global or class variable that the test uses and no hook resets.
 fn lasting_variable<'w>(run: &TestRun<'w>) -> Option<&'w str> {
     let lasts = |name: &str| {
         let is_named =
@@ -60,8 +60,24 @@ fn lasting_variable<'w>(run: &TestRun<'w>) -> Option<&'w str> {
             .any(|assign| assign.is(Kind::Assign) && assign.text().is_empty() && assign.name() == Some(name)),
         _ => false,
     };
-    let mut names = run.function?.subtree().filter(|node| node.is(Kind::Name)).map(Node::text);
-    names.find(|name| lasts(name) && !run.full_context().any(|context| resets(context, name)))
+    reached_names(run).into_iter().find(|name| lasts(name) && !run.full_context().any(|context| resets(context, name)))
+}
+
+/// The names in a test's body, and in each `let` or helper of its groups that they lead to.
+fn reached_names<'w>(run: &TestRun<'w>) -> Vec<&'w str> {
+    let provider = |context: &Context<'w>| match context {
+        Context::Provider(provider) => Some((provider.name.clone(), provider.code)),
+        _ => None,
+    };
+    let mut unreached: Vec<_> = run.full_context().filter_map(provider).collect();
+    let (mut pending, mut names) = (Vec::from_iter(run.function), Vec::new());
+    while let Some(code) = pending.pop() {
+        for name in code.subtree().filter(|node| node.is(Kind::Name)).map(Node::text) {
+            pending.extend(unreached.extract_if(.., |(provided, _)| **provided == *name).map(|(_, code)| code));
+            names.push(name);
+        }
+    }
+    names
 }
 
 pub(super) fn starts_by_skipping(function: Node<'_>) -> bool {

@@ -96,7 +96,9 @@ fn of_call(call: Node<'_>) -> Option<Meaning<'_>> {
             Meaning::ReadsTitle("it reads its group's description")
         }
         ("freeze", None) | (_, Some("Pathname" | "BigDecimal" | "Rational")) => Meaning::Immutable,
-        ("receive_message_chain", _) => Meaning::Selects(call.positional().collect()),
+        (_, Some("change")) => Meaning::Selects(vec![call.argument(1)?]),
+("inject" | "reduce", None) => Meaning::Selects(call.positional().filter(|method| method.is(Kind::Symbol)).collect()),
+("receive_message_chain" | "dig", _) => Meaning::Selects(call.positional().collect()),
         _ if SELECTORS.contains(&name) => Meaning::Selects(vec![call.argument(0)?]),
         _ => return None,
     })
