@@ -20,8 +20,9 @@ impl<'s> Lowerer<'s> {
         if !content.children.is_empty() {
             properties.push(Role::Element, entry(Draft::new(Kind::Text, opening.span()).text("children"), content));
         }
-        call.child(Role::Argument, properties)
-    }
+        // The grammar accepts any closing tag, but no compiler does.
+let stray = syntax.field("close_tag").filter(|closing| tag_name(*closing) != tag_name(opening));
+call.child(Role::Argument, properties).children(Role::Extra, stray.map(|tag| Draft::new(Kind::Error, tag.span()))) }
 
     /// A name in lower case is a tag of the host and no variable.
     fn component(&mut self, opening: Syntax<'s>) -> Draft<'s> {
@@ -70,6 +71,10 @@ impl<'s> Lowerer<'s> {
         }
         content
     }
+}
+
+fn tag_name(tag: Syntax<'_>) -> Option<&str> {
+    tag.field("name").map(Syntax::text)
 }
 
 /// Character references stay as written, so text that may hold one is told from a plain string.
