@@ -190,7 +190,11 @@ impl<'w> Builder<'_, '_, 'w> {
         provider.context.iter().for_each(|context| self.context(context, Some(position)));
         if provider.lifetime == Lifetime::Shared {
             Target::Node(provider.code).write(&mut self.hasher);
-            if results(provider.code).any(|value| mutability::levels(self.setting.library.link, value) > 0) {
+            let link = self.setting.library.link;
+            let is_closure = |value: Node<'w>| value.is(Kind::Function) && provider.code.contains(value);
+            if results(provider.code)
+                .any(|value| mutability::levels(link, value) > 0 || is_closure(link.value_of(value)))
+            {
                 self.share(format!("the fixture `{}`", provider.name));
             }
         }
@@ -286,6 +290,13 @@ impl<'w> Builder<'_, '_, 'w> {
         }
         if code.has(Flags::DAMAGED) {
             self.share(format!("a helper with a syntax error at {}:{}", code.path(), code.line()));
+        }
+        let is_memoised = code
+            .all(Role::Annotation)
+            .filter_map(Node::name)
+            .any(|name| name.contains("cache") || name.contains("memo"));
+        if is_memoised && results(code).any(|value| mutability::levels(library.link, value) > 0) {
+            self.share(format!("the cached result of `{}`", code.name().unwrap_or_default()));
         }
         let unit = library.unit(code, Form::Whole);
         self.entry.hazards.add(&Hazards::of(&unit));

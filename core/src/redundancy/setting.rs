@@ -121,8 +121,11 @@ impl<'r, 'w> Setting<'r, 'w> {
 
     fn add_lasting(&mut self, hook: Node<'w>) {
         let link = self.library.link;
-        let is_member =
-            |node: &Node<'w>| node.child(Role::Object).is_some_and(Node::is_receiver) || state::is_field(*node);
+        let is_member = |node: &Node<'w>| {
+            node.child(Role::Object).is_some_and(Node::is_receiver)
+                || state::is_field(*node)
+                || (node.is(Kind::Name) && node.binding().is_none())
+        };
         let written = link.value_of(hook).subtree().filter(|node| node.writer().is_some()).filter(is_member);
         let can_change =
             |member: &Node<'w>| member.initializer().is_none_or(|value| mutability::levels(link, value) > 0);
@@ -201,7 +204,9 @@ impl<'r, 'w> Setting<'r, 'w> {
         match reference {
             Reference::Fixed(target) => self.fixed(target, leads),
             Reference::Free(name, target)
-                if self.provider(name, Access::Name).is_some() || self.is_virtual(name, target) =>
+                if self.provider(name, Access::Name).is_some()
+                    || self.is_virtual(name, target)
+                    || self.is_made_by_hook(name, target) =>
             {
                 leads.push(Site::Member(name));
                 Key::Supplied(name)
@@ -261,6 +266,11 @@ impl<'r, 'w> Setting<'r, 'w> {
             }
         }
         Key::Identity(target.clone())
+    }
+
+    /// Whether a name is a global that only a run-once hook defines.
+    fn is_made_by_hook(&self, name: &str, target: &Target<'w>) -> bool {
+        !matches!(target, Target::Node(_)) && self.lasting_members.contains(name)
     }
 
     /// Whether a free name is a method that the run's class may override.

@@ -32,7 +32,7 @@ impl<'w> Library<'_, 'w> {
             let is_reassigned = |used: &Node<'w>| {
                 used.writer().is_some() && *used != variable && used.enclosing(Kind::Function) != home
             };
-            if uses.iter().any(is_reassigned) {
+            if uses.iter().any(|used| is_reassigned(used) || may_change_in_place(*used)) {
                 return true;
             }
             let levels = variable_levels(self.link, variable, STEPS);
@@ -74,7 +74,7 @@ impl<'w> Library<'_, 'w> {
         let (home, is_member) = (variable.module(), variable.owner().is_some());
         let at_home = self.is_test_code(variable) && !self.is_in_other_project(variable);
         let mut uses: Vec<_> = variable.occurrences().filter(|_| at_home).collect();
-        if !is_member && variable.enclosing(Kind::Function).is_some() {
+        if !is_member && variable.binding().is_some() && variable.enclosing(Kind::Function).is_some() {
             return uses;
         }
         let neighbours =
@@ -130,6 +130,17 @@ impl<'w> Library<'_, 'w> {
         let callee = statement.child(Role::Callee).filter(|_| statement.is(Kind::Call))?;
         self.link.follow(callee).function().filter(|helper| self.is_test_code(*helper))
     }
+}
+
+/// Whether a use may change even a number or a string: it takes its address, appends to it, or calls
+/// a method that is marked as destructive.
+fn may_change_in_place(used: Node<'_>) -> bool {
+    used.parent().is_some_and(|outer| match (outer.kind(), outer.text()) {
+        (Kind::Operator, "&") => outer.all(Role::Operand).count() == 1,
+        (Kind::Operator, "<<") => outer.child(Role::Operand) == Some(used) && outer.role() == Role::Statement,
+        (Kind::Member, name) => name.ends_with('!'),
+        _ => false,
+    })
 }
 
 pub(super) fn without_await(statement: Node<'_>) -> Node<'_> {

@@ -180,21 +180,24 @@ impl<'l, 'w> Reader<'l, 'w> {
             self.unit.implied.push(Reference::Fixed(Target::of(self.link.resolve(name), name)));
         }
         let number = self.number(Local::Binding(binding));
-        if scope.is(Kind::Class)
-            || self.renaming.is_visible(binding)
-            || (scope != root && self.is_seen_by_decorator(binding))
-        {
+        if scope.is(Kind::Class) || self.renaming.is_visible(binding) || self.is_seen_by_decorator(binding, root) {
             What::NamedLocal(number)
         } else {
             What::Local(number)
         }
     }
 
-    /// A decorator of the repository, or one that is configured, may read a function's signature.
-    fn is_seen_by_decorator(&self, binding: Node<'w>) -> bool {
-        let parameter = binding.parent().filter(|parent| parent.role() == Role::Parameter);
-        let mut decorators =
-            parameter.and_then(Node::parent).into_iter().flat_map(|function| function.all(Role::Annotation));
+    /// A decorator of the repository, or one that is configured, may read a function's name and signature.
+    fn is_seen_by_decorator(&self, binding: Node<'w>, root: Node<'w>) -> bool {
+        let parameter = binding
+            .parent()
+            .filter(|parent| parent.role() == Role::Parameter)
+            .or((binding.role() == Role::Name).then_some(binding));
+        let mut decorators = parameter
+            .and_then(Node::parent)
+            .filter(|function| *function != root)
+            .into_iter()
+            .flat_map(|function| function.all(Role::Annotation));
         decorators.any(|decorator| {
             !self.is_inert(decorator)
                 && decorator.child(Role::Value).is_some_and(|value| self.link.resolve(value).external_path().is_none())

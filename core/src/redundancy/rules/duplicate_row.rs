@@ -16,7 +16,7 @@ pub(super) const RULE: Rule = Rule {
 
 pub(super) fn check(court: &mut Court<'_>) {
     // The tests that run one table share its finding.
-    let mut tables: BTreeMap<(&str, u32), (Vec<&Repeat>, Vec<usize>)> = BTreeMap::new();
+    let mut tables: BTreeMap<_, (Vec<&Repeat>, Vec<usize>)> = BTreeMap::new();
     for test in (0..court.tests.len()).filter(|&test| court.tests[test].status == TestStatus::Analyzed) {
         for repeat in court.evidence.runs_of(test).flat_map(|run| &run.comparison.repeated_rows) {
             let (repeats, tests) = tables.entry((&repeat.rows.repeat.file, repeat.list)).or_default();
