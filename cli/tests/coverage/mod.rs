@@ -122,3 +122,12 @@ fn an_invariant_only_warns_and_an_early_return_is_not_quoted_as_the_guard() {
     let remedies = booking(early, &["len"], &[]).audit("").list("findings", &["remedy"]).concat();
     assert!(remedies.contains("the failure at `raise TypeError('guest')`"), "{remedies}");
 }
+
+#[test]
+fn a_function_that_tested_code_stores_may_be_called_with_anything() {
+    let source = format!("{SEATS}\nclass Desk:\n    def __init__(self):\n        self.handler = book\n");
+    let project = booking(&source, &["4"], &[]);
+    assert_eq!(axes(&project, ""), ["SHALLOW"; 3]);
+    project.append("test_inn.py", "\ndef test_desk():\n    from inn import Desk\n    assert Desk()\n");
+    assert_eq!(axes(&project, ""), ["UNKNOWN"; 3]);
+}

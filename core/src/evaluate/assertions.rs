@@ -209,7 +209,8 @@ impl<'w> Machine<'_, 'w> {
 
     /// Whether an expected value spells out a failure: an error, NaN, `[:error, …]`, `{ ok: false }`.
     fn names_failure(&self, expected: &Value<'w>) -> bool {
-        super::failures::spells_failure(self.link, expected)
+        matches!(expected.string(), Some("Invalid Date" | "NaN"))
+            || super::failures::spells_failure(self.link, expected)
     }
 
     /// Records that `truth` must hold.

@@ -16,6 +16,10 @@ impl<'w> Machine<'_, 'w> {
             let (old, operand) = (self.evaluate(target), self.evaluate_child(node, Role::Value));
             self.compound(node.text(), old, operand)
         };
+        // A function that production code stores may be called later, with any values.
+        if let (Data::Function(stored), Mode::Contract, Kind::Member) = (&value.data, self.mode, target.kind()) {
+            self.record_possible_call(stored.function);
+        }
         self.assign(target, value.clone());
         value
     }
