@@ -57,6 +57,18 @@ pub struct Assertion<'w> {
     pub reads_title: bool,
     /// [`Check::Null`] is about a missing value, in a language that tells that from null.
     pub undefined: bool,
+/// What the matcher is short for, where its check does not say.
+pub relation: Option<Relation>, }
+
+/// The spelled-out form of a matcher. Two with the same form pass for the same values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    /// This operator, or method such as `equals`, holds between the subject and the expected value.
+    Operator(&'static str),
+    /// The expected value is the subject's `length`, `size` or `len`, as the language calls it.
+    Size(&'static str),
+    /// The subject is not null.
+    NotNull,
 }
 
 impl<'w> Assertion<'w> {
@@ -71,7 +83,7 @@ impl<'w> Assertion<'w> {
             messages,
             continues: false,
             reads_title: false,
-            undefined: false,
+            undefined: false, relation: None,
         }
     }
 }

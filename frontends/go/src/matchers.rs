@@ -1,7 +1,7 @@
 //! The matchers of testify's `assert` and `require`.
 
 use testaudit_core::ir::Node;
-use testaudit_core::meaning::{Assertion, Check, Meaning};
+use testaudit_core::meaning::{Assertion, Check, Meaning, Relation};
 
 use crate::meaning::Failure;
 
@@ -86,10 +86,23 @@ pub(crate) fn assertion<'w>(name: &str, arguments: &[Node<'w>], failure: Failure
     let subject = operands.get(matcher.subject).copied();
     let expected = operands.iter().copied().filter(|operand| Some(*operand) != subject).collect();
     Some(Meaning::Assertion(Assertion {
-        negated: name == matcher.negation,
+        negated: name == matcher.negation, relation: relation(matcher.name),
         expected,
         messages: messages.to_vec(),
         continues: failure == Failure::Continues && name != "FailNow",
         ..Assertion::new(matcher.check, subject)
     }))
+}
+
+/// What a matcher is short for.
+fn relation(matcher: &str) -> Option<Relation> {
+    Some(match matcher {
+"Less" => Relation::Operator("<"),
+"LessOrEqual" => Relation::Operator("<="),
+"Greater" => Relation::Operator(">"),
+"GreaterOrEqual" => Relation::Operator(">="),
+"Len" => Relation::Size("len"),
+"Error" => Relation::NotNull,
+        _ => return None,
+    })
 }

@@ -2,7 +2,7 @@
 
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
-use testaudit_core::meaning::{Assertion, Check, Meaning};
+use testaudit_core::meaning::{Assertion, Check, Meaning, Relation};
 
 use crate::names::{argument, external_path, last_name};
 
@@ -169,7 +169,7 @@ fn comparison<'w>(call: Node<'w>, name: &str) -> Option<Assertion<'w>> {
         negated,
         expected: operands.iter().skip(1).copied().collect(),
         messages: call.argument(message).filter(|_| !after_spread).into_iter().chain(messages(call)).collect(),
-        reads_title: method.to_lowercase().contains("snapshot"),
+        relation: relation(name), reads_title: method.to_lowercase().contains("snapshot"),
         ..Assertion::new(check, Some(*operands.first()?))
     })
 }
@@ -182,4 +182,18 @@ fn messages(call: Node<'_>) -> Vec<Node<'_>> {
 /// `assertLogs` is content with an INFO record unless its level says otherwise.
 fn expects_an_error_log(call: Node<'_>) -> bool {
     argument(call, 1, "level").is_some_and(|level| matches!(level.text(), "WARN" | "WARNING" | "ERROR" | "CRITICAL"))
+}
+
+/// What a method of `TestCase` is short for, apart from its negation.
+fn relation(matcher: &str) -> Option<Relation> {
+    Some(match matcher {
+"assertEqual" | "assertEquals" => Relation::Operator("=="),
+"assertIs" | "assertIsNot" => Relation::Operator("==="),
+"assertIn" | "assertNotIn" => Relation::Operator("in"),
+"assertLess" => Relation::Operator("<"),
+"assertLessEqual" => Relation::Operator("<="),
+"assertGreater" => Relation::Operator(">"),
+"assertGreaterEqual" => Relation::Operator(">="),
+        _ => return None,
+    })
 }

@@ -3,6 +3,7 @@
 //! Each step is hashed together with the earlier steps that touch its objects. Swapping independent
 //! statements then changes nothing, and an equal hash means that a check saw the same history.
 
+mod facts;
 mod objects;
 mod values;
 

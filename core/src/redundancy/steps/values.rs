@@ -2,24 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::facts::{self, Facts};
 use super::objects::{Statement, local};
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::meaning::{Assertion, Check, Meaning};
+use crate::redundancy::checks::is_check;
 use crate::redundancy::compare::Body;
 use crate::redundancy::read::{Reference, Token, What, children};
 use crate::redundancy::{mix, mix_text};
-
-/// Stands for a check against `undefined`; no other `Other` gets this far.
-const MISSING: Check = Check::Other;
-
-/// A check in the form that all its spellings share.
-struct PlainCheck<'w> {
-    check: Check,
-    negated: bool,
-    continues: bool,
-    subject: Option<Node<'w>>,
-    literal: Option<Node<'w>>,
-}
 
 pub(super) struct Values<'b, 's, 'r, 'w> {
     body: &'b Body<'s, 'r, 'w>,
@@ -29,7 +19,7 @@ pub(super) struct Values<'b, 's, 'r, 'w> {
     /// The locals that the current statement is the first to name.
     fresh: Vec<u32>,
     /// How often each value was declared: two objects that are built alike are still two.
-    declared: FxHashMap<u64, u64>,
+    declared: FxHashMap<u64, u64>, facts: Facts<'w>,
 }
 
 impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
@@ -40,7 +30,7 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
             keys: body.short_keys(),
             locals: FxHashMap::default(),
             fresh: Vec::new(),
-            declared: FxHashMap::default(),
+            declared: FxHashMap::default(), facts: Facts::default(),
         }
     }
 
@@ -74,7 +64,7 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
 
     fn fold(&mut self, position: usize, without: Option<usize>) -> u64 {
         let (tokens, node) = (self.tokens, self.tokens[position].node);
-        if let Some(hash) = self.plain_check(node).and_then(|check| self.fold_check(&check, position)) {
+        if let Some(hash) = self.fold_plain(position, without) {
             return hash;
         }
         let mut hash = match (tokens[position].what, local(&tokens[position])) {
@@ -86,9 +76,9 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
         for child in
             children(tokens, position).filter(|&child| Some(child) != without && tokens[child].role != Role::Message)
         {
-            hash = mix(mix(hash, tokens[child].role as u64), self.fold(child, None));
-        }
-        hash
+            hash = mix(mix(hash, tokens[child].role as u64), self.fold(child, None)); }
+if node.kind().is_literal() { self.facts.add_literal(hash, node); }
+hash
     }
 
     fn local(&mut self, number: u32) -> u64 {
@@ -98,93 +88,79 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
         })
     }
 
-    fn fold_check(&mut self, check: &PlainCheck<'w>, position: usize) -> Option<u64> {
-        let inside = position..position + self.tokens[position].size as usize;
-        let subject = match check.subject {
-            Some(subject) => Some(inside.skip(1).find(|&part| self.tokens[part].node == subject)?),
-            None => None,
-        };
-        let traits = (check.check_code()) << 2 | u64::from(check.negated) << 1 | u64::from(check.continues);
-        Some(mix(mix(traits, check.literal.map_or(0, syntax)), subject.map_or(0, |subject| self.fold(subject, None))))
+    /// The hash of a part of the tokens at `position`.
+    fn fold_part(&mut self, position: usize, part: Node<'w>) -> Option<u64> {
+        let mut inside = position + 1..position + self.tokens[position].size as usize;
+        let found = inside.find(|&token| self.tokens[token].node == part)?;
+        Some(self.fold(found, None))
     }
 
-    fn plain_check(&self, node: Node<'w>) -> Option<PlainCheck<'w>> {
-        if node.is(Kind::Assert) {
-            return Some(of_condition(node.child(Role::Condition)?));
+    fn fold_parts(&mut self, position: usize, parts: impl Iterator<Item = Node<'w>>) -> Option<Vec<u64>> {
+        parts.map(|part| self.fold_part(position, part)).collect()
+    }
+
+    /// The hash that a check, comparison or size shares with its other spellings.
+    fn fold_plain(&mut self, position: usize, without: Option<usize>) -> Option<u64> {
+        let node = self.tokens[position].node;
+        if let Some((measure, measured)) = measurement(node) {
+            return Some(facts::size(measure, self.fold_part(position, measured)?));
         }
-        let meaning = self.body.link.meaning(node).filter(|_| !node.is(Kind::Name))?;
-        let Meaning::Assertion(assertion) = &*meaning else { return None };
-        let literal = match (assertion.check, &assertion.expected[..]) {
-            (Check::Null, []) if assertion.undefined => return Some(PlainCheck::missing(assertion)),
-            (Check::Null | Check::True | Check::False | Check::Truthy, []) => None,
-            (Check::Equal | Check::Identical, &[literal]) if literal.kind().is_literal() => Some(literal),
+        let (fact, continues) = match node.kind() {
+            Kind::Operator if Facts::OPERATORS.contains(&node.text()) => {
+                let operands = self.fold_parts(position, node.all(Role::Operand))?;
+                return self.facts.of_operator(node.text(), &operands);
+            }
+            Kind::Assert => {
+                let condition = self.fold_part(position, node.child(Role::Condition)?)?;
+                (self.facts.truth(condition), false)
+            }
+            Kind::Branch if without.is_some() || node.child(Role::Initial).is_none() => self.failing_branch(position)?,
+            Kind::Call | Kind::Member => self.assertion(position)?,
             _ => return None,
         };
+        Some(mix(mix(Kind::Assert as u64, fact), continues.into()))
+    }
+
+    /// What a branch that only fails the test demands, and whether the test goes on without it.
+    fn failing_branch(&mut self, position: usize) -> Option<(u64, bool)> {
+        let branch = Some(self.tokens[position].node).filter(|branch| branch.child(Role::Else).is_none())?;
+        let mut statements = branch.child(Role::Then)?.statements();
+        let meaning = self.body.link.meaning(statements.next().filter(|_| statements.next().is_none())?)?;
+        let &Meaning::Assertion(Assertion { check: Check::Fail, continues, .. }) = &*meaning else { return None };
+        let condition = self.fold_part(position, branch.child(Role::Condition)?)?;
+        Some((self.facts.falsehood(condition), continues))
+    }
+
+    fn assertion(&mut self, position: usize) -> Option<(u64, bool)> {
+        let node = self.tokens[position].node;
+        let meaning = self.body.link.meaning(node)?;
+        let Meaning::Assertion(assertion) = &*meaning else { return None };
         // Any other argument, such as a tolerance, is a part of the check too.
-        let is_known = |part: Node<'w>| {
-            assertion
-                .subject
-                .iter()
-                .chain(&assertion.expected)
-                .chain(&assertion.messages)
-                .any(|known| known.contains(part))
+        let parts = || assertion.subject.iter().chain(&assertion.expected).chain(&assertion.messages);
+        let is_more = |literal: Node<'w>| literal.role() != Role::Key && !parts().any(|part| part.contains(literal));
+        // Nested checks would be read twice at each level.
+        let holds_checks = || parts().flat_map(|part| part.subtree()).any(|part| is_check(self.body.link, part));
+        if node.subtree().filter(|part| part.kind().is_literal()).any(is_more) || holds_checks() {
+            return None;
+        }
+        let subject = match assertion.subject {
+            Some(subject) => self.fold_part(position, subject)?,
+            None => 0,
         };
-        let has_more =
-            node.subtree().any(|part| part.kind().is_literal() && part.role() != Role::Key && !is_known(part));
-        let (check, negated, continues, subject) =
-            (assertion.check, assertion.negated, assertion.continues, assertion.subject);
-        (!has_more).then(|| PlainCheck { check, negated, continues, subject, literal }.shortened())
+        let expected = self.fold_parts(position, assertion.expected.iter().copied())?;
+        Some((self.facts.of_assertion(assertion, subject, &expected)?, assertion.continues))
     }
 }
 
-impl<'w> PlainCheck<'w> {
-    fn missing(assertion: &Assertion<'w>) -> Self {
-        let (negated, continues, subject) = (assertion.negated, assertion.continues, assertion.subject);
-        PlainCheck { check: MISSING, negated, continues, subject, literal: None }
-    }
-
-    /// A comparison with null or a boolean as its shorthand. Text, and a number where
-    /// the language has one type of them, is equal just when it is identical.
-    fn shortened(self) -> Self {
-        let shorthand = |check| PlainCheck { check, literal: None, ..self };
-        match self.literal.map(|literal| (literal.kind(), literal.text(), literal.tag())) {
-            Some((Kind::Null, _, "undefined")) => shorthand(MISSING),
-            Some((Kind::Null, ..)) => shorthand(Check::Null),
-            Some((Kind::Boolean, "true", _)) => shorthand(Check::True),
-            Some((Kind::Boolean, ..)) => shorthand(Check::False),
-            Some((Kind::Text, ..) | (_, _, "number")) => PlainCheck { check: Check::Equal, ..self },
-            _ => self,
-        }
-    }
-
-    fn check_code(&self) -> u64 {
-        let checks = [Check::Equal, Check::Identical, Check::Null, Check::True, Check::False, Check::Truthy];
-        checks.iter().take_while(|check| **check != self.check).count() as u64
-    }
-}
-
-fn of_condition(condition: Node<'_>) -> PlainCheck<'_> {
-    let truthy =
-        PlainCheck { check: Check::Truthy, negated: false, continues: false, subject: Some(condition), literal: None };
-    let operands: Vec<_> = condition.all(Role::Operand).collect();
-    match (condition.text(), &operands[..]) {
-        ("!", &[subject]) => PlainCheck { negated: true, subject: Some(subject), ..truthy },
-        // `== None` and `is None` are two operators, so only the strict one has a shorthand.
-        (operator @ ("===" | "!=="), &[subject, literal]) if literal.kind().is_literal() && !literal.is(Kind::Text) => {
-            let (negated, subject, literal) = (operator == "!==", Some(subject), Some(literal));
-            PlainCheck { check: Check::Identical, negated, subject, literal, ..truthy }.shortened()
-        }
-        (operator @ ("==" | "!="), &[subject, literal] | &[literal, subject]) if literal.kind().is_literal() => {
-            PlainCheck {
-                check: Check::Equal,
-                negated: operator == "!=",
-                subject: Some(subject),
-                literal: Some(literal),
-                ..truthy
-            }
-        }
-        _ => truthy,
-    }
+/// The name and the object of `x.length`, `x.size()` or `len(x)`.
+fn measurement(node: Node<'_>) -> Option<(&str, Node<'_>)> {
+    let measured = match (node.kind(), node.name()?, node.all(Role::Argument).count()) {
+        (Kind::Member, "length", _) if node.tag().is_empty() => node.child(Role::Object),
+        (Kind::Call, "size", 0) if node.child(Role::Callee)?.tag().is_empty() && node.child(Role::Block).is_none() => node.receiver(),
+        (Kind::Call, "len", 1) if node.receiver().is_none() => node.argument(0),
+        _ => None,
+    };
+    node.name().zip(measured)
 }
 
 fn syntax(node: Node<'_>) -> u64 {

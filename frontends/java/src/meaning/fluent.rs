@@ -2,7 +2,7 @@
 
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
-use testaudit_core::meaning::{Assertion, Check};
+use testaudit_core::meaning::{Assertion, Check, Relation};
 
 use super::{expected, is_named, next_link, receiver_type};
 use crate::libraries::lists;
@@ -89,5 +89,19 @@ fn checking<'w>(subject: Node<'w>, checks: &[Node<'w>]) -> Option<Assertion<'w>>
     let known = CHECKS.iter().find(|(names, ..)| checks.len() == 1 && lists(names, name));
     let (check, negated) = known.map_or((Check::Other, false), |&(_, check, negated)| (check, negated));
     let expected = checks.iter().flat_map(|link| link.positional()).map(expected).collect();
-    Some(Assertion { negated, expected, ..Assertion::new(check, Some(subject)) })
+    let relation = relation(name).filter(|_| checks.len() == 1);
+Some(Assertion { negated, expected, relation, ..Assertion::new(check, Some(subject)) })
+}
+
+/// What a link is short for, apart from its negation.
+fn relation(matcher: &str) -> Option<Relation> {
+    Some(match matcher {
+"isEqualTo" | "isNotEqualTo" => Relation::Operator("equals"),
+"isLessThan" => Relation::Operator("<"),
+"isLessThanOrEqualTo" => Relation::Operator("<="),
+"isGreaterThan" => Relation::Operator(">"),
+"isGreaterThanOrEqualTo" => Relation::Operator(">="),
+"hasSize" => Relation::Size("size"),
+        _ => return None,
+    })
 }

@@ -2,7 +2,7 @@
 
 use testaudit_core::ir::Node;
 use testaudit_core::link::Link;
-use testaudit_core::meaning::{Assertion, Check};
+use testaudit_core::meaning::{Assertion, Check, Relation};
 
 use super::{expected, receiver_type};
 use crate::libraries::lists;
@@ -68,7 +68,8 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>, path: &str) -> Opti
     {
         arguments.swap(0, 1);
     }
-    assertion.subject = Some(*arguments.get(arity - 1)?);
+    assertion.relation = (assertion.check == Check::Equal).then_some(Relation::Operator("equals"));
+assertion.subject = Some(*arguments.get(arity - 1)?);
     arguments.remove(arity - 1);
     assertion.expected = arguments.into_iter().map(expected).collect();
     Some(assertion)

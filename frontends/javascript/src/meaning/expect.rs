@@ -3,7 +3,7 @@
 
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
-use testaudit_core::meaning::{Assertion, Check};
+use testaudit_core::meaning::{Assertion, Check, Relation};
 
 use crate::nodes::{external_path, uncast};
 
@@ -149,7 +149,8 @@ fn apply<'w>(assertion: &mut Assertion<'w>, links: &[(&str, Option<Node<'w>>)]) 
     } else if assertion.check == Check::Other {
         // Another call in the chain may move it on to a part of the subject.
         let is_direct = raising.is_some() || links.iter().rev().skip(1).all(|(_, call)| call.is_none());
-        match listed(matcher).filter(|_| is_direct) {
+        assertion.relation = relation(matcher).filter(|_| links.iter().all(|(word, _)| *word == matcher || *word == "not"));
+match listed(matcher).filter(|_| is_direct) {
             Some((_, Check::Identical, _)) if has("deep") => assertion.check = Check::Equal,
             Some(&(_, check, opposite)) => {
                 (assertion.check, assertion.negated) = (check, assertion.negated != opposite)
@@ -171,4 +172,16 @@ fn response_check(call: Node<'_>) -> Option<Assertion<'_>> {
     let mut assertion = Assertion::new(if is_status { Check::Status(None) } else { Check::Other }, Some(request));
     assertion.expected.extend(call.positional());
     Some(assertion)
+}
+
+/// What a matcher is short for.
+fn relation(matcher: &str) -> Option<Relation> {
+    Some(match matcher {
+"toBeLessThan" => Relation::Operator("<"),
+"toBeLessThanOrEqual" => Relation::Operator("<="),
+"toBeGreaterThan" => Relation::Operator(">"),
+"toBeGreaterThanOrEqual" => Relation::Operator(">="),
+"toHaveLength" => Relation::Size("length"),
+        _ => return None,
+    })
 }
