@@ -57,8 +57,9 @@ pub struct Assertion<'w> {
     pub reads_title: bool,
     /// [`Check::Null`] is about a missing value, in a language that tells that from null.
     pub undefined: bool,
-/// What the matcher is short for, where its check does not say.
-pub relation: Option<Relation>, }
+    /// What the matcher is short for, where its check does not say.
+    pub relation: Option<Relation>,
+}
 
 /// The spelled-out form of a matcher. Two with the same form pass for the same values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,7 +84,8 @@ impl<'w> Assertion<'w> {
             messages,
             continues: false,
             reads_title: false,
-            undefined: false, relation: None,
+            undefined: false,
+            relation: None,
         }
     }
 }

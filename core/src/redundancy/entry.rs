@@ -298,6 +298,9 @@ impl<'w> Builder<'_, '_, 'w> {
         if is_memoised && results(code).any(|value| mutability::levels(library.link, value) > 0) {
             self.share(format!("the cached result of `{}`", code.name().unwrap_or_default()));
         }
+        if let Some(field) = state::kept_on_lasting_receiver(code) {
+            self.share(format!("`{}`", field.text()));
+        }
         let unit = library.unit(code, Form::Whole);
         self.entry.hazards.add(&Hazards::of(&unit));
         // It counts by identity, but the variables that it captures may be set anew by each context.

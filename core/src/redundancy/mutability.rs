@@ -131,7 +131,10 @@ fn builds_a_constant<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
         return false;
     };
     let is_record = class.child(Role::Parameter).is_some();
-    let is_plain_method = |member: Node<'w>| member.is(Kind::Function) && !member.has(Flags::CONSTRUCTOR);
+    let takes_a_pointer =
+        |member: Node<'w>| member.all(Role::Receiver).flat_map(Node::children).any(|part| part.is(Kind::Operator));
+    let is_plain_method =
+        |member: Node<'w>| member.is(Kind::Function) && !member.has(Flags::CONSTRUCTOR) && !takes_a_pointer(member);
     let sets_a_member = |member: Node<'w>| {
         member.subtree().any(|node| matches!(node.kind(), Kind::Member | Kind::Index) && node.writer().is_some())
     };

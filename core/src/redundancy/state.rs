@@ -17,6 +17,20 @@ pub(super) fn is_field(variable: Node<'_>) -> bool {
     variable.owner().is_some() && !is_static(variable)
 }
 
+/// A field that a method, or one of a class's, assigns on the class itself or on an enumeration's member.
+pub(super) fn kept_on_lasting_receiver(code: Node<'_>) -> Option<Node<'_>> {
+    let lasts = |method: &Node<'_>| {
+        method.is(Kind::Function)
+            && !method.has(Flags::CONSTRUCTOR)
+            && method.owner().is_some_and(|class| method.has(Flags::STATIC) || class.tag() == "enum")
+    };
+    let is_assigned_field = |node: &Node<'_>| {
+        let is_own = node.child(Role::Object).is_some_and(Node::is_receiver) || node.binding().is_some_and(is_field);
+        node.writer().is_some() && is_own && node.enclosing(Kind::Class).is_some_and(|class| class.contains(code))
+    };
+    std::iter::once(code).chain(code.all(Role::Member)).filter(lasts).flat_map(Node::subtree).find(is_assigned_field)
+}
+
 impl<'w> Library<'_, 'w> {
     /// Whether some test may assign the variable, or change the object in it.
     pub fn is_state(&self, variable: Node<'w>) -> bool {

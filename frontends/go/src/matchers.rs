@@ -86,7 +86,8 @@ pub(crate) fn assertion<'w>(name: &str, arguments: &[Node<'w>], failure: Failure
     let subject = operands.get(matcher.subject).copied();
     let expected = operands.iter().copied().filter(|operand| Some(*operand) != subject).collect();
     Some(Meaning::Assertion(Assertion {
-        negated: name == matcher.negation, relation: relation(matcher.name),
+        negated: name == matcher.negation,
+        relation: relation(matcher.name),
         expected,
         messages: messages.to_vec(),
         continues: failure == Failure::Continues && name != "FailNow",
@@ -97,12 +98,12 @@ pub(crate) fn assertion<'w>(name: &str, arguments: &[Node<'w>], failure: Failure
 /// What a matcher is short for.
 fn relation(matcher: &str) -> Option<Relation> {
     Some(match matcher {
-"Less" => Relation::Operator("<"),
-"LessOrEqual" => Relation::Operator("<="),
-"Greater" => Relation::Operator(">"),
-"GreaterOrEqual" => Relation::Operator(">="),
-"Len" => Relation::Size("len"),
-"Error" => Relation::NotNull,
+        "Less" => Relation::Operator("<"),
+        "LessOrEqual" => Relation::Operator("<="),
+        "Greater" => Relation::Operator(">"),
+        "GreaterOrEqual" => Relation::Operator(">="),
+        "Len" => Relation::Size("len"),
+        "Error" => Relation::NotNull,
         _ => return None,
     })
 }

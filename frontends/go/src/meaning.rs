@@ -5,7 +5,6 @@ use testaudit_core::link::Link;
 use testaudit_core::meaning::{Assertion, Check, Meaning};
 use testaudit_syntax::locals::is_of_local_class;
 
-
 use crate::matchers;
 use crate::packages::BASIC_TYPES;
 use crate::suite::expected_output;
@@ -52,7 +51,7 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     if let Some(path) = link.follow(callee).external_path() {
         return of_function(call, path, &arguments());
     }
-    let is_conversion = link.follow(callee).class().is_some();
+    let is_conversion = link.follow(callee).class().is_some_and(|class| !has_pointer_method(link, class));
     if is_conversion || call.parent().is_some_and(|constant| constant.has(Flags::FINAL)) {
         return Some(Meaning::Immutable);
     }
@@ -78,9 +77,9 @@ pub(crate) enum Failure {
 
 fn of_function<'w>(call: Node<'w>, path: &str, arguments: &[Node<'w>]) -> Option<Meaning<'w>> {
     if spells_names(path, arguments) && arguments.iter().copied().any(is_of_local_class) {
- return Some(Meaning::Reflection("it reads the names in a local type"));
-}
-if is_immutable(path) {
+        return Some(Meaning::Reflection("it reads the names in a local type"));
+    }
+    if is_immutable(path) {
         return Some(Meaning::Immutable);
     }
     let (package, function) = path.rsplit_once('.')?;
@@ -142,6 +141,12 @@ fn printed_by_example<'w>(call: Node<'w>, function: &str, arguments: &[Node<'w>]
     let subject = expected.iter().skip(first_value).position(|argument| !argument.kind().is_literal())? + first_value;
     let subject = expected.remove(subject);
     Some(Meaning::Assertion(Assertion { expected, continues: true, ..Assertion::new(Check::Other, Some(subject)) }))
+}
+
+/// Such a method may change the variable that it is called on, even a number.
+fn has_pointer_method<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    let receiver_type = |method: Node<'w>| method.child(Role::Receiver)?.child(Role::Type);
+    link.frontend().members(link, class).into_iter().filter_map(receiver_type).any(|written| written.is(Kind::Operator))
 }
 
 fn outermost_function(node: Node<'_>) -> Option<Node<'_>> {

@@ -169,7 +169,8 @@ fn comparison<'w>(call: Node<'w>, name: &str) -> Option<Assertion<'w>> {
         negated,
         expected: operands.iter().skip(1).copied().collect(),
         messages: call.argument(message).filter(|_| !after_spread).into_iter().chain(messages(call)).collect(),
-        relation: relation(name), reads_title: method.to_lowercase().contains("snapshot"),
+        relation: relation(name),
+        reads_title: method.to_lowercase().contains("snapshot"),
         ..Assertion::new(check, Some(*operands.first()?))
     })
 }
@@ -187,13 +188,13 @@ fn expects_an_error_log(call: Node<'_>) -> bool {
 /// What a method of `TestCase` is short for, apart from its negation.
 fn relation(matcher: &str) -> Option<Relation> {
     Some(match matcher {
-"assertEqual" | "assertEquals" => Relation::Operator("=="),
-"assertIs" | "assertIsNot" => Relation::Operator("==="),
-"assertIn" | "assertNotIn" => Relation::Operator("in"),
-"assertLess" => Relation::Operator("<"),
-"assertLessEqual" => Relation::Operator("<="),
-"assertGreater" => Relation::Operator(">"),
-"assertGreaterEqual" => Relation::Operator(">="),
+        "assertEqual" | "assertEquals" => Relation::Operator("=="),
+        "assertIs" | "assertIsNot" => Relation::Operator("==="),
+        "assertIn" | "assertNotIn" => Relation::Operator("in"),
+        "assertLess" => Relation::Operator("<"),
+        "assertLessEqual" => Relation::Operator("<="),
+        "assertGreater" => Relation::Operator(">"),
+        "assertGreaterEqual" => Relation::Operator(">="),
         _ => return None,
     })
 }

@@ -5,7 +5,6 @@ use testaudit_core::link::Link;
 use testaudit_core::meaning::Meaning;
 use testaudit_syntax::locals::is_of_local_class;
 
-
 use crate::assertions;
 use crate::names::{external_path, last_name, parameter_of};
 
@@ -136,9 +135,10 @@ pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         return Some(Meaning::Inert);
     }
     if reads_current_test(node) {
- return Some(Meaning::ReadsTitle("it reads the name of the running test"));
-}
-match node.kind() { Kind::Call => assertions::of_call(link, node).or_else(|| of_call(link, node)),
+        return Some(Meaning::ReadsTitle("it reads the name of the running test"));
+    }
+    match node.kind() {
+        Kind::Call => assertions::of_call(link, node).or_else(|| of_call(link, node)),
         Kind::With => assertions::of_with(link, node),
         Kind::Member => of_member(node),
         Kind::Name => of_name(node),
@@ -169,9 +169,9 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
         return Some(Meaning::Reflection(reason));
     }
     if matches!(path, "vars" | "dir" | "inspect.getmembers") && call.argument(0).is_some_and(is_of_local_class) {
- return Some(Meaning::Reflection(READS_MEMBERS));
-}
-if name == "setattr" && call.argument(0).is_some_and(|class| has_earlier_instance(class, call)) {
+        return Some(Meaning::Reflection(READS_MEMBERS));
+    }
+    if name == "setattr" && call.argument(0).is_some_and(|class| has_earlier_instance(class, call)) {
         return Some(Meaning::Reflection(PATCHES_A_CLASS));
     }
     if path == "globals" {
@@ -198,8 +198,12 @@ fn of_member(member: Node<'_>) -> Option<Meaning<'_>> {
     let object = member.child(Role::Object)?;
     match member.text() {
         "_testMethodName" | "_testMethodDoc" => Some(Meaning::ReadsTitle("it reads the name of the running test")),
-        "__name__" | "__qualname__" | "__code__" if local_definition(object).is_some() || instance_behind(object).is_some_and(is_of_local_class) => { Some(Meaning::Reflection("it reads the name of one of its own definitions")) }
-"__dict__" if is_of_local_class(object) => Some(Meaning::Reflection(READS_MEMBERS)),
+        "__name__" | "__qualname__" | "__code__"
+            if local_definition(object).is_some() || instance_behind(object).is_some_and(is_of_local_class) =>
+        {
+            Some(Meaning::Reflection("it reads the name of one of its own definitions"))
+        }
+        "__dict__" if is_of_local_class(object) => Some(Meaning::Reflection(READS_MEMBERS)),
         "__name__" | "__qualname__" if is_own_class(object) => {
             Some(Meaning::ReadsTitle("it reads the name of its class"))
         }

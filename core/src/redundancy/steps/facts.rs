@@ -21,7 +21,7 @@ pub(super) struct Facts<'w> {
 impl<'w> Facts<'w> {
     pub const OPERATORS: &'static [&'static str] = &["!", "==", "!=", "===", "!==", "<", "<=", ">", ">=", "in"];
 
-pub fn add_literal(&mut self, hash: u64, literal: Node<'w>) {
+    pub fn add_literal(&mut self, hash: u64, literal: Node<'w>) {
         self.literals.insert(hash, literal);
     }
 
@@ -29,9 +29,7 @@ pub fn add_literal(&mut self, hash: u64, literal: Node<'w>) {
     pub fn of_operator(&mut self, operator: &str, operands: &[u64]) -> Option<u64> {
         match (operator, operands) {
             ("!", &[value]) => Some(self.truth(value) ^ NOT),
-            (_, &[left, right]) => {
-                Some(self.comparison(operator, left, right))
-            }
+            (_, &[left, right]) => Some(self.comparison(operator, left, right)),
             _ => None,
         }
     }

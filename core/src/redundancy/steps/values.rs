@@ -19,7 +19,8 @@ pub(super) struct Values<'b, 's, 'r, 'w> {
     /// The locals that the current statement is the first to name.
     fresh: Vec<u32>,
     /// How often each value was declared: two objects that are built alike are still two.
-    declared: FxHashMap<u64, u64>, facts: Facts<'w>,
+    declared: FxHashMap<u64, u64>,
+    facts: Facts<'w>,
 }
 
 impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
@@ -30,7 +31,8 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
             keys: body.short_keys(),
             locals: FxHashMap::default(),
             fresh: Vec::new(),
-            declared: FxHashMap::default(), facts: Facts::default(),
+            declared: FxHashMap::default(),
+            facts: Facts::default(),
         }
     }
 
@@ -76,9 +78,12 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
         for child in
             children(tokens, position).filter(|&child| Some(child) != without && tokens[child].role != Role::Message)
         {
-            hash = mix(mix(hash, tokens[child].role as u64), self.fold(child, None)); }
-if node.kind().is_literal() { self.facts.add_literal(hash, node); }
-hash
+            hash = mix(mix(hash, tokens[child].role as u64), self.fold(child, None));
+        }
+        if node.kind().is_literal() {
+            self.facts.add_literal(hash, node);
+        }
+        hash
     }
 
     fn local(&mut self, number: u32) -> u64 {
@@ -114,7 +119,9 @@ hash
                 let condition = self.fold_part(position, node.child(Role::Condition)?)?;
                 (self.facts.truth(condition), false)
             }
-            Kind::Branch if without.is_some() || node.child(Role::Initial).is_none() => self.failing_branch(position)?,
+            Kind::Branch if without.is_some() || node.child(Role::Initial).is_none() => {
+                self.failing_branch(position)?
+            }
             Kind::Call | Kind::Member => self.assertion(position)?,
             _ => return None,
         };
@@ -156,7 +163,9 @@ hash
 fn measurement(node: Node<'_>) -> Option<(&str, Node<'_>)> {
     let measured = match (node.kind(), node.name()?, node.all(Role::Argument).count()) {
         (Kind::Member, "length", _) if node.tag().is_empty() => node.child(Role::Object),
-        (Kind::Call, "size", 0) if node.child(Role::Callee)?.tag().is_empty() && node.child(Role::Block).is_none() => node.receiver(),
+        (Kind::Call, "size", 0) if node.child(Role::Callee)?.tag().is_empty() && node.child(Role::Block).is_none() => {
+            node.receiver()
+        }
         (Kind::Call, "len", 1) if node.receiver().is_none() => node.argument(0),
         _ => None,
     };

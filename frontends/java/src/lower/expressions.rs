@@ -21,11 +21,14 @@ impl<'s> Lowering {
         };
         let call = Draft::new(Kind::Call, syntax.span()).child(Role::Callee, callee);
         let mut call = self.with_arguments(call, syntax);
-// The heading of a group of checks is only shown when one of them fails.
-if let Some(heading) = call.children.get_mut(1).filter(|first| method.text() == "assertAll" && first.kind == Kind::Text) {
- heading.role = Role::Message;
-}
-call.children(Role::Extra, self.lower_field(syntax, "type_arguments")) }
+        // The heading of a group of checks is only shown when one of them fails.
+        if let Some(heading) =
+            call.children.get_mut(1).filter(|first| method.text() == "assertAll" && first.kind == Kind::Text)
+        {
+            heading.role = Role::Message;
+        }
+        call.children(Role::Extra, self.lower_field(syntax, "type_arguments"))
+    }
 
     pub(super) fn constructor_call(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
         let call = self.shaped_without(syntax, Kind::Call, &[("constructor", Role::Callee)], &["arguments"]);

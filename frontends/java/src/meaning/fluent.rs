@@ -90,18 +90,18 @@ fn checking<'w>(subject: Node<'w>, checks: &[Node<'w>]) -> Option<Assertion<'w>>
     let (check, negated) = known.map_or((Check::Other, false), |&(_, check, negated)| (check, negated));
     let expected = checks.iter().flat_map(|link| link.positional()).map(expected).collect();
     let relation = relation(name).filter(|_| checks.len() == 1);
-Some(Assertion { negated, expected, relation, ..Assertion::new(check, Some(subject)) })
+    Some(Assertion { negated, expected, relation, ..Assertion::new(check, Some(subject)) })
 }
 
 /// What a link is short for, apart from its negation.
 fn relation(matcher: &str) -> Option<Relation> {
     Some(match matcher {
-"isEqualTo" | "isNotEqualTo" => Relation::Operator("equals"),
-"isLessThan" => Relation::Operator("<"),
-"isLessThanOrEqualTo" => Relation::Operator("<="),
-"isGreaterThan" => Relation::Operator(">"),
-"isGreaterThanOrEqualTo" => Relation::Operator(">="),
-"hasSize" => Relation::Size("size"),
+        "isEqualTo" | "isNotEqualTo" => Relation::Operator("equals"),
+        "isLessThan" => Relation::Operator("<"),
+        "isLessThanOrEqualTo" => Relation::Operator("<="),
+        "isGreaterThan" => Relation::Operator(">"),
+        "isGreaterThanOrEqualTo" => Relation::Operator(">="),
+        "hasSize" => Relation::Size("size"),
         _ => return None,
     })
 }

@@ -69,7 +69,7 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>, path: &str) -> Opti
         arguments.swap(0, 1);
     }
     assertion.relation = (assertion.check == Check::Equal).then_some(Relation::Operator("equals"));
-assertion.subject = Some(*arguments.get(arity - 1)?);
+    assertion.subject = Some(*arguments.get(arity - 1)?);
     arguments.remove(arity - 1);
     assertion.expected = arguments.into_iter().map(expected).collect();
     Some(assertion)

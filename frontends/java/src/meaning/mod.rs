@@ -13,7 +13,6 @@ use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::{Assertion, Check, Meaning};
 use testaudit_syntax::locals::is_of_local_class;
 
-
 use crate::annotations::class_literal;
 use crate::libraries::lists;
 use crate::names;
@@ -67,9 +66,10 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     } else if reads_title(link, call, &callee) {
         Meaning::ReadsTitle("it can learn the name of the running test")
     } else if name == "getClass" && is_on_this(call) {
-        Meaning::OwnFile} else if name == "eval" && names::imports(call.module()).any(|import| import.text().starts_with("javax.script")) {
- Meaning::Reflection("it evaluates a string as code")
-} else if reads_local_class(link, call) {
+        Meaning::OwnFile
+    } else if name == "eval" && names::imports(call.module()).any(|import| import.text().starts_with("javax.script")) {
+        Meaning::Reflection("it evaluates a string as code")
+    } else if reads_local_class(link, call) {
         Meaning::Reflection("it reads a local class by reflection")
     } else if lists(SELECTORS, name) && callee.function().is_none() {
         Meaning::Selects(call.positional().filter(|argument| argument.is(Kind::Text)).take(1).collect())
@@ -131,17 +131,17 @@ fn reads_title<'w>(link: &Link<'w>, call: Node<'w>, callee: &Definition<'w>) -> 
             call.receiver().is_some_and(|object| object.is(Kind::Construct) || object.name() == Some("currentThread"))
         }
         Some("getEnclosingMethod") => true,
-Some("getClass") => is_on_this(call) && next_link(call).is_some_and(|reader| is_named(reader, MEMBER_READERS)),
+        Some("getClass") => is_on_this(call) && next_link(call).is_some_and(|reader| is_named(reader, MEMBER_READERS)),
         _ => is_named(call, TITLE_READERS) || callee.is_external("java.lang.StackWalker.getInstance"),
     }
 }
 
 fn reads_local_class<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
     // What a record or `Object` prints starts with the name of the class.
-if call.name() == Some("toString") {
-  return call.receiver().is_some_and(is_of_local_class);
-}
-let Some(reflected) = call.receiver().filter(|_| is_named(call, MEMBER_READERS)) else { return false };
+    if call.name() == Some("toString") {
+        return call.receiver().is_some_and(is_of_local_class);
+    }
+    let Some(reflected) = call.receiver().filter(|_| is_named(call, MEMBER_READERS)) else { return false };
     let Some(method) = call.ancestors().filter(|above| above.is(Kind::Function)).last() else { return false };
     let reflected = link.value_of(reflected);
     let has_free_name = |node: Node<'w>| node.has(Flags::PRIVATE) || node.is(Kind::Class) && node.name().is_some();

@@ -131,7 +131,9 @@ impl<'w> Collector<'_, 'w> {
         let title = markers::display_name(self.link, annotations);
         let mut run = TestRun::new(method, Some(method), title.as_deref().or(method.name()).unwrap_or_default());
         run.class = Some(class);
-        if annotations.iter().any(|annotation| Marker::of(annotation) == Marker::Disabled) || starts_by_skipping(self.link, method) {
+        if annotations.iter().any(|annotation| Marker::of(annotation) == Marker::Disabled)
+            || starts_by_skipping(self.link, method)
+        {
             run.status = Status::Skipped;
         }
         run.context = markers::context(self.link, annotations);

@@ -8,9 +8,17 @@ use super::{Lowerer, entry, functions, has_token, modules, unscoped};
 
 /// Second names of matchers, each with the one that it stands for.
 const MATCHER_ALIASES: &[(&str, &str)] = &[
-("lastCalledWith", "toHaveBeenLastCalledWith"),("lastReturnedWith", "toHaveLastReturnedWith"),("nthCalledWith", "toHaveBeenNthCalledWith"),("nthReturnedWith", "toHaveNthReturnedWith"),
-("toBeCalled", "toHaveBeenCalled"),("toBeCalledTimes", "toHaveBeenCalledTimes"),("toBeCalledWith", "toHaveBeenCalledWith"),
-("toReturn", "toHaveReturned"),("toReturnTimes", "toHaveReturnedTimes"),("toReturnWith", "toHaveReturnedWith"),("toThrowError", "toThrow"),
+    ("lastCalledWith", "toHaveBeenLastCalledWith"),
+    ("lastReturnedWith", "toHaveLastReturnedWith"),
+    ("nthCalledWith", "toHaveBeenNthCalledWith"),
+    ("nthReturnedWith", "toHaveNthReturnedWith"),
+    ("toBeCalled", "toHaveBeenCalled"),
+    ("toBeCalledTimes", "toHaveBeenCalledTimes"),
+    ("toBeCalledWith", "toHaveBeenCalledWith"),
+    ("toReturn", "toHaveReturned"),
+    ("toReturnTimes", "toHaveReturnedTimes"),
+    ("toReturnWith", "toHaveReturnedWith"),
+    ("toThrowError", "toThrow"),
 ];
 
 impl<'s> Lowerer<'s> {
@@ -29,9 +37,10 @@ impl<'s> Lowerer<'s> {
         let (Some(object), Some(property)) = (syntax.field("object"), syntax.field("property")) else {
             return self.keep(syntax);
         };
-        let alias = MATCHER_ALIASES.iter().find(|(alias, _)| *alias == property.text() && object.text().starts_with("expect"));
-let name = alias.map_or(property.text(), |(_, matcher)| matcher);
-let member = Draft::new(Kind::Member, syntax.span()).text(name).tag(chain_tag(syntax));
+        let alias =
+            MATCHER_ALIASES.iter().find(|(alias, _)| *alias == property.text() && object.text().starts_with("expect"));
+        let name = alias.map_or(property.text(), |(_, matcher)| matcher);
+        let member = Draft::new(Kind::Member, syntax.span()).text(name).tag(chain_tag(syntax));
         self.postfix(object, Role::Object, member.flag_if(property.text().starts_with('#'), Flags::PRIVATE))
     }
 

@@ -21,8 +21,10 @@ impl<'s> Lowerer<'s> {
             properties.push(Role::Element, entry(Draft::new(Kind::Text, opening.span()).text("children"), content));
         }
         // The grammar accepts any closing tag, but no compiler does.
-let stray = syntax.field("close_tag").filter(|closing| tag_name(*closing) != tag_name(opening));
-call.child(Role::Argument, properties).children(Role::Extra, stray.map(|tag| Draft::new(Kind::Error, tag.span()))) }
+        let stray = syntax.field("close_tag").filter(|closing| tag_name(*closing) != tag_name(opening));
+        call.child(Role::Argument, properties)
+            .children(Role::Extra, stray.map(|tag| Draft::new(Kind::Error, tag.span())))
+    }
 
     /// A name in lower case is a tag of the host and no variable.
     fn component(&mut self, opening: Syntax<'s>) -> Draft<'s> {

@@ -149,8 +149,9 @@ fn apply<'w>(assertion: &mut Assertion<'w>, links: &[(&str, Option<Node<'w>>)]) 
     } else if assertion.check == Check::Other {
         // Another call in the chain may move it on to a part of the subject.
         let is_direct = raising.is_some() || links.iter().rev().skip(1).all(|(_, call)| call.is_none());
-        assertion.relation = relation(matcher).filter(|_| links.iter().all(|(word, _)| *word == matcher || *word == "not"));
-match listed(matcher).filter(|_| is_direct) {
+        assertion.relation =
+            relation(matcher).filter(|_| links.iter().all(|(word, _)| *word == matcher || *word == "not"));
+        match listed(matcher).filter(|_| is_direct) {
             Some((_, Check::Identical, _)) if has("deep") => assertion.check = Check::Equal,
             Some(&(_, check, opposite)) => {
                 (assertion.check, assertion.negated) = (check, assertion.negated != opposite)
@@ -177,11 +178,11 @@ fn response_check(call: Node<'_>) -> Option<Assertion<'_>> {
 /// What a matcher is short for.
 fn relation(matcher: &str) -> Option<Relation> {
     Some(match matcher {
-"toBeLessThan" => Relation::Operator("<"),
-"toBeLessThanOrEqual" => Relation::Operator("<="),
-"toBeGreaterThan" => Relation::Operator(">"),
-"toBeGreaterThanOrEqual" => Relation::Operator(">="),
-"toHaveLength" => Relation::Size("length"),
+        "toBeLessThan" => Relation::Operator("<"),
+        "toBeLessThanOrEqual" => Relation::Operator("<="),
+        "toBeGreaterThan" => Relation::Operator(">"),
+        "toBeGreaterThanOrEqual" => Relation::Operator(">="),
+        "toHaveLength" => Relation::Size("length"),
         _ => return None,
     })
 }

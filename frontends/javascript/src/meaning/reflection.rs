@@ -4,7 +4,6 @@ use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_syntax::locals::is_of_local_class;
 
-
 use crate::nodes::{external_path, uncast};
 
 /// Functions that can read the name or the source text of a function that they are given.
@@ -12,7 +11,9 @@ const INSPECTORS: &[&str] = &[
     "Reflect.get",
     "Reflect.getOwnPropertyDescriptor",
     "Object.getOwnPropertyDescriptor",
-    "Object.getOwnPropertyDescriptors", "Object.getOwnPropertyNames", "Reflect.ownKeys",
+    "Object.getOwnPropertyDescriptors",
+    "Object.getOwnPropertyNames",
+    "Reflect.ownKeys",
     "String",
     "util.inspect",
 ];
@@ -21,7 +22,8 @@ const INSPECTORS: &[&str] = &[
 const PATCHERS: &[&str] = &["assign", "defineProperty", "defineProperties", "setPrototypeOf", "set"];
 
 /// The kin of `eval`: a global, and the functions of Node's `vm`.
-const EVALUATORS: &[&str] = &["Function", "Script", "compileFunction", "runInContext", "runInNewContext", "runInThisContext"];
+const EVALUATORS: &[&str] =
+    &["Function", "Script", "compileFunction", "runInContext", "runInNewContext", "runInThisContext"];
 
 const READS_NAME: &str = "it reads the name or text of a local function or class";
 const PATCHES: &str = "it patches a prototype after an instance exists";
@@ -31,12 +33,16 @@ pub(super) fn description<'w>(link: &Link<'w>, node: Node<'w>) -> Option<&'stati
         Kind::Call | Kind::Construct => call(link, node),
         Kind::Member => reads_name(node).then_some(READS_NAME),
         Kind::Assign => {
- let target = node.child(Role::Target)?;
- let object = target.child(Role::Object)?;
- (is_prototype_in_use(object) || target.text() == "__proto__" && is_of_local_class(object)).then_some(PATCHES)
-}
-        Kind::Name if node.text() == "eval" && node.binding().is_none() && node.owner().is_none() => Some("it calls `eval`"),
-Kind::Name => { let parent = node.parent()?;
+            let target = node.child(Role::Target)?;
+            let object = target.child(Role::Object)?;
+            (is_prototype_in_use(object) || target.text() == "__proto__" && is_of_local_class(object))
+                .then_some(PATCHES)
+        }
+        Kind::Name if node.text() == "eval" && node.binding().is_none() && node.owner().is_none() => {
+            Some("it calls `eval`")
+        }
+        Kind::Name => {
+            let parent = node.parent()?;
             let is_computed_read = node.role() == Role::Object && parent.is(Kind::Index) && parent.role() != Role::Type;
             let by_key = is_computed_read && parent.argument(0).and_then(Node::string) == Some("name");
             ((by_key || parent.is(Kind::Template)) && is_local_definition(node)).then_some(READS_NAME)
@@ -47,13 +53,13 @@ Kind::Name => { let parent = node.parent()?;
 
 fn call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<&'static str> {
     let (callee, first) = (call.child(Role::Callee)?, uncast(call.argument(0)?));
-    
-let is_evaluator = |path: String| path == "Function" || path.starts_with("vm.");
-if EVALUATORS.contains(&callee.text()) && external_path(link, callee).is_some_and(is_evaluator) {
- return Some("it evaluates a string as code");
-}
+
+    let is_evaluator = |path: String| path == "Function" || path.starts_with("vm.");
+    if EVALUATORS.contains(&callee.text()) && external_path(link, callee).is_some_and(is_evaluator) {
+        return Some("it evaluates a string as code");
+    }
     let name = call.name()?;
-if PATCHERS.contains(&name) && is_prototype_in_use(first) || name == "setPrototypeOf" && is_of_local_class(first) {
+    if PATCHERS.contains(&name) && is_prototype_in_use(first) || name == "setPrototypeOf" && is_of_local_class(first) {
         return Some(PATCHES);
     }
     let inspects = is_local_definition(first)
@@ -91,13 +97,17 @@ fn is_local_definition(name: Node<'_>) -> bool {
 /// function than a `new Class`.
 fn is_prototype_in_use(node: Node<'_>) -> bool {
     let node = uncast(node);
-let instance = match node.name() {
- Some("getPrototypeOf") => node.argument(0),
- Some("__proto__") => node.child(Role::Object),
- _ => None,
-};
-if let Some(instance) = instance { return instance.binding().is_some_and(|variable| variable.enclosing(Kind::Function) == node.enclosing(Kind::Function)); }
-let class = node.child(Role::Object).filter(|_| node.is(Kind::Member) && node.text() == "prototype");
+    let instance = match node.name() {
+        Some("getPrototypeOf") => node.argument(0),
+        Some("__proto__") => node.child(Role::Object),
+        _ => None,
+    };
+    if let Some(instance) = instance {
+        return instance
+            .binding()
+            .is_some_and(|variable| variable.enclosing(Kind::Function) == node.enclosing(Kind::Function));
+    }
+    let class = node.child(Role::Object).filter(|_| node.is(Kind::Member) && node.text() == "prototype");
     let (Some(class), Some(function)) = (class.and_then(Node::binding), node.enclosing(Kind::Function)) else {
         return false;
     };

@@ -33,10 +33,13 @@ pub(crate) fn read<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
     if suite.browser.is_none() && settings::collects(link, &module.path) {
         let mut file = collector::collect(link, module);
         file.context.splice(0..0, set_up::of_file(link, module));
-        file.flatten(None, &Inherited::default(), &mut suite.runs); }
-for run in &mut suite.runs {
- if run.function.is_some_and(|function| starts_by_skipping(link, function)) { run.status = Status::Skipped; }
-}
+        file.flatten(None, &Inherited::default(), &mut suite.runs);
+    }
+    for run in &mut suite.runs {
+        if run.function.is_some_and(|function| starts_by_skipping(link, function)) {
+            run.status = Status::Skipped;
+        }
+    }
     suite
 }
 
@@ -91,7 +94,7 @@ struct Inherited<'w> {
 impl<'w> Scope<'w> {
     fn flatten(mut self, parent: Option<Rc<Group<'w>>>, outer: &Inherited<'w>, runs: &mut Vec<TestRun<'w>>) {
         self.context.extend(set_up::queued_results(&self.context));
-let group = Rc::new(Group { parent, title: self.title, context: self.context });
+        let group = Rc::new(Group { parent, title: self.title, context: self.context });
         let inherited = Inherited {
             is_skipped: outer.is_skipped || self.passes_down.is_skipped,
             unresolved: outer.unresolved.or(self.passes_down.unresolved),

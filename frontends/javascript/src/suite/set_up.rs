@@ -131,7 +131,8 @@ pub(super) fn of_file<'w>(link: &Link<'w>, module: &'w Module) -> Vec<Context<'w
 
 /// A result that is queued on a mock once for several tests goes to whichever asks first.
 pub(super) fn queued_results<'w>(context: &[Context<'w>]) -> Option<Context<'w>> {
-    let queues = |node: Node<'w>| node.is(Kind::Member) && node.text().starts_with("mock") && node.text().ends_with("Once");
+    let queues =
+        |node: Node<'w>| node.is(Kind::Member) && node.text().starts_with("mock") && node.text().ends_with("Once");
     let queues_once = |context: &Context<'w>| match context {
         Context::SetUp(code) | Context::Hook { code, lifetime: Lifetime::Shared, .. } => code.subtree().any(queues),
         _ => false,

@@ -79,7 +79,8 @@ pub(super) fn class_state<'w>(link: &Link<'w>, run: &TestRun<'w>) -> Option<Cont
         matches!(member.child(Role::Object).and_then(Node::name), Some("cls" | "__class__" | "type"))
             && member.initializer().is_some_and(can_change)
     };
-    let wide = in_scope(run).filter(|provider| run.class.is_some() && provider.eager && provider.lifetime == Lifetime::Shared);
+    let wide =
+        in_scope(run).filter(|provider| run.class.is_some() && provider.eager && provider.lifetime == Lifetime::Shared);
     let member = wide.flat_map(|provider| provider.code.subtree()).find(is_left_on_class)?;
     Some(Context::SharedState(format!("`{}`", member.text())))
 }

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use definitions::{Defined, Fate};
 use marks::Mark;
-use testaudit_core::ir::{ Kind, Module, Node, Role};
+use testaudit_core::ir::{Kind, Module, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::suite::{Context, Group, Status, Suite, TestRun};
 
@@ -130,14 +130,16 @@ impl<'w> Collector<'_, 'w> {
         run.class = scope.class;
         run.context = definitions::surroundings(defined);
         // Whether and how a coroutine runs is up to a plugin.
-run.context.extend((function.tag() == "async").then(|| Context::Token("a coroutine".to_owned())));
-if scope.class.is_none() { run.context.extend(modules::function_hooks(link, defined.site.module()));
+        run.context.extend((function.tag() == "async").then(|| Context::Token("a coroutine".to_owned())));
+        if scope.class.is_none() {
+            run.context.extend(modules::function_hooks(link, defined.site.module()));
         }
         let mut marks = marks::decorating(link, function);
         marks.extend(scope.marks.iter().cloned());
         marks::apply(link, &marks, function, &mut run);
         fixtures::add_requests_by_text(function, &mut run);
-let state = fixtures::class_state(link, &run); run.context.extend(state);
+        let state = fixtures::class_state(link, &run);
+        run.context.extend(state);
         if let Some(class) = scope.class.filter(|_| reads_its_class_from_outside(&run)) {
             run.context.push(place(class));
         }

@@ -9,14 +9,21 @@ use crate::is_constant;
 
 /// Second names of matchers, each with the one that it stands for.
 const MATCHER_ALIASES: &[(&str, &str)] = &[
-("be_a_kind_of", "be_a"),("be_an", "be_a"),("be_an_instance_of", "be_instance_of"),("be_falsy", "be_falsey"),("be_kind_of", "be_a"),("equal", "be"),("raise_exception", "raise_error"),
+    ("be_a_kind_of", "be_a"),
+    ("be_an", "be_a"),
+    ("be_an_instance_of", "be_instance_of"),
+    ("be_falsy", "be_falsey"),
+    ("be_kind_of", "be_a"),
+    ("equal", "be"),
+    ("raise_exception", "raise_error"),
 ];
 
 impl<'s> Lowerer<'s> {
     pub(super) fn written_out(&mut self, mut call: Draft<'s>, method: &str) -> Draft<'s> {
         let [callee, first, ..] = call.children.as_slice() else { return call };
-        let span = callee.span; match method {
-"to" | "not_to" | "to_not" if callee.kind == Kind::Member => name_matcher(&mut call.children[1]),
+        let span = callee.span;
+        match method {
+            "to" | "not_to" | "to_not" if callee.kind == Kind::Member => name_matcher(&mut call.children[1]),
             "should" | "should_not" if callee.kind == Kind::Name && first.kind != Kind::Text => {
                 let verb = if method == "should" { "to" } else { "not_to" };
                 call.children[0] = member(self.expect_subject(span), verb, span).role(Role::Callee);
@@ -60,7 +67,9 @@ fn attribute_of<'s>(subject: Draft<'s>, attribute: Draft<'s>) -> Draft<'s> {
 fn name_matcher(chain: &mut Draft<'_>) {
     if matches!(chain.kind, Kind::Call | Kind::Member) {
         chain.children.iter_mut().take(1).for_each(name_matcher);
-    } else if let Some(&(_, matcher)) = MATCHER_ALIASES.iter().find(|(alias, _)| chain.kind == Kind::Name && *alias == chain.text) {
+    } else if let Some(&(_, matcher)) =
+        MATCHER_ALIASES.iter().find(|(alias, _)| chain.kind == Kind::Name && *alias == chain.text)
+    {
         chain.text = matcher.into();
     }
 }

@@ -145,11 +145,11 @@ impl<'w> Walker<'_, 'w> {
             let is_class = || self.link.follow(described).class().is_none_or(|class| class.tag() != "module");
             let instance = call.all(Role::Extra).find(|extra| extra.is(Kind::Construct)).filter(|_| is_class());
             let subject = value_provider("subject", instance.unwrap_or(described));
-            body.mixed_in.extend((!outer.has_subject).then_some(Context::Provider(subject))); }
-else if body.described.is_none() && !outer.has_subject && uses_subject(call) {
- // With nothing else described, the innermost title is the subject.
- body.mixed_in.extend(call.argument(0).map(|title| Context::Provider(value_provider("subject", title))));
-}
+            body.mixed_in.extend((!outer.has_subject).then_some(Context::Provider(subject)));
+        } else if body.described.is_none() && !outer.has_subject && uses_subject(call) {
+            // With nothing else described, the innermost title is the subject.
+            body.mixed_in.extend(call.argument(0).map(|title| Context::Provider(value_provider("subject", title))));
+        }
         self.apply_configuration(outer, &scope.metadata, &mut place, &mut body);
         body.is_damaged |= call.children().any(|child| child.role() != Role::Block && child.has(Flags::DAMAGED));
         match call.child(Role::Block) {

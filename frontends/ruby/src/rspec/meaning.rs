@@ -97,8 +97,10 @@ fn of_call(call: Node<'_>) -> Option<Meaning<'_>> {
         }
         ("freeze", None) | (_, Some("Pathname" | "BigDecimal" | "Rational")) => Meaning::Immutable,
         (_, Some("change")) => Meaning::Selects(vec![call.argument(1)?]),
-("inject" | "reduce", None) => Meaning::Selects(call.positional().filter(|method| method.is(Kind::Symbol)).collect()),
-("receive_message_chain" | "dig", _) => Meaning::Selects(call.positional().collect()),
+        ("inject" | "reduce", None) => {
+            Meaning::Selects(call.positional().filter(|method| method.is(Kind::Symbol)).collect())
+        }
+        ("receive_message_chain" | "dig", _) => Meaning::Selects(call.positional().collect()),
         _ if SELECTORS.contains(&name) => Meaning::Selects(vec![call.argument(0)?]),
         _ => return None,
     })
