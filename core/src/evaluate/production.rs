@@ -56,11 +56,6 @@ impl<'w> Machine<'_, 'w> {
             return if is_shallow { self.run(closure, arguments, Purpose::Plain) } else { Value::unknown() };
         }
         if self.mode == Mode::Test
-            && let Some(outcome) = self.vocabulary.runs_command(self, function, &arguments)
-        {
-            return outcome;
-        }
-        if self.mode == Mode::Test
             && let Some(response) = self.vocabulary.dispatch(self, function, &arguments)
         {
             return response;

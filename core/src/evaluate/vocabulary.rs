@@ -88,7 +88,7 @@ pub trait Vocabulary: Sync {
     }
 
     /// Models a test's call of a production function that only hands a request to the project's
-    /// routes. With an answer, the function itself is not recorded as called.
+    /// routes, or a command line to its commands. With an answer, the function itself is not recorded as called.
     fn dispatch<'w>(
         &self,
         machine: &mut Machine<'_, 'w>,
@@ -157,16 +157,6 @@ pub trait Vocabulary: Sync {
     /// For an assertion that checks the answer of its subject's own method (`be_empty` asks
     /// `empty?`), that method and its arguments.
     fn asked_method<'w>(&self, link: &Link<'w>, assertion: Node<'w>) -> Option<(String, Vec<Node<'w>>)> {
-        None
-    }
-
-    /// Models a test's call of a production function that is a program's way in, such as `main(argv)`.
-    fn runs_command<'w>(
-        &self,
-        machine: &mut Machine<'_, 'w>,
-        function: Node<'w>,
-        arguments: &Arguments<'w>,
-    ) -> Option<Value<'w>> {
         None
     }
 
