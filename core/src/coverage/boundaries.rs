@@ -5,7 +5,7 @@ use super::domain::{Input, Limit};
 use super::rules;
 use super::scores::{Gap, Scored};
 use super::subject::Subject;
-use crate::evaluate::{Observed, TypeKind};
+use crate::evaluate::{Notation, Observed, TypeKind};
 use crate::verdicts::Bound;
 
 /// A fraction this near to a threshold counts as on it.
@@ -22,7 +22,7 @@ struct Edge {
 fn edge(input: &Input<'_>, limit: &Limit<'_>) -> Edge {
     let rejected = limit.rejected;
     let outwards = if rejected.above { 1.0 } else { -1.0 };
-    let is_whole = limit.term.length || rejected.written_as_integer && input.kind != Some(TypeKind::Float);
+    let is_whole = limit.term.length || rejected.notation != Notation::Fraction && input.kind != Some(TypeKind::Float);
     let step = if is_whole { outwards } else { outwards / 100.0 };
     let on = if rejected.or_equal { rejected.threshold - step } else { rejected.threshold };
     Edge { on, outside: on + step, inside: on - step, is_whole }
@@ -45,8 +45,7 @@ fn missing<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>) 
         }
     }
     // Nothing rejects a value beyond a type's range, so no test can be asked to pass one.
-    outside |=
-        limit.guard.is_none() && !limit.is_documented && subject.settings.boundary_level != BoundaryLevel::Either;
+    let has_outside = limit.guard.is_some() || limit.is_documented;
     let wanted = match subject.settings.boundary_level {
         BoundaryLevel::Either if on || outside => Vec::new(),
         BoundaryLevel::Either | BoundaryLevel::TwoValue => vec![(edge.on, on), (edge.outside, outside)],
@@ -57,7 +56,11 @@ fn missing<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>) 
         ],
     };
     (
-        wanted.into_iter().filter(|(_, is_met)| !is_met).map(|(value, _)| value).collect(),
+        wanted
+            .into_iter()
+            .filter(|&(value, is_met)| !is_met && (has_outside || value != edge.outside))
+            .map(|(value, _)| value)
+            .collect(),
         subject.settings.boundary_level == BoundaryLevel::Either,
     )
 }
@@ -92,6 +95,10 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
     let (edge, name) = (edge(input, limit), &input.name);
     let (side, measure) =
         (if limit.rejected.above { "maximum" } else { "minimum" }, if limit.term.length { " length" } else { "" });
+    let number = |value: f64| match char::from_u32(value as u32) {
+        Some(character) if limit.rejected.notation == Notation::Character && value >= 0.0 => format!("{character:?}"),
+        _ => number(value),
+    };
     let limit_in_words = number(if edge.is_whole { edge.on } else { limit.rejected.threshold });
     let bound = format!("`{name}` has {side}{measure} {limit_in_words} ({})", subject.at(limit.place));
     let (missing, either) = missing(subject, input, limit);
@@ -127,7 +134,7 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
                     | Observed::Record { .. }
             )
     };
-    // A character compares as its code, which facts do not keep.
+    // Outside a parameter that takes a number, a character's code is not kept.
     let is_character = |value: &Observed| !limit.term.length && value.length() == Some(1) && value.number().is_none();
     Scored::short(gap, subject.doubt(input, |_, value| is_unread(value) || is_character(value)))
 }

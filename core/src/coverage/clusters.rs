@@ -9,6 +9,7 @@ pub(super) fn cluster(value: &Observed) -> Option<String> {
         Observed::Missing | Observed::Null => "null or missing".to_owned(),
         Observed::Integer(_) | Observed::Float(_) => of_number(value.number()?),
         Observed::Text { start, length } => of_text(start, *length),
+        Observed::Character(character) => of_text(character.encode_utf8(&mut [0; 4]), 1),
         Observed::List { length } => of_collection(*length),
         Observed::Record { class: None, size, .. } => of_collection(*size),
         Observed::Record { class: Some(name), .. } | Observed::Opaque(name) => format!("a {name}"),

@@ -3,7 +3,9 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::evaluate::{Callee, EndpointKind, Machine, Observed, Passed, Predicate, Reading, Strength, Term, TypeKind};
+use crate::evaluate::{
+    Callee, EndpointKind, Machine, Observed, Passed, Predicate, Reading, Strength, Term, TypeKind, Words,
+};
 use crate::ir::{Flags, Kind, Module, Node, Role, Span};
 use crate::link::Link;
 use crate::verdicts::{EntryKind, Place};
@@ -119,7 +121,7 @@ pub(crate) fn contracts<'w>(link: &Link<'w>, module: &'w Module) -> Contracts {
     for definition in module.root().subtree() {
         let is_model = definition.is(Kind::Class) && definition.tag() != "interface";
         let has_body = definition.is(Kind::Function) && definition.child(Role::Body).is_some();
-        if let Some(own_name) = (is_model || has_body).then(|| own_name(definition)).flatten() {
+        if let Some(own_name) = (is_model || has_body).then(|| own_name(definition, machine.words)).flatten() {
             let reading = machine.read_contract(definition);
             summaries.push(writer.of_definition(&machine, definition, own_name, reading));
         }
@@ -146,7 +148,7 @@ pub(super) fn summarise_endpoint(machine: &mut Machine<'_, '_>, position: usize,
 }
 
 /// A function's own name, or that of the variable or key that holds it, perhaps through a wrapper.
-fn own_name(definition: Node<'_>) -> Option<&str> {
+fn own_name<'w>(definition: Node<'w>, words: &Words) -> Option<&'w str> {
     let mut holders =
         definition.ancestors().take(3).take_while(|around| !matches!(around.kind(), Kind::Function | Kind::Block));
     let held = || holders.find(|holder| matches!(holder.kind(), Kind::Assign | Kind::Entry))?.name();
@@ -154,12 +156,12 @@ fn own_name(definition: Node<'_>) -> Option<&str> {
         .parent()
         .is_some_and(|parent| matches!(parent.kind(), Kind::Module | Kind::Return) || definition.role() == Role::Body);
     let named_after_maker = || match definition.enclosing(Kind::Function) {
-        Some(maker) => own_name(maker),
+        Some(maker) => own_name(maker, words),
         None => Some(crate::path::stem(definition.path())),
     };
     let name = definition.name().or_else(held).or_else(|| is_given_out.then(named_after_maker).flatten());
     name.map(|name| {
-        if matches!(name, "default" | "exports") && definition.owner().is_none() {
+        if words.main_exports.contains(&name) && definition.owner().is_none() {
             crate::path::stem(definition.path())
         } else {
             name
@@ -189,7 +191,10 @@ impl<'w> Writer<'_, 'w> {
             self.link.frontend().owner(self.link, definition).or_else(|| holder?.owner())
         };
         let is_constructor = is_class || definition.has(Flags::CONSTRUCTOR);
-        let name = match owner.and_then(self::own_name) {
+        let is_its_setter =
+            |owner| self.link.frontend().vocabulary().setter(self.link, owner, own_name) == Some(definition);
+        let name = match owner.and_then(|owner| self::own_name(owner, machine.words)) {
+            Some(class) if owner.is_some_and(is_its_setter) => format!("{class}.{own_name}="),
             Some(class) => format!("{class}.{}", if is_constructor { "new" } else { own_name }),
             None => own_name.to_owned(),
         };
@@ -357,7 +362,7 @@ fn declared_parameter<'w>(machine: &Machine<'_, 'w>, parameter: Node<'w>) -> Dec
     };
     let is_object = |written: Node<'w>| {
         machine.type_kind(written).is_none()
-            && !matches!(written.name(), Some("any" | "Any" | "unknown" | "Object" | "object"))
+            && !written.name().is_some_and(|name| machine.words.any_types.contains(&name))
     };
     DeclaredParameter {
         name: target.filter(|_| parameter.tag() != "block").map(Node::text).unwrap_or_default().to_owned(),

@@ -2,7 +2,7 @@
 
 use super::contracts::{Guard, Summary};
 use super::uses::{Route, Use};
-use crate::evaluate::{Comparison, Observed, Predicate, Strength, Term, Test, TypeKind};
+use crate::evaluate::{Comparison, Notation, Observed, Predicate, Strength, Term, Test, TypeKind};
 use crate::verdicts::Place;
 
 /// A guard with more alternatives than this is taken whole.
@@ -205,8 +205,8 @@ fn input<'a>(summary: &'a Summary, all_causes: &[Cause<'a>], term: Term) -> Inpu
     let mut enumeration = own().find_map(|cause| guarded_members(cause, &term));
     let mut add_range = |low, high, place, is_documented| {
         for (threshold, above) in [(low, false), (high, true)] {
-            let rejected =
-                Comparison { above, or_equal: false, threshold, written_as_integer: f64::fract(threshold) == 0.0 };
+            let notation = if f64::fract(threshold) == 0.0 { Notation::Integer } else { Notation::Fraction };
+            let rejected = Comparison { above, or_equal: false, threshold, notation };
             limits.push(Limit { term: term.clone(), rejected, place, guard: None, is_documented });
         }
     };

@@ -107,7 +107,8 @@ impl<'w> Machine<'_, 'w> {
 
     fn compares(&mut self, assertion: &meaning::Assertion<'w>, node: Node<'w>) -> Value<'w> {
         let expected: Vec<_> = assertion.expected.iter().map(|expected| self.evaluate(*expected)).collect();
-        let mut subject = match (assertion.subject, self.provider_named("subject", &[Access::Name])) {
+        let implicit = self.words.implicit_subject.and_then(|name| self.provider_named(name, &[Access::Name]));
+        let mut subject = match (assertion.subject, implicit) {
             (Some(subject), _)
                 if matches!(assertion.check, Check::True | Check::False | Check::Truthy)
                     && subject.is(Kind::Operator) =>
@@ -209,7 +210,7 @@ impl<'w> Machine<'_, 'w> {
 
     /// Whether an expected value spells out a failure: an error, NaN, `[:error, …]`, `{ ok: false }`.
     fn names_failure(&self, expected: &Value<'w>) -> bool {
-        matches!(expected.string(), Some("Invalid Date" | "NaN"))
+        expected.string().is_some_and(|text| self.words.failure_texts.contains(&text))
             || super::failures::spells_failure(self.link, expected)
     }
 

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::machine::{Mode, Slot};
 use super::value::Signal;
-use super::{Data, Machine, Nature, TypeKind, Value};
+use super::{Arguments, Data, Machine, Nature, TypeKind, Value};
 use crate::ir::{Kind, Node, NodeId, Role};
 
 impl<'w> Machine<'_, 'w> {
@@ -75,7 +75,7 @@ impl<'w> Machine<'_, 'w> {
             Kind::Index => {
                 let (object, key) =
                     (self.evaluate_child(target, Role::Object), self.evaluate_child(target, Role::Argument));
-                self.write_field(&object, key, value);
+                self.set_element(&object, key, value, target);
             }
             Kind::Collection => self.assign_elements(target, &value),
             Kind::Record => self.assign_fields(target, &value),
@@ -133,7 +133,7 @@ impl<'w> Machine<'_, 'w> {
                 None => Value::derived([value]),
             };
             position += 1;
-            let is_error = !item.is_known() && super::members::signal_of_name(target.text()) == Signal::Error;
+            let is_error = !item.is_known() && super::failures::signal_of_name(target.text()) == Signal::Error;
             let item = if is_error { item.as_error() } else { item };
             self.assign(target, item.traced_to(value));
         }
@@ -151,12 +151,23 @@ impl<'w> Machine<'_, 'w> {
         }
     }
 
-    /// Where `a.b = 1` calls a method `b=`, and the object has one, the assignment is that call.
+    /// Where the object's class has a method for it, the assignment is a call of that method.
     fn set_member(&mut self, object: &Value<'w>, target: Node<'w>, value: Value<'w>) {
-        let setter = self.habits.calls_bare_names.then(|| format!("{}=", target.text()));
-        match setter.filter(|setter| self.find_member(object, setter).is_some()) {
-            Some(setter) => drop(self.call_method(object, &setter, super::Arguments::of([value]), target)),
+        let class = if let Data::Class(class) = object.data { Some(class) } else { self.class_of(object) };
+        match class.and_then(|class| self.vocabulary.setter(self.link, class, target.text())) {
+            Some(setter) => {
+                let setter = self.closure(setter, Some(object.clone()));
+                self.call(&setter, Arguments::of([value]), target);
+            }
             None => self.write_field(object, Value::text(target.text()), value),
+        }
+    }
+
+    fn set_element(&mut self, object: &Value<'w>, key: Value<'w>, value: Value<'w>, target: Node<'w>) {
+        let method = self.vocabulary.operator_method("[]=").filter(|_| self.is_running_test());
+        match method.filter(|name| self.find_member(object, name).is_some_and(|method| method.is(Kind::Function))) {
+            Some(name) => drop(self.call_method(object, name, Arguments::of([key, value]), target)),
+            None => self.write_field(object, key, value),
         }
     }
 

@@ -35,20 +35,22 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn construct_expression(&mut self, node: Node<'w>) -> Value<'w> {
         let Some(callee) = node.child(Role::Callee) else { return Value::unknown() };
         let (class, arguments) = (self.evaluate(callee), self.arguments(node));
+        if let (Data::Class(_), Some(name)) = (&class.data, self.own_constructing_method(&class)) {
+            return self.call_method(&class, name, arguments, node);
+        }
         match (&class.data, node.child(Role::Body)) {
             (_, Some(anonymous)) if anonymous.is(Kind::Class) => self.anonymous(anonymous, &class, arguments, node),
-            // Where `new` is a method, a class or module may define its own.
-            (Data::Class(_), _)
-                if self.habits.calls_bare_names
-                    && self.find_member(&class, "new").is_some_and(|own| {
-                        own.has(Flags::STATIC) && !own.subtree().any(|node| node.is(Kind::Super))
-                    }) =>
-            {
-                self.call_method(&class, "new", arguments, node)
-            }
+
             (Data::Class(class), _) if node.tag() == "fields" => self.construct_fields(*class, node, arguments),
             _ => self.call(&class, arguments, node),
         }
+    }
+
+    /// Where a method constructs, a class or module may define its own.
+    fn own_constructing_method(&self, class: &Value<'w>) -> Option<&'static str> {
+        let name = self.words.constructing_method?;
+        let own = self.find_member(class, name)?;
+        (own.has(Flags::STATIC) && !own.subtree().any(|node| node.is(Kind::Super))).then_some(name)
     }
 
     /// An anonymous class runs its base's constructor. One that only implements a library's single
@@ -81,10 +83,10 @@ impl<'w> Machine<'_, 'w> {
             Data::Class(class) => self.construct(*class, arguments, node),
             Data::Library(library) => self.call_library(callee, library, arguments, node),
             Data::AnyMember(object) => self.call_any_member(object, arguments, node),
-            Data::Object(_) if self.find_member(callee, "__call__").is_some() => {
-                self.call_method(callee, "__call__", arguments, node)
-            }
-            _ => self.call_unknown(callee, arguments, node),
+            _ => match self.vocabulary.operator_method("()").filter(|name| self.find_member(callee, name).is_some()) {
+                Some(name) if matches!(callee.data, Data::Object(_)) => self.call_method(callee, name, arguments, node),
+                _ => self.call_unknown(callee, arguments, node),
+            },
         }
     }
 
@@ -115,7 +117,9 @@ impl<'w> Machine<'_, 'w> {
                 let method = self.closure(method, Some(receiver.clone()));
                 self.call(&method, arguments, node)
             }
-            (Data::Class(class), None) if name == "new" => self.construct(*class, arguments, node),
+            (Data::Class(class), None) if Some(name) == self.words.constructing_method => {
+                self.construct(*class, arguments, node)
+            }
             (Data::Class(_), None) => self.call_library_method(receiver, name, arguments, node),
             (Data::Namespace(_) | Data::Class(_), _) => {
                 let member = self.member(receiver, name, node);
@@ -223,7 +227,9 @@ impl<'w> Machine<'_, 'w> {
     fn stands_for_overrides(&self, method: Node<'w>, this: Option<&Value<'w>>) -> bool {
         let is_abstract = |class: Node<'w>| {
             let header = class.children().take_while(|child| child.role() != Role::Member);
-            header.filter(|child| child.is(Kind::Token)).any(|modifier| modifier.text() == "abstract")
+            header
+                .filter(|child| child.is(Kind::Token))
+                .any(|modifier| self.words.abstract_modifiers.contains(&modifier.text()))
         };
         method.statements().next().is_some_and(|first| first.is(Kind::Throw))
             && this.and_then(|this| self.class_of(this)).is_some_and(is_abstract)

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::value::Signal;
-use super::{Comparison, Data, Falsy, Machine, Nature, Observed, Predicate, Term, Test, Value};
+use super::{Comparison, Data, Falsy, Machine, Nature, Notation, Observed, Predicate, Term, Test, Value};
 use crate::ir::{Kind, Node, Role};
 
 const FIRST_ERROR_STATUS: f64 = 400.0;
@@ -130,7 +130,7 @@ impl<'w> Machine<'_, 'w> {
             (Signal::Error | Signal::Exit, _) => Signal::Failed(!is_blank()),
             (Signal::Status, _) => match other.number() {
                 Some(status) => Signal::Failed((FIRST_ERROR_STATUS..600.0).contains(&status)),
-                None => super::members::signal_of_name(other.string().unwrap_or_default()).failed_if_error(),
+                None => super::failures::signal_of_name(other.string().unwrap_or_default()).failed_if_error(),
             },
             (Signal::None, _) if !value.is_known() && super::failures::is_error_value(self.link, other) => {
                 Signal::Failed(true)
@@ -141,9 +141,18 @@ impl<'w> Machine<'_, 'w> {
 
     pub(super) fn ordering(&self, operator: &str, left: &Value<'w>, right: &Value<'w>) -> Value<'w> {
         let (above, or_equal) = (operator.starts_with('>'), operator.ends_with('='));
-        let (value, limit, above) = if right.number().is_some() { (left, right, above) } else { (right, left, !above) };
-        let Some(threshold) = limit.number() else { return decided(None, &[left, right], Signal::None) };
-        let comparison = Comparison { above, or_equal, threshold, written_as_integer: limit.integer().is_some() };
+        let is_limit = right.number().is_some() || self.character(right, left.declared).is_some();
+        let (value, limit, above) = if is_limit { (left, right, above) } else { (right, left, !above) };
+        // Facts keep a character's code only where it is a whole argument.
+        let is_parameter = matches!(&value.data, Data::Input(term) if term.fields.is_empty());
+        let (threshold, notation) = match (limit.number(), self.character(limit, value.declared)) {
+            (Some(number), _) => {
+                (number, if limit.integer().is_some() { Notation::Integer } else { Notation::Fraction })
+            }
+            (None, Some(character)) if is_parameter => (u32::from(character).into(), Notation::Character),
+            _ => return decided(None, &[left, right], Signal::None),
+        };
+        let comparison = Comparison { above, or_equal, threshold, notation };
         if let Data::Input(term) = &value.data {
             // No length is below zero.
             if term.length && threshold <= 0.0 && comparison.holds(0.0) == above {

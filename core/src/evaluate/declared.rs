@@ -202,14 +202,14 @@ impl<'w> Machine<'_, 'w> {
                 Kind::Operator if current.text() == "|" || current.all(Role::Operand).count() == 1 => {
                     current.child(Role::Operand)?
                 }
-                Kind::Index if matches!(current.child(Role::Object)?.name()?, "Optional" | "Annotated") => {
+                Kind::Index if self.words.optional_types.contains(&current.child(Role::Object)?.name()?) => {
                     current.child(Role::Argument)?
                 }
                 Kind::Name | Kind::Member | Kind::Token => match self.alias_of(current) {
                     Some(aliased) => aliased,
                     None => {
                         return self
-                            .vocabulary
+                            .words
                             .type_kind(current.text())
                             .filter(|_| self.link.follow(current).class().is_none());
                     }
@@ -237,9 +237,10 @@ impl<'w> Machine<'_, 'w> {
                 Some(vec![self.evaluate(written)])
             }
             Kind::Operator if written.text() == "|" => {
-                let alternatives = written.all(Role::Operand).filter(|alternative| {
-                    !alternative.is(Kind::Null) && !matches!(alternative.text(), "undefined" | "null")
-                });
+                let null_types = self.words.null_types;
+                let alternatives = written
+                    .all(Role::Operand)
+                    .filter(|alternative| !alternative.is(Kind::Null) && !null_types.contains(&alternative.text()));
                 let lists: Vec<_> =
                     alternatives.map(|alternative| self.members_of_type(alternative)).collect::<Option<_>>()?;
                 Some(lists.concat())

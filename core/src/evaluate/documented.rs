@@ -1,16 +1,12 @@
-//! Contracts in doc tags: JSDoc, Javadoc, YARD, and Sphinx, Google and NumPy docstrings.
+//! Contracts in doc comments: in tags, and in sections under a heading that is underlined or ends in a colon.
 
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
 use super::rejections::Rejection;
-use super::{Machine, Strength, Term};
+use super::{Machine, Strength, Term, Words};
 use crate::ir::{Node, Role};
-
-const ERROR_TAGS: &[&str] = &["@throws", "@exception", "@raise", ":raises", ":raise", ":except", ":exception"];
-const PARAMETER_TAGS: &[&str] = &["@param", "@arg", "@argument", ":param", ":parameter", ":arg", ":argument"];
-const PARAMETER_SECTIONS: &[&str] = &["Args", "Arguments", "Parameters", "Params", "Keyword Args"];
 
 #[derive(Debug, PartialEq)]
 enum Tag {
@@ -26,7 +22,9 @@ impl<'w> Machine<'_, 'w> {
         let doc = function
             .child(Role::Doc)
             .or_else(|| function.parent().filter(|_| function.role() == Role::Value)?.child(Role::Doc));
-        for (tag, doc) in doc.into_iter().flat_map(|doc| tags(doc.text()).into_iter().map(move |tag| (tag, doc))) {
+        let words = self.words;
+        for (tag, doc) in doc.into_iter().flat_map(|doc| tags(doc.text(), words).into_iter().map(move |tag| (tag, doc)))
+        {
             match tag {
                 Tag::Error if !declarations.contains(&doc) => declarations.push(doc),
                 Tag::Parameter(text) => self.read_range(function, &text, doc),
@@ -79,7 +77,7 @@ fn range(text: &str) -> Option<(f64, f64)> {
 }
 
 /// Each tag, or entry of a docstring's section, with its continuation lines joined.
-fn tags(doc: &str) -> Vec<Tag> {
+fn tags(doc: &str, words: &Words) -> Vec<Tag> {
     let (mut tags, mut section, mut entry_indent) = (Vec::new(), "", None);
     let lines: Vec<&str> = doc.lines().collect();
     for (number, line) in lines.iter().enumerate() {
@@ -94,17 +92,17 @@ fn tags(doc: &str) -> Vec<Tag> {
             heading.filter(|_| entry_indent.is_none_or(|entry| indent < entry)).or(is_underlined.then_some(text))
         {
             (section, entry_indent) = (heading, None);
-            tags.push(if section == "Raises" { Tag::Error } else { Tag::Other });
+            tags.push(if words.error_tags.contains(&section) { Tag::Error } else { Tag::Other });
         } else if word.starts_with(['@', ':']) && !word.contains('`') {
             let word = word.trim_end_matches(':');
-            tags.push(match (ERROR_TAGS.contains(&word), PARAMETER_TAGS.contains(&word)) {
+            tags.push(match (words.error_tags.contains(&word), words.parameter_tags.contains(&word)) {
                 (true, _) => Tag::Error,
                 (_, true) => Tag::Parameter(rest.to_owned()),
                 _ => Tag::Other,
             });
         } else if text.is_empty() || text.starts_with("---") {
             continue;
-        } else if PARAMETER_SECTIONS.contains(&section) && indent <= *entry_indent.get_or_insert(indent) {
+        } else if words.parameter_tags.contains(&section) && indent <= *entry_indent.get_or_insert(indent) {
             tags.push(Tag::Parameter(text.to_owned()));
         } else if let Some(Tag::Parameter(so_far)) = tags.last_mut() {
             so_far.extend([" ", text]);
@@ -117,11 +115,14 @@ fn tags(doc: &str) -> Vec<Tag> {
 mod tests {
     use super::*;
 
+    const WORDS: Words =
+        Words { parameter_tags: &["@param", "Args", "Parameters"], error_tags: &["@throws"], ..Words::NONE };
+
     fn ranges(doc: &str) -> Vec<(String, (f64, f64))> {
         let of = |tag| {
             if let Tag::Parameter(text) = tag { Some((tagged_names(&text)?.join(" "), range(&text)?)) } else { None }
         };
-        tags(doc).into_iter().filter_map(of).collect()
+        tags(doc, &WORDS).into_iter().filter_map(of).collect()
     }
 
     #[test]
@@ -139,6 +140,6 @@ mod tests {
 
     #[test]
     fn prose_declares_nothing() {
-        assert_eq!(tags("// Most are between 1 and 5, and it raises an error otherwise."), []);
+        assert_eq!(tags("// Most are between 1 and 5, and it raises an error otherwise.", &WORDS), []);
     }
 }

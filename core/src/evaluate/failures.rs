@@ -1,17 +1,45 @@
 //! Recognising values that are errors, or that spell out a failure.
 
 use super::value::Signal;
-use super::{Data, Nature, Value};
+use super::{Data, Nature, Value, Words};
 use crate::ir::Node;
 use crate::link::{Definition, Link};
-use std::rc::Rc;
 
-pub(super) fn is_error_name(name: &str) -> bool {
-    ["Error", "Exception", "Throwable"].iter().any(|ending| name.ends_with(ending))
-        && name.starts_with(char::is_uppercase)
+/// Members of a result that say whether the call failed, by their name in lower case without `get`,
+/// `is`, `has` or punctuation.
+const SIGNALS: &[(&[&str], Signal)] = &[
+    (&["err", "error", "errors", "exception", "issues", "failure", "failures", "violations", "cause"], Signal::Error),
+    (
+        &["errormessage", "errormessages", "errormsg", "fielderrors", "validationerrors", "invalid", "failed"],
+        Signal::Error,
+    ),
+    (&["clienterror", "servererror", "badrequest", "unauthorized", "forbidden", "notfound"], Signal::Failed(true)),
+    (&["status", "statuscode", "code"], Signal::Status),
+    (&["exitcode", "returncode", "exitstatus"], Signal::Exit),
+    (&["ok", "success", "successful", "valid"], Signal::Failed(false)),
+];
+
+pub(super) fn signal_of_name(name: &str) -> Signal {
+    let mut letters = [0; 24];
+    let mut length = 0;
+    for byte in name.bytes().filter(u8::is_ascii_alphabetic).take(letters.len()) {
+        letters[length] = byte.to_ascii_lowercase();
+        length += 1;
+    }
+    let word = std::str::from_utf8(&letters[..length]).unwrap_or_default();
+    let bare = ["get", "is", "has"].iter().find_map(|prefix| word.strip_prefix(prefix)).unwrap_or(word);
+    SIGNALS
+        .iter()
+        .find(|(words, _)| words.contains(&word) || words.contains(&bare))
+        .map_or(Signal::None, |found| found.1)
+}
+
+fn words(link: &Link<'_>) -> &'static Words {
+    link.frontend().vocabulary().words()
 }
 
 fn is_error_class<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    let is_error_name = |name: &str| words(link).is_error_type(name);
     link.lineage(class).iter().any(|base| match base {
         Definition::Node(class) => class.name().is_some_and(is_error_name),
         Definition::External(path) => path.rsplit(['.', ':']).next().is_some_and(is_error_name),
@@ -23,8 +51,8 @@ pub(super) fn is_error_type<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
     match &value.data {
         Data::Class(class) => is_error_class(link, *class),
         Data::Library(library) => {
-            is_error_name(library.name())
-                || library.name() == "class"
+            words(link).is_error_type(library.name())
+                || words(link).type_members.contains(&library.name())
                     && library.parent.as_ref().is_some_and(|parent| is_error_type(link, parent))
         }
         _ => false,
@@ -34,34 +62,28 @@ pub(super) fn is_error_type<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
 pub(super) fn is_error_value<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
     match &value.data {
         Data::Object(object) => object.class.is_some_and(|class| is_error_class(link, class)),
-        Data::Library(library) => is_error_name(library.name()) || is_sentinel(library),
+        Data::Library(library) => {
+            words(link).is_error_type(library.name())
+                || library.arguments.is_none() && words(link).is_error_constant(library.name())
+        }
         _ => false,
     }
 }
 
-/// A library's error constant, such as `io.EOF` or `fs.ErrNotExist`.
-fn is_sentinel(library: &Rc<super::Library<'_>>) -> bool {
-    let name = library.name();
-    library.arguments.is_none()
-        && (name == "EOF" || name.strip_prefix("Err").is_some_and(|rest| rest.starts_with(char::is_uppercase)))
-}
-
 /// Whether a value is an error, NaN, or a result that says it failed: `[:error, …]`, `{ ok: false }`.
 pub(super) fn spells_failure<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
-    let field_fails = |(key, field): &(Value<'w>, Value<'w>)| match (
-        super::members::signal_of_name(key.string().unwrap_or_default()),
-        &field.data,
-    ) {
-        (Signal::Error, _) => {
-            !field.is_null()
-                && field.number() != Some(0.0)
-                && super::collections::length(field) != Some(0)
-                && !matches!(field.data, Data::Boolean(false) | Data::Unknown | Data::Derived(_) | Data::Input(_))
-        }
-        (Signal::Failed(when), Data::Boolean(value)) => when == *value,
-        (Signal::Status, Data::Integer(status)) => (400..600).contains(status),
-        _ => false,
-    };
+    let field_fails =
+        |(key, field): &(Value<'w>, Value<'w>)| match (signal_of_name(key.string().unwrap_or_default()), &field.data) {
+            (Signal::Error, _) => {
+                !field.is_null()
+                    && field.number() != Some(0.0)
+                    && super::collections::length(field) != Some(0)
+                    && !matches!(field.data, Data::Boolean(false) | Data::Unknown | Data::Derived(_) | Data::Input(_))
+            }
+            (Signal::Failed(when), Data::Boolean(value)) => when == *value,
+            (Signal::Status, Data::Integer(status)) => (400..600).contains(status),
+            _ => false,
+        };
     match &value.data {
         Data::Float(number) => number.is_nan(),
         Data::List(list) => {
@@ -76,5 +98,5 @@ pub(super) fn spells_failure<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
 }
 
 fn says_error(value: &Value<'_>) -> bool {
-    matches!(&value.data, Data::Symbol(name) if super::members::signal_of_name(name) == Signal::Error)
+    matches!(&value.data, Data::Symbol(name) if signal_of_name(name) == Signal::Error)
 }

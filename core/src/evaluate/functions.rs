@@ -105,8 +105,8 @@ impl<'w> Machine<'_, 'w> {
         for callback in callbacks {
             let Data::Function(closure) = &callback.data else { continue };
             let argument = |parameter: Node<'w>| {
-                let is_error =
-                    super::members::signal_of_name(parameter.name().unwrap_or_default()) == super::value::Signal::Error;
+                let is_error = super::failures::signal_of_name(parameter.name().unwrap_or_default())
+                    == super::value::Signal::Error;
                 let value = Value::derived([source]);
                 if is_error { value.as_error() } else { value }
             };

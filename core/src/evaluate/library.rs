@@ -110,7 +110,7 @@ impl<'w> Machine<'_, 'w> {
     /// The result of a library call that nothing models.
     fn chained(&mut self, callee: &Value<'w>, path: &str, arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
         let unknown = self.call_unknown(callee, arguments.clone(), node);
-        let is_error = super::failures::is_error_name(path.rsplit('.').next().unwrap_or_default());
+        let is_error = self.words.is_error_type(path.rsplit('.').next().unwrap_or_default());
         if unknown.depends_on_input() && !is_error {
             return unknown;
         }

@@ -2,40 +2,13 @@
 
 use std::rc::Rc;
 
+use super::failures::signal_of_name;
 use super::machine::Mode;
 use super::value::Signal;
 use super::{Arguments, Data, Machine, Nature, Object, Value};
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::link::Definition;
 use crate::suite::Access;
-
-/// Members of a result that say whether the call failed, by their name in lower case without `get`,
-/// `is`, `has` or punctuation.
-const SIGNALS: &[(&[&str], Signal)] = &[
-    (&["err", "error", "errors", "exception", "issues", "failure", "failures", "violations", "cause"], Signal::Error),
-    (
-        &["errormessage", "errormessages", "errormsg", "fielderrors", "validationerrors", "invalid", "failed"],
-        Signal::Error,
-    ),
-    (&["status", "statuscode", "code"], Signal::Status),
-    (&["exitcode", "returncode", "exitstatus"], Signal::Exit),
-    (&["ok", "success", "successful", "valid"], Signal::Failed(false)),
-];
-
-pub(super) fn signal_of_name(name: &str) -> Signal {
-    let mut letters = [0; 24];
-    let mut length = 0;
-    for byte in name.bytes().filter(u8::is_ascii_alphabetic).take(letters.len()) {
-        letters[length] = byte.to_ascii_lowercase();
-        length += 1;
-    }
-    let word = std::str::from_utf8(&letters[..length]).unwrap_or_default();
-    let bare = ["get", "is", "has"].iter().find_map(|prefix| word.strip_prefix(prefix)).unwrap_or(word);
-    SIGNALS
-        .iter()
-        .find(|(words, _)| words.contains(&word) || words.contains(&bare))
-        .map_or(Signal::None, |found| found.1)
-}
 
 impl<'w> Machine<'_, 'w> {
     pub(super) fn member_expression(&mut self, node: Node<'w>) -> Value<'w> {
@@ -145,7 +118,11 @@ impl<'w> Machine<'_, 'w> {
         if matches!(object.data, Data::Input(_)) && node.role() != Role::Callee {
             return None;
         }
-        let member = self.find_member(object, name)?;
+        let found = self.find_member(object, name)?;
+        // A setter may stand after the getter of its name.
+        let namesakes =
+            found.owner().filter(|_| self.habits.keys_are_members).map(|owner| self.link.own_members(owner, name));
+        let member = namesakes.into_iter().flatten().find(|other| other.has(Flags::GETTER)).unwrap_or(found);
         if !member.is(Kind::Function) {
             return member
                 .declared_type()
@@ -172,8 +149,7 @@ impl<'w> Machine<'_, 'w> {
                 self.library_value([&library.path, ".", name].concat().into(), Some(object.clone()), node)
             }
             Data::Input(_) => self.input_field(object, name),
-            Data::Enumerator(member) if name == "value" => member.1.clone(),
-            Data::Enumerator(member) if name == "name" => Value::text(member.0.text()),
+
             Data::Object(inner) if inner.nature == Nature::Opaque => Value::opaque(),
             _ => Value { signal: Signal::None, origins: Default::default(), ..Value::derived([object]) },
         }

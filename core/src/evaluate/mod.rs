@@ -38,6 +38,7 @@ mod texts;
 mod ties;
 mod value;
 mod vocabulary;
+mod words;
 
 pub use builtins::Builtin;
 pub use declared::{Constraint, Strength};
@@ -46,9 +47,10 @@ pub use machine::Machine;
 pub use predicate::Falsy;
 pub use value::{Arguments, Data, HOLE, Library, List, Nature, Object, Value};
 pub use vocabulary::{Habits, LibraryCall, NoVocabulary, TypeKind, Vocabulary};
+pub use words::Words;
 
 pub(crate) use observed::Observed;
-pub(crate) use predicate::{Comparison, Predicate, Term, Test};
+pub(crate) use predicate::{Comparison, Notation, Predicate, Term, Test};
 pub(crate) use production::{Callee, Passed};
 pub(crate) use rejections::Reading;
 pub(crate) use runs::{Polarity, Trace};

@@ -18,6 +18,8 @@ pub enum Observed {
     Integer(i128),
     /// The bits of an `f64`.
     Float(u64),
+    /// A character where a number is wanted; it compares as its code.
+    Character(char),
     /// Its first characters, and how many it has.
     Text {
         start: String,
@@ -126,6 +128,7 @@ impl Observed {
         match self {
             Observed::Integer(value) => Some(*value as f64),
             Observed::Float(bits) => Some(f64::from_bits(*bits)),
+            Observed::Character(character) => Some(u32::from(*character).into()),
             Observed::Member { value, .. } => value.as_ref()?.number(),
             _ => self.whole_text()?.trim().parse().ok().filter(|number: &f64| number.is_finite()),
         }
@@ -181,6 +184,9 @@ impl Observed {
             }
             (Member { .. } | Opaque(_) | List { .. } | Record { .. }, _) => None,
             (_, Member { .. } | Opaque(_) | List { .. } | Record { .. }) => None,
+            (Character(character), Text { start, .. }) | (Text { start, .. }, Character(character)) => {
+                Some(start.chars().eq([*character]))
+            }
             (Integer(_) | Float(_), _) | (_, Integer(_) | Float(_)) => Some(self.number() == other.number()),
             (Boolean(value), text) | (text, Boolean(value)) if text.whole_text().is_some() => {
                 Some(text.whole_text() == Some(&value.to_string()))
@@ -198,7 +204,7 @@ fn qualified(enumerator: Node<'_>) -> String {
 }
 
 fn is_constructor_call(path: &str, name: &str) -> bool {
-    path.ends_with("()") && (name == "new" || name.starts_with(|first: char| first.is_ascii_uppercase()))
+    path.ends_with("()") && name.starts_with(|first: char| first.is_ascii_uppercase())
 }
 
 impl fmt::Display for Observed {
@@ -212,6 +218,7 @@ impl fmt::Display for Observed {
             Observed::Boolean(value) => write!(out, "{value}"),
             Observed::Integer(value) => write!(out, "{value}"),
             Observed::Float(bits) => write!(out, "{:?}", f64::from_bits(*bits)),
+            Observed::Character(character) => write!(out, "{character:?}"),
             Observed::Text { start, length } if *length <= SHOWN => write!(out, "{start:?}"),
             Observed::Text { start, length } => {
                 write!(out, "{:?}… ({length} characters)", start.chars().take(SHOWN / 2).collect::<String>())

@@ -33,6 +33,11 @@ impl<'w> Machine<'_, 'w> {
                 let other = self.evaluate(first.argument(0).unwrap_or(second));
                 self.binary(operator, &value, &other)
             }
+            (operator @ ("+" | "-"), Some(second)) if first.tag() == "char" && second.is(Kind::Integer) => {
+                let code = first.text().chars().next().map(|character| Data::Integer(u32::from(character).into()));
+                let offset = self.evaluate(second);
+                self.binary(operator, &code.unwrap_or_default().into(), &offset)
+            }
             (operator, Some(_)) => {
                 let first = self.evaluate(first);
                 node.all(Role::Operand).skip(1).fold(first, |left, right| {

@@ -56,13 +56,21 @@ pub enum Falsy {
     ZeroAndAllEmpty,
 }
 
+/// How a threshold is written.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Notation {
+    Integer,
+    Fraction,
+    Character,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
     /// The input is above the threshold; otherwise below.
     pub above: bool,
     pub or_equal: bool,
     pub threshold: f64,
-    pub written_as_integer: bool,
+    pub notation: Notation,
 }
 
 impl Comparison {

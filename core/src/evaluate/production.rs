@@ -141,7 +141,10 @@ impl<'w> Machine<'_, 'w> {
             }
             (Data::Missing, None) => Passed::Default(Observed::Missing),
             (Data::Input(term), _) if !term.length => Passed::Input(Term::clone(term)),
-            _ => Passed::Value(self.observed(&value)),
+            _ => Passed::Value(
+                self.character(&value, parameter.child(Role::Type))
+                    .map_or_else(|| self.observed(&value), Observed::Character),
+            ),
         };
         parameters.map(pass).collect()
     }

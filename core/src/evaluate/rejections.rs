@@ -227,11 +227,15 @@ impl<'w> Machine<'_, 'w> {
         if !value.origins.is_empty() && value.signal == Signal::Error {
             return Some((value.clone(), Strength::PassedUp));
         }
-        // An invalid date is built from NaN.
+
         let written = node.child(Role::Value).filter(|_| node.is(Kind::Return)).unwrap_or(node);
         let builds_from_nan = matches!(written.kind(), Kind::Call | Kind::Construct)
-            && written.positional().any(|argument| argument.text() == "NaN");
-        (is_guarded && (builds_from_nan || spells_failure(self.link, value)))
+            && written.positional().any(|argument| self.words.not_a_number.contains(&argument.text()));
+        // A helper that only hands back the failure it was given rejects nothing: its caller does.
+        let variables = self.frame().into_iter().flat_map(|frame| &self.frames[frame].variables);
+        let mut given = variables.take(function.all(Role::Parameter).count());
+        let is_handed_back = given.any(|(_, argument)| argument.number().is_some_and(f64::is_nan));
+        (is_guarded && !is_handed_back && (builds_from_nan || spells_failure(self.link, value)))
             .then(|| (value.clone(), Strength::Enforced))
     }
 

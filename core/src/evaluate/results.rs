@@ -71,11 +71,11 @@ impl<'w> Machine<'_, 'w> {
         if declared.and_then(|declared| self.type_kind(declared)) == Some(TypeKind::Error) && self.mode == Mode::Test {
             return Value::derived([&result]).as_error();
         }
-        // What a promise resolves to is what `await` gives.
-        if let Some(promise) = declared
-            .filter(|node| node.is(Kind::Index) && node.child(Role::Object).and_then(Node::name) == Some("Promise"))
-        {
-            declared = promise.child(Role::Argument);
+        let is_awaited = |name: &str| self.words.awaited_types.contains(&name);
+        if let Some(pending) = declared.filter(|node| {
+            node.is(Kind::Index) && node.child(Role::Object).and_then(Node::name).is_some_and(is_awaited)
+        }) {
+            declared = pending.child(Role::Argument);
         }
         self.with_type(result, declared)
     }

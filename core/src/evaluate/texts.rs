@@ -2,7 +2,8 @@
 
 use super::comparisons::{check, decided};
 use super::value::Signal;
-use super::{Builtin, Data, HOLE, Machine, Test, Value};
+use super::{Builtin, Data, HOLE, Machine, Test, TypeKind, Value};
+use crate::ir::Node;
 use crate::limits;
 
 impl<'w> Machine<'_, 'w> {
@@ -61,6 +62,13 @@ impl<'w> Machine<'_, 'w> {
             _ => return None,
         };
         Some(operands.iter().fold(value, Value::traced_to))
+    }
+
+    /// The character that a value is, where it stands in the place of this type and that is a number.
+    pub(super) fn character(&self, value: &Value<'w>, wanted: Option<Node<'w>>) -> Option<char> {
+        let Data::Text(text) = &value.data else { return None };
+        let character = text.parse().ok().filter(|_| self.habits.characters_are_numbers)?;
+        (self.type_kind(wanted?) == Some(TypeKind::Integer)).then_some(character)
     }
 
     /// The parts as one text, with a hole for each that is not known.

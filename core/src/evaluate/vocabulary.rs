@@ -1,6 +1,6 @@
 //! What a frontend tells the evaluator about its language's libraries.
 
-use super::{Arguments, Builtin, Endpoint, Falsy, Machine, Value};
+use super::{Arguments, Builtin, Endpoint, Falsy, Machine, Value, Words};
 use crate::ir::Node;
 use crate::link::Link;
 
@@ -21,6 +21,8 @@ pub struct Habits {
     pub loose_arguments: bool,
     /// In `f(g())`, the several results of `g` are the arguments of `f`.
     pub spreads_results: bool,
+    /// A character literal is a number, its code, wherever a number is wanted.
+    pub characters_are_numbers: bool,
 }
 
 /// What a declared type says of its values.
@@ -58,6 +60,10 @@ impl<'w> LibraryCall<'_, 'w> {
 pub trait Vocabulary: Sync {
     fn habits(&self) -> Habits {
         Habits::default()
+    }
+
+    fn words(&self) -> &'static Words {
+        &Words::NONE
     }
 
     /// What a library function does, by its path (`len`, `java.util.List.of`), or a method of any
@@ -115,20 +121,6 @@ pub trait Vocabulary: Sync {
         None
     }
 
-    /// By the last name of a type that the repository does not define.
-    fn type_kind(&self, name: &str) -> Option<TypeKind> {
-        Some(match name.trim_end_matches(|character: char| character.is_ascii_digit()) {
-            "int" | "uint" | "long" | "short" | "byte" | "rune" | "bigint" => TypeKind::Integer,
-            "Integer" | "Long" | "Short" | "Byte" | "Duration" => TypeKind::Integer,
-            "float" | "double" | "Float" | "Double" => TypeKind::Float,
-            "number" | "Number" | "Numeric" => TypeKind::Number,
-            "str" | "string" | "String" | "CharSequence" | "bytes" => TypeKind::Text,
-            "bool" | "boolean" | "Boolean" => TypeKind::Boolean,
-            "error" => TypeKind::Error,
-            _ => return None,
-        })
-    }
-
     /// Every value of a type that lists them. Core itself reads classes with `ENUMERATOR` members,
     /// unions of literals, and aliases of these.
     fn enumeration<'w>(&self, machine: &mut Machine<'_, 'w>, written_type: Node<'w>) -> Option<Vec<Value<'w>>> {
@@ -160,9 +152,14 @@ pub trait Vocabulary: Sync {
         None
     }
 
-    /// The method that an operator calls on an object of the repository. `[]` reads an element, and
-    /// `in` is asked of its right operand.
+    /// The method that an operator calls on an object of the repository. `[]` reads an element, `[]=`
+    /// writes one, `()` calls the object, and `in` is asked of its right operand.
     fn operator_method(&self, operator: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// The method that runs when this member of an instance of `class` is assigned.
+    fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
         None
     }
 

@@ -5,11 +5,12 @@
 mod lower;
 mod suite;
 mod wire;
+mod words;
 
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
-use testaudit_core::evaluate::{Builtin, Habits, Vocabulary};
+use testaudit_core::evaluate::{Builtin, Habits, Vocabulary, Words};
 use testaudit_core::frontend::{Frontend, Manifest};
 use testaudit_core::ir::{Ir, Module, Node};
 use testaudit_core::link::{Definition, Link};
@@ -176,6 +177,10 @@ impl Vocabulary for Plugin {
     fn habits(&self) -> Habits {
         let Description { falsy, integer_division, keys_are_members, .. } = self.description;
         Habits { falsy: falsy.into(), integer_division, keys_are_members, ..Habits::default() }
+    }
+
+    fn words(&self) -> &'static Words {
+        &words::WORDS
     }
 
     fn function(&self, path: &str) -> Option<Builtin> {

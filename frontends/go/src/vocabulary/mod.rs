@@ -9,9 +9,10 @@ mod routes;
 mod standard;
 mod tags;
 mod testify;
+mod words;
 
 use testaudit_core::evaluate::{
-    Arguments, Builtin, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary,
+    Arguments, Builtin, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary, Words,
 };
 use testaudit_core::ir::{Kind, Module, Node, Role};
 use testaudit_core::link::Link;
@@ -23,7 +24,17 @@ pub(crate) struct GoVocabulary;
 impl Vocabulary for GoVocabulary {
     fn habits(&self) -> Habits {
         // Conditions are booleans, so this only says what the `required` of a validator rejects.
-        Habits { falsy: Falsy::ZeroAndEmptyText, integer_division: true, spreads_results: true, ..Habits::default() }
+        Habits {
+            falsy: Falsy::ZeroAndEmptyText,
+            integer_division: true,
+            spreads_results: true,
+            characters_are_numbers: true,
+            ..Habits::default()
+        }
+    }
+
+    fn words(&self) -> &'static Words {
+        &words::WORDS
     }
 
     fn function(&self, path: &str) -> Option<Builtin> {

@@ -7,8 +7,11 @@ mod requests;
 mod routes;
 mod standard;
 mod validation;
+mod words;
 
-use testaudit_core::evaluate::{Builtin, Endpoint, EndpointKind, Habits, LibraryCall, Machine, Value, Vocabulary};
+use testaudit_core::evaluate::{
+    Builtin, Endpoint, EndpointKind, Habits, LibraryCall, Machine, Value, Vocabulary, Words,
+};
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
 
@@ -22,7 +25,11 @@ const MOCKS: &str = "Mock MockBean MockitoBean Mocked Injectable";
 
 impl Vocabulary for Java {
     fn habits(&self) -> Habits {
-        Habits { integer_division: true, overloads: true, ..Habits::default() }
+        Habits { integer_division: true, overloads: true, characters_are_numbers: true, ..Habits::default() }
+    }
+
+    fn words(&self) -> &'static Words {
+        &words::WORDS
     }
 
     fn function(&self, path: &str) -> Option<Builtin> {

@@ -10,9 +10,10 @@ mod schemas;
 mod standard;
 mod tables;
 mod types;
+mod words;
 
 use testaudit_core::evaluate::{
-    Builtin, Data, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary,
+    Builtin, Data, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary, Words,
 };
 use testaudit_core::ir::{Kind, Module, Node};
 use testaudit_core::link::Link;
@@ -29,6 +30,10 @@ pub(crate) struct Libraries;
 impl Vocabulary for Libraries {
     fn habits(&self) -> Habits {
         Habits { falsy: Falsy::ZeroAndEmptyText, keys_are_members: true, ..Habits::default() }
+    }
+
+    fn words(&self) -> &'static Words {
+        &words::WORDS
     }
 
     fn function(&self, path: &str) -> Option<Builtin> {
@@ -85,6 +90,12 @@ impl Vocabulary for Libraries {
 
     fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
         class_validator::is_model(link, class)
+    }
+
+    fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+        let owner = link.class_member(class, name).filter(|member| member.is(Kind::Function))?.owner()?;
+        let is_modifier = |part: Node<'w>| part.is(Kind::Token) && part.text() == "set";
+        link.own_members(owner, name).into_iter().find(|method| method.children().any(is_modifier))
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {

@@ -1,13 +1,16 @@
 //! Production code that a test runs without calling it by name: decorators, class bodies, special methods.
 
 use testaudit_core::evaluate::{Arguments, Data, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_core::ir::{Flags, Kind, Node, Role};
+use testaudit_core::link::Link;
 
 use crate::names::decorators;
 
 /// `==` is not here: in an assertion it checks what made its operands.
 const OPERATORS: &[(&str, &str)] = &[
+    ("()", "__call__"),
     ("[]", "__getitem__"),
+    ("[]=", "__setitem__"),
     ("in", "__contains__"),
     ("<", "__lt__"),
     ("<=", "__le__"),
@@ -30,6 +33,13 @@ const OPERATORS: &[(&str, &str)] = &[
 
 pub(super) fn operator_method(operator: &str) -> Option<&'static str> {
     OPERATORS.iter().find(|(known, _)| *known == operator).map(|(_, method)| *method)
+}
+
+pub(super) fn setter<'w>(link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+    let owner = link.class_member(class, name).filter(|getter| getter.has(Flags::GETTER))?.owner()?;
+    link.own_members(owner, name)
+        .into_iter()
+        .find(|method| method.all(Role::Annotation).any(|it| it.name() == Some("setter")))
 }
 
 /// `len(x)`, `str(x)` and their kin, on an object whose class has the method behind them.
@@ -58,7 +68,11 @@ pub(super) fn run<'w>(machine: &mut Machine<'_, 'w>, definition: Node<'w>) {
     for written in decorators(definition) {
         let decorator = machine.evaluate(written);
         // What a factory such as `@retry(3)` does to the definition counts as the factory's own call.
-        if written.is(Kind::Call) || !matches!(decorator.data, Data::Function(_) | Data::Class(_)) {
+        let is_callable_object =
+            machine.class_of(&decorator).is_some_and(|class| machine.link().class_member(class, "__call__").is_some());
+        if !is_callable_object
+            && (written.is(Kind::Call) || !matches!(decorator.data, Data::Function(_) | Data::Class(_)))
+        {
             continue;
         }
         // The function's body runs when the test calls it, and not now.

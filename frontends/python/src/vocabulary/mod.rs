@@ -9,9 +9,10 @@ mod handlers;
 mod models;
 mod routes;
 mod standard;
+mod words;
 
 use testaudit_core::evaluate::{
-    Arguments, Builtin, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, TypeKind, Value, Vocabulary,
+    Arguments, Builtin, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary, Words,
 };
 use testaudit_core::ir::{Kind, Module, Node};
 use testaudit_core::link::Link;
@@ -27,6 +28,10 @@ pub(crate) struct Libraries;
 impl Vocabulary for Libraries {
     fn habits(&self) -> Habits {
         Habits { falsy: Falsy::ZeroAndAllEmpty, ..Habits::default() }
+    }
+
+    fn words(&self) -> &'static Words {
+        &words::WORDS
     }
 
     fn function(&self, path: &str) -> Option<Builtin> {
@@ -59,21 +64,14 @@ impl Vocabulary for Libraries {
         name: &str,
         node: Node<'w>,
     ) -> Option<Value<'w>> {
+        if let Some(part) = standard::of_enumerator(object, name) {
+            return Some(part);
+        }
         if machine.is_reading_contract() {
             handlers::member(machine, object, name).or_else(|| argparse::member(machine, object, name))
         } else {
             clients::member(machine, object, name, node)
         }
-    }
-
-    fn type_kind(&self, name: &str) -> Option<TypeKind> {
-        Some(match name {
-            "int" | "IntRange" | "StrictInt" | "PositiveInt" | "NonNegativeInt" => TypeKind::Integer,
-            "float" | "FloatRange" | "Decimal" | "Fraction" | "PositiveFloat" | "NonNegativeFloat" => TypeKind::Float,
-            "str" | "bytes" | "StrictStr" => TypeKind::Text,
-            "bool" => TypeKind::Boolean,
-            _ => return None,
-        })
     }
 
     fn enumeration<'w>(&self, machine: &mut Machine<'_, 'w>, written_type: Node<'w>) -> Option<Vec<Value<'w>>> {
@@ -104,6 +102,10 @@ impl Vocabulary for Libraries {
 
     fn operator_method(&self, operator: &str) -> Option<&'static str> {
         definitions::operator_method(operator)
+    }
+
+    fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+        definitions::setter(link, class, name)
     }
 
     fn run_definition<'w>(&self, machine: &mut Machine<'_, 'w>, definition: Node<'w>) {

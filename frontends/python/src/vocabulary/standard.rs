@@ -255,3 +255,11 @@ fn has_type<'w>(machine: &Machine<'_, 'w>, value: &Value<'w>, wanted: &Value<'w>
         PLAIN.contains(&name) && !possible.contains(&name) || name.ends_with("Error") || name.ends_with("Exception");
     is_decided.then(|| sure.contains(&name))
 }
+
+pub(super) fn of_enumerator<'w>(object: &Value<'w>, name: &str) -> Option<Value<'w>> {
+    match (&object.data, name) {
+        (Data::Enumerator(member), "value") => Some(member.1.clone()),
+        (Data::Enumerator(member), "name") => Some(Value::text(member.0.text())),
+        _ => None,
+    }
+}

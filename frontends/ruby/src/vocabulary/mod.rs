@@ -9,18 +9,28 @@ mod sinatra;
 mod standard;
 mod thor;
 mod validations;
+mod words;
 
-use testaudit_core::evaluate::{Builtin, Endpoint, EndpointKind, Habits, LibraryCall, Machine, Value, Vocabulary};
+use testaudit_core::evaluate::{
+    Builtin, Endpoint, EndpointKind, Habits, LibraryCall, Machine, Value, Vocabulary, Words,
+};
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::{Definition, Link};
 
 pub(crate) use requests::status_code;
+
+/// Operators that are methods of their own name. `==` is not here: in an assertion it checks what made its operands.
+const OPERATORS: &[&str] = &["[]", "[]=", "<<", "+", "-", "*", "/", "%", "**", "&", "|", "<=>"];
 
 pub(crate) struct Libraries;
 
 impl Vocabulary for Libraries {
     fn habits(&self) -> Habits {
         Habits { integer_division: true, calls_bare_names: true, loose_arguments: true, ..Habits::default() }
+    }
+
+    fn words(&self) -> &'static Words {
+        &words::WORDS
     }
 
     fn function(&self, path: &str) -> Option<Builtin> {
@@ -57,6 +67,14 @@ impl Vocabulary for Libraries {
 
     fn asked_method<'w>(&self, _link: &Link<'w>, assertion: Node<'w>) -> Option<(String, Vec<Node<'w>>)> {
         crate::rspec::asked_method(assertion)
+    }
+
+    fn operator_method(&self, operator: &str) -> Option<&'static str> {
+        OPERATORS.iter().copied().find(|method| *method == operator)
+    }
+
+    fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+        link.class_member(class, &format!("{name}=")).filter(|method| method.is(Kind::Function))
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {

@@ -1,0 +1,24 @@
+//! How Java and Javadoc spell what the evaluator looks for.
+
+use testaudit_core::evaluate::{TypeKind, Words};
+
+pub(super) const WORDS: Words = Words {
+    types: &[
+        (TypeKind::Integer, &["int", "long", "short", "byte", "char"]),
+        (TypeKind::Integer, &["Integer", "Long", "Short", "Byte", "Character", "Duration"]),
+        (TypeKind::Float, &["float", "double", "Float", "Double"]),
+        (TypeKind::Number, &["Number"]),
+        (TypeKind::Text, &["String", "CharSequence"]),
+        (TypeKind::Boolean, &["boolean", "Boolean"]),
+    ],
+    any_types: &["Object"],
+    error_endings: &["Error", "Exception", "Throwable"],
+    failure_texts: &["NaN"],
+    not_a_number: &["NaN"],
+    type_members: &["class"],
+    constructing_method: Some("new"),
+    abstract_modifiers: &["abstract"],
+    error_tags: &["@throws", "@exception"],
+    parameter_tags: &["@param"],
+    ..Words::NONE
+};

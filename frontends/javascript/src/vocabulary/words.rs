@@ -1,0 +1,23 @@
+//! How JavaScript, TypeScript and JSDoc spell what the evaluator looks for.
+
+use testaudit_core::evaluate::{TypeKind, Words};
+
+pub(super) const WORDS: Words = Words {
+    types: &[
+        (TypeKind::Integer, &["bigint"]),
+        (TypeKind::Number, &["number", "Number"]),
+        (TypeKind::Text, &["string", "String"]),
+        (TypeKind::Boolean, &["boolean", "Boolean"]),
+    ],
+    any_types: &["any", "unknown", "Object", "object"],
+    null_types: &["undefined", "null"],
+    awaited_types: &["Promise"],
+    error_endings: &["Error", "Exception"],
+    failure_texts: &["Invalid Date", "NaN"],
+    not_a_number: &["NaN"],
+    abstract_modifiers: &["abstract"],
+    main_exports: &["default", "exports"],
+    error_tags: &["@throws", "@exception"],
+    parameter_tags: &["@param", "@arg", "@argument"],
+    ..Words::NONE
+};

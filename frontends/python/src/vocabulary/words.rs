@@ -1,0 +1,29 @@
+//! How Python, and Sphinx, Google, NumPy and Epytext docstrings, spell what the evaluator looks for.
+
+use testaudit_core::evaluate::{TypeKind, Words};
+
+pub(super) const WORDS: Words = Words {
+    types: &[
+        (TypeKind::Integer, &["int", "IntRange", "StrictInt", "PositiveInt", "NonNegativeInt"]),
+        (TypeKind::Float, &["float", "FloatRange", "Decimal", "Fraction", "PositiveFloat", "NonNegativeFloat"]),
+        (TypeKind::Text, &["str", "bytes", "StrictStr"]),
+        (TypeKind::Boolean, &["bool"]),
+    ],
+    any_types: &["Any", "object"],
+    optional_types: &["Optional", "Annotated"],
+    error_endings: &["Error", "Exception"],
+    error_tags: &[":raises", ":raise", ":except", ":exception", "@raise", "Raises"],
+    parameter_tags: &[
+        ":param",
+        ":parameter",
+        ":arg",
+        ":argument",
+        "@param",
+        "Args",
+        "Arguments",
+        "Parameters",
+        "Params",
+        "Keyword Args",
+    ],
+    ..Words::NONE
+};

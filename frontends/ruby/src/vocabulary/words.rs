@@ -1,0 +1,14 @@
+//! How Ruby, YARD and RSpec spell what the evaluator looks for.
+
+use testaudit_core::evaluate::Words;
+
+pub(super) const WORDS: Words = Words {
+    error_endings: &["Error", "Exception"],
+    failure_texts: &["NaN"],
+    type_members: &["class"],
+    constructing_method: Some("new"),
+    implicit_subject: Some("subject"),
+    error_tags: &["@raise"],
+    parameter_tags: &["@param"],
+    ..Words::NONE
+};
