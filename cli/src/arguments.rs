@@ -63,9 +63,6 @@ pub(crate) enum Command {
     Hook(HookCommand),
     /// Print the completion script for a shell
     Completions { shell: clap_complete::Shell },
-    /// Print the IR of a file, for those who write a frontend
-    #[command(hide = true)]
-    Ir { file: PathBuf },
 }
 
 #[derive(Debug, Args)]

@@ -1,11 +1,8 @@
 //! From arguments to an exit status.
 
-use std::path::Path;
-
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use clap::CommandFactory;
 use testaudit_core::frontend::Frontend;
-use testaudit_core::ir::{FileId, Module};
 use testaudit_core::link::Source;
 use testaudit_core::verdicts::Verdicts;
 
@@ -15,7 +12,7 @@ use crate::failure::failure;
 use crate::gate::{self, baseline};
 use crate::report::{self, Format, Gate, Report};
 use crate::session::Session;
-use crate::{frontends, hook, output, snapshot, watchdog};
+use crate::{frontends, hook, output, watchdog};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -48,7 +45,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result<Status> {
             clap_complete::generate(*shell, &mut Arguments::command(), "testaudit", &mut script);
             output::to_stdout(|out| out.write_all(&script)).map(|()| Status::Passed)
         }
-        Some(Command::Ir { file }) => print_ir(file),
     }
 }
 
@@ -134,16 +130,4 @@ pub(crate) fn describe(session: &Session<'_>, options: &GateOptions, gate: Gate)
 
 pub(crate) fn sources<'a>(session: &'a Session<'_>) -> report::Sources<'a> {
     report::Sources::new(|path| session.snapshot.read(path).ok().map(|text| text.to_string()))
-}
-
-fn print_ir(file: &Path) -> Result<Status> {
-    let path = file.to_string_lossy().into_owned();
-    let frontend = frontends::BUILT_IN.iter().find(|frontend| frontend.language(&path).is_some());
-    let frontend = frontend.with_context(|| format!("no frontend claims {path}"))?;
-    let bytes = std::fs::read(file).with_context(|| format!("cannot read {path}"))?;
-    let ir = snapshot::decode(&bytes)
-        .and_then(|text| frontend.lower(&path, &text))
-        .map_err(|cause| anyhow!("{path}: {cause}"))?;
-    let module = Module::new(FileId(0), path, ir);
-    output::to_stdout(|out| writeln!(out, "{:#?}", module.root())).map(|()| Status::Passed)
 }

@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use crate::command::Status;
 use crate::output;
+use crate::text::plain;
 
 #[derive(Debug)]
 struct Failure {
@@ -37,6 +38,6 @@ pub(crate) fn print(error: &anyhow::Error) -> Status {
 fn say(label: &str, colour: AnsiColor, text: &str) {
     let style = Style::new().bold().fg_color(Some(colour.into()));
     // The text may quote the audited repository, which must not steer a terminal or a CI runner.
-    let lines: Vec<String> = text.lines().map(crate::report::plain).collect();
+    let lines: Vec<String> = text.lines().map(plain).collect();
     output::to_stderr(|out| writeln!(out, "{style}{label}:{style:#} {}", lines.join("\n  | ")));
 }

@@ -1,5 +1,7 @@
 //! The `testaudit` command: all input and output.
 //!
+//! The library exists for the command and its tests, and has no stable API.
+//!
 //! Invariant: nothing here judges a test, and nothing in the audited repository is ever run.
 
 mod arguments;
@@ -8,6 +10,7 @@ mod cache;
 mod command;
 mod explain;
 mod failure;
+mod files;
 mod fix;
 mod frontends;
 #[cfg(test)]
@@ -26,6 +29,7 @@ mod schemas;
 mod session;
 mod settings;
 mod snapshot;
+mod text;
 mod watchdog;
 
 use std::process::ExitCode;
@@ -33,6 +37,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 /// Runs the command on this process's arguments.
+#[doc(hidden)]
 pub fn main() -> ExitCode {
     let arguments = arguments::Arguments::parse();
     let outcome = watchdog::supervise(limits::PATIENCE, move || command::run(&arguments));

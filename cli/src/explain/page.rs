@@ -5,6 +5,7 @@ use testaudit_core::redundancy::explain::{self, Account, Piece};
 use testaudit_core::verdicts::{Finding, Place, Verdicts};
 
 use crate::session::Session;
+use crate::text::{plain, shorten};
 
 const EXCERPT_CHARACTERS: usize = 90;
 
@@ -23,10 +24,9 @@ impl<'a> Page<'a> {
         self.text
     }
 
-    /// Titles and source are the repository's text, so no control character in them gets through.
     pub fn line(&mut self, depth: usize, text: impl AsRef<str>) {
         self.text.push_str(&"  ".repeat(depth));
-        self.text.extend(text.as_ref().chars().map(|character| if character.is_control() { ' ' } else { character }));
+        self.text.push_str(&plain(text.as_ref()));
         self.text.push('\n');
     }
 
@@ -100,7 +100,5 @@ pub(super) fn location(place: &Place) -> String {
 }
 
 fn shortened(source: &str) -> String {
-    let mut characters = source.split_whitespace().flat_map(|word| std::iter::once(' ').chain(word.chars())).skip(1);
-    let shown: String = characters.by_ref().take(EXCERPT_CHARACTERS).collect();
-    if characters.next().is_some() { shown + "…" } else { shown }
+    shorten(&source.split_whitespace().collect::<Vec<_>>().join(" "), EXCERPT_CHARACTERS)
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use similar::{Algorithm, DiffTag};
 
 use super::save::Changed;
+use crate::git;
 
 const CONTEXT_LINES: usize = 3;
 
@@ -26,8 +27,7 @@ pub(super) fn write(root: &Path, files: &[Changed], out: &mut dyn Write) -> io::
 
 /// `git apply` reads paths from the top of the repository, which may lie above the root.
 fn prefix(root: &Path) -> String {
-    let top = root.ancestors().find(|folder| folder.join(".git").exists());
-    let below = top.and_then(|top| root.strip_prefix(top).ok()).into_iter().flatten();
+    let below = git::top_level(root).and_then(|top| root.strip_prefix(top).ok()).into_iter().flatten();
     below.map(|folder| format!("{}/", folder.to_string_lossy())).collect()
 }
 

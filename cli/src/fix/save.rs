@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::Files;
 use crate::failure::failure;
-use crate::output;
+use crate::files;
 use crate::session::Session;
 use crate::snapshot::{decode, encode_like, read_file};
 
@@ -39,7 +39,7 @@ pub(super) fn write(root: &Path, files: &[Changed]) -> Result<()> {
     }
     for (done, Changed { path, new, .. }) in files.iter().enumerate() {
         let outcome = match new {
-            Some(bytes) => output::replace_file(&root.join(path), bytes),
+            Some(bytes) => files::replace(&root.join(path), bytes),
             None => fs::remove_file(root.join(path)),
         };
         outcome.with_context(|| format!("cannot write {path}, after {done} of {} files were fixed", files.len()))?;

@@ -5,7 +5,7 @@ use testaudit_core::verdicts::Verdicts;
 
 use super::plan::{Action, Change, Skip};
 use crate::output;
-use crate::report::plain;
+use crate::text::{count, plain};
 
 pub(super) struct Summary<'a> {
     pub done: &'a [Change],
@@ -52,8 +52,4 @@ impl Summary<'_> {
             count(of(Action::Merge).count(), "table"),
         )
     }
-}
-
-fn count(amount: usize, noun: &str) -> String {
-    format!("{amount} {noun}{}", if amount == 1 { "" } else { "s" })
 }

@@ -14,7 +14,7 @@ use testaudit_core::verdicts::{Standing, Verdicts};
 use super::Record;
 use crate::failure::failure;
 use crate::session::Session;
-use crate::{output, snapshot};
+use crate::{files, snapshot};
 
 const VERSION: u64 = 1;
 
@@ -99,7 +99,7 @@ pub(crate) fn update(file: &Path, old: Vec<Record>, verdicts: &mut Verdicts, ses
     let lines = records.iter().map(|record| Ok(format!("\n    {}", serde_json::to_string(record)?)));
     let lines = lines.collect::<Result<Vec<_>>>()?.join(",");
     let text = format!("{{\n  \"version\": {VERSION},\n  \"findings\": [{lines}\n  ]\n}}\n");
-    output::replace_file(file, text.as_bytes()).map_err(|error| {
+    files::replace(file, text.as_bytes()).map_err(|error| {
         failure(
             format!("cannot write the baseline {}: {error}", file.display()),
             "check that its folder can be written",

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 
 use crate::failure::failure;
 use crate::git::Repository;
-use crate::{output, root};
+use crate::{files, output, root};
 
 /// The script is these two parts around the quoted path of this program.
 const HEAD: &str =
@@ -32,7 +32,7 @@ pub(super) fn install() -> Result<()> {
     }
     let program = std::env::current_exe().context("cannot find the path of testaudit")?;
     let script = format!("{HEAD}{}{TAIL}", program.to_string_lossy().replace('\'', r"'\''"));
-    output::replace_file(&hook, script.as_bytes()).and_then(|()| make_executable(&hook)).map_err(|error| {
+    files::replace(&hook, script.as_bytes()).and_then(|()| make_executable(&hook)).map_err(|error| {
         failure(format!("cannot write {}: {error}", hook.display()), "check that folder, and git's core.hooksPath")
     })?;
     output::to_stdout(|out| writeln!(out, "Installed {}", hook.display()))

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::model::{Finding, Report, Severity};
-use super::text::{count, head, plain, shorten};
+use crate::text::{count, head, plain, shorten};
 use super::{outline, wording};
 
 /// GitHub drops a step's further annotations of a level in silence.

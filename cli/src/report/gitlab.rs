@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::model::{Finding, Report, Severity};
-use super::text::plain;
+use crate::text::plain;
 use super::{json, wording};
 
 pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 
-use super::text::{acts_on_display, opens_log_command};
+use crate::text::{acts_on_display, opens_log_command};
 
 pub(super) fn write_line(value: &impl Serialize, out: &mut impl Write) -> io::Result<()> {
     value.serialize(&mut Serializer::with_formatter(&mut *out, Inert { in_page: false }))?;

@@ -3,7 +3,6 @@
 //! Invariant: writers decide nothing, and text from the audited repository stays text in every format.
 
 mod dataset;
-mod files;
 mod github;
 mod gitlab;
 mod html;
@@ -18,7 +17,6 @@ mod sources;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod text;
 mod wording;
 
 use std::io::{self, BufWriter, Write};
@@ -28,9 +26,9 @@ pub(crate) use model::Report;
 pub(crate) use run::{Gate, Run, Selection};
 pub(crate) use sources::Sources;
 use terminal::Color;
-pub(crate) use text::plain;
 
 use crate::failure::failure;
+use crate::files;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -67,7 +65,7 @@ pub(crate) fn write(format: Format, report: &Report, sources: &Sources, out: &mu
 pub(crate) fn save(format: Format, report: &Report, sources: &Sources, path: &Path) -> anyhow::Result<()> {
     let saved = match format {
         Format::Parquet => dataset::write(report, sources, path),
-        _ => files::replace(path, |file| render(format, report, sources, Color::Off, file)),
+        _ => files::replace_or_stream(path, |file| render(format, report, sources, Color::Off, file)),
     };
     saved.map_err(|error| {
         let help = match error.kind() {

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::model::Location;
-use super::text::{count, head, one_line, shorten};
+use crate::text::{count, head, one_line, shorten};
 
 const EXCERPT_LINES: usize = 60;
 const LINE_CHARACTERS: usize = 240;

@@ -7,7 +7,7 @@ use testaudit_core::rules::Audit;
 use super::Gate;
 use super::model::{Finding, Report, Summary};
 use super::outline::roles;
-use super::text::{count, head, number, shorten};
+use crate::text::{count, head, number, shorten};
 
 /// The outcome in one line.
 pub(super) fn verdict(report: &Report) -> String {

@@ -16,8 +16,8 @@ use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 
 use self::owners::Owners;
-use super::files::Staged;
 use super::{Report, Sources};
+use crate::files::Staged;
 
 /// Changes when a column does: engines drop or reject columns that differ between files.
 const VERSION: &str = "v1";

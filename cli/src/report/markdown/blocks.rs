@@ -5,7 +5,7 @@
 use super::inline::{code, prose};
 use crate::report::model::{Finding, Report, Table};
 use crate::report::outline::{Entry, Remark, roles};
-use crate::report::text::{count, head, one_line};
+use crate::text::{count, head, one_line};
 use crate::report::{Sources, wording};
 
 pub(super) struct Blocks<'a> {

@@ -1,6 +1,6 @@
 //! Inline Markdown that shows text as it is: no markup, link, mention or reference comes alive.
 
-use crate::report::text::{plain, shorten};
+use crate::text::{plain, shorten};
 
 /// One title or value must not use up a comment.
 const CODE_CHARACTERS: usize = 300;

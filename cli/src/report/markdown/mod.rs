@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 use self::blocks::Blocks;
 use super::outline::Outline;
-use super::text::{count, number};
+use crate::text::{count, number};
 use super::{Report, Sources, wording};
 
 /// GitHub refuses a comment of more than 65,536 characters. This leaves a bot room to add a link.

@@ -6,7 +6,7 @@ use serde::Serialize;
 use testaudit_core::verdicts::{self, Verdicts};
 
 use super::{Id, Location, is_zero, project_name};
-use crate::report::text::head;
+use crate::text::head;
 
 /// A popular entry point has thousands of tests and values, and the first few tell the story.
 const MOST_TESTS: usize = 50;

@@ -10,7 +10,7 @@ pub(super) use self::printer::Color;
 use self::printer::Printer;
 use super::model::{Finding, Outcome, Report, Severity, Table};
 use super::outline::{Entry, Outline, Remark, Role, roles};
-use super::text::{count, head, number, one_line, shorten, shorten_middle};
+use crate::text::{count, head, number, one_line, shorten, shorten_middle};
 use super::{Gate, Sources, wording};
 
 const MOST_FINDINGS: usize = 25;

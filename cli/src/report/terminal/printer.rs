@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 
-use crate::report::text::{plain, shorten, wrap};
+use crate::text::{plain, shorten, wrap};
 
 /// Fixed, so that the same input gives the same bytes on any terminal.
 const WIDTH: usize = 110;

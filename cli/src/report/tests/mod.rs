@@ -5,8 +5,6 @@ mod hosts;
 mod people;
 mod sample;
 
-use std::fs;
-
 use clap::ValueEnum;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
@@ -86,18 +84,4 @@ fn every_format_does_without_the_sources() {
         super::write(format, &report, &nothing, &mut text).unwrap();
         assert!(String::from_utf8(text).unwrap().contains("duplicate-test"), "{format:?}");
     }
-}
-
-#[test]
-fn a_failed_write_leaves_the_earlier_file_and_nothing_else() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("audit.json");
-    fs::write(&path, "earlier").unwrap();
-    let failed = super::files::replace(&path, |file| {
-        std::io::Write::write_all(file, b"half")?;
-        Err(std::io::ErrorKind::StorageFull.into())
-    });
-    assert!(failed.is_err());
-    assert_eq!(fs::read_to_string(path).unwrap(), "earlier");
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }

@@ -22,16 +22,16 @@ pub(crate) fn plain(text: &str) -> String {
 }
 
 /// Controls, and the marks that reorder or break a line.
-pub(super) fn acts_on_display(character: char) -> bool {
+pub(crate) fn acts_on_display(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Whether a `[` after this text would be read as a command to a CI runner.
-pub(super) fn opens_log_command(before: &str) -> bool {
+pub(crate) fn opens_log_command(before: &str) -> bool {
     before.ends_with("##") || before.ends_with("##vso")
 }
 
-pub(super) fn shorten(text: &str, most_characters: usize) -> String {
+pub(crate) fn shorten(text: &str, most_characters: usize) -> String {
     if text.chars().nth(most_characters).is_none() {
         return text.to_owned();
     }
@@ -39,7 +39,7 @@ pub(super) fn shorten(text: &str, most_characters: usize) -> String {
 }
 
 /// For texts shown one above another, which often differ only near their ends.
-pub(super) fn shorten_middle(text: &str, most_characters: usize) -> String {
+pub(crate) fn shorten_middle(text: &str, most_characters: usize) -> String {
     let length = text.chars().count();
     if length <= most_characters {
         return text.to_owned();
@@ -50,12 +50,12 @@ pub(super) fn shorten_middle(text: &str, most_characters: usize) -> String {
 }
 
 /// Joins the lines of source text, such as a signature, into one.
-pub(super) fn one_line(source: &str) -> String {
+pub(crate) fn one_line(source: &str) -> String {
     source.lines().map(str::trim).collect::<Vec<_>>().join(" ")
 }
 
 /// Breaks at spaces. A longer word, such as a path, stays whole so that it can be clicked.
-pub(super) fn wrap(text: &str, width: usize) -> Vec<&str> {
+pub(crate) fn wrap(text: &str, width: usize) -> Vec<&str> {
     let mut lines = Vec::new();
     let mut rest = text;
     while let Some((limit, _)) = rest.char_indices().nth(width) {
@@ -69,16 +69,16 @@ pub(super) fn wrap(text: &str, width: usize) -> Vec<&str> {
 }
 
 /// `1 test`, `12,000 tests`.
-pub(super) fn count(amount: usize, noun: &str) -> String {
+pub(crate) fn count(amount: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(amount), if amount == 1 { "" } else { "s" })
 }
 
-pub(super) fn number(amount: usize) -> String {
+pub(crate) fn number(amount: usize) -> String {
     if amount < 1000 { amount.to_string() } else { format!("{},{:03}", number(amount / 1000), amount % 1000) }
 }
 
 /// The first items, and how many are left out.
-pub(super) fn head<T>(items: &[T], most: usize) -> (&[T], usize) {
+pub(crate) fn head<T>(items: &[T], most: usize) -> (&[T], usize) {
     let (shown, rest) = items.split_at(items.len().min(most));
     (shown, rest.len())
 }
