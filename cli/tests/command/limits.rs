@@ -78,6 +78,16 @@ fn huge_constants_tables_and_call_trees_are_not_expanded() {
 }
 
 #[test]
+#[cfg(feature = "java")]
+fn a_class_with_thousands_of_fields_is_audited_whole() {
+    let fields: String = (0..2_000).map(|at| format!("int field{at} = {at};\n")).collect();
+    let tests: String = (0..100).map(|at| format!("@Test void test{at}() {{ assert field{at} > 0; }}\n")).collect();
+    let text = format!("import org.junit.jupiter.api.Test;\nclass HugeTest {{\n{fields}{tests}}}\n");
+    let project = Project::new(&[("src/test/java/HugeTest.java", &text)]);
+    assert_eq!(project.audit_within_limits("--fail-on-incomplete").exits(0).list("tests", &["name"]).len(), 100);
+}
+
+#[test]
 fn thousands_of_identical_tests_are_one_finding() {
     let text: String = (0..5_000).map(|number| test(&number.to_string(), "sum")).collect();
     let report = Project::new(&[("test_a.py", &text)]).audit_within_limits("").exits(1).json();

@@ -11,7 +11,7 @@ use crate::libraries::lists;
 use crate::meaning::TITLE_READERS;
 use crate::names;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Engine {
     Junit3,
     Junit4,

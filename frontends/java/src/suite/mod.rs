@@ -9,6 +9,7 @@ mod sources;
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
 use testaudit_core::ir::{Flags, Kind, Module, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::suite::{Context, Group, Status, Suite, TestRun};
@@ -113,10 +114,15 @@ impl<'w> Collector<'_, 'w> {
             classes: around.classes.iter().copied().chain([node]).collect(),
             is_disabled: around.is_disabled || class.is_disabled(),
         };
+        // Tests with no context of their own share one reading of their group's, which a large class needs.
+        let mut by_engine = FxHashMap::default();
         for (method, annotations, engine) in tests {
             let mut run = self.run(method, annotations, node);
-            run.context.push(Context::Token(format!("run by {engine}")));
-            run.group = inside.group.clone();
+            let group = by_engine.entry(engine).or_insert_with(|| {
+                let context = vec![Context::Token(format!("run by {engine}"))];
+                Rc::new(Group { parent: inside.group.clone(), title: None, context })
+            });
+            run.group = Some(Rc::clone(group));
             if inside.is_disabled {
                 run.status = Status::Skipped;
             }
