@@ -94,8 +94,3 @@ impl Frontend for Go {
         packages::owner(link, function)
     }
 }
-
-/// Looks a key up in a table of vocabulary.
-fn find<T: Copy>(table: &[(&str, T)], key: &str) -> Option<T> {
-    table.iter().find(|(known, _)| *known == key).map(|(_, value)| *value)
-}

@@ -2,6 +2,7 @@
 
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::{Definition, Link};
+use testaudit_syntax::tables::find;
 
 pub(crate) const TESTIFY: &str = "github.com/stretchr/testify/";
 const SUITE: &str = "github.com/stretchr/testify/suite.Suite";
@@ -49,7 +50,7 @@ pub(crate) fn handle_of<'w>(link: &Link<'w>, member: Node<'w>) -> Option<Handle>
 }
 
 fn handle_in<'w>(link: &Link<'w>, owner: &Definition<'w>, member: &str) -> Option<Handle> {
-    let known = |definition: &Definition<'w>| crate::find(HANDLES, definition.external_path()?);
+    let known = |definition: &Definition<'w>| find(HANDLES, definition.external_path()?);
     let Some(class) = owner.class() else { return known(owner) };
     if class.tag() == "interface" && ["Helper", "FailNow"].iter().any(|name| link.class_member(class, name).is_some()) {
         return Some(Handle::Testing);
@@ -74,7 +75,7 @@ fn type_within<'w>(link: &Link<'w>, expression: Node<'w>, depth: usize) -> Optio
         None => inner(variable.initializer()?),
     };
     let of_suite = |member: Node<'w>| {
-        let result = crate::find(SUITE_MEMBERS, member.text())?;
+        let result = find(SUITE_MEMBERS, member.text())?;
         let owner = inner(member.child(Role::Object)?)?;
         (handle_in(link, &owner, member.text()) == Some(Handle::Suite)).then(|| Definition::external(result))
     };
@@ -84,7 +85,7 @@ fn type_within<'w>(link: &Link<'w>, expression: Node<'w>, depth: usize) -> Optio
     };
     match expression.kind() {
         Kind::Name => declared(link.resolve(expression).node()?),
-        Kind::Member if crate::find(SUITE_MEMBERS, expression.text()).is_some() => of_suite(expression),
+        Kind::Member if find(SUITE_MEMBERS, expression.text()).is_some() => of_suite(expression),
         Kind::Member => declared(member_of(expression)?),
         Kind::Construct => Some(link.type_definition(expression.child(Role::Callee)?)),
         Kind::Operator => match (expression.text(), expression.child(Role::Type)) {
@@ -96,8 +97,8 @@ fn type_within<'w>(link: &Link<'w>, expression: Node<'w>, depth: usize) -> Optio
             let callee = expression.child(Role::Callee)?;
             match link.follow(callee).external_path() {
                 Some("new") => Some(link.type_definition(expression.argument(0)?)),
-                Some(path) => crate::find(FUNCTION_RESULTS, path.strip_prefix(TESTIFY)?).map(Definition::external),
-                None if crate::find(SUITE_MEMBERS, callee.text()).is_some() => of_suite(callee),
+                Some(path) => find(FUNCTION_RESULTS, path.strip_prefix(TESTIFY)?).map(Definition::external),
+                None if find(SUITE_MEMBERS, callee.text()).is_some() => of_suite(callee),
                 None => Some(link.type_definition(member_of(callee)?.child(Role::Type)?)),
             }
         }

@@ -1,13 +1,17 @@
-//! What all frontends share: parsing with tree-sitter, and lowering that keeps by default.
+//! What frontends share: parsing with tree-sitter, lowering that keeps by default, and vocabulary that is no one
+//! language's own.
 //!
 //! Invariant: no code here judges, or knows one language's grammar.
 
 pub mod escapes;
+pub mod http;
 pub mod locals;
 mod lower;
 pub mod numbers;
 pub mod skips;
+pub mod tables;
+pub mod texts;
 mod tree;
 
-pub use lower::{Lower, Shape};
+pub use lower::{Lower, Shape, leaves};
 pub use tree::{Grammar, Syntax, Tree};

@@ -107,3 +107,11 @@ pub(crate) fn mark_error(draft: &mut Draft<'_>, span: Span, fault: &'static str)
         None => draft.push(Role::Extra, Draft::new(Kind::Error, span).text(fault)),
     }
 }
+
+/// Whether a statement plainly never runs on into the next.
+pub fn leaves(statement: &Draft<'_>) -> bool {
+    match statement.kind {
+        Kind::Block => statement.children.last().is_some_and(leaves),
+        kind => matches!(kind, Kind::Jump | Kind::Return | Kind::Throw),
+    }
+}

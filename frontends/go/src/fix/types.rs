@@ -4,9 +4,10 @@ use testaudit_core::ir::{Flags, Kind, Node, Role};
 use testaudit_core::link::Definition;
 use testaudit_core::path;
 use testaudit_core::rewrite::{Attempt, Column, File, require};
+use testaudit_syntax::tables::find;
 
+use crate::packages;
 use crate::typing::{self, TESTIFY};
-use crate::{find, packages};
 
 const BASIC: &str =
     "bool string int int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 uintptr byte rune float32 float64";

@@ -1,6 +1,7 @@
 //! Spellings of one call that differ only in how its message is written: `t.Fatalf` is `t.Fatal`.
 
 use testaudit_syntax::Syntax;
+use testaudit_syntax::tables::find;
 
 use super::expressions::string_value;
 use crate::typing::TESTIFY;
@@ -52,7 +53,7 @@ impl<'s> Aliases<'s> {
     /// The plain name for the call `object.method(…)`.
     pub fn plain_name(&self, object: &str, method: &'s str) -> Option<&'s str> {
         match self.owner(object)? {
-            Owner::Testing => crate::find(TESTING_METHODS, method),
+            Owner::Testing => find(TESTING_METHODS, method),
             Owner::Matchers => method.strip_suffix('f'),
         }
     }

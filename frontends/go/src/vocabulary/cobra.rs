@@ -6,8 +6,9 @@ use testaudit_core::evaluate::{
 };
 use testaudit_core::ir::{Kind, Module, Node, Role};
 use testaudit_core::link::Link;
+use testaudit_syntax::texts::constant_text;
 
-use super::{calls_in, function_named, maker_of, pointee, text_of};
+use super::{calls_in, function_named, maker_of, pointee};
 use crate::typing;
 
 pub(super) const LIBRARY: &str = "github.com/spf13/cobra";
@@ -47,8 +48,9 @@ pub(super) fn declared<'w>(link: &Link<'w>, modules: &[&'w Module]) -> Vec<Endpo
         // The program's own name is no word of a command, unless it is the only command.
         let is_alone = lineage.len() == 1 && !parents.values().any(|parent| *parent == command);
         let named = lineage.iter().rev().skip(usize::from(!is_alone));
-        let name =
-            |command: &Node<'w>| Some(text_of(link, command.keyword("Use")?)?.split_whitespace().next()?.to_owned());
+        let name = |command: &Node<'w>| {
+            Some(constant_text(link, command.keyword("Use")?)?.split_whitespace().next()?.to_owned())
+        };
         let words = named.map(name).collect::<Option<_>>()?;
         let own = |command: &Node<'w>| settings.get(command).into_iter().flatten().copied();
         let flags = lineage.iter().flat_map(own).filter_map(|call| Flag::of(link, call));
@@ -108,8 +110,8 @@ impl<'w> Flag<'w> {
             true => arguments.next().and_then(pointee),
             false => call.parent().and_then(|assign| assign.child(Role::Target)),
         };
-        let name = text_of(link, arguments.next()?)?;
-        let short = (method.ends_with('P') && method != "IP").then(|| text_of(link, arguments.next()?)).flatten();
+        let name = constant_text(link, arguments.next()?)?;
+        let short = (method.ends_with('P') && method != "IP").then(|| constant_text(link, arguments.next()?)).flatten();
         let flags = [format!("--{name}")].into_iter().chain(short.map(|letter| format!("-{letter}"))).collect();
         let takes_value = !method.starts_with("Bool") && !method.starts_with("Count");
         // The last argument is the help text.
@@ -148,7 +150,7 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, nodes: &[Node<'w>]) {
     let Some((&command, settings)) = nodes.split_first() else { return };
     settings.iter().filter_map(|call| Flag::of(link, *call)).for_each(|flag| flag.declare(machine));
     for call in settings.iter().filter(|call| call.name() == Some("MarkFlagRequired")) {
-        let Some(name) = call.argument(0).and_then(|name| text_of(link, name)) else { continue };
+        let Some(name) = call.argument(0).and_then(|name| constant_text(link, name)) else { continue };
         let input = machine.input(&name);
         machine.constrain(&input, Constraint::Required, *call, Strength::Enforced);
     }

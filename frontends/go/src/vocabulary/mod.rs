@@ -108,17 +108,6 @@ fn calls_in<'w>(modules: &[&'w Module]) -> impl Iterator<Item = Node<'w>> {
     modules.iter().flat_map(|module| module.root().subtree()).filter(|node| node.is(Kind::Call))
 }
 
-/// The text of a constant expression.
-fn text_of<'w>(link: &Link<'w>, expression: Node<'w>) -> Option<String> {
-    match expression.kind() {
-        Kind::Text => Some(expression.text().to_owned()),
-        Kind::Name | Kind::Member | Kind::Operator => {
-            Machine::new(link).evaluate(expression).string().map(str::to_owned)
-        }
-        _ => None,
-    }
-}
-
 /// The function or method that a name or member stands for.
 fn function_named<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Node<'w>> {
     let method = || link.class_member(typing::type_of(link, name.child(Role::Object)?).class()?, name.text());

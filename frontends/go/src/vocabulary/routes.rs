@@ -4,8 +4,9 @@ use rustc_hash::FxHashMap;
 use testaudit_core::evaluate::{Endpoint, EndpointKind};
 use testaudit_core::ir::{Kind, Module, Node, Role};
 use testaudit_core::link::Link;
+use testaudit_syntax::texts::constant_text;
 
-use super::{calls_in, function_named, maker_of, result_of, text_of};
+use super::{calls_in, function_named, maker_of, result_of};
 use crate::{packages, typing};
 
 pub(super) const GIN: &str = "github.com/gin-gonic/gin";
@@ -33,7 +34,7 @@ fn mount<'w>(link: &Link<'w>, call: Node<'w>) -> Option<(Node<'w>, String)> {
     let stripping = call.argument(1).filter(|handler| handler.name() == Some("StripPrefix"));
     let mounting =
         if call.name() == Some("Mount") { call } else { stripping.filter(|_| call.name() == Some("Handle"))? };
-    Some((maker_of(link, mounting.argument(1)?), text_of(link, mounting.argument(0)?)?))
+    Some((maker_of(link, mounting.argument(1)?), constant_text(link, mounting.argument(0)?)?))
 }
 
 struct Routers<'l, 'w> {
@@ -47,7 +48,7 @@ impl<'w> Routers<'_, 'w> {
     fn route(&self, call: Node<'w>) -> Option<Endpoint> {
         let (router, name) = (call.receiver()?, call.name()?);
         let uses = |library: &str| packages::imports(call.module()).any(|import| import.text().starts_with(library));
-        let text = |position| text_of(self.link, call.argument(position)?);
+        let text = |position| constant_text(self.link, call.argument(position)?);
         let (method, pattern, first_handler) = match name {
             "Handle" if uses(GIN) && call.argument(2).is_some() => (text(0)?, text(1)?, 2),
             "Method" | "MethodFunc" if uses(CHI) => (text(0)?, text(1)?, 2),
@@ -95,7 +96,7 @@ impl<'w> Routers<'_, 'w> {
         };
         let grouped = |call: Node<'w>| match call.name() {
             Some("Group" | "Route") => {
-                under(call, &call.argument(0).and_then(|path| text_of(self.link, path)).unwrap_or_default())
+                under(call, &call.argument(0).and_then(|path| constant_text(self.link, path)).unwrap_or_default())
             }
             Some("With" | "Use") => under(call, ""),
             _ => String::new(),

@@ -1,7 +1,7 @@
 //! Statements.
 
 use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role};
-use testaudit_syntax::{Lower, Syntax};
+use testaudit_syntax::{Lower, Syntax, leaves};
 
 use super::{Lowering, name, token};
 
@@ -177,13 +177,5 @@ impl<'s> Lowering {
     pub(super) fn assert_statement(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
         let mut parts = syntax.named_children().map(|part| self.lower(part));
         Draft::new(Kind::Assert, syntax.span()).children(Role::Condition, parts.next()).children(Role::Message, parts)
-    }
-}
-
-/// Whether a statement plainly never runs on into the next.
-fn leaves(statement: &Draft<'_>) -> bool {
-    match statement.kind {
-        Kind::Block => statement.children.last().is_some_and(leaves),
-        kind => matches!(kind, Kind::Jump | Kind::Return | Kind::Throw),
     }
 }

@@ -3,6 +3,7 @@
 use testaudit_core::evaluate::{Endpoint, EndpointKind, LibraryCall, Machine, Value};
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
+use testaudit_syntax::http::route_path;
 
 use super::{annotation, validation};
 use crate::annotations::Annotation;
@@ -41,7 +42,7 @@ pub(super) fn of_class<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Endpoint> {
         for verb in verbs(&mapping) {
             for path in prefixes
                 .iter()
-                .flat_map(|prefix| paths(link, &mapping).into_iter().map(move |path| joined(prefix, &path)))
+                .flat_map(|prefix| paths(link, &mapping).into_iter().map(move |path| route_path(&[prefix, &path])))
             {
                 let kind = EndpointKind::Route { method: verb.clone(), path };
                 endpoints.push(Endpoint {
@@ -74,11 +75,6 @@ fn verbs(mapping: &Annotation<'_>) -> Vec<String> {
         "Request" => listed,
         verb => vec![verb.to_uppercase()],
     }
-}
-
-fn joined(prefix: &str, path: &str) -> String {
-    let segments: Vec<_> = prefix.split('/').chain(path.split('/')).filter(|segment| !segment.is_empty()).collect();
-    format!("/{}", segments.join("/"))
 }
 
 /// `signature` bears the annotations; it is the handler itself, or the method that this implements.

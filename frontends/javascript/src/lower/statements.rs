@@ -1,7 +1,7 @@
 //! Blocks, declarations and control flow.
 
 use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
-use testaudit_syntax::{Lower, Syntax};
+use testaudit_syntax::{Lower, Syntax, leaves};
 
 use super::{Lowerer, has_token};
 
@@ -142,12 +142,4 @@ impl<'s> Lowerer<'s> {
 
 fn declares(keyword: &str) -> Declares {
     if keyword == "var" { Declares::InFunction } else { Declares::InBlock }
-}
-
-/// Whether control never runs past the end of a statement.
-fn leaves(statement: &Draft<'_>) -> bool {
-    match statement.kind {
-        Kind::Block => statement.children.last().is_some_and(leaves),
-        kind => matches!(kind, Kind::Jump | Kind::Return | Kind::Throw),
-    }
 }

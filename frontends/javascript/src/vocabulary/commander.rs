@@ -5,8 +5,9 @@ use testaudit_core::evaluate::{
 };
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
+use testaudit_syntax::texts::{capitalised, constant_text};
 
-use super::{constant_text, package};
+use super::package;
 use crate::nodes::{constant, external_path, unawaited, uncast};
 
 const PACKAGES: &[&str] = &["commander", "@commander-js/extra-typings"];
@@ -152,8 +153,6 @@ fn options<'w>(link: &Link<'w>, call: Node<'w>) -> Vec<CommandOption> {
 
 fn camel_case(flag: &str) -> String {
     let mut words = flag.split('-').filter(|word| !word.is_empty());
-    let capitalised =
-        |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
     words.next().unwrap_or_default().to_owned() + &words.map(capitalised).collect::<String>()
 }
 

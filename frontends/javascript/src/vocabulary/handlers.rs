@@ -2,6 +2,7 @@
 
 use testaudit_core::evaluate::{Constraint, Data, Library, LibraryCall, Machine, Strength, Value};
 use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_syntax::http::{self, FIRST_ERROR};
 
 use super::{package, schemas};
 use crate::nodes::constant;
@@ -27,21 +28,6 @@ const REJECTS: &[&str] = &[
     "conflict",
     "unprocessableEntity",
     "internalServerError",
-];
-
-const FIRST_ERROR_STATUS: i128 = 400;
-
-/// Names of statuses below [`FIRST_ERROR_STATUS`], as `StatusCodes` and `HttpStatus` spell them.
-const SUCCESSES: &[&str] = &[
-    "OK",
-    "CREATED",
-    "ACCEPTED",
-    "NO_CONTENT",
-    "PARTIAL_CONTENT",
-    "FOUND",
-    "SEE_OTHER",
-    "NOT_MODIFIED",
-    "MOVED_PERMANENTLY",
 ];
 
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, handlers: &[Node<'w>]) {
@@ -164,8 +150,9 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
 }
 
 fn is_error_status(status: &Value<'_>) -> bool {
+    // `StatusCodes` and `HttpStatus` spell their names in capitals, and those that are not standard are errors.
     let is_named_error =
-        |name: &str| !name.contains(char::is_lowercase) && !name.contains("REDIRECT") && !SUCCESSES.contains(&name);
-    status.integer().is_some_and(|status| status >= FIRST_ERROR_STATUS)
+        |name: &str| !name.contains(char::is_lowercase) && http::status(name).is_none_or(|code| code >= FIRST_ERROR);
+    status.integer().is_some_and(|status| status >= FIRST_ERROR.into())
         || status.library().is_some_and(|named| is_named_error(named.name()))
 }

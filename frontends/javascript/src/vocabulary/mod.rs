@@ -132,14 +132,3 @@ fn package(path: &str) -> &str {
     let end = path.find(['.', '(']).unwrap_or(path.len());
     if path.starts_with('@') { &path[..end] } else { path[..end].split('/').next().unwrap_or_default() }
 }
-
-/// The text of an expression that is a constant string.
-fn constant_text<'w>(link: &Link<'w>, node: Node<'w>) -> Option<String> {
-    match node.kind() {
-        Kind::Text => Some(node.text().to_owned()),
-        Kind::Template | Kind::Name | Kind::Member | Kind::Operator => {
-            Machine::new(link).evaluate(node).string().map(str::to_owned)
-        }
-        _ => None,
-    }
-}

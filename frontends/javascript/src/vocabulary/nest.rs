@@ -3,9 +3,11 @@
 use testaudit_core::evaluate::{Constraint, Endpoint, EndpointKind, Machine, Strength, Value};
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
+use testaudit_syntax::http::route_path;
+use testaudit_syntax::texts::constant_text;
 
 use super::handlers::{NEXT, REQUEST, RESPONSE};
-use super::{constant_text, routes, schemas};
+use super::schemas;
 
 const METHODS: &[&str] = &["Get", "Post", "Put", "Patch", "Delete", "Head", "Options", "All"];
 
@@ -25,7 +27,7 @@ pub(super) fn find<'w>(link: &Link<'w>, project: &str, classes: impl Iterator<It
         for method in class.all(Role::Member).filter(|member| member.is(Kind::Function)) {
             for decorator in decorators(method) {
                 let Some(name) = decorator.name().filter(|name| METHODS.contains(name)) else { continue };
-                let path = routes::joined(&[&path(controller), &path(decorator)]);
+                let path = route_path(&[&path(controller), &path(decorator)]);
                 let kind = EndpointKind::Route { method: name.to_uppercase().replace("ALL", ""), path };
                 endpoints.push(Endpoint {
                     kind,

@@ -4,8 +4,10 @@
 use testaudit_core::evaluate::{Endpoint, EndpointKind};
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
+use testaudit_syntax::http::route_path;
+use testaudit_syntax::texts::constant_text;
 
-use super::{constant_text, package};
+use super::package;
 use crate::nodes::{constant, external_path, unawaited, uncast};
 
 const METHODS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options", "all"];
@@ -41,7 +43,7 @@ pub(super) fn find<'w>(link: &Link<'w>, calls: &[Node<'w>]) -> Vec<Endpoint> {
             endpoints.extend(methods.iter().map(|method| Endpoint {
                 kind: EndpointKind::Route {
                     method: method.to_uppercase().replace("ALL", ""),
-                    path: joined(&[&prefix, &router.path]),
+                    path: route_path(&[&prefix, &router.path]),
                 },
                 declaration: call.id(),
                 nodes: handlers.iter().map(|handler| handler.id()).collect(),
@@ -51,19 +53,13 @@ pub(super) fn find<'w>(link: &Link<'w>, calls: &[Node<'w>]) -> Vec<Endpoint> {
     endpoints
 }
 
-pub(super) fn joined(parts: &[&str]) -> String {
-    let segments: Vec<&str> =
-        parts.iter().flat_map(|part| part.split('/')).filter(|segment| !segment.is_empty()).collect();
-    format!("/{}", segments.join("/"))
-}
-
 /// `router.get(path, …handlers)`, `router.route(path).get(…handlers)`, or Fastify's `route(options)`.
 fn route<'w>(link: &Link<'w>, call: Node<'w>) -> Option<(Router<'w>, Vec<String>, Vec<Node<'w>>)> {
     let name = call.name().filter(|name| METHODS.contains(name) || *name == "route")?;
     let (first, mut router) = (call.argument(0)?, router(link, call.receiver()?, 0)?);
     if name == "route" {
         let options = constant(link, first);
-        router.path = joined(&[&router.path, &constant_text(link, options.keyword("url")?)?]);
+        router.path = route_path(&[&router.path, &constant_text(link, options.keyword("url")?)?]);
         let methods = options.keyword("method")?.subtree().filter_map(Node::string).map(str::to_owned);
         return Some((router, methods.collect(), vec![options]));
     }
@@ -75,7 +71,7 @@ fn route<'w>(link: &Link<'w>, call: Node<'w>) -> Option<(Router<'w>, Vec<String>
         matches!(last.kind(), Kind::Function | Kind::Call | Kind::Member) || last.keyword("handler").is_some();
     let is_sure = has_handler || !router.origin.is(Kind::Parameter);
     let has_path = path.is_some() || !router.path.is_empty() && has_handler;
-    router.path = joined(&[&router.path, &path.unwrap_or_default()]);
+    router.path = route_path(&[&router.path, &path.unwrap_or_default()]);
     (is_sure && has_path).then(|| (router, vec![name.to_owned()], handlers))
 }
 
@@ -89,7 +85,8 @@ fn mount<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Mount<'w>> {
         _ => return None,
     };
     let mut parent = router(link, call.receiver()?, 0)?;
-    parent.path = joined(&[&parent.path, &prefix.and_then(|prefix| constant_text(link, prefix)).unwrap_or_default()]);
+    parent.path =
+        route_path(&[&parent.path, &prefix.and_then(|prefix| constant_text(link, prefix)).unwrap_or_default()]);
     Some(Mount { parent, child })
 }
 
@@ -110,7 +107,7 @@ fn prefixes<'w>(mounts: &[Mount<'w>], origin: Node<'w>, depth: usize) -> Vec<Str
     {
         if found.len() < MOST_PREFIXES {
             let outer = prefixes(mounts, mount.parent.origin, depth + 1);
-            found.extend(outer.iter().map(|outer| joined(&[outer, &mount.parent.path])));
+            found.extend(outer.iter().map(|outer| route_path(&[outer, &mount.parent.path])));
         }
     }
     found.sort_unstable();
@@ -139,8 +136,10 @@ fn router<'w>(link: &Link<'w>, expression: Node<'w>, depth: usize) -> Option<Rou
     let mut router =
         router(link, node.receiver().filter(|_| METHODS.contains(&name) || CHAINED.contains(&name))?, depth)?;
     if matches!(name, "basePath" | "route") && node.argument(1).is_none() {
-        router.path =
-            joined(&[&router.path, &node.argument(0).and_then(|path| constant_text(link, path)).unwrap_or_default()]);
+        router.path = route_path(&[
+            &router.path,
+            &node.argument(0).and_then(|path| constant_text(link, path)).unwrap_or_default(),
+        ]);
     }
     Some(router)
 }

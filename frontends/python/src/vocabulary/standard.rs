@@ -3,6 +3,7 @@
 use testaudit_core::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Nature, Value};
 use testaudit_core::link::Definition;
 use testaudit_core::meaning::Check;
+use testaudit_syntax::http;
 
 use crate::names::last_name;
 
@@ -64,39 +65,6 @@ pub(super) fn method(name: &str) -> Option<Builtin> {
     })
 }
 
-/// The members of `HTTPStatus` that tests and handlers commonly name.
-const STATUSES: &[(&str, i128)] = &[
-    ("OK", 200),
-    ("CREATED", 201),
-    ("ACCEPTED", 202),
-    ("NO_CONTENT", 204),
-    ("MOVED_PERMANENTLY", 301),
-    ("FOUND", 302),
-    ("SEE_OTHER", 303),
-    ("NOT_MODIFIED", 304),
-    ("TEMPORARY_REDIRECT", 307),
-    ("BAD_REQUEST", 400),
-    ("UNAUTHORIZED", 401),
-    ("PAYMENT_REQUIRED", 402),
-    ("FORBIDDEN", 403),
-    ("NOT_FOUND", 404),
-    ("METHOD_NOT_ALLOWED", 405),
-    ("NOT_ACCEPTABLE", 406),
-    ("CONFLICT", 409),
-    ("GONE", 410),
-    ("PRECONDITION_FAILED", 412),
-    ("REQUEST_ENTITY_TOO_LARGE", 413),
-    ("UNSUPPORTED_MEDIA_TYPE", 415),
-    ("UNPROCESSABLE_ENTITY", 422),
-    ("UNPROCESSABLE_CONTENT", 422),
-    ("TOO_MANY_REQUESTS", 429),
-    ("INTERNAL_SERVER_ERROR", 500),
-    ("NOT_IMPLEMENTED", 501),
-    ("BAD_GATEWAY", 502),
-    ("SERVICE_UNAVAILABLE", 503),
-    ("GATEWAY_TIMEOUT", 504),
-];
-
 pub(super) fn constant<'w>(path: &str) -> Option<Value<'w>> {
     let data = match path {
         "math.inf" | "numpy.inf" => Data::Float(f64::INFINITY),
@@ -115,7 +83,7 @@ pub(super) fn constant<'w>(path: &str) -> Option<Value<'w>> {
         "string.ascii_letters" => Data::Text(('a'..='z').chain('A'..='Z').collect::<String>().into()),
         "typing.TYPE_CHECKING" => Data::Boolean(false),
         _ => match path.strip_prefix("http.HTTPStatus.") {
-            Some(name) => Data::Integer(STATUSES.iter().find(|(known, _)| *known == name)?.1),
+            Some(name) => Data::Integer(http::status(name)?.into()),
             None => Data::Integer(path.split_once(".status.HTTP_")?.1.get(..3)?.parse().ok()?),
         },
     };

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use testaudit_core::ir::{Kind, Node, NodeId, Role};
 use testaudit_core::link::Link;
 use testaudit_core::path;
+use testaudit_syntax::texts::capitalised;
 
 use super::constants::full_names;
 use crate::{gems, is_constant, lies_with_tests};
@@ -139,7 +140,5 @@ fn snake_case(constant: &str) -> String {
 
 /// `admin/blog_posts` holds `Admin::BlogPosts`.
 pub(crate) fn camel_case(path: &str) -> String {
-    let capitalised =
-        |word: &str| word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>();
     path.split('/').map(|part| part.split('_').map(capitalised).collect::<String>()).collect::<Vec<_>>().join("::")
 }

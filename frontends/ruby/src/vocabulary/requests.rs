@@ -2,42 +2,15 @@
 
 use testaudit_core::evaluate::{Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
 use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_syntax::{http, tables};
 
 use super::{is_bare, rails};
 
 pub(super) const VERBS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
 
-/// The names that Rack gives to the statuses of failure.
-const FAILURES: &[(&str, u16)] = &[
-    ("bad_request", 400),
-    ("unauthorized", 401),
-    ("payment_required", 402),
-    ("forbidden", 403),
-    ("not_found", 404),
-    ("missing", 404),
-    ("method_not_allowed", 405),
-    ("not_acceptable", 406),
-    ("request_timeout", 408),
-    ("conflict", 409),
-    ("gone", 410),
-    ("precondition_failed", 412),
-    ("payload_too_large", 413),
-    ("content_too_large", 413),
-    ("unsupported_media_type", 415),
-    ("unprocessable", 422),
-    ("unprocessable_entity", 422),
-    ("unprocessable_content", 422),
-    ("locked", 423),
-    ("too_many_requests", 429),
-    ("client_error", 400),
-    ("error", 500),
-    ("server_error", 500),
-    ("internal_server_error", 500),
-    ("not_implemented", 501),
-    ("bad_gateway", 502),
-    ("service_unavailable", 503),
-    ("gateway_timeout", 504),
-];
+/// The names that Rack and Rails give to failures, beside the standard ones.
+const FAILURES: &[(&str, u16)] =
+    &[("missing", 404), ("unprocessable", 422), ("client_error", 400), ("error", 500), ("server_error", 500)];
 
 /// What a test can read of the last request's outcome.
 const OUTCOMES: &[&str] = &["flash", "session", "cookies", "assigns", "json", "json_response"];
@@ -50,7 +23,7 @@ const HANDLING: &str = "handling a request";
 
 /// The code of a status of failure, by its name.
 pub(crate) fn status_code(name: &str) -> Option<u16> {
-    FAILURES.iter().find(|(known, _)| *known == name).map(|(_, code)| *code)
+    tables::find(FAILURES, name).or_else(|| http::status(name).filter(|&code| code >= http::FIRST_ERROR))
 }
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
