@@ -223,6 +223,9 @@ fn rule(text: &str) -> Result<(RuleName, Level), String> {
 fn output(text: &str) -> Result<(Format, PathBuf), String> {
     let parts = text.split_once('=').filter(|(_, path)| !path.is_empty());
     let (format, path) = parts.ok_or("write FORMAT=PATH, as in sarif=audit.sarif")?;
+    if path == "-" {
+        return Err(format!("use --format {format} for stdout, or ./- for a file of that name"));
+    }
     Ok((choice(format, "format")?, path.into()))
 }
 
@@ -232,4 +235,32 @@ fn choice<T: ValueEnum>(text: &str, what: &str) -> Result<T, String> {
         let names: Vec<String> = values.map(|value| value.get_name().to_owned()).collect();
         format!("`{text}` is no {what}; use one of {}", names.join(", "))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    fn assert_described(command: &clap::Command, manual: &str) {
+        for argument in command.get_arguments() {
+            let flag = argument.get_long().map(|long| format!("--{long}")).unwrap_or_default();
+            assert!(manual.contains(&flag) && !argument.is_hide_set(), "{flag}");
+        }
+        for command in command.get_subcommands() {
+            assert!(manual.contains(&format!(" {} ", command.get_name())) && !command.is_hide_set(), "{command}");
+            assert_described(command, manual);
+        }
+    }
+
+    /// All of them are promised for good, so none may slip in unseen.
+    #[test]
+    fn the_manual_has_every_command_option_and_format() {
+        let manual = include_str!("../../docs/command-line.md").replace(['\r', '\n'], " ");
+        assert_described(&Arguments::command(), &manual);
+        for format in Format::value_variants().iter().filter_map(Format::to_possible_value) {
+            assert!(include_str!("../../docs/reports.md").contains(&format!("| `{}` |", format.get_name())));
+        }
+    }
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use clap::CommandFactory;
+use rustc_hash::FxHashSet;
 use testaudit_core::frontend::Frontend;
 use testaudit_core::link::Source;
 use testaudit_core::verdicts::Verdicts;
@@ -57,9 +58,7 @@ pub(crate) fn with_frontends<T>(options: &AuditOptions, work: impl FnOnce(&[&dyn
 }
 
 fn audit(arguments: &Arguments, frontends: &[&dyn Frontend]) -> Result<Status> {
-    if arguments.report.format == Format::Parquet {
-        return Err(failure("parquet is a folder of tables, which stdout cannot take", "use --output parquet=DIR"));
-    }
+    check_destinations(arguments)?;
     let recorded = match &arguments.gate.baseline {
         Some(file) if arguments.update_baseline => baseline::read_if_present(file)?.unwrap_or_default(),
         Some(file) => baseline::read(file)?,
@@ -83,6 +82,23 @@ fn audit(arguments: &Arguments, frontends: &[&dyn Frontend]) -> Result<Status> {
     // The process is about to end, and freeing a large report piece by piece takes a noticeable time.
     std::mem::forget((verdicts, report));
     saved.into_iter().collect::<Result<()>>().map(|()| outcome.into())
+}
+
+fn check_destinations(arguments: &Arguments) -> Result<()> {
+    if arguments.report.format == Format::Parquet {
+        return Err(failure("parquet is a folder of tables, which stdout cannot take", "use --output parquet=DIR"));
+    }
+    let outputs = arguments.report.output.iter().map(|(_, path)| path);
+    // A pipe or a device takes one report after the other.
+    let files = outputs.chain(&arguments.gate.baseline).filter(|path| path.is_file() || !path.exists());
+    let mut seen = FxHashSet::default();
+    for file in files.filter(|file| !file.starts_with("/dev")) {
+        if !seen.insert(std::path::absolute(file)?) {
+            let cause = format!("{} is named twice, so one file would replace the other", file.display());
+            return Err(failure(cause, "give each --output, and --baseline, a path of its own"));
+        }
+    }
+    Ok(())
 }
 
 /// A gate that looks at the wrong folder must not pass. A change, or a single file, may well touch no test.

@@ -8,6 +8,9 @@ pub(crate) const FILE_BYTES: u64 = 8 << 20;
 /// A file with a longer line is minified or generated, and parsing it takes memory out of all proportion.
 pub(crate) const LINE_BYTES: usize = 1 << 20;
 
+/// More threads than this gain nothing, and thousands of them would stall the machine.
+pub(crate) const THREADS_A_CORE: usize = 4;
+
 /// Links followed to reach one file.
 pub(crate) const LINK_STEPS: usize = 40;
 

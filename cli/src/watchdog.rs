@@ -16,6 +16,7 @@ use rustc_hash::FxHashMap;
 use testaudit_core::limits::STACK_BYTES;
 
 use crate::failure::failure;
+use crate::limits::THREADS_A_CORE;
 
 /// Time is counted in rounds of the watchdog, so that a suspended process does not look stuck.
 const ROUNDS_OF_PATIENCE: u32 = 20;
@@ -77,6 +78,7 @@ pub(crate) fn supervise<T: Send + 'static>(
 /// Makes the calling thread one of `count` watched threads for parallel work, until the pool is dropped.
 pub(crate) fn start_threads(count: usize) -> Result<rayon::ThreadPool> {
     let attempt = ATTEMPT.with_borrow(Clone::clone);
+    let count = count.min(thread::available_parallelism().map_or(1, usize::from) * THREADS_A_CORE);
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).use_current_thread();
     pool.start_handler(move |_| ATTEMPT.set(attempt.clone())).build().context("cannot start threads; lower --jobs")
 }
@@ -146,6 +148,13 @@ mod tests {
             files.par_iter().map(|file| guard(file, || work(file))).collect()
         };
         supervise(Duration::from_millis(500), all).unwrap()
+    }
+
+    #[test]
+    fn a_wish_for_far_more_threads_than_cores_is_cut_down() {
+        let most = thread::available_parallelism().unwrap().get() * THREADS_A_CORE;
+        let started = thread::spawn(move || start_threads(most + 1).unwrap().current_num_threads());
+        assert_eq!(started.join().unwrap(), most);
     }
 
     #[test]

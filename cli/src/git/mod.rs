@@ -111,6 +111,7 @@ impl Repository {
         }
         let help = match revision {
             "HEAD" => "make a first commit",
+            _ if std::path::Path::new(revision).exists() => "a path goes before --diff, which takes the next word",
             _ => "check its spelling, or fetch it with `git fetch`",
         };
         failure(format!("`{revision}` is no commit of this repository"), help)

@@ -30,6 +30,10 @@ fn bad_usage_names_the_cause_and_the_way_out() {
     project.run("--rule duplicate=off").is_error(&["no rule `duplicate`", "duplicate-test"]);
     project.run("--rule duplicate-test=loud").is_error(&["`loud`", "off, info, warning, error"]);
     project.run("--output xml=a").is_error(&["`xml`", "sarif"]);
+    project.run("--output json=-").is_error(&["--format json"]);
+    project.run("--output json=a --output sarif=./a").is_error(&["named twice", "help:"]);
+    project.run("--output json=a --baseline a --update-baseline").is_error(&["named twice"]);
+    Project::repository(&SHOP).run("--diff shop.py").is_error(&["no commit", "before --diff"]);
     project.run("--format parquet").is_error(&["--output parquet=DIR"]);
     project.run("--jobs 0").is_error(&["--jobs"]);
     project.run("--new-only").is_error(&["--diff"]);
