@@ -7,4 +7,5 @@ mod fix;
 mod plugin;
 mod redundancy;
 mod reports;
+mod stored;
 mod support;

@@ -1,4 +1,4 @@
-//! The behaviour IR and everything that judges it.
+//! The behaviour IR and everything that judges it. The crate is internal to testaudit, and has no stable API.
 //!
 //! Invariant: no code here parses source, touches files or git, or branches on the source language.
 

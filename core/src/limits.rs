@@ -10,26 +10,26 @@ pub const STACK_BYTES: usize = 256 << 20;
 pub const RESOLUTION_DEPTH: u32 = 200;
 
 /// Nodes evaluated for one test, over all its rows.
-pub const STEPS_A_TEST: usize = 1_000_000;
+pub(crate) const STEPS_A_TEST: usize = 1_000_000;
 
 /// Nodes evaluated to read one function's contract.
-pub const STEPS_A_CONTRACT: usize = 20_000;
+pub(crate) const STEPS_A_CONTRACT: usize = 20_000;
 
 /// Test helpers and fixtures that call each other.
-pub const HELPER_DEPTH: usize = 64;
+pub(crate) const HELPER_DEPTH: usize = 64;
 
 /// Validation helpers followed from an entry point.
-pub const GUARD_DEPTH: usize = 3;
+pub(crate) const GUARD_DEPTH: usize = 3;
 
 /// Passes of a counted loop, or elements of a range, that are evaluated one by one. Past this the
 /// variable stands for any value.
-pub const LOOP_PASSES: usize = 300;
+pub(crate) const LOOP_PASSES: usize = 300;
 
 /// Combinations of stacked tables. Past this each row still runs, but not with every other.
-pub const ROW_COMBINATIONS: usize = 256;
+pub(crate) const ROW_COMBINATIONS: usize = 256;
 
 /// Characters of one computed text that are built. A longer one stands for any text.
-pub const BUILT_TEXT: usize = 1 << 20;
+pub(crate) const BUILT_TEXT: usize = 1 << 20;
 
 /// Characters or elements of one computed value. No test that can run has more.
-pub const VALUE_SIZE: i128 = 1 << 32;
+pub(crate) const VALUE_SIZE: i128 = 1 << 32;

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use super::model::{Finding, Report, Severity};
-use crate::text::{count, head, plain, shorten};
 use super::{outline, wording};
+use crate::text::{count, head, plain, shorten};
 
 /// GitHub drops a step's further annotations of a level in silence.
 const MOST_A_LEVEL: usize = 10;

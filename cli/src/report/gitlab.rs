@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use super::model::{Finding, Report, Severity};
-use crate::text::plain;
 use super::{json, wording};
+use crate::text::plain;
 
 pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     json::write_line(&report.findings.iter().map(entry).collect::<Vec<_>>(), out)

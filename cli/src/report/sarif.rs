@@ -8,8 +8,8 @@ use testaudit_core::rules::{self, Rule};
 
 use super::model::{Finding, Location, Report, Severity, Standing, TOOL_VERSION};
 use super::outline::{self, roles};
-use crate::text::{count, head, plain, shorten};
 use super::{Sources, json, wording};
+use crate::text::{count, head, plain, shorten};
 
 const SCHEMA: &str = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 

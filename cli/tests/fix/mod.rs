@@ -21,16 +21,6 @@ fn without_copy() -> String {
     [IMPORT, &test("short", 2)].concat()
 }
 
-fn copy_into(project: &Project, folder: &Path, prefix: &str) {
-    for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-        let path = format!("{prefix}{}", entry.file_name().to_str().unwrap());
-        match entry.file_type().unwrap().is_dir() {
-            true => copy_into(project, &entry.path(), &format!("{path}/")),
-            false => project.write(&path, fs::read(entry.path()).unwrap()),
-        }
-    }
-}
-
 fn apply(project: &Project, patch: &str) {
     project.write("../patch", patch);
     project.git("apply ../patch");
@@ -39,7 +29,7 @@ fn apply(project: &Project, patch: &str) {
 #[test]
 fn the_sample_gets_the_recorded_patch_which_is_what_write_does() {
     let project = Project::repository(&[]);
-    copy_into(&project, &Path::new(env!("CARGO_MANIFEST_DIR")).join("cli/tests/fix/sample"), "");
+    project.copy_from(&Path::new(env!("CARGO_MANIFEST_DIR")).join("cli/tests/fix/sample"));
     project.commit();
     let printed = project.run("fix").exits(0);
     assert_eq!(printed.stdout, include_str!("sample.patch"));

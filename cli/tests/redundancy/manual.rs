@@ -8,7 +8,7 @@ const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
 
 fn manual() -> Result<String, std::fmt::Error> {
     let mut text = String::from(
-        "# Rules\n\n<!-- Made from the page beside each rule. To renew: UPDATE_DOCS=1 cargo test --test cli manual -->\n\n\
+        "# Rules\n\n<!-- Made from the page beside each rule. To renew: TESTAUDIT_UPDATE=1 cargo test -->\n\n\
          `testaudit explain RULE` prints a rule's page. `--rule RULE=off|info|warning|error` sets its severity.\n\n\
          | Rule | Verdict | Default | Reports |\n|---|---|---|---|\n",
     );
@@ -25,9 +25,9 @@ fn manual() -> Result<String, std::fmt::Error> {
 #[test]
 fn the_manual_holds_every_rule_as_it_is() {
     let manual = manual().unwrap();
-    if std::env::var_os("UPDATE_DOCS").is_some() {
+    if std::env::var_os("TESTAUDIT_UPDATE").is_some() {
         std::fs::write(PATH, &manual).unwrap();
     }
     let stored = std::fs::read_to_string(PATH).unwrap_or_default();
-    assert!(stored == manual, "docs/rules.md is stale: run `UPDATE_DOCS=1 cargo test --test cli manual`");
+    assert!(stored == manual, "docs/rules.md is stale: run `TESTAUDIT_UPDATE=1 cargo test`");
 }

@@ -43,6 +43,16 @@ impl Project {
         fs::write(path, bytes).unwrap();
     }
 
+    /// Adds every file below `folder`.
+    pub fn copy_from(&self, folder: &Path) {
+        for entry in ignore::WalkBuilder::new(folder).standard_filters(false).build() {
+            let file = entry.unwrap().into_path();
+            if file.is_file() {
+                self.write(file.strip_prefix(folder).unwrap().to_str().unwrap(), fs::read(&file).unwrap());
+            }
+        }
+    }
+
     pub fn read(&self, path: &str) -> String {
         fs::read_to_string(self.path(path)).unwrap()
     }

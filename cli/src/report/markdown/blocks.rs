@@ -5,8 +5,8 @@
 use super::inline::{code, prose};
 use crate::report::model::{Finding, Report, Table};
 use crate::report::outline::{Entry, Remark, roles};
-use crate::text::{count, head, one_line};
 use crate::report::{Sources, wording};
+use crate::text::{count, head, one_line};
 
 pub(super) struct Blocks<'a> {
     pub report: &'a Report,

@@ -7,8 +7,8 @@ use std::io::{self, Write};
 
 use self::blocks::Blocks;
 use super::outline::Outline;
-use crate::text::{count, number};
 use super::{Report, Sources, wording};
+use crate::text::{count, number};
 
 /// GitHub refuses a comment of more than 65,536 characters. This leaves a bot room to add a link.
 pub(super) const COMMENT_BYTES: usize = 64_000;

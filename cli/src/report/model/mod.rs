@@ -207,6 +207,8 @@ pub(super) struct Diagnostic {
     pub file: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+    /// `unreadable`, `syntax-error`, `limit`, `unresolved-test`, `plugin`, `link`, `submodule`, `unused-suppression` or
+    /// `invalid-suppression`. More may be added.
     pub code: String,
     pub message: String,
     /// Whether it leaves the run incomplete.

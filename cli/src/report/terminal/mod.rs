@@ -10,8 +10,8 @@ pub(super) use self::printer::Color;
 use self::printer::Printer;
 use super::model::{Finding, Outcome, Report, Severity, Table};
 use super::outline::{Entry, Outline, Remark, Role, roles};
-use crate::text::{count, head, number, one_line, shorten, shorten_middle};
 use super::{Gate, Sources, wording};
+use crate::text::{count, head, number, one_line, shorten, shorten_middle};
 
 const MOST_FINDINGS: usize = 25;
 const MOST_ENTRY_POINTS: usize = 40;

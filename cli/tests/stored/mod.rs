@@ -1,0 +1,75 @@
+//! What users keep between releases. `v1/` holds a project, and the baseline and dataset that version 0.1.0 wrote for
+//! it. Never write them anew: a failure here means that users' files would stop matching.
+#![cfg(all(feature = "javascript", feature = "python", feature = "go", feature = "java", feature = "ruby"))]
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use serde_json::Value;
+
+use crate::support::Project;
+
+const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cli/tests/stored/v1");
+
+/// Each table, with the columns by which dashboards follow a row from run to run.
+const KEYS: [(&str, &[&str]); 7] = [
+    ("runs", &["repository"]),
+    ("tests", &["test_id", "full_name"]),
+    ("findings", &["finding_id", "fingerprint", "rule"]),
+    ("finding_tests", &["finding_id", "test_id"]),
+    ("entry_points", &["entry_point_id", "name"]),
+    ("axes", &["entry_point_id", "axis"]),
+    ("parameters", &["entry_point_id", "name"]),
+];
+
+fn project() -> Project {
+    let project = Project::new(&[]);
+    project.copy_from(&Path::new(STORED).join("project"));
+    project
+}
+
+#[test]
+fn every_finding_in_a_stored_baseline_is_still_recognised() {
+    let (project, text) = (project(), include_str!("v1/baseline.json"));
+    project.write("baseline.json", text);
+    let found = project.audit("--baseline baseline.json").list("findings", &["rule", "fingerprint", "standing"]);
+    let baseline: Value = serde_json::from_str(text).unwrap();
+    let records = baseline["findings"].as_array().unwrap();
+    for record in records {
+        let [rule, fingerprint] = ["rule", "fingerprint"].map(|field| record[field].as_str().unwrap());
+        assert!(found.contains(&format!("{rule} {fingerprint} baselined")), "{record} is not in {found:#?}");
+    }
+    let rules: BTreeSet<_> = records.iter().map(|record| record["rule"].as_str()).collect();
+    assert_eq!(rules.len(), 13, "the sample holds every rule of version 0.1.0");
+}
+
+#[test]
+fn a_new_run_joins_a_stored_dataset() {
+    let project = project();
+    project.run("--fail-on never --output parquet=../dataset").exits(0);
+    for (name, key) in KEYS {
+        let [stored, new] = [Path::new(STORED).join("dataset"), project.path("../dataset")].map(|at| table(&at, name));
+        assert_eq!(stored.schema().fields(), new.schema().fields(), "{name}: other columns need a new version");
+        let (stored, new) = (keys(&stored, key), keys(&new, key));
+        assert!(!stored.is_empty(), "{name}");
+        assert_eq!(stored.difference(&new).collect::<Vec<_>>(), [] as [&Vec<&str>; 0], "{name} lost these rows");
+    }
+}
+
+/// Of a dataset with one small run.
+fn table(dataset: &Path, name: &str) -> RecordBatch {
+    let only_entry = |folder: PathBuf| fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+    let file = File::open(only_entry(only_entry(dataset.join("v1").join(name)))).unwrap();
+    let batches = ParquetRecordBatchReaderBuilder::try_new(file).unwrap().build().unwrap();
+    let [batch] = batches.map(Result::unwrap).collect::<Vec<_>>().try_into().unwrap();
+    batch
+}
+
+fn keys<'a>(table: &'a RecordBatch, columns: &[&str]) -> BTreeSet<Vec<&'a str>> {
+    let row = |row| columns.iter().map(|&column| table[column].as_string::<i32>().value(row)).collect();
+    (0..table.num_rows()).map(row).collect()
+}

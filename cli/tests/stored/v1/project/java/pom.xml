@@ -1,0 +1,3 @@
+<project>
+  <artifactId>cart</artifactId>
+</project>
