@@ -55,3 +55,14 @@ impl Hasher {
         Digest::of(&self.0)
     }
 }
+
+/// Joins two short hashes, in order.
+pub(crate) fn mix(first: u64, second: u64) -> u64 {
+    let product = u128::from(first ^ 0x243f_6a88_85a3_08d3) * u128::from(second ^ 0x1319_8a2e_0370_7345);
+    (product as u64) ^ (product >> 64) as u64 ^ first.rotate_left(23)
+}
+
+pub(crate) fn mix_text(hash: u64, text: &str) -> u64 {
+    let word = |chunk: &[u8]| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
+    text.as_bytes().chunks(8).map(word).fold(mix(hash, text.len() as u64), mix)
+}

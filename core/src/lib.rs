@@ -12,6 +12,7 @@ pub mod judge;
 pub mod limits;
 pub mod link;
 pub mod meaning;
+pub mod outline;
 pub mod path;
 pub mod redundancy;
 pub mod rewrite;

@@ -1,16 +1,19 @@
 //! What a change touches, at its head or at its merge base.
 
+use std::sync::Arc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::facts::FileFacts;
 use testaudit_core::hash::Digest;
 use testaudit_core::link::{Lookup, Source};
 use testaudit_core::path;
 use testaudit_core::verdicts::{Finding, Verdicts};
 
-use super::facts::{Batch, Facts, OfFile, Spare};
+use super::circles::Circles;
+use super::facts::Facts;
+use super::held::Held;
 use super::judging::judge;
-use super::linking::Linker;
-use super::lookups::{self, Reads};
+use super::linking::{Linker, Spare};
+use super::lookups;
 use super::projects::{Projects, is_within};
 use super::scope::Scope;
 use super::touch::{Selected, Touched, Touching};
@@ -23,6 +26,13 @@ pub(super) struct Diff<'a> {
     selected: Selected<'a>,
     /// One for each lookup of the run.
     effects: Vec<Effect>,
+}
+
+/// The facts of the merge base, and the files that the change touches on each side.
+pub(super) struct Change {
+    pub earlier: Facts,
+    touched: Touched,
+    touched_earlier: Touched,
 }
 
 /// What the change does to the answer of a lookup.
@@ -51,7 +61,7 @@ impl<'a> Diff<'a> {
         let mut effects = std::mem::take(&mut self.effects);
         self.head.lookups.extend(&mut effects, |lookup| self.effect(lookup));
         self.effects = effects;
-        Touched::new(facts, |_, reads| reads.iter().any(|&lookup| self.effects[lookup as usize] != Effect::None))
+        Touched::new(facts, |held| held.reads.iter().any(|&lookup| self.effects[lookup as usize] != Effect::None))
     }
 
     fn effect(&self, lookup: &Lookup) -> Effect {
@@ -71,76 +81,62 @@ impl<'a> Diff<'a> {
         if differs { Effect::Listing } else { Effect::None }
     }
 
-    fn reads_a_change(&self, about: &FileFacts, reads: &Reads) -> bool {
-        reads.iter().any(|&lookup| match &self.effects[lookup as usize] {
+    fn reads_a_change(&self, held: &Held) -> bool {
+        held.reads.iter().any(|&lookup| match &self.effects[lookup as usize] {
             Effect::None | Effect::Listing => false,
-            Effect::Manifest(folder) => is_within(folder, &about.file),
+            Effect::Manifest(folder) => is_within(folder, held.file()),
             Effect::Content => true,
         })
     }
 
-    /// Audits the merge base, and gives its verdicts with what the change touches in `verdicts`.
-    /// `None` if the base shows that `scope` was too narrow, which it then widens.
-    pub fn compare(
-        &mut self,
-        mut facts: Facts,
-        verdicts: &Verdicts,
-        scope: &mut Scope<'_>,
-    ) -> Option<(Verdicts, Touching)> {
-        let session = self.head.session;
-        let affected = self.affected(&facts);
-        let mut touched = Touched::new(&facts, |about, reads| self.reads_a_change(about, reads));
-        let (tests, sources) = (Side::new(&facts.tests, &affected.tests), Side::new(&facts.sources, &affected.sources));
-        let spare = (lend(&mut facts.tests, &affected.tests), lend(&mut facts.sources, &affected.sources));
-
+    /// Links the merge base. `None` if that shows that `scope` was too narrow, which it then widens.
+    pub fn link_base(&mut self, facts: &Facts, scope: &mut Scope<'_>) -> Option<Change> {
+        let affected = self.affected(facts);
+        let spare = Spare::new(facts, |file| !affected.0.contains(file));
+        let projects = Projects::all(self.base.files(), self.head.session.frontends);
         let mut earlier = Facts::default();
-        let projects = Projects::all(self.base.files(), session.frontends);
         let linker = Linker { snapshot: self.base, spare, ..*self.head };
         linker.link(&projects, |frontend, project| scope.has(frontend, project), &mut earlier);
-        let affected = self.affected(&earlier);
-        let mut touched_earlier = Touched::new(&earlier, |about, reads| self.reads_a_change(about, reads));
-        let (tests_earlier, sources_earlier) =
-            (Side::new(&earlier.tests, &affected.tests), Side::new(&earlier.sources, &affected.sources));
-        tests.mark_different(&tests_earlier, &mut touched.tests, true);
-        tests_earlier.mark_different(&tests, &mut touched_earlier.tests, true);
-        sources.mark_different(&sources_earlier, &mut touched.sources, false);
-        sources_earlier.mark_different(&sources, &mut touched_earlier.sources, false);
-        if touched_earlier.widen(&earlier, scope) | touched.widen(&facts, scope) {
-            return None;
-        }
+        self.affected(&earlier);
+        let (touched, touched_earlier) = (self.touched(facts, &earlier), self.touched(&earlier, facts));
+        let has_widened = touched_earlier.widen(&earlier, scope) | touched.widen(facts, scope);
+        (!has_widened).then_some(Change { earlier, touched, touched_earlier })
+    }
 
-        let before = judge(&earlier, self.base, &session.settings, &[]);
-        let mut touching = self.selected.touching(verdicts, &facts, &touched);
-        carry_over(&before, &self.selected.touching(&before, &earlier, &touched_earlier), verdicts, &mut touching);
-        Some((before, touching))
+    /// What reads a changed file or comes out differently on the `other` side, and the tests that only `own` has.
+    fn touched(&self, own: &Facts, other: &Facts) -> Touched {
+        let mut touched = Touched::new(own, |held| self.reads_a_change(held));
+        let tests = differences(&own.tests, &other.tests).filter(|(_, differs)| *differs != Some(false));
+        let sources = differences(&own.sources, &other.sources).filter(|(_, differs)| *differs == Some(true));
+        touched.0.extend(tests.chain(sources).map(|(file, _)| file.to_owned()));
+        touched
+    }
+
+    /// Narrows `head` to the circles that the change may touch, and judges the same ones at the merge base.
+    pub fn judge_base<'f>(&self, change: &'f Change, head: &mut Circles<'f>) -> Verdicts {
+        let mut base = Circles::of(&change.earlier);
+        let wanted = self.selected.wanted(head.facts, &change.touched);
+        let wanted = wanted.chain(self.selected.wanted(base.facts, &change.touched_earlier)).collect();
+        Circles::narrow(&mut [head, &mut base], wanted);
+        judge(&base, self.base, &self.head.session.settings, &[])
+    }
+
+    /// What the change touches in `now`, which are the verdicts of `facts`.
+    pub fn touching(&self, change: &Change, before: &Verdicts, facts: &Facts, now: &Verdicts) -> Touching {
+        let mut touching = self.selected.touching(now, facts, &change.touched);
+        let was = self.selected.touching(before, &change.earlier, &change.touched_earlier);
+        carry_over(before, &was, now, &mut touching);
+        touching
     }
 }
 
-/// Moves out the facts that hold at the base too, and leaves only what is said about their files.
-fn lend<F: OfFile>(batch: &mut Batch<F>, affected: &[bool]) -> Spare<F> {
-    let holding = batch.facts.iter_mut().zip(&mut batch.reads).zip(affected).filter(|(_, affected)| !**affected);
-    Spare::new(holding.map(|((facts, reads), _)| {
-        let lent = std::mem::take(facts);
-        facts.about_mut().clone_from(lent.about());
-        (lent, std::mem::take(reads))
-    }))
-}
-
-/// Each file of one side of the change: its position, and the digest of its facts if they are affected.
-struct Side(FxHashMap<String, (usize, Option<Digest>)>);
-
-impl Side {
-    fn new<F: OfFile>(batch: &Batch<F>, affected: &[bool]) -> Side {
-        let one = |(at, facts): (usize, &F)| (facts.about().file.clone(), (at, affected[at].then(|| facts.digest())));
-        Side(batch.facts.iter().enumerate().map(one).collect())
-    }
-
-    /// `if_absent` is the flag for a file that the other side lacks.
-    fn mark_different(&self, other: &Side, touched: &mut [bool], if_absent: bool) {
-        for (file, (position, digest)) in &self.0 {
-            touched[*position] |= other.0.get(file).map_or(if_absent, |(_, other)| other != digest);
-        }
-    }
+/// Each of `own`, and whether its facts differ in `other`, if that has the file.
+fn differences<'f>(own: &'f [Arc<Held>], other: &'f [Arc<Held>]) -> impl Iterator<Item = (&'f str, Option<bool>)> {
+    let other: FxHashMap<&str, &Arc<Held>> = other.iter().map(|held| (held.file(), held)).collect();
+    own.iter().map(move |held| {
+        let differs = |other: &&Arc<Held>| !Arc::ptr_eq(held, other) && held.encoded != other.encoded;
+        (held.file(), other.get(held.file()).map(differs))
+    })
 }
 
 /// What was touched at the base is touched now: the entry point whose only boundary test is deleted.

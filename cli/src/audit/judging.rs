@@ -1,12 +1,17 @@
 //! Judges facts under the settings.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use testaudit_core::link::Source;
 use testaudit_core::rules::Severity;
 use testaudit_core::verdicts::{Outcome, Verdicts};
 use testaudit_core::{coverage, judge, path};
 
-use super::facts::Facts;
+use super::circles::{Circle, Circles};
+use super::held::{Held, OfFile};
+use super::merge::merge;
 use super::reader::not_audited;
 use super::retain::{Kept, retain};
 use crate::settings::Settings;
@@ -20,7 +25,8 @@ pub(super) fn conventions_folder(file: &str) -> Option<&str> {
 }
 
 /// Where there is a choice, findings point at the `changed` files, which are sorted.
-pub(super) fn judge(facts: &Facts, snapshot: &Snapshot, settings: &Settings, changed: &[String]) -> Verdicts {
+pub(super) fn judge(circles: &Circles<'_>, snapshot: &Snapshot, settings: &Settings, changed: &[String]) -> Verdicts {
+    let facts = circles.facts;
     let mut diagnostics = facts.diagnostics.clone();
     let mut conventions = Vec::new();
     for file in snapshot.files().named(path::file_name(CONVENTIONS)) {
@@ -41,7 +47,10 @@ pub(super) fn judge(facts: &Facts, snapshot: &Snapshot, settings: &Settings, cha
             contracts_only: settings.contracts_only,
         },
     };
-    let mut verdicts = judge::judge(&facts.tests.facts, &facts.sources.facts, &options);
+    let alone = |circle: &Circle| {
+        judge::judge(&decode(&facts.tests, &circle.tests), &decode(&facts.sources, &circle.sources), &options)
+    };
+    let mut verdicts = merge(circles.judged.par_iter().with_max_len(1).map(alone).collect(), &circles.judged);
     verdicts.diagnostics.extend(diagnostics.into_iter().chain(snapshot.diagnostics().iter().cloned()));
     verdicts.diagnostics.retain(|diagnostic| !settings.excludes(&diagnostic.file));
     for finding in &mut verdicts.findings {
@@ -50,6 +59,10 @@ pub(super) fn judge(facts: &Facts, snapshot: &Snapshot, settings: &Settings, cha
     verdicts.findings.retain(|finding| finding.severity != Severity::Off);
     drop_excluded(&mut verdicts, settings);
     verdicts
+}
+
+fn decode<F: OfFile>(files: &[Arc<Held>], positions: &[usize]) -> Vec<F> {
+    positions.par_iter().with_min_len(4).map(|&position| files[position].decode()).collect()
 }
 
 fn drop_excluded(verdicts: &mut Verdicts, settings: &Settings) {

@@ -1,14 +1,17 @@
 //! Gets the facts of projects: spare ones first, then cached ones, and only then by parsing.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use testaudit_core::coverage;
 use testaudit_core::facts::{FileFacts, SourceFileFacts, TestFileFacts};
 use testaudit_core::frontend::Frontend;
 use testaudit_core::link::{Lookup, Workspace};
+use testaudit_core::outline::Outline;
 
-use super::facts::{Facts, OfFile, Spare};
+use super::facts::Facts;
+use super::held::{Held, OfFile};
 use super::lookups::{self, Lookups, Reads};
 use super::projects::Projects;
 use super::reader::{Reader, UNREADABLE, not_audited};
@@ -18,12 +21,27 @@ use crate::session::Session;
 use crate::snapshot::Snapshot;
 use crate::{frontends, watchdog};
 
+/// For each thread, the test files that are linked before their IR is freed.
+const FILES_A_BATCH: usize = 64;
+
 pub(super) struct Linker<'a> {
     pub session: &'a Session<'a>,
     pub snapshot: &'a Snapshot,
     pub lookups: &'a Lookups,
     pub progress: &'a Progress,
-    pub spare: (Spare<TestFileFacts>, Spare<SourceFileFacts>),
+    pub spare: Spare<'a>,
+}
+
+/// Facts of another snapshot that hold for this one too, by kind and file.
+#[derive(Default)]
+pub(super) struct Spare<'a>(FxHashMap<(&'static str, &'a str), &'a Arc<Held>>);
+
+impl<'a> Spare<'a> {
+    pub fn new(facts: &'a Facts, holds: impl Fn(&str) -> bool) -> Spare<'a> {
+        let tests = facts.tests.iter().map(|held| ((TestFileFacts::KIND, held.file()), held));
+        let sources = facts.sources.iter().map(|held| ((SourceFileFacts::KIND, held.file()), held));
+        Spare(tests.chain(sources).filter(|((_, file), _)| holds(file)).collect())
+    }
 }
 
 /// The work on one project. Its IR is dropped with it.
@@ -50,9 +68,8 @@ impl Linker<'_> {
             let due = files.iter().filter(|(project, files)| !files.is_empty() && is_due(project));
             jobs.extend(due.map(|(&project, files)| (*frontend, project, files)));
         }
-        facts.append(
-            jobs.par_iter().map(|&(frontend, project, files)| self.project(frontend, project, files)).collect(),
-        );
+        let jobs = jobs.par_iter().with_max_len(1);
+        facts.append(jobs.map(|&(frontend, project, files)| self.project(frontend, project, files)).collect());
     }
 
     fn project(&self, frontend: &dyn Frontend, project: &str, files: &[&str]) -> Facts {
@@ -71,21 +88,16 @@ impl Linker<'_> {
         // What a plugin answers can change without any file changing.
         let cache = self.session.cache.as_ref().filter(|_| !test_files.is_empty() && frontends::is_built_in(frontend));
         job.cached = cache.map(|cache| {
-            let pack = cache.read(&name).and_then(|bytes| Pack::decode(bytes, &answer)).unwrap_or_default();
+            let pack = cache.read(&name).and_then(|bytes| Pack::decode(bytes, &answer));
+            // Most files are parsed once and never again. The IR worth storing is what a later run needs.
+            let pack = pack.inspect(|_| reader.use_cache(cache)).unwrap_or_default();
             let positions = self.lookups.intern(pack.lookups().map(|lookup| &**lookup));
             (pack, positions)
         });
 
-        facts.tests.extend(job.all(&test_files, &self.spare.0));
-        let mut reached = Vec::new();
-        loop {
-            let wanted = coverage::wanted_sources(&facts.tests.facts, &facts.sources.facts);
-            if wanted.is_empty() {
-                break;
-            }
-            facts.sources.extend(job.all(&wanted, &self.spare.1));
-            reached.extend(wanted);
-        }
+        facts.tests = job.tests(&test_files);
+        facts.sources = job.sources(&facts.tests);
+        let reached = facts.sources.iter().map(|held| held.file().to_owned()).collect();
         facts.reached.insert((frontend.name().to_owned(), project.to_owned()), reached);
 
         let fresh = job.fresh.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -106,54 +118,75 @@ impl Job<'_> {
         files.iter().filter(|file| is_test(file) && !is_alias(file)).map(|&file| file.to_owned()).collect()
     }
 
-    fn all<F: OfFile>(&self, files: &[String], spare: &Spare<F>) -> Vec<(F, Reads)> {
+    fn tests(&mut self, files: &[String]) -> Vec<Arc<Held>> {
         self.linker.progress.expect(files.len());
+        let mut all = Vec::with_capacity(files.len());
+        for batch in files.chunks(FILES_A_BATCH * rayon::current_num_threads()) {
+            all.extend(self.all::<TestFileFacts>(batch));
+            // Few test files are read by others. Those are lowered once more, and then stay.
+            batch.iter().for_each(|file| self.workspace.forget(file));
+        }
+        all
+    }
+
+    /// The production files that the tests reach.
+    fn sources(&self, tests: &[Arc<Held>]) -> Vec<Arc<Held>> {
+        let mut sources = Vec::new();
+        while let wanted @ [_, ..] = &coverage::wanted_sources(outlines(tests), outlines(&sources))[..] {
+            self.linker.progress.expect(wanted.len());
+            sources.extend(self.all::<SourceFileFacts>(wanted));
+        }
+        sources
+    }
+
+    fn all<F: OfFile>(&self, files: &[String]) -> Vec<Arc<Held>> {
         let one = |file: &String| {
-            let key = format!("{} {file}", F::KIND);
-            let found = spare.take(file).or_else(|| self.load(&key)).unwrap_or_else(|| self.link(file, key));
+            let own = || {
+                let key = format!("{} {file}", F::KIND);
+                Arc::new(self.load(&key).unwrap_or_else(|| self.link::<F>(file, key)))
+            };
+            let found = self.linker.spare.0.get(&(F::KIND, file)).map_or_else(own, |&held| Arc::clone(held));
             self.linker.progress.advance();
             found
         };
         files.par_iter().with_max_len(1).map(one).collect()
     }
 
-    fn load<F: OfFile>(&self, key: &str) -> Option<(F, Reads)> {
+    fn load(&self, key: &str) -> Option<Held> {
         let (pack, positions) = self.cached.as_ref()?;
         let (bytes, lookups) = pack.get(key)?;
-        Some((postcard::from_bytes(bytes).ok()?, lookups.iter().map(|&lookup| positions[lookup as usize]).collect()))
+        Held::from_cache(bytes, lookups.iter().map(|&lookup| positions[lookup as usize]).collect())
     }
 
-    fn link<F: OfFile>(&self, file: &str, key: String) -> (F, Reads) {
+    fn link<F: OfFile>(&self, file: &str, key: String) -> Held {
         let linked = watchdog::guard(file, || F::link(&self.workspace, file, self.linker.session.settings.only));
         let finished = linked.is_ok();
-        let mut facts = linked.unwrap_or_else(|cause| self.given_up(file, &cause));
+        let mut facts = linked.unwrap_or_else(|cause| F::lacking(self.about(file), &cause));
         let lookups = std::mem::take(&mut facts.about_mut().lookups);
-        let reads = self.linker.lookups.intern(lookups.iter());
-        let diagnostics = &mut facts.about_mut().diagnostics;
         if finished {
-            diagnostics.extend(self.reader.faults_among(&lookups, &self.workspace.link()));
+            facts.about_mut().diagnostics.extend(self.reader.faults_among(&lookups, &self.workspace.link()));
         }
-        if self.cached.is_some()
-            && diagnostics.iter().all(|diagnostic| diagnostic.code != UNREADABLE)
-            && let Ok(bytes) = postcard::to_stdvec(&facts)
-        {
-            let entry = Entry { key, lookups: self.linker.lookups.get(&reads), facts: bytes };
+        let held = Held::new(&facts, self.linker.lookups.intern(lookups.iter()));
+        if self.cached.is_some() && held.about().diagnostics.iter().all(|diagnostic| diagnostic.code != UNREADABLE) {
+            let entry = Entry { key, lookups: self.linker.lookups.get(&held.reads), facts: held.encoded.clone() };
             self.fresh.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
         }
-        (facts, reads)
+        held
     }
 
-    fn given_up<F: OfFile>(&self, file: &str, cause: &str) -> F {
-        let mut facts = F::default();
-        *facts.about_mut() = FileFacts {
+    /// What can be said of a file without linking it.
+    fn about(&self, file: &str) -> FileFacts {
+        FileFacts {
             file: file.to_owned(),
             frontend: self.frontend.name().to_owned(),
             language: self.frontend.language(file).unwrap_or_default().to_owned(),
             project: self.project.to_owned(),
-            diagnostics: vec![not_audited(file, cause)],
             lookups: vec![Lookup::Content(file.to_owned())],
             ..FileFacts::default()
-        };
-        facts
+        }
     }
+}
+
+fn outlines(files: &[Arc<Held>]) -> impl Iterator<Item = &Outline> {
+    files.iter().map(|held| &held.outline)
 }

@@ -2,11 +2,15 @@
 //!
 //! Invariant: a selection narrows what is parsed and reported, never the evidence for a result.
 
+mod circles;
 mod diff;
 mod facts;
+mod held;
 mod judging;
 mod linking;
 mod lookups;
+mod merge;
+mod positions;
 mod projects;
 mod reach;
 mod reader;
@@ -19,7 +23,8 @@ use anyhow::Result;
 use testaudit_core::link::Source;
 use testaudit_core::verdicts::{Diagnostic, Standing, Verdicts};
 
-use self::diff::Diff;
+use self::circles::Circles;
+use self::diff::{Change, Diff};
 use self::facts::Facts;
 use self::linking::Linker;
 use self::lookups::Lookups;
@@ -52,11 +57,8 @@ pub(crate) fn run(session: &Session<'_>, snapshot: &Snapshot, known: Known<'_>) 
         diff: base.as_ref().map(|(base, changed)| Diff::new(&linker, base, changed)),
     };
     audit.seed();
-    let verdicts = loop {
-        if let Some(verdicts) = audit.attempt(known) {
-            break verdicts;
-        }
-    };
+    let (facts, change) = audit.gather();
+    let verdicts = audit.decide(&facts, change.as_ref(), known);
     session.cache.iter().for_each(|cache| cache.prune());
     session.repository.iter().try_for_each(|repository| repository.check_reads())?;
     Ok(verdicts)
@@ -87,56 +89,67 @@ impl Audit<'_> {
         }
     }
 
-    /// `None` if the merge base shows that more projects are needed.
-    fn attempt(&mut self, known: Known<'_>) -> Option<Verdicts> {
-        let Linker { session, snapshot, .. } = self.linker;
-        let facts = self.gather();
-        // A plain diff stays equal to the full run; a gate on what is new blames the new copy.
-        let blamed = self.diff.as_ref().filter(|_| known.at_base).map_or(&[][..], |diff| diff.changed);
-        let mut verdicts = judging::judge(&facts, snapshot, &session.settings, blamed);
-        suppress::apply(&mut verdicts, &facts, snapshot, &session.settings);
-        let failures = session.frontends.iter().filter_map(|frontend| frontend.failure());
-        verdicts.diagnostics.extend(failures.map(|cause| Diagnostic::incomplete(".", None, "plugin", cause)));
-        verdicts.diagnostics.sort();
-        verdicts.diagnostics.dedup();
-        // A record of a file that was not audited may still stand for a finding there.
-        let is_audited = |file: &str| !self.scope.leaves_out(file) || snapshot.files().id(file).is_none();
-        gate::mark(&mut verdicts.findings, known.baseline, &Standing::Baselined, is_audited);
-
-        let by_paths = self.paths.as_ref().zip(self.touched_by_paths(&facts));
-        let by_paths = by_paths.map(|(paths, touched)| paths.touching(&verdicts, &facts, &touched));
-        let mut by_diff = None;
-        if let Some(diff) = &mut self.diff {
-            let (before, touching) = diff.compare(facts, &verdicts, &mut self.scope)?;
-            if known.at_base {
-                let records: Vec<Record> = before.findings.iter().map(Record::of).collect();
-                gate::mark(&mut verdicts.findings, &records, &Standing::Existing, |_| true);
-            }
-            by_diff = Some(touching);
-        }
-        if let Some(touching) = by_paths.into_iter().chain(by_diff).reduce(Touching::and) {
-            touching.apply(&mut verdicts);
-        }
-        Some(verdicts)
-    }
-
     /// Links the scope, and widens it until every entry point that is touched has its whole suite.
-    fn gather(&mut self) -> Facts {
+    fn gather(&mut self) -> (Facts, Option<Change>) {
         let mut facts = Facts::default();
         loop {
             self.linker.link(self.projects, |frontend, project| self.scope.has(frontend, project), &mut facts);
             let touched =
                 self.diff.as_mut().map(|diff| diff.affected(&facts)).or_else(|| self.touched_by_paths(&facts));
-            if !touched.is_some_and(|touched| touched.widen(&facts, &mut self.scope)) {
-                return facts;
+            if touched.is_some_and(|touched| touched.widen(&facts, &mut self.scope)) {
+                continue;
+            }
+            let Some(diff) = &mut self.diff else { return (facts, None) };
+            if let Some(change) = diff.link_base(&facts, &mut self.scope) {
+                return (facts, Some(change));
             }
         }
+    }
+
+    /// Judges what the selection may touch, and keeps what it does touch.
+    fn decide(&self, facts: &Facts, change: Option<&Change>, known: Known<'_>) -> Verdicts {
+        let mut circles = Circles::of(facts);
+        let (diff, paths) = (self.diff.as_ref().zip(change), self.paths.as_ref().zip(self.touched_by_paths(facts)));
+        let before = diff.map(|(diff, change)| diff.judge_base(change, &mut circles));
+        if let (None, Some((paths, touched))) = (diff, &paths) {
+            Circles::narrow(&mut [&mut circles], paths.wanted(facts, touched).collect());
+        }
+        let mut verdicts = self.judge(&circles, known);
+        if let Some(before) = before.as_ref().filter(|_| known.at_base) {
+            let records: Vec<Record> = before.findings.iter().map(Record::of).collect();
+            gate::mark(&mut verdicts.findings, &records, &Standing::Existing, |_| true);
+        }
+        let by_paths = paths.map(|(paths, touched)| paths.touching(&verdicts, facts, &touched));
+        let by_diff = diff.zip(before).map(|((diff, change), before)| diff.touching(change, &before, facts, &verdicts));
+        if let Some(touching) = by_paths.into_iter().chain(by_diff).reduce(Touching::and) {
+            touching.apply(&mut verdicts);
+        }
+        verdicts
+    }
+
+    fn judge(&self, circles: &Circles<'_>, known: Known<'_>) -> Verdicts {
+        let Linker { session, snapshot, .. } = self.linker;
+        // A plain diff stays equal to the full run; a gate on what is new blames the new copy.
+        let blamed = self.diff.as_ref().filter(|_| known.at_base).map_or(&[][..], |diff| diff.changed);
+        let mut verdicts = judging::judge(circles, snapshot, &session.settings, blamed);
+        suppress::apply(&mut verdicts, circles, snapshot, &session.settings);
+        let failures = session.frontends.iter().filter_map(|frontend| frontend.failure());
+        verdicts.diagnostics.extend(failures.map(|cause| Diagnostic::incomplete(".", None, "plugin", cause)));
+        verdicts.diagnostics.sort();
+        verdicts.diagnostics.dedup();
+        // A record of a file that was not audited may still stand for a finding there.
+        let unjudged = circles.unjudged_files();
+        let is_audited = |file: &str| {
+            !self.scope.leaves_out(file) && !unjudged.contains(file) || snapshot.files().id(file).is_none()
+        };
+        gate::mark(&mut verdicts.findings, known.baseline, &Standing::Baselined, is_audited);
+        verdicts
     }
 
     fn touched_by_paths(&self, facts: &Facts) -> Option<Touched> {
         let (paths, session) = (self.paths.as_ref()?, self.linker.session);
         let mut is_read = Vec::new();
         self.linker.lookups.extend(&mut is_read, |lookup| paths.is_read_by(lookup, session));
-        Some(Touched::new(facts, |_, reads| reads.iter().any(|&lookup| is_read[lookup as usize])))
+        Some(Touched::new(facts, |held| held.reads.iter().any(|&lookup| is_read[lookup as usize])))
     }
 }

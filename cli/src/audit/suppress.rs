@@ -8,7 +8,8 @@ use testaudit_core::ir::Comment;
 use testaudit_core::rules::{self, Severity};
 use testaudit_core::verdicts::{Detail, Diagnostic, Finding, Place, Standing, Test, Verdicts};
 
-use super::facts::Facts;
+use super::circles::Circles;
+use super::held::Held;
 use crate::settings::{RuleName, Settings};
 use crate::snapshot::Snapshot;
 
@@ -27,9 +28,10 @@ struct Suppression {
 #[derive(Default)]
 struct Suppressions<'a>(FxHashMap<&'a str, Vec<Suppression>>);
 
-pub(super) fn apply(verdicts: &mut Verdicts, facts: &Facts, snapshot: &Snapshot, settings: &Settings) {
+pub(super) fn apply(verdicts: &mut Verdicts, circles: &Circles<'_>, snapshot: &Snapshot, settings: &Settings) {
     let mut all = Suppressions::default();
-    for about in facts.files().filter(|about| !about.directives.is_empty() && !settings.excludes(&about.file)) {
+    let files = circles.judged_files().map(Held::about);
+    for about in files.filter(|about| !about.directives.is_empty() && !settings.excludes(&about.file)) {
         let text = snapshot.read(&about.file).unwrap_or_default();
         let lines: Vec<&str> = text.lines().collect();
         for (line, parsed) in about.directives.iter().flat_map(|directive| parse(directive, &lines)) {

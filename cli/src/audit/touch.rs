@@ -1,14 +1,13 @@
 //! Which results touch a selection of files.
 
 use rustc_hash::FxHashSet;
-use testaudit_core::facts::FileFacts;
 use testaudit_core::link::Lookup;
 use testaudit_core::path;
 use testaudit_core::verdicts::{Basis, Verdicts};
 
-use super::facts::{Facts, OfFile};
+use super::facts::Facts;
+use super::held::Held;
 use super::judging::conventions_folder;
-use super::lookups::Reads;
 use super::projects::is_within;
 use super::retain::{Kept, retain};
 use super::scope::Scope;
@@ -23,12 +22,8 @@ pub(super) struct Selected<'a> {
     conventions: Vec<&'a str>,
 }
 
-/// One flag for each file's facts.
-#[derive(Clone)]
-pub(super) struct Touched {
-    pub tests: Vec<bool>,
-    pub sources: Vec<bool>,
-}
+/// The files whose facts are touched.
+pub(super) struct Touched(pub FxHashSet<String>);
 
 /// What a selection touches in one set of verdicts.
 pub(super) struct Touching {
@@ -60,16 +55,25 @@ impl<'a> Selected<'a> {
         self.conventions.iter().chain(self.has_settings.then_some(&"")).for_each(|folder| scope.add_folder(folder));
     }
 
+    /// The files among `facts` whose results may be touched.
+    pub fn wanted<'f>(&self, facts: &'f Facts, touched: &Touched) -> impl Iterator<Item = &'f str> {
+        let files = facts.files().map(Held::file);
+        files.filter(|file| self.has_settings || touched.0.contains(*file) || self.is_governed(file))
+    }
+
+    fn is_governed(&self, file: &str) -> bool {
+        self.conventions.iter().any(|folder| is_within(folder, file))
+    }
+
     pub fn touching(&self, verdicts: &Verdicts, facts: &Facts, touched: &Touched) -> Touching {
         let rests_on = |basis: &Basis, file: &str| {
             self.has_settings
                 || self.holds(file)
-                || basis.test_files.iter().any(|&file| touched.tests[file])
-                || basis.source_files.iter().any(|&file| touched.sources[file])
+                || basis.test_files.iter().any(|&file| touched.0.contains(facts.tests[file].file()))
+                || basis.source_files.iter().any(|&file| touched.0.contains(facts.sources[file].file()))
         };
-        let is_governed = |file: &str| self.conventions.iter().any(|folder| is_within(folder, file));
         let entry_points: Vec<bool> = (verdicts.entry_points.iter())
-            .map(|entry| rests_on(&entry.basis, &entry.place.file) || is_governed(&entry.place.file))
+            .map(|entry| rests_on(&entry.basis, &entry.place.file) || self.is_governed(&entry.place.file))
             .collect();
         let findings = verdicts.findings.iter().map(|finding| {
             finding.entry_point.is_some_and(|entry| entry_points[entry])
@@ -77,14 +81,15 @@ impl<'a> Selected<'a> {
         });
         let own = touched
             .files(facts)
+            .map(Held::about)
             .flat_map(|about| about.diagnostics.iter().map(|found| &found.file).chain([&about.file]));
         let files: FxHashSet<&String> = own.collect();
         let diagnostics = (verdicts.diagnostics.iter())
             .map(|found| self.has_settings || files.contains(&found.file) || self.overlaps(&found.file, found.line));
-        let test_files = touched.tests.iter().map(|&touched| touched || self.has_settings).collect();
+        let test_files = verdicts.test_files.iter().map(|test| self.has_settings || touched.0.contains(&test.file));
         Touching {
             diagnostics: diagnostics.collect(),
-            kept: Kept { test_files, findings: findings.collect(), entry_points },
+            kept: Kept { test_files: test_files.collect(), findings: findings.collect(), entry_points },
         }
     }
 
@@ -95,19 +100,12 @@ impl<'a> Selected<'a> {
 }
 
 impl Touched {
-    pub fn new(facts: &Facts, is_touched: impl Fn(&FileFacts, &Reads) -> bool) -> Touched {
-        let tests = facts.tests.facts.iter().map(OfFile::about).zip(&facts.tests.reads);
-        let sources = facts.sources.facts.iter().map(OfFile::about).zip(&facts.sources.reads);
-        let flag = |(about, reads)| is_touched(about, reads);
-        Touched { tests: tests.map(flag).collect(), sources: sources.map(flag).collect() }
+    pub fn new(facts: &Facts, is_touched: impl Fn(&Held) -> bool) -> Touched {
+        Touched(facts.files().filter(|held| is_touched(held)).map(|held| held.file().to_owned()).collect())
     }
 
-    fn files<'f>(&self, facts: &'f Facts) -> impl Iterator<Item = &'f FileFacts> {
-        facts
-            .files()
-            .zip(self.tests.iter().chain(&self.sources))
-            .filter(|(_, touched)| **touched)
-            .map(|(about, _)| about)
+    fn files<'f>(&self, facts: &'f Facts) -> impl Iterator<Item = &'f Held> {
+        facts.files().filter(|held| self.0.contains(held.file()))
     }
 
     /// Adds the whole suite of every entry point that a touched file may bear on, and says whether that was any.
@@ -115,10 +113,10 @@ impl Touched {
         let before = scope.left_out();
         if before > 0 {
             let projects: FxHashSet<_> =
-                self.files(facts).map(|about| (about.frontend.clone(), about.project.clone())).collect();
+                self.files(facts).map(Held::about).map(|about| (about.frontend.clone(), about.project.clone())).collect();
             let reached = projects.iter().filter_map(|project| facts.reached.get(project)).flatten();
-            let sources = facts.sources.facts.iter().zip(&self.sources).filter(|(_, touched)| **touched);
-            scope.add_readers_of(reached.chain(sources.map(|(facts, _)| &facts.about.file)).map(String::as_str));
+            let sources = facts.sources.iter().map(|held| held.file()).filter(|file| self.0.contains(*file));
+            scope.add_readers_of(reached.map(String::as_str).chain(sources));
         }
         scope.left_out() < before
     }

@@ -1,4 +1,4 @@
-//! The cache: one file for each project, outside the audited repository.
+//! The cache: the facts of each project and the IR of single files, outside the audited repository.
 //!
 //! Invariant: the cache never changes a result. Damage is a miss, and a failure to write is ignored.
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use bytes::Bytes;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -16,14 +17,14 @@ const REWRITES_KEPT: u8 = 3;
 pub(crate) struct Entry {
     pub key: String,
     pub lookups: Vec<Arc<Lookup>>,
-    pub facts: Vec<u8>,
+    pub facts: Bytes,
 }
 
 /// Encoded as the facts end to end, then the index, then the length of the facts.
 #[derive(Default)]
 pub(crate) struct Pack {
     index: Index,
-    bytes: Vec<u8>,
+    bytes: Bytes,
     /// The entries whose every lookup still gets the same answer.
     holding: FxHashMap<String, usize>,
 }
@@ -58,7 +59,7 @@ impl Pack {
                 holding.insert(entry.key.clone(), position);
             }
         }
-        Some(Pack { index, bytes, holding })
+        Some(Pack { index, bytes: bytes.into(), holding })
     }
 
     /// Every lookup in the pack.
@@ -67,14 +68,15 @@ impl Pack {
     }
 
     /// Facts that still hold, with their lookups as positions in [`Pack::lookups`].
-    pub fn get(&self, key: &str) -> Option<(&[u8], &[u32])> {
+    pub fn get(&self, key: &str) -> Option<(Bytes, &[u32])> {
         let entry = &self.index.entries[*self.holding.get(key)?];
-        Some((&self.bytes[entry.facts.clone()], &entry.answers))
+        Some((self.bytes.slice(entry.facts.clone()), &entry.answers))
     }
 
     /// This pack with `fresh` added and its oldest entries dropped.
     pub fn encode_with(&self, fresh: Vec<Entry>, answer: &(dyn Fn(&Lookup) -> Digest + Sync)) -> Option<Vec<u8>> {
         let mut writer = Writer::default();
+        writer.bytes.reserve(self.bytes.len() + fresh.iter().map(|entry| entry.facts.len()).sum::<usize>());
         // Lookups are interned, so their addresses tell them apart without hashing their text.
         let mut positions = FxHashMap::default();
         for entry in fresh {
@@ -133,7 +135,7 @@ mod tests {
     fn store(bytes: Vec<u8>, version: u8) -> Vec<u8> {
         let answer = |_: &Lookup| Digest::of(&[version]);
         let lookups = vec![Arc::new(Lookup::Content("a".to_owned()))];
-        let entry = Entry { key: "a".to_owned(), lookups, facts: vec![version] };
+        let entry = Entry { key: "a".to_owned(), lookups, facts: vec![version].into() };
         Pack::decode(bytes, &answer).unwrap_or_default().encode_with(vec![entry], &answer).unwrap()
     }
 

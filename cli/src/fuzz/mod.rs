@@ -17,6 +17,7 @@ use testaudit_core::facts::{self, TestFileFacts};
 use testaudit_core::frontend::Frontend;
 use testaudit_core::hash::Digest;
 use testaudit_core::link::{InMemory, Lookup, Workspace};
+use testaudit_core::outline::Outline;
 use testaudit_core::{coverage, judge, limits, rules};
 use testaudit_plugin::Plugin;
 
@@ -74,8 +75,9 @@ fn audit(frontend: &dyn Frontend, files: &[(String, Vec<u8>)]) -> Vec<TestFileFa
     frontend.read_manifest(&workspace.link(), "");
     let is_test = |file: &&&str| frontend.language(file).is_some() && frontend.is_test_file(&workspace.link(), file);
     let tests: Vec<_> = texts.keys().filter(is_test).map(|file| facts::of_test_file(&workspace, file, None)).collect();
-    let mut sources = Vec::new();
-    while let wanted @ [_, ..] = &coverage::wanted_sources(&tests, &sources)[..] {
+    let (mut sources, outlines) = (Vec::new(), Vec::from_iter(tests.iter().map(Outline::of_test_file)));
+    let reached = |sources: &[_]| Vec::from_iter(sources.iter().map(Outline::of_source_file));
+    while let wanted @ [_, ..] = &coverage::wanted_sources(&outlines, &reached(&sources))[..] {
         sources.extend(wanted.iter().map(|file| facts::of_source_file(&workspace, file)));
     }
     sources.sort_by(|left, right| left.about.file.cmp(&right.about.file));
@@ -169,7 +171,8 @@ fn caches() {
     let pack = |files: &Sample| {
         let entry = |facts: TestFileFacts| {
             let lookups = facts.about.lookups.iter().cloned().map(Arc::new).collect();
-            Entry { key: "key".to_owned(), lookups, facts: postcard::to_stdvec(&facts).unwrap() }
+            let encoded = postcard::to_stdvec(&(Outline::of_test_file(&facts), facts)).unwrap();
+            Entry { key: "key".to_owned(), lookups, facts: encoded.into() }
         };
         let entries = audit(&testaudit_python::Python, files).into_iter().map(entry).collect();
         sample(&[("pack", &Pack::default().encode_with(entries, &answer).unwrap())])
@@ -177,7 +180,7 @@ fn caches() {
     let read = |parts: &Sample| {
         let pack = Pack::decode(parts[0].1.clone(), &answer)?;
         pack.encode_with(Vec::new(), &answer);
-        postcard::from_bytes::<TestFileFacts>(pack.get("key")?.0).ok()
+        postcard::from_bytes::<(Outline, TestFileFacts)>(&pack.get("key")?.0).ok()
     };
     let samples: Vec<Sample> = cases("python").iter().step_by(10).map(pack).collect();
     assert!(samples.iter().any(|sample| read(sample).is_some()));

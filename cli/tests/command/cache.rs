@@ -69,6 +69,19 @@ fn work_trees_and_commits_hit_the_same_facts() {
 }
 
 #[test]
+fn the_ir_of_a_file_that_is_parsed_again_is_stored_once_and_then_read() {
+    let project = Project::new(&SHOP);
+    let entries = || fs::read_dir(project.path("../cache/testaudit-facts")).unwrap().count();
+    let counts = [0, 1, 2].map(|edit| {
+        project.append("test_low.py", &format!("# Edit {edit}.\n"));
+        assert_eq!(project.audit(""), project.audit("--no-cache"));
+        entries()
+    });
+    // The second run adds the test file and `shop.py`, and the third only the test file.
+    assert_eq!([counts[1] - counts[0], counts[2] - counts[1]], [2, 1]);
+}
+
+#[test]
 fn damage_is_a_miss_and_a_folder_that_cannot_be_made_is_no_cache() {
     let project = Project::new(&SHOP);
     let clean = project.audit("");

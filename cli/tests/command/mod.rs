@@ -4,6 +4,7 @@
 mod baseline;
 mod cache;
 mod ci_base;
+mod circles;
 mod diff;
 mod discovery;
 mod encodings;

@@ -13,6 +13,7 @@ mod exemptions;
 mod findings;
 mod guarded;
 mod observations;
+mod outline;
 mod partitions;
 mod program;
 mod rules;
@@ -23,11 +24,12 @@ mod uses;
 
 pub use contracts::Contracts;
 pub use observations::Observations;
-pub use program::wanted_sources;
+pub use outline::wanted_sources;
 
 pub(crate) use contracts::contracts;
 pub(crate) use entry_points::judge;
 pub(crate) use observations::observe;
+pub(crate) use outline::{Calls, Names};
 pub(crate) use rules::RULES;
 
 /// How many values a bound wants.

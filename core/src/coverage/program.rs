@@ -1,7 +1,5 @@
 //! The summaries of all production code that the tests reach, joined across files.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashMap;
 
 use super::contracts::{Called, Summary, Target, Targets};
@@ -74,39 +72,4 @@ impl<'a> Program<'a> {
             Called::Named(..) | Called::AnyEndpoint => Vec::new(),
         }
     }
-}
-
-/// The production files that the tests reach and that `have` lacks, sorted. Their facts may reach
-/// further files, so ask until none is left.
-pub fn wanted_sources(tests: &[TestFileFacts], have: &[SourceFileFacts]) -> Vec<String> {
-    let program = Program::new(tests, have);
-    let mut is_reached = vec![false; program.functions.len()];
-    let mut wanted: BTreeSet<&str> =
-        tests.iter().flat_map(|facts| &facts.coverage.targets.files).map(String::as_str).collect();
-    let mut pending: Vec<usize> = Vec::new();
-    for (file, facts) in tests.iter().enumerate() {
-        let callees = facts
-            .coverage
-            .calls
-            .iter()
-            .flat_map(|call| program.callees(&facts.coverage.targets, &call.callee, Some(file)));
-        pending.extend(callees.filter(|callee| !std::mem::replace(&mut is_reached[*callee], true)));
-        // A route's own file may hold a comment that suppresses its findings.
-        wanted.extend(facts.coverage.endpoints.iter().map(|endpoint| endpoint.place.file.as_str()));
-    }
-    while let Some(caller) = pending.pop() {
-        let Function { summary, targets, .. } = program.functions[caller];
-        for (called, _) in &summary.calls {
-            if let Called::Definition(target) | Called::Possibly(target) | Called::AnyIn(target) = called {
-                wanted.extend(targets.files.get(target.file as usize).map(String::as_str));
-            }
-            pending.extend(
-                program
-                    .callees(targets, called, None)
-                    .into_iter()
-                    .filter(|callee| !std::mem::replace(&mut is_reached[*callee], true)),
-            );
-        }
-    }
-    wanted.into_iter().filter(|file| !file.is_empty() && !program.files.contains_key(file)).map(str::to_owned).collect()
 }

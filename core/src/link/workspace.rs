@@ -44,6 +44,11 @@ impl<'s> Workspace<'s> {
         }
     }
 
+    /// Frees a file's IR. It is lowered again if anything asks for it.
+    pub fn forget(&mut self, path: &str) {
+        self.source.files().id(path).inspect(|file| drop(self.modules[file.0 as usize].take()));
+    }
+
     fn load(&self, file: FileId) -> &Result<Box<Module>, String> {
         self.modules[file.0 as usize].get_or_init(|| {
             let ir = self.source.ir(file, self.frontend)?;

@@ -27,7 +27,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use compare::compare;
 pub(crate) use rules::{RULES, judge};
 
-use crate::hash::Digest;
+use crate::hash::{Digest, mix, mix_text};
 
 /// What the rules need to know of one run.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -37,6 +37,39 @@ pub struct Comparison {
     profile: Option<Box<Profile>>,
     repeated_rows: Vec<rows::Repeat>,
     idle_input: Option<Box<degenerate::IdleInput>>,
+}
+
+impl Comparison {
+    /// Every key by which a rule may look for this run's partners. Files that share none are judged apart, so a rule
+    /// that groups by something new must add it here.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = u64> {
+        self.within_context(|profile| {
+            // A test that subsumes this one takes all its steps, so any one of them finds it.
+            let steps = profile.steps.iter().flat_map(|steps| steps.chain.last().copied().into_iter().chain([steps.loose]));
+            steps.chain(profile.shape.as_ref().map(|shape| shape.hash)).chain([short(profile.body)])
+        })
+    }
+
+    /// The further keys by which another run may find this one.
+    pub(crate) fn answers(&self) -> impl Iterator<Item = u64> {
+        self.within_context(|profile| profile.steps.iter().flat_map(|steps| steps.chain.iter().rev().skip(1).copied()))
+    }
+
+    fn within_context<'a, I: Iterator<Item = u64>>(
+        &'a self,
+        keys: impl Fn(&'a Profile) -> I,
+    ) -> impl Iterator<Item = u64> {
+        self.profile.iter().flat_map(move |profile| {
+            let context = short(profile.context);
+            keys(profile).map(move |key| mix(context, key))
+        })
+    }
+
+    /// The files that hold its repeated rows and its base case.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
+        let rows = self.repeated_rows.iter().map(|repeat| &repeat.rows.repeat);
+        rows.chain(self.idle_input.as_ref().map(|idle| &idle.base)).map(|place| place.file.as_str())
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -62,15 +95,4 @@ pub(crate) struct Compared {
 /// Enough of a digest for findings that only ask for a look.
 fn short(digest: Digest) -> u64 {
     u128::from_le_bytes(digest.0) as u64
-}
-
-/// Joins two short hashes, in order.
-fn mix(first: u64, second: u64) -> u64 {
-    let product = u128::from(first ^ 0x243f_6a88_85a3_08d3) * u128::from(second ^ 0x1319_8a2e_0370_7345);
-    (product as u64) ^ (product >> 64) as u64 ^ first.rotate_left(23)
-}
-
-fn mix_text(hash: u64, text: &str) -> u64 {
-    let word = |chunk: &[u8]| chunk.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
-    text.as_bytes().chunks(8).map(word).fold(mix(hash, text.len() as u64), mix)
 }

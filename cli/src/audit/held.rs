@@ -1,0 +1,98 @@
+//! The facts of one file as a run holds them: encoded until they are judged, beside their outline.
+
+use bytes::Bytes;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use testaudit_core::facts::{self, FileFacts, SourceFileFacts, TestFileFacts};
+use testaudit_core::link::Workspace;
+use testaudit_core::outline::Outline;
+use testaudit_core::rules::Audit;
+
+use super::lookups::Reads;
+use super::reader::not_audited;
+
+/// The facts of a test file or of a source file.
+pub(super) trait OfFile: Default + Send + Serialize + DeserializeOwned {
+    /// Tells the two kinds apart in the cache.
+    const KIND: &str;
+
+    fn link(workspace: &Workspace<'_>, path: &str, only: Option<Audit>) -> Self;
+    fn outline(&self) -> Outline;
+    fn about_mut(&mut self) -> &mut FileFacts;
+
+    /// The facts of a file that could not be audited.
+    fn lacking(about: FileFacts, cause: &str) -> Self {
+        let mut facts = Self::default();
+        *facts.about_mut() = FileFacts { diagnostics: vec![not_audited(&about.file, cause)], ..about };
+        facts
+    }
+}
+
+impl OfFile for TestFileFacts {
+    const KIND: &str = "test";
+
+    fn link(workspace: &Workspace<'_>, path: &str, only: Option<Audit>) -> Self {
+        facts::of_test_file(workspace, path, only)
+    }
+
+    fn outline(&self) -> Outline {
+        Outline::of_test_file(self)
+    }
+
+    fn about_mut(&mut self) -> &mut FileFacts {
+        &mut self.about
+    }
+}
+
+impl OfFile for SourceFileFacts {
+    const KIND: &str = "source";
+
+    fn link(workspace: &Workspace<'_>, path: &str, _: Option<Audit>) -> Self {
+        facts::of_source_file(workspace, path)
+    }
+
+    fn outline(&self) -> Outline {
+        Outline::of_source_file(self)
+    }
+
+    fn about_mut(&mut self) -> &mut FileFacts {
+        &mut self.about
+    }
+}
+
+pub(super) struct Held {
+    pub outline: Outline,
+    pub reads: Reads,
+    /// The outline and then the facts, as the cache stores them.
+    pub encoded: Bytes,
+    facts_start: usize,
+}
+
+impl Held {
+    pub fn new(facts: &impl OfFile, reads: Reads) -> Held {
+        // Encoding into memory cannot fail, and if it did, `decode` would say so.
+        let outline = facts.outline();
+        let head = postcard::to_stdvec(&outline).unwrap_or_default();
+        let facts_start = head.len();
+        let encoded = postcard::to_extend(facts, head).unwrap_or_default();
+        Held { outline, reads, encoded: encoded.into_boxed_slice().into(), facts_start }
+    }
+
+    pub fn from_cache(encoded: Bytes, reads: Reads) -> Option<Held> {
+        let (outline, facts) = postcard::take_from_bytes(&encoded).ok()?;
+        Some(Held { outline, reads, facts_start: encoded.len() - facts.len(), encoded })
+    }
+
+    pub fn about(&self) -> &FileFacts {
+        &self.outline.about
+    }
+
+    pub fn file(&self) -> &str {
+        &self.about().file
+    }
+
+    pub fn decode<F: OfFile>(&self) -> F {
+        let facts = self.encoded.get(self.facts_start..).and_then(|facts| postcard::from_bytes(facts).ok());
+        facts.unwrap_or_else(|| F::lacking(self.about().clone(), "its cached facts are damaged; pass --no-cache"))
+    }
+}
