@@ -74,13 +74,13 @@ fn audit(arguments: &Arguments, frontends: &[&dyn Frontend]) -> Result<Status> {
     }
 
     let outcome = gate::outcome(&verdicts, &arguments.gate);
-    let (report, sources) = (Report::new(&verdicts, &describe(&session, &arguments.gate, outcome)), sources(&session));
+    let (report, sources) = (Report::new(verdicts, &describe(&session, &arguments.gate, outcome)), sources(&session));
     // A file that cannot be written must not cost the other reports.
     let saved: Vec<Result<()>> =
         arguments.report.output.iter().map(|(format, path)| report::save(*format, &report, &sources, path)).collect();
     output::to_stdout(|out| report::write(arguments.report.format, &report, &sources, out))?;
     // The process is about to end, and freeing a large report piece by piece takes a noticeable time.
-    std::mem::forget((verdicts, report));
+    std::mem::forget(report);
     saved.into_iter().collect::<Result<()>>().map(|()| outcome.into())
 }
 

@@ -68,9 +68,14 @@ pub fn circles(outlines: &[&Outline]) -> Vec<usize> {
     let mut circles = Sets::new(outlines.len());
     circles.join_equal(each(outlines, |outline| outline.files().filter(|file| !file.is_empty())));
     for members in by_project(outlines) {
-        let holders = circles.join_equal(members.iter().flat_map(|&at| outlines[at].keys.iter().map(move |&key| (at, key))));
+        let holders =
+            circles.join_equal(members.iter().flat_map(|&at| outlines[at].keys.iter().map(move |&key| (at, key))));
         for at in members {
-            outlines[at].answers.iter().filter_map(|answer| holders.get(answer)).for_each(|&holder| circles.join(at, holder));
+            outlines[at]
+                .answers
+                .iter()
+                .filter_map(|answer| holders.get(answer))
+                .for_each(|&holder| circles.join(at, holder));
         }
     }
 

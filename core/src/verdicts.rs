@@ -6,7 +6,7 @@ use crate::hash::Digest;
 use crate::ir::{Node, Span};
 use crate::rules::{Rule, Severity};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Verdicts {
     pub test_files: Vec<TestFile>,
     pub tests: Vec<Test>,
@@ -56,7 +56,7 @@ pub struct Basis {
 }
 
 /// One for each test file given to the judge, in the same order.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TestFile {
     pub file: String,
     pub language: String,
@@ -67,7 +67,7 @@ pub struct TestFile {
     pub cleared: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Test {
     /// The same from run to run while the file and the titles stay the same.
     pub id: String,
@@ -93,7 +93,7 @@ pub enum TestStatus {
     Unresolved(String),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Finding {
     pub rule: &'static Rule,
     /// The rule's default, or lower where the evidence is weaker. Settings are applied afterwards.
@@ -131,7 +131,7 @@ pub enum Standing {
     Suppressed(String),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub enum Detail {
     #[default]
     None,
@@ -152,14 +152,14 @@ pub struct RepeatedRow {
     pub repeat: Place,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ProposedTable {
     pub columns: Vec<String>,
     pub rows: Vec<ProposedRow>,
     pub lines_saved: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ProposedRow {
     /// A position in [`Verdicts::tests`].
     pub test: usize,
@@ -167,7 +167,7 @@ pub struct ProposedRow {
     pub cells: Vec<ProposedCell>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ProposedCell {
     /// The value, shortened for display.
     pub text: String,
@@ -206,7 +206,7 @@ pub enum EntryKind {
     Command,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct EntryPoint {
     /// The same from run to run while the file and the name stay the same.
     pub id: String,
@@ -230,7 +230,7 @@ pub struct EntryPoint {
     pub basis: Basis,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Axis {
     pub result: Outcome,
     pub evidence: String,
@@ -239,7 +239,7 @@ pub struct Axis {
     pub total: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: String,
     pub result: Outcome,
@@ -250,7 +250,7 @@ pub struct Parameter {
     pub values: Vec<PassedValue>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Bound {
     /// The last valid value.
     pub limit: f64,
@@ -261,7 +261,7 @@ pub struct Bound {
     pub place: Place,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct PassedValue {
     pub text: String,
     pub cluster: String,
@@ -273,13 +273,13 @@ pub struct PassedValue {
     pub tests: Vec<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct DeclaredError {
     pub text: String,
     pub place: Place,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct AssertionUse {
     /// A position in [`Verdicts::tests`].
     pub test: usize,

@@ -11,7 +11,7 @@ use testaudit_core::verdicts::{Finding, Verdicts};
 use super::circles::Circles;
 use super::facts::Facts;
 use super::held::Held;
-use super::judging::judge;
+use super::judging::{Side, judge};
 use super::linking::{Linker, Spare};
 use super::lookups;
 use super::projects::{Projects, is_within};
@@ -118,7 +118,7 @@ impl<'a> Diff<'a> {
         let wanted = self.selected.wanted(head.facts, &change.touched);
         let wanted = wanted.chain(self.selected.wanted(base.facts, &change.touched_earlier)).collect();
         Circles::narrow(&mut [head, &mut base], wanted);
-        judge(&base, self.base, &self.head.session.settings, &[])
+        judge(&base, self.base, &self.head.session.settings, Side::Base)
     }
 
     /// What the change touches in `now`, which are the verdicts of `facts`.
@@ -134,7 +134,7 @@ impl<'a> Diff<'a> {
 fn differences<'f>(own: &'f [Arc<Held>], other: &'f [Arc<Held>]) -> impl Iterator<Item = (&'f str, Option<bool>)> {
     let other: FxHashMap<&str, &Arc<Held>> = other.iter().map(|held| (held.file(), held)).collect();
     own.iter().map(move |held| {
-        let differs = |other: &&Arc<Held>| !Arc::ptr_eq(held, other) && held.encoded != other.encoded;
+        let differs = |other: &&Arc<Held>| !Arc::ptr_eq(held, other) && held.encoded() != other.encoded();
         (held.file(), other.get(held.file()).map(differs))
     })
 }

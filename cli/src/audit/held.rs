@@ -1,5 +1,7 @@
 //! The facts of one file as a run holds them: encoded until they are judged, beside their outline.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use bytes::Bytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -63,8 +65,7 @@ impl OfFile for SourceFileFacts {
 pub(super) struct Held {
     pub outline: Outline,
     pub reads: Reads,
-    /// The outline and then the facts, as the cache stores them.
-    pub encoded: Bytes,
+    encoded: Mutex<Bytes>,
     facts_start: usize,
 }
 
@@ -75,12 +76,12 @@ impl Held {
         let head = postcard::to_stdvec(&outline).unwrap_or_default();
         let facts_start = head.len();
         let encoded = postcard::to_extend(facts, head).unwrap_or_default();
-        Held { outline, reads, encoded: encoded.into_boxed_slice().into(), facts_start }
+        Held { outline, reads, encoded: Mutex::new(encoded.into_boxed_slice().into()), facts_start }
     }
 
     pub fn from_cache(encoded: Bytes, reads: Reads) -> Option<Held> {
         let (outline, facts) = postcard::take_from_bytes(&encoded).ok()?;
-        Some(Held { outline, reads, facts_start: encoded.len() - facts.len(), encoded })
+        Some(Held { outline, reads, facts_start: encoded.len() - facts.len(), encoded: Mutex::new(encoded) })
     }
 
     pub fn about(&self) -> &FileFacts {
@@ -91,8 +92,22 @@ impl Held {
         &self.about().file
     }
 
+    /// The outline and then the facts, as the cache stores them.
+    pub fn encoded(&self) -> Bytes {
+        self.lock().clone()
+    }
+
+    /// Frees the facts, which nothing may decode from then on.
+    pub fn release(&self) {
+        *self.lock() = Bytes::new();
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Bytes> {
+        self.encoded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn decode<F: OfFile>(&self) -> F {
-        let facts = self.encoded.get(self.facts_start..).and_then(|facts| postcard::from_bytes(facts).ok());
+        let facts = self.encoded().get(self.facts_start..).and_then(|facts| postcard::from_bytes(facts).ok());
         facts.unwrap_or_else(|| F::lacking(self.about().clone(), "its cached facts are damaged; pass --no-cache"))
     }
 }

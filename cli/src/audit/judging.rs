@@ -24,8 +24,17 @@ pub(super) fn conventions_folder(file: &str) -> Option<&str> {
     if file == CONVENTIONS { Some("") } else { file.strip_suffix(CONVENTIONS)?.strip_suffix('/') }
 }
 
-/// Where there is a choice, findings point at the `changed` files, which are sorted.
-pub(super) fn judge(circles: &Circles<'_>, snapshot: &Snapshot, settings: &Settings, changed: &[String]) -> Verdicts {
+#[derive(Clone, Copy)]
+pub(super) enum Side<'a> {
+    Base,
+    /// It is judged last, and frees the facts. Where there is a choice, findings point at the sorted `blamed` files.
+    Head {
+        blamed: &'a [String],
+    },
+}
+
+pub(super) fn judge(circles: &Circles<'_>, snapshot: &Snapshot, settings: &Settings, side: Side<'_>) -> Verdicts {
+    let changed = if let Side::Head { blamed } = side { blamed } else { &[] };
     let facts = circles.facts;
     let mut diagnostics = facts.diagnostics.clone();
     let mut conventions = Vec::new();
@@ -48,7 +57,11 @@ pub(super) fn judge(circles: &Circles<'_>, snapshot: &Snapshot, settings: &Setti
         },
     };
     let alone = |circle: &Circle| {
-        judge::judge(&decode(&facts.tests, &circle.tests), &decode(&facts.sources, &circle.sources), &options)
+        let (tests, sources) = (decode(&facts.tests, &circle.tests), decode(&facts.sources, &circle.sources));
+        if matches!(side, Side::Head { .. }) {
+            circle.members(facts).for_each(Held::release);
+        }
+        judge::judge(&tests, &sources, &options)
     };
     let mut verdicts = merge(circles.judged.par_iter().with_max_len(1).map(alone).collect(), &circles.judged);
     verdicts.diagnostics.extend(diagnostics.into_iter().chain(snapshot.diagnostics().iter().cloned()));

@@ -168,7 +168,7 @@ impl Job<'_> {
         }
         let held = Held::new(&facts, self.linker.lookups.intern(lookups.iter()));
         if self.cached.is_some() && held.about().diagnostics.iter().all(|diagnostic| diagnostic.code != UNREADABLE) {
-            let entry = Entry { key, lookups: self.linker.lookups.get(&held.reads), facts: held.encoded.clone() };
+            let entry = Entry { key, lookups: self.linker.lookups.get(&held.reads), facts: held.encoded() };
             self.fresh.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
         }
         held

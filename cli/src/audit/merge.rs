@@ -36,7 +36,10 @@ pub(super) fn merge(mut parts: Vec<Verdicts>, circles: &[Circle]) -> Verdicts {
 }
 
 /// For each item of each part, its position among all. A part is sorted by file, and shares no file with another.
-fn ranks<'v, I: Iterator<Item = &'v String>>(parts: &'v [Verdicts], files: impl Fn(&'v Verdicts) -> I) -> Vec<Vec<usize>> {
+fn ranks<'v, I: Iterator<Item = &'v String>>(
+    parts: &'v [Verdicts],
+    files: impl Fn(&'v Verdicts) -> I,
+) -> Vec<Vec<usize>> {
     let mut stretches: Vec<(&String, usize, usize)> = Vec::new();
     for (at, part) in parts.iter().enumerate() {
         let files: Vec<_> = files(part).collect();

@@ -26,6 +26,7 @@ use testaudit_core::verdicts::{Diagnostic, Standing, Verdicts};
 use self::circles::Circles;
 use self::diff::{Change, Diff};
 use self::facts::Facts;
+use self::judging::Side;
 use self::linking::Linker;
 use self::lookups::Lookups;
 use self::projects::Projects;
@@ -131,7 +132,7 @@ impl Audit<'_> {
         let Linker { session, snapshot, .. } = self.linker;
         // A plain diff stays equal to the full run; a gate on what is new blames the new copy.
         let blamed = self.diff.as_ref().filter(|_| known.at_base).map_or(&[][..], |diff| diff.changed);
-        let mut verdicts = judging::judge(circles, snapshot, &session.settings, blamed);
+        let mut verdicts = judging::judge(circles, snapshot, &session.settings, Side::Head { blamed });
         suppress::apply(&mut verdicts, circles, snapshot, &session.settings);
         let failures = session.frontends.iter().filter_map(|frontend| frontend.failure());
         verdicts.diagnostics.extend(failures.map(|cause| Diagnostic::incomplete(".", None, "plugin", cause)));

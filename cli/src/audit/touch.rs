@@ -112,8 +112,11 @@ impl Touched {
     pub fn widen(&self, facts: &Facts, scope: &mut Scope<'_>) -> bool {
         let before = scope.left_out();
         if before > 0 {
-            let projects: FxHashSet<_> =
-                self.files(facts).map(Held::about).map(|about| (about.frontend.clone(), about.project.clone())).collect();
+            let projects: FxHashSet<_> = self
+                .files(facts)
+                .map(Held::about)
+                .map(|about| (about.frontend.clone(), about.project.clone()))
+                .collect();
             let reached = projects.iter().filter_map(|project| facts.reached.get(project)).flatten();
             let sources = facts.sources.iter().map(|held| held.file()).filter(|file| self.0.contains(*file));
             scope.add_readers_of(reached.map(String::as_str).chain(sources));

@@ -47,7 +47,7 @@ pub(super) fn run(arguments: &PrePushArguments, frontends: &[&dyn Frontend]) -> 
         let whole = SelectionOptions::default();
         let mut session = Session::open_at(Some(&commit.to_string()), &arguments.audit, &whole, frontends)?;
         let verdicts = audit_against(&mut session, &bases, known)?;
-        match (status, tell(&update, &session, &verdicts, arguments)) {
+        match (status, tell(&update, &session, verdicts, arguments)) {
             (Status::Failed, _) | (_, Gate::Passed) => {}
             (_, outcome) => status = outcome.into(),
         }
@@ -141,8 +141,8 @@ fn identity<'v>(finding: &Finding, tests: &'v [Test]) -> (Digest, Option<&'v Str
 }
 
 /// Writes the report to stderr, unless there is nothing new to say.
-fn tell(update: &Update, session: &Session<'_>, verdicts: &Verdicts, arguments: &PrePushArguments) -> Gate {
-    let outcome = gate::outcome(verdicts, &arguments.gate);
+fn tell(update: &Update, session: &Session<'_>, verdicts: Verdicts, arguments: &PrePushArguments) -> Gate {
+    let outcome = gate::outcome(&verdicts, &arguments.gate);
     let has_news = verdicts.findings.iter().any(|finding| finding.standing == Standing::Open)
         || verdicts.diagnostics.iter().any(|diagnostic| diagnostic.incomplete);
     if has_news {

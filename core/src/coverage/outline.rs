@@ -57,7 +57,9 @@ impl Observations {
     pub(crate) fn calls(&self) -> Calls {
         let mut files = self.targets.files.clone();
         // A route's own file may hold a comment that suppresses its findings.
-        files.extend(self.endpoints.iter().map(|endpoint| &endpoint.place.file).collect::<BTreeSet<_>>().into_iter().cloned());
+        files.extend(
+            self.endpoints.iter().map(|endpoint| &endpoint.place.file).collect::<BTreeSet<_>>().into_iter().cloned(),
+        );
         Calls { files, callers: vec![Caller { node: 0, owner: 0, callees: callees(self.called()) }] }
     }
 
@@ -77,8 +79,11 @@ impl Observations {
 
 impl Contracts {
     pub(crate) fn calls(&self) -> Calls {
-        let caller =
-            |summary: &Summary| Caller { node: summary.node, owner: summary.owner, callees: callees(called_by(summary)) };
+        let caller = |summary: &Summary| Caller {
+            node: summary.node,
+            owner: summary.owner,
+            callees: callees(called_by(summary)),
+        };
         let callers = self.summaries.iter().map(caller).filter(|caller| !caller.callees.is_empty());
         Calls { files: self.targets.files.clone(), callers: callers.collect() }
     }
@@ -147,7 +152,9 @@ impl Calls {
             Callee::One(target) => {
                 self.callers.binary_search_by_key(&target.node, |caller| caller.node).into_iter().collect()
             }
-            Callee::AnyIn(owner) => (0..self.callers.len()).filter(|&at| self.callers[at].owner == owner.node).collect(),
+            Callee::AnyIn(owner) => {
+                (0..self.callers.len()).filter(|&at| self.callers[at].owner == owner.node).collect()
+            }
         }
     }
 }
@@ -173,7 +180,8 @@ pub fn wanted_sources<'a>(
                 wanted.insert(file);
                 continue;
             };
-            let reached = inner.callers_of(callee).into_iter().filter(|&at| !std::mem::replace(&mut is_reached[at], true));
+            let reached =
+                inner.callers_of(callee).into_iter().filter(|&at| !std::mem::replace(&mut is_reached[at], true));
             pending.extend(reached.map(|at| (*inner, &inner.callers[at])));
         }
     }

@@ -45,7 +45,8 @@ impl Comparison {
     pub(crate) fn keys(&self) -> impl Iterator<Item = u64> {
         self.within_context(|profile| {
             // A test that subsumes this one takes all its steps, so any one of them finds it.
-            let steps = profile.steps.iter().flat_map(|steps| steps.chain.last().copied().into_iter().chain([steps.loose]));
+            let steps =
+                profile.steps.iter().flat_map(|steps| steps.chain.last().copied().into_iter().chain([steps.loose]));
             steps.chain(profile.shape.as_ref().map(|shape| shape.hash)).chain([short(profile.body)])
         })
     }

@@ -39,8 +39,13 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(verdicts: &Verdicts, run: &Run) -> Report {
-        let tests: Vec<_> = verdicts.tests.iter().map(Test::new).collect();
+    /// Frees each part of `verdicts` once it is translated, so that a large run does not hold everything twice.
+    pub(crate) fn new(mut verdicts: Verdicts, run: &Run) -> Report {
+        let findings = Finding::all(&verdicts, run);
+        verdicts.findings = Vec::new();
+        let entry_points = std::mem::take(&mut verdicts.entry_points).into_iter();
+        let entry_points = entry_points.map(|entry| EntryPoint::new(&entry, &verdicts)).collect();
+        let tests: Vec<_> = verdicts.tests.into_iter().map(Test::new).collect();
         let diagnostics: Vec<_> = verdicts.diagnostics.iter().map(Diagnostic::new).collect();
         let mut report = Report {
             schema_version: SCHEMA_VERSION,
@@ -50,8 +55,8 @@ impl Report {
             gate: run.gate,
             selection: run.selection.clone(),
             summary: Summary::default(),
-            findings: Finding::all(verdicts, run),
-            entry_points: verdicts.entry_points.iter().map(|entry| EntryPoint::new(entry, verdicts)).collect(),
+            findings,
+            entry_points,
             test_files: verdicts.test_files.iter().map(TestFile::new).collect(),
             tests,
             diagnostics,
@@ -180,18 +185,18 @@ impl Test {
         self.groups.iter().chain([&self.name]).map(String::as_str).collect::<Vec<_>>().join(" > ")
     }
 
-    fn new(test: &verdicts::Test) -> Test {
-        let (status, reason) = match &test.status {
+    fn new(test: verdicts::Test) -> Test {
+        let (status, reason) = match test.status {
             verdicts::TestStatus::Analyzed => (TestStatus::Analyzed, None),
             verdicts::TestStatus::Skipped => (TestStatus::Skipped, None),
-            verdicts::TestStatus::Unresolved(reason) => (TestStatus::Unresolved, Some(reason.clone())),
+            verdicts::TestStatus::Unresolved(reason) => (TestStatus::Unresolved, Some(reason)),
         };
         Test {
-            id: test.id.clone(),
+            id: test.id,
             location: Location::new(&test.place),
-            name: test.title.clone(),
-            groups: test.groups.clone(),
-            language: test.language.clone(),
+            name: test.title,
+            groups: test.groups,
+            language: test.language,
             project: project_name(&test.project),
             status,
             reason,

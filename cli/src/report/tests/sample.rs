@@ -116,7 +116,7 @@ impl Sample {
     }
 
     pub fn report(&self) -> Report {
-        Report::new(&self.verdicts, &self.run)
+        Report::new(self.verdicts.clone(), &self.run)
     }
 
     pub fn render(&self, format: Format) -> String {
