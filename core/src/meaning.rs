@@ -18,12 +18,17 @@ pub enum Meaning<'w> {
     /// The path or folder of the file that it is written in: `__file__`. Such code equals no code of
     /// another file.
     OwnFile,
+    /// The class whose object runs the test: `getClass()`. Such code equals no code of another class.
+    OwnClass,
     /// A call whose result nothing can change, if nothing can change its receiver and arguments:
     /// `List.of`, `re.compile`, `errors.New`. A variable that holds it is no shared state.
     Immutable,
-    /// The value of a decorator or annotation that only shapes the class that it stands on. Any
-    /// other on a local class leaves the test unresolved.
+    /// The value of a decorator or annotation that reads no name. Any other makes the names in a local
+    /// function count, and on a local class leaves the test unresolved unless it [`Meaning::Shapes`] it.
     Inert,
+    /// The value of a decorator that only shapes the class that it stands on, by the names in it, as
+    /// `dataclass` does. Those names count, and the test is compared.
+    Shapes,
     /// A call whose given arguments name a method, property or module, as with a spy. They are keys
     /// and no values, so they never become a table's column.
     Selects(Vec<Node<'w>>),

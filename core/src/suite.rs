@@ -96,6 +96,11 @@ pub enum Context<'w> {
     SharedState(String),
     /// Says how the title or position feeds the behaviour: the test is never `redundant`.
     TitleIsInput(String),
+    /// Other tests run at the same time, so a variable that a hook resets is still shared with them.
+    Concurrent,
+    /// A variable whose object is put back as it was between tests, as a cleared mock is. It is no
+    /// part of what is compared.
+    Renewed(Node<'w>),
     /// Fields of `this` outlive the test, as with one instance a class.
     SharedReceiver,
     /// The runner fills every parameter by its name, also one that no provider here has, such as a

@@ -36,7 +36,8 @@ pub enum Kind {
     Pattern,
     /// An interpolated string: `Element*`, each a `Text` or an expression.
     Template,
-    /// A variable, function or type, named by its text. See [`Declares`].
+    /// A variable, function or type, named by its text. See [`Declares`]. Tag `type` where only a
+    /// type can be meant, in a language whose variables do not hide types.
     Name,
     /// The receiver of the enclosing method, block or test.
     This,
@@ -52,7 +53,8 @@ pub enum Kind {
     /// arguments set the fields directly, by `Entry` or in order, and the rest get their zero value.
     Construct,
     /// `Operand*`, `Type?`; text is the operator. Core evaluates `! && || ?? == != < <= > >= + - * /
-    /// // % ** << >> & | ^`, `===` and `!==` (identity or strict equality), `in`, `..` (inclusive
+    /// // % ** << >> & | ^`, `===` and `!==` (identity or strict equality), `in` (tag `key` where it only
+    /// looks among keys), `..` (inclusive
     /// range), `...` (exclusive range), `instanceof`, `typeof`, `await`, `as` (a cast, to `Type`),
     /// and `++` and `--`. With one operand, `&`, `*` and `!!` (non-null) keep its value.
     Operator,

@@ -56,6 +56,7 @@ impl<'s, 'r, 'w> Body<'s, 'r, 'w> {
         let reach = setting.reach(leads, ambient);
         let mut hazards = Hazards::of(&reading.unit);
         hazards.add(&reach.hazards);
+        hazards.shared_state = hazards.shared_state.or_else(|| setting.library.changed_outside(function).map(Rc::from));
         // A hook that cannot be modelled is still the same hook for all its tests.
         hazards.add(&Hazards { reflection: None, ..ambient.hazards.clone() });
         let context = Digest(ambient.sum.wrapping_add(reach.sum).to_le_bytes());

@@ -53,6 +53,7 @@ impl<'w> Builder<'_, '_, 'w> {
             Site::ForeignBases => self.foreign_bases(),
             Site::Variable(variable) => self.variable(variable),
             Site::Helper(code) => self.helper(code),
+            Site::SharedCell(column) => self.share(format!("`{}`", column.text())),
         }
     }
 
@@ -103,7 +104,8 @@ impl<'w> Builder<'_, '_, 'w> {
             Context::Token(text) => drop(self.count("token").text(text)),
             Context::Integration(mark) => drop(self.count("integration").text(mark)),
             Context::SharedReceiver => drop(self.count("one receiver")),
-            Context::ParametersByName | Context::Neighbours(_) => {}
+            Context::Concurrent => drop(self.count("concurrent")),
+            Context::ParametersByName | Context::Neighbours(_) | Context::Renewed(_) => {}
             Context::SharedState(state) => {
                 self.count("state").text(state);
                 self.share(state.clone());

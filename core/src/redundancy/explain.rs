@@ -99,6 +99,7 @@ fn describe<'w>(setting: &Setting<'_, 'w>, site: Site<'w>) -> (String, Option<No
         }
         Site::ForeignBases => ("base classes outside the tests".to_owned(), setting.class),
         Site::Variable(field) => (format!("field `{}`", field.text()), Some(field)),
+        Site::SharedCell(column) => (format!("column `{}`", column.text()), Some(column)),
         Site::Helper(code) => ("helper that uses what the hooks set".to_owned(), Some(code)),
     }
 }
@@ -122,6 +123,8 @@ fn describe_context<'w>(context: &Context<'w>) -> (String, Option<Node<'w>>) {
         Context::SharedState(state) => (format!("shared state: {state}"), None),
         Context::TitleIsInput(how) => (format!("the title is an input: {how}"), None),
         Context::Integration(mark) => (format!("integration test: {mark}"), None),
+        Context::Concurrent => ("runs at the same time as other tests".to_owned(), None),
+        &Context::Renewed(variable) => at("object that is put back between tests", variable),
         Context::SharedReceiver => ("one instance serves all the tests of the class".to_owned(), None),
         Context::Neighbours(files) => (format!("{} files share their variables", files.len()), None),
         Context::ParametersByName => ("parameters are filled by name".to_owned(), None),

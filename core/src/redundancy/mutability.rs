@@ -1,10 +1,11 @@
 //! How much of a value can be changed, and whether a use of it may change it.
 
 use super::read::is_message;
-use super::state::is_static;
+use super::state::{is_removed, is_static};
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::link::{Definition, Link};
 use crate::meaning::{Check, Meaning};
+use crate::suite::{Cell, Rows, Table};
 
 /// How many levels of a value can be changed: none of a number, one of a list of numbers.
 pub(super) type Levels = u8;
@@ -52,6 +53,45 @@ pub(super) const READING_METHODS: &[&str] = &[
 /// Built-in functions that leave their arguments as they are.
 const READING_FUNCTIONS: &[&str] =
     &["len", "sorted", "str", "repr", "sum", "min", "max", "isinstance", "stringify", "deepcopy", "structuredClone"];
+
+/// Library calls whose result changes when it is looped over or asked for a key.
+const CHANGED_BY_READING: &[&str] =
+    &["chain", "count", "cycle", "defaultdict", "enumerate", "filter", "iter", "map", "open", "reversed", "zip"];
+
+/// Whether even reading a value may change it: an iterator, or an object with a getter.
+pub(super) fn changes_when_read<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
+    let is_lazy = |callee: Node<'w>| {
+        CHANGED_BY_READING.contains(&callee.text()) && link.resolve(callee).external_path().is_some()
+    };
+    match value.kind() {
+        Kind::Collection => value.text() == "generator",
+        Kind::Record => value.children().any(|member| member.has(Flags::GETTER)),
+        _ => value.child(Role::Callee).is_some_and(is_lazy),
+    }
+}
+
+/// The levels of what a table gives to the target at `position`, `depth` patterns into it.
+pub(super) fn cell_levels<'w>(link: &Link<'w>, table: &Table<'w>, position: usize, depth: usize) -> Levels {
+    let (whole, depth) = match &table.rows {
+        Rows::Listed(rows) => {
+            let cells = rows.iter().filter_map(|row| row.cells.get(position));
+            (cells.map(|cell| levels_of_cell(link, cell)).max().unwrap_or(0), depth)
+        }
+        &Rows::Computed { source, spread } => (levels(link, source), depth + 1 + usize::from(spread)),
+        Rows::Unknown(_) => (0, 0),
+    };
+    (0..depth).fold(whole, |levels, _| one_less(levels))
+}
+
+fn levels_of_cell<'w>(link: &Link<'w>, cell: &Cell<'w>) -> Levels {
+    match cell {
+        &Cell::Node(value) => levels(link, value),
+        Cell::Literal(_) => 0,
+        Cell::Record(fields) => {
+            fields.iter().map(|(_, cell)| levels_of_cell(link, cell)).max().unwrap_or(0).saturating_add(1)
+        }
+    }
+}
 
 pub(super) fn variable_levels<'w>(link: &Link<'w>, variable: Node<'w>, steps: u32) -> Levels {
     if variable.declared_type().is_some_and(|stated| is_immutable(link, stated)) {
@@ -167,11 +207,20 @@ pub(super) fn only_reads<'w>(link: &Link<'w>, used: Node<'w>, levels: Levels, st
     let through = |names: Option<Node<'w>>, levels: Levels| {
         let mut uses =
             names.into_iter().flat_map(Node::subtree).filter(|name| name.is(Kind::Name)).flat_map(Node::occurrences);
-        steps > 0 && uses.all(|alias| alias.writer().is_some() || only_reads(link, alias, levels, steps - 1))
+        let leaves_it = |alias: Node<'w>| match alias.writer() {
+            // A compound assignment may extend a collection in place.
+            Some(writer) => levels == 0 || writer.text().is_empty(),
+            None => only_reads(link, alias, levels, steps - 1),
+        };
+        steps > 0 && uses.all(leaves_it)
     };
     let reads = match (used.role(), parent.kind()) {
-        (Role::Object, _) if parent.writer().is_some() => false,
-        (Role::Object, _) if parent.role() == Role::Callee => levels == 1 && READING_METHODS.contains(&parent.text()),
+        (Role::Object, _) if parent.writer().is_some() || is_removed(parent) => false,
+        // A slice may share its elements with the whole.
+        (Role::Object, Kind::Index) if parent.tag() == "slice" => only_reads(link, parent, levels, steps),
+        (Role::Object, _) if parent.role() == Role::Callee => {
+            levels == 1 && READING_METHODS.contains(&parent.text()) && !hands_over_the_whole(parent)
+        }
         (Role::Object, _) => only_reads(link, parent, one_less(levels), steps),
         (Role::Operand, _) if matches!(parent.text(), "as" | "!!" | "&" | "*" | "||" | "&&" | "??" | "await") => {
             only_reads(link, parent, levels, steps)
@@ -193,6 +242,12 @@ pub(super) fn only_reads<'w>(link: &Link<'w>, used: Node<'w>, levels: Levels, st
         || is_compared(link, used)
         || used.enclosing(Kind::Annotation).is_some()
         || is_message(link, used)
+}
+
+/// A callback's third parameter is the collection itself.
+fn hands_over_the_whole(method: Node<'_>) -> bool {
+    let callback = method.parent().and_then(|call| call.argument(0));
+    callback.is_some_and(|callback| callback.all(Role::Parameter).count() > 2)
 }
 
 /// A struct that is no pointer is copied where it is passed, assigned, or given to a method by value.

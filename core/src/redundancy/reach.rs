@@ -31,6 +31,8 @@ pub(super) enum Site<'w> {
     ForeignBases,
     Variable(Node<'w>),
     Helper(Node<'w>),
+    /// A column of a group's table, whose object several tests get and may change.
+    SharedCell(Node<'w>),
 }
 
 /// Why two equal tests might still not be interchangeable.

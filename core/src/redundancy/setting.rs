@@ -56,9 +56,12 @@ pub(super) struct Setting<'r, 'w> {
     pub fresh_members: FxHashMap<&'w str, Node<'w>>,
     /// Members of the receiver that a hook sets once, to something that can change.
     pub lasting_members: FxHashSet<&'w str>,
-    /// Variables that a hook sets once, to a constant.
+    /// Columns whose objects may carry a change from one test to the next.
+    shared_cells: Vec<Node<'w>>,
+    /// Variables that a hook sets once, to a constant, or whose object it puts back.
     pub settled: Vec<Node<'w>>,
     pub shares_receiver: bool,
+    is_concurrent: bool,
     fills_by_name: bool,
     provides_names: bool,
     pub entries: Memo<Site<'w>, Rc<Entry<'w>>>,
@@ -77,8 +80,10 @@ impl<'r, 'w> Setting<'r, 'w> {
             columns: FxHashMap::default(),
             fresh_members: FxHashMap::default(),
             lasting_members: FxHashSet::default(),
+            shared_cells: Vec::new(),
             settled: Vec::new(),
             shares_receiver: false,
+            is_concurrent: run.full_context().any(|context| matches!(context, Context::Concurrent)),
             fills_by_name: false,
             provides_names: false,
             entries: Memo::default(),
@@ -97,9 +102,17 @@ impl<'r, 'w> Setting<'r, 'w> {
                 self.providers.push((provider, overridden));
                 self.provides_names |= !by_parameter;
             }
-            Context::Hook { code, phase: Phase::Before, lifetime: Lifetime::Test } => self.add_resets(*code),
+            &Context::Hook { code, phase, lifetime: Lifetime::Test } => {
+                if phase == Phase::Before {
+                    self.add_resets(code);
+                }
+                if !self.is_concurrent {
+                    self.settled.extend(state::emptied(self.library.link, code, phase));
+                }
+            }
             Context::Hook { code, phase: Phase::Before, lifetime: Lifetime::Shared } => self.add_lasting(*code),
             Context::Table(table) => self.add_columns(table),
+            Context::Renewed(variable) if !self.is_concurrent => self.settled.push(*variable),
             Context::SharedReceiver => self.shares_receiver = true,
             Context::ParametersByName => self.fills_by_name = true,
             _ => {}
@@ -113,6 +126,7 @@ impl<'r, 'w> Setting<'r, 'w> {
         }
         for &target in self.library.resets(hook).iter() {
             match self.library.link.resolve(target).node().filter(|_| target.is(Kind::Name)) {
+                Some(variable) if !state::is_field(variable) && self.is_concurrent => {}
                 Some(variable) if !state::is_field(variable) => drop(self.number(variable)),
                 _ => drop(self.fresh_members.insert(target.text(), target)),
             }
@@ -136,11 +150,14 @@ impl<'r, 'w> Setting<'r, 'w> {
     }
 
     fn add_columns(&mut self, table: &Table<'w>) {
-        for &target in &table.targets {
+        for (position, &target) in table.targets.iter().enumerate() {
             let names =
                 target.subtree().filter(|name| name.is(Kind::Name) && (*name == target || name.writer().is_some()));
             for binding in names.filter_map(Node::binding) {
                 let number = self.number(binding);
+                if self.library.is_shared_cell(binding, table, position) {
+                    self.shared_cells.push(binding);
+                }
                 if binding.parent().is_some_and(|parent| parent.is(Kind::Parameter)) {
                     self.columns.insert(binding.text(), number);
                 }
@@ -254,6 +271,7 @@ impl<'r, 'w> Setting<'r, 'w> {
     fn fixed(&self, target: &Target<'w>, leads: &mut Vec<Site<'w>>) -> Key<'w> {
         if let Target::Node(node) = *target {
             if let Some(&number) = self.per_test.get(&node) {
+                leads.extend(self.shared_cells.contains(&node).then_some(Site::SharedCell(node)));
                 return Key::PerTest(number);
             }
             if node.is(Kind::Name) {

@@ -4,11 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::compare::Body;
 use super::read::{Token, What};
-use super::{callee, checks, mix_text, short, titles};
+use super::{callee, checks, mix_text, selectors, short, titles};
 use crate::hash::Hasher;
 use crate::ir::{Kind, Literal, Node, Role, Span};
 use crate::link::Link;
-use crate::meaning::{Check, Meaning};
+use crate::meaning::Check;
 
 /// A test with more literals is a scenario and no row.
 const MOST_SLOTS: usize = 96;
@@ -96,55 +96,15 @@ fn is_slot<'w>(link: &Link<'w>, token: &Token<'w>, function: Node<'w>) -> bool {
     if token.what != What::Syntax || !literal.kind().is_literal() || literal.is(Kind::Null) || token.role == Role::Key {
         return false;
     }
-    let Some(parent) = literal.parent() else { return false };
-    if parent.is(Kind::Template)
-        || is_map_key(link, literal, parent)
-        || (parent.is(Kind::Index) && literal.string().is_some())
-        || steers_the_test(literal)
-    {
-        return false;
-    }
-    let mut around = literal.ancestors().take_while(|outer| *outer != function);
-    let mut in_statement = literal.ancestors().take_while(|outer| !outer.is(Kind::Block));
-    !around.any(|outer| {
+    let is_structure = |outer: Node<'w>| {
         matches!(outer.role(), Role::Type | Role::Annotation | Role::Key)
             || outer.is(Kind::Case) && outer.all(Role::Condition).any(|label| label.contains(literal))
-    }) && literal.role() != Role::Type
-        && !in_statement.any(|outer| selects(link, outer, literal))
-}
-
-/// Whether a literal is a key given to a library's map.
-fn is_map_key<'w>(link: &Link<'w>, literal: Node<'w>, call: Node<'w>) -> bool {
-    let Some(position) =
-        call.positional().position(|argument| argument == literal).filter(|_| literal.string().is_some())
-    else {
-        return false;
     };
-    let is_map_type =
-        |node: Node<'w>| link.type_definition(node).external_path().is_some_and(|path| path.ends_with("Map"));
-    let is_map = |map: Node<'w>| {
-        let value = link.value_of(map);
-        value.is(Kind::Record)
-            || is_map_type(map)
-            || map.declared_type().into_iter().chain(value.child(Role::Callee)).any(is_map_type)
-    };
-    match call.name() {
-        Some("of" | "entry") => position % 2 == 0 && call.receiver().is_some_and(is_map_type),
-        Some("put" | "set" | "get" | "fetch" | "has" | "containsKey") => {
-            position == 0 && call.receiver().is_some_and(is_map)
-        }
-        _ => false,
-    }
-}
-
-fn selects<'w>(link: &Link<'w>, call: Node<'w>, literal: Node<'w>) -> bool {
-    match link.meaning(call).as_deref() {
-        Some(Meaning::Selects(keys)) => keys.contains(&literal),
-        Some(Meaning::Assertion(assertion)) => {
-            assertion.check == Check::Called && literal.is(Kind::Symbol) && assertion.expected.first() == Some(&literal)
-        }
-        _ => false,
-    }
+    literal.role() != Role::Type
+        && literal.parent().is_some_and(|parent| !parent.is(Kind::Template))
+        && !steers_the_test(literal)
+        && !literal.ancestors().take_while(|outer| *outer != function).any(is_structure)
+        && !selectors::selects(link, literal)
 }
 
 /// Whether a literal is a flag that the test itself branches on.

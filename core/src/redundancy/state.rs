@@ -3,9 +3,13 @@
 use std::rc::Rc;
 
 use super::library::Library;
-use super::mutability::{READING_METHODS, STEPS, levels, only_reads, variable_levels};
+use super::mutability::{READING_METHODS, STEPS, cell_levels, changes_when_read, levels, only_reads, variable_levels};
 use crate::ir::{Flags, Kind, Node, Role};
-use crate::link::Definition;
+use crate::link::{Definition, Link};
+use crate::suite::{Phase, Table};
+
+/// Methods that, called for their effect alone, change a string or a time in place.
+const REPLACERS: &[&str] = &["Scan", "Unmarshal", "clear", "concat", "force_encoding", "insert", "prepend", "replace"];
 
 pub(super) fn is_static(variable: Node<'_>) -> bool {
     variable.has(Flags::STATIC)
@@ -46,11 +50,28 @@ impl<'w> Library<'_, 'w> {
             let is_reassigned = |used: &Node<'w>| {
                 used.writer().is_some() && *used != variable && used.enclosing(Kind::Function) != home
             };
-            if uses.iter().any(|used| is_reassigned(used) || may_change_in_place(*used)) {
+            if uses.iter().any(|used| is_reassigned(used) || may_change_in_place(self.link, *used))
+                || variable.writes().filter_map(Node::initializer).any(|value| changes_when_read(self.link, value))
+            {
                 return true;
             }
             let levels = variable_levels(self.link, variable, STEPS);
             !uses.into_iter().all(|used| used.writer().is_some() || only_reads(self.link, used, levels, STEPS))
+        })
+    }
+
+    /// Whether a column of a group's table gives several tests one object, which they may change.
+    pub fn is_shared_cell(&self, column: Node<'w>, table: &Table<'w>, position: usize) -> bool {
+        self.shared_cells.get((column, std::ptr::from_ref(table)), || {
+            let test_of = |used: Node<'w>| used.ancestors().find(|outer| self.is_test(*outer));
+            let mut tests = column.occurrences().filter_map(test_of);
+            let first = tests.next();
+            tests.any(|test| Some(test) != first) && {
+                let taken_apart = column.ancestors().take_while(|outer| table.targets[position].contains(*outer));
+                let depth = taken_apart.filter(|outer| matches!(outer.kind(), Kind::Collection | Kind::Record)).count();
+                let levels = cell_levels(self.link, table, position, depth);
+                column.occurrences().any(|used| used != column && !only_reads(self.link, used, levels, STEPS))
+            }
         })
     }
 
@@ -146,15 +167,72 @@ impl<'w> Library<'_, 'w> {
     }
 }
 
+/// The collections that start empty and that a hook empties again. One that runs afterwards helps
+/// only if it follows every test that can see the collection.
+pub(super) fn emptied<'w>(link: &Link<'w>, hook: Node<'w>, phase: Phase) -> impl Iterator<Item = Node<'w>> {
+    let starts_empty = |value: Node<'w>| match value.child(Role::Callee) {
+        Some(class) => value.child(Role::Argument).is_none() && link.type_definition(class).external_path().is_some(),
+        None => matches!(value.kind(), Kind::Collection | Kind::Record) && value.child(Role::Element).is_none(),
+    };
+    let is_covered = move |variable: &Node<'w>| {
+        let group = hook.ancestors().find(|outer| matches!(outer.kind(), Kind::Function | Kind::Class));
+        phase == Phase::Before || group.is_none_or(|group| group.contains(*variable))
+    };
+    let is_exit = |statement: &Node<'w>| statement.subtree().any(|node| node.is(Kind::Return));
+    let variables = hook.statements().take_while(move |statement| !is_exit(statement)).filter_map(emptied_by);
+    variables.filter(is_covered).filter(move |variable| variable.only_value().is_some_and(starts_empty))
+}
+
+/// The variable of `seen.clear()`, `seen.length = 0` or `Object.keys(seen).forEach(key => delete seen[key])`.
+fn emptied_by(statement: Node<'_>) -> Option<Node<'_>> {
+    let collection = match (statement.kind(), statement.name()?) {
+        (Kind::Call, "clear") => statement.receiver()?,
+        (Kind::Assign, "length") if statement.child(Role::Value)?.text() == "0" => {
+            statement.child(Role::Target)?.child(Role::Object)?
+        }
+        (Kind::Call, "forEach") => {
+            let keys = statement.receiver().filter(|keys| keys.name() == Some("keys"))?;
+            let element =
+                statement.argument(0)?.statements().next()?.child(Role::Operand).filter(|it| is_removed(*it))?;
+            keys.argument(0).filter(|whole| whole.binding() == element.child(Role::Object).and_then(Node::binding))?
+        }
+        _ => return None,
+    };
+    collection.binding()
+}
+
 /// Whether a use may change even a number or a string: it takes its address, appends to it, or calls
 /// a method that is marked as destructive.
-fn may_change_in_place(used: Node<'_>) -> bool {
-    used.parent().is_some_and(|outer| match (outer.kind(), outer.text()) {
-        (Kind::Operator, "&") => outer.all(Role::Operand).count() == 1,
-        (Kind::Operator, "<<") => outer.child(Role::Operand) == Some(used) && outer.role() == Role::Statement,
-        (Kind::Member, name) => name.ends_with('!'),
-        _ => false,
-    })
+fn may_change_in_place<'w>(link: &Link<'w>, used: Node<'w>) -> bool {
+    let mut access = used;
+    while let Some(outer) = access.parent().filter(|_| access.role() == Role::Object) {
+        access = outer;
+    }
+    let is_replaced = || {
+        access.parent().is_some_and(|call| call.role() == Role::Statement && access.role() == Role::Callee)
+            && REPLACERS.iter().any(|method| access.text().starts_with(method))
+    };
+    is_addressed(access)
+        || (access != used && (access.writer().is_some() || is_removed(access)))
+        || used.parent().is_some_and(|outer| match (outer.kind(), outer.text()) {
+            (Kind::Operator, "<<") if outer.child(Role::Operand) == Some(used) => {
+                outer.role() == Role::Statement || link.value_of(used).is(Kind::Text)
+            }
+            (Kind::Member, name) => name.ends_with('!') || (outer == access && is_replaced()),
+            _ => false,
+        })
+}
+
+pub(super) fn is_addressed(value: Node<'_>) -> bool {
+    let takes_address = |outer: Node<'_>| outer.is(Kind::Operator) && outer.text() == "&" && outer.tag() != "class";
+    value.parent().is_some_and(|outer| takes_address(outer) && outer.all(Role::Operand).count() == 1)
+}
+
+/// Whether a member or an element is deleted, alone or in a list of them.
+pub(super) fn is_removed(part: Node<'_>) -> bool {
+    let deletion = part.ancestors().find(|outer| !outer.is(Kind::Collection));
+    deletion
+        .is_some_and(|outer| outer.is(Kind::Operator) && outer.text() == "delete" || outer.tag() == "delete_statement")
 }
 
 pub(super) fn without_await(statement: Node<'_>) -> Node<'_> {

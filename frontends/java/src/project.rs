@@ -27,6 +27,8 @@ pub(crate) struct Build {
     test_sources: Option<String>,
     /// Whether one instance serves all the tests of a class that does not say otherwise.
     pub instance_per_class: bool,
+    /// Whether the tests of a class run at the same time, unless it says otherwise.
+    pub is_concurrent: bool,
 }
 
 struct Selection {
@@ -50,11 +52,13 @@ impl Build {
         let is_maven = link.exists(&own_pom) && script.is_none();
         let named_sources = poms.iter().find_map(|pom| text_at(pom.root_element(), &["build", "testSourceDirectory"]));
         let properties = link.text(&path::child(folder, "src/test/resources/junit-platform.properties"));
+        let is_set = |key, value| texts.iter().chain(&script).chain(&properties).any(|text| sets(text, key, value));
         Build {
             folder: folder.to_owned(),
             by_name: is_maven.then(|| PLUGINS.iter().map(|(id, usual)| Selection::read(&poms, id, usual)).collect()),
             test_sources: named_sources.and_then(|named| path::join(folder, without_base_folder(named))),
-            instance_per_class: texts.iter().chain(&script).chain(&properties).any(|text| asks_for_one_instance(text)),
+            instance_per_class: is_set("testinstance.lifecycle.default", "per_class"),
+            is_concurrent: is_set("parallel.mode.default", "concurrent") || is_set("<parallel>", "methods"),
         }
     }
 
@@ -132,9 +136,9 @@ fn class_globs(patterns: &[&str]) -> GlobSet {
     globs.build().unwrap_or_default()
 }
 
-fn asks_for_one_instance(settings: &str) -> bool {
+fn sets(settings: &str, key: &str, value: &str) -> bool {
     let mut lines = settings.lines().filter(|line| !line.trim_start().starts_with(['#', '!', '/']));
-    lines.any(|line| line.contains("testinstance.lifecycle.default") && line.to_lowercase().contains("per_class"))
+    lines.any(|line| line.contains(key) && line.to_lowercase().contains(value))
 }
 
 fn without_base_folder(folder: &str) -> &str {

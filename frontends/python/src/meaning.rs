@@ -13,6 +13,7 @@ const REFLECTION: &[(&str, &str, bool)] = &[
     ("eval", "it calls eval", false),
     ("exec", "it calls exec", false),
     ("locals", "it reads its own variables through locals()", false),
+    ("globals", "it reaches the variables of its file through globals()", false),
     ("vars", "it reads its own variables through vars()", true),
     ("dir", "it reads its own variables through dir()", true),
     ("sys._getframe", "it inspects its own stack frame", false),
@@ -54,8 +55,21 @@ const NAMELESS: &[&str] = &[
     "stash",
 ];
 
-/// Decorators that only shape the class that they stand on.
+/// Decorators that read no name of the function that they stand on.
 const INERT: &[&str] = &[
+    "abc.abstractmethod",
+    "classmethod",
+    "contextlib.asynccontextmanager",
+    "contextlib.contextmanager",
+    "functools.cached_property",
+    "functools.wraps",
+    "property",
+    "staticmethod",
+    "typing.override",
+];
+
+/// Decorators that only shape the class that they stand on.
+const SHAPING: &[&str] = &[
     "dataclass",
     "total_ordering",
     "final",
@@ -131,8 +145,12 @@ const SELECTORS: &[(&str, usize)] = &[
 ];
 
 pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
-    if node.parent().is_some_and(|parent| parent.is(Kind::Annotation)) && is_inert(link, node) {
-        return Some(Meaning::Inert);
+    if node.parent().is_some_and(|parent| parent.is(Kind::Annotation)) {
+        if is_inert(link, node) {
+            return Some(Meaning::Inert);
+        } else if only_shapes_a_class(link, node) {
+            return Some(Meaning::Shapes);
+        }
     }
     if reads_current_test(node) {
         return Some(Meaning::ReadsTitle("it reads the name of the running test"));
@@ -153,9 +171,16 @@ fn reads_current_test(node: Node<'_>) -> bool {
     matches!(node.text(), "environ" | "getenv") && node.ancestors().take(2).any(asks_for_it)
 }
 
-pub(crate) fn is_inert<'w>(link: &Link<'w>, decorator: Node<'w>) -> bool {
+fn is_inert<'w>(link: &Link<'w>, decorator: Node<'w>) -> bool {
     match external_path(link, decorator) {
-        Some(path) => INERT.contains(&last_name(&path)),
+        Some(path) => INERT.contains(&&*path),
+        None => decorator.is(Kind::Member) && matches!(decorator.text(), "setter" | "deleter"),
+    }
+}
+
+pub(crate) fn only_shapes_a_class<'w>(link: &Link<'w>, decorator: Node<'w>) -> bool {
+    match external_path(link, decorator) {
+        Some(path) => SHAPING.contains(&last_name(&path)),
         // Libraries wrap the standard decorator under its own name.
         None => decorator.name().is_some_and(|name| name.ends_with("dataclass")),
     }
@@ -174,11 +199,14 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     if name == "setattr" && call.argument(0).is_some_and(|class| has_earlier_instance(class, call)) {
         return Some(Meaning::Reflection(PATCHES_A_CLASS));
     }
-    if path == "globals" {
-        return Some(Meaning::OwnFile);
-    }
     let is_own = call.receiver().is_some_and(Node::is_receiver);
-    if is_own && matches!(name, "id" | "shortDescription") || path.starts_with("approvaltests.") {
+    let describes_the_test =
+        matches!(path, "str" | "repr") && call.argument(0).is_some_and(|it| it.is_receiver() && is_own_class(it));
+    if is_own && matches!(name, "id" | "shortDescription")
+        || describes_the_test
+        || path.starts_with("approvaltests.")
+        || matches!(path, "traceback.extract_stack" | "traceback.format_stack")
+    {
         return Some(Meaning::ReadsTitle("it reads the name of the running test"));
     }
     if IMMUTABLE.contains(&path)
@@ -203,9 +231,20 @@ fn of_member(member: Node<'_>) -> Option<Meaning<'_>> {
         {
             Some(Meaning::Reflection("it reads the name of one of its own definitions"))
         }
+        "f_locals" | "f_globals" => Some(Meaning::Reflection("it inspects a stack frame")),
+        "modules"
+            if member.parent().and_then(|lookup| lookup.argument(0)).is_some_and(|key| key.text() == "__name__") =>
+        {
+            Some(Meaning::Reflection("it reaches the variables of its file through sys.modules"))
+        }
         "__dict__" if is_of_local_class(object) => Some(Meaning::Reflection(READS_MEMBERS)),
         "__name__" | "__qualname__" if is_own_class(object) => {
             Some(Meaning::ReadsTitle("it reads the name of its class"))
+        }
+        // Python puts the name of the class around the code in front of such a name.
+        name if name.starts_with("__") && !name.ends_with("__") && !object.is_receiver() => {
+            let class = member.enclosing(Kind::Class)?;
+            class.enclosing(Kind::Function).is_none().then_some(Meaning::OwnClass)
         }
         _ => None,
     }

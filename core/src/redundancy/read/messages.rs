@@ -3,6 +3,33 @@
 use crate::ir::{Kind, Node, Role};
 use crate::link::{Definition, Link};
 use crate::meaning::{Check, Meaning};
+use crate::redundancy::titles::words;
+
+/// Words in the names of the library functions that only make text of their arguments.
+const FORMATTING: &[&str] = &[
+    "diff",
+    "dump",
+    "dumps",
+    "errorf",
+    "format",
+    "hex",
+    "inspect",
+    "itoa",
+    "join",
+    "len",
+    "of",
+    "pformat",
+    "quote",
+    "repr",
+    "round",
+    "sprint",
+    "sprintf",
+    "sprintln",
+    "str",
+    "string",
+    "stringify",
+    "type",
+];
 
 /// The messages of a call, and whether they are computed even when the test passes.
 pub(super) fn of<'m, 'w>(meaning: &'m Meaning<'w>) -> (&'m [Node<'w>], bool) {
@@ -20,14 +47,50 @@ pub(super) fn object_of_link<'w>(link: &Link<'w>, message: Node<'w>) -> Option<N
     message.receiver().filter(|_| message.role() == Role::Object || is_last_link())
 }
 
-/// The parts of a message that count because they run: its effects, and its reads of members,
-/// which may call a getter or meet a missing object.
+/// Whether the code may look at the failure that a message belongs to: it catches it, expects it, or
+/// hands the function with a bare `assert` to other code.
+pub(super) fn is_caught<'w>(link: &Link<'w>, message: Node<'w>, root: Node<'w>) -> bool {
+    let is_asserted = message.role() == Role::Message;
+    let catches = |outer: Node<'w>| match outer.kind() {
+        Kind::Function => is_asserted,
+        Kind::Try => {
+            outer.child(Role::Body).is_some_and(|body| body.contains(message))
+                && outer.all(Role::Element).any(reads_a_failure)
+        }
+        Kind::Call | Kind::With => match link.meaning(outer).as_deref() {
+            Some(Meaning::Assertion(assertion)) if assertion.check == Check::Raises => {
+                assertion.subject.is_some_and(|subject| subject.contains(message))
+            }
+            _ => false,
+        },
+        _ => false,
+    };
+    message.ancestors().take_while(|outer| *outer != root && root.contains(*outer)).any(catches)
+}
+
+fn reads_a_failure(catch: Node<'_>) -> bool {
+    let covers = |name: Node<'_>| name.text().contains("Assert") || matches!(name.text(), "Throwable" | "Error");
+    catch.child(Role::Target).is_some_and(|error| error.occurrences().nth(1).is_some())
+        && (catch.child(Role::Type).is_none() || catch.all(Role::Type).flat_map(Node::subtree).any(covers))
+}
+
+/// The parts of a message that count because they run: its effects, and its reads of members and
+/// elements and its casts, any of which may fail or call a getter.
 pub(super) fn evaluated<'w>(link: &Link<'w>, message: Node<'w>) -> Vec<Node<'w>> {
-    outermost(message, |node| has_effect(link, node) || (node.is(Kind::Member) && node.role() != Role::Callee))
+    let may_fail = |node: Node<'w>| match node.kind() {
+        Kind::Member | Kind::Index => node.role() != Role::Callee,
+        Kind::Operator => node.tag() == "assertion",
+        _ => false,
+    };
+    outermost(message, |node| has_effect(link, node) || may_fail(node))
 }
 
 fn has_effect<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
-    matches!(node.kind(), Kind::Call | Kind::Construct) && !only_formats(link, node)
+    match node.kind() {
+        Kind::Call | Kind::Construct => !only_formats(link, node),
+        Kind::Operator => matches!(node.text(), "++" | "--" | "<-" | "<<" | "await" | "delete"),
+        kind => matches!(kind, Kind::Assign | Kind::Yield),
+    }
 }
 
 /// The outermost nodes that are `wanted`, leaving out functions, which run only on failure.
@@ -46,7 +109,9 @@ fn outermost<'w>(message: Node<'w>, wanted: impl Fn(Node<'w>) -> bool) -> Vec<No
 fn only_formats<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
     let is_text = |node: Node<'w>| matches!(node.kind(), Kind::Text | Kind::Template);
     let is_external = |callee| matches!(link.resolve(callee), Definition::External(_));
-    call.receiver().is_some_and(is_text) || call.child(Role::Callee).is_some_and(is_external)
+    let is_formatter = |name| words(name).any(|word| FORMATTING.iter().any(|known| word.eq_ignore_ascii_case(known)));
+    call.receiver().is_some_and(is_text)
+        || (call.name().is_some_and(is_formatter) && call.child(Role::Callee).is_some_and(is_external))
 }
 
 /// Whether `node` only serves a message or the title of a subtest.

@@ -3,6 +3,7 @@
 //! Only titles, failure messages and the names of locals are left out. Every other name becomes a
 //! [`Reference`], whose meaning the setting of a run supplies.
 
+mod exposure;
 mod messages;
 mod reader;
 mod renaming;
@@ -62,7 +63,7 @@ pub(super) enum Target<'w> {
 }
 
 impl<'w> Target<'w> {
-    fn of(definition: Definition<'w>, name: Node<'w>) -> Self {
+    pub fn of(definition: Definition<'w>, name: Node<'w>) -> Self {
         match definition {
             Definition::Node(node) => Target::Node(node),
             Definition::Namespace(key) => Target::Namespace(key),

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::exposure::CLASS_GETTERS;
 use super::renaming::Renaming;
 use super::{Form, Reading, Reference, Target, Token, Unit, What, messages};
 use crate::hash::Hasher;
@@ -43,7 +44,7 @@ impl<'l, 'w> Reader<'l, 'w> {
 
     /// Adds one piece of code. Its locals are the names whose scope lies within it.
     pub fn read(&mut self, root: Node<'w>, form: Form) {
-        self.renaming = Renaming::of(root);
+        self.renaming = Renaming::of(self.link, root);
         self.tokens.reserve(root.size());
         if form == Form::Whole || !root.is(Kind::Function) {
             return self.visit(root, Role::Extra, root);
@@ -74,7 +75,9 @@ impl<'l, 'w> Reader<'l, 'w> {
 
     fn visit(&mut self, node: Node<'w>, role: Role, root: Node<'w>) {
         let declares_receiver = node.role() == Role::Receiver && node.parent() == Some(root);
-        if node.is(Kind::Doc) || node.role() == Role::Message || declares_receiver {
+        let is_comment = node.is(Kind::Doc) && !self.renaming.shows_docstring(node, root);
+        let is_message = node.role() == Role::Message && !messages::is_caught(self.link, node, root);
+        if is_comment || is_message || declares_receiver {
             return;
         }
         let pending = self.messages.len();
@@ -82,8 +85,10 @@ impl<'l, 'w> Reader<'l, 'w> {
             self.note(node, &meaning);
         }
         match self.messages.iter().find(|(message, _)| *message == node) {
-            Some(&(_, is_eager)) => self.visit_message(node, role, is_eager, root),
-            None => self.keep(node, role, root),
+            Some(&(_, is_eager)) if !messages::is_caught(self.link, node, root) => {
+                self.visit_message(node, role, is_eager, root)
+            }
+            _ => self.keep(node, role, root),
         }
         self.messages.truncate(pending);
     }
@@ -124,10 +129,9 @@ impl<'l, 'w> Reader<'l, 'w> {
             }
             Meaning::ReadsTitle(how) => self.unit.reads_title = Some(how),
             Meaning::Reflection(how) => self.unit.reflection = Some(how),
+            Meaning::OwnFile => drop(self.refer(Reference::Fixed(Target::Node(node.module().root())))),
+            Meaning::OwnClass => drop(self.refer(Reference::Receiver)),
             _ => {}
-        }
-        if matches!(meaning, Meaning::OwnFile) {
-            self.refer(Reference::Fixed(Target::Node(node.module().root())));
         }
     }
 
@@ -176,37 +180,25 @@ impl<'l, 'w> Reader<'l, 'w> {
         let Some(scope) = binding.scope().filter(|scope| root.contains(*scope)) else {
             return self.refer(Reference::Fixed(Target::of(self.link.resolve(name), name)));
         };
+        let is_variable = |writer: Node<'w>| matches!(writer.kind(), Kind::Assign | Kind::Parameter | Kind::Function);
+        if name.tag() == "type" && binding.writer().is_some_and(is_variable) {
+            return self.refer(Reference::Fixed(Target::of(Definition::Unknown, name)));
+        }
         if binding.writer().is_some_and(|writer| writer.is(Kind::Imported)) {
             self.unit.implied.push(Reference::Fixed(Target::of(self.link.resolve(name), name)));
         }
         let number = self.number(Local::Binding(binding));
-        if scope.is(Kind::Class) || self.renaming.is_visible(binding) || self.is_seen_by_decorator(binding, root) {
+        if scope.is(Kind::Class) || self.renaming.is_visible(self.link, binding) || self.may_be_hidden(name, scope) {
             What::NamedLocal(number)
         } else {
             What::Local(number)
         }
     }
 
-    /// A decorator of the repository, or one that is configured, may read a function's name and signature.
-    fn is_seen_by_decorator(&self, binding: Node<'w>, root: Node<'w>) -> bool {
-        let parameter = binding
-            .parent()
-            .filter(|parent| parent.role() == Role::Parameter)
-            .or((binding.role() == Role::Name).then_some(binding));
-        let mut decorators = parameter
-            .and_then(Node::parent)
-            .filter(|function| *function != root)
-            .into_iter()
-            .flat_map(|function| function.all(Role::Annotation));
-        decorators.any(|decorator| {
-            !self.is_inert(decorator)
-                && decorator.child(Role::Value).is_some_and(|value| self.link.resolve(value).external_path().is_none())
-        })
-    }
-
-    fn is_inert(&self, decorator: Node<'w>) -> bool {
-        let meaning = decorator.child(Role::Value).and_then(|value| self.link.meaning(value));
-        matches!(meaning.as_deref(), Some(Meaning::Inert))
+    /// Whether a local class uses a variable that one of its inherited fields may hide.
+    fn may_be_hidden(&self, name: Node<'w>, scope: Node<'w>) -> bool {
+        let classes = name.ancestors().take_while(|outer| *outer != scope).filter(|outer| outer.is(Kind::Class));
+        classes.filter_map(|class| self.link.class_member(class, name.text())).any(|member| member.is(Kind::Name))
     }
 
     fn free_name(&mut self, name: Node<'w>, root: Node<'w>) -> What {
@@ -220,6 +212,9 @@ impl<'l, 'w> Reader<'l, 'w> {
 
     fn member(&mut self, member: Node<'w>, root: Node<'w>) -> What {
         let Some(object) = member.child(Role::Object) else { return What::Syntax };
+        if member.writer().is_some() && is_own_class(object, root) {
+            self.unit.updates = Some(member);
+        }
         if self.renaming.is_private(member) {
             return What::Local(self.number(Local::Private(member.text())));
         }
@@ -241,9 +236,18 @@ impl<'l, 'w> Reader<'l, 'w> {
                 first.binding().is_some()
                     && definition.node().and_then(Node::name).is_none_or(|name| name == member.text())
             }
-            _ => false,
+            // A static method that has no receiver does the same however it is named.
+            Definition::Node(class) => definition.function().is_some_and(|method| {
+                method.owner() == Some(class)
+                    && method.has(Flags::STATIC)
+                    && self.link.own_members(class, member.text()).len() == 1
+                    && !method.subtree().any(Node::is_receiver)
+                    && !self.link.frontend().is_test_code(self.link, method.path())
+            }),
+            Definition::Unknown => false,
         };
-        let may_be_provided = first.binding().is_none() && !first.text().starts_with(char::is_uppercase);
+        let may_be_provided =
+            first.binding().is_none() && !first.text().trim_start_matches(':').starts_with(char::is_uppercase);
         match definition {
             Definition::Unknown => {}
             known if is_in_module && !may_be_provided => {
@@ -266,7 +270,8 @@ impl<'l, 'w> Reader<'l, 'w> {
     }
 
     fn note_decorators(&mut self, class: Node<'w>) {
-        if !class.all(Role::Annotation).all(|decorator| self.is_inert(decorator)) {
+        let is_modelled = |value| matches!(self.link.meaning(value).as_deref(), Some(Meaning::Inert | Meaning::Shapes));
+        if !class.all(Role::Annotation).all(|decorator| decorator.child(Role::Value).is_some_and(is_modelled)) {
             self.unit.decorated_class = Some(class);
         }
     }
@@ -315,6 +320,12 @@ fn builds_on_itself(assign: Node<'_>) -> bool {
 fn is_variable_of(name: Node<'_>, root: Node<'_>) -> bool {
     name.scope().is_some_and(|scope| root.contains(scope))
         && !name.binding().and_then(Node::writer).is_some_and(|writer| writer.is(Kind::Imported))
+}
+
+/// As `type(self)` is.
+fn is_own_class(value: Node<'_>, root: Node<'_>) -> bool {
+    value.name().is_some_and(|name| CLASS_GETTERS.contains(&name))
+        && value.subtree().any(|part| part.is_receiver() && is_own_receiver(part, root))
 }
 
 /// Whether a receiver is that of the code being read, and not of a class or object inside it.

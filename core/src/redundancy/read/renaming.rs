@@ -1,8 +1,13 @@
 //! Which names of local classes and functions may be renamed, and which other code can see.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 
+use super::exposure::shows_its_own;
 use crate::ir::{Flags, Kind, Node, Role};
+use crate::link::Link;
+use crate::meaning::Meaning;
 
 /// Variables followed to learn whether a value comes from a local class.
 const ORIGIN_DEPTH: u32 = 4;
@@ -12,20 +17,38 @@ pub(super) struct Renaming<'w> {
     /// Private members of local classes that are used on nothing else.
     private: FxHashSet<&'w str>,
     keywords: FxHashSet<&'w str>,
-    strings: FxHashSet<&'w str>,
+    /// The strings and patterns that are values, and no keys or messages.
+    strings: Vec<Node<'w>>,
+    /// The local classes and functions whose names, with all those inside, can be read.
+    exposed: Vec<Node<'w>>,
 }
 
 impl<'w> Renaming<'w> {
-    pub fn of(root: Node<'w>) -> Self {
+    pub fn of(link: &Link<'w>, root: Node<'w>) -> Self {
         let mut renaming = Renaming::default();
         let inside = || root.subtree().skip(1);
         if !inside().any(|node| matches!(node.kind(), Kind::Class | Kind::Function)) {
             return renaming;
         }
+        let (shows_classes, shows_functions) = (OnceCell::new(), OnceCell::new());
+        let is_shown = |kind| {
+            let known = if kind == Kind::Class { &shows_classes } else { &shows_functions };
+            *known.get_or_init(|| shows_its_own(link, root, kind))
+        };
         for node in inside() {
             match node.kind() {
-                Kind::Entry if node.role() == Role::Argument => renaming.keywords.extend(node.name()),
-                Kind::Text | Kind::Symbol if node.role() != Role::Key => drop(renaming.strings.insert(node.text())),
+                Kind::Entry if is_passed_by_name(node) => renaming.keywords.extend(node.name()),
+                Kind::Text | Kind::Symbol | Kind::Pattern if !node.has(Flags::PRIVATE) => renaming.strings.push(node),
+                // As `order._Order__total` does, a member's name may hold a private one.
+                Kind::Member
+                    if node.text().starts_with('_') && !node.has(Flags::PRIVATE) && !node.text().starts_with("__") =>
+                {
+                    renaming.strings.push(node)
+                }
+                Kind::Class | Kind::Function if is_shown(node.kind()) => renaming.exposed.push(node),
+                Kind::Annotation if !is_inert(link, node) => {
+                    renaming.exposed.extend(node.parent().filter(|decorated| *decorated != root).map(with_its_class));
+                }
                 Kind::Name
                     if node.has(Flags::PRIVATE)
                         && node.owner().is_some_and(|class| class != root && root.contains(class)) =>
@@ -42,7 +65,11 @@ impl<'w> Renaming<'w> {
             for node in inside().filter(|node| is_used_elsewhere(*node, root)) {
                 renaming.private.remove(node.text());
             }
-            renaming.private.retain(|name| !renaming.strings.contains(name));
+            let mut private = std::mem::take(&mut renaming.private);
+            private.retain(|name| {
+                !renaming.is_spelt(link, name) && !renaming.exposed.iter().any(|exposed| has_member(*exposed, name))
+            });
+            renaming.private = private;
         }
         renaming
     }
@@ -59,24 +86,77 @@ impl<'w> Renaming<'w> {
         }
     }
 
-    /// Whether the code itself spells a local's name as a keyword or in a string.
-    pub fn is_visible(&self, binding: Node<'w>) -> bool {
+    /// Whether the code itself, or a decorator, can tell a local by its name.
+    pub fn is_visible(&self, link: &Link<'w>, binding: Node<'w>) -> bool {
         let Some(writer) = binding.parent() else { return false };
+        // A function that is assigned to a variable takes its name.
+        let definition = binding.initializer().unwrap_or(writer);
         match writer.kind() {
+            Kind::Parameter if writer.tag() == "keyword" => true,
             Kind::Parameter => {
-                writer.tag() == "keyword" || (self.keywords.contains(binding.text()) && is_called_by_name(writer))
+                writer.parent().is_some_and(|function| self.is_exposed(function))
+                    || (self.keywords.contains(binding.text()) && may_be_called_by_name(writer))
             }
-            Kind::Class => self.strings.contains(binding.text()),
-            _ => false,
+            // A frontend made up the name of an anonymous class.
+            Kind::Class if binding.span() == writer.span() => false,
+            Kind::Class if self.is_spelt(link, binding.text()) => true,
+            _ => self.exposed.contains(&definition),
         }
+    }
+
+    /// Whether a docstring, which unlike a comment stands inside its definition, may be read. A base
+    /// class may make a description of it.
+    pub fn shows_docstring(&self, doc: Node<'w>, root: Node<'w>) -> bool {
+        doc.parent().filter(|definition| *definition != root).is_some_and(|definition| {
+            definition.child(Role::Name).is_some_and(|name| name.span().start < doc.span().start)
+                && (self.is_exposed(definition) || definition.child(Role::Base).is_some())
+        })
+    }
+
+    fn is_exposed(&self, definition: Node<'w>) -> bool {
+        self.exposed.iter().any(|exposed| *exposed == definition || definition.owner() == Some(*exposed))
+    }
+
+    /// Whether a string has the name as a word, as an expected message or a forward reference does.
+    fn is_spelt(&self, link: &Link<'w>, name: &str) -> bool {
+        let has_word = |text: &str| {
+            text.match_indices(name).any(|(start, _)| {
+                (name.starts_with('_') || !text[..start].ends_with(char::is_alphanumeric))
+                    && !text[start + name.len()..].starts_with(char::is_alphanumeric)
+            })
+        };
+        self.strings.iter().any(|string| has_word(string.text()) && !super::is_message(link, *string))
     }
 }
 
-/// Only a function with a name can be called by the code around it.
-fn is_called_by_name(parameter: Node<'_>) -> bool {
-    parameter.parent().is_some_and(|function| {
-        function.name().is_some() || function.parent().is_some_and(|parent| parent.is(Kind::Assign))
-    })
+fn is_inert<'w>(link: &Link<'w>, decorator: Node<'w>) -> bool {
+    let meaning = decorator.child(Role::Value).and_then(|value| link.meaning(value));
+    matches!(meaning.as_deref(), Some(Meaning::Inert))
+}
+
+/// The decorator of a member is told about the class as well.
+fn with_its_class(decorated: Node<'_>) -> Node<'_> {
+    let member = decorated.parent().filter(|_| decorated.is(Kind::Parameter)).unwrap_or(decorated);
+    member.owner().unwrap_or(member)
+}
+
+fn has_member(class: Node<'_>, name: &str) -> bool {
+    class.is(Kind::Class) && class.subtree().any(|node| node.has(Flags::PRIVATE) && node.text() == name)
+}
+
+/// A keyword argument, or an entry of a record that is spread into them.
+fn is_passed_by_name(entry: Node<'_>) -> bool {
+    let is_spread = |record: Node<'_>| {
+        let variable = record.parent().and_then(|assign| assign.child(Role::Target));
+        let mut uses = variable.into_iter().flat_map(Node::occurrences).chain([record]);
+        uses.any(|used| used.parent().is_some_and(|spread| spread.is(Kind::Spread) && spread.tag() == "keywords"))
+    };
+    entry.role() == Role::Argument || entry.parent().is_some_and(is_spread)
+}
+
+/// A block takes no keywords but those that it declares.
+fn may_be_called_by_name(parameter: Node<'_>) -> bool {
+    parameter.parent().is_some_and(|function| function.role() != Role::Block)
 }
 
 fn is_on_local_receiver(member: Node<'_>, root: Node<'_>) -> bool {

@@ -70,6 +70,11 @@ impl<'w> Repetition<'w> {
                         && node.ancestors().take(2).any(|outer| body.link.meaning(outer).is_some())
                 }
             },
+            // A library's call that is made for its effect may leave a file or a setting behind.
+            _ if node.is(Kind::Call) && node.role() == Role::Statement && body.link.meaning(node).is_none() => {
+                checks::is_check(body.link, node)
+                    || node.child(Role::Callee).is_none_or(|callee| body.link.resolve(callee).external_path().is_none())
+            }
             // What is deferred to the end of the test is still open in the next turn.
             _ => !node.is(Kind::Defer) || node.enclosing(Kind::Function) != self.whole.enclosing(Kind::Function),
         }

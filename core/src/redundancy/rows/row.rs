@@ -176,6 +176,9 @@ fn is_steady(part: Node<'_>, value: Node<'_>) -> bool {
                     && !on_variable
                     && !CHANGING.iter().any(|word| name.contains(word)))
         }
+        Kind::Construct if part.child(Role::Argument).is_none() => {
+            runs_later() || !matches!(part.name(), Some("Date" | "Random" | "SecureRandom" | "Time"))
+        }
         _ => true,
     }
 }

@@ -8,7 +8,7 @@ pub(super) const RULE: Rule = Rule {
     id: "subsumed-test",
     audit: Audit::Redundancy,
     verdict: "review",
-    default: Severity::Off,
+    default: Severity::Info,
     summary: "Another test takes all of a test's steps and makes all its checks.",
     doc: include_str!("subsumed_test.md"),
 };

@@ -28,7 +28,7 @@ pub(crate) fn of<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
     for function in packages::declarations(module).filter(|declaration| declaration.is(Kind::Function)) {
         let run = TestRun { group: Some(Rc::clone(&file)), ..named_run(link, function) };
         if is_test(link, function) {
-            add_with_subtests(link, with_seed_files(link, run), &mut runs);
+            add_with_subtests(link, with_title_uses(link, run), &mut runs);
         } else if testify::may_be_test(function) {
             let suites = suites.get_or_insert_with(|| testify::started_beside(link, module));
             testify::runs_of(link, suites, &run).into_iter().for_each(|run| add_with_subtests(link, run, &mut runs));
@@ -101,11 +101,15 @@ pub(crate) fn expected_output(function: Node<'_>) -> Option<Node<'_>> {
     function.statements().find(|statement| statement.is(Kind::Pragma) && statement.tag() == pragma::OUTPUT)
 }
 
-/// A fuzz target also runs the inputs in a folder that is named after it.
-fn with_seed_files<'w>(link: &Link<'w>, mut run: TestRun<'w>) -> TestRun<'w> {
+/// A fuzz target also runs the inputs in a folder that is named after it, and an example's name
+/// says which page of the documentation shows it.
+fn with_title_uses<'w>(link: &Link<'w>, mut run: TestRun<'w>) -> TestRun<'w> {
     let seeds = || path::child(path::folder(run.declaration.path()), &format!("testdata/fuzz/{}", run.title));
     if run.title.starts_with("Fuzz") && link.folder_exists(&seeds()) {
         run.context.push(Context::TitleIsInput(format!("it runs the inputs in {}", seeds())));
+    }
+    if run.title.starts_with("Example") {
+        run.context.push(Context::TitleIsInput("an example's name places it in the documentation".to_owned()));
     }
     run
 }

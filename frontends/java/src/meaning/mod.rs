@@ -28,6 +28,14 @@ const MEMBER_READERS: &str = "getDeclaredField* getDeclaredMethod* getSimpleName
 const SELECTORS: &str = "forName getDeclaredField getDeclaredMethod getField getMethod setField invokeMethod \
     extracting hasProperty hasFieldOrProperty* jsonPath";
 
+/// Annotations that no code reads at run time.
+const FOR_THE_COMPILER: &str = "java.lang.Deprecated java.lang.FunctionalInterface java.lang.Override \
+    java.lang.SafeVarargs java.lang.SuppressWarnings";
+
+/// The packages of interpreters, whose `eval` and `evaluate` run a string.
+const INTERPRETERS: [(&str, &str); 4] =
+    [("javax", "script"), ("jdk", "jshell"), ("groovy", "lang"), ("org", "graalvm")];
+
 /// Types whose values never change.
 const IMMUTABLE_TYPES: &str = "String int long short byte char boolean double float Integer Long Short Byte Character \
     Boolean Double Float BigDecimal BigInteger Class Pattern Charset Locale UUID URI Path File Duration Period Instant \
@@ -39,7 +47,8 @@ const IMMUTABLE_FACTORIES: &str = "java.util.List.of java.util.List.copyOf java.
 
 pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     if node.parent().is_some_and(|parent| parent.is(Kind::Annotation)) {
-        return Some(Meaning::Inert);
+        let annotation = link.resolve(node.child(Role::Callee).unwrap_or(node));
+        return annotation.external_path().is_some_and(|path| lists(FOR_THE_COMPILER, path)).then_some(Meaning::Inert);
     }
     match node.kind() {
         Kind::Call => of_call(link, node),
@@ -65,19 +74,33 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
         Meaning::Skip(call.positional().collect())
     } else if reads_title(link, call, &callee) {
         Meaning::ReadsTitle("it can learn the name of the running test")
-    } else if name == "getClass" && is_on_this(call) {
-        Meaning::OwnFile
-    } else if name == "eval" && names::imports(call.module()).any(|import| import.text().starts_with("javax.script")) {
+    } else if name == "getClass" && is_on_this(call) || path == "java.lang.invoke.MethodHandles.lookup" {
+        Meaning::OwnClass
+    } else if matches!(name, "eval" | "evaluate") && callee.function().is_none() && runs_a_script(link, call) {
         Meaning::Reflection("it evaluates a string as code")
     } else if reads_local_class(link, call) {
         Meaning::Reflection("it reads a local class by reflection")
     } else if lists(SELECTORS, name) && callee.function().is_none() {
-        Meaning::Selects(call.positional().filter(|argument| argument.is(Kind::Text)).take(1).collect())
+        let written = call.positional().find(|argument| argument.is(Kind::Text));
+        Meaning::Selects(written.or(call.argument(0)).into_iter().collect())
     } else if lists(IMMUTABLE_FACTORIES, path) && name != "builder" || initializes_immutable(link, call) {
         Meaning::Immutable
     } else {
         return None;
     })
+}
+
+/// Whether the receiver is an interpreter's object, or the file names one by an import or in full.
+fn runs_a_script<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
+    let is_interpreter = |path: &str| {
+        let mut parts = path.split('.');
+        parts.next().zip(parts.next()).is_some_and(|package| INTERPRETERS.contains(&package))
+    };
+    let names_one = |node: Node<'w>| match node.child(Role::Object) {
+        Some(first) => INTERPRETERS.contains(&(first.text(), node.text())),
+        None => node.is(Kind::Import) && is_interpreter(node.text()),
+    };
+    receiver_type(link, call).is_some_and(|path| is_interpreter(&path)) || call.module().root().subtree().any(names_one)
 }
 
 fn always_aborts(call: Node<'_>, path: &str) -> bool {
@@ -127,10 +150,7 @@ fn reads_title<'w>(link: &Link<'w>, call: Node<'w>, callee: &Definition<'w>) -> 
             call.enclosing(Kind::Class).is_some_and(|class| link.class_member(class, "getName").is_none())
         }
         Some("getName" | "getDisplayName" | "getUniqueId") => from_junit(),
-        Some("getStackTrace") => {
-            call.receiver().is_some_and(|object| object.is(Kind::Construct) || object.name() == Some("currentThread"))
-        }
-        Some("getEnclosingMethod") => true,
+        Some("getEnclosingMethod" | "getStackTrace") => true,
         Some("getClass") => is_on_this(call) && next_link(call).is_some_and(|reader| is_named(reader, MEMBER_READERS)),
         _ => is_named(call, TITLE_READERS) || callee.is_external("java.lang.StackWalker.getInstance"),
     }

@@ -102,6 +102,7 @@ impl<'w> TestClass<'w> {
         let is_shared = self.has_one_instance(build);
         let mut context = markers::context(link, &self.annotations);
         context.extend(is_shared.then_some(Context::SharedReceiver));
+        context.extend(build.is_concurrent.then_some(Context::Concurrent));
         context.extend(self.external_paths().map(|base| Context::Token(format!("extends {base}"))));
         context.extend((self.is_read_by_library(link) || self.hides_outer_member(link)).then(|| tied_to(self.node)));
         context.extend(sources::class_tables(link, self.node, &self.annotations, &self.methods));

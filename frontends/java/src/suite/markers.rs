@@ -45,6 +45,8 @@ pub(super) enum Marker {
     Tag,
     /// Fixes the order of tests, which is worth doing only if they share state.
     Ordered,
+    /// Says whether tests run at the same time.
+    Execution,
     /// Changes nothing but a title or a compiler's warnings.
     Cosmetic,
     Other,
@@ -62,6 +64,7 @@ const MARKERS: &[(&str, &str, Marker)] = &[
     ("org.junit.jupiter.api", "TestMethodOrder TestClassOrder", Marker::Ordered),
     ("org.junit.jupiter.api", "DisplayName* IndicativeSentencesGeneration", Marker::Cosmetic),
     ("org.junit.jupiter.api.extension", "RegisterExtension", Marker::Rule),
+    ("org.junit.jupiter.api.parallel", "Execution", Marker::Execution),
     ("org.junit.jupiter.params", "ParameterizedTest", Marker::Test(Engine::Jupiter)),
     ("org.junit.jupiter.params.provider", "*", Marker::Source),
     ("org.junitpioneer.jupiter", "RetryingTest", Marker::Test(Engine::Jupiter)),
@@ -126,6 +129,9 @@ pub(super) fn context<'w>(link: &Link<'w>, annotations: &[Annotation<'w>]) -> Ve
                 match marker {
                     Marker::Tag => context.extend(integration_tag(link, annotation).map(Context::Integration)),
                     Marker::Ordered => context.push(Context::SharedState("the tests run in a fixed order".to_owned())),
+                    Marker::Execution if annotation.element("value").and_then(Node::name) != Some("SAME_THREAD") => {
+                        context.push(Context::Concurrent)
+                    }
                     _ => context.extend(title_use(link, annotation).map(Context::TitleIsInput)),
                 }
             }

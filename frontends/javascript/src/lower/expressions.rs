@@ -110,7 +110,11 @@ impl<'s> Lowerer<'s> {
         }
         let is_postfix = operator.span().end == syntax.span().end;
         let draft = self.shaped_without(syntax, Kind::Operator, &[("*", Role::Operand)], &["operator"]);
-        draft.text(operator.text()).tag(if is_postfix { "postfix" } else { "" })
+        draft.text(operator.text()).tag(match operator.kind() {
+            "in" => "key",
+            _ if is_postfix => "postfix",
+            _ => "",
+        })
     }
 
     pub(super) fn prefixed(&mut self, syntax: Syntax<'s>, operator: &'static str) -> Draft<'s> {

@@ -90,6 +90,7 @@ impl<'s> Lower<'s> for Lowerer<'s> {
             "for_in_statement" => self.loop_over(syntax),
             "for_statement" | "while_statement" | "do_statement" => self.conditional_loop(syntax),
             "switch_statement" => self.switch(syntax),
+            "with_statement" => self.shaped(syntax, Kind::With, &[("object", Role::Initial), ("body", Role::Body)]),
             "try_statement" => self.attempt(syntax),
             "catch_clause" => self.catch(syntax),
             "break_statement" | "continue_statement" => self.jump(syntax),

@@ -77,7 +77,7 @@ impl<'s> Lowerer<'s> {
         if syntax.text().ends_with(')') {
             return modules::repaired_import_type(syntax);
         }
-        let name = self.leaf(syntax, Kind::Name);
+        let name = self.leaf(syntax, Kind::Name).tag("type");
         if self.merged_names.get(syntax.text()) == Some(&Merge::Variable) { prefixed(name) } else { name }
     }
 
@@ -138,7 +138,7 @@ impl<'s> Lowerer<'s> {
         })
     }
 
-    /// Notes the names that a block declares both as a type and as a value.
+    /// Notes the names that a block declares as a type and that may also mean a value.
     pub(super) fn enter_merged_names(&mut self, block: Syntax<'s>) -> Hidden<'s> {
         let declarations = block.named_children().map(|statement| match statement.kind() {
             "export_statement" => statement.field("declaration").unwrap_or(statement),
@@ -151,6 +151,12 @@ impl<'s> Lowerer<'s> {
         let name = |declaration: Syntax<'s>| declaration.field("name").map(Syntax::text);
         let types: FxHashSet<&str> = declarations.clone().filter(is_type).filter_map(name).collect();
         let mut hidden = Vec::new();
+        // A type in a function leaves a value of the same name around it visible.
+        let is_local = |declaration: &Syntax<'s>| {
+            is_type(declaration) && declaration.kind() != "internal_module" && is_function_body(block)
+        };
+        let local_types = declarations.clone().filter(is_local).filter_map(name);
+        hidden.extend(local_types.map(|name| (name, self.merged_names.insert(name, Merge::Variable))));
         for declaration in declarations.take_while(|_| !types.is_empty()) {
             let (merge, declarators) = match declaration.kind() {
                 "class_declaration" | "abstract_class_declaration" | "enum_declaration" => (Merge::Class, None),
@@ -174,6 +180,10 @@ impl<'s> Lowerer<'s> {
             };
         }
     }
+}
+
+fn is_function_body(block: Syntax<'_>) -> bool {
+    block.parent().is_some_and(|parent| parent.kind().contains("function") || parent.kind() == "method_definition")
 }
 
 fn prefixed(name: Draft<'_>) -> Draft<'_> {

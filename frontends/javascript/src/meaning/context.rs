@@ -49,6 +49,7 @@ fn member<'w>(link: &Link<'w>, member: Node<'w>) -> Option<&'static str> {
     let object = member.child(Role::Object)?;
     let reads = match member.text() {
         "getState" => is_expect(link, object),
+        "stack" if object.is(Kind::Construct) => return Some("it reads its own position"),
         "currentTestName" | "currentTest" => true,
         "test" | "runnable" => object.is(Kind::This) && object.enclosing(Kind::Class).is_none(),
         word => TITLE_MEMBERS.contains(&word) && chain_of_context(link, object).is_some(),

@@ -31,6 +31,7 @@ const PATCHES: &str = "it patches a prototype after an instance exists";
 pub(super) fn description<'w>(link: &Link<'w>, node: Node<'w>) -> Option<&'static str> {
     match node.kind() {
         Kind::Call | Kind::Construct => call(link, node),
+        Kind::With => Some("a `with` statement decides at run time what its names mean"),
         Kind::Member => reads_name(node).then_some(READS_NAME),
         Kind::Assign => {
             let target = node.child(Role::Target)?;

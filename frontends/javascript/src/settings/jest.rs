@@ -49,6 +49,7 @@ fn configuration(name: String, folder: &str, settings: &Value) -> Configuration 
     let all = |keys: [&'static str; 2]| keys.into_iter().flat_map(|key| json::strings(&settings[key]));
     configuration.exclude.extend(all(["testPathIgnorePatterns", "modulePathIgnorePatterns"]).filter_map(expression));
     configuration.set_up_files = all(["setupFiles", "setupFilesAfterEnv"]).filter_map(place).collect();
+    configuration.clears_mocks = settings["clearMocks"] == true || settings["resetMocks"] == true;
 
     // Jest replaces the whole specifier, wherever in it the pattern matches.
     let mapped = settings["moduleNameMapper"].as_object().into_iter().flatten();

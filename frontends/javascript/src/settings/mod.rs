@@ -41,6 +41,8 @@ struct Configuration {
     variants: Vec<Regex>,
     set_up_files: Vec<String>,
     aliases: Vec<Alias>,
+    clears_mocks: bool,
+    is_concurrent: bool,
 }
 
 /// Rewrites the specifiers that match; the replacement may use `$1`.
@@ -62,6 +64,8 @@ impl Configuration {
             variants: Vec::new(),
             set_up_files: Vec::new(),
             aliases: Vec::new(),
+            clears_mocks: false,
+            is_concurrent: false,
         }
     }
 
@@ -129,6 +133,10 @@ pub(crate) fn runner(link: &Link<'_>, file: &str) -> Option<Runner> {
 pub(crate) struct Surroundings {
     pub names: Vec<String>,
     pub set_up_files: Vec<String>,
+    /// Whether every configuration that runs the file clears the mocks between tests.
+    pub clears_mocks: bool,
+    /// Whether some configuration runs the file's tests at the same time.
+    pub is_concurrent: bool,
 }
 
 pub(crate) fn surroundings(link: &Link<'_>, file: &str) -> Surroundings {
@@ -136,6 +144,9 @@ pub(crate) fn surroundings(link: &Link<'_>, file: &str) -> Surroundings {
     let all = folders.iter().flat_map(|folder| &folder.configurations);
     for configuration in all.filter(|configuration| configuration.collects(file)) {
         let variants = configuration.variants.iter().filter(|variant| variant.is_match(format!("/{file}").as_bytes()));
+        surroundings.clears_mocks =
+            configuration.clears_mocks && (surroundings.clears_mocks || surroundings.names.is_empty());
+        surroundings.is_concurrent |= configuration.is_concurrent;
         surroundings.names.push(configuration.name.clone());
         surroundings.names.extend(variants.map(|variant| variant.as_str().to_owned()));
         surroundings.set_up_files.extend(configuration.set_up_files.iter().cloned());

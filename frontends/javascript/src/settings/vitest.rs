@@ -75,6 +75,8 @@ fn configuration(name: String, folder: &str, settings: &Value) -> Configuration 
     let variants = ["environmentMatchGlobs", "poolMatchGlobs"].iter().filter_map(|key| test[key].as_array()).flatten();
     configuration.variants = variants.filter_map(|variant| patterns::glob(&root, variant[0].as_str()?)).collect();
     configuration.set_up_files = json::strings(&test["setupFiles"]).filter_map(|file| located(&root, file)).collect();
+    configuration.clears_mocks = test["clearMocks"] == true || test["mockReset"] == true;
+    configuration.is_concurrent = test["sequence"]["concurrent"] == true;
     configuration.aliases = aliases(&root, settings);
     configuration
 }

@@ -112,6 +112,8 @@ impl<'w> Declaration<'w> {
         self.has_computed_function |= !options.is(Kind::Record) && !options.kind().is_literal();
         let is_set = |value: Node<'w>| is_true(value) || value.string().is_some_and(|reason| !reason.is_empty());
         self.is_skipped |= ["skip", "todo"].iter().any(|key| options.keyword(key).is_some_and(is_set));
+        let is_on = |key: &&str| options.keyword(key).is_some_and(|value| !is_false(value));
+        self.context.extend(["concurrent", "concurrency"].iter().any(is_on).then_some(Context::Concurrent));
         let tags = options.keyword("tags").into_iter().flat_map(Node::subtree).filter_map(Node::string);
         self.context
             .extend(tags.filter(|tag| INTEGRATION_TAGS.contains(tag)).map(|tag| Context::Integration(tag.to_owned())));
@@ -133,6 +135,7 @@ impl<'w> Declaration<'w> {
             ("prop", Some(call), Some(function)) => {
                 self.context.push(tables::unknown(call, function.all(Role::Parameter)))
             }
+            ("concurrent", ..) => self.context.push(Context::Concurrent),
             ("chosen", Some(choice), _) => self.context.push(Context::Modifier(choice)),
             _ => {
                 self.context.push(Context::Token(word.to_owned()));

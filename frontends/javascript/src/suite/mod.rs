@@ -4,6 +4,7 @@ mod chain;
 mod collector;
 mod declarations;
 mod fixtures;
+mod mocks;
 mod set_up;
 mod tables;
 
@@ -32,8 +33,13 @@ pub(crate) fn read<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
     let mut suite = Suite { runs: Vec::new(), browser: browser(link, module) };
     if suite.browser.is_none() && settings::collects(link, &module.path) {
         let mut file = collector::collect(link, module);
-        file.context.splice(0..0, set_up::of_file(link, module));
+        let surroundings = settings::surroundings(link, &module.path);
+        file.context.splice(0..0, set_up::of_file(link, module, &surroundings));
         file.flatten(None, &Inherited::default(), &mut suite.runs);
+        let mocks = mocks::Mocks::of(link, module, &suite.runs, surroundings.clears_mocks);
+        for run in &mut suite.runs {
+            run.context.extend(mocks.context(run));
+        }
     }
     for run in &mut suite.runs {
         if run.function.is_some_and(|function| starts_by_skipping(link, function)) {

@@ -9,7 +9,8 @@ use testaudit_core::suite::{Context, Lifetime};
 use super::declarations::INTEGRATION_TAGS;
 use crate::lower::{DYNAMIC, REQUIRE, TYPE_ONLY};
 use crate::nodes::{eager, external_path, is_listed};
-use crate::{resolve, settings};
+use crate::resolve;
+use crate::settings::Surroundings;
 
 /// The runners move these calls to the top of the file, wherever they are written.
 const HOISTED: &[&str] = &["mock", "unmock", "hoisted", "deepUnmock", "enableAutomock", "disableAutomock"];
@@ -104,10 +105,10 @@ fn is_pure<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
 }
 
 /// The context of every test in a file: settings, set-up files, pragmas and module mocks.
-pub(super) fn of_file<'w>(link: &Link<'w>, module: &'w Module) -> Vec<Context<'w>> {
-    let surroundings = settings::surroundings(link, &module.path);
+pub(super) fn of_file<'w>(link: &Link<'w>, module: &'w Module, surroundings: &Surroundings) -> Vec<Context<'w>> {
     let mut context: Vec<_> =
         surroundings.names.iter().map(|name| Context::Token(format!("settings of {name}"))).collect();
+    context.extend(surroundings.is_concurrent.then_some(Context::Concurrent));
     for file in surroundings.set_up_files.iter().filter_map(|file| resolve::probe(link, file)) {
         context.extend(link.module(&file).and_then(|set_up| title_read(link, set_up.root())));
     }

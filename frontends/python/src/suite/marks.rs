@@ -14,6 +14,10 @@ const INTEGRATION: &[&str] = &["integration", "integration_test", "integtest", "
 /// Marks and decorators of plugins that keep a file under the test's name.
 const KEYED_BY_TITLE: &[&str] = &["vcr", "use_cassette", "mpl_image_compare", "array_compare", "check_figures_equal"];
 
+/// Marks of plugins that fix the order of tests, which is worth doing only if they share state.
+const ORDERING: &[&str] =
+    &["pytest.mark.dependency", "pytest.mark.incremental", "pytest.mark.order", "pytest.mark.run"];
+
 #[derive(Clone)]
 pub(super) struct Mark<'w> {
     /// The expression, seen through any variable that holds it.
@@ -93,6 +97,12 @@ pub(super) fn apply<'w>(link: &Link<'w>, marks: &[Mark<'w>], function: Node<'w>,
             _ => run.context.push(Context::Modifier(node)),
         }
         run.context.extend(mark.integration_tag().map(|tag| Context::Integration(tag.to_owned())));
+        if ORDERING.contains(&&*mark.path) {
+            run.context.push(Context::SharedState("the state that a fixed order hands on".to_owned()));
+        }
+        if reads_the_function(link, node) {
+            run.context.push(Context::TitleIsInput("a decorator reads the test's name or docstring".to_owned()));
+        }
         if let Some(name) = node.name().filter(|name| KEYED_BY_TITLE.contains(name)) {
             run.context.push(Context::TitleIsInput(format!("`{name}` keeps a file under the test's name")));
         }
@@ -103,6 +113,13 @@ pub(super) fn apply<'w>(link: &Link<'w>, marks: &[Mark<'w>], function: Node<'w>,
     for name in written.flat_map(Node::subtree).filter(|name| is_reassigned(*name)) {
         run.context.extend(name.writes().rfind(|write| write.span().start < name.span().start).map(place));
     }
+}
+
+fn reads_the_function<'w>(link: &Link<'w>, decorator: Node<'w>) -> bool {
+    let definition = link.follow(decorator.child(Role::Callee).unwrap_or(decorator)).node();
+    let is_read =
+        |node: Node<'w>| node.is(Kind::Member) && matches!(node.text(), "__name__" | "__qualname__" | "__doc__");
+    definition.is_some_and(|definition| definition.subtree().any(is_read))
 }
 
 fn is_reassigned(name: Node<'_>) -> bool {

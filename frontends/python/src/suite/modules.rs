@@ -174,7 +174,7 @@ fn is_never_taken(branch: Node<'_>) -> bool {
 
 fn is_self_contained<'w>(link: &Link<'w>, decorator: Node<'w>) -> bool {
     let path = external_path(link, link.value_of(decorator));
-    meaning::is_inert(link, decorator)
+    meaning::only_shapes_a_class(link, decorator)
         || path.is_some_and(|path| !path.contains('.') || SELF_CONTAINED.contains(&imports::top_name(&path)))
 }
 

@@ -64,6 +64,9 @@ fn of_name(name: Node<'_>) -> Option<Meaning<'_>> {
         "binding" | "local_variables" => Meaning::Reflection("it reaches its locals by name"),
         "__FILE__" | "__dir__" => Meaning::OwnFile,
         "__LINE__" | "caller" | "caller_locations" => Meaning::ReadsTitle("it reads its own position"),
+        "inspect" if name.role() != Role::Name && name.enclosing(Kind::Class).is_none() => {
+            Meaning::ReadsTitle("it reads the example's description")
+        }
         "skip" | "pending" if name.role() == Role::Statement => Meaning::Skip(Vec::new()),
         _ => return None,
     })
@@ -84,7 +87,11 @@ fn of_call(call: Node<'_>) -> Option<Meaning<'_>> {
         (_, Some("verify")) if block_of(call).is_some() => {
             Meaning::ReadsTitle("its approved result is named after its title")
         }
-        (_, Some("binding" | "local_variables")) => Meaning::Reflection("it reaches its locals by name"),
+        ("inspect", _) if receiver.is_some_and(|of| of.is(Kind::This)) && call.enclosing(Kind::Class).is_none() => {
+            Meaning::ReadsTitle("it reads the example's description")
+        }
+        ("source_location", _) => Meaning::ReadsTitle("it reads a position in the source"),
+        ("binding", _) | (_, Some("local_variables")) => Meaning::Reflection("it reaches its locals by name"),
         _ if EVALUATORS.contains(&name) && call.argument(0).is_some() && (name != "eval" || is_kernel(receiver)) => {
             Meaning::Reflection("it evaluates a string as code")
         }

@@ -102,6 +102,8 @@ impl<'w> Metadata<'w> {
         let integration = INTEGRATION.iter().find(is_marked).map(|mark| Context::Integration((*mark).to_owned()));
         let records = self.get("vcr").is_some_and(|value| value != Value::Known("false"));
         let cassette = records.then(|| Context::TitleIsInput("VCR names its cassette after the title".to_owned()));
-        integration.into_iter().chain(cassette)
+        let is_ordered = self.get("order") == Some(Value::Known("defined"));
+        let order = is_ordered.then(|| Context::SharedState("the state that a fixed order hands on".to_owned()));
+        integration.into_iter().chain(cassette).chain(order)
     }
 }
