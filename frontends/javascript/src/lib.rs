@@ -11,37 +11,17 @@ mod parse;
 mod resolve;
 mod settings;
 mod suite;
+mod support;
 mod vocabulary;
 
 use testaudit_core::evaluate::Vocabulary;
-use testaudit_core::frontend::{Frontend, Manifest, in_test_folder};
+use testaudit_core::frontend::{Frontend, Manifest};
 use testaudit_core::ir::{Ir, Module, Node};
 use testaudit_core::link::{Definition, Link};
 use testaudit_core::meaning::Meaning;
 use testaudit_core::path;
 use testaudit_core::rewrite::Syntax;
 use testaudit_core::suite::Suite;
-
-/// Names of files, folders and packages that hold support for tests, in lower case and without
-/// separators.
-const SUPPORT_NAMES: &[&str] = &[
-    "testutil",
-    "testutils",
-    "testhelper",
-    "testhelpers",
-    "testsupport",
-    "testsetup",
-    "setuptests",
-    "testfixtures",
-    "fixture",
-    "fixtures",
-    "mock",
-    "mocks",
-    "cypress",
-    "e2e",
-    "test",
-    "spec",
-];
 
 pub struct JavaScript;
 
@@ -76,16 +56,7 @@ impl Frontend for JavaScript {
     }
 
     fn is_test_code(&self, link: &Link<'_>, path: &str) -> bool {
-        let project = link.project_of(path);
-        let plain = |name: &str| name.replace(['-', '_'], "").to_ascii_lowercase();
-        let mut names = path::below(&project, path).unwrap_or(path).split(['/', '.']);
-        let package = plain(path::file_name(&project));
-        in_test_folder(&project, path)
-            || names.any(|name| SUPPORT_NAMES.contains(&plain(name).as_str()))
-            || SUPPORT_NAMES
-                .iter()
-                .any(|name| name.len() > "test".len() && name.starts_with("test") && package.ends_with(name))
-            || settings::collects(link, path)
+        support::holds(link, path) || settings::collects(link, path)
     }
 
     fn suite<'w>(&self, link: &Link<'w>, module: &'w Module) -> Suite<'w> {

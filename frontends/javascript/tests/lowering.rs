@@ -85,6 +85,10 @@ fn valid_syntax_that_a_grammar_rejects_is_read() {
     let sources = [
         ("a.ts", "interface A<in T, out U, in out V> {}", "\"V\""),
         ("a.ts", "export type * from './x'", "(Import \"./x\" +exported"),
+        ("a.ts", "export { a } from './a.json' with { type: 'json' }", "(Import \"./a.json\" +exported"),
+        ("a.ts", "import defer * as late from './late'", "(Import \"./late\""),
+        ("a.ts", "let rows: import('./db').Row[] = load()", "callee:(Name \"load\")"),
+        ("a.ts", "abstract class A extends B { abstract override readonly size: number }", "\"size\""),
         (
             "a.ts",
             "interface A {\n  (a: string): void\n  // note\n  <T>(a: T): void\n}\nafter()",

@@ -11,6 +11,13 @@ use testaudit_syntax::Tree;
 /// The furthest that a patch looks for the end of a type argument list.
 const LONGEST_TYPE_ARGUMENTS: usize = 2_000;
 
+/// The furthest that a patch looks for either end of an export.
+const LONGEST_EXPORT: usize = 2_000;
+
+/// Phrases that the grammar reads without one word, which changes no value.
+const UNKNOWN_WORDS: [(&str, &str); 3] =
+    [("export type *", "type"), ("import defer *", "defer"), ("abstract override ", "override")];
+
 pub(super) struct Patch {
     bytes: Range<usize>,
     filler: u8,
@@ -38,9 +45,16 @@ pub(super) fn of_silent_faults(text: &str) -> Vec<Patch> {
 /// Makes one name of the `import('x')` in `f<typeof import('x')>()`.
 fn import_type(text: &str, start: usize) -> Option<Patch> {
     let before = text[..start].trim_end();
-    if !before.ends_with("typeof") && !before.ends_with('<') {
-        return None;
-    }
+    import_as_name(text, start).filter(|_| before.ends_with("typeof") || before.ends_with('<'))
+}
+
+/// Makes one name of the `import('x')` in `import('x').Row[]`.
+fn imported_element_type(text: &str, start: usize) -> Option<Patch> {
+    let is_in_path = |next: char| next.is_alphanumeric() || "._$".contains(next);
+    import_as_name(text, start).filter(|patch| text[patch.bytes.end..].trim_start_matches(is_in_path).starts_with("[]"))
+}
+
+fn import_as_name(text: &str, start: usize) -> Option<Patch> {
     let inside = text[start + "import(".len()..].trim_start();
     let quote = inside.chars().next().filter(|quote| matches!(quote, '\'' | '"'))?;
     let specifier = inside[1..].trim_start_matches(|next: char| next.is_alphanumeric() || "@/._-:#~".contains(next));
@@ -73,11 +87,17 @@ fn end_of_angles(text: &str, open: usize) -> Option<usize> {
     None
 }
 
-/// Type syntax that the grammar rejects: variance, `export type *`, and a generic call signature or
+/// Syntax of types and modules that the grammar rejects, such as variance, and a generic call signature or
 /// tag that it joins to what stands before.
-pub(super) fn of_type_syntax(text: &str, tree: &Tree<'_>) -> Vec<Patch> {
+pub(super) fn of_declarations(text: &str, tree: &Tree<'_>) -> Vec<Patch> {
     let blank = |start, length| Patch { bytes: start..start + length, filler: b' ' };
-    let mut patches: Vec<_> = text.match_indices("export type *").map(|(start, _)| blank(start + 7, 4)).collect();
+    let mut patches: Vec<_> =
+        text.match_indices("import(").filter_map(|(start, _)| imported_element_type(text, start)).collect();
+    for (phrase, word) in UNKNOWN_WORDS {
+        let offset = phrase.find(word).unwrap_or_default();
+        patches.extend(text.match_indices(phrase).map(|(start, _)| blank(start + offset, word.len())));
+    }
+    patches.extend(text.match_indices(" with {").filter_map(|(start, _)| attributes_of_export(text, start)));
     for modifier in ["in out ", "in ", "out "] {
         for (start, _) in text.match_indices(modifier) {
             let names_a_type = text[start + modifier.len()..].starts_with(is_name_start);
@@ -94,6 +114,14 @@ pub(super) fn of_type_syntax(text: &str, tree: &Tree<'_>) -> Vec<Patch> {
         }
     }
     patches
+}
+
+/// Blanks the `with { type: 'json' }` of a re-export. That of an import is read as it stands.
+fn attributes_of_export(text: &str, start: usize) -> Option<Patch> {
+    let before = &text[text.ceil_char_boundary(start.saturating_sub(LONGEST_EXPORT))..start];
+    let is_export = before.ends_with(['\'', '"']) && before.rfind("export ") > before.rfind("import ");
+    let length = text[start..].bytes().take(LONGEST_EXPORT).position(|byte| byte == b'}').filter(|_| is_export)?;
+    Some(Patch { bytes: start..start + length + 1, filler: b' ' })
 }
 
 fn starts_a_call_signature(text: &str, tree: &Tree<'_>, open: usize) -> bool {
