@@ -7,6 +7,7 @@ mod patch;
 mod plan;
 mod save;
 mod summary;
+mod task;
 mod wanted;
 
 use std::collections::BTreeMap;

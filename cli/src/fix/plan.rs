@@ -1,17 +1,15 @@
-//! From findings to edited files.
+//! Which edits the findings ask for, and which are skipped.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use testaudit_core::ir::Span;
 use testaudit_core::link::Workspace;
-use testaudit_core::rewrite::{Attempt, File, Proposal, ProposedTest, Rewriter, Rewritten, require};
-use testaudit_core::verdicts::{
-    Detail, EntryKind, Finding, Place, ProposedRow, ProposedTable, Standing, Test, Verdicts,
-};
+use testaudit_core::rewrite::{Attempt, Rewritten, require};
+use testaudit_core::verdicts::{Detail, Finding, Place, ProposedRow, Standing, Test, Verdicts};
 
 use super::Files;
+use super::task::{self, Outcome, Task, Work};
 use super::wanted::Wanted;
 use crate::session::Session;
 use crate::snapshot::Snapshot;
@@ -59,23 +57,6 @@ pub(super) struct Plan {
     pub skipped: Vec<Skip>,
 }
 
-/// One thing that a finding asks of one file.
-struct Task<'v> {
-    finding: &'v Finding,
-    /// Positions in [`Verdicts::tests`].
-    tests: Vec<usize>,
-    work: Work<'v>,
-}
-
-enum Work<'v> {
-    RemoveTest,
-    RemoveRow { repeat: Span, first: Option<Span> },
-    Merge(&'v ProposedTable, Vec<&'v ProposedRow>),
-}
-
-/// Some of a task's tests, and what came of them.
-type Outcome = (Vec<usize>, Attempt<()>);
-
 impl Plan {
     pub fn new(
         session: &Session<'_>,
@@ -100,7 +81,7 @@ impl Plan {
             require(snapshot.link_target(path).is_none(), "its file is a symbolic link")?;
             let frontend = session.frontends.iter().position(|frontend| frontend.language(path).is_some());
             let workspace = &workspaces[frontend.ok_or("no frontend reads its file")?];
-            watchdog::guard(path, || edit_file(workspace, &snapshot.read(path)?, path, tasks, verdicts))?
+            watchdog::guard(path, || task::perform_all(workspace, &snapshot.read(path)?, path, tasks, verdicts))?
         };
         let edited: Vec<_> = tasks.par_iter().map(edit).collect();
         for ((path, tasks), edited) in tasks.iter().zip(edited) {
@@ -221,42 +202,4 @@ impl<'v> Planner<'v> {
             self.plan.files.insert(path.to_owned(), rewritten);
         }
     }
-}
-
-/// The new file, and the outcomes of each task.
-fn edit_file(
-    workspace: &Workspace<'_>,
-    text: &str,
-    path: &str,
-    tasks: &[Task<'_>],
-    verdicts: &Verdicts,
-) -> Attempt<(Rewritten, Vec<Vec<Outcome>>)> {
-    let link = workspace.link();
-    let runners = verdicts.tests.iter().filter(|test| test.place.file == path).flat_map(|test| &test.run_by);
-    let runners: BTreeSet<_> = runners.map(|&file| verdicts.test_files[file].file.as_str()).collect();
-    let file = File::open(&link, path, text, &runners.into_iter().collect::<Vec<_>>())?;
-    let mut rewriter = Rewriter::new(&file);
-    let mut perform = |task: &Task<'_>| match &task.work {
-        Work::RemoveTest => vec![(task.tests.clone(), rewriter.remove_test(verdicts.tests[task.tests[0]].place.span))],
-        Work::RemoveRow { repeat, first } => vec![(task.tests.clone(), rewriter.remove_row(*repeat, *first))],
-        Work::Merge(table, rows) => {
-            let tests = rows.iter().map(|row| proposed_test(verdicts, row)).collect();
-            let outcomes = rewriter.merge(&Proposal { columns: &table.columns, tests }).into_iter();
-            outcomes.map(|(set, outcome)| (set.into_iter().map(|row| task.tests[row]).collect(), outcome)).collect()
-        }
-    };
-    let outcomes = tasks.iter().map(&mut perform).collect();
-    Ok((rewriter.finish()?, outcomes))
-}
-
-fn proposed_test<'v>(verdicts: &'v Verdicts, row: &'v ProposedRow) -> ProposedTest<'v> {
-    let test = &verdicts.tests[row.test];
-    let entry_points = test.entry_points.iter().map(|&entry_point| &verdicts.entry_points[entry_point]);
-    let named = entry_points.filter(|entry_point| !matches!(entry_point.kind, EntryKind::Route | EntryKind::Command));
-    let subject = named.min_by_key(|entry_point| entry_point.kind == EntryKind::Constructor).and_then(|entry_point| {
-        let name = entry_point.name.split('(').next()?;
-        name.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').find(|word| !word.is_empty())
-    });
-    let cells = row.cells.iter().map(|cell| &cell.spans[..]).collect();
-    ProposedTest { span: test.place.span, cells, subject: subject.unwrap_or_default() }
 }

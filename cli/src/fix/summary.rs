@@ -41,15 +41,19 @@ impl Summary<'_> {
             return if self.skipped.is_empty() { "Nothing to fix." } else { "Nothing was fixed." }.to_owned();
         }
         let of = |action: Action| self.done.iter().filter(move |change| change.action == action);
+        let removed = [(Action::RemoveTest, "duplicate test"), (Action::RemoveRow, "duplicate row")];
+        let removed = removed.map(|(action, noun)| (of(action).count(), noun));
+        let removed: Vec<_> =
+            removed.iter().filter(|(amount, _)| *amount > 0).map(|&(amount, noun)| count(amount, noun)).collect();
+        let mut parts = Vec::new();
+        if !removed.is_empty() {
+            parts.push(format!("{} removed", removed.join(" and ")));
+        }
         let merged = of(Action::Merge).map(|change| change.tests.len()).sum();
-        format!(
-            "{} {}: {} and {} removed, {} merged into {}.",
-            if self.is_written { "Fixed" } else { "The patch fixes" },
-            count(self.files, "file"),
-            count(of(Action::RemoveTest).count(), "duplicate test"),
-            count(of(Action::RemoveRow).count(), "duplicate row"),
-            count(merged, "test"),
-            count(of(Action::Merge).count(), "table"),
-        )
+        if merged > 0 {
+            parts.push(format!("{} merged into {}", count(merged, "test"), count(of(Action::Merge).count(), "table")));
+        }
+        let verb = if self.is_written { "Fixed" } else { "The patch fixes" };
+        format!("{verb} {}: {}.", count(self.files, "file"), parts.join(", "))
     }
 }

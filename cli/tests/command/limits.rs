@@ -5,9 +5,13 @@ use super::*;
 use crate::support::PROGRAM;
 
 impl Project {
-    /// On Linux the run is killed past 2 GiB of data, a quarter of which is stacks, or a minute of processor time.
     pub(super) fn audit_within_limits(&self, arguments: &str) -> Outcome {
-        let arguments = format!("--format json --jobs 2 {arguments}");
+        self.run_within_limits(&format!("--format json {arguments}"))
+    }
+
+    /// On Linux the run is killed past 2 GiB of data, a quarter of which is stacks, or a minute of processor time.
+    fn run_within_limits(&self, arguments: &str) -> Outcome {
+        let arguments = format!("{arguments} --jobs 2");
         if !cfg!(target_os = "linux") {
             return self.run(&arguments);
         }
@@ -85,6 +89,17 @@ fn a_class_with_thousands_of_fields_is_audited_whole() {
     let text = format!("import org.junit.jupiter.api.Test;\nclass HugeTest {{\n{fields}{tests}}}\n");
     let project = Project::new(&[("src/test/java/HugeTest.java", &text)]);
     assert_eq!(project.audit_within_limits("--fail-on-incomplete").exits(0).list("tests", &["name"]).len(), 100);
+}
+
+#[test]
+fn a_table_with_a_thousand_repeated_rows_is_fixed() {
+    let table = |rows: usize| {
+        let rows: String = (0..rows).map(|row| format!("    {},\n", row % 2_000)).collect();
+        format!("import pytest\n@pytest.mark.parametrize('n', [\n{rows}])\ndef test_abs(n):\n    assert abs(n) == n\n")
+    };
+    let project = Project::new(&[("test_a.py", &table(3_000))]);
+    project.run_within_limits("fix --write").exits(0);
+    assert_eq!(project.read("test_a.py"), table(2_000));
 }
 
 #[test]

@@ -123,3 +123,9 @@ fn tests_whose_names_or_definitions_matter_are_not_merged() {
 fn coverage_has_nothing_to_fix() {
     Project::new(&[SOURCE]).run("fix --only coverage").is_error(&["never invents a test", "--only"]);
 }
+
+#[test]
+fn the_totals_name_only_what_was_done() {
+    let outcome = Project::new(&[SOURCE, ("test_a.py", &with_copy())]).run("fix").exits(0);
+    assert_eq!(outcome.stderr, "The patch fixes 1 file: 1 duplicate test removed.\n");
+}

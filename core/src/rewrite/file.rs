@@ -114,6 +114,7 @@ impl<'a, 'w> File<'a, 'w> {
         };
         let users = self.users().iter().filter(|user| self.link.text(user).is_some_and(|it| it.contains(name.text())));
         let bases = owner.into_iter().flat_map(|owner| self.link.classes_of(owner)).map(Node::module);
+        let bases = bases.filter(|base| base.id != self.module.id);
         let mut modules = users.filter_map(|user| self.link.module(user)).chain(bases).chain([self.module]);
         match modules.find_map(|module| module.root().subtree().find(|node| refers(*node))) {
             Some(user) => Err(format!("{}:{} relies on the name `{}`", user.path(), user.line(), name.text())),

@@ -86,6 +86,14 @@ pub struct Rewriter<'a, 'w> {
     removed: Vec<Node<'w>>,
     /// The names given to tables.
     names: Vec<String>,
+    parsing: Parsing,
+}
+
+/// When the new text is parsed, to see that the edits left it sound.
+#[derive(Clone, Copy, PartialEq)]
+enum Parsing {
+    AtTheEnd,
+    AfterEachEdit,
 }
 
 pub struct Rewritten {
@@ -95,12 +103,20 @@ pub struct Rewritten {
 }
 
 impl<'a, 'w> Rewriter<'a, 'w> {
-    pub fn new(file: &'a File<'a, 'w>) -> Self {
-        Rewriter { file, steps: Vec::new(), removed: Vec::new(), names: Vec::new() }
+    /// The file with the edits that `edit` asks for, and what `edit` gives.
+    ///
+    /// A parse for each edit takes quadratic time, so it serves only to single out an edit that broke the file.
+    pub fn rewrite<T>(file: &'a File<'a, 'w>, edit: impl Fn(&mut Self) -> T) -> Attempt<(Rewritten, T)> {
+        let attempt = |parsing| -> Attempt<_> {
+            let mut rewriter = Rewriter { file, steps: Vec::new(), removed: Vec::new(), names: Vec::new(), parsing };
+            let outcome = edit(&mut rewriter);
+            Ok((rewriter.finish()?, outcome))
+        };
+        attempt(Parsing::AtTheEnd).or_else(|_| attempt(Parsing::AfterEachEdit))
     }
 
     /// The file with every edit made, and without the imports that they leave unused.
-    pub fn finish(self) -> Attempt<Rewritten> {
+    fn finish(self) -> Attempt<Rewritten> {
         let text = edit::take_steps(self.file.text, self.steps.clone());
         let unused = imports::newly_unused(self.file, &self.parse(&text)?, &text);
         let text = edit::take_steps(&text, unused);
@@ -108,9 +124,11 @@ impl<'a, 'w> Rewriter<'a, 'w> {
         Ok(Rewritten { text, is_spent: self.leaves_file_spent() })
     }
 
-    /// Adds steps, once it is seen that the file still parses with them alone.
+    /// Adds steps, unless the file is seen not to parse with them alone.
     fn commit(&mut self, steps: Vec<Step>) -> Attempt<()> {
-        self.parse(&edit::take_steps(self.file.text, steps.clone()))?;
+        if self.parsing == Parsing::AfterEachEdit {
+            self.parse(&edit::take_steps(self.file.text, steps.clone()))?;
+        }
         for step in steps {
             if !self.steps.contains(&step) {
                 self.steps.push(step);
