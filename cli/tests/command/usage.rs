@@ -61,6 +61,21 @@ fn a_closed_pipe_keeps_the_exit_status_and_the_files() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_kill_in_the_middle_of_a_write_leaves_the_earlier_file() {
+    let pairs: String = (0..50).map(|number| copies(&format!("check{number}"))).collect();
+    let project = Project::new(&[("test_a.py", &pairs)]);
+    let earlier = r#"{"version": 1, "findings": []}"#;
+    for arguments in ["--output json=kept", "--baseline kept --update-baseline"] {
+        project.write("kept", earlier);
+        // The system kills a process that writes past this size.
+        let script = format!("ulimit -c 0 && ulimit -f 1 && exec \"$0\" --no-cache {arguments}");
+        assert_eq!(Outcome::of(project.command("sh", "-c").args([&script, PROGRAM])).status, None, "{arguments}");
+        assert_eq!(project.read("kept"), earlier);
+    }
+}
+
+#[test]
 fn help_and_completions_know_the_command_line() {
     let project = Project::new(&[]);
     assert!(project.run("--help").exits(0).stdout.contains("Examples:"));
