@@ -169,7 +169,8 @@ def with_moved_bound(project: Project, entry: Json, finding: Json) -> tuple[Edit
 def literal_operands(comparison: re.Match[str]) -> list[float]:
     left = re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?(?=\s*$)", comparison.string[: comparison.start()])
     right = re.findall(r"^\s*(-?\d+(?:\.\d+)?)", comparison.string[comparison.end() :])
-    return [float(number) for number in left + right]
+    character = re.findall(r"^\s*'(.)'", comparison.string[comparison.end() :])
+    return [float(number) for number in [*left, *right, *map(ord, character)]]
 
 
 def with_narrowed_type(project: Project, entry: Json, finding: Json) -> tuple[Edit, ...]:

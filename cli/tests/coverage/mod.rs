@@ -131,3 +131,20 @@ fn a_function_that_tested_code_stores_may_be_called_with_anything() {
     project.append("test_inn.py", "\ndef test_desk():\n    from inn import Desk\n    assert Desk()\n");
     assert_eq!(axes(&project, ""), ["UNKNOWN"; 3]);
 }
+
+#[test]
+fn a_literal_type_asks_for_no_value_outside_it() {
+    let source = "from typing import Literal\n\ndef book(floor: Literal[1, 2, 3]):\n    return floor\n";
+    let remedies = booking(source, &["1", "2"], &[]).audit("").list("findings", &["remedy"]);
+    assert!(remedies.contains(&"Add a case: `floor` = 3.".to_owned()), "{remedies:?}");
+}
+
+#[test]
+#[cfg(feature = "javascript")]
+fn a_helper_that_hands_back_a_failure_declares_no_error_of_its_own() {
+    let source = "function like(model, value) {\n  if (!model) return new Date(value)\n  return model(value)\n}\nexport function shift(model, days) {\n  if (days < 0) return like(model, NaN)\n  return days\n}\n";
+    let test = "import { shift } from './dates'\ntest('shifts', () => expect(shift(null, 1)).toBe(1))\n";
+    let report = Project::new(&[("dates.js", source), ("dates.test.js", test)]).audit("").json();
+    let errors = report["entry_points"][0]["errors"].as_array().unwrap();
+    assert_eq!(errors.iter().map(|error| &error["line"]).collect::<Vec<_>>(), [6]);
+}

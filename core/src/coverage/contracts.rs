@@ -109,6 +109,8 @@ pub(super) struct Guard {
     pub strength: Strength,
     /// An annotation or schema states it, and no statement.
     pub is_declared: bool,
+    /// It adds to a collection of errors, and the function goes on.
+    pub is_collected: bool,
     /// It is an `assert` statement.
     pub is_assertion: bool,
     pub helper: Option<Target>,
@@ -235,7 +237,10 @@ impl<'w> Writer<'_, 'w> {
             parameters: if is_class {
                 vec![fields]
             } else {
-                declared.iter().map(|parameter| declared_parameter(machine, *parameter)).collect()
+                let receiver = machine
+                    .validated_receiver(definition)
+                    .map(|receiver| DeclaredParameter { is_optional: true, ..declared_parameter(machine, receiver) });
+                declared.iter().map(|parameter| declared_parameter(machine, *parameter)).chain(receiver).collect()
             },
             ..self.of_reading(reading)
         }
@@ -263,6 +268,7 @@ impl<'w> Writer<'_, 'w> {
                 raised_at: Place::of(rejection.raised),
                 strength: rejection.strength,
                 is_declared: rejection.is_declared,
+                is_collected: rejection.is_collected,
                 is_assertion: rejection.raised.parent().is_some_and(|statement| statement.is(Kind::Assert)),
                 helper: rejection.helper.map(|helper| self.targets.of(helper)),
                 conditions: rejection.conditions,

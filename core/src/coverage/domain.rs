@@ -59,6 +59,8 @@ pub(super) struct Limit<'a> {
 }
 
 pub(super) struct Enumeration<'a> {
+    /// The input as the members are compared with it.
+    pub term: Term,
     pub members: Vec<&'a Observed>,
     pub place: &'a Place,
     pub guard: Option<&'a Guard>,
@@ -115,8 +117,15 @@ impl<'a> Domain<'a> {
 
     /// Whether a rejection of some other input hides this one's in that call.
     pub fn is_masked(&self, input: &Input<'a>, call: &Use<'a>) -> bool {
-        let is_of_another = |cause: &&Cause<'a>| !cause.subjects.is_empty() && !cause.subjects.contains(&input.term);
+        let is_of_another = |cause: &&Cause<'a>| {
+            !cause.subjects.is_empty() && !cause.subjects.contains(&input.term) && !cause.guard.is_collected
+        };
         self.causes.iter().filter(is_of_another).any(|cause| cause.holds(&call.arguments) == Some(true))
+    }
+
+    /// Whether the call surely adds to a collection of errors, so that its outcome is a validation message.
+    pub fn collects_an_error(&self, call: &Use<'a>) -> bool {
+        self.causes.iter().any(|cause| cause.guard.is_collected && cause.holds(&call.arguments) == Some(true))
     }
 
     /// Whether the call triggers some guard; `None` if it may.
@@ -214,8 +223,12 @@ fn input<'a>(summary: &'a Summary, all_causes: &[Cause<'a>], term: Term) -> Inpu
         match contiguous(members) {
             Some((low, high)) => add_range(low, high, place, false),
             None => {
-                enumeration =
-                    enumeration.or(Some(Enumeration { members: members.iter().collect(), place, guard: None }))
+                enumeration = enumeration.or(Some(Enumeration {
+                    term: term.clone(),
+                    members: members.iter().collect(),
+                    place,
+                    guard: None,
+                }))
             }
         }
     }
@@ -265,10 +278,12 @@ fn guarded_limits<'a>(cause: &Cause<'a>, input: &Term) -> Vec<Limit<'a>> {
 /// A guard that rejects all but some listed values enumerates them.
 fn guarded_members<'a>(cause: &Cause<'a>, input: &Term) -> Option<Enumeration<'a>> {
     let excluded = |&(predicate, wanted): &Atom<'a>| match predicate {
-        Predicate::Check(term, Test::OneOf(members)) if term == input && !wanted => Some(members),
+        Predicate::Check(term, Test::OneOf(members)) if term.whole() == *input && !term.length && !wanted => {
+            Some((term, members))
+        }
         _ => None,
     };
-    excluded(cause.atoms.last()?)?;
+    let (term, _) = excluded(cause.atoms.last()?)?;
     let around = cause
         .guard
         .conditions
@@ -279,10 +294,16 @@ fn guarded_members<'a>(cause: &Cause<'a>, input: &Term) -> Option<Enumeration<'a
         .filter_map(|condition| alternatives(condition, true).filter(|ways| ways.len() == 1));
     let atoms: Vec<_> = around.flatten().flatten().chain(cause.atoms.iter().copied()).collect();
     let mut members: Vec<&Observed> = Vec::new();
-    for member in atoms.iter().filter_map(excluded).flatten().filter(|member| !member.is_null()) {
+    for member in atoms.iter().filter_map(excluded).flat_map(|(_, members)| members).filter(|member| !member.is_null())
+    {
         members.extend(Some(member).filter(|member| !members.contains(member)));
     }
-    (members.len() > 1).then_some(Enumeration { members, place: &cause.guard.place, guard: Some(cause.guard) })
+    (members.len() > 1).then_some(Enumeration {
+        term: term.clone(),
+        members,
+        place: &cause.guard.place,
+        guard: Some(cause.guard),
+    })
 }
 
 fn contiguous(members: &[Observed]) -> Option<(f64, f64)> {

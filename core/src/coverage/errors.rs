@@ -13,6 +13,7 @@ pub(super) fn assertions(subject: &Subject<'_, '_>) -> Vec<AssertionUse> {
     let mut found = Vec::new();
     for call in subject.uses {
         let rejects = subject.domain.rejects(call);
+        let reads_a_message = call.route == Route::Direct && subject.domain.collects_an_error(call);
         let counts = |polarity: Polarity| match call.route {
             Route::Direct => true,
             // The caller's failure is this function's only if the forwarded values can cause it.
@@ -23,7 +24,7 @@ pub(super) fn assertions(subject: &Subject<'_, '_>) -> Vec<AssertionUse> {
         found.extend(checks.map(|&(line, polarity)| AssertionUse {
             test: call.test,
             line,
-            negative: polarity == Polarity::Negative,
+            negative: polarity == Polarity::Negative || reads_a_message,
         }));
         if call.may_have_raised
             && rejects == Some(true)

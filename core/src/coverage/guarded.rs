@@ -30,7 +30,7 @@ pub(super) fn validity<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &
     // Guards are read as if their input were never trimmed.
     let is_padded = input.value_in(call).whole_text().is_some_and(|text| text != text.trim());
     let (valid, invalid) = match subject.domain.rejects_input(input, call) {
-        Some(true) => (expects_success, true),
+        Some(true) => (expects_success && !subject.domain.collects_an_error(call), true),
         Some(false) if expects_failure && is_padded => (false, true),
         Some(false) => (true, false),
         None if is_unread(input, call) && !input.limits.is_empty() => (false, false),
@@ -64,7 +64,10 @@ pub(super) fn score<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored 
     let rated = causes.map(|cause| (subject.is_weak(cause.guard) || !cause.is_plainly_about(input), cause.guard));
     let Some((is_weak, guard)) = rated.min_by_key(|(is_weak, _)| *is_weak) else { return Scored::not_applicable() };
     // A validator reports every broken constraint at once, so there one seldom hides another.
-    let is_weak = is_weak || lack == Lack::UnmaskedInvalid && guard.is_declared;
+    // Where only the tests' expectations call a value invalid, it is not known that one was masked.
+    let is_surely_rejected =
+        || subject.tested(input).any(|(call, _)| subject.domain.rejects_input(input, call) == Some(true));
+    let is_weak = is_weak || lack == Lack::UnmaskedInvalid && (guard.is_declared || !is_surely_rejected());
     Scored::short(
         Gap { is_weak, ..gap(subject, input, guard, lack) },
         subject.doubt(input, |call, _| might_fill(subject, input, call, lack)),

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::contracts::{Called, Summary, Targets, summarise_endpoint};
 use crate::evaluate::{Callee, Machine, Observed, Passed, Polarity, Trace};
+use crate::ir::{Kind, Node, Role};
 use crate::link::Link;
 use crate::suite::{Context, TestRun};
 use crate::verdicts::Diagnostic;
@@ -35,7 +36,8 @@ pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &m
     let Some(first) = runs.first() else { return Observations::default() };
     let mut machine = Machine::new(link);
     let mut recorder = Recorder::default();
-    for position in machine.prepare(runs, link.project_of(first.declaration.path())) {
+    let live = machine.prepare(runs, link.project_of(first.declaration.path()));
+    for &position in &live {
         let run = &runs[position];
         let trace = machine.run_test(position, run);
         if let Some(limit) = trace.limit_met {
@@ -46,12 +48,46 @@ pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &m
                 "limit",
                 message,
             ));
-            recorder.add_possible_calls(link, run, position);
+            recorder.add_possible_calls(link, run.declaration, position);
         }
         let is_marked = run.full_context().any(|context| matches!(context, Context::Integration(_)));
         recorder.add(&mut machine, &trace, is_marked);
     }
+    if let Some(&position) = live.first() {
+        for code in left_to_others(&machine, first.declaration.module().root(), runs) {
+            recorder.add_possible_calls(link, code, position);
+        }
+    }
     recorder.observations
+}
+
+/// Test code that was not run here, though a framework or the code under test may run it: a function
+/// that a test made, and the members of a class that extends another and holds no test.
+fn left_to_others<'w>(machine: &Machine<'_, 'w>, root: Node<'w>, runs: &[TestRun<'w>]) -> Vec<Node<'w>> {
+    let tests: FxHashSet<_> =
+        runs.iter().flat_map(|run| [run.function, run.class, run.declaration.owner()]).flatten().collect();
+    let has_run = |function: Node<'w>| machine.entered.contains(&function.id());
+    let is_left = |node: &Node<'w>| match node.owner().filter(|_| node.role() == Role::Member) {
+        Some(class) => {
+            !tests.contains(&class)
+                && class.child(Role::Base).is_some()
+                && class.enclosing(Kind::Function).is_none_or(has_run)
+                && !node.is(Kind::Class)
+        }
+        None => {
+            node.is(Kind::Function)
+                && !is_unused(*node)
+                && !tests.contains(node)
+                && node.enclosing(Kind::Function).is_some_and(has_run)
+        }
+    };
+    root.subtree().filter(|node| is_left(node) && !has_run(*node)).collect()
+}
+
+/// A definition that nothing names or decorates, such as one that only checks types.
+fn is_unused(function: Node<'_>) -> bool {
+    let is_named_once = function.child(Role::Name).is_some_and(|name| name.occurrences().all(|other| other == name));
+    function.role() == Role::Statement && function.child(Role::Annotation).is_none() && is_named_once
 }
 
 #[derive(Default)]
@@ -129,10 +165,10 @@ impl Recorder {
         self.observations.values.len() as u32 - 1
     }
 
-    /// A test that was cut short may have called anything that it names, with any values.
-    fn add_possible_calls<'w>(&mut self, link: &Link<'w>, run: &TestRun<'w>, position: usize) {
-        for call in run.declaration.subtree().filter(|node| node.child(crate::ir::Role::Callee).is_some()) {
-            let function = call.child(crate::ir::Role::Callee).and_then(|callee| link.follow(callee).function());
+    /// Code that was not followed to its end may have called anything that it names, with any values.
+    fn add_possible_calls<'w>(&mut self, link: &Link<'w>, code: Node<'w>, position: usize) {
+        for call in code.subtree().filter(|node| node.child(Role::Callee).is_some()) {
+            let function = call.child(Role::Callee).and_then(|callee| link.follow(callee).function());
             let callee =
                 function.map(Callee::Possibly).or_else(|| call.name().map(|name| Callee::Named(name.to_owned())));
             let Some(callee) =
@@ -140,7 +176,7 @@ impl Recorder {
             else {
                 continue;
             };
-            let callee = self.observations.targets.called(&callee, call.all(crate::ir::Role::Argument).count());
+            let callee = self.observations.targets.called(&callee, call.all(Role::Argument).count());
             self.push(ObservedCall {
                 callee,
                 arguments: Vec::new(),

@@ -41,7 +41,8 @@ fn members<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, enumeration: &Enume
         .iter()
         .filter(|(term, _)| *term == input.term && enumeration.guard.is_some());
     let values = subject.tested(input).map(|(_, value)| value).chain(substitutes.map(|(_, value)| value));
-    let is_passed = |member: &&&Observed| values.clone().any(|value| member.equals(value) == Some(true));
+    let is_passed =
+        |member: &&&Observed| values.clone().any(|value| enumeration.term.is_member(member, value) == Some(true));
     let missing: Vec<&&Observed> = enumeration.members.iter().filter(|member| !is_passed(member)).collect();
     let (name, declared) = (&input.name, enumeration.members.len());
     let count = format!("`{name}` gets {} of {declared} members", declared - missing.len());
@@ -57,7 +58,9 @@ fn members<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, enumeration: &Enume
         place: enumeration.place.clone(),
         is_weak: declared > MOST_REQUIRED_MEMBERS || enumeration.guard.is_some_and(|guard| subject.is_weak(guard)),
     };
-    Scored::short(gap, subject.doubt(input, |_, value| missing.iter().any(|member| member.equals(value).is_none())))
+    let unread = subject.doubt(input, |_, value| missing.iter().any(|member| member.equals(value).is_none()));
+    let walks_a_tree = !input.term.fields.is_empty() && subject.is_recursive();
+    Scored::short(gap, unread.or_else(|| walks_a_tree.then(|| "it calls itself on parts of its input".to_owned())))
 }
 
 /// The input as reports show it; its bounds are added by [`super::boundaries`].

@@ -28,6 +28,15 @@ impl<'a> Subject<'_, 'a> {
         matches!(self.domain.summary.kind, EntryKind::Route | EntryKind::Command)
     }
 
+    pub fn is_recursive(&self) -> bool {
+        let targets = self.program.functions[self.function].targets;
+        self.domain
+            .summary
+            .calls
+            .iter()
+            .any(|(called, _)| self.program.callees(targets, called, None).contains(&self.function))
+    }
+
     pub fn parameter_of(&self, input: &Input<'_>) -> Option<&'a DeclaredParameter> {
         self.domain.summary.parameters.get(input.term.parameter)
     }

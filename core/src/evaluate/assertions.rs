@@ -148,6 +148,10 @@ impl<'w> Machine<'_, 'w> {
         }
         let truth = self.claimed(assertion.check, &subject, &expected);
         let mut truth = if assertion.negated { Self::negation(&truth) } else { truth };
+        // A stored result may well be that of a failure.
+        if assertion.reads_title && truth.signal == Signal::None {
+            truth.signal = Signal::Unclear;
+        }
         truth.origins = self.origins_behind(&subject);
         if truth.origins.is_empty() {
             expected.iter().for_each(|expected| truth.origins.add(&self.origins_behind(expected)));
@@ -197,6 +201,15 @@ impl<'w> Machine<'_, 'w> {
                     expected.is_null() || expected.number() == Some(0.0) && check != Check::Other
                 }))
             }
+            // `has_property("status", 422)` expects a record with that field.
+            (Check::Other, Some(name))
+                if expected.len() == 2
+                    && name
+                        .string()
+                        .is_some_and(|name| self.names_failure(&Value::record([(name, expected[1].clone())]))) =>
+            {
+                failure(true)
+            }
             (Check::Other, Some(expected)) if subject.signal == Signal::Status || self.names_failure(expected) => {
                 self.equal_or_matching(subject, expected)
             }
@@ -210,8 +223,13 @@ impl<'w> Machine<'_, 'w> {
 
     /// Whether an expected value spells out a failure: an error, NaN, `[:error, …]`, `{ ok: false }`.
     fn names_failure(&self, expected: &Value<'w>) -> bool {
+        // A matcher may wrap it: `any(Error)`, `containing({ status: 404 })`.
+        let wrapped = expected
+            .library()
+            .and_then(|matcher| matcher.argument(0))
+            .filter(|inner| !matches!(inner.data, Data::Symbol(_)));
         expected.string().is_some_and(|text| self.words.failure_texts.contains(&text))
-            || super::failures::spells_failure(self.link, expected)
+            || [expected].into_iter().chain(wrapped).any(|value| super::failures::spells_failure(self.link, value))
     }
 
     /// Records that `truth` must hold.

@@ -20,6 +20,7 @@ impl<'w> Machine<'_, 'w> {
         if let (Data::Function(stored), Mode::Contract, Kind::Member) = (&value.data, self.mode, target.kind()) {
             self.record_possible_call(stored.function);
         }
+        self.examine_assignment(node, target, &value);
         self.assign(target, value.clone());
         value
     }

@@ -212,7 +212,9 @@ impl<'w> Machine<'_, 'w> {
     /// One of two values. An input with a fallback stays that input, so that later guards hold for it.
     pub(super) fn join(&mut self, first: &Value<'w>, second: &Value<'w>) -> Value<'w> {
         let is_same = match (&first.data, &second.data) {
-            (Data::Input(first), Data::Input(second)) => first == second,
+            (Data::Input(first), Data::Input(second)) => {
+                first.whole() == second.whole() && first.length == second.length
+            }
             (Data::Function(first), Data::Function(second)) => Rc::ptr_eq(first, second),
             _ => {
                 first.address().is_some() && first.address() == second.address()
@@ -228,7 +230,10 @@ impl<'w> Machine<'_, 'w> {
         };
         for (value, other) in [(first, second), (second, first)] {
             if let (Data::Input(term), true) = (&value.data, super::comparisons::is_constant(other)) {
-                self.reading.substitutes.push((super::Term::clone(term), super::Observed::of(other)));
+                self.reading.substitutes.push((
+                    super::Term { ignores_case: false, ..super::Term::clone(term) },
+                    super::Observed::of(other),
+                ));
             }
         }
         let mut joined = if is_same || stands_for_both(first, second) {

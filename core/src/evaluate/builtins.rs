@@ -51,6 +51,8 @@ pub enum Builtin {
     ToSymbol,
     Minimum,
     Maximum,
+    /// A number without its sign.
+    Absolute,
     /// (text or list, count).
     Repeat,
     UpperCase,

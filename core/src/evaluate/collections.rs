@@ -270,7 +270,7 @@ impl<'w> Machine<'_, 'w> {
         default.filter(|_| matches!(found.data, Data::Missing)).cloned().unwrap_or(found)
     }
 
-    fn merge(&mut self, in_place: bool, operands: &[Value<'w>], arguments: &Arguments<'w>) -> Value<'w> {
+    pub(super) fn merge(&mut self, in_place: bool, operands: &[Value<'w>], arguments: &Arguments<'w>) -> Value<'w> {
         // An input over its defaults still holds the caller's fields.
         if let Some(input) = operands.iter().rfind(|operand| matches!(operand.data, Data::Input(_))) {
             return Value { declared: input.declared, ..input.clone() };

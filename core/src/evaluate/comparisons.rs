@@ -119,16 +119,29 @@ impl<'w> Machine<'_, 'w> {
     fn equality_signal(&self, value: &Value<'w>, other: &Value<'w>) -> Signal {
         let is_blank =
             || other.is_null() || other.number() == Some(0.0) || super::collections::length(other) == Some(0);
+        if let (Data::List(values), Data::List(others)) = (&value.data, &other.data) {
+            let (values, others) = (values.items.borrow(), others.items.borrow());
+            let mut pairs = values
+                .iter()
+                .zip(others.iter())
+                .filter(|(value, _)| value.signal != Signal::None && !matches!(value.data, Data::List(_)));
+            if pairs.any(|(value, other)| self.equality_signal(value, other) == Signal::Failed(true)) {
+                return Signal::Failed(true);
+            }
+        }
         match (value.signal, &other.data) {
             (Signal::Failed(when), Data::Boolean(same)) => Signal::Failed(when == *same),
             (Signal::Failed(_), _) if other.is_null() => Signal::None,
+            // A description of a difference is empty where there is none.
+            (Signal::Failed(when), Data::Text(text)) if text.is_empty() => Signal::Failed(!when),
             (Signal::Failed(_) | Signal::Unclear, _) => Signal::Unclear,
             (Signal::Error, Data::Boolean(same)) => Signal::Failed(*same),
             (Signal::Error | Signal::Exit | Signal::Status, Data::Unknown) if other.origins.is_empty() => {
                 Signal::Unclear
             }
             (Signal::Error | Signal::Exit, _) => Signal::Failed(!is_blank()),
-            (Signal::Status, _) => match other.number() {
+            // A status line starts with its code.
+            (Signal::Status, _) => match other.number().or_else(|| other.string()?.split(' ').next()?.parse().ok()) {
                 Some(status) => Signal::Failed((FIRST_ERROR_STATUS..600.0).contains(&status)),
                 None => super::failures::signal_of_name(other.string().unwrap_or_default()).failed_if_error(),
             },

@@ -15,6 +15,9 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn construct(&mut self, class: Node<'w>, arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
         if matches!(class.tag(), "alias" | "enum") || class.tag() == "struct" && node.is(Kind::Call) {
             let converted = arguments.positional.into_iter().next().unwrap_or_default();
+            if let Some(members) = self.enumerators(class) {
+                self.look_up_strictly(&Value::list(members), &converted, node);
+            }
             return Value { declared: node.child(Role::Callee), ..converted };
         }
         let constructor = self.link.classes_of(class).into_iter().find_map(|class| self.own_constructors(class).pop());
@@ -46,7 +49,7 @@ impl<'w> Machine<'_, 'w> {
             None => vec![Passed::Value(Observed::of(&Value::object(
                 Nature::Record,
                 None,
-                self.with_defaults(class, &instance),
+                self.with_defaults(class, &instance, &arguments),
                 arguments.open,
             )))],
         };
@@ -81,7 +84,9 @@ impl<'w> Machine<'_, 'w> {
     /// The components and instance fields of a class and its bases, in the order that they are given.
     pub fn data_fields(&self, class: Node<'w>) -> Vec<Node<'w>> {
         let is_field = |member: &Node<'w>| {
-            let is_variable = member.is(Kind::Assign) && !member.has(Flags::ENUMERATOR) && member.name().is_some();
+            let is_variable = member.is(Kind::Assign)
+                && !member.has(Flags::ENUMERATOR)
+                && member.child(Role::Target).is_some_and(|target| target.is(Kind::Name));
             member.is(Kind::Parameter)
                 || is_variable
                     && (!member.has(Flags::STATIC) || member.child(Role::Type).is_some() && !member.has(Flags::FINAL))
@@ -97,10 +102,16 @@ impl<'w> Machine<'_, 'w> {
             .collect()
     }
 
-    fn with_defaults(&mut self, class: Node<'w>, instance: &Value<'w>) -> Vec<(Value<'w>, Value<'w>)> {
+    fn with_defaults(
+        &mut self,
+        class: Node<'w>,
+        instance: &Value<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Vec<(Value<'w>, Value<'w>)> {
         let mut fields: Vec<_> =
             instance.fields().into_iter().map(|(name, value)| (Value::text(&name), value)).collect();
-        for field in self.data_fields(class) {
+        // Arguments that are out of sight may replace any default.
+        for field in self.data_fields(class).into_iter().filter(|_| !arguments.open) {
             let (Some(name), Some(default)) = (field.name(), field.child(Role::Value)) else { continue };
             let default = self.constant(default, |machine| machine.evaluate(default));
             if instance.field(name).is_none() && super::comparisons::is_constant(&default) {

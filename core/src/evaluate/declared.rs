@@ -60,13 +60,42 @@ impl<'w> Machine<'_, 'w> {
         let Data::Input(term) = &object.data else {
             return object.field(name).unwrap_or_else(|| Value::derived([object]));
         };
-        if term.length || term.fields.len() >= DEEPEST_FIELD {
+        if **term != term.whole() || term.fields.len() >= DEEPEST_FIELD {
             return Value::derived([object]);
         }
         let in_class =
             self.class_of(object).and_then(|class| self.link.class_member(class, name)).and_then(Node::declared_type);
         let declared = in_class.or_else(|| self.record_type(object.declared?, 0)?.keyword(name));
-        self.typed_input(term.field(name), declared)
+        let input = self.typed_input(term.field(name), declared);
+        if let Some(union) = object.declared.filter(|_| declared.is_none()) {
+            self.declare_discriminator(term.field(name), union);
+        }
+        input
+    }
+
+    /// Where each alternative of a union fixes a field to values of its own, those are the field's members.
+    fn declare_discriminator(&mut self, field: Term, written: Node<'w>) -> Option<()> {
+        let union = Some(self.alias_of(written).unwrap_or(written))
+            .filter(|union| union.is(Kind::Operator) && union.text() == "|")?;
+        let name =
+            field.fields.last().filter(|_| self.reading.enumerations.iter().all(|(known, ..)| *known != field))?;
+        let mut members = Vec::new();
+        let mut pending = vec![union];
+        while let Some(alternative) = pending.pop() {
+            if alternative.is(Kind::Operator) && alternative.text() == "|" {
+                pending.extend(alternative.all(Role::Operand));
+                continue;
+            }
+            let in_class =
+                || self.link.class_member(self.link.type_definition(alternative).class()?, name)?.declared_type();
+            let fixed = in_class().or_else(|| self.record_type(alternative, 0)?.keyword(name))?;
+            let value = self.constant(fixed, |machine| machine.evaluate(fixed));
+            members.push(Some(value).filter(super::comparisons::is_constant).map(|value| Observed::of(&value))?);
+        }
+        members.sort();
+        members.dedup();
+        self.reading.enumerations.extend((members.len() > 1).then_some((field, members, union)));
+        Some(())
     }
 
     fn record_type(&self, written: Node<'w>, depth: usize) -> Option<Node<'w>> {
@@ -86,8 +115,10 @@ impl<'w> Machine<'_, 'w> {
 
     /// The value that an input has where a request or command leaves it out.
     pub fn declare_default(&mut self, input: &Value<'w>, default: &Value<'w>) {
-        if let (Data::Input(term), true) = (&input.data, super::comparisons::is_constant(default)) {
-            self.reading.defaults.push((Term::clone(term), Observed::of(default)));
+        if let (Data::Input(term), true) = (&input.data, super::comparisons::is_constant(default))
+            && !term.length
+        {
+            self.reading.defaults.push((term.whole(), Observed::of(default)));
         }
     }
 
@@ -140,9 +171,7 @@ impl<'w> Machine<'_, 'w> {
 
     /// Declares that values of `input` that break the constraint are rejected; `node` states it.
     pub fn constrain(&mut self, input: &Value<'w>, constraint: Constraint<'w>, node: Node<'w>, strength: Strength) {
-        if self.mode != Mode::Contract
-            || !self.tries.is_empty() && strength == Strength::Enforced && self.helper_depth() > 0
-        {
+        if self.mode != Mode::Contract {
             return;
         }
         let may_be_missing = !matches!(constraint, Constraint::Required | Constraint::NotBlank);
@@ -153,14 +182,19 @@ impl<'w> Machine<'_, 'w> {
         let is_given = may_be_missing.then(|| predicate_of(&Self::negation(&self.is_null(input))));
         let around = self.path.iter().map(|assumption| predicate_of(&assumption.condition));
         let conditions = around.chain(is_given).chain([predicate_of(&broken)]).collect();
+        let first = self.reading.rejections.len();
         self.reading.rejections.push(Rejection {
             conditions,
             guard: node,
             raised: node,
             strength,
             is_declared: true,
+            is_collected: false,
             helper: None,
         });
+        if strength == Strength::Enforced && self.helper_depth() > 0 {
+            self.hold_if_caught(first);
+        }
     }
 
     fn satisfies(&mut self, input: &Value<'w>, constraint: Constraint<'w>, node: Node<'w>) -> Value<'w> {

@@ -37,6 +37,7 @@ impl<'w> Machine<'_, 'w> {
             raised: node,
             strength: Strength::Documented,
             is_declared: true,
+            is_collected: false,
             helper: None,
         };
         self.reading.rejections.extend(declarations.into_iter().map(documented));

@@ -103,13 +103,13 @@ impl<'w> Machine<'_, 'w> {
             None => values.clone(),
         };
         match &values.data {
-            Data::Object(object) if object.nature == Nature::Record => {
+            Data::Object(object) if matches!(object.nature, Nature::Record | Nature::Instance) => {
                 object
                     .fields
                     .borrow()
                     .iter()
                     .for_each(|(key, value)| super::assign::put(&request, key.clone(), value.clone()));
-                if object.open.get() {
+                if object.open.get() || object.nature == Nature::Instance {
                     collections::mark_open(&request);
                 }
             }
@@ -137,7 +137,15 @@ impl<'w> Machine<'_, 'w> {
         });
         match fitting.max_by_key(|(_, length, _)| *length) {
             Some((position, length, options)) => {
-                self.send(Some(Callee::Endpoint(position)), option_values(options, &words[length..]))
+                let outcome = self.send(Some(Callee::Endpoint(position)), option_values(options, &words[length..]));
+                // A flag that was not evaluated may be any of the options.
+                if words
+                    .iter()
+                    .any(|word| word.starts_with('-') && word.split('=').next().is_some_and(|flag| flag.contains(HOLE)))
+                {
+                    self.add_to_request(&outcome, &Value::unknown());
+                }
+                outcome
             }
             None => self.send(Some(Callee::AnyEndpoint), Vec::new()),
         }
@@ -274,7 +282,13 @@ fn option_values<'w>(options: &[CommandOption], words: &[String]) -> Vec<(String
     while let Some(word) = words.next() {
         let (flag, attached) = word.split_once('=').map_or((word.as_str(), None), |(flag, value)| (flag, Some(value)));
         let is_flag = word.starts_with('-') && word.parse::<f64>().is_err();
-        match options.iter().find(|option| option.flags.iter().any(|known| known == flag)) {
+        let named = |flag: &str| options.iter().find(|option| option.flags.iter().any(|known| known == flag));
+        // A short option may have its value attached: `-w80`.
+        let short = word
+            .split_at_checked(2)
+            .filter(|(short, _)| named(flag).is_none() && named(short).is_some_and(|option| option.takes_value));
+        let (flag, attached) = short.map_or((flag, attached), |(short, value)| (short, Some(value)));
+        match named(flag) {
             Some(option) if option.takes_value || attached.is_some() => {
                 let value = attached.or_else(|| words.next().map(String::as_str));
                 values.extend(value.map(|value| (option.name.clone(), Value::text(value))));

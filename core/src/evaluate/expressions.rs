@@ -18,6 +18,9 @@ impl<'w> Machine<'_, 'w> {
         }
         self.steps_left -= 1;
         self.depth += 1;
+        if self.is_reading_contract() && matches!(node.role(), Role::Statement | Role::Then | Role::Else) {
+            self.examine_statement(node);
+        }
         let value = self.by_meaning(node).unwrap_or_else(|| self.by_kind(node));
         self.depth -= 1;
         value

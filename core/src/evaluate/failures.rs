@@ -5,10 +5,13 @@ use super::{Data, Nature, Value, Words};
 use crate::ir::Node;
 use crate::link::{Definition, Link};
 
+pub(super) const FAILURE_STATUSES: std::ops::Range<i128> = 400..600;
+
 /// Members of a result that say whether the call failed, by their name in lower case without `get`,
 /// `is`, `has` or punctuation.
 const SIGNALS: &[(&[&str], Signal)] = &[
     (&["err", "error", "errors", "exception", "issues", "failure", "failures", "violations", "cause"], Signal::Error),
+    (&["errs", "problems"], Signal::Error),
     (
         &["errormessage", "errormessages", "errormsg", "fielderrors", "validationerrors", "invalid", "failed"],
         Signal::Error,
@@ -81,7 +84,7 @@ pub(super) fn spells_failure<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
                     && !matches!(field.data, Data::Boolean(false) | Data::Unknown | Data::Derived(_) | Data::Input(_))
             }
             (Signal::Failed(when), Data::Boolean(value)) => when == *value,
-            (Signal::Status, Data::Integer(status)) => (400..600).contains(status),
+            (Signal::Status, Data::Integer(status)) => FAILURE_STATUSES.contains(status),
             _ => false,
         };
     match &value.data {
@@ -94,6 +97,13 @@ pub(super) fn spells_failure<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
         }
         Data::Library(library) if library.argument(0).and_then(Value::number).is_some_and(f64::is_nan) => true,
         _ => says_error(value) || is_error_value(link, value),
+    }
+}
+
+impl Value<'_> {
+    /// Whether it is a truth value that says if a call failed.
+    pub fn tells_of_failure(&self) -> bool {
+        matches!(self.signal, Signal::Failed(_))
     }
 }
 

@@ -35,6 +35,9 @@ impl<'w> Machine<'_, 'w> {
             self.limit_met = Some("its helpers call each other deeper than the limit allows");
             return Value::unknown();
         }
+        if self.mode == Mode::Test {
+            self.entered.insert(function.id());
+        }
         self.frames.push(Frame {
             function,
             parent: closure.frame,

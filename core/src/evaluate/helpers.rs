@@ -4,7 +4,7 @@ use super::failures::is_error_value;
 use super::machine::{Flow, Purpose};
 use super::rejections::Rejection;
 use super::value::Closure;
-use super::{Arguments, Data, Machine, Predicate, TypeKind, Value};
+use super::{Arguments, Data, Machine, TypeKind, Value};
 use crate::ir::{Kind, Node, Role};
 use crate::limits;
 
@@ -16,6 +16,7 @@ impl<'w> Machine<'_, 'w> {
     /// Runs a production function that may validate an input, return an error, or always throw.
     pub(super) fn follow_helper(&mut self, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Option<Value<'w>> {
         const LARGEST_HELPER: usize = 600;
+        const SMALL_HELPER: usize = 60;
         let function = closure.function;
         let takes_input = arguments
             .values()
@@ -23,14 +24,24 @@ impl<'w> Machine<'_, 'w> {
             .any(|value| matches!(value.data, Data::Input(_) | Data::Condition(_)));
         let only_throws =
             function.statements().count() < 4 && function.statements().last().is_some_and(|last| last.is(Kind::Throw));
-        let reads_own_input = function.size() <= 6
+        let reads_own_input = (function.size() <= 6 || is_named_as_a_check(function))
             && closure
                 .this
                 .as_ref()
                 .is_some_and(|this| this.fields().iter().any(|(_, field)| field.depends_on_input()));
         // A handler may leave its response to a helper, which then gets the framework's own object.
         let is_stand_in = |value: &Value<'w>| value.library().is_some_and(|library| library.node.is(Kind::Parameter));
+        // It may also leave reading the request, or refusing it, to a small helper that is given no input.
+        let is_guarded = self.path.last().is_some_and(|guard| guard.condition.depends_on_input());
+        let caller = self.frame().map(|frame| self.frames[frame].function);
+        let is_sibling =
+            function.owner().is_some() && function.owner() == caller.and_then(|caller| caller.enclosing(Kind::Class));
+        let serves_handler = self.is_in_a_handler()
+            && self.helper_depth() == 0
+            && function.size() <= SMALL_HELPER
+            && (is_guarded || is_sibling);
         let is_wanted = takes_input
+            || serves_handler
             || arguments.values().any(is_stand_in)
             || reads_own_input
             || only_throws && !self.path.is_empty()
@@ -69,10 +80,16 @@ impl<'w> Machine<'_, 'w> {
         };
         if helper.all(Role::Parameter).zip(&arguments.positional).any(is_computed) {
             let found = self.reading.rejections.split_off(first_rejection);
-            let is_understood =
-                |rejection: &Rejection<'w>| rejection.conditions.last().is_some_and(Predicate::has_check);
-            self.reading.rejections.extend(found.into_iter().filter(is_understood));
+            self.reading.rejections.extend(found.into_iter().filter(Rejection::is_understood));
         }
+    }
+
+    /// The receiver of a method that validates plain data, whose fields are then its parameters.
+    pub(crate) fn validated_receiver(&self, method: Node<'w>) -> Option<Node<'w>> {
+        let receiver = method
+            .child(Role::Receiver)
+            .filter(|_| method.name().is_some_and(|name| name.to_lowercase().starts_with("validate")))?;
+        self.link.frontend().owner(self.link, method).filter(|owner| owner.tag() == "struct").and(Some(receiver))
     }
 
     pub(super) fn follow_construction(
@@ -98,7 +115,11 @@ impl<'w> Machine<'_, 'w> {
 
 /// An input's other methods check its own invariants, which are not the caller's contract.
 fn validates_its_receiver(method: Node<'_>) -> bool {
+    is_named_as_a_check(method) || method.statements().count() == 1
+}
+
+fn is_named_as_a_check(method: Node<'_>) -> bool {
     const WORDS: [&str; 7] = ["valid", "check", "verify", "assert", "ensure", "require", "must"];
     let name = method.name().unwrap_or_default().to_lowercase();
-    WORDS.iter().any(|word| name.contains(word)) || method.statements().count() == 1
+    WORDS.iter().any(|word| name.contains(word))
 }

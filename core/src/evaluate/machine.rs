@@ -115,6 +115,8 @@ pub struct Machine<'l, 'w> {
     /// Tests that run within their parent, by their declaration; `None` for one that is skipped.
     pub(super) nested_tests: FxHashMap<NodeId, Option<usize>>,
     pub(super) bound_by_table: FxHashSet<NodeId>,
+    /// The functions of test code that have run.
+    pub(crate) entered: FxHashSet<NodeId>,
     pub(super) run: usize,
     pub(super) round: (usize, usize),
     pub(super) calls: Vec<Call<'w>>,
@@ -158,6 +160,7 @@ impl<'l, 'w> Machine<'l, 'w> {
             providers: Vec::new(),
             nested_tests: FxHashMap::default(),
             bound_by_table: FxHashSet::default(),
+            entered: FxHashSet::default(),
             run: 0,
             round: (0, 1),
             calls: Vec::new(),

@@ -241,6 +241,9 @@ impl<'w> Machine<'_, 'w> {
     /// Reads `object[key]`.
     pub fn element(&mut self, object: &Value<'w>, key: &Value<'w>, node: Node<'w>) -> Value<'w> {
         let has_members = matches!(object.data, Data::Namespace(_) | Data::Class(_)) || self.class_of(object).is_some();
+        if matches!(object.data, Data::Object(_)) && node.is(Kind::Index) {
+            self.look_up_strictly(object, key, node);
+        }
         let name = key.string().unwrap_or_default();
         if self.habits.keys_are_members && has_members && key.number().is_none() {
             return self.member_named(object, key, node);

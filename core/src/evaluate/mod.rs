@@ -30,6 +30,7 @@ mod operators;
 mod predicate;
 mod production;
 mod rejections;
+mod reports;
 mod results;
 mod runs;
 mod schema;

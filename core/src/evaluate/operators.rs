@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::value::Signal;
-use super::{Builtin, Data, Machine, Value};
+use super::{Builtin, Data, Machine, Nature, Value};
 use crate::ir::{Kind, Node, Role};
 
 impl<'w> Machine<'_, 'w> {
@@ -33,6 +33,9 @@ impl<'w> Machine<'_, 'w> {
                 let other = self.evaluate(first.argument(0).unwrap_or(second));
                 self.binary(operator, &value, &other)
             }
+            (operator @ ("<" | "<=" | ">" | ">="), Some(second)) if self.tests_magnitude(first) => {
+                self.magnitude_test(operator, first, second)
+            }
             (operator @ ("+" | "-"), Some(second)) if first.tag() == "char" && second.is(Kind::Integer) => {
                 let code = first.text().chars().next().map(|character| Data::Integer(u32::from(character).into()));
                 let offset = self.evaluate(second);
@@ -56,6 +59,24 @@ impl<'w> Machine<'_, 'w> {
             && zero.is(Kind::Integer)
             && zero.text() == "0"
             && call.receiver().and(call.name()).and_then(|name| self.vocabulary.method(name)) == Some(Builtin::Sign)
+    }
+
+    fn tests_magnitude(&self, call: Node<'w>) -> bool {
+        let Some(callee) = call.child(Role::Callee).filter(|_| self.is_reading_contract()) else { return false };
+        let builtin = match call.argument(0) {
+            Some(_) => self.link.follow(callee).external_path().and_then(|path| self.vocabulary.function(path)),
+            None => self.vocabulary.method(callee.text()),
+        };
+        builtin == Some(Builtin::Absolute)
+    }
+
+    /// In a guard, `abs(x) > 90` says `x > 90 || x < -90`.
+    fn magnitude_test(&mut self, operator: &str, call: Node<'w>, limit: Node<'w>) -> Value<'w> {
+        let value = call.argument(0).or(call.receiver()).map(|value| self.evaluate(value)).unwrap_or_default();
+        let limit = self.evaluate(limit);
+        let (upper, lower) =
+            (self.ordering(operator, &value, &limit), self.ordering(operator, &unary("-", limit), &value));
+        Self::combination(operator.starts_with('<'), &upper, &lower)
     }
 
     /// In a test, the call of the method that an object's class has for an operator. It only reads
@@ -140,6 +161,11 @@ impl<'w> Machine<'_, 'w> {
         let computed = match (operator, &left.plain().data, &right.plain().data) {
             ("+", ..) if is_text(left) || is_text(right) => Some(self.joined(&[left.clone(), right.clone()], "")),
             ("%", Data::Text(_), _) => Some(self.formatted(left, &as_list(right))),
+            ("|", Data::Object(record), Data::Object(_))
+                if record.nature == Nature::Record && record.class.is_none() =>
+            {
+                Some(self.merge(false, &[left.clone(), right.clone()], &super::Arguments::default()))
+            }
             ("+", Data::List(_), _) => Some(self.concatenated(&[left.clone(), right.clone()])),
             ("<<", Data::List(_), _) => Some(self.push(left, std::slice::from_ref(right))),
             ("*", Data::Text(_) | Data::List(_), _) => Some(self.repeated(left, right)),

@@ -11,22 +11,24 @@ pub struct Term {
     pub(crate) parameter: usize,
     pub(crate) fields: Vec<String>,
     pub(crate) length: bool,
+    /// It was put in upper or lower case.
+    pub(crate) ignores_case: bool,
 }
 
 impl Term {
     const MOST_IN_ONE_VALUE: usize = 6;
 
     pub(crate) fn parameter(parameter: usize) -> Term {
-        Term { parameter, fields: Vec::new(), length: false }
+        Term { parameter, fields: Vec::new(), length: false, ignores_case: false }
     }
 
     pub(crate) fn field(&self, name: &str) -> Term {
         Term { fields: self.fields.iter().cloned().chain([name.to_owned()]).collect(), ..self.clone() }
     }
 
-    /// The input itself, where this is its length.
+    /// The input itself, where this is its length or its text in one case.
     pub(crate) fn whole(&self) -> Term {
-        Term { length: false, ..self.clone() }
+        Term { length: false, ignores_case: false, ..self.clone() }
     }
 
     pub(super) fn add_to(&self, terms: &mut Vec<Term>) {
@@ -40,6 +42,14 @@ impl Term {
     pub(crate) fn value_in<'a>(&self, arguments: &[&'a Observed]) -> &'a Observed {
         let argument = arguments.get(self.parameter).copied().unwrap_or(&Observed::Unknown);
         self.fields.iter().fold(argument, |value, field| value.field(field))
+    }
+
+    /// Whether a call's value is this member of an enumeration; `None` if it may be.
+    pub(crate) fn is_member(&self, member: &Observed, value: &Observed) -> Option<bool> {
+        match member.whole_text().zip(value.whole_text()).filter(|_| self.ignores_case) {
+            Some((member, value)) => Some(member.to_lowercase() == value.to_lowercase()),
+            None => member.equals(value),
+        }
     }
 
     pub(crate) fn measure(&self, value: &Observed) -> Option<f64> {
@@ -186,7 +196,7 @@ impl Test {
         match self {
             Test::Compare(comparison) => value.number().map(|number| comparison.holds(number)),
             Test::OneOf(members) => {
-                let outcomes = || members.iter().map(|member| member.equals(value));
+                let outcomes = || members.iter().map(|member| term.is_member(member, value));
                 outcomes()
                     .find(|outcome| *outcome == Some(true))
                     .or_else(|| outcomes().find(Option::is_none))
@@ -194,7 +204,7 @@ impl Test {
             }
             Test::Null => (*value != Observed::Unknown).then(|| value.is_null()),
             Test::Truthy(falsy) => value.truth(*falsy),
-            Test::Matches(pattern) => matches(pattern, value.whole_text()?),
+            Test::Matches(pattern) => matches(pattern, value.whole_text().filter(|_| !term.ignores_case)?),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Calls into production code. A test records them; a contract follows its validation helpers.
 
 use super::machine::{Mode, Purpose};
-use super::value::{Closure, Origins};
+use super::value::{Closure, Origins, Signal};
 use super::{Arguments, Data, Machine, Nature, Observed, Term, Value};
-use crate::ir::{Node, Role};
+use crate::ir::{Kind, Node, Role};
 use crate::limits;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +60,10 @@ impl<'w> Machine<'_, 'w> {
         {
             return response;
         }
-        let passed = self.passed(function, &arguments);
+        let mut passed = self.passed(function, &arguments);
+        if let Some(this) = closure.this.as_ref().filter(|_| self.validated_receiver(function).is_some()) {
+            passed.push(self.as_passed(this, None));
+        }
         let origin = self.record(Callee::Definition(function), passed, closure.this.as_ref());
         if self.mode == Mode::Contract {
             if let Some(result) = self.follow_helper(closure, &arguments) {
@@ -71,8 +74,27 @@ impl<'w> Machine<'_, 'w> {
             self.run_callbacks(&arguments, &source, node);
             return self.typed_result(function, source.without_signal());
         }
+        self.note_setter(closure, &arguments);
         let result = self.result_of(closure);
         self.finish_call(origin, closure.this.as_ref(), &arguments, result, Some(function), node)
+    }
+
+    /// A method that only stores its argument shows what a field of its object now holds.
+    fn note_setter(&mut self, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Option<()> {
+        let (mut statements, this) = (closure.function.statements(), closure.this.as_ref()?);
+        let only = statements
+            .next()
+            .filter(|only| only.is(Kind::Assign) && only.text().is_empty() && statements.next().is_none())?;
+        let (target, [value]) = (only.child(Role::Target)?, &arguments.positional[..]) else { return None };
+        let is_argument =
+            only.child(Role::Value)?.binding() == closure.function.child(Role::Parameter)?.child(Role::Target);
+        if is_argument
+            && target.child(Role::Object)?.is_receiver()
+            && matches!(&this.data, Data::Object(object) if object.nature == Nature::Instance)
+        {
+            self.write_field(this, Value::text(target.text()), value.clone());
+        }
+        Some(())
     }
 
     /// Ties the result, the receiver and the arguments to the call, and runs its callbacks.
@@ -85,7 +107,9 @@ impl<'w> Machine<'_, 'w> {
         function: Option<Node<'w>>,
         node: Node<'w>,
     ) -> Value<'w> {
-        let changes_receiver = node.role() == Role::Statement || arguments.values().next().is_some();
+        let name = function.and_then(Node::name).unwrap_or_default();
+        let asks_if_failed = matches!(super::failures::signal_of_name(name), Signal::Error | Signal::Failed(_));
+        let changes_receiver = node.role() == Role::Statement && !asks_if_failed || arguments.values().next().is_some();
         receiver.filter(|_| changes_receiver).into_iter().for_each(|receiver| self.touch(receiver, &origin, true));
         arguments.values().for_each(|argument| self.touch(argument, &origin, false));
         result.origins = origin;
@@ -93,11 +117,11 @@ impl<'w> Machine<'_, 'w> {
             // A reader shows the effect of the last call that changed its object.
             let effect = receiver.address().and_then(|address| self.touched.get(&address));
             effect.into_iter().for_each(|(_, origins, _)| result.origins.add(origins));
-            result = self.read_from(
-                &Value { signal: receiver.signal, ..Value::unknown() },
-                function.and_then(Node::name).unwrap_or_default(),
-                result,
-            );
+            // Asking a result whether it failed checks the call that gave it.
+            if effect.is_none() && asks_if_failed {
+                result.origins.add(&receiver.origins);
+            }
+            result = self.read_from(&Value { signal: receiver.signal, ..Value::unknown() }, name, result);
         }
         let source = Value { origins: result.origins.clone(), ..Value::unknown() };
         self.run_callbacks(arguments, &source, node);
@@ -140,13 +164,16 @@ impl<'w> Machine<'_, 'w> {
                 Passed::Default(Observed::of(&self.constant(default, |machine| machine.evaluate(default))))
             }
             (Data::Missing, None) => Passed::Default(Observed::Missing),
-            (Data::Input(term), _) if !term.length => Passed::Input(Term::clone(term)),
-            _ => Passed::Value(
-                self.character(&value, parameter.child(Role::Type))
-                    .map_or_else(|| self.observed(&value), Observed::Character),
-            ),
+            _ => self.as_passed(&value, parameter.child(Role::Type)),
         };
         parameters.map(pass).collect()
+    }
+
+    fn as_passed(&mut self, value: &Value<'w>, wanted: Option<Node<'w>>) -> Passed {
+        match &value.data {
+            Data::Input(term) if **term == term.whole() => Passed::Input(Term::clone(term)),
+            _ => Passed::Value(self.character(value, wanted).map_or_else(|| self.observed(value), Observed::Character)),
+        }
     }
 
     /// A value that is unknown but for its class is an object of that class.

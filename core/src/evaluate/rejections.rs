@@ -19,8 +19,16 @@ pub struct Rejection<'w> {
     pub strength: Strength,
     /// An annotation, schema or doc tag states it, and no statement.
     pub is_declared: bool,
+    /// It adds to a collection of errors, and the function goes on.
+    pub is_collected: bool,
     /// The validation helper that it stands in.
     pub helper: Option<Node<'w>>,
+}
+
+impl Rejection<'_> {
+    pub(super) fn is_understood(&self) -> bool {
+        self.conditions.last().is_some_and(Predicate::has_check)
+    }
 }
 
 /// All that reading one function finds.
@@ -41,6 +49,8 @@ pub struct Reading<'w> {
 
     /// Errors that helpers returned. Each counts once the entry point passes it on.
     pub(super) pending: Vec<Rejection<'w>>,
+    /// What was thrown in the open `try` statements. It counts once their handlers reject.
+    pub(super) caught: Vec<Rejection<'w>>,
     pub(super) inputs_used: Vec<Value<'w>>,
 }
 
@@ -62,6 +72,14 @@ impl<'w> Machine<'_, 'w> {
             let this = owner.map(|owner| {
                 if definition.has(Flags::STATIC) { Data::Class(owner).into() } else { Value::instance(owner) }
             });
+            let this =
+                match machine.validated_receiver(definition) {
+                    Some(receiver) => Some(machine.typed_input(
+                        Term::parameter(definition.all(Role::Parameter).count()),
+                        receiver.child(Role::Type),
+                    )),
+                    None => this,
+                };
             let closure = Closure { function: definition, frame: None, this, bound: Arguments::default() };
             machine.read_documentation(definition);
             machine.run_with(&closure, Purpose::Entry, None, |machine| {
@@ -87,6 +105,14 @@ impl<'w> Machine<'_, 'w> {
         function.all(Role::Type).position(|declared| self.type_kind(declared) == Some(TypeKind::Error))
     }
 
+    /// A lookup that raises for a missing key is a membership guard where a `try` expects that.
+    pub(super) fn look_up_strictly(&mut self, table: &Value<'w>, key: &Value<'w>, node: Node<'w>) {
+        if self.habits.lookups_raise && !self.tries.is_empty() && matches!(key.data, Data::Input(_)) {
+            let is_there = self.membership(table, key);
+            self.require(&is_there, node);
+        }
+    }
+
     /// Records a rejection on the current path, such as a 4xx response or a non-zero exit.
     pub fn reject(&mut self, node: Node<'w>) {
         self.reject_as(node, Strength::Enforced, &Origins::default());
@@ -103,18 +129,31 @@ impl<'w> Machine<'_, 'w> {
     /// Rejects unless `truth` holds.
     pub fn require(&mut self, truth: &Value<'w>, node: Node<'w>) {
         let rejects = |machine: &mut Self| {
-            if machine.tries.is_empty() {
-                machine.reject(node);
-            }
+            let first = machine.reading.rejections.len();
+            machine.reject(node);
+            machine.hold_if_caught(first);
             Value::unknown()
         };
         self.maybe(&Self::negation(truth), node, rejects);
     }
 
     pub(super) fn reject_thrown(&mut self, error: &Value<'w>, node: Node<'w>) {
-        // What a `try` catches is no rejection; what its handler throws is.
-        if self.tries.is_empty() {
-            self.reject_as(node, Strength::Enforced, &error.origins);
+        let is_named = |written: Node<'w>| {
+            matches!(written.kind(), Kind::Name | Kind::Member) && !written.text().starts_with(char::is_uppercase)
+        };
+        let is_unread = !error.is_known() && !is_error_value(self.link, error);
+        // An error that other code made or stored is only passed up.
+        let is_passed_up = is_unread && node.child(Role::Value).is_some_and(is_named);
+        let first = self.reading.rejections.len();
+        self.reject_as(node, if is_passed_up { Strength::PassedUp } else { Strength::Enforced }, &error.origins);
+        self.hold_if_caught(first);
+    }
+
+    /// What a `try` catches is no rejection unless its handler then rejects.
+    pub(super) fn hold_if_caught(&mut self, first_rejection: usize) {
+        if !self.tries.is_empty() {
+            let thrown = self.reading.rejections.split_off(first_rejection);
+            self.reading.caught.extend(thrown.into_iter().filter(Rejection::is_understood));
         }
     }
 
@@ -162,6 +201,7 @@ impl<'w> Machine<'_, 'w> {
             raised: node,
             strength,
             is_declared: false,
+            is_collected: false,
             helper,
         };
         let adds_nothing = only_passes_up && !passed_on.is_empty()

@@ -53,7 +53,10 @@ impl<'w> Machine<'_, 'w> {
         let (value, refuses) =
             if self.mode == Mode::Contract { self.examine_result(value, node) } else { (value, false) };
         let Some(activation) = self.stack.last_mut() else { return };
-        let conditions = self.path.get(activation.path_start..).unwrap_or_default();
+        // Earlier conditions mostly repeat that no earlier result was returned, and a generated switch has thousands.
+        const INNERMOST: usize = 16;
+        let conditions =
+            self.path.get(activation.path_start.max(self.path.len().saturating_sub(INNERMOST))..).unwrap_or_default();
         activation.results.push((conditions.iter().map(|assumption| assumption.condition.clone()).collect(), value));
         self.flow = if refuses { Flow::Refuse } else { Flow::Return };
     }
@@ -112,6 +115,7 @@ impl<'w> Machine<'_, 'w> {
     fn try_statement(&mut self, node: Node<'w>) -> Value<'w> {
         let catches: Vec<_> = node.all(Role::Element).filter(|child| child.is(Kind::Catch)).collect();
         let (first_call, path_length, first_use) = (self.calls.len(), self.path.len(), self.reading.inputs_used.len());
+        let first_caught = self.reading.caught.len();
         self.tries.extend((!catches.is_empty()).then_some((first_call, path_length)));
         node.all(Role::Initial).for_each(|resource| drop(self.evaluate(resource)));
         let mut value = self.evaluate_child(node, Role::Body);
@@ -127,7 +131,20 @@ impl<'w> Machine<'_, 'w> {
                     .filter(|_| body_flow == Flow::Next)
                     .map_or(value.clone(), |other| machine.evaluate(other))
             };
-            value = self.fork(&failed, node, |machine| machine.handlers(&catches, &error), on_success);
+            let caught = self.reading.caught.split_off(first_caught);
+            let on_failure = |machine: &mut Self| {
+                let first = machine.reading.rejections.len();
+                let value = machine.handlers(&catches, &error);
+                // Handlers that reject, and that swallow nothing, pass on what the body's guards threw.
+                let rejects = machine.reading.rejections.len() > first;
+                let swallows =
+                    catches.iter().any(|catch| catch.statements().next().is_none_or(|first| first.is(Kind::Jump)));
+                if rejects && !swallows {
+                    machine.reading.rejections.extend(caught);
+                }
+                value
+            };
+            value = self.fork(&failed, node, on_failure, on_success);
         }
         let flow = std::mem::take(&mut self.flow);
         self.evaluate_child(node, Role::Finally);

@@ -1,8 +1,10 @@
 //! Strings, and conversions to and from them.
 
+use std::rc::Rc;
+
 use super::comparisons::{check, decided};
 use super::value::Signal;
-use super::{Builtin, Data, HOLE, Machine, Test, TypeKind, Value};
+use super::{Builtin, Data, HOLE, Machine, Term, Test, TypeKind, Value};
 use crate::ir::Node;
 use crate::limits;
 
@@ -21,7 +23,7 @@ impl<'w> Machine<'_, 'w> {
             {
                 first.clone()
             }
-            Builtin::UpperCase | Builtin::LowerCase if is_input => return None,
+            Builtin::UpperCase | Builtin::LowerCase if is_input => first.ignoring_case(),
             Builtin::StartsWith => self.text_test(first, operands.get(1)?, ("^", "")),
             Builtin::EndsWith => self.text_test(first, operands.get(1)?, ("", "$")),
             Builtin::Matches => {
@@ -139,6 +141,14 @@ impl<'w> Machine<'_, 'w> {
                 if text.signal == Signal::Error { Signal::Failed(true) } else { Signal::None },
             ),
         }
+    }
+}
+
+impl<'w> Value<'w> {
+    /// An input as a guard sees it that does not tell upper from lower case.
+    pub fn ignoring_case(&self) -> Value<'w> {
+        let Data::Input(term) = &self.data else { return self.clone() };
+        Value { data: Data::Input(Rc::new(Term { ignores_case: true, ..Term::clone(term) })), ..self.clone() }
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Habits {
     pub spreads_results: bool,
     /// A character literal is a number, its code, wherever a number is wanted.
     pub characters_are_numbers: bool,
+    /// Indexing a record with a key that it lacks raises, and so does calling an enumeration with no member's value.
+    pub lookups_raise: bool,
 }
 
 /// What a declared type says of its values.

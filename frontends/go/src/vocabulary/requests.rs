@@ -13,6 +13,8 @@ const READERS: &[&str] = &["NewReader", "NewBuffer", "NewBufferString", "NopClos
 
 /// The field under which a recorder keeps its response. No Go field can be spelt so.
 const RESPONSE: &str = "the response";
+/// The field under which a buffer keeps what was encoded into it.
+const ENCODED: &str = "the encoded value";
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let given = call.arguments.positional.as_slice();
@@ -42,6 +44,10 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             };
             let error = Value::derived([value]).as_error();
             Value::list(vec![Value::from(Data::Library(Rc::new(library))).traced_to(value), error])
+        }
+        ("encoding/json.NewEncoder().Encode", _, [value]) => {
+            machine.set_field(call.receiver?.library()?.argument(0)?, ENCODED, value.clone());
+            return None;
         }
         (_, "ServeHTTP", [_, _]) if matches!(call.receiver?.data, Data::Function(_)) => {
             machine.call(call.receiver?, call.arguments.clone(), call.node)
@@ -96,6 +102,7 @@ fn content<'w>(machine: &Machine<'_, 'w>, body: Value<'w>) -> Value<'w> {
     let inner =
         |value: &Value<'w>| value.library().filter(|library| READERS.contains(&library.name()))?.argument(0).cloned();
     let value = std::iter::successors(Some(body), inner).last().unwrap_or_default();
+    let value = value.field(ENCODED).unwrap_or(value);
     let is_whole = matches!(&value.data, Data::Object(object) if !object.open.get());
     match machine.class_of(&value).filter(|class| is_whole && class.tag() == "struct") {
         Some(class) => {

@@ -12,6 +12,7 @@ const FUNCTIONS: &[(Builtin, &[&str])] = &[
     (Builtin::Appended, &["append"]),
     (Builtin::Minimum, &["min", "math.Min"]),
     (Builtin::Maximum, &["max", "math.Max"]),
+    (Builtin::Absolute, &["math.Abs"]),
     (Builtin::Caught, &["recover"]),
     (Builtin::ToInteger, &[
         "int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32", "uint64", "byte", "time.Duration",
@@ -66,6 +67,10 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         ("string", [other]) => Some(Value::derived([other])),
         ("make", [_, sizes @ ..]) => made(machine, call.node.argument(0)?, sizes.first(), call.node),
         ("new", [value]) => Some(allocated(machine, call.node.argument(0)?, value)),
+        ("github.com/google/go-cmp/cmp.Diff", [first, second, ..]) => {
+            let same = machine.builtin(Builtin::Equals, Some(first), &Arguments::of([second.clone()]), call.node);
+            Some(Machine::negation(&same)).filter(Value::tells_of_failure)
+        }
         ("math.NaN", []) => Some(Data::Float(f64::NAN).into()),
         ("math.Inf", [sign]) => Some(Data::Float(f64::INFINITY.copysign(sign.number()?)).into()),
         ("regexp.MustCompile().MatchString" | "regexp.MustCompile().Match", [text]) => {

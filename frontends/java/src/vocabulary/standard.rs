@@ -21,6 +21,7 @@ const FUNCTIONS: &[(&str, &str, &str, Builtin)] = &[
     ("java.lang", "String", "format", Format),
     ("java.lang", "Math Integer Long", "min", Minimum),
     ("java.lang", "Math Integer Long", "max", Maximum),
+    ("java.lang", "Math", "abs", Absolute),
     ("java.lang", "Math", "toIntExact", Same),
     ("java.lang", "System", "exit", Exit),
     ("java.lang.reflect", "Array", "getLength", Length),

@@ -37,6 +37,11 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     }
     match call.path {
         "Array" => array(call),
+        // An executor runs at once, so its guards hold for the call's own values.
+        "Promise" if machine.is_reading_contract() => {
+            machine.call(call.argument(0)?, Arguments::of([Value::unknown(), Value::unknown()]), call.node);
+            Some(Value::unknown())
+        }
         "Array.from" => array_from(machine, call),
         "JSON.stringify" => {
             Some(Value::text(&to_json(call.argument(0)?, 0)?.to_string())).filter(|_| call.argument(1).is_none())

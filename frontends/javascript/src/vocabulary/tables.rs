@@ -13,6 +13,8 @@ const FUNCTIONS: &[(&[&str], Builtin)] = &[
     (&["isNaN", "Number.isNaN"], IsNotANumber),
     (&["Math.min"], Minimum),
     (&["Math.max"], Maximum),
+    (&["Math.abs"], Absolute),
+    (&["neverthrow.err", "neverthrow.errAsync"], NewError),
     (&["Math.random", "Date.now", "performance.now"], Unknown),
     (&["Object.is"], Equals),
     (&["Object.keys"], Keys),

@@ -176,9 +176,11 @@ fn constrain_by_type<'w>(machine: &mut Machine<'_, 'w>, decorator: Node<'w>, inp
         Some("Path") if is_set("exists") => [Some(Constraint::Other), None],
         _ => [None, None],
     };
+    let ignores_case = written.keyword("case_sensitive").is_some_and(|value| is_boolean(value, false));
+    let checked = if ignores_case { input.ignoring_case() } else { input.clone() };
     constraints
         .into_iter()
         .flatten()
-        .for_each(|constraint| machine.constrain(&input, constraint, written, Strength::Enforced));
+        .for_each(|constraint| machine.constrain(&checked, constraint, written, Strength::Enforced));
     input
 }

@@ -27,7 +27,7 @@ pub(crate) struct Libraries;
 
 impl Vocabulary for Libraries {
     fn habits(&self) -> Habits {
-        Habits { falsy: Falsy::ZeroAndAllEmpty, ..Habits::default() }
+        Habits { falsy: Falsy::ZeroAndAllEmpty, lookups_raise: true, ..Habits::default() }
     }
 
     fn words(&self) -> &'static Words {

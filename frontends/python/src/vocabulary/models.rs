@@ -156,7 +156,8 @@ fn constrain_by_marker<'w>(machine: &mut Machine<'_, 'w>, marker: Node<'w>, inpu
     for (keyword, written) in by_position.iter().copied().zip(marker.positional()).chain(by_keyword) {
         let value = machine.evaluate(written);
         if let Some(constraint) = limit(keyword, value.clone()).filter(|_| !value.is_null()) {
-            machine.constrain(input, constraint, written, strength);
+            let stated = written.parent().filter(|entry| entry.is(Kind::Entry)).unwrap_or(marker);
+            machine.constrain(input, constraint, stated, strength);
         }
     }
 }

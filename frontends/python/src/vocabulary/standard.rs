@@ -35,8 +35,10 @@ pub(super) fn function(path: &str) -> Option<Builtin> {
         "print" | "warnings.warn" => Builtin::Ignored,
         "object" | "io.StringIO" | "io.BytesIO" | "contextlib.nullcontext" | "logging.getLogger" => Builtin::Opaque,
         "open" | "input" | "json.load" | "os.getenv" | "os.urandom" | "time.time" | "uuid.uuid4" => Builtin::Unknown,
-        "repr" | "abs" | "round" | "sum" | "bool" | "any" | "all" | "next" | "hash" | "type" | "hasattr"
-        | "callable" => Builtin::Computed,
+        "abs" | "math.fabs" => Builtin::Absolute,
+        "repr" | "round" | "sum" | "bool" | "any" | "all" | "next" | "hash" | "type" | "hasattr" | "callable" => {
+            Builtin::Computed
+        }
         _ if path.starts_with("random.") || path.starts_with("secrets.") => Builtin::Unknown,
         _ if path.starts_with("unittest.mock.") || path.starts_with("fixture.mocker.") => Builtin::Opaque,
         _ => return None,
@@ -108,6 +110,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             let parts = Arguments::of(machine.elements(first?)?);
             Some(machine.builtin(Builtin::Concatenate, None, &parts, call.node))
         }
+        "dataclasses.replace" | "copy.replace" if machine.is_running_test() => replaced(machine, call, first?),
         "datetime.timedelta" => duration(call.arguments),
         "itertools.product" if call.arguments.keywords.is_empty() => {
             Some(machine.builtin(Builtin::Product, None, call.arguments, call.node))
@@ -230,4 +233,14 @@ pub(super) fn of_enumerator<'w>(object: &Value<'w>, name: &str) -> Option<Value<
         (Data::Enumerator(member), "name") => Some(Value::text(member.0.text())),
         _ => None,
     }
+}
+
+/// A copy with some fields replaced goes through the constructor again.
+fn replaced<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>, model: &Value<'w>) -> Option<Value<'w>> {
+    let class = Data::Class(machine.class_of(model)?).into();
+    let kept = model.fields().into_iter().filter(|(name, _)| call.arguments.keyword(name).is_none());
+    let keywords =
+        kept.map(|(name, value)| (name.into(), value)).chain(call.arguments.keywords.iter().cloned()).collect();
+    let open = call.arguments.open || !matches!(&model.data, Data::Object(object) if !object.open.get());
+    Some(machine.call(&class, Arguments { keywords, open, ..Arguments::default() }, call.node))
 }

@@ -98,6 +98,7 @@ fn in_handler<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> 
         "not_found" => machine.reject_and_stop(call.node),
         "status" | "head" if is_failure(status) => machine.reject(call.node),
         "render" if is_failure(call.arguments.keyword("status")) => machine.reject(call.node),
+        _ if is_bare(call) => return super::sinatra::call_helper(machine, call),
         _ => return None,
     }
     Some(Value::unknown())

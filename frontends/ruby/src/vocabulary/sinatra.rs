@@ -1,6 +1,6 @@
 //! The routes of Sinatra applications.
 
-use testaudit_core::evaluate::{Endpoint, EndpointKind};
+use testaudit_core::evaluate::{Endpoint, EndpointKind, LibraryCall, Machine, Value};
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
 
@@ -28,4 +28,15 @@ fn route<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Endpoint> {
     let path = prefixes.fold(own_path.to_owned(), |path, prefix| format!("{prefix}{path}"));
     let kind = EndpointKind::Route { method: verb.to_uppercase(), path };
     Some(Endpoint { kind, declaration: call.id(), nodes: vec![handler.id()] })
+}
+
+/// Runs a method that a `helpers` block of the same file defines, as a part of the handler.
+pub(super) fn call_helper<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let blocks =
+        call.node.module().root().subtree().filter(|node| node.is(Kind::Call) && node.name() == Some("helpers"));
+    let mut definitions = blocks.filter_map(|helpers| helpers.child(Role::Block)).flat_map(Node::statements);
+    let helper =
+        definitions.find(|definition| definition.is(Kind::Function) && definition.name() == Some(call.name))?;
+    let helper = machine.function_value(helper, Some(machine.this()));
+    Some(machine.run_handler(&helper, call.arguments.positional.clone()))
 }

@@ -50,6 +50,7 @@ pub(super) fn method(name: &str) -> Option<Builtin> {
         "positive?" => Builtin::IsPositive,
         "negative?" => Builtin::IsNegative,
         "zero?" => Builtin::IsZero,
+        "abs" => Builtin::Absolute,
         "nan?" => Builtin::IsNotANumber,
         "eql?" | "equal?" => Builtin::Equals,
         "between?" => Builtin::Between,
