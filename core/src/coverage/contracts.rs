@@ -84,6 +84,8 @@ pub(super) struct Summary {
     pub enumerations: Vec<(Term, Vec<Observed>, Place)>,
     pub documented_ranges: Vec<(Term, f64, f64, Place)>,
     pub calls: Vec<(Called, Vec<Passed>)>,
+    /// For a route or command, the functions that serve it.
+    pub handlers: Vec<Target>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -301,6 +303,7 @@ impl<'w> Writer<'_, 'w> {
             inputs: reading.inputs,
             defaults: reading.defaults,
             substitutes: reading.substitutes,
+            handlers: reading.handlers.into_iter().map(|handler| self.targets.of(handler)).collect(),
             guards,
             enumerations: reading
                 .enumerations

@@ -118,12 +118,30 @@ impl<'a> Subject<'_, 'a> {
             || self.is_invariant(guard)
             || helper.is_some_and(|helper| self.is_tested_elsewhere(helper))
             || self.domain.inputs.iter().any(is_ruled_out)
+            || self.has_a_tested_handler()
     }
 
     /// An assertion that names no input states what the code itself guarantees.
     fn is_invariant(&self, guard: &Guard) -> bool {
         let mut causes = self.domain.causes.iter().filter(|cause| std::ptr::eq(cause.guard, guard));
         guard.is_assertion && !causes.any(|cause| self.domain.inputs.iter().any(|input| cause.is_plainly_about(input)))
+    }
+
+    /// Tests may check the failures of a route or command by calling its handler.
+    fn has_a_tested_handler(&self) -> bool {
+        let targets = self.program.functions[self.function].targets;
+        let mut handlers = self
+            .domain
+            .summary
+            .handlers
+            .iter()
+            .filter(|_| self.is_endpoint())
+            .filter_map(|handler| self.program.find(targets, *handler));
+        handlers.any(|handler| {
+            self.all_uses.of[handler]
+                .iter()
+                .any(|call| call.route == Route::Direct && call.polarity() > Some(Polarity::Positive))
+        })
     }
 
     fn is_tested_elsewhere(&self, helper: usize) -> bool {

@@ -181,6 +181,7 @@ impl<'w> Machine<'_, 'w> {
             (Check::Equal | Check::Identical, Some(expected)) => self.equal_or_matching(subject, expected),
             (Check::Null, _) => self.is_null(subject),
             (Check::True | Check::Truthy, _) => self.truth(subject),
+            (Check::Other, None) if subject.tells_of_failure() => self.truth(subject),
             (Check::False, _) => Self::negation(&self.truth(subject)),
             (Check::Empty, _) if subject.signal == Signal::Error => failure(false),
             (Check::NotANumber, _) => failure(true),

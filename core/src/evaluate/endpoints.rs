@@ -203,6 +203,8 @@ impl<'w> Machine<'_, 'w> {
             .filter(|this| !matches!(this.data, Data::Class(_)))
             .or_else(|| owner.map(Value::instance));
         let closure = Closure { function: closure.function, frame: closure.frame, this, bound: Arguments::default() };
+        self.reading.handlers.push(closure.function);
+        self.record_possible_call(closure.function);
         let parameters = closure.function.all(Role::Parameter);
         let value = self.run_with(&closure, Purpose::Handler, None, |machine| {
             parameters.zip(arguments).for_each(|(parameter, value)| machine.assign(parameter, value))

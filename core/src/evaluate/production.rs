@@ -123,6 +123,12 @@ impl<'w> Machine<'_, 'w> {
             }
             result = self.read_from(&Value { signal: receiver.signal, ..Value::unknown() }, name, result);
         }
+        // Production code may call another of its functions that it is given, and hand on its failure.
+        for argument in arguments.values() {
+            if let Data::Function(given) = &argument.data {
+                self.record_possible_call(given.function);
+            }
+        }
         let source = Value { origins: result.origins.clone(), ..Value::unknown() };
         self.run_callbacks(arguments, &source, node);
         match function {

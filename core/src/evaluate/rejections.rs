@@ -46,6 +46,8 @@ pub struct Reading<'w> {
     /// Values that the code itself gives to an input on some path.
     pub substitutes: Vec<(Term, Observed)>,
     pub calls: Vec<Call<'w>>,
+    /// For a route or command, the functions that serve it.
+    pub handlers: Vec<Node<'w>>,
 
     /// Errors that helpers returned. Each counts once the entry point passes it on.
     pub(super) pending: Vec<Rejection<'w>>,

@@ -37,7 +37,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         let request = call.argument(0)?.library().filter(|request| request.path.starts_with(MOCK_REQUESTS))?;
         return Some(send(machine, &request.calls()));
     }
-    if call.name == "writeValueAsString" && matches!(call.argument(0)?.data, Data::Object(_)) {
+    if lists("writeValueAsString writeValueAsBytes", call.name) && matches!(call.argument(0)?.data, Data::Object(_)) {
         return call.argument(0).cloned();
     }
     // A later link is given to the request that the chain has already sent.

@@ -16,6 +16,14 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         let method = if call.name == "del" { "delete" } else { call.name };
         return Some(machine.request(&Value::text(method), call.argument(0)?));
     }
+    let is_built_in_steps = call.node.receiver().is_some_and(|maker| maker.name() == Some("inject"));
+    if METHODS.contains(&call.name) && is_built_in_steps {
+        return Some(machine.request(&Value::text(call.name), call.argument(0)?));
+    }
+    // Hono's typed client spells the path as members, which are not followed.
+    if call.name.strip_prefix('$').is_some_and(|method| METHODS.contains(&method)) {
+        return Some(machine.request(&Value::unknown(), &Value::unknown()));
+    }
     match call.name {
         "inject" | "request" | "fetch" => whole_request(machine, call),
         _ => next_step(machine, call, call.receiver?),
@@ -52,7 +60,9 @@ fn next_step<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>, requ
         return None;
     }
     match call.name {
-        "send" | "query" => call.argument(0).into_iter().for_each(|values| machine.add_to_request(request, values)),
+        "send" | "query" | "payload" | "body" => {
+            call.argument(0).into_iter().for_each(|values| machine.add_to_request(request, values))
+        }
         "field" => {
             let field = call.argument(0)?.string().zip(call.argument(1).cloned());
             machine.add_to_request(request, &field.map_or_else(Value::unknown, |field| Value::record([field])));

@@ -69,6 +69,9 @@ const THROWING: &[&str] = &["parse", "parseAsync", "validateAsync", "validateSyn
 const REPORTING: &[&str] = &["safeParse", "safeParseAsync", "validate"];
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if let Some(schema) = json_schema(call) {
+        return Some(schema);
+    }
     let package = Some(package(call.path)).filter(|package| PACKAGES.contains(package))?;
     let throws = THROWING.contains(&call.name) || call.name == "validate" && package == "yup";
     if !throws && !REPORTING.contains(&call.name) {
@@ -85,6 +88,20 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     constrain(machine, schema, input, call.node);
     let passed = [("success", Data::Boolean(true).into()), ("data", input.clone()), ("value", input.clone())];
     Some(if throws { input.clone() } else { Value::record(passed) })
+}
+
+/// The JSON Schema that a call of TypeBox builds.
+fn json_schema<'w>(call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if !matches!(package(call.path), "@sinclair/typebox" | "typebox") {
+        return None;
+    }
+    let options = |position| call.argument(position).cloned().unwrap_or_else(|| Value::record::<&str>([]));
+    match call.name {
+        "Object" => Some(Value::record([("properties", call.argument(0)?.clone())])),
+        "Integer" | "Number" | "String" | "Optional" => Some(options(0)),
+        "Array" => Some(options(1)),
+        _ => None,
+    }
 }
 
 /// Whether the outcome of a `safeParse` is returned, or tested in a way that leaves the function.

@@ -139,7 +139,10 @@ impl<'w> Walker<'_, 'w> {
         body.context.extend(self.modifiers(call, mode));
         body.context.extend(if outer.is_group { &own } else { &scope.metadata }.consequences());
         body.context.extend((call.name() == Some("feature")).then(|| Context::Integration("feature".to_owned())));
-        if let Some(described) = call.argument(0).filter(|first| !is_title(*first)) {
+        let subject = call.argument(0).filter(|first| !is_title(*first));
+        if let Some(title) = subject.filter(|first| body.described.is_some() && is_likely_text(call, *first)) {
+            body.context.push(Context::Modifier(title));
+        } else if let Some(described) = subject {
             body.described = Some(described);
             body.mixed_in.push(Context::Provider(value_provider("described_class", described)));
             let is_class = || self.link.follow(described).class().is_none_or(|class| class.tag() != "module");
@@ -225,4 +228,11 @@ fn uses_subject(group: Node<'_>) -> bool {
 fn is_title(argument: Node<'_>) -> bool {
     let starts_as_text = || argument.text() == "+" && argument.child(Role::Operand).is_some_and(is_title);
     matches!(argument.kind(), Kind::Text | Kind::Template) || argument.is(Kind::Operator) && starts_as_text()
+}
+
+/// Whether an argument that is no literal title still gives one, as in `context description do`.
+fn is_likely_text(group: Node<'_>, argument: Node<'_>) -> bool {
+    let is_variable =
+        matches!(argument.kind(), Kind::Name | Kind::Index | Kind::Call) && !crate::is_constant(argument.text());
+    matches!(argument.name(), Some("inspect" | "to_s" | "name")) || is_variable && group.name() == Some("context")
 }

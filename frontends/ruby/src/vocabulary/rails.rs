@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use testaudit_core::evaluate::{Data, Endpoint, EndpointKind, HOLE, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node};
+use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
 
 use super::routes::{self, Route};
+use super::words;
 use crate::resolve::{camel_case, class_named};
 
 /// Each optional part of a path doubles its spellings.
@@ -31,6 +32,26 @@ pub(super) fn endpoints(link: &Link<'_>, project: &str) -> Vec<Endpoint> {
         Endpoint { kind, declaration: route.declaration, nodes: handler.into_iter().flatten().collect() }
     };
     routes(link, project).iter().map(endpoint).collect()
+}
+
+/// The controller's own `before_action` methods for an action. One that reads no value of the request,
+/// such as a login check, is not this route's contract.
+pub(super) fn filters<'w>(link: &Link<'w>, controller: Node<'w>, action: Node<'w>) -> Vec<Node<'w>> {
+    let lists = |call: Node<'w>, keyword| {
+        call.keyword(keyword).map(|actions| words(actions).any(|listed| Some(listed) == action.name()))
+    };
+    let is_conditional = |call: Node<'w>| call.keyword("if").or(call.keyword("unless")).is_some();
+    let applies = |call: &Node<'w>| {
+        call.name() == Some("before_action")
+            && !is_conditional(*call)
+            && lists(*call, "only") != Some(false)
+            && lists(*call, "except") != Some(true)
+    };
+    let names = controller.all(Role::Member).filter(applies).flat_map(Node::positional).flat_map(words);
+    names
+        .filter_map(|name| link.class_member(controller, name))
+        .filter(|method| method.subtree().any(|node| node.text() == "params"))
+        .collect()
 }
 
 /// Sends a request to the first route that takes it. A controller's spec names an action and no URL.

@@ -76,8 +76,13 @@ pub(super) fn enter(machine: &mut Machine<'_, '_>, endpoint: &Endpoint) {
     let EndpointKind::Route { path, .. } = &endpoint.kind else { return };
     let mut nodes = endpoint.nodes.iter().filter_map(|&id| machine.link().node(id));
     let Some(handler) = nodes.next() else { return };
-    let this = nodes.next().or_else(|| handler.enclosing(Kind::Class)).map(Value::instance);
+    let controller = nodes.next();
+    let this = controller.or_else(|| handler.enclosing(Kind::Class)).map(Value::instance);
     machine.remember(HANDLING, Value::unknown());
+    for filter in controller.map(|controller| rails::filters(machine.link(), controller, handler)).unwrap_or_default() {
+        let filter = machine.function_value(filter, this.clone());
+        machine.run_handler(&filter, Vec::new());
+    }
     let names =
         path.split('/').filter_map(|segment| segment.strip_prefix(':')).take(handler.all(Role::Parameter).count());
     let arguments = names.map(|name| machine.input(name.trim_end_matches('?'))).collect();
@@ -113,6 +118,11 @@ fn strong_parameters<'w>(
         "require" | "dig" => {
             let names: Vec<_> = call.arguments.positional.iter().map(Value::string).collect::<Option<_>>()?;
             Some(names.into_iter().fold(parameters.clone(), |outer, name| machine.input_field(&outer, name)))
+        }
+        "fetch" => {
+            let input = machine.input_field(parameters, call.argument(0)?.string()?);
+            call.argument(1).into_iter().for_each(|default| machine.declare_default(&input, default));
+            Some(input)
         }
         "permit" | "permit!" | "slice" => {
             for name in call.arguments.positional.iter().filter_map(Value::string) {

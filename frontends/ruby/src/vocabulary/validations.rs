@@ -54,6 +54,16 @@ pub(super) fn constrain_attributes<'w>(machine: &mut Machine<'_, 'w>, class: Nod
     for &call in &declared {
         for attribute in attributes(call) {
             let input = machine.input_field(model, attribute);
+            let default = declared
+                .iter()
+                .filter(|other| {
+                    other.name() == Some("attribute") && other.argument(0).and_then(Node::string) == Some(attribute)
+                })
+                .find_map(|other| other.keyword("default"));
+            if let Some(default) = default {
+                let default = machine.evaluate(default);
+                machine.declare_default(&input, &default);
+            }
             // Where production code builds a model from values of its own, no caller can break a rule.
             if input.depends_on_input() {
                 constrain(machine, call, &input, source(machine.link(), class, &declared, attribute));
