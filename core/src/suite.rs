@@ -101,6 +101,8 @@ pub enum Context<'w> {
     /// A variable whose object is put back as it was between tests, as a cleared mock is. It is no
     /// part of what is compared.
     Renewed(Node<'w>),
+    /// The last stub that an earlier test leaves in force. Tests under different ones are `review` at most.
+    LeftBehind(Node<'w>),
     /// Fields of `this` outlive the test, as with one instance a class.
     SharedReceiver,
     /// The runner fills every parameter by its name, also one that no provider here has, such as a

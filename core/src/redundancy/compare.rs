@@ -169,6 +169,8 @@ fn profile<'w>(run: &TestRun<'w>, body: &Body<'_, '_, 'w>, vocabulary: &titles::
         title: vocabulary.title(&run.title, body),
         shared_state: body.hazards.shared_state.as_deref().map(Box::from),
         reads_title: body.hazards.reads_title.as_deref().map(Box::from),
+        left_behind: (body.setting.left_behind(body.function))
+            .map(|change| format!("{}:{}", change.path(), change.line()).into()),
         is_relied_on: is_relied_on(run, body),
         holds_tests,
     }

@@ -105,7 +105,7 @@ impl<'w> Builder<'_, '_, 'w> {
             Context::Integration(mark) => drop(self.count("integration").text(mark)),
             Context::SharedReceiver => drop(self.count("one receiver")),
             Context::Concurrent => drop(self.count("concurrent")),
-            Context::ParametersByName | Context::Neighbours(_) | Context::Renewed(_) => {}
+            Context::ParametersByName | Context::Neighbours(_) | Context::Renewed(_) | Context::LeftBehind(_) => {}
             Context::SharedState(state) => {
                 self.count("state").text(state);
                 self.share(state.clone());

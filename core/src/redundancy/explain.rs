@@ -125,6 +125,7 @@ fn describe_context<'w>(context: &Context<'w>) -> (String, Option<Node<'w>>) {
         Context::Integration(mark) => (format!("integration test: {mark}"), None),
         Context::Concurrent => ("runs at the same time as other tests".to_owned(), None),
         &Context::Renewed(variable) => at("object that is put back between tests", variable),
+        &Context::LeftBehind(change) => at("left in force by an earlier test", change),
         Context::SharedReceiver => ("one instance serves all the tests of the class".to_owned(), None),
         Context::Neighbours(files) => (format!("{} files share their variables", files.len()), None),
         Context::ParametersByName => ("parameters are filled by name".to_owned(), None),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::outside::Access;
+use super::outside::Change;
 use super::read::{Form, Reading, Unit};
 use crate::ir::{FileId, Kind, Module, Node};
 use crate::link::Link;
@@ -25,8 +25,7 @@ pub(super) struct Library<'l, 'w> {
     units: Memo<(Node<'w>, Form), Rc<Unit<'w>>>,
     test_code: Memo<FileId, bool>,
     mentions: Memo<FileId, Arc<Mentions>>,
-    /// What the tests write to beyond their variables.
-    written: OnceCell<Vec<Access<'w>>>,
+    pub changes: OnceCell<Vec<Change<'w>>>,
     pub shared_cells: Memo<(Node<'w>, *const Table<'w>), bool>,
     pub states: Memo<Node<'w>, bool>,
     pub resets: Memo<Node<'w>, Rc<[Node<'w>]>>,
@@ -53,7 +52,7 @@ impl<'l, 'w> Library<'l, 'w> {
             units: Memo::default(),
             test_code: Memo::default(),
             mentions: Memo::default(),
-            written: OnceCell::new(),
+            changes: OnceCell::new(),
             shared_cells: Memo::default(),
             states: Memo::default(),
             resets: Memo::default(),
@@ -64,20 +63,8 @@ impl<'l, 'w> Library<'l, 'w> {
         self.units.get((code, form), || Rc::new(Reading::of(self.link, code, form).unit))
     }
 
-    /// The first thing outside the tests' variables that this test reads and some test changes.
-    pub fn changed_outside(&self, test: Node<'w>) -> Option<String> {
-        let is_tracked = |definition: Node<'w>| definition.is(Kind::Name) && self.is_test_code(definition);
-        let accesses = |test| Access::all_in(self.link, test, is_tracked);
-        let lasting_writes = |&test: &Node<'w>| {
-            let all: Vec<_> = accesses(test).collect();
-            all.iter().filter(|access| access.writes && !access.is_undone(&all)).cloned().collect::<Vec<_>>()
-        };
-        let written = self.written.get_or_init(|| self.tests.iter().flat_map(lasting_writes).collect());
-        if written.is_empty() {
-            return None;
-        }
-        let changed = accesses(test).find(|access| access.reads && written.iter().any(|write| write.overlaps(access)));
-        changed.map(|access| access.description())
+    pub fn tests(&self) -> impl Iterator<Item = Node<'w>> {
+        self.tests.iter().copied()
     }
 
     pub fn is_test(&self, function: Node<'w>) -> bool {

@@ -85,6 +85,8 @@ struct Profile {
     title: titles::Title,
     shared_state: Option<Box<str>>,
     reads_title: Option<Box<str>>,
+    /// Where an earlier test makes the last change that is still in force, as `file:line`.
+    left_behind: Option<Box<str>>,
     /// Deleting it would do more than remove a test: other code calls it, or it overrides another.
     is_relied_on: bool,
     holds_tests: bool,

@@ -252,6 +252,7 @@ impl<'r, 'w> Setting<'r, 'w> {
             &Reference::Parameter { binding, name, position } => {
                 if let Some(&number) = self.per_test.get(&binding) {
                     leads.extend(self.provider(name, Access::Parameter).map(|_| Site::Column(name, number)));
+                    leads.extend(self.shared_cells.contains(&binding).then_some(Site::SharedCell(binding)));
                     return Key::PerTest(number);
                 }
                 if let Some(&number) = self.columns.get(name).filter(|_| within.is_some()) {

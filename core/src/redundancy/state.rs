@@ -6,7 +6,7 @@ use super::library::Library;
 use super::mutability::{READING_METHODS, STEPS, cell_levels, changes_when_read, levels, only_reads, variable_levels};
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::link::{Definition, Link};
-use crate::suite::{Phase, Table};
+use crate::suite::{Phase, Rows, Table};
 
 /// Methods that, called for their effect alone, change a string or a time in place.
 const REPLACERS: &[&str] = &["Scan", "Unmarshal", "clear", "concat", "force_encoding", "insert", "prepend", "replace"];
@@ -66,7 +66,7 @@ impl<'w> Library<'_, 'w> {
             let test_of = |used: Node<'w>| used.ancestors().find(|outer| self.is_test(*outer));
             let mut tests = column.occurrences().filter_map(test_of);
             let first = tests.next();
-            tests.any(|test| Some(test) != first) && {
+            (tests.any(|test| Some(test) != first) || stands_on_a_class(table)) && {
                 let taken_apart = column.ancestors().take_while(|outer| table.targets[position].contains(*outer));
                 let depth = taken_apart.filter(|outer| matches!(outer.kind(), Kind::Collection | Kind::Record)).count();
                 let levels = cell_levels(self.link, table, position, depth);
@@ -165,6 +165,13 @@ impl<'w> Library<'_, 'w> {
         let callee = statement.child(Role::Callee).filter(|_| statement.is(Kind::Call))?;
         self.link.follow(callee).function().filter(|helper| self.is_test_code(*helper))
     }
+}
+
+/// Each test of such a class has its own parameters, but all get the same objects.
+fn stands_on_a_class(table: &Table<'_>) -> bool {
+    let Rows::Listed(rows) = &table.rows else { return false };
+    let decorated = rows.first().and_then(|row| row.node.enclosing(Kind::Annotation)?.parent());
+    decorated.is_some_and(|decorated| decorated.is(Kind::Class))
 }
 
 /// The collections that start empty and that a hook empties again. One that runs afterwards helps

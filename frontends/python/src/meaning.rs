@@ -196,6 +196,10 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     if matches!(path, "vars" | "dir" | "inspect.getmembers") && call.argument(0).is_some_and(is_of_local_class) {
         return Some(Meaning::Reflection(READS_MEMBERS));
     }
+    // pandas reads the caller's variable where a query says `@name`.
+    if matches!(name, "query" | "eval") && call.argument(0).and_then(Node::string).is_some_and(names_a_variable) {
+        return Some(Meaning::Reflection("a query may name its variables"));
+    }
     if name == "setattr" && call.argument(0).is_some_and(|class| has_earlier_instance(class, call)) {
         return Some(Meaning::Reflection(PATCHES_A_CLASS));
     }
@@ -220,6 +224,10 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     let is_mock = path.contains("mock.") || call.receiver().is_some_and(|it| it.text().ends_with("mocker"));
     let key = call.argument(0).filter(|first| first.is(Kind::Text)).or_else(|| call.argument(position))?;
     (name != "patch" || is_mock).then(|| Meaning::Selects(vec![key]))
+}
+
+fn names_a_variable(query: &str) -> bool {
+    query.split([' ', '(', '<', '>', '=']).any(|word| word.starts_with('@'))
 }
 
 fn of_member(member: Node<'_>) -> Option<Meaning<'_>> {

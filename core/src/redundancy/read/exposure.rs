@@ -15,6 +15,7 @@ const DESCRIBERS: &[&str] = &[
     "TypeFor",
     "TypeOf",
     "ascii",
+    "create_autospec",
     "format",
     "formatted",
     "get_type_hints",

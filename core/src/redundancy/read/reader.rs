@@ -180,8 +180,7 @@ impl<'l, 'w> Reader<'l, 'w> {
         let Some(scope) = binding.scope().filter(|scope| root.contains(*scope)) else {
             return self.refer(Reference::Fixed(Target::of(self.link.resolve(name), name)));
         };
-        let is_variable = |writer: Node<'w>| matches!(writer.kind(), Kind::Assign | Kind::Parameter | Kind::Function);
-        if name.tag() == "type" && binding.writer().is_some_and(is_variable) {
+        if crosses_namespaces(name, binding) {
             return self.refer(Reference::Fixed(Target::of(Definition::Unknown, name)));
         }
         if binding.writer().is_some_and(|writer| writer.is(Kind::Imported)) {
@@ -320,6 +319,16 @@ fn builds_on_itself(assign: Node<'_>) -> bool {
 fn is_variable_of(name: Node<'_>, root: Node<'_>) -> bool {
     name.scope().is_some_and(|scope| root.contains(scope))
         && !name.binding().and_then(Node::writer).is_some_and(|writer| writer.is(Kind::Imported))
+}
+
+/// Whether a type is spelt like a local variable, or a value like a type parameter. Neither hides the other.
+fn crosses_namespaces(name: Node<'_>, binding: Node<'_>) -> bool {
+    match binding.writer() {
+        Some(writer) => {
+            name.tag() == "type" && matches!(writer.kind(), Kind::Assign | Kind::Parameter | Kind::Function)
+        }
+        None => binding.tag() == "type" && name.tag() != "type",
+    }
 }
 
 /// As `type(self)` is.

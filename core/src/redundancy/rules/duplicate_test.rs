@@ -17,7 +17,8 @@ const RIVALS: usize = 8;
 
 pub(super) fn check<'s, 'a>(court: &mut Court<'_>, subjects: Vec<&'s Subject<'a>>) -> Vec<&'s Subject<'a>> {
     let is_provable = |subject: &Subject<'_>| subject.shared_state.is_none() && subject.reads_title.is_none();
-    weed(subjects, |subject| is_provable(subject).then_some(subject.whole), |copies| report(court, copies))
+    let key = |subject: &Subject<'a>| is_provable(subject).then_some((subject.whole, &subject.profile.left_behind));
+    weed(subjects, key, |copies| report(court, copies))
 }
 
 fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) -> usize {

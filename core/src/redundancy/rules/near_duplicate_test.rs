@@ -41,14 +41,20 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) {
     let title = group.iter().find_map(|subject| subject.reads_title);
     let alike =
         if are_identical { "have the same body" } else { "make the same calls and checks with the same values" };
-    let (doubt, remedy) = match (title, state) {
-        (Some(how), _) => (
+    let changes = || group.iter().map(|subject| subject.profile.left_behind.as_deref());
+    let change = changes().rev().flatten().next().filter(|last| changes().any(|change| change != Some(last)));
+    let (doubt, remedy) = match (title, state, change) {
+        (Some(how), ..) => (
             format!("their titles may change what they do ({how})"),
             "If what each title selects is the same too, keep one.",
         ),
-        (_, Some(state)) => {
+        (_, Some(state), _) => {
             (format!("one may see what another left in {state}"), "If none depends on running after another, keep one.")
         }
+        (.., Some(place)) => (
+            format!("not all run after the lasting change that another test makes at {place}"),
+            "If that change makes no difference to them, keep one.",
+        ),
         _ => (
             "they are written differently, so they are not proven equal".to_owned(),
             "Read them side by side; if they check the same thing, keep the clearer one.",

@@ -151,9 +151,9 @@ impl<'s> Lowerer<'s> {
         let name = |declaration: Syntax<'s>| declaration.field("name").map(Syntax::text);
         let types: FxHashSet<&str> = declarations.clone().filter(is_type).filter_map(name).collect();
         let mut hidden = Vec::new();
-        // A type in a function leaves a value of the same name around it visible.
+        // A type in an inner block leaves a value of the same name around it visible.
         let is_local = |declaration: &Syntax<'s>| {
-            is_type(declaration) && declaration.kind() != "internal_module" && is_function_body(block)
+            is_type(declaration) && declaration.kind() != "internal_module" && is_inner_block(block)
         };
         let local_types = declarations.clone().filter(is_local).filter_map(name);
         hidden.extend(local_types.map(|name| (name, self.merged_names.insert(name, Merge::Variable))));
@@ -182,8 +182,8 @@ impl<'s> Lowerer<'s> {
     }
 }
 
-fn is_function_body(block: Syntax<'_>) -> bool {
-    block.parent().is_some_and(|parent| parent.kind().contains("function") || parent.kind() == "method_definition")
+fn is_inner_block(block: Syntax<'_>) -> bool {
+    block.parent().is_some_and(|parent| !matches!(parent.kind(), "module" | "internal_module" | "ambient_declaration"))
 }
 
 fn prefixed(name: Draft<'_>) -> Draft<'_> {

@@ -53,8 +53,7 @@ impl<'l, 'w> Mocks<'l, 'w> {
         let clears = |call: Node<'w>| match (call.name(), call.receiver()) {
             (Some(method), Some(_)) if CLEAR_ALL.contains(&method) => true,
             (Some(method), Some(receiver)) if CLEAR_ONE.contains(&method) => {
-                let receiver =
-                    uncast(receiver.argument(0).filter(|_| receiver.name() == Some("mocked")).unwrap_or(receiver));
+                let receiver = unwrapped(receiver);
                 receiver.text() == mock.text() && receiver.binding() == mock.binding()
             }
             _ => false,
@@ -70,7 +69,8 @@ impl<'l, 'w> Mocks<'l, 'w> {
     }
 }
 
-fn hooks<'r, 'w>(run: &'r TestRun<'w>) -> impl Iterator<Item = (Node<'w>, Phase)> + 'r {
+/// Those that run around each test.
+pub(super) fn hooks<'r, 'w>(run: &'r TestRun<'w>) -> impl Iterator<Item = (Node<'w>, Phase)> + 'r {
     run.full_context().filter_map(|context| match context {
         Context::Hook { code, phase, lifetime: Lifetime::Test } => Some((*code, *phase)),
         _ => None,
@@ -108,11 +108,26 @@ fn plain_mock<'w>(link: &Link<'w>, maker: Node<'w>) -> Option<Node<'w>> {
 /// For a check of how often a mock was called, that mock, if it is imported or global. A variable
 /// of the tests is judged like any other.
 fn counted_mock<'w>(link: &Link<'w>, check: Node<'w>) -> Option<Node<'w>> {
+    let mock = match check.kind() {
+        Kind::Member if matches!(check.text(), "calls" | "results") => {
+            check.child(Role::Object).filter(|record| record.text() == "mock")?.child(Role::Object)?
+        }
+        _ => counted_by_matcher(link, check)?,
+    };
+    let mock = unwrapped(mock);
+    let declaration = root_name(mock)?.binding().and_then(Node::writer);
+    declaration.is_none_or(|declaration| declaration.is(Kind::Imported)).then_some(mock)
+}
+
+/// The `send` of `vi.mocked(send)` or `send as Mock`.
+fn unwrapped(mock: Node<'_>) -> Node<'_> {
+    uncast(mock.argument(0).filter(|_| mock.name() == Some("mocked")).unwrap_or(mock))
+}
+
+fn counted_by_matcher<'w>(link: &Link<'w>, check: Node<'w>) -> Option<Node<'w>> {
     let matcher = check.name().filter(|matcher| check.is(Kind::Call) && matcher.contains("Called"))?;
     let meaning = link.meaning(check)?;
     let Meaning::Assertion(assertion) = &*meaning else { return None };
     let counts = assertion.negated || ["Times", "Once", "Nth"].iter().any(|word| matcher.contains(word));
-    let mock = assertion.subject.map(uncast).filter(|_| counts && assertion.check == Check::Called)?;
-    let declaration = root_name(mock)?.binding().and_then(Node::writer);
-    declaration.is_none_or(|declaration| declaration.is(Kind::Imported)).then_some(mock)
+    assertion.subject.filter(|_| counts && assertion.check == Check::Called)
 }

@@ -4,6 +4,7 @@ mod chain;
 mod collector;
 mod declarations;
 mod fixtures;
+mod leftovers;
 mod mocks;
 mod set_up;
 mod tables;
@@ -40,6 +41,7 @@ pub(crate) fn read<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
         for run in &mut suite.runs {
             run.context.extend(mocks.context(run));
         }
+        leftovers::mark(&mut suite.runs);
     }
     for run in &mut suite.runs {
         if run.function.is_some_and(|function| starts_by_skipping(link, function)) {

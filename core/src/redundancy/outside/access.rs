@@ -1,10 +1,9 @@
-//! State that is no variable of the tests, and that a test changes: an environment variable, a
-//! global, an attribute of a class or function, a setting of a library.
+//! One read or write of something that is defined outside a test.
 
-use super::read::Target;
-use super::state::{is_addressed, is_removed};
 use crate::ir::{Kind, Node, Role};
 use crate::link::{Definition, Link};
+use crate::redundancy::read::Target;
+use crate::redundancy::state::{is_addressed, is_removed};
 
 /// Methods that change a collection by what it holds already.
 const CHANGERS: &[&str] = &[
@@ -28,13 +27,15 @@ const SETTERS: &[&str] = &["set", "unset", "clear", "remove"];
 
 /// A definition outside the test, and the members and keys that lead from it to a value.
 #[derive(Clone)]
-pub(super) struct Access<'w> {
+pub(in crate::redundancy) struct Access<'w> {
     root: Target<'w>,
     steps: Vec<&'w str>,
     /// The whole expression.
-    node: Node<'w>,
+    pub node: Node<'w>,
     pub reads: bool,
     pub writes: bool,
+    /// It removes the value, or sets it from a variable, as a test does to clean up.
+    cleans_up: bool,
 }
 
 impl<'w> Access<'w> {
@@ -72,10 +73,10 @@ impl<'w> Access<'w> {
             }
             node = outer;
         }
-        let mut access = Access { root, steps, node, reads: true, writes: false };
+        let mut access = Access { root, steps, node, reads: true, writes: false, cleans_up: false };
         match node.writer() {
             Some(writer) => (access.reads, access.writes) = (!writer.text().is_empty(), true),
-            None if is_removed(node) => (access.reads, access.writes) = (false, true),
+            None if is_removed(node) => (access.reads, access.writes, access.cleans_up) = (false, true, true),
             None if node.role() == Role::Callee => access.note_call(),
             None => {
                 access.writes =
@@ -96,7 +97,13 @@ impl<'w> Access<'w> {
         if is_on_a_value && CHANGERS.contains(&method) {
             self.writes = true;
         } else if let Some(setting) = SETTERS.iter().find_map(|verb| setting(verb)) {
-            (self.reads, self.writes) = (false, true);
+            let call = self.node.parent();
+            // A function that is given a variable first, or whose result is used, works on that value.
+            let first = call.and_then(|call| call.argument(0)).and_then(Node::binding);
+            let takes_a_variable = first.is_some_and(|variable| variable.enclosing(Kind::Function).is_some());
+            self.reads = false;
+            self.writes = !takes_a_variable && call.is_some_and(|call| call.role() == Role::Statement);
+            self.cleans_up = takes_a_variable || !method.starts_with(['s', 'S']);
             self.steps.push(setting);
         } else if let Some(setting) = setting("get").or_else(|| setting("lookup")) {
             self.steps.push(setting);
@@ -114,17 +121,25 @@ impl<'w> Access<'w> {
         self.root == other.root && !is_whole && self.steps.iter().zip(&other.steps).all(agree)
     }
 
-    /// Whether the test, whose accesses are `all`, undoes this write: it puts back the value that it
-    /// saved, or takes out the element that it added.
+    /// Whether the test, whose accesses are `all`, undoes this write: it removes the value, puts back the
+    /// one that it saved, or takes out the element that it added.
     pub fn is_undone(&self, all: &[Access<'w>]) -> bool {
         let saves = |variable: Node<'w>| {
             let source = variable.binding().and_then(Node::writer).and_then(|assign| assign.child(Role::Value));
             all.iter().any(|read| Some(read.node) == source && read.root == self.root)
         };
-        let restores = |write: &Access<'w>| write.overlaps(self) && write.node.initializer().is_some_and(saves);
+        let restores = |write: &Access<'w>| {
+            let is_its_opposite = if self.cleans_up { write.writes && !write.cleans_up } else { write.cleans_up };
+            write.overlaps(self) && (is_its_opposite || write.node.initializer().is_some_and(saves))
+        };
         let added = self.node.parent().filter(|_| self.node.role() == Role::Callee).and_then(|call| call.argument(0));
         let mut methods = added.into_iter().flat_map(Node::occurrences).filter_map(Node::parent);
         all.iter().any(restores) || methods.any(|method| method.is(Kind::Member) && method.text() == "remove")
+    }
+
+    /// Whether it leaves a value that does not depend on the one before.
+    pub fn replaces(&self) -> bool {
+        self.cleans_up || (self.writes && !self.reads)
     }
 
     pub fn description(&self) -> String {
