@@ -9,8 +9,8 @@ use testaudit_core::rewrite::{
 
 use crate::annotations::Annotation;
 use crate::libraries::lists;
+use crate::manifests::MANIFESTS;
 use crate::names;
-use crate::project::MANIFESTS;
 use crate::types::Type;
 
 const DIALECT: Dialect = Dialect {

@@ -7,6 +7,7 @@ mod fix;
 mod http;
 mod libraries;
 mod lower;
+mod manifests;
 mod meaning;
 mod names;
 mod overloads;
@@ -37,11 +38,11 @@ impl Frontend for Java {
     }
 
     fn manifests(&self) -> &[&str] {
-        project::MANIFESTS
+        manifests::MANIFESTS
     }
 
     fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
-        project::manifest(link, project)
+        manifests::read(link, project)
     }
 
     fn lower(&self, _path: &str, source: &str) -> Result<Ir, String> {

@@ -1,16 +1,14 @@
-//! What Maven and Gradle say about a project: where its tests are, and what it depends on.
+//! Where Maven and Gradle look for the tests of a project, and how they run them.
 
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use roxmltree::{Document, Node as Element};
-use testaudit_core::frontend::{Manifest, in_test_folder};
+use testaudit_core::frontend::in_test_folder;
 use testaudit_core::link::Link;
 use testaudit_core::path;
 
-const POM: &str = "pom.xml";
-const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
-pub(crate) const MANIFESTS: &[&str] = &[POM, GRADLE_SCRIPTS[0], GRADLE_SCRIPTS[1]];
+use crate::manifests::{POM, gradle_script, text_at};
 
 /// Each Maven plugin that runs tests, with the classes that it takes unless told otherwise.
 const PLUGINS: [(&str, &[&str]); 2] = [
@@ -145,10 +143,6 @@ fn without_base_folder(folder: &str) -> &str {
     folder.trim_start_matches("${basedir}").trim_start_matches("${project.basedir}")
 }
 
-fn gradle_script(link: &Link<'_>, folder: &str) -> Option<Arc<str>> {
-    GRADLE_SCRIPTS.iter().find_map(|name| link.text(&path::child(folder, name)))
-}
-
 /// For a file in `FOLDER/src/SET/java`, or in a resource or like-named folder there, `FOLDER` and `SET`.
 pub(crate) fn source_set<'a>(project: &str, file: &'a str) -> Option<(&'a str, &'a str)> {
     let is_sources = |name: &str| name.starts_with("java") || name == "resources";
@@ -167,45 +161,4 @@ pub(crate) fn integration_set(file: &str) -> Option<&str> {
     let (_, set) = source_set("", file)?;
     let starts = ["integ", "intTest", "e2e", "functionalTest", "acceptanceTest"];
     (set == "it" || starts.iter().any(|start| set.starts_with(start))).then_some(set)
-}
-
-fn text_at<'a>(element: Element<'a, '_>, names: &[&str]) -> Option<&'a str> {
-    let found =
-        names.iter().try_fold(element, |parent, name| parent.children().find(|child| child.has_tag_name(*name)));
-    found?.text().map(str::trim)
-}
-
-/// Maven projects go by artifact id. Gradle projects go by the last part of their path, which is
-/// the name of their folder.
-pub(crate) fn manifest(link: &Link<'_>, project: &str) -> Manifest {
-    let mut manifest = Manifest::default();
-    if let Some(text) = link.text(&path::child(project, POM))
-        && let Ok(pom) = Document::parse(&text)
-    {
-        let artifact = |element| text_at(element, &["artifactId"]).map(str::to_owned);
-        let is_managed =
-            |element: &Element<'_, '_>| element.ancestors().any(|above| above.has_tag_name("dependencyManagement"));
-        let used = pom.descendants().filter(|element| matches!(element.tag_name().name(), "dependency" | "parent"));
-        manifest.names.extend(artifact(pom.root_element()));
-        manifest.dependencies.extend(used.filter(|element| !is_managed(element)).filter_map(artifact));
-    }
-    if let Some(script) = gradle_script(link, project) {
-        manifest.names.push(gradle_name(path::file_name(project)));
-        manifest.dependencies.extend(gradle_dependencies(&script));
-    }
-    manifest
-}
-
-/// One spelling for `core-api` and for its accessor `coreApi`.
-fn gradle_name(name: &str) -> String {
-    format!(":{}", name.replace(['-', '_'], "").to_lowercase())
-}
-
-/// From `project(":libs:core")`, `project(path: ':core')` and `projects.libs.core`.
-fn gradle_dependencies(script: &str) -> impl Iterator<Item = String> {
-    let quoted = script.split("project(").skip(1).filter_map(|rest| rest.split(')').next()?.split(['"', '\'']).nth(1));
-    let in_accessor = |character: char| character.is_alphanumeric() || character == '.';
-    let accessors =
-        script.split("projects.").skip(1).filter_map(move |rest| rest.split(|next| !in_accessor(next)).next());
-    quoted.chain(accessors).filter_map(|project| project.rsplit([':', '.']).next()).map(gradle_name)
 }

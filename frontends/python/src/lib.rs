@@ -10,6 +10,7 @@ mod lower;
 mod meaning;
 mod names;
 mod project;
+mod sections;
 mod settings;
 mod suite;
 mod vocabulary;

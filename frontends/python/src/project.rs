@@ -9,7 +9,7 @@ use testaudit_core::path;
 use toml::Value;
 
 use crate::names::strings;
-use crate::settings::{ini_section, toml_value};
+use crate::sections::{ini_section, toml_value};
 
 pub(crate) const MANIFESTS: &[&str] = &["pyproject.toml", "setup.py", "setup.cfg", "Pipfile"];
 
