@@ -171,6 +171,10 @@ impl<'w> Declaration<'w> {
         } else if self.function.is_none() && self.has_computed_function {
             run.status = Status::Unresolved("its function is computed at run time".to_owned());
         }
+        // Calling a generator function runs none of its body.
+        if self.function.is_some_and(|function| function.all(Role::Extra).any(|token| token.text() == "*")) {
+            run.context.push(Context::Token("a generator function".to_owned()));
+        }
         if self.function.is_some_and(uses_receiver) {
             run.context.push(Context::SharedReceiver);
         }
