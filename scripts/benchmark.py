@@ -73,10 +73,11 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
     if not options.folder:
         generate(root, options.tests, options.projects)
 
-    def audit(cache: str, *arguments: str) -> Usage:
+    def audit(cache: str, *arguments: str, folder: Path = root) -> Usage:
         command = [str(options.build / "testaudit"), "--root=.", "--fail-on=never"]
-        return measure([*command, f"--cache-dir={scratch / cache}", *arguments], root)
+        return measure([*command, f"--cache-dir={scratch / cache}", *arguments], folder)
 
+    cold, warm = audit("warm"), audit("warm")
     audit("warm", f"--output=json={scratch / 'report.json'}")
     tests, test_files, sources = list_files(scratch / "report.json")
     files = sorted({*test_files, *sources})
@@ -91,15 +92,15 @@ def run(options: argparse.Namespace, scratch: Path) -> None:
         print(f"| {name} | {cpu} | {used.wall:.2f} | {used.mebibytes:.0f} |", flush=True)
 
     show("Floor", floor)
-    show("Cold", audit("cold"))
-    show("Warm", audit("warm"))
+    show("Cold", cold)
+    show("Warm", warm)
     if not options.quick:
         show("Cold, 1 thread", audit("single", "--jobs=1"))
         alone = scratch / "tests"
         for file in test_files:
             (alone / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(root / file, alone / file)
-        show("Cold, redundancy only", audit("redundancy", "--only=redundancy"))
+        show("Cold, redundancy only, test files", audit("redundancy", "--only=redundancy", folder=alone))
         if shutil.which("jscpd"):
             show("jscpd, test files", measure(["jscpd", "-r", "silent", "."], alone))
         else:
