@@ -102,10 +102,19 @@ impl Linker<'_> {
 
         let fresh = job.fresh.into_inner().unwrap_or_else(PoisonError::into_inner);
         drop(job.workspace);
-        if let Some((cache, (pack, _))) = cache.zip(job.cached).filter(|_| !fresh.is_empty()) {
-            pack.encode_with(fresh, &answer).inspect(|bytes| cache.write(&name, bytes));
+        if let Some((cache, (pack, _))) = cache.zip(job.cached) {
+            let grown = (!fresh.is_empty()).then(|| pack.encode_with(fresh, &answer)).flatten();
+            grown.iter().for_each(|bytes| cache.write(&name, bytes));
+            if self.is_head_of_diff() {
+                cache.keep_at_hand(&name, grown.map_or_else(|| pack.bytes(), Into::into));
+            }
         }
         facts
+    }
+
+    /// Whether the same projects are about to be linked at the merge base.
+    fn is_head_of_diff(&self) -> bool {
+        self.session.base.as_ref().is_some_and(|(_, base)| !std::ptr::eq(base, self.snapshot))
     }
 }
 

@@ -8,9 +8,12 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use anyhow::Result;
+use bytes::Bytes;
+use rustc_hash::FxHashMap;
 use testaudit_core::hash::{Digest, Hasher};
 
 pub(crate) use self::pack::{Entry, Pack};
@@ -33,6 +36,7 @@ pub(crate) struct Cache {
     /// The build and the root.
     key: Digest,
     has_grown: AtomicBool,
+    at_hand: Mutex<FxHashMap<PathBuf, Bytes>>,
 }
 
 impl Cache {
@@ -48,7 +52,8 @@ impl Cache {
                 "remove it from git, or pass a --cache-dir outside the repository",
             ));
         }
-        let mut cache = Cache { folder, key: Digest::default(), has_grown: AtomicBool::new(false) };
+        let mut cache =
+            Cache { folder, key: Digest::default(), has_grown: AtomicBool::new(false), at_hand: Mutex::default() };
         Ok(cache.prepare().map(|build| {
             cache.key = Hasher::default().digest(build).text(&root.to_string_lossy()).finish();
             cache
@@ -64,7 +69,7 @@ impl Cache {
         let program = std::env::current_exe().ok()?;
         let metadata = fs::metadata(&program).ok()?;
         let stamp = format!("{:?}", (&program, metadata.len(), metadata.modified().ok()?, metadata.created().ok()));
-        if let Some(Ok(known)) = self.read(&[&stamp]).map(<[u8; 16]>::try_from) {
+        if let Some(Ok(known)) = self.read(&[&stamp]).as_deref().map(<[u8; 16]>::try_from) {
             return Some(Digest(known));
         }
         let hash = blake3::Hasher::new().update_reader(File::open(&program).ok()?).ok()?.finalize();
@@ -80,12 +85,24 @@ impl Cache {
     }
 
     /// What was written under `name`, if it is whole.
-    pub fn read(&self, name: &[&str]) -> Option<Vec<u8>> {
+    pub fn read(&self, name: &[&str]) -> Option<Bytes> {
         let path = self.path(name);
+        if let Some(bytes) = self.at_hand().remove(&path) {
+            return Some(bytes);
+        }
         let mut bytes = fs::read(&path).ok()?;
         let checksum = bytes.split_off(bytes.len().checked_sub(size_of::<Digest>())?);
         let _ = File::options().write(true).open(&path).and_then(|file| file.set_modified(SystemTime::now()));
-        (checksum == Digest::of(&bytes).0).then_some(bytes)
+        (checksum == Digest::of(&bytes).0).then(|| bytes.into())
+    }
+
+    /// Has the next read of `name` give these bytes, which spares it the disk and the checksum.
+    pub fn keep_at_hand(&self, name: &[&str], bytes: Bytes) {
+        self.at_hand().insert(self.path(name), bytes);
+    }
+
+    fn at_hand(&self) -> MutexGuard<'_, FxHashMap<PathBuf, Bytes>> {
+        self.at_hand.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Writes by rename, so that concurrent runs and kills leave only whole files.

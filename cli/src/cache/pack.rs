@@ -47,7 +47,7 @@ struct Stored {
 
 impl Pack {
     /// Asks each distinct lookup once, however many files depend on it.
-    pub fn decode(bytes: Vec<u8>, answer: &(dyn Fn(&Lookup) -> Digest + Sync)) -> Option<Pack> {
+    pub fn decode(bytes: Bytes, answer: &(dyn Fn(&Lookup) -> Digest + Sync)) -> Option<Pack> {
         let (body, length) = bytes.split_last_chunk()?;
         let index: Index =
             postcard::from_bytes(body.get(usize::try_from(u64::from_le_bytes(*length)).ok()?..)?).ok()?;
@@ -59,7 +59,12 @@ impl Pack {
                 holding.insert(entry.key.clone(), position);
             }
         }
-        Some(Pack { index, bytes: bytes.into(), holding })
+        Some(Pack { index, bytes, holding })
+    }
+
+    /// What it was decoded from.
+    pub fn bytes(&self) -> Bytes {
+        self.bytes.clone()
     }
 
     /// Every lookup in the pack.
@@ -136,11 +141,11 @@ mod tests {
         let answer = |_: &Lookup| Digest::of(&[version]);
         let lookups = vec![Arc::new(Lookup::Content("a".to_owned()))];
         let entry = Entry { key: "a".to_owned(), lookups, facts: vec![version].into() };
-        Pack::decode(bytes, &answer).unwrap_or_default().encode_with(vec![entry], &answer).unwrap()
+        Pack::decode(bytes.into(), &answer).unwrap_or_default().encode_with(vec![entry], &answer).unwrap()
     }
 
     fn load(bytes: &[u8], version: u8) -> Option<Vec<u8>> {
-        Pack::decode(bytes.to_vec(), &|_| Digest::of(&[version]))?.get("a").map(|(facts, _)| facts.to_vec())
+        Pack::decode(bytes.to_vec().into(), &|_| Digest::of(&[version]))?.get("a").map(|(facts, _)| facts.to_vec())
     }
 
     #[test]

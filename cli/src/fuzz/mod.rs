@@ -178,7 +178,7 @@ fn caches() {
         sample(&[("pack", &Pack::default().encode_with(entries, &answer).unwrap())])
     };
     let read = |parts: &Sample| {
-        let pack = Pack::decode(parts[0].1.clone(), &answer)?;
+        let pack = Pack::decode(parts[0].1.clone().into(), &answer)?;
         pack.encode_with(Vec::new(), &answer);
         postcard::from_bytes::<(Outline, TestFileFacts)>(&pack.get("key")?.0).ok()
     };
