@@ -62,7 +62,7 @@ impl<'w> Machine<'_, 'w> {
             (_, Some(only), None) if only.is(Kind::Function) && arguments.positional.is_empty() => {
                 Data::Function(Rc::new(Closure {
                     function: only,
-                    frame: self.frame(),
+                    frame: self.capture(self.frame()),
                     this: None,
                     bound: Arguments::default(),
                 }))

@@ -73,7 +73,8 @@ impl<'w> Machine<'_, 'w> {
             let around = self.frames[frame].function;
             around != function && around.contains(function)
         });
-        Data::Function(Rc::new(Closure { function, frame, this, bound: Arguments::default() })).into()
+        Data::Function(Rc::new(Closure { function, frame: self.capture(frame), this, bound: Arguments::default() }))
+            .into()
     }
 
     fn generic(&mut self, node: Node<'w>) -> Value<'w> {

@@ -46,6 +46,7 @@ impl<'w> Machine<'_, 'w> {
             variables: Vec::new(),
         });
         let (frame, path_start, first_deferred) = (self.frames.len() - 1, self.path.len(), self.deferred.len());
+        let first_write = self.undo.len();
         self.stack.push(Activation { frame, path_start, results: Vec::new(), yielded: Vec::new(), purpose });
         bind(self);
         self.run_body(function);
@@ -56,6 +57,7 @@ impl<'w> Machine<'_, 'w> {
         }
         let (results, yielded) =
             self.stack.pop().map(|activation| (activation.results, activation.yielded)).unwrap_or_default();
+        self.free_frame(frame, first_write);
         // In a test a throw that is caught, or that a guard holds back, must not hide the rest.
         self.flow =
             if flow == Flow::Throw && results.is_empty() && self.mode != Mode::Test { Flow::Throw } else { Flow::Next };

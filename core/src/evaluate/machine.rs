@@ -96,6 +96,8 @@ pub struct Machine<'l, 'w> {
     pub(super) limit_met: Option<&'static str>,
 
     pub(super) frames: Vec<Frame<'w>>,
+    /// How many of the first frames outlive their functions, because a closure may refer to them.
+    pub(super) captured_frames: usize,
     pub(super) stack: Vec<Activation<'w>>,
     /// Variables of modules, classes and groups in test code.
     pub(super) outer: FxHashMap<NodeId, Value<'w>>,
@@ -147,6 +149,7 @@ impl<'l, 'w> Machine<'l, 'w> {
             depth: 0,
             limit_met: None,
             frames: Vec::new(),
+            captured_frames: 0,
             stack: Vec::new(),
             outer: FxHashMap::default(),
             path: Vec::new(),
@@ -212,6 +215,19 @@ impl<'l, 'w> Machine<'l, 'w> {
 
     pub(super) fn frame(&self) -> Option<usize> {
         self.stack.last().map(|activation| activation.frame)
+    }
+
+    /// Keeps a frame for a closure.
+    pub(super) fn capture(&mut self, frame: Option<usize>) -> Option<usize> {
+        frame.inspect(|frame| self.captured_frames = self.captured_frames.max(frame + 1))
+    }
+
+    /// Frees the frame of a function that has ended, with the writes to it that were logged from `first_write` on.
+    pub(super) fn free_frame(&mut self, frame: usize, first_write: usize) {
+        let kept = frame.max(self.captured_frames);
+        self.frames.truncate(kept);
+        let is_dead = |(slot, _): &mut (Slot<'w>, _)| matches!(slot, Slot::Variable(Some(frame), _) if *frame >= kept);
+        self.undo.extract_if(first_write.min(self.undo.len()).., is_dead).for_each(drop);
     }
 
     /// The current frame, then those of the functions written around it.

@@ -199,7 +199,7 @@ impl<'l, 'w> Machine<'l, 'w> {
             block: None,
             variables: Vec::new(),
         });
-        let frame = self.frames.len() - 1;
+        let (frame, first_write) = (self.frames.len() - 1, self.undo.len());
         self.stack.push(super::machine::Activation {
             frame,
             path_start: 0,
@@ -209,6 +209,7 @@ impl<'l, 'w> Machine<'l, 'w> {
         });
         work(self);
         self.stack.pop();
+        self.free_frame(frame, first_write);
     }
 
     fn set_up(&mut self, context: &Context<'w>, this: &Value<'w>) {
