@@ -241,6 +241,12 @@ impl<'w> Machine<'_, 'w> {
         } else if stands_for_both(second, first) {
             second.clone()
         } else {
+            // Of two functions, either may be called later, with any values.
+            for value in [first, second] {
+                if let Data::Function(closure) = &value.data {
+                    self.record_possible_call(closure.function);
+                }
+            }
             let class = self.class_of(first).filter(|class| Some(*class) == self.class_of(second));
             let unknown = Value { declared: first.declared.or(second.declared), ..Value::derived([first, second]) };
             class.filter(|_| !unknown.depends_on_input()).map_or(unknown, Value::instance)
