@@ -14,7 +14,7 @@ use super::facts::Facts;
 use super::held::{Held, OfFile};
 use super::lookups::{self, Lookups, Reads};
 use super::projects::Projects;
-use super::reader::{Reader, UNREADABLE, not_audited};
+use super::reader::{Reader, not_audited};
 use crate::cache::{Entry, Pack};
 use crate::progress::Progress;
 use crate::session::Session;
@@ -176,7 +176,7 @@ impl Job<'_> {
             facts.about_mut().diagnostics.extend(self.reader.faults_among(&lookups, &self.workspace.link()));
         }
         let held = Held::new(&facts, self.linker.lookups.intern(lookups.iter()));
-        if self.cached.is_some() && held.about().diagnostics.iter().all(|diagnostic| diagnostic.code != UNREADABLE) {
+        if self.cached.is_some() && finished && !self.reader.may_fail_by_chance(&lookups) {
             let entry = Entry { key, lookups: self.linker.lookups.get(&held.reads), facts: held.encoded() };
             self.fresh.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
         }

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use testaudit_core::hash::{Digest, Hasher};
+use testaudit_core::ir::FileId;
 use testaudit_core::link::{Lookup, Source};
 use testaudit_core::path;
 
@@ -59,10 +60,7 @@ pub(super) fn answer(snapshot: &Snapshot, lookup: &Lookup) -> Digest {
         files.below(folder).iter().map(String::as_str).filter(move |file| path::extension(file) == extension)
     };
     match lookup {
-        Lookup::Content(file) => match files.id(file).and_then(|file| snapshot.content_id(file)) {
-            Some(id) => Digest::of(id.as_bytes()),
-            None => Digest::default(),
-        },
+        Lookup::Content(file) => files.id(file).map(|file| content(snapshot, file)).unwrap_or_default(),
         Lookup::Exists(file) => Digest([u8::from(files.id(file).is_some()); 16]),
         Lookup::FolderExists(folder) => Digest([u8::from(!files.below(folder).is_empty()); 16]),
         Lookup::Within(folder) => list(files.within(folder)),
@@ -71,6 +69,14 @@ pub(super) fn answer(snapshot: &Snapshot, lookup: &Lookup) -> Digest {
         Lookup::Containing { folder, extension, words } => {
             list(below(folder, extension).filter(|file| holds_any(snapshot, file, words)))
         }
+    }
+}
+
+/// A file that cannot be read answers with the cause, so that facts which report it hold until that changes.
+fn content(snapshot: &Snapshot, file: FileId) -> Digest {
+    match snapshot.content_id(file) {
+        Some(id) => Digest::of(id.as_bytes()),
+        None => Digest::of(snapshot.bytes(file).err().unwrap_or_default().as_bytes()),
     }
 }
 

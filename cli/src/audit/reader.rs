@@ -10,13 +10,19 @@ use testaudit_core::link::{Files, Link, Lookup, Source};
 use testaudit_core::verdicts::Diagnostic;
 
 use crate::cache::Cache;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{self, Snapshot};
 use crate::{limits, watchdog};
 
 pub(super) struct Reader<'a> {
     snapshot: &'a Snapshot,
     cache: OnceLock<&'a Cache>,
-    failures: Mutex<FxHashMap<String, String>>,
+    failures: Mutex<FxHashMap<String, Failure>>,
+}
+
+struct Failure {
+    cause: String,
+    /// It recurs for as long as the lookup of the file's content gets the same answer.
+    is_lasting: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -36,18 +42,32 @@ impl<'a> Reader<'a> {
             Lookup::Content(file) if link.frontend().language(file).is_some() => {
                 link.try_module(file).map_or_else(|cause| Some(not_audited(file, cause)), first_error)
             }
-            Lookup::Content(file) => self.failures().get(file).map(|cause| not_audited(file, cause)),
+            Lookup::Content(file) => self.failures().get(file).map(|failure| not_audited(file, &failure.cause)),
             _ => None,
         };
         lookups.iter().filter_map(fault).collect()
     }
 
+    /// Whether a file among `lookups` failed for a cause that may lie in this run, which must not be cached.
+    pub fn may_fail_by_chance(&self, lookups: &[Lookup]) -> bool {
+        let failures = self.failures();
+        let is_passing = |file| failures.get(file).is_some_and(|failure: &Failure| !failure.is_lasting);
+        lookups.iter().any(|lookup| matches!(lookup, Lookup::Content(file) if is_passing(file)))
+    }
+
+    fn remember(&self, file: FileId, cause: &str, is_lasting: bool) {
+        let mut failures = self.failures();
+        let failure = Failure { cause: cause.to_owned(), is_lasting };
+        failures.entry(self.files().path(file).to_owned()).or_insert(failure).is_lasting &= is_lasting;
+    }
+
     fn lower(&self, file: FileId, frontend: &dyn Frontend) -> Result<Ir, String> {
-        let (path, text) = (self.files().path(file), self.snapshot.text(file)?);
+        let (path, text) = (self.files().path(file), self.text(file)?);
         if text.len() > limits::LINE_BYTES && text.lines().any(|line| line.len() > limits::LINE_BYTES) {
             return Err(format!("it has a line longer than the limit of {} MiB", limits::LINE_BYTES >> 20));
         }
-        let ir = watchdog::guard(path, || frontend.lower(path, &text))??;
+        let lowered = watchdog::guard(path, || frontend.lower(path, &text));
+        let ir = lowered.inspect_err(|cause| self.remember(file, cause, false))??;
         let Some(line) = conflict_line(&text) else { return Ok(ir) };
         // Markers that parse are data in a string. Real ones would make the two sides look like copies.
         let module = Module::new(file, path.to_owned(), ir);
@@ -57,7 +77,7 @@ impl<'a> Reader<'a> {
         Ok(module.ir)
     }
 
-    fn failures(&self) -> MutexGuard<'_, FxHashMap<String, String>> {
+    fn failures(&self) -> MutexGuard<'_, FxHashMap<String, Failure>> {
         self.failures.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -68,8 +88,12 @@ impl Source for Reader<'_> {
     }
 
     fn text(&self, file: FileId) -> Result<Arc<str>, String> {
-        let remember = |cause: &String| drop(self.failures().insert(self.files().path(file).to_owned(), cause.clone()));
-        self.snapshot.text(file).inspect_err(remember)
+        self.snapshot.text(file).inspect_err(|cause| {
+            let is_no_text = |bytes: Vec<u8>| snapshot::decode(&bytes).is_err_and(|again| again == *cause);
+            let is_lasting =
+                self.snapshot.content_id(file).is_none() || self.snapshot.bytes(file).is_ok_and(is_no_text);
+            self.remember(file, cause, is_lasting);
+        })
     }
 
     fn ir(&self, file: FileId, frontend: &dyn Frontend) -> Result<Ir, String> {
@@ -85,11 +109,8 @@ impl Source for Reader<'_> {
     }
 }
 
-/// The code of a failure that may lie in this run and not in the file's bytes.
-pub(super) const UNREADABLE: &str = "unreadable";
-
 pub(super) fn not_audited(file: &str, cause: &str) -> Diagnostic {
-    Diagnostic::incomplete(file, None, UNREADABLE, format!("not audited: {cause}"))
+    Diagnostic::incomplete(file, None, "unreadable", format!("not audited: {cause}"))
 }
 
 fn conflict_line(text: &str) -> Option<usize> {

@@ -82,6 +82,29 @@ fn the_ir_of_a_file_that_is_parsed_again_is_stored_once_and_then_read() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_file_that_stays_unreadable_does_not_keep_its_readers_out_of_the_cache() {
+    let project = Project::new(&SHOP);
+    let states: [fn(&Project); 4] = [
+        |project| std::os::unix::fs::symlink("nowhere", project.path("conftest.py")).unwrap(),
+        |project| project.write("conftest.py", b"\xff\xfe\x00\xd8"),
+        |project| project.write("conftest.py", format!("x = '{}'", "y".repeat(2 << 20))),
+        |project| project.write("conftest.py", "#\n".repeat(5 << 20)),
+    ];
+    for (number, spoil) in states.iter().enumerate() {
+        let before = packs(&project);
+        spoil(&project);
+        let first = project.audit("");
+        assert_eq!(first.list("diagnostics", &["file", "code"]), ["conftest.py unreadable"], "state {number}");
+        assert_ne!(packs(&project), before, "state {number} must be stored");
+        let stored = packs(&project);
+        assert_eq!((project.audit(""), packs(&project)), (first, stored), "state {number} must be a hit");
+        project.remove("conftest.py");
+        assert_eq!(project.audit(""), project.audit("--no-cache"), "state {number}");
+    }
+}
+
+#[test]
 fn damage_is_a_miss_and_a_folder_that_cannot_be_made_is_no_cache() {
     let project = Project::new(&SHOP);
     let clean = project.audit("");
