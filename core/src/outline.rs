@@ -67,10 +67,11 @@ fn others<'a>(about: &FileFacts, files: impl Iterator<Item = &'a str>) -> Vec<St
 pub fn circles(outlines: &[&Outline]) -> Vec<usize> {
     let mut circles = Sets::new(outlines.len());
     circles.join_equal(each(outlines, |outline| outline.files().filter(|file| !file.is_empty())));
-    for members in by_project(outlines) {
+    let projects = by_project(outlines);
+    for members in &projects {
         let holders =
             circles.join_equal(members.iter().flat_map(|&at| outlines[at].keys.iter().map(move |&key| (at, key))));
-        for at in members {
+        for &at in members {
             outlines[at]
                 .answers
                 .iter()
@@ -81,7 +82,7 @@ pub fn circles(outlines: &[&Outline]) -> Vec<usize> {
 
     // A call by name alone may reach any project that is connected to the caller's, and no other.
     let mut families = circles.clone();
-    for members in by_project(outlines) {
+    for members in &projects {
         members.iter().for_each(|&at| families.join(at, members[0]));
     }
     let families = families.into_firsts();
@@ -94,12 +95,12 @@ pub fn circles(outlines: &[&Outline]) -> Vec<usize> {
     circles.into_firsts()
 }
 
-fn by_project(outlines: &[&Outline]) -> impl Iterator<Item = Vec<usize>> {
+fn by_project(outlines: &[&Outline]) -> Vec<Vec<usize>> {
     let mut projects: FxHashMap<_, Vec<usize>> = FxHashMap::default();
     for (position, Outline { about, .. }) in outlines.iter().enumerate() {
         projects.entry((&about.frontend, &about.project)).or_default().push(position);
     }
-    projects.into_values()
+    projects.into_values().collect()
 }
 
 /// Each item of each outline, with the outline's position.

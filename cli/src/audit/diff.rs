@@ -58,10 +58,14 @@ impl<'a> Diff<'a> {
 
     /// The facts for which any lookup has another answer on the other side of the change.
     pub fn affected(&mut self, facts: &Facts) -> Touched {
+        self.note_new_lookups();
+        Touched::new(facts, |held| held.reads.iter().any(|&lookup| self.effects[lookup as usize] != Effect::None))
+    }
+
+    fn note_new_lookups(&mut self) {
         let mut effects = std::mem::take(&mut self.effects);
         self.head.lookups.extend(&mut effects, |lookup| self.effect(lookup));
         self.effects = effects;
-        Touched::new(facts, |held| held.reads.iter().any(|&lookup| self.effects[lookup as usize] != Effect::None))
     }
 
     fn effect(&self, lookup: &Lookup) -> Effect {
@@ -97,7 +101,7 @@ impl<'a> Diff<'a> {
         let mut earlier = Facts::default();
         let linker = Linker { snapshot: self.base, spare, ..*self.head };
         linker.link(&projects, |frontend, project| scope.has(frontend, project), &mut earlier);
-        self.affected(&earlier);
+        self.note_new_lookups();
         let (touched, touched_earlier) = (self.touched(facts, &earlier), self.touched(&earlier, facts));
         let has_widened = touched_earlier.widen(&earlier, scope) | touched.widen(facts, scope);
         (!has_widened).then_some(Change { earlier, touched, touched_earlier })

@@ -71,8 +71,8 @@ pub(super) struct Held {
 
 impl Held {
     pub fn new(facts: &impl OfFile, reads: Reads) -> Held {
-        // Encoding into memory cannot fail, and if it did, `decode` would say so.
         let outline = facts.outline();
+        // Encoding into memory cannot fail, and if it did, `decode` would say so.
         let head = postcard::to_stdvec(&outline).unwrap_or_default();
         let facts_start = head.len();
         let encoded = postcard::to_extend(facts, head).unwrap_or_default();

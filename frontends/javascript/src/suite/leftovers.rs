@@ -3,8 +3,8 @@
 use testaudit_core::ir::{Kind, Node};
 use testaudit_core::suite::{Context, TestRun};
 
-use super::mocks::hooks;
-use crate::nodes::{root_name, uncast};
+use super::mocks::{hooks, is_imported_or_global};
+use crate::nodes::uncast;
 
 const RESETS: &[&str] = &["mockReset", "mockRestore", "resetAllMocks", "restoreAllMocks"];
 
@@ -70,6 +70,5 @@ fn stubbed<'w>(mock: Node<'w>, code: Node<'w>) -> Option<&'w str> {
         (Kind::Call, "mocked") => (mock.argument(0)?, mock.argument(0)?.text()),
         (_, name) => (mock, name),
     };
-    let declaration = root_name(uncast(object))?.binding().and_then(Node::writer);
-    declaration.is_none_or(|declaration| declaration.is(Kind::Imported)).then_some(name)
+    is_imported_or_global(uncast(object)).then_some(name)
 }

@@ -114,9 +114,12 @@ fn counted_mock<'w>(link: &Link<'w>, check: Node<'w>) -> Option<Node<'w>> {
         }
         _ => counted_by_matcher(link, check)?,
     };
-    let mock = unwrapped(mock);
-    let declaration = root_name(mock)?.binding().and_then(Node::writer);
-    declaration.is_none_or(|declaration| declaration.is(Kind::Imported)).then_some(mock)
+    Some(unwrapped(mock)).filter(|mock| is_imported_or_global(*mock))
+}
+
+/// Whether a name, or the first name of a chain of members, is no variable of the file.
+pub(super) fn is_imported_or_global(value: Node<'_>) -> bool {
+    root_name(value).is_some_and(|name| name.binding().and_then(Node::writer).is_none_or(|it| it.is(Kind::Imported)))
 }
 
 /// The `send` of `vi.mocked(send)` or `send as Mock`.
