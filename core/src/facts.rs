@@ -111,6 +111,7 @@ fn close(link: &Link<'_>, about: &mut FileFacts) {
         let message = "a chain of imports or aliases is too long to follow";
         about.diagnostics.push(Diagnostic::incomplete(&about.file, None, "limit", message));
     }
+    about.diagnostics.extend(link.damaged_settings());
     about.lookups = link.lookups();
 }
 

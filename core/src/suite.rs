@@ -92,6 +92,9 @@ pub enum Context<'w> {
     Modifier(Node<'w>),
     /// Any other fact, compared as text: a build tag, a working folder, a settings file's path.
     Token(String),
+    /// A filter that takes or leaves the test by its name, as described. It is compared as text, and the
+    /// test must keep its name.
+    NameFilter(String),
     /// State that outlives a test, by its description: identical tests are `review` at most.
     SharedState(String),
     /// Says how the title or position feeds the behaviour: the test is never `redundant`.

@@ -9,6 +9,7 @@ use testaudit_core::facts::{FileFacts, SourceFileFacts, TestFileFacts};
 use testaudit_core::frontend::Frontend;
 use testaudit_core::link::{Lookup, Workspace};
 use testaudit_core::outline::Outline;
+use testaudit_core::verdicts::Diagnostic;
 
 use super::facts::Facts;
 use super::held::{Held, OfFile};
@@ -78,10 +79,9 @@ impl Linker<'_> {
         let mut job =
             Job { linker: self, frontend, project, reader: &reader, workspace, cached: None, fresh: Mutex::default() };
         let folder = if project.is_empty() { "." } else { project };
-        let test_files = watchdog::guard(folder, || job.test_files(files)).unwrap_or_else(|cause| {
-            facts.diagnostics.push(not_audited(folder, &cause));
-            Vec::new()
-        });
+        let (test_files, diagnostics) = watchdog::guard(folder, || job.test_files(files))
+            .unwrap_or_else(|cause| (Vec::new(), vec![not_audited(folder, &cause)]));
+        facts.diagnostics = diagnostics;
         let (only, answer) =
             (format!("{:?}", self.session.settings.only), |lookup: &Lookup| lookups::answer(self.snapshot, lookup));
         let name = [frontend.name(), project, &only];
@@ -119,12 +119,14 @@ impl Linker<'_> {
 }
 
 impl Job<'_> {
-    fn test_files(&self, files: &[&str]) -> Vec<String> {
+    /// The test files among `files`, and the damaged settings that may hide others.
+    fn test_files(&self, files: &[&str]) -> (Vec<String>, Vec<Diagnostic>) {
         let (settings, link) = (&self.linker.session.settings, self.workspace.link());
         let is_test = |file: &str| self.frontend.is_test_file(&link, file) && settings.audits_test_file(file);
         // A link to a test file is that file again, and no copy of it.
         let is_alias = |file: &str| self.linker.snapshot.link_target(file).is_some_and(is_test);
-        files.iter().filter(|file| is_test(file) && !is_alias(file)).map(|&file| file.to_owned()).collect()
+        let tests = files.iter().filter(|file| is_test(file) && !is_alias(file)).map(|&file| file.to_owned()).collect();
+        (tests, link.damaged_settings())
     }
 
     fn tests(&mut self, files: &[String]) -> Vec<Arc<Held>> {

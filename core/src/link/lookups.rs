@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Files;
 use crate::ir::FileId;
+use crate::verdicts::Diagnostic;
 
 /// One question put to the snapshot. Facts hold for as long as all their lookups get the same answer.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -31,6 +32,7 @@ pub enum Lookup {
 pub(super) struct Record {
     pub read: FxHashSet<FileId>,
     pub asked: FxHashSet<Lookup>,
+    pub damaged_settings: Vec<Diagnostic>,
     /// The records of shared results, held by reference so that using one costs nothing.
     pub shared: Vec<Arc<Record>>,
 }
@@ -44,16 +46,31 @@ impl Record {
 
     pub fn lookups(&self, files: &Files) -> Vec<Lookup> {
         let (mut read, mut asked) = (FxHashSet::default(), FxHashSet::default());
-        let (mut pending, mut seen) = (vec![self], FxHashSet::default());
-        while let Some(record) = pending.pop() {
+        for record in self.with_shared() {
             read.extend(record.read.iter().copied());
             asked.extend(&record.asked);
-            pending
-                .extend(record.shared.iter().filter(|shared| seen.insert(Arc::as_ptr(shared))).map(|shared| &**shared));
         }
         let contents = read.into_iter().map(|file| Lookup::Content(files.path(file).to_owned()));
         let mut lookups: Vec<Lookup> = contents.chain(asked.into_iter().cloned()).collect();
         lookups.sort_unstable();
         lookups
+    }
+
+    pub fn damaged_settings(&self) -> Vec<Diagnostic> {
+        let mut all: Vec<_> = self.with_shared().flat_map(|record| &record.damaged_settings).cloned().collect();
+        all.sort();
+        all.dedup();
+        all
+    }
+
+    /// This record, and each one that it includes at any depth.
+    fn with_shared(&self) -> impl Iterator<Item = &Record> {
+        let (mut pending, mut seen) = (vec![self], FxHashSet::default());
+        std::iter::from_fn(move || {
+            let record = pending.pop()?;
+            let unseen = record.shared.iter().filter(|shared| seen.insert(Arc::as_ptr(shared)));
+            pending.extend(unseen.map(|shared| &**shared));
+            Some(record)
+        })
     }
 }

@@ -13,6 +13,7 @@ use crate::frontend::Frontend;
 use crate::ir::{FileId, Module, Node, NodeId};
 use crate::meaning::Meaning;
 use crate::path;
+use crate::verdicts::Diagnostic;
 
 type Shared = (Arc<dyn Any + Send + Sync>, Arc<Record>);
 
@@ -193,6 +194,19 @@ impl<'w> Link<'w> {
     /// Whether some name lay behind more steps than [`crate::limits::RESOLUTION_DEPTH`].
     pub fn went_too_deep(&self) -> bool {
         self.too_deep.get()
+    }
+
+    /// Says that a manifest or settings file cannot be read, which leaves the run incomplete. Like a
+    /// lookup, it reaches every link that uses a [`Link::shared`] value behind which it was said.
+    pub fn report_damaged_settings(&self, path: &str, cause: &str) {
+        let message = format!("these settings cannot be read, so tests may be missed: {cause}");
+        let diagnostic = Diagnostic::incomplete(path, None, "damaged-settings", message);
+        self.record.borrow_mut().damaged_settings.push(diagnostic);
+    }
+
+    /// The damaged settings that this link has met so far, sorted.
+    pub fn damaged_settings(&self) -> Vec<Diagnostic> {
+        self.record.borrow().damaged_settings()
     }
 
     fn ask(&self, lookup: Lookup) {

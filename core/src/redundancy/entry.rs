@@ -102,6 +102,7 @@ impl<'w> Builder<'_, '_, 'w> {
             &Context::Modifier(code) => self.labelled("modifier", code, within),
             &Context::ExpectsError(code) => self.labelled("expects", code, within),
             Context::Token(text) => drop(self.count("token").text(text)),
+            Context::NameFilter(filter) => drop(self.count("name filter").text(filter)),
             Context::Integration(mark) => drop(self.count("integration").text(mark)),
             Context::SharedReceiver => drop(self.count("one receiver")),
             Context::Concurrent => drop(self.count("concurrent")),

@@ -119,7 +119,7 @@ fn describe_context<'w>(context: &Context<'w>) -> (String, Option<Node<'w>>) {
             Rows::Listed(rows) => (format!("table of {} rows", rows.len()), rows.first().map(|row| row.node)),
             Rows::Computed { source, .. } | Rows::Unknown(source) => at("table", *source),
         },
-        Context::Token(text) => (text.clone(), None),
+        Context::Token(text) | Context::NameFilter(text) => (text.clone(), None),
         Context::SharedState(state) => (format!("shared state: {state}"), None),
         Context::TitleIsInput(how) => (format!("the title is an input: {how}"), None),
         Context::Integration(mark) => (format!("integration test: {mark}"), None),
