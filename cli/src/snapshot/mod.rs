@@ -43,6 +43,9 @@ struct Listed {
     files: Files,
     /// One for each of `files`.
     slots: Vec<Slot>,
+    passed_over: Vec<String>,
+    /// One for each of `passed_over`.
+    passed_over_contents: Vec<Content>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -96,13 +99,30 @@ impl Snapshot {
         let slot = |content| Slot { content, first_id: OnceLock::new(), was_read: false.into(), text: OnceLock::new() };
         let (paths, slots) = listing.files.into_iter().map(|(path, content)| (path, slot(content))).unzip();
         let (root, repository, diagnostics) = (root.to_owned(), repository.cloned(), listing.diagnostics);
-        let listed = Listed { root, repository, index, files: Files::new(paths), slots, diagnostics };
+        let (passed_over, passed_over_contents) = listing.passed_over.into_iter().unzip();
+        let files = Files::new(paths);
+        let listed = Listed { root, repository, index, files, slots, passed_over, passed_over_contents, diagnostics };
         Snapshot { listed: Arc::new(listed), replaced: FxHashMap::default() }
     }
 
     /// The decoded text of a file, with `\n` line ends, or the cause of a failure.
     pub fn read(&self, path: &str) -> Result<Arc<str>, String> {
         self.text(self.listed.files.id(path).ok_or("there is no such file")?)
+    }
+
+    /// The sorted paths of the files that are left out only because their folder is named like a build's output,
+    /// although git tracks them. Outside git, those that no `.gitignore` ignores.
+    #[allow(dead_code)]
+    pub fn passed_over(&self) -> &[String] {
+        &self.listed.passed_over
+    }
+
+    /// Like [`Snapshot::read`], for one of [`Snapshot::passed_over`].
+    #[allow(dead_code)]
+    pub fn read_passed_over(&self, path: &str) -> Result<Arc<str>, String> {
+        let found = self.listed.passed_over.binary_search_by(|other| other.as_str().cmp(path));
+        let content = &self.listed.passed_over_contents[found.map_err(|_| "there is no such file")?];
+        Ok(decode(&self.load(path, content)?)?.into())
     }
 
     /// This snapshot with other texts in some of its files, given as (path, text).
@@ -145,8 +165,11 @@ impl Snapshot {
     /// The file as it is stored. Unlike its text, this is not checked against earlier reads.
     pub fn bytes(&self, file: FileId) -> Result<Vec<u8>, String> {
         let file = self.target(file);
-        let path = self.listed.files.path(file);
-        match (self.content(file), &self.listed.repository) {
+        self.load(self.listed.files.path(file), self.content(file))
+    }
+
+    fn load(&self, path: &str, content: &Content) -> Result<Vec<u8>, String> {
+        match (content, &self.listed.repository) {
             (Content::OnDisk, _) => read_file(&self.listed.root.join(path)),
             (Content::Blob(id), Some(repository)) => repository.blob(*id, path),
             (Content::Unreadable(cause), _) => Err((*cause).to_owned()),
@@ -202,3 +225,6 @@ pub(crate) fn check_size(bytes: u64) -> Result<(), String> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests;

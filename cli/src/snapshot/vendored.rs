@@ -59,14 +59,28 @@ pub(super) fn is_project(names: &[&str]) -> bool {
     names.iter().any(|name| MANIFESTS.contains(name))
 }
 
+/// What a folder holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Source,
+    /// The output of a build, to go by its name. People also keep their own scripts and tests there.
+    Output,
+    /// Other people's code, or the files of a tool.
+    Foreign,
+}
+
 /// Judges a folder by the names in it, and by whether it stands at the top of a project.
-pub(super) fn is_vendored_or_built(folder: &str, names: &[&str], at_top: bool) -> bool {
+pub(super) fn kind(folder: &str, names: &[&str], at_top: bool) -> Kind {
     let name = path::file_name(folder);
     let holds = |marks: &[&str]| names.iter().any(|name| marks.contains(name));
     if holds(TOOL_MARKS) || name == "vendor" && holds(VENDOR_MARKS) {
-        return true;
+        return Kind::Foreign;
     }
     let is_package = holds(&["__init__.py"]) || is_project(names) && holds(&["src", "test", "tests", "spec"]);
     let is_go_package = names.iter().any(|name| path::extension(name) == "go");
-    at_top && !is_package && (VENDORED.contains(&name) || OUTPUT.contains(&name) && !is_go_package)
+    match at_top && !is_package {
+        true if VENDORED.contains(&name) => Kind::Foreign,
+        true if OUTPUT.contains(&name) && !is_go_package => Kind::Output,
+        _ => Kind::Source,
+    }
 }

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use testaudit_core::path;
 use testaudit_core::verdicts::Diagnostic;
 
-use super::{Content, vendored};
+use super::Content;
+use super::vendored::{self, Kind};
 use crate::limits;
 use crate::settings::Settings;
 
@@ -14,6 +15,11 @@ pub(super) trait Tree: Sync {
     type Folder: Send;
 
     fn list(&self, path: &str, folder: Self::Folder) -> Result<Entries<Self::Folder>, Closed>;
+
+    /// Whether this file, or any file in this folder, is under version control. Outside git, all are taken to be.
+    fn tracks(&self, _path: &str) -> bool {
+        true
+    }
 }
 
 /// Each with its name.
@@ -35,20 +41,32 @@ pub(super) enum Closed {
 #[derive(Default)]
 pub(super) struct Listing {
     pub files: BTreeMap<String, Content>,
+    /// The tracked files in output folders.
+    pub passed_over: BTreeMap<String, Content>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
 enum Found {
     File(Content),
+    PassedOver(Content),
     Link(String),
     Closed(Closed),
 }
 
+/// Where a folder stands.
+#[derive(Clone, Copy, Default)]
+struct Position {
+    /// Directly in a project, or in an output folder.
+    at_top: bool,
+    in_output: bool,
+}
+
 pub(super) fn walk<T: Tree>(tree: &T, root: T::Folder, settings: &Settings) -> Listing {
     let (mut listing, mut links) = (Listing::default(), BTreeMap::new());
-    for (path, found) in enter(tree, String::new(), root, false, settings) {
+    for (path, found) in enter(tree, String::new(), root, Position::default(), settings) {
         match found {
             Found::File(content) => drop(listing.files.insert(path, content)),
+            Found::PassedOver(content) => drop(listing.passed_over.insert(path, content)),
             Found::Link(target) => drop(links.insert(path, target)),
             Found::Closed(Closed::Submodule) => {
                 listing.note(&path, "submodule", "not audited: it is another repository; run testaudit there");
@@ -69,7 +87,7 @@ fn enter<T: Tree>(
     tree: &T,
     path: String,
     folder: T::Folder,
-    at_top: bool,
+    position: Position,
     settings: &Settings,
 ) -> Vec<(String, Found)> {
     let may_skip = || !path.is_empty() && !settings.reincludes(&path);
@@ -78,24 +96,33 @@ fn enter<T: Tree>(
     }
     let entries = match tree.list(&path, folder) {
         Ok(entries) => entries,
+        Err(_) if position.in_output => return Vec::new(),
         Err(closed) => return vec![(path, Found::Closed(closed))],
     };
     let names: Vec<&str> = entries.iter().map(|(name, _)| name.as_str()).collect();
-    if vendored::is_vendored_or_built(&path, &names, at_top) && may_skip() {
+    let kind = Some(vendored::kind(&path, &names, position.at_top)).filter(|kind| *kind != Kind::Source && may_skip());
+    if kind == Some(Kind::Foreign) {
         return Vec::new();
     }
-    let is_top = path.is_empty() || vendored::is_project(&names);
+    let is_output = kind == Some(Kind::Output);
+    let inside = Position {
+        at_top: path.is_empty() || is_output || vendored::is_project(&names),
+        in_output: is_output || position.in_output,
+    };
     let (mut found, mut folders) = (Vec::new(), Vec::new());
     for (name, entry) in entries {
         let child = path::child(&path, &name);
         match entry {
+            _ if inside.in_output && !tree.tracks(&child) => {}
+            Entry::File(content) if inside.in_output => found.push((child, Found::PassedOver(content))),
+            Entry::Link(_) if inside.in_output => {}
             Entry::File(content) => found.push((child, Found::File(content))),
             Entry::Link(target) => found.push((child, Found::Link(target))),
             Entry::Folder(folder) => folders.push((child, folder)),
         }
     }
     found.par_extend(
-        folders.into_par_iter().flat_map_iter(|(child, folder)| enter(tree, child, folder, is_top, settings)),
+        folders.into_par_iter().flat_map_iter(|(child, folder)| enter(tree, child, folder, inside, settings)),
     );
     found
 }

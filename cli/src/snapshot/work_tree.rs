@@ -89,6 +89,10 @@ impl Tree for WorkTree<'_> {
         }
         Ok(found.iter().filter_map(|entry| self.entry(path, &folder, entry)).collect())
     }
+
+    fn tracks(&self, path: &str) -> bool {
+        self.index.is_none_or(|index| index.tracks(path))
+    }
 }
 
 /// Like git, this follows no link to an ignore file and passes over a pattern that it cannot read.
