@@ -15,6 +15,8 @@ pub struct Manifest {
     pub names: Vec<String>,
     /// The names, or the folders, of the projects that this one depends on.
     pub dependencies: Vec<String>,
+    /// Some dependency cannot be told from the manifest, so a change to any project may bear on this one.
+    pub may_read_any: bool,
 }
 
 pub trait Frontend: Sync {
@@ -33,6 +35,12 @@ pub trait Frontend: Sync {
     fn manifests(&self) -> &[&str];
 
     fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest;
+
+    /// The paths that settings lead a source file to, such as the targets of its aliased imports. A selection
+    /// asks this of files that it will not parse, to learn which projects read which. The paths need not exist.
+    fn paths_through_settings(&self, _link: &Link<'_>, _path: &str, _source: &str) -> Vec<String> {
+        Vec::new()
+    }
 
     /// Lowers any text, however broken. It fails only where the whole file is beyond a limit.
     fn lower(&self, path: &str, source: &str) -> Result<Ir, String>;

@@ -1,11 +1,11 @@
-//! Which projects may read which, judged from manifests and plain text, without parsing any source.
+//! Which projects may read which, judged from manifests, settings and plain text, without parsing any source.
 //!
 //! It errs towards reach: a needless edge costs time, and a missing one would lose evidence.
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_core::frontend::Manifest;
-use testaudit_core::link::{Source, Workspace};
+use testaudit_core::link::{Lookup, Source, Workspace};
 use testaudit_core::path;
 
 use super::projects::{Projects, is_within};
@@ -18,8 +18,15 @@ const SETTINGS_EXTENSIONS: &[&str] =
 /// What stands before the name of a package where a file imports it.
 const IMPORT_WORDS: &[&str] = &["from ", "import", "require"];
 
-/// For each project, those that read it directly.
-pub(super) struct Reach<'a>(FxHashMap<&'a str, Vec<&'a str>>);
+/// The files that one thread scans with one record of the settings that they lead to.
+const FILES_PER_BATCH: usize = 128;
+
+pub(super) struct Reach<'a> {
+    /// For each project, those that read it directly.
+    readers: FxHashMap<&'a str, Vec<&'a str>>,
+    /// The projects that may read any other.
+    unsure: Vec<&'a str>,
+}
 
 /// Whether a file may hold settings for the projects around and below it.
 pub(super) fn may_be_settings(file: &str) -> bool {
@@ -31,10 +38,13 @@ pub(super) fn may_be_settings(file: &str) -> bool {
 impl<'a> Reach<'a> {
     pub fn new(projects: &Projects<'a>, snapshot: &Snapshot) -> Reach<'a> {
         let workspace = Workspace::new(snapshot, projects.frontend);
-        let manifest = |folder| watchdog::guard(folder, || projects.frontend.read_manifest(&workspace.link(), folder));
+        let manifest = |folder| {
+            let read = watchdog::guard(folder, || projects.frontend.read_manifest(&workspace.link(), folder));
+            read.unwrap_or(Manifest { may_read_any: true, ..Manifest::default() })
+        };
         let manifests: Vec<(&str, Manifest)> =
-            projects.files.par_iter().map(|(&folder, _)| (folder, manifest(folder).unwrap_or_default())).collect();
-        let mut scan = Scan { projects, snapshot, by_name: FxHashMap::default() };
+            projects.files.par_iter().map(|(&folder, _)| (folder, manifest(folder))).collect();
+        let mut scan = Scan { projects, snapshot, workspace: &workspace, by_name: FxHashMap::default() };
         for (folder, manifest) in &manifests {
             manifest.names.iter().for_each(|name| scan.by_name.entry(normal(name)).or_default().push(folder));
         }
@@ -42,15 +52,16 @@ impl<'a> Reach<'a> {
             manifests.par_iter().flat_map_iter(|(folder, manifest)| scan.edges(folder, manifest)).collect();
         let mut readers = FxHashMap::<&str, Vec<&str>>::default();
         edges.into_iter().for_each(|(reader, read)| readers.entry(read).or_default().push(reader));
-        Reach(readers)
+        let unsure = manifests.iter().filter(|(_, manifest)| manifest.may_read_any).map(|(folder, _)| *folder);
+        Reach { readers, unsure: unsure.collect() }
     }
 
-    /// `projects`, and all that read them through any number of others.
+    /// `projects`, and all that may read them through any number of others.
     pub fn readers_of(&self, projects: impl IntoIterator<Item = &'a str>) -> FxHashSet<&'a str> {
-        let mut found: FxHashSet<&str> = projects.into_iter().collect();
+        let mut found: FxHashSet<&str> = projects.into_iter().chain(self.unsure.iter().copied()).collect();
         let mut pending: Vec<&str> = found.iter().copied().collect();
         while let Some(project) = pending.pop() {
-            pending.extend(self.0.get(project).into_iter().flatten().filter(|reader| found.insert(reader)));
+            pending.extend(self.readers.get(project).into_iter().flatten().filter(|reader| found.insert(reader)));
         }
         found
     }
@@ -59,14 +70,15 @@ impl<'a> Reach<'a> {
 struct Scan<'s, 'a> {
     projects: &'s Projects<'a>,
     snapshot: &'s Snapshot,
+    workspace: &'s Workspace<'s>,
     by_name: FxHashMap<String, Vec<&'a str>>,
 }
 
 impl<'a> Scan<'_, 'a> {
     /// As (reader, read).
     fn edges(&self, project: &'a str, manifest: &Manifest) -> Vec<(&'a str, &'a str)> {
-        let mut read: FxHashSet<&str> =
-            self.projects.files[project].par_iter().flat_map_iter(|file| self.imported_by(file)).collect();
+        let batches = self.projects.files[project].par_chunks(FILES_PER_BATCH);
+        let mut read: FxHashSet<&str> = batches.flat_map_iter(|files| self.read_by(project, files)).collect();
         for dependency in &manifest.dependencies {
             read.extend(self.named(dependency));
             read.extend(self.projects.files.get_key_value(dependency.as_str()).map(|(folder, _)| folder));
@@ -87,8 +99,28 @@ impl<'a> Scan<'_, 'a> {
         edges
     }
 
-    fn imported_by(&self, file: &str) -> FxHashSet<&'a str> {
-        let text = self.text(file);
+    /// The projects that some files of `project` name, or that its settings lead them to.
+    fn read_by(&self, project: &str, files: &[&str]) -> FxHashSet<&'a str> {
+        let (link, frontend, mut read) = (self.workspace.link(), self.projects.frontend, FxHashSet::default());
+        for file in files {
+            let text = self.text(file);
+            read.extend(self.imported_by(file, &text));
+            match watchdog::guard(project, || frontend.paths_through_settings(&link, file, &text)) {
+                Ok(paths) => read.extend(paths.iter().map(|target| self.projects.owner(&format!("{target}/")))),
+                Err(_) => return self.projects.files.keys().copied().collect(),
+            }
+        }
+        // A change to a manifest, or to the settings around a project, brings the project in without an edge.
+        let settings = link.lookups().into_iter().filter_map(|lookup| match lookup {
+            Lookup::Content(file) | Lookup::Exists(file) => Some(file),
+            _ => None,
+        });
+        let settings = settings.filter(|file| !frontend.manifests().contains(&path::file_name(file)));
+        read.extend(settings.map(|file| self.projects.owner(&file)).filter(|owner| !is_within(owner, project)));
+        read
+    }
+
+    fn imported_by(&self, file: &str, text: &str) -> FxHashSet<&'a str> {
         let linked = self.snapshot.link_target(file).map(|target| self.projects.owner(target));
         let mut read: FxHashSet<&str> = linked.into_iter().collect();
         let mut end = 0;
@@ -97,8 +129,11 @@ impl<'a> Scan<'_, 'a> {
                 let start = at - usize::from(text[..at].ends_with('.'));
                 let relative = word(&text[start..]);
                 end = start + relative.len();
-                let target = path::join(path::folder(file), relative);
-                read.extend(target.map(|target| self.projects.owner(&format!("{target}/"))));
+                let Some(target) = path::join(path::folder(file), relative) else { continue };
+                read.insert(self.projects.owner(&format!("{target}/")));
+                if text[end..].starts_with('*') && relative.starts_with("..") {
+                    read.extend(self.projects.files.keys().filter(|folder| folder.starts_with(&target)));
+                }
             }
         }
         for (at, keyword) in IMPORT_WORDS.iter().flat_map(|keyword| text.match_indices(keyword)) {

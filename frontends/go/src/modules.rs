@@ -61,6 +61,7 @@ pub(crate) fn manifest(link: &Link<'_>, project: &str) -> Manifest {
     Manifest {
         names: file.module.into_iter().collect(),
         dependencies: file.required.into_iter().chain(folders).collect(),
+        ..Manifest::default()
     }
 }
 

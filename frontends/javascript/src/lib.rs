@@ -46,6 +46,10 @@ impl Frontend for JavaScript {
         resolve::manifest(link, project)
     }
 
+    fn paths_through_settings(&self, link: &Link<'_>, path: &str, source: &str) -> Vec<String> {
+        resolve::paths_through_settings(link, path, source)
+    }
+
     fn lower(&self, path: &str, source: &str) -> Result<Ir, String> {
         lower::lower(path, source)
     }

@@ -3,6 +3,7 @@
 mod exports;
 mod files;
 mod packages;
+mod reach;
 mod tsconfig;
 
 use testaudit_core::ir::{Flags, Kind, Node, Role};
@@ -12,6 +13,7 @@ use testaudit_core::path;
 pub(crate) use exports::{exported_node, member};
 pub(crate) use files::{EXTENSIONS, probe};
 pub(crate) use packages::{manifest, package_json};
+pub(crate) use reach::paths_through_settings;
 
 use crate::lower::{MOCKED, REQUIRE, TYPE_ONLY};
 use crate::settings::{self, Runner};
@@ -78,12 +80,15 @@ fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option<String> {
         return files::find(link, &path::join(folder, specifier)?);
     }
     let located = link.shared(&format!("{specifier} from {folder}"), |link| {
-        let mut candidates = settings::aliased(link, importer, specifier);
-        candidates.extend(tsconfig::candidates(link, importer, specifier));
-        let aliased = candidates.iter().find_map(|candidate| files::find(link, candidate));
+        let aliased = alias_targets(link, importer, specifier).iter().find_map(|target| files::find(link, target));
         aliased.or_else(|| packages::locate(link, importer, specifier))
     });
     Option::clone(&located)
+}
+
+/// The places where settings look for a bare specifier, in order.
+fn alias_targets(link: &Link<'_>, importer: &str, specifier: &str) -> Vec<String> {
+    [settings::aliased(link, importer, specifier), tsconfig::candidates(link, importer, specifier)].concat()
 }
 
 /// `require` gives what the module put in `module.exports`. Where that is a function with further

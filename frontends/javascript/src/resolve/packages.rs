@@ -9,6 +9,7 @@ use testaudit_core::link::Link;
 use testaudit_core::path;
 
 use super::files::{probe, source_of};
+use super::is_relative;
 use super::tsconfig::best_match;
 use crate::settings::json;
 
@@ -27,7 +28,8 @@ pub(crate) fn manifest(link: &Link<'_>, project: &str) -> Manifest {
         dependencies.push(name.clone());
         dependencies.extend(linked_folder(project, version));
     }
-    Manifest { names: package["name"].as_str().map(str::to_owned).into_iter().collect(), dependencies }
+    let names = package["name"].as_str().map(str::to_owned).into_iter().collect();
+    Manifest { names, dependencies, ..Manifest::default() }
 }
 
 fn linked_folder(project: &str, version: &Value) -> Option<String> {
@@ -42,8 +44,37 @@ pub(super) fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option
     let project = link.project_of(importer);
     let package = package_json(link, &project);
     if specifier.starts_with('#') {
-        return first_source(link, &project, &mapped(&package["imports"], specifier));
+        let (paths, packages): (Vec<_>, Vec<_>) =
+            mapped(&package["imports"], specifier).into_iter().partition(|target| is_relative(target));
+        let in_package = || packages.iter().find_map(|target| locate_in_package(link, importer, target));
+        return first_source(link, &project, &paths).or_else(in_package);
     }
+    locate_in_package(link, importer, specifier)
+}
+
+/// The paths and package folders in which [`locate`] looks, whether or not the file is there.
+pub(super) fn searched(link: &Link<'_>, importer: &str, specifier: &str) -> Vec<String> {
+    let project = link.project_of(importer);
+    let targets = match specifier.starts_with('#') {
+        true => mapped(&package_json(link, &project)["imports"], specifier),
+        false => vec![specifier.to_owned()],
+    };
+    let place = |target: &String| match is_relative(target) {
+        true => path::join(&project, target),
+        false => package_of(link, importer, target).map(|(folder, _)| folder),
+    };
+    targets.iter().filter_map(place).collect()
+}
+
+fn locate_in_package(link: &Link<'_>, importer: &str, specifier: &str) -> Option<String> {
+    let (folder, subpath) = package_of(link, importer, specifier)?;
+    entry(link, &folder, &format!(".{subpath}"))
+}
+
+/// The folder of the package that a specifier names, and the rest of the specifier.
+fn package_of<'s>(link: &Link<'_>, importer: &str, specifier: &'s str) -> Option<(String, &'s str)> {
+    let project = link.project_of(importer);
+    let package = package_json(link, &project);
     let name_end = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
     let (name, subpath) = specifier.split_at(name_end.map_or(specifier.len(), |(end, _)| end));
     let version = DEPENDENCY_FIELDS.iter().find_map(|field| package[field].get(name));
@@ -52,7 +83,7 @@ pub(super) fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option
         None if package["name"] == name => project.to_string(),
         None => workspace_package(link, importer, name)?,
     };
-    entry(link, &folder, &format!(".{subpath}"))
+    Some((folder, subpath))
 }
 
 fn workspace_package(link: &Link<'_>, importer: &str, name: &str) -> Option<String> {

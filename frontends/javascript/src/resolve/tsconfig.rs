@@ -1,5 +1,7 @@
 //! The `paths` and `baseUrl` of `tsconfig.json` and `jsconfig.json`, through `extends`.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 use testaudit_core::link::Link;
 use testaudit_core::path;
@@ -19,12 +21,8 @@ struct Mapping {
 
 /// The places where the configuration that governs `importer` looks for a bare specifier.
 pub(super) fn candidates(link: &Link<'_>, importer: &str, specifier: &str) -> Vec<String> {
-    let files = path::ancestors(importer)
-        .flat_map(|folder| ["tsconfig.json", "jsconfig.json"].map(|name| path::child(folder, name)));
     let mut candidates = Vec::new();
-    // A nearer file may leave the tests out, so the outer ones are tried after it.
-    for file in files.filter(|file| link.exists(file)) {
-        let mapping = link.shared(&file, |link| read(link, &file));
+    for mapping in governing(link, importer).iter() {
         if let Some((paths, folder)) = &mapping.paths
             && let Some((targets, star)) = best_match(paths, specifier)
         {
@@ -34,6 +32,15 @@ pub(super) fn candidates(link: &Link<'_>, importer: &str, specifier: &str) -> Ve
         candidates.extend(mapping.base.as_ref().and_then(|base| path::join(base, specifier)));
     }
     candidates
+}
+
+/// The mappings around a file, nearest first. A nearer one may leave the tests out, so the outer ones count too.
+fn governing(link: &Link<'_>, file: &str) -> Arc<Vec<Arc<Mapping>>> {
+    link.shared(path::folder(file), |link| {
+        let files = path::ancestors(file)
+            .flat_map(|folder| ["tsconfig.json", "jsconfig.json"].map(|name| path::child(folder, name)));
+        files.filter(|file| link.exists(file)).map(|file| link.shared(&file, |link| read(link, &file))).collect()
+    })
 }
 
 /// Reads from the most specific file to the least. A file that only lists `references` has its
