@@ -9,7 +9,7 @@ inputs:
     description: "`new` gates on what the change adds, `changed` on all that it touches, `all` on the whole repository"
     default: new
   base:
-    description: The revision to compare with. By default, testaudit takes it from the event
+    description: The revision to compare with. By default, testaudit takes it from the event, and audits everything where the event has no change
   baseline:
     description: A baseline file, whose findings do not gate
   fail-on:

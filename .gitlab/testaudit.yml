@@ -17,7 +17,8 @@ testaudit:
   script:
     # GitLab compares a merge request's report with the target branch's, so both cover everything.
     - testaudit --fail-on never --format gitlab --output html=testaudit.html > gl-code-quality-report.json
-    - if [ -n "${CI_MERGE_REQUEST_IID:-}" ]; then testaudit --diff --new-only; fi
+    # This gates on what a merge request or a push adds. A pipeline for no change, such as a schedule, gates on everything.
+    - testaudit --diff --new-only
   artifacts:
     when: always
     paths: [testaudit.html]

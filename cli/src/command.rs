@@ -1,18 +1,20 @@
 //! From arguments to an exit status.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 use clap::CommandFactory;
 use rustc_hash::FxHashSet;
 use testaudit_core::frontend::Frontend;
 use testaudit_core::link::Source;
-use testaudit_core::verdicts::Verdicts;
+use testaudit_core::verdicts::{Diagnostic, Verdicts};
 
-use crate::arguments::{Arguments, AuditOptions, Command, GateOptions};
+use crate::arguments::{Arguments, AuditOptions, Command, GateOptions, SelectionOptions};
 use crate::audit::{self, Known};
 use crate::failure::failure;
 use crate::gate::{self, baseline};
 use crate::report::{self, Format, Gate, Report};
-use crate::session::Session;
+use crate::session::{NO_CHANGE, Session};
 use crate::{frontends, hook, output, watchdog};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,9 +68,10 @@ fn audit(arguments: &Arguments, frontends: &[&dyn Frontend]) -> Result<Status> {
     };
     let selection = arguments.selection.or_current_folder(&arguments.audit);
     let session = Session::open_at(arguments.rev.as_deref(), &arguments.audit, &selection, frontends)?;
-    let known = Known { baseline: &recorded, at_base: arguments.new_only };
-    let mut verdicts = audit::run(&session, &session.snapshot, known)?;
-    require_tests(&session, &verdicts)?;
+    if arguments.update_baseline {
+        session.require_change()?;
+    }
+    let mut verdicts = judge(&session, &selection, Known { baseline: &recorded, at_base: arguments.new_only })?;
     if let Some(file) = arguments.gate.baseline.as_ref().filter(|_| arguments.update_baseline) {
         baseline::update(file, recorded, &mut verdicts, &session)?;
     }
@@ -82,6 +85,19 @@ fn audit(arguments: &Arguments, frontends: &[&dyn Frontend]) -> Result<Status> {
     // The process is about to end, and freeing a large report piece by piece takes a noticeable time.
     std::mem::forget(report);
     saved.into_iter().collect::<Result<()>>().map(|()| outcome.into())
+}
+
+/// The verdicts of a run that gates. They say what the run could not take as it was asked to.
+pub(crate) fn judge(session: &Session<'_>, selection: &SelectionOptions, known: Known<'_>) -> Result<Verdicts> {
+    let mut verdicts = audit::run(session, &session.snapshot, known)?;
+    session.report_unfetched(&mut verdicts.diagnostics);
+    require_tests(session, selection, &verdicts)?;
+    if session.lacks_change {
+        let note =
+            Diagnostic::incomplete(".", None, "no-change", format!("{NO_CHANGE}; everything was audited instead"));
+        verdicts.diagnostics.insert(0, Diagnostic { incomplete: false, ..note });
+    }
+    Ok(verdicts)
 }
 
 fn check_destinations(arguments: &Arguments) -> Result<()> {
@@ -102,9 +118,11 @@ fn check_destinations(arguments: &Arguments) -> Result<()> {
 }
 
 /// A gate that looks at the wrong folder must not pass. A change, or a single file, may well touch no test.
-fn require_tests(session: &Session<'_>, verdicts: &Verdicts) -> Result<()> {
-    let are_files = session.paths.iter().all(|path| session.snapshot.files().id(path).is_some());
-    if !verdicts.test_files.is_empty() || session.base.is_some() || are_files && !session.paths.is_empty() {
+fn require_tests(session: &Session<'_>, selection: &SelectionOptions, verdicts: &Verdicts) -> Result<()> {
+    let is_file =
+        |path: &PathBuf| session.relative(path).is_ok_and(|path| session.snapshot.files().id(&path).is_some());
+    let are_files = selection.paths.iter().all(is_file);
+    if !verdicts.test_files.is_empty() || session.base.is_some() || are_files && !selection.paths.is_empty() {
         return Ok(());
     }
     let mut cause = match &session.paths[..] {
@@ -137,6 +155,7 @@ pub(crate) fn describe(session: &Session<'_>, options: &GateOptions, gate: Gate)
             paths: session.paths.clone(),
             diff_base: session.base.as_ref().map(|(commit, _)| commit.to_string()),
         },
+        is_partial: session.is_partial(),
         only: session.settings.only,
         gate,
         fail_on: options.fail_on.severity(),

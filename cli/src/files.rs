@@ -20,7 +20,7 @@ pub(crate) fn replace_or_stream(path: &Path, fill: impl FnOnce(&mut File) -> io:
     Staged::write(path, fill)?.publish().map(drop)
 }
 
-/// A whole file under a hidden name beside its destination. Dropping it removes it.
+/// A whole file under a hidden name, on the way to its destination. Dropping it removes it.
 pub(crate) struct Staged {
     temporary: TempPath,
     destination: PathBuf,
@@ -28,8 +28,16 @@ pub(crate) struct Staged {
 
 impl Staged {
     pub(crate) fn write(destination: &Path, fill: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<Staged> {
-        let folder = destination.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        fs::create_dir_all(folder)?;
+        Staged::write_in(folder_of(destination), destination, fill)
+    }
+
+    /// `folder` must be on the file system of the destination.
+    pub(crate) fn write_in(
+        folder: &Path,
+        destination: &Path,
+        fill: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> io::Result<Staged> {
+        [folder_of(destination), folder].into_iter().try_for_each(fs::create_dir_all)?;
         // Opened here because a temporary file's default mode would hide the file from other users.
         let made = tempfile::Builder::new().prefix(".").suffix(".tmp").make_in(folder, |path| File::create_new(path));
         let (mut file, temporary) = made?.into_parts();
@@ -45,6 +53,10 @@ impl Staged {
         self.temporary.persist(&self.destination)?;
         Ok(self.destination)
     }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 #[cfg(test)]

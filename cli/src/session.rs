@@ -7,13 +7,14 @@ use anyhow::Result;
 use gix::ObjectId;
 use testaudit_core::frontend::Frontend;
 use testaudit_core::link::Source;
-use testaudit_core::verdicts::Verdicts;
+use testaudit_core::path;
+use testaudit_core::verdicts::{Diagnostic, Verdicts};
 
 use crate::arguments::{AuditOptions, SelectionOptions};
 use crate::audit::{self, Known};
 use crate::cache::Cache;
 use crate::failure::failure;
-use crate::git::Repository;
+use crate::git::{self, DefaultBase, Index, Repository, Stored};
 use crate::root;
 use crate::settings::{self, Settings};
 use crate::snapshot::{self, Snapshot};
@@ -30,8 +31,13 @@ pub(crate) struct Session<'a> {
     pub paths: Vec<String>,
     /// The merge base of `--diff`.
     pub base: Option<(ObjectId, Snapshot)>,
+    /// `--diff` was given in a CI job that runs for no change, so there is no base.
+    pub lacks_change: bool,
     pub cache: Option<Cache>,
 }
+
+pub(crate) const NO_CHANGE: &str =
+    "--diff has no change to audit: this CI job, like a schedule or a first push, names no base below its commit";
 
 impl<'a> Session<'a> {
     /// Opens the work tree around the selection.
@@ -40,10 +46,12 @@ impl<'a> Session<'a> {
         selection: &SelectionOptions,
         frontends: &'a [&'a dyn Frontend],
     ) -> Result<Self> {
-        Session::open_at(None, options, selection, frontends)
+        let session = Session::open_at(None, options, selection, frontends)?;
+        session.require_change().map(|()| session)
     }
 
-    /// Like [`Session::open`], but of the commit that `revision` names, if there is one.
+    /// Like [`Session::open`], but of the commit that `revision` names, if there is one. The caller must heed
+    /// `lacks_change`.
     pub fn open_at(
         revision: Option<&str>,
         options: &AuditOptions,
@@ -57,18 +65,32 @@ impl<'a> Session<'a> {
         };
         let commit = repository.as_ref().zip(revision).map(|(git, revision)| git.commit(revision)).transpose()?;
         let stored = repository.as_ref().zip(commit);
-        let settings = read_settings(&root, stored, options)?;
+        let tracked = repository.as_ref().filter(|_| commit.is_none()).map(|git| (git, git.index()));
+        let settings = read_settings(&root, stored, tracked.as_ref(), options)?;
         let snapshot = match stored {
             Some((repository, commit)) => Snapshot::of_commit(repository, commit, &settings)?,
-            None => Snapshot::of_work_tree(&root, repository.as_ref(), &settings),
+            None => Snapshot::of_work_tree(&root, tracked, &settings),
         };
         let cache = Cache::open(options, &root, &snapshot)?;
-        let mut session =
-            Session { root, repository, commit, snapshot, settings, frontends, paths: Vec::new(), base: None, cache };
+        let mut session = Session {
+            root,
+            repository,
+            commit,
+            snapshot,
+            settings,
+            frontends,
+            paths: Vec::new(),
+            base: None,
+            lacks_change: false,
+            cache,
+        };
         if let Some(base) = &selection.diff {
             session.compare_with(base.as_deref())?;
         }
         session.select(&selection.paths)?;
+        if session.base.is_none() && session.snapshot.is_sparse() {
+            session.select_checked_out();
+        }
         Ok(session)
     }
 
@@ -76,9 +98,61 @@ impl<'a> Session<'a> {
     pub fn compare_with(&mut self, base: Option<&str>) -> Result<()> {
         let Some(repository) = &self.repository else { return Ok(()) };
         let head = self.commit.map_or_else(|| repository.commit("HEAD"), Ok)?;
-        let commit = repository.merge_base(head, base)?;
-        self.base = Some((commit, self.snapshot.of_base(repository, commit, &self.settings)?));
+        let found = match base {
+            Some(name) => DefaultBase::Commit(repository.merge_base(head, name)?),
+            None => repository.default_base(head)?,
+        };
+        let commit = match found {
+            DefaultBase::Commit(commit) => commit,
+            DefaultBase::Head(_) => head,
+            DefaultBase::NoChange => {
+                self.lacks_change = true;
+                return Ok(());
+            }
+        };
+        let snapshot = self.snapshot.of_base(repository, commit, &self.settings)?;
+        if let DefaultBase::Head(name) = found
+            && self.snapshot.changes_since(&snapshot).is_empty()
+        {
+            let cause = format!("--diff has no change to audit: {name}, the default base, has all of this already");
+            return Err(failure(cause, "audit everything without --diff, or name the base, as in `--diff HEAD~`"));
+        }
+        self.base = Some((commit, snapshot));
         Ok(())
+    }
+
+    /// For a command that writes, which must not take the whole root in place of a change.
+    pub fn require_change(&self) -> Result<()> {
+        if self.lacks_change {
+            return Err(failure(NO_CHANGE, "leave out --diff to take everything, or name the base"));
+        }
+        Ok(())
+    }
+
+    /// Whether the root is a folder within its repository, or only a part of it is checked out.
+    pub fn is_partial(&self) -> bool {
+        self.snapshot.is_sparse() || git::top_level(&self.root).is_some_and(|top| top != self.root)
+    }
+
+    /// Names the folders that a sparse, partial clone lacks, in place of each file in them. Their tests may bear on
+    /// any result, so they are named whatever the selection.
+    pub fn report_unfetched(&self, diagnostics: &mut Vec<Diagnostic>) {
+        let unfetched =
+            self.snapshot.unfetched(|file| self.frontend_of(file).is_some() && !self.settings.excludes(file));
+        let is_within = |file: &str| path::ancestors(file).chain([file]).any(|path| unfetched.contains(path));
+        diagnostics.retain(|found| !is_within(&found.file));
+        let message = "not audited: a sparse checkout leaves it out, and this partial clone has not fetched it; add it \
+                       with `git sparse-checkout add`, or clone without --filter";
+        diagnostics.extend(unfetched.iter().map(|path| Diagnostic::incomplete(path, None, "unreadable", message)));
+        diagnostics.sort();
+    }
+
+    /// The rest of a sparse checkout serves as evidence, as what lies outside a path does.
+    fn select_checked_out(&mut self) {
+        let selected = if self.paths.is_empty() { &[String::new()][..] } else { &self.paths };
+        let is_source = |file: &str| self.frontend_of(file).is_some();
+        let paths = selected.iter().flat_map(|path| self.snapshot.checked_out(path, is_source));
+        self.paths = paths.filter(|path| !path.is_empty()).map(str::to_owned).collect();
     }
 
     fn select(&mut self, typed: &[PathBuf]) -> Result<()> {
@@ -144,6 +218,7 @@ impl<'a> Session<'a> {
 fn read_settings(
     root: &Path,
     stored: Option<(&Arc<Repository>, ObjectId)>,
+    tracked: Option<&(&Arc<Repository>, Index)>,
     options: &AuditOptions,
 ) -> Result<Settings> {
     let default = root.join(settings::FILE_NAME);
@@ -151,7 +226,11 @@ fn read_settings(
         (Some(file), _) => std::fs::read(file).map_err(|error| error.to_string()),
         (None, Some((repository, commit))) => repository.root_file(commit, settings::FILE_NAME)?,
         (None, None) if default.symlink_metadata().is_ok() => snapshot::read_file(&default),
-        (None, None) => Ok(Vec::new()),
+        (None, None) => match tracked.and_then(|(git, index)| Some((git, index.left_out(settings::FILE_NAME)?))) {
+            Some((repository, Stored::File(id))) => repository.blob(*id, settings::FILE_NAME),
+            Some(_) => Err("a sparse checkout leaves it out".to_owned()),
+            None => Ok(Vec::new()),
+        },
     };
     let name = options.config.as_ref().map_or(settings::FILE_NAME.into(), |file| file.to_string_lossy());
     let text = bytes.and_then(|bytes| Ok(snapshot::decode(&bytes)?.into_owned())).map_err(|cause| {

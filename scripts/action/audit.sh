@@ -13,6 +13,9 @@ add_lines() {
   done <<<"$1"
 }
 
+# On a first push, `github.event.before` is all zeros. With no base, testaudit goes by the event, and audits everything
+# where the event has no change.
+if [[ ${INPUT_BASE:-} =~ ^0+$ ]]; then INPUT_BASE=; fi
 diff=--diff${INPUT_BASE:+=$INPUT_BASE}
 case "$INPUT_SCOPE" in
   new) arguments+=("$diff" --new-only) ;;

@@ -7,11 +7,10 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use testaudit_core::link::Source;
-use testaudit_core::path;
 use testaudit_core::verdicts::{Standing, Verdicts};
 
 use super::Record;
+use super::unseen::Unseen;
 use crate::failure::failure;
 use crate::session::Session;
 use crate::{files, snapshot};
@@ -80,20 +79,9 @@ pub(crate) fn update(file: &Path, old: Vec<Record>, verdicts: &mut Verdicts, ses
     }
     let renewed: FxHashSet<_> =
         records.iter().map(|record| (record.file.clone(), record.fingerprint.clone())).collect();
-    let unread =
-        verdicts.diagnostics.iter().filter(|diagnostic| diagnostic.incomplete && diagnostic.code != "unresolved-test");
-    let unread: FxHashSet<&str> = unread.map(|diagnostic| diagnostic.file.as_str()).collect();
-    let is_unseen = |record: &Record| {
-        let around = || path::ancestors(&record.file).chain([record.file.as_str()]);
-        let is_selected =
-            session.paths.is_empty() || around().any(|path| session.paths.iter().any(|chosen| chosen == path));
-        let exists = session.snapshot.files().id(&record.file).is_some();
-        around().any(|path| unread.contains(path))
-            || !session.settings.is_enabled(&record.rule)
-            || exists && (!is_selected || session.base.is_some())
-    };
+    let unseen = Unseen::new(session, verdicts);
     let is_renewed = |record: &Record| renewed.contains(&(record.file.clone(), record.fingerprint.clone()));
-    records.extend(old.into_iter().filter(|record| is_unseen(record) && !is_renewed(record)));
+    records.extend(old.into_iter().filter(|record| !is_renewed(record) && unseen.holds(record)));
     records.sort();
 
     let lines = records.iter().map(|record| Ok(format!("\n    {}", serde_json::to_string(record)?)));

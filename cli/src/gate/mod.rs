@@ -1,6 +1,7 @@
 //! Which findings are new, and whether the run passes.
 
 pub(crate) mod baseline;
+mod unseen;
 
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;

@@ -1,23 +1,55 @@
-//! The commit that a change is measured from. "No base" is always an error, never "no changes".
+//! The commit that a change is measured from. "No base" never means "no changes".
 
 use anyhow::Result;
 use gix::ObjectId;
-use serde_json::Value;
 
+use super::ci::{self, GitHub};
 use super::{Repository, unreadable};
 use crate::failure::failure;
 
 pub(super) const DEEPEN: &str = "fetch more history with `git fetch --unshallow`; in CI, set `fetch-depth: 2` for a GitHub \
                                  pull request, else `fetch-depth: 0` or `GIT_DEPTH: 0`";
 
+/// What `--diff` compares with where no base is given.
+pub(crate) enum DefaultBase {
+    Commit(ObjectId),
+    /// Outside CI, the audited commit is on this default branch already. Only the work tree can hold a change.
+    Head(String),
+    /// The CI job runs for no change, such as a schedule or a first push. Whatever it wrote to the work tree is not one.
+    NoChange,
+}
+
 impl Repository {
-    /// The merge base of `head` and `base`, which by default is what the CI host or the remote names.
-    pub fn merge_base(&self, head: ObjectId, base: Option<&str>) -> Result<ObjectId> {
-        let name = match base {
-            Some(name) => name.to_owned(),
-            None => self.default_base()?,
-        };
-        let found = self.merge_bases(head, &[self.commit(&name)?])?;
+    /// The merge base of `head` and what the CI host or the remote names.
+    pub fn default_base(&self, head: ObjectId) -> Result<DefaultBase> {
+        self.check_format()?;
+        let github = GitHub::read();
+        let of_host = github.base(self).or_else(ci::gitlab_base);
+        let is_job = of_host.is_some() || ci::is_job();
+        let name = of_host.or_else(|| self.default_branch());
+        let base = name.as_ref().map(|name| self.merge_base(head, name));
+        if github.misses_pull_request(head, base.as_ref().and_then(|base| base.as_ref().ok().copied())) {
+            return Err(failure(
+                "the pull request is not checked out: for `pull_request_target`, GitHub checks out the default branch",
+                "run on `pull_request`, or give actions/checkout `ref: ${{ github.event.pull_request.head.sha }}` and \
+                 `fetch-depth: 0`",
+            ));
+        }
+        match name.zip(base.transpose()?) {
+            Some((_, base)) if base != head => Ok(DefaultBase::Commit(base)),
+            Some(_) if is_job => Ok(DefaultBase::NoChange),
+            Some((name, _)) => Ok(DefaultBase::Head(name)),
+            None if ci::is_known_host() => Ok(DefaultBase::NoChange),
+            None => Err(failure(
+                "--diff has no base: no CI host names one, and no remote's default branch is known",
+                "name one, as in `--diff origin/main`, or record the default with `git remote set-head origin --auto`",
+            )),
+        }
+    }
+
+    /// The merge base of `head` and the revision `name`.
+    pub fn merge_base(&self, head: ObjectId, name: &str) -> Result<ObjectId> {
+        let found = self.merge_bases(head, &[self.commit(name)?])?;
         found.first().copied().ok_or_else(|| {
             let cause = format!("no common ancestor of {} and {name}", head.to_hex_with_len(12));
             if self.is_shallow() {
@@ -47,65 +79,9 @@ impl Repository {
         })
     }
 
-    fn default_base(&self) -> Result<String> {
-        self.check_format()?;
-        self.github_base().or_else(gitlab_base).or_else(|| self.default_branch()).ok_or_else(|| {
-            let help =
-                "name one, as in `--diff origin/main`, or record the default with `git remote set-head origin --auto`";
-            failure("--diff has no base: no CI host names one, and no remote's default branch is known", help)
-        })
-    }
-
-    fn github_base(&self) -> Option<String> {
-        let event = variable("GITHUB_EVENT_PATH").and_then(|path| std::fs::read(path).ok());
-        let event: Value = event.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
-        let field = |pointer: &str| event.pointer(pointer)?.as_str().filter(|text| is_set(text)).map(str::to_owned);
-        let reference = variable("GITHUB_REF").unwrap_or_default();
-        if reference.starts_with("refs/pull/") && reference.ends_with("/merge") && self.is_at_githubs_merge() {
-            return Some("HEAD^1".to_owned());
-        }
-        let target = variable("GITHUB_BASE_REF").map(|branch| format!("origin/{branch}"));
-        let of_pull_request: Vec<String> = target.into_iter().chain(field("/pull_request/base/sha")).collect();
-        let fetched = of_pull_request.iter().find(|name| self.find_commit(name).is_some());
-        let other_branch = field("/repository/default_branch").filter(|name| reference != format!("refs/heads/{name}"));
-        (fetched.or(of_pull_request.first()).cloned())
-            .or_else(|| field("/merge_group/base_sha"))
-            .or_else(|| other_branch.map(|branch| format!("origin/{branch}")))
-            .or_else(|| field("/before"))
-    }
-
-    /// GitHub checks out a merge of the pull request into its target, unless told to take the branch itself.
-    fn is_at_githubs_merge(&self) -> bool {
-        self.with(|git| {
-            let Ok(head) = git.head_commit() else { return false };
-            head.parent_ids().count() == 2
-                && variable("GITHUB_SHA").is_none_or(|merge| merge.parse().ok() == Some(head.id))
-        })
-    }
-
     fn default_branch(&self) -> Option<String> {
         let remote = self.default_remote().unwrap_or_else(|| "origin".to_owned());
         let names = ["HEAD", "main", "master"].map(|branch| format!("{remote}/{branch}"));
         names.into_iter().find(|name| self.find_commit(name).is_some())
     }
-}
-
-fn gitlab_base() -> Option<String> {
-    let of_merge_request = ["CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA"];
-    if let Some(base) = of_merge_request.into_iter().find_map(variable) {
-        return Some(base);
-    }
-    match variable("CI_DEFAULT_BRANCH").filter(|name| variable("CI_COMMIT_BRANCH").as_ref() != Some(name)) {
-        Some(default) => variable("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA").or_else(|| Some(format!("origin/{default}"))),
-        None => ["CI_COMMIT_DEFAULT_BRANCH_BASE_SHA", "CI_COMMIT_BEFORE_SHA"].into_iter().find_map(variable),
-    }
-}
-
-pub(super) fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| is_set(value))
-}
-
-/// Hosts write "no commit" as an empty text or as zeros.
-fn is_set(value: &str) -> bool {
-    value.bytes().any(|byte| byte != b'0')
 }

@@ -1,7 +1,7 @@
 //! The names that reports give a repository and its branch.
 
 use super::Repository;
-use super::base::variable;
+use super::ci::variable;
 
 impl Repository {
     /// The path of the default remote, such as `acme/shop`. It never holds a host or credentials.

@@ -4,17 +4,23 @@
 //! configured command is ever started.
 
 mod base;
+mod ci;
 mod identity;
 mod index;
+mod sparse;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::Result;
 use gix::ObjectId;
+use gix::config::Source;
+use gix::config::file::Metadata;
 use gix::objs::tree::Entry;
 
+pub(crate) use self::base::DefaultBase;
 pub(crate) use self::index::Index;
+pub(crate) use self::sparse::Stored;
 use crate::failure::failure;
 use crate::snapshot;
 
@@ -74,9 +80,23 @@ impl Repository {
     pub fn exclude_files(&self) -> Vec<PathBuf> {
         self.with(|git| {
             let configured = git.config_snapshot().trusted_path("core.excludesFile").ok().flatten();
-            let global = configured.or_else(ignore::gitignore::gitconfig_excludes_path);
+            let mut variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty());
+            let global = configured.or_else(|| gix::path::env::xdg_config("ignore", &mut variable));
             let files = global.into_iter().chain([git.common_dir().join("info/exclude")]);
             files.filter_map(|file| self.top_level.join(file).canonicalize().ok()).collect()
+        })
+    }
+
+    pub fn ignores_case(&self) -> bool {
+        self.with(|git| git.config_snapshot().boolean("core.ignoreCase").unwrap_or(false))
+    }
+
+    /// Whether `core.hooksPath` comes from settings that other repositories have too.
+    pub fn shares_hooks(&self) -> bool {
+        self.with(|git| {
+            let (config, key) = (git.config_snapshot(), "core.hooksPath");
+            let is_own = |found: &Metadata| matches!(found.source, Source::Local | Source::Worktree);
+            config.string(key) != config.plumbing().string_filter(key, is_own)
         })
     }
 
@@ -127,6 +147,13 @@ impl Repository {
             )),
             None => Ok(()),
         }
+    }
+
+    /// Fails unless the references, and the commit that is checked out, can be read.
+    pub fn check_readable(&self) -> Result<()> {
+        self.check_format()?;
+        let head = self.with(|git| Ok(git.head()?.id().map(gix::Id::detach))).map_err(unreadable)?;
+        head.map_or(Ok(()), |commit| self.root_tree(commit).map(drop))
     }
 
     pub fn is_shallow(&self) -> bool {

@@ -13,6 +13,8 @@ pub(crate) struct Run {
     /// Only Parquet shows it, so that every other format is the same for the same input.
     pub time: jiff::Timestamp,
     pub selection: Selection,
+    /// The root is a folder within its repository, or a sparse checkout.
+    pub is_partial: bool,
     /// The one audit that `--only` asked for.
     pub only: Option<Audit>,
     pub gate: Gate,

@@ -3,6 +3,8 @@
 mod changes;
 mod commit;
 mod decode;
+mod ignore_rules;
+mod sparse;
 mod vendored;
 mod walk;
 mod work_tree;
@@ -23,11 +25,12 @@ pub(crate) use self::decode::{decode, encode_like};
 use self::walk::Listing;
 use self::work_tree::WorkTree;
 pub(crate) use self::work_tree::read_file;
-use crate::git::{Index, Repository};
+use crate::git::{Index, Repository, Stored};
 use crate::limits;
 use crate::settings::Settings;
 
 const NOT_NAMEABLE: &str = "its path is not UTF-8; rename it";
+const UNFETCHED: &str = "a sparse checkout leaves it out, and this partial clone has not fetched it";
 
 /// A clone is cheap.
 #[derive(Clone)]
@@ -62,16 +65,23 @@ struct Slot {
 enum Content {
     OnDisk,
     Blob(ObjectId),
+    /// A blob that the repository is known to lack.
+    Unfetched(ObjectId),
     /// A symbolic link to this file of the snapshot.
     Link(String),
     Unreadable(&'static str),
 }
 
 impl Snapshot {
-    pub fn of_work_tree(root: &Path, repository: Option<&Arc<Repository>>, settings: &Settings) -> Snapshot {
-        let index = repository.map(|repository| repository.index());
+    pub fn of_work_tree(root: &Path, repository: Option<(&Arc<Repository>, Index)>, settings: &Settings) -> Snapshot {
+        let (repository, index) = repository.unzip();
         let tree = WorkTree { root, index: index.as_ref() };
-        let listing = walk::walk(&tree, tree.top(repository.map(Arc::as_ref)), settings);
+        let mut listing = walk::walk(&tree, tree.top(repository.map(Arc::as_ref)), settings);
+        if let Some(cause) = index.as_ref().and_then(|index| index.failure.as_ref()) {
+            let message =
+                format!("git's index cannot be read ({cause}), so tracked files may be missed; check `git status`");
+            listing.diagnostics.push(Diagnostic::incomplete(".", None, "unreadable", message));
+        }
         Snapshot::new(root, repository, index, listing)
     }
 
@@ -79,11 +89,15 @@ impl Snapshot {
         Ok(Snapshot::new(Path::new(""), Some(repository), None, Snapshot::list(repository, commit, settings)?))
     }
 
-    /// A commit to compare `self` with. What a sparse checkout leaves out does not count as deleted.
+    /// A commit to compare `self` with. A file that is not fetched for `self` is not read there either.
     pub fn of_base(&self, repository: &Arc<Repository>, commit: ObjectId, settings: &Settings) -> Result<Snapshot> {
         let mut listing = Snapshot::list(repository, commit, settings)?;
         if let Some(index) = &self.listed.index {
-            listing.files.retain(|path, _| self.listed.files.id(path).is_some() || !index.leaves_out(path));
+            for (path, content) in listing.files.iter_mut().chain(&mut listing.passed_over) {
+                if let (Content::Blob(id), Some(Stored::Unfetched(_))) = (&*content, index.left_out(path)) {
+                    *content = Content::Unfetched(*id);
+                }
+            }
         }
         Ok(Snapshot::new(Path::new(""), Some(repository), None, listing))
     }
@@ -172,6 +186,7 @@ impl Snapshot {
         match (content, &self.listed.repository) {
             (Content::OnDisk, _) => read_file(&self.listed.root.join(path)),
             (Content::Blob(id), Some(repository)) => repository.blob(*id, path),
+            (Content::Unfetched(_), _) => Err(UNFETCHED.to_owned()),
             (Content::Unreadable(cause), _) => Err((*cause).to_owned()),
             _ => Err("there is no such file".to_owned()),
         }

@@ -39,7 +39,7 @@ fn tracked_files_in_output_folders_are_passed_over_alike_in_a_work_tree_and_its_
     write(root, "build/untracked.js", "");
     let repository = Arc::new(Repository::open(root).unwrap());
     let commit = Snapshot::of_commit(&repository, repository.commit("HEAD").unwrap(), &defaults()).unwrap();
-    for snapshot in [Snapshot::of_work_tree(root, Some(&repository), &defaults()), commit] {
+    for snapshot in [Snapshot::of_work_tree(root, Some((&repository, repository.index())), &defaults()), commit] {
         assert_eq!(snapshot.passed_over(), passed_over);
         assert_eq!(snapshot.files().paths(), [".gitignore", "src/build/g.js"]);
         assert_eq!(&*snapshot.read_passed_over("dist/b.test.js").unwrap(), "dist/b.test.js");

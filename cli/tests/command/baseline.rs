@@ -115,3 +115,45 @@ fn an_update_replaces_the_file_whole_and_keeps_its_mode() {
     assert_eq!(project.read("../held-open"), before);
     assert_eq!((files_in_baseline(&project).len(), path.metadata().unwrap().permissions().mode() & 0o777), (2, 0o640));
 }
+
+#[test]
+fn an_update_keeps_the_records_of_files_that_it_did_not_audit() {
+    let hidings = [
+        ("testaudit.toml", "exclude = ['old/']"),
+        ("testaudit.toml", "include = ['test_b.py']"),
+        ("testaudit.toml", "[[overrides]]\npaths = ['old/']\nrules.duplicate-test = 'off'"),
+        ("pytest.ini", "[pytest]\npython_files = test_b.py"),
+        (".gitignore", "old/"),
+        ("old/pyvenv.cfg", ""),
+    ];
+    for (file, text) in hidings {
+        let project = recorded(&[("old/test_a.py", &copies("max")), ("test_b.py", &copies("sum"))]);
+        project.write(file, text);
+        project.write("test_b.py", test("b", "sum"));
+        project.run(UPDATE).exits(0);
+        assert_eq!(files_in_baseline(&project), ["old/test_a.py"], "{file}: {text}");
+        project.remove("old/test_a.py");
+        project.run(UPDATE).exits(0);
+        assert_eq!(files_in_baseline(&project), NONE, "{file}: {text}");
+    }
+}
+
+#[test]
+fn an_update_keeps_a_gap_whose_tests_could_not_be_read() {
+    let project = recorded(&[SHOP[0], SHOP[1], ("test_other.py", &test("other", "sum"))]);
+    project.write("test_low.py", b"\xff\xfe\x00\xd8");
+    project.run(UPDATE).exits(0);
+    assert_eq!(files_in_baseline(&project), ["shop.py"]);
+    project.write("test_low.py", TEST_LOW);
+    project.write("test_high.py", TEST_HIGH);
+    project.run(UPDATE).exits(0);
+    assert_eq!(files_in_baseline(&project), NONE);
+}
+
+#[test]
+fn an_update_from_a_root_within_the_repository_keeps_the_other_records() {
+    let project = recorded(&[("app/test_a.py", &test("a", "max")), ("test_b.py", &copies("sum"))]);
+    project.git("init");
+    project.run(&format!("{UPDATE} --root app")).exits(0);
+    assert_eq!(files_in_baseline(&project), ["test_b.py"]);
+}

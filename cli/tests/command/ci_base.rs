@@ -85,3 +85,65 @@ fn githubs_merge_commit_needs_a_depth_of_two() {
     at_depth(1).is_error(&["shallow", "fetch-depth: 2"]);
     assert_eq!(at_depth(2).errors(), ["duplicate-test test_new.py open"]);
 }
+
+/// A clone whose default branch is checked out and pushed, with a file that the job wrote.
+fn at_default_branch() -> Project {
+    let project = with_old_duplicate();
+    project.git("update-ref refs/remotes/origin/main HEAD");
+    project.write("report.json", "[]");
+    project
+}
+
+#[test]
+fn a_job_for_no_change_audits_everything() {
+    let project = at_default_branch();
+    project.write("../event.json", json!({"before": ZEROS, "repository": {"default_branch": "main"}}).to_string());
+    let github = |event, reference| {
+        vec![("GITHUB_EVENT_NAME", event), ("GITHUB_REF", reference), ("GITHUB_EVENT_PATH", "../event.json")]
+    };
+    let mut jobs = Vec::from(["push", "schedule", "workflow_run"].map(|event| github(event, "refs/heads/main")));
+    jobs.push(vec![("CI_DEFAULT_BRANCH", "main"), ("CI_COMMIT_BRANCH", "main"), ("CI_COMMIT_BEFORE_SHA", ZEROS)]);
+    let assert_audits_everything = |variables: &[(&str, &str)]| {
+        let outcome = run(&project, variables).exits(1);
+        assert_eq!(outcome.errors(), ["duplicate-test test_old.py open"], "{variables:?}");
+        assert_eq!(outcome.list("diagnostics", &["code"]), ["no-change"]);
+        assert_eq!(outcome.json()["selection"]["diff_base"], Value::Null);
+    };
+    jobs.iter().for_each(|variables| assert_audits_everything(variables));
+    assert_audits_everything(&github("push", "refs/tags/v1"));
+    assert_audits_everything(&[("CI", "true")]);
+    project.git("update-ref -d refs/remotes/origin/main");
+    jobs.iter().for_each(|variables| assert_audits_everything(variables));
+}
+
+#[test]
+fn a_command_that_writes_never_takes_everything_for_a_change() {
+    let project = at_default_branch();
+    for arguments in ["fix --write --diff", "--baseline baseline.json --update-baseline --diff"] {
+        Outcome::of(project.command(PROGRAM, arguments).env("CI", "true")).is_error(&["no change", "help:"]);
+    }
+    assert_eq!(project.git("status --short"), "?? report.json");
+}
+
+#[test]
+fn a_pull_request_that_is_not_checked_out_is_an_error() {
+    let (project, commits) = history();
+    let job = |target, default| {
+        [("GITHUB_EVENT_NAME", "pull_request_target"), ("GITHUB_BASE_REF", target), ("GITHUB_SHA", default)]
+    };
+    assert_eq!(base(&project, &job("main", &commits[0])), commits[0]);
+    project.git("update-ref refs/remotes/origin/main HEAD");
+    for target in ["main", "release", "unfetched"] {
+        run(&project, &job(target, &commits[3])).is_error(&["not checked out", "pull_request.head.sha"]);
+    }
+}
+
+#[test]
+fn outside_ci_the_default_branch_needs_an_uncommitted_change() {
+    let project = at_default_branch();
+    project.remove("report.json");
+    run(&project, &[]).is_error(&["no change", "origin/main", "without --diff"]);
+    project.run("--diff origin/main").exits(0);
+    project.write("test_new.py", copies("min"));
+    assert_eq!(run(&project, &[]).errors(), ["duplicate-test test_new.py open"]);
+}

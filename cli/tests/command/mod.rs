@@ -9,11 +9,13 @@ mod diff;
 mod discovery;
 mod encodings;
 mod hook;
+mod ignored;
 mod limits;
 mod monorepo;
 mod odd_files;
 mod properties;
 mod settings;
+mod sparse;
 mod suppression;
 mod usage;
 

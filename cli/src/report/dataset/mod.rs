@@ -22,6 +22,9 @@ use crate::files::Staged;
 /// Changes when a column does: engines drop or reject columns that differ between files.
 const VERSION: &str = "v1";
 
+/// Beside `VERSION`, since some engines refuse a table whose folder holds a killed job's unfinished file.
+const STAGING: &str = "_staging";
+
 pub(super) fn write(report: &Report, sources: &Sources, folder: &Path) -> io::Result<()> {
     let time = report.run.time;
     // The hasher's keys are random, which keeps apart two jobs that start in the same second.
@@ -31,7 +34,7 @@ pub(super) fn write(report: &Report, sources: &Sources, folder: &Path) -> io::Re
     for table in tables::all(report, &run_id, &Owners::read(sources)) {
         let path = folder.join(VERSION).join(table.name).join(&file);
         let batch = table.into_batch().map_err(io::Error::other)?;
-        staged.push(Staged::write(&path, |file| write_batch(&batch, file).map_err(cause))?);
+        staged.push(Staged::write_in(&folder.join(STAGING), &path, |file| write_batch(&batch, file).map_err(cause))?);
     }
     // `runs` is first in the list and appears last, so that its row vouches for the other tables.
     publish_all(staged.into_iter().rev())

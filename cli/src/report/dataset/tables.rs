@@ -41,7 +41,8 @@ impl<'a> Tables<'a> {
 
     fn runs(&self) -> Table {
         let Report { run, summary, selection, .. } = self.report;
-        let is_full = selection.paths.is_empty() && selection.diff_base.is_none() && run.only.is_none();
+        let is_narrowed = !selection.paths.is_empty() || selection.diff_base.is_some() || run.only.is_some();
+        let is_full = !is_narrowed && !run.is_partial;
         self.table("runs", "One row a run, written after the other tables.", [self.report])
             .optional("commit", "The commit that was audited or checked out.", |_| run.commit.as_ref())
             .optional("branch", "The branch, where one is known.", |_| run.branch.as_ref())

@@ -59,6 +59,18 @@ fn no_findings_gives_a_table_with_no_rows() {
 }
 
 #[test]
+fn files_are_staged_outside_every_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let staging = folder.path().join("_staging");
+    fs::write(&staging, "in the way").unwrap();
+    assert!(save(&Sample::shop(), folder.path()).is_err());
+    fs::remove_file(&staging).unwrap();
+    save(&Sample::shop(), folder.path()).unwrap();
+    assert_eq!(fs::read_dir(staging).unwrap().count(), 0);
+    assert_eq!(TABLES.map(|table| files(folder.path(), table).len()), [1; 7]);
+}
+
+#[test]
 fn a_table_that_cannot_be_written_leaves_no_trace_of_the_run() {
     let folder = tempfile::tempdir().unwrap();
     save(&Sample::shop(), folder.path()).unwrap();

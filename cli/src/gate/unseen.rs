@@ -1,0 +1,66 @@
+//! Which records of a baseline a run could not have found again.
+
+use rustc_hash::FxHashSet;
+use testaudit_core::link::Source;
+use testaudit_core::path;
+use testaudit_core::rules::{self, Audit, Severity};
+use testaudit_core::verdicts::{Outcome, Verdicts};
+
+use super::Record;
+use crate::session::Session;
+
+pub(super) struct Unseen<'a> {
+    session: &'a Session<'a>,
+    /// The files and folders that could not be read.
+    unread: FxHashSet<&'a str>,
+    /// The files whose tests were audited.
+    with_tests: FxHashSet<&'a str>,
+    /// The files that have entry points, none of them UNKNOWN.
+    decided: FxHashSet<&'a str>,
+}
+
+impl<'a> Unseen<'a> {
+    pub fn new(session: &'a Session<'a>, verdicts: &'a Verdicts) -> Unseen<'a> {
+        let unread = verdicts.diagnostics.iter().filter(|found| found.incomplete && found.code != "unresolved-test");
+        let test_files = verdicts.test_files.iter().map(|test_file| test_file.file.as_str());
+        let mut decided: FxHashSet<_> = verdicts.entry_points.iter().map(|entry| entry.place.file.as_str()).collect();
+        for entry in verdicts.entry_points.iter().filter(|entry| entry.verdict == Outcome::Unknown) {
+            decided.remove(entry.place.file.as_str());
+        }
+        Unseen {
+            session,
+            unread: unread.map(|found| if found.file == "." { "" } else { found.file.as_str() }).collect(),
+            with_tests: test_files.chain(verdicts.tests.iter().map(|test| test.place.file.as_str())).collect(),
+            decided,
+        }
+    }
+
+    pub fn holds(&self, record: &Record) -> bool {
+        let (Session { settings, snapshot, paths, base, .. }, file) = (self.session, record.file.as_str());
+        let Some(rule) = rules::find(&record.rule).filter(|rule| settings.is_enabled(rule.id)) else { return true };
+        let around = || path::ancestors(file).chain([file]);
+        if around().any(|path| self.unread.contains(path)) {
+            return true;
+        }
+        if snapshot.files().id(file).is_none() {
+            return self.exists_unlisted(file);
+        }
+        let is_selected = paths.is_empty() || around().any(|path| paths.iter().any(|chosen| chosen == path));
+        let is_judged = match rule.audit {
+            Audit::Redundancy => self.with_tests.contains(file),
+            // The tests that reach the file may be among those that could not be read.
+            Audit::Coverage => {
+                self.session.frontend_of(file).is_some() && (self.unread.is_empty() || self.decided.contains(file))
+            }
+        };
+        let is_off = settings.excludes(file) || settings.severity(rule, file, rule.default) == Severity::Off;
+        !is_selected || base.is_some() || !is_judged || is_off
+    }
+
+    /// Whether the file is ignored, vendored or built, or was recorded by a run of the whole repository.
+    fn exists_unlisted(&self, file: &str) -> bool {
+        let Session { root, repository, snapshot, .. } = self.session;
+        let mut folders = [root.as_path()].into_iter().chain(repository.iter().map(|git| git.top_level()));
+        snapshot.tracks(file) || folders.any(|folder| folder.join(file).symlink_metadata().is_ok())
+    }
+}
