@@ -1,6 +1,6 @@
 - id: testaudit
   name: testaudit
-  description: Refuses a push that adds duplicate tests or untested input domains.
+  description: Refuses a push that adds duplicate tests or untested input domains. With --all-files, audits the work tree.
   entry: testaudit hook pre-push
   language: rust
   stages: [pre-push]

@@ -2,18 +2,32 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::stdin;
 use crate::failure::failure;
 use crate::git::Repository;
 use crate::{files, output, root};
 
+const NAME: &str = "pre-push";
+
 /// The script is these two parts around the quoted path of this program.
 const HEAD: &str =
     "#!/bin/sh\n# Written by `testaudit hook install`. Remove it with `testaudit hook uninstall`.\nprogram='";
-const TAIL: &str = "'\n[ -x \"$program\" ] || program=testaudit\nexec \"$program\" hook pre-push \"$@\"\n";
+const TAIL: &str = r#"'
+[ -x "$program" ] || program=testaudit
+refs=$(cat)
+printf '%s\n' "$refs" | "$program" hook pre-push "$@" || exit
+# Git LFS cannot put its own hook in this place, and without one it would upload nothing.
+[ -d "$(git rev-parse --git-common-dir)/lfs" ] || git config lfs.storage >/dev/null || exit 0
+git config filter.lfs.clean >/dev/null || exit 0
+printf '%s\n' "$refs" | git lfs pre-push "$@"
+"#;
+
+/// The tail that version 0.1.0 wrote. Such a hook is ours to replace or remove too.
+const FIRST_TAIL: &str = "'\n[ -x \"$program\" ] || program=testaudit\nexec \"$program\" hook pre-push \"$@\"\n";
 
 #[derive(PartialEq)]
 enum Found {
@@ -23,12 +37,20 @@ enum Found {
 }
 
 pub(super) fn install() -> Result<()> {
-    let hook = hook_path()?;
-    if inspect(&hook)? == Found::Another {
+    let repository = open()?;
+    // A hook that cannot read the repository would refuse every push.
+    repository.check_readable()?;
+    let hook = repository.hooks_folder()?.join(NAME);
+    if repository.shares_hooks() {
         return Err(failure(
-            format!("{} is there already, and testaudit did not write it as it is", hook.display()),
-            "add the line `testaudit hook pre-push \"$@\"` to it; docs/hooks.md has recipes for hook managers",
+            format!("core.hooksPath is set outside this repository, so {} may serve every repository", hook.display()),
+            "give this one its own hooks with `git config --local core.hooksPath FOLDER`, which turns the shared ones \
+             off for it, or add the line of docs/hooks.md to the shared hook by hand",
         ));
+    }
+    if inspect(&hook)? == Found::Another {
+        let cause = format!("{} is there already, and testaudit did not write it as it is", hook.display());
+        return Err(failure(cause, stdin::advice()));
     }
     let program = std::env::current_exe().context("cannot find the path of testaudit")?;
     let script = format!("{HEAD}{}{TAIL}", program.to_string_lossy().replace('\'', r"'\''"));
@@ -39,7 +61,7 @@ pub(super) fn install() -> Result<()> {
 }
 
 pub(super) fn uninstall() -> Result<()> {
-    let hook = hook_path()?;
+    let hook = open()?.hooks_folder()?.join(NAME);
     match inspect(&hook)? {
         Found::Nothing => output::to_stdout(|out| writeln!(out, "There is no hook at {}", hook.display())),
         Found::Ours => {
@@ -53,8 +75,8 @@ pub(super) fn uninstall() -> Result<()> {
     }
 }
 
-fn hook_path() -> Result<PathBuf> {
-    Ok(Repository::open(&root::find(None, &[])?)?.hooks_folder()?.join("pre-push"))
+fn open() -> Result<Repository> {
+    Repository::open(&root::find(None, &[])?)
 }
 
 fn inspect(hook: &Path) -> Result<Found> {
@@ -66,7 +88,8 @@ fn inspect(hook: &Path) -> Result<Found> {
         _ => {}
     }
     let bytes = fs::read(hook).with_context(|| format!("cannot read {}", hook.display()))?;
-    let program = bytes.strip_prefix(HEAD.as_bytes()).and_then(|rest| rest.strip_suffix(TAIL.as_bytes()));
+    let rest = bytes.strip_prefix(HEAD.as_bytes());
+    let program = [TAIL, FIRST_TAIL].into_iter().find_map(|tail| rest?.strip_suffix(tail.as_bytes()));
     Ok(if program.is_some_and(|program| !program.contains(&b'\n')) { Found::Ours } else { Found::Another })
 }
 

@@ -2,6 +2,7 @@
 
 mod install;
 mod pre_push;
+mod stdin;
 
 use anyhow::Result;
 

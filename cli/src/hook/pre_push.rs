@@ -33,7 +33,12 @@ pub(super) fn run(arguments: &PrePushArguments, frontends: &[&dyn Frontend]) -> 
     let baseline = arguments.gate.baseline.as_deref().map(baseline::read).transpose()?.unwrap_or_default();
     let known = Known { baseline: &baseline, at_base: true };
     let (mut status, mut seen) = (Status::Passed, FxHashSet::default());
-    for update in updates()? {
+    let updates = updates()?;
+    if updates.is_empty() && arguments.remote.is_none() && environment("PRE_COMMIT").is_some() {
+        return audit_work_tree(arguments, frontends, known);
+    }
+    super::stdin::check_hook(&repository)?;
+    for update in updates {
         repository.check_format()?;
         // A tag may point at a tree or a blob.
         if repository.has_object(&update.local) && repository.find_commit(&update.local).is_none() {
@@ -47,7 +52,7 @@ pub(super) fn run(arguments: &PrePushArguments, frontends: &[&dyn Frontend]) -> 
         let whole = SelectionOptions::default();
         let mut session = Session::open_at(Some(&commit.to_string()), &arguments.audit, &whole, frontends)?;
         let verdicts = audit_against(&mut session, &bases, known)?;
-        match (status, tell(&update, &session, verdicts, arguments)) {
+        match (status, tell(Some(&update), &session, verdicts, arguments)) {
             (Status::Failed, _) | (_, Gate::Passed) => {}
             (_, outcome) => status = outcome.into(),
         }
@@ -55,8 +60,19 @@ pub(super) fn run(arguments: &PrePushArguments, frontends: &[&dyn Frontend]) -> 
     Ok(status)
 }
 
+/// `pre-commit run --all-files` runs the hook for no push.
+fn audit_work_tree(arguments: &PrePushArguments, frontends: &[&dyn Frontend], known: Known<'_>) -> Result<Status> {
+    let whole = SelectionOptions::default();
+    let session = Session::open(&arguments.audit, &whole, frontends)?;
+    Ok(tell(None, &session, command::judge(&session, &whole, known)?, arguments).into())
+}
+
+fn environment(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
 fn updates() -> Result<Vec<Update>> {
-    let variable = |name: &str| std::env::var(format!("PRE_COMMIT_{name}")).ok().filter(|value| !value.is_empty());
+    let variable = |name: &str| environment(&format!("PRE_COMMIT_{name}"));
     // pre-commit reads git's lines itself, and passes on the first of them.
     if let Some(local) = variable("TO_REF").or_else(|| variable("LOCAL_BRANCH")) {
         let name = variable("REMOTE_BRANCH").unwrap_or_else(|| local.clone());
@@ -100,7 +116,11 @@ fn bases(
     update: &Update,
     arguments: &PrePushArguments,
 ) -> Result<Vec<ObjectId>> {
-    let remote = arguments.remote.clone().or_else(|| std::env::var("PRE_COMMIT_REMOTE_NAME").ok());
+    let remote = arguments.remote.clone().or_else(|| environment("PRE_COMMIT_REMOTE_NAME"));
+    // `pre-commit run --from-ref` names a range and no push, so it does not matter what a remote has.
+    if let Some(from) = environment("PRE_COMMIT_FROM_REF").filter(|_| remote.is_none()) {
+        return Ok(vec![repository.merge_base(commit, &from)?]);
+    }
     let mut tips = repository.remote_tips(&format!("refs/remotes/{}/", remote.unwrap_or_default()))?;
     // A fresh fork, or a push to a URL, has no branches of its own to go by.
     if tips.is_empty() {
@@ -141,19 +161,22 @@ fn identity<'v>(finding: &Finding, tests: &'v [Test]) -> (Digest, Option<&'v Str
 }
 
 /// Writes the report to stderr, unless there is nothing new to say.
-fn tell(update: &Update, session: &Session<'_>, verdicts: Verdicts, arguments: &PrePushArguments) -> Gate {
+fn tell(update: Option<&Update>, session: &Session<'_>, verdicts: Verdicts, arguments: &PrePushArguments) -> Gate {
     let outcome = gate::outcome(&verdicts, &arguments.gate);
     let has_news = verdicts.findings.iter().any(|finding| finding.standing == Standing::Open)
         || verdicts.diagnostics.iter().any(|diagnostic| diagnostic.incomplete);
-    if has_news {
+    if has_news || update.is_none() {
         let run = report::Run {
             color: output::takes_color(&io::stderr()),
             ..command::describe(session, &arguments.gate, outcome)
         };
         output::to_stderr(|out| {
-            writeln!(out, "testaudit: what this push adds to {}\n", update.name.escape_debug())?;
+            match update {
+                Some(update) => writeln!(out, "testaudit: what this push adds to {}\n", update.name.escape_debug())?,
+                None => writeln!(out, "testaudit: nothing is being pushed, so this is the whole work tree\n")?,
+            }
             report::write(Format::Terminal, &Report::new(verdicts, &run), &command::sources(session), out)?;
-            if outcome != Gate::Passed {
+            if outcome != Gate::Passed && update.is_some() {
                 writeln!(
                     out,
                     "\nThe push is refused. Commit a fix, or skip this check once with `git push --no-verify`."

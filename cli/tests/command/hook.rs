@@ -139,3 +139,86 @@ fn input_that_is_not_gits_is_an_error() {
     let input = std::fs::File::open(project.path("../input")).unwrap();
     Outcome::of(project.command(PROGRAM, "hook pre-push").stdin(input)).is_error(&["`main`", "--diff --new-only"]);
 }
+
+#[test]
+fn pre_commit_run_by_hand_audits_what_it_names_although_the_remote_has_it() {
+    let project = pushed();
+    project.write("test_new.py", copies("min"));
+    project.commit();
+    project.git("push --no-verify origin main");
+    let run = |variables: &[(&str, &str)]| {
+        Outcome::of(project.command(PROGRAM, "hook pre-push").env("PRE_COMMIT", "1").envs(variables.iter().copied()))
+    };
+    let all_files = run(&[]).exits(1).stderr;
+    assert!(all_files.contains("test_old.py") && !all_files.contains("push is refused"), "{all_files}");
+    let range = run(&[("PRE_COMMIT_FROM_REF", "HEAD~"), ("PRE_COMMIT_TO_REF", "HEAD")]).exits(1).stderr;
+    assert!(range.contains("test_new.py") && !range.contains("test_old.py"), "{range}");
+    // A push with nothing to send, made by one of pre-commit's other hooks.
+    Outcome::of(project.command("git", "push origin main").env("PRE_COMMIT", "1")).exits(0);
+}
+
+#[test]
+fn hooks_that_other_repositories_share_are_refused() {
+    for settings in ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"] {
+        let project = with_old_duplicate();
+        project.write("../settings", "[core]\nhooksPath = ~/hooks\n");
+        let install = || {
+            let mut command = project.command(PROGRAM, "hook install");
+            Outcome::of(command.env_remove("GIT_CONFIG_NOSYSTEM").env(settings, project.path("../settings")))
+        };
+        install().is_error(&["core.hooksPath", "git config --local"]);
+        assert!(!project.path("../hooks").exists() && !project.path(HOOK).exists());
+        project.git("config core.hooksPath .git/hooks");
+        install().exits(0);
+        assert!(project.path(HOOK).exists());
+    }
+}
+
+#[test]
+fn a_repository_that_cannot_be_read_gets_no_hook() {
+    let reftable = "[core]\nrepositoryFormatVersion = 1\n[extensions]\nrefStorage = reftable\n";
+    let lost = "1".repeat(40);
+    for (file, text, cause) in [(".git/config", reftable, "reftable"), (".git/refs/heads/main", &lost, "cannot read")] {
+        let project = with_old_duplicate();
+        project.write(file, text);
+        project.run("hook install").is_error(&[cause, "help:"]);
+        assert!(!project.path(HOOK).exists());
+    }
+    let unborn = Project::new(&[]);
+    unborn.git("init");
+    unborn.run("hook install").exits(0);
+}
+
+#[test]
+fn the_hook_of_the_first_release_is_replaced() {
+    let project = pushed();
+    let current = project.read(HOOK);
+    let start = current.split("refs=").next().unwrap();
+    project.write(HOOK, format!("{start}exec \"$program\" hook pre-push \"$@\"\n"));
+    project.run("hook install").exits(0);
+    assert_eq!(project.read(HOOK), current);
+}
+
+#[test]
+fn the_line_advised_for_another_hook_leaves_it_the_whole_of_stdin() {
+    let project = pushed();
+    project.write(HOOK, "#!/bin/sh\ncat >../received\n");
+    let advice = project.run("hook install").exits(2).stderr;
+    let line = advice[advice.find("refs=").unwrap()..].replace("testaudit hook", &format!("'{PROGRAM}' hook"));
+    project.write(HOOK, format!("#!/bin/sh\n{line}\ncat >../received\n"));
+    let (before, after) = (project.git("rev-parse HEAD"), project.commit());
+    project.git("push origin main");
+    assert_eq!(project.read("../received"), format!("refs/heads/main {after} refs/heads/main {before}\n"));
+    project.write("test_new.py", copies("min"));
+    project.commit();
+    assert_refused(&project, "push origin main", "test_new.py");
+}
+
+#[test]
+fn a_hook_that_would_starve_git_lfs_refuses_the_push() {
+    let project = pushed();
+    project.write(HOOK, format!("#!/bin/sh\n'{PROGRAM}' hook pre-push \"$@\" || exit\ngit lfs pre-push \"$@\"\n"));
+    project.commit();
+    let errors = Outcome::of(&mut project.command("git", "push origin main")).exits(1).stderr;
+    assert!(errors.contains("Git LFS") && errors.contains("mktemp"), "{errors}");
+}
