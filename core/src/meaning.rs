@@ -1,6 +1,11 @@
 //! What a piece of test code means to its framework, in terms that both audits share.
 
+mod test_object;
+
+pub use test_object::TestObject;
+
 use crate::ir::{Kind, Node};
+use crate::link::Definition;
 
 pub enum Meaning<'w> {
     /// Given for the outermost node of a chain such as `expect(x).not.toBe(1)`.
@@ -18,6 +23,13 @@ pub enum Meaning<'w> {
     /// The path or folder of the file that it is written in: `__file__`. Such code equals no code of
     /// another file.
     OwnFile,
+    /// Depends on the folder of the file that it is written in, as a relative path that a framework resolves does.
+    /// Such code equals no code of another folder.
+    OwnFolder,
+    /// A name that is bound to a local, but by its language's rules may mean this definition. Its spelling counts.
+    Ambiguous(Definition<'w>),
+    /// A call that changes its receiver in place, even one that is a string.
+    Mutates,
     /// The class whose object runs the test: `getClass()`. Such code equals no code of another class.
     OwnClass,
     /// A call whose result nothing can change, if nothing can change its receiver and arguments:

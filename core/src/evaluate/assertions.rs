@@ -97,7 +97,7 @@ impl<'w> Machine<'_, 'w> {
     /// The calls from `first_call` on, or else those behind `value`, must or must not raise.
     pub(super) fn expect_failure(&mut self, first_call: usize, value: &Value<'w>, polarity: Polarity, node: Node<'w>) {
         let last = self.calls.len().checked_sub(1).filter(|last| *last >= first_call);
-        let origins = last.map_or_else(|| self.origins_of(value), Origins::one);
+        let origins = last.map_or_else(|| self.origins_of(value), |last| self.origin_at(last));
         let is_pending = origins.is_empty();
         self.assert(origins, polarity, node, is_pending);
         if let (Some(last), Some(assertion), true) = (last, self.assertions.last_mut(), self.checking) {
@@ -278,7 +278,7 @@ impl<'w> Machine<'_, 'w> {
 
     fn assert(&mut self, origins: Origins, polarity: Polarity, node: Node<'w>, is_pending: bool) {
         if self.checking {
-            let calls = origins.iter().collect();
+            let calls = self.positions_of(&origins);
             self.assertions.push(Assertion {
                 calls,
                 earlier: 0..0,

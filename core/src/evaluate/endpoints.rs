@@ -85,8 +85,8 @@ impl<'w> Machine<'_, 'w> {
 
     /// Adds values to the request behind `response`: a record, or JSON or form text.
     pub fn add_to_request(&mut self, response: &Value<'w>, values: &Value<'w>) {
-        let Some(request) = response.origins.iter().filter_map(|call| self.calls.get(call)?.request.clone()).last()
-        else {
+        let mut calls = self.positions_of(&response.origins).into_iter().rev();
+        let Some(request) = calls.find_map(|call| self.calls.get(call)?.request.clone()) else {
             return;
         };
         let text = if let Data::Text(text) | Data::Sketch(text) = &values.data { Some(text.trim()) } else { None };
@@ -164,7 +164,7 @@ impl<'w> Machine<'_, 'w> {
     /// Says that the last request or command ran on `program`. What is later asserted of the calls
     /// that built the program, as through a callback that they were given, checks that run.
     pub fn ran_on(&mut self, program: &Value<'w>) {
-        let behind = self.origins_of(program);
+        let behind = self.positions_of(&self.origins_of(program));
         self.calls
             .last_mut()
             .filter(|call| call.request.is_some())
@@ -179,7 +179,9 @@ impl<'w> Machine<'_, 'w> {
 
     /// Whether a value is, or was read from, the response to a request or command.
     pub fn is_response(&self, value: &Value<'w>) -> bool {
-        value.origins.iter().any(|call| self.calls.get(call).is_some_and(|call| call.request.is_some()))
+        self.positions_of(&value.origins)
+            .into_iter()
+            .any(|call| self.calls.get(call).is_some_and(|call| call.request.is_some()))
     }
 
     pub(crate) fn read_endpoint(&mut self, endpoint: &Endpoint) -> Reading<'w> {

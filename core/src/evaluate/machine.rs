@@ -122,6 +122,8 @@ pub struct Machine<'l, 'w> {
     pub(super) run: usize,
     pub(super) round: (usize, usize),
     pub(super) calls: Vec<Call<'w>>,
+    /// The origin that stands for the first of `calls`, or of a contract's pending errors.
+    pub(super) first_origin: usize,
     pub(super) assertions: Vec<Assertion<'w>>,
     pub(super) checking: bool,
     /// In a function that other code calls back: a throw there is no failed check.
@@ -167,6 +169,7 @@ impl<'l, 'w> Machine<'l, 'w> {
             run: 0,
             round: (0, 1),
             calls: Vec::new(),
+            first_origin: 0,
             assertions: Vec::new(),
             checking: true,
             in_callback: false,
@@ -246,7 +249,10 @@ impl<'l, 'w> Machine<'l, 'w> {
         let modes = (replace(&mut self.mode, Mode::Quiet), take(&mut self.flow), take(&mut self.uncertain));
         let state = (take(&mut self.stack), take(&mut self.path), take(&mut self.tries), take(&mut self.providers));
         let (steps_left, limit_met) = (replace(&mut self.steps_left, steps), self.limit_met);
+        // The value is kept for later tests, so it must not count for the calls of this one.
+        let touched = take(&mut self.touched);
         let value = work(self);
+        self.touched = touched;
         (self.mode, self.flow, self.uncertain) = modes;
         (self.stack, self.path, self.tries, self.providers) = state;
         (self.steps_left, self.limit_met) = (steps_left, limit_met);

@@ -27,6 +27,7 @@ mod members;
 mod names;
 mod observed;
 mod operators;
+mod origins;
 mod predicate;
 mod production;
 mod rejections;

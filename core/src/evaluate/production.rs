@@ -39,7 +39,7 @@ pub struct Call<'w> {
     /// For a request or command, its values, which later steps may add to.
     pub(super) request: Option<Value<'w>>,
     /// The calls behind its receiver.
-    pub(super) behind: Origins,
+    pub(super) behind: Vec<usize>,
     pub run: usize,
 }
 
@@ -205,9 +205,9 @@ impl<'w> Machine<'_, 'w> {
         if self.mode == Mode::Quiet || self.mode == Mode::Contract && self.helper_depth() > 0 {
             return Origins::default();
         }
-        let behind = receiver.map(|receiver| self.origins_of(receiver)).unwrap_or_default();
+        let behind = receiver.map(|receiver| self.positions_of(&self.origins_of(receiver))).unwrap_or_default();
         self.calls.push(Call { callee, arguments, request: None, behind, run: self.run });
-        if self.mode == Mode::Test { Origins::one(self.calls.len() - 1) } else { Origins::default() }
+        if self.mode == Mode::Test { self.origin_at(self.calls.len() - 1) } else { Origins::default() }
     }
 
     pub(super) fn record_possible_call(&mut self, function: Node<'w>) {

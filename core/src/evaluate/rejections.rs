@@ -99,6 +99,7 @@ impl<'w> Machine<'_, 'w> {
         self.forget_state();
         (self.mode, self.steps_left, self.limit_met) = (Mode::Contract, limits::STEPS_A_CONTRACT, None);
         work(self);
+        self.retire_origins();
         Reading { calls: std::mem::take(&mut self.calls), ..std::mem::take(&mut self.reading) }
     }
 
@@ -164,7 +165,12 @@ impl<'w> Machine<'_, 'w> {
             return;
         }
         let (passed_on, own) = self.rejections_here(node, strength, carried);
-        let found = passed_on.iter().filter_map(|pending| self.reading.pending.get(pending)).cloned().chain(own);
+        let found = self
+            .positions_of(&passed_on)
+            .into_iter()
+            .filter_map(|pending| self.reading.pending.get(pending))
+            .cloned()
+            .chain(own);
         let found: Vec<_> = found.collect();
         self.reading.rejections.extend(found);
     }
@@ -233,7 +239,7 @@ impl<'w> Machine<'_, 'w> {
             Purpose::Entry | Purpose::Handler => self.reject_as(node, strength, &error.origins),
             _ => {
                 let (mut origins, own) = self.rejections_here(node, strength, &error.origins);
-                origins.add(&own.as_ref().map(|_| Origins::one(self.reading.pending.len())).unwrap_or_default());
+                origins.add(&own.as_ref().map(|_| self.origin_at(self.reading.pending.len())).unwrap_or_default());
                 self.reading.pending.extend(own);
                 let carrier = Value { origins, ..Value::unknown().as_error() };
                 let position = self.returns_error(function).filter(|_| function.all(Role::Type).count() > 1);

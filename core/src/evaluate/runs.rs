@@ -83,6 +83,7 @@ impl<'l, 'w> Machine<'l, 'w> {
                 self.calls[call].arguments = vec![Passed::Value(Observed::of(&request))];
             }
         }
+        self.retire_origins();
         Trace {
             calls: std::mem::take(&mut self.calls),
             assertions: std::mem::take(&mut self.assertions),
@@ -102,7 +103,7 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.start_row(context, bound);
         let Some((table, inner_tables)) = tables.split_first() else { return self.run_row(run, context) };
         let mut rows = self.rows(table);
-        if outer.0 > 0 && outer.1 * rows.len() > limits::ROW_COMBINATIONS {
+        if outer.0 > 0 && outer.1.saturating_mul(rows.len()) > limits::ROW_COMBINATIONS {
             rows = vec![rows.swap_remove(outer.0 % rows.len())];
         }
         let count = rows.len();

@@ -1,7 +1,6 @@
 //! Statements that end a path or wrap a block.
 
 use super::machine::{Assumption, Flow, Mode, Purpose};
-use super::value::Origins;
 use super::{Arguments, Data, Machine, Value};
 use crate::ir::{Kind, Node, Role};
 
@@ -173,7 +172,7 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn caught_since(&mut self, first_call: usize, first_use: usize) -> Value<'w> {
         let mut error = Value::derived(self.reading.inputs_used.get(first_use..).unwrap_or_default()).as_error();
         if self.mode == Mode::Test && self.calls.len() > first_call {
-            error.origins = Origins::one(self.calls.len() - 1);
+            error.origins = self.origin_at(self.calls.len() - 1);
         }
         error
     }

@@ -23,7 +23,7 @@ pub(super) fn tie(assertions: &mut [Assertion<'_>], calls: &[Call<'_>], set_up: 
         }
         // What is asserted of the calls that built a program checks the command that it ran.
         if let Some(request) = last_within(&requests, set_up.start..assertion.calls_before) {
-            let built_it = |call: &&mut usize| calls[request].behind.iter().any(|behind| behind == **call);
+            let built_it = |call: &&mut usize| calls[request].behind.contains(call);
             assertion.calls.iter_mut().filter(built_it).for_each(|call| *call = request);
         }
         add_calls_behind(&mut assertion.calls, calls);
@@ -49,7 +49,7 @@ fn add_calls_behind(tied: &mut Vec<usize>, calls: &[Call<'_>]) {
         let Some(call) = tied.get(next).map(|call| &calls[*call]) else { return };
         let is_internal = matches!(call.callee, Callee::Definition(function) if function.has(Flags::INTERNAL));
         if is_internal || matches!(call.callee, Callee::Named(_)) {
-            let fresh: Vec<_> = call.behind.iter().filter(|behind| !tied.contains(behind)).collect();
+            let fresh: Vec<_> = call.behind.iter().copied().filter(|behind| !tied.contains(behind)).collect();
             tied.extend(fresh);
         }
     }

@@ -76,6 +76,10 @@ impl Resolver<'_> {
     fn visit_children(&mut self, index: u32, inner: usize, outer: usize) {
         let mut waiting_target = None;
         let mut child = index + 1;
+        if let Some(body) = self.body_before_condition(index) {
+            self.visit(body, inner);
+            return self.visit(child, inner);
+        }
         while child < self.end(index) {
             let role = self.node(child).role;
             if role == Role::Target && self.binds_after_value(child) {
@@ -95,6 +99,16 @@ impl Resolver<'_> {
         if let Some(target) = waiting_target {
             self.visit(target, inner);
         }
+    }
+
+    /// The body in `body if condition`. It runs second, but names are bound in the order in which they are written.
+    fn body_before_condition(&self, index: u32) -> Option<u32> {
+        let (condition, body) = (index + 1, self.end(index + 1));
+        let is_modified = self.node(condition).role == Role::Condition
+            && body < self.end(index)
+            && self.end(body) == self.end(index)
+            && matches!(self.node(body).role, Role::Then | Role::Body);
+        (is_modified && self.node(body).span.end <= self.node(condition).span.start).then_some(body)
     }
 
     fn binds_after_value(&self, target: u32) -> bool {

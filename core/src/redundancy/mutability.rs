@@ -14,8 +14,8 @@ const ANY_LEVEL: Levels = Levels::MAX;
 /// Variables, aliases and helpers followed before the worst is assumed.
 pub(super) const STEPS: u32 = 8;
 
-/// Methods that leave a built-in collection as it is.
-pub(super) const READING_METHODS: &[&str] = &[
+/// Methods that leave a built-in collection as it is, unless its language says that they [`Meaning::Mutates`] it.
+const READING_METHODS: &[&str] = &[
     "at",
     "concat",
     "contains",
@@ -49,6 +49,9 @@ pub(super) const READING_METHODS: &[&str] = &[
     "stream",
     "values",
 ];
+
+/// The reading methods that give elements of the collection, and no copies of them.
+const ELEMENT_METHODS: &[&str] = &["at", "each", "fetch", "filter", "find", "first", "last", "values"];
 
 /// Built-in functions that leave their arguments as they are.
 const READING_FUNCTIONS: &[&str] =
@@ -175,9 +178,7 @@ fn builds_a_constant<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
         |member: Node<'w>| member.all(Role::Receiver).flat_map(Node::children).any(|part| part.is(Kind::Operator));
     let is_plain_method =
         |member: Node<'w>| member.is(Kind::Function) && !member.has(Flags::CONSTRUCTOR) && !takes_a_pointer(member);
-    let sets_a_member = |member: Node<'w>| {
-        member.subtree().any(|node| matches!(node.kind(), Kind::Member | Kind::Index) && node.writer().is_some())
-    };
+    let sets_a_member = |member: Node<'w>| member.subtree().any(changes_a_member);
     let is_stateless = || {
         link.frontend().members(link, class).into_iter().all(|member| is_plain_method(member) && !sets_a_member(member))
     };
@@ -219,7 +220,7 @@ pub(super) fn only_reads<'w>(link: &Link<'w>, used: Node<'w>, levels: Levels, st
         // A slice may share its elements with the whole.
         (Role::Object, Kind::Index) if parent.tag() == "slice" => only_reads(link, parent, levels, steps),
         (Role::Object, _) if parent.role() == Role::Callee => {
-            levels == 1 && READING_METHODS.contains(&parent.text()) && !hands_over_the_whole(parent)
+            levels == 1 && is_reading_method(link, parent) && !hands_over_the_whole(parent)
         }
         (Role::Object, _) => only_reads(link, parent, one_less(levels), steps),
         (Role::Operand, _) if matches!(parent.text(), "as" | "!!" | "&" | "*" | "||" | "&&" | "??" | "await") => {
@@ -242,6 +243,59 @@ pub(super) fn only_reads<'w>(link: &Link<'w>, used: Node<'w>, levels: Levels, st
         || is_compared(link, used)
         || used.enclosing(Kind::Annotation).is_some()
         || is_message(link, used)
+}
+
+/// Whether a called member is a built-in method that leaves its object as it is.
+pub(super) fn is_reading_method<'w>(link: &Link<'w>, method: Node<'w>) -> bool {
+    let is_own = |object: Node<'w>| {
+        let value = link.value_of(object);
+        let class = value.child(Role::Callee).and_then(|callee| link.type_definition(callee).class());
+        value.all(Role::Element).any(|member| value.is(Kind::Record) && is_function_named(member, method.text()))
+            || class
+                .and_then(|class| link.class_member(class, method.text()))
+                .is_some_and(|own| own.subtree().any(changes_a_member))
+    };
+    READING_METHODS.contains(&method.text())
+        && !mutates(link, method)
+        && !method.child(Role::Object).is_some_and(is_own)
+}
+
+fn is_function_named(member: Node<'_>, name: &str) -> bool {
+    member.name() == Some(name) && member.child(Role::Value).unwrap_or(member).is(Kind::Function)
+}
+
+fn changes_a_member(node: Node<'_>) -> bool {
+    matches!(node.kind(), Kind::Member | Kind::Index) && node.writer().is_some()
+}
+
+/// Whether the frontend knows that the call of this member changes its object.
+pub(super) fn mutates<'w>(link: &Link<'w>, method: Node<'w>) -> bool {
+    let call = method.parent().filter(|_| method.role() == Role::Callee);
+    matches!(call.and_then(|call| link.meaning(call)).as_deref(), Some(Meaning::Mutates))
+}
+
+/// Whether a use changes a string in place, be it the value itself or an element. Strings have no [`Levels`], since
+/// most languages cannot change them.
+pub(super) fn changes_a_string<'w>(link: &Link<'w>, used: Node<'w>, steps: u32) -> bool {
+    let (Some(user), Some(steps)) = (used.parent(), steps.checked_sub(1)) else { return false };
+    let through = |names: Node<'w>| {
+        let mut uses = names.subtree().filter(|name| name.binding() == Some(*name)).flat_map(Node::occurrences);
+        uses.any(|alias| changes_a_string(link, alias, steps))
+    };
+    match (used.role(), user.kind()) {
+        (Role::Operand, _) if user.text() == "<<" && user.child(Role::Operand) == Some(used) => {
+            let is_text = |part: Node<'w>| matches!(part.kind(), Kind::Text | Kind::Template);
+            user.role() == Role::Statement || user.children().chain(link.value_of(used).subtree()).any(is_text)
+        }
+        (Role::Object, Kind::Index) => changes_a_string(link, user, steps),
+        (Role::Object, Kind::Member) if mutates(link, user) => true,
+        (Role::Object, Kind::Member) if READING_METHODS.contains(&user.text()) => user.parent().is_some_and(|call| {
+            call.all(Role::Block).flat_map(|block| block.all(Role::Parameter)).any(through)
+                || ELEMENT_METHODS.contains(&user.text()) && changes_a_string(link, call, steps)
+        }),
+        (Role::Value, Kind::Assign | Kind::Loop) => user.child(Role::Target).is_some_and(through),
+        _ => false,
+    }
 }
 
 /// A callback's third parameter is the collection itself.

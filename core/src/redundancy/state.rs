@@ -3,13 +3,15 @@
 use std::rc::Rc;
 
 use super::library::Library;
-use super::mutability::{READING_METHODS, STEPS, cell_levels, changes_when_read, levels, only_reads, variable_levels};
+use super::mutability::{
+    STEPS, cell_levels, changes_a_string, changes_when_read, is_reading_method, levels, only_reads, variable_levels,
+};
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::link::{Definition, Link};
 use crate::suite::{Phase, Rows, Table};
 
-/// Methods that, called for their effect alone, change a string or a time in place.
-const REPLACERS: &[&str] = &["Scan", "Unmarshal", "clear", "concat", "force_encoding", "insert", "prepend", "replace"];
+/// Methods that change even a number or a time in place, by how their names begin.
+const REPLACERS: &[&str] = &["GobDecode", "Scan", "Unmarshal"];
 
 pub(super) fn is_static(variable: Node<'_>) -> bool {
     variable.has(Flags::STATIC)
@@ -70,7 +72,10 @@ impl<'w> Library<'_, 'w> {
                 let taken_apart = column.ancestors().take_while(|outer| table.targets[position].contains(*outer));
                 let depth = taken_apart.filter(|outer| matches!(outer.kind(), Kind::Collection | Kind::Record)).count();
                 let levels = cell_levels(self.link, table, position, depth);
-                column.occurrences().any(|used| used != column && !only_reads(self.link, used, levels, STEPS))
+                column.occurrences().any(|used| {
+                    used != column
+                        && (changes_a_string(self.link, used, STEPS) || !only_reads(self.link, used, levels, STEPS))
+                })
             }
         })
     }
@@ -98,8 +103,7 @@ impl<'w> Library<'_, 'w> {
         }
         let is_constant =
             variable.owner().is_some() && variable.writer().is_some_and(|writer| writer.has(Flags::FINAL));
-        let calls_a_method =
-            access != used && access.role() == Role::Callee && !READING_METHODS.contains(&access.text());
+        let calls_a_method = access != used && access.role() == Role::Callee && !is_reading_method(self.link, access);
         access.writer().is_some_and(|writer| !writer.is(Kind::Imported))
             || (holds_data && calls_a_method && !is_constant)
     }
@@ -209,25 +213,18 @@ fn emptied_by(statement: Node<'_>) -> Option<Node<'_>> {
 }
 
 /// Whether a use may change even a number or a string: it takes its address, appends to it, or calls
-/// a method that is marked as destructive.
+/// a method that changes its receiver.
 fn may_change_in_place<'w>(link: &Link<'w>, used: Node<'w>) -> bool {
     let mut access = used;
     while let Some(outer) = access.parent().filter(|_| access.role() == Role::Object) {
         access = outer;
     }
-    let is_replaced = || {
-        access.parent().is_some_and(|call| call.role() == Role::Statement && access.role() == Role::Callee)
-            && REPLACERS.iter().any(|method| access.text().starts_with(method))
-    };
+    let is_replaced =
+        || access.role() == Role::Callee && REPLACERS.iter().any(|method| access.text().starts_with(method));
     is_addressed(access)
         || (access != used && (access.writer().is_some() || is_removed(access)))
-        || used.parent().is_some_and(|outer| match (outer.kind(), outer.text()) {
-            (Kind::Operator, "<<") if outer.child(Role::Operand) == Some(used) => {
-                outer.role() == Role::Statement || link.value_of(used).is(Kind::Text)
-            }
-            (Kind::Member, name) => name.ends_with('!') || (outer == access && is_replaced()),
-            _ => false,
-        })
+        || changes_a_string(link, used, STEPS)
+        || (used.parent() == Some(access) && access.is(Kind::Member) && is_replaced())
 }
 
 pub(super) fn is_addressed(value: Node<'_>) -> bool {

@@ -1,5 +1,7 @@
 //! What the calls of `testing` and testify mean.
 
+mod test_name;
+
 use testaudit_core::ir::{Flags, Kind, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::meaning::{Assertion, Check, Meaning};
@@ -33,6 +35,9 @@ const IMMUTABLE: &[&str] = &[
 
 pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     match node.kind() {
+        Kind::Name | Kind::Call if test_name::is_given_away(link, node) => {
+            Some(Meaning::ReadsTitle("it hands the test to code that may read its name"))
+        }
         Kind::Call => of_call(link, node),
         _ if node.role() == Role::Type => {
             is_immutable(link.resolve(node).external_path()?).then_some(Meaning::Immutable)

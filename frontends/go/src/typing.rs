@@ -49,6 +49,11 @@ pub(crate) fn handle_of<'w>(link: &Link<'w>, member: Node<'w>) -> Option<Handle>
     handle_in(link, &type_of(link, member.child(Role::Object)?), member.text())
 }
 
+/// The handle that an expression is.
+pub(crate) fn handle<'w>(link: &Link<'w>, expression: Node<'w>) -> Option<Handle> {
+    handle_in(link, &type_of(link, expression), "")
+}
+
 fn handle_in<'w>(link: &Link<'w>, owner: &Definition<'w>, member: &str) -> Option<Handle> {
     let known = |definition: &Definition<'w>| find(HANDLES, definition.external_path()?);
     let Some(class) = owner.class() else { return known(owner) };

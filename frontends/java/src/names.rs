@@ -45,6 +45,15 @@ fn enumerator_in_label<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Definition
     field(link, class, name.text()).map(Definition::Node)
 }
 
+/// The field that a name would mean if no local had its spelling.
+pub(crate) fn field_in_scope<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Definition<'w>> {
+    let sought = Sought::VariableOrType;
+    (in_enclosing_classes(link, name, sought).map(Definition::Node))
+        .or_else(|| statically_imported(link, name, sought))
+        .or_else(|| through_wildcards(link, name, sought))
+        .filter(|found| found.class().is_none())
+}
+
 pub(crate) fn field<'w>(link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
     member(link, class, name, Sought::VariableOrType)
 }

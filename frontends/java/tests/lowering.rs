@@ -106,6 +106,16 @@ fn a_variable_hides_a_field_only_where_it_is_in_scope() {
 }
 
 #[test]
+fn a_resource_hides_a_field_only_in_the_body() {
+    let module = module(
+        "class A { int x; void f() {
+            try (B x = h()) { g(x); } catch (E e) { g(x); } finally { g(x); } } }",
+    );
+    let uses = module.root().subtree().filter(|node| node.role() == Role::Argument);
+    assert_eq!(uses.map(|name| name.binding().unwrap().line()).collect::<Vec<_>>(), [2, 1, 1]);
+}
+
+#[test]
 fn a_private_member_that_the_test_names_from_outside_stays_a_key() {
     assert!(body("class B { private int x; }").contains("+private"));
     assert!(!body("class B { private int x; } g(new B().x);").contains("+private"));

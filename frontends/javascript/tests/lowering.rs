@@ -95,6 +95,13 @@ fn valid_syntax_that_a_grammar_rejects_is_read() {
             "callee:(Name \"after\")",
         ),
         ("a.tsx", "<a href=\"?x=1&y=2\">salt & pepper</a>", "\"salt & pepper\""),
+        ("a.ts", "let fee: import('$lib/fees').Fee<number> = load()", "\"$lib/fees\""),
+        ("a.ts", "f(a as keyof import('./x').Rights, b as import('./x')['c'])", "\"Rights\""),
+        ("a.ts", "load<typeof import(\n  './x'\n)>()", "\"./x\""),
+        ("a.ts", "f('a\0b', `c\0${d}`, /\0/) // \0", "\"a\\0b\""),
+        ("a.ts", "interface A {\n  a: 1\n  in_stock: 2\n  in: 3\n  abstract: 4\n}", "\"in_stock\""),
+        ("a.ts", "let using = 1; using.close()", "object:(Name \"using\""),
+        ("a.ts", "String.raw`C:\\users\\xena`", "users"),
         ("a.js", "function flow(a: number): string {}", "type:(Name \"number\""),
     ];
     for (path, source, expected) in sources {
@@ -103,8 +110,13 @@ fn valid_syntax_that_a_grammar_rejects_is_read() {
 }
 
 #[test]
+fn an_import_whose_promise_is_used_is_no_type() {
+    assert!(dump("a.ts", "import('./x').then(f)").contains("dynamic"));
+}
+
+#[test]
 fn a_repair_hides_no_real_error() {
-    for source in ["const a = & ;", "f(a,\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> main\n)"] {
+    for source in ["const a = & ;", "f(a\0b)", "f(a,\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> main\n)"] {
         assert!(lowered("a.tsx", source).root().has(Flags::DAMAGED), "{source}");
     }
 }

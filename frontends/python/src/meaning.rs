@@ -1,5 +1,7 @@
 //! What test code means beyond its checks: reflection, reads of the test's title, values that cannot change.
 
+mod test_case;
+
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::meaning::Meaning;
@@ -159,6 +161,9 @@ pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         Kind::Call => assertions::of_call(link, node).or_else(|| of_call(link, node)),
         Kind::With => assertions::of_with(link, node),
         Kind::Member => of_member(node),
+        Kind::Name if test_case::is_given_away(link, node) => {
+            Some(Meaning::ReadsTitle("it hands its test case to code that may read its name"))
+        }
         Kind::Name => of_name(node),
         Kind::Assign => of_assignment(node),
         _ => None,
@@ -212,6 +217,10 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
         || matches!(path, "traceback.extract_stack" | "traceback.format_stack")
     {
         return Some(Meaning::ReadsTitle("it reads the name of the running test"));
+    }
+    // With no anchor, these are the files of the caller's package.
+    if is_bare && matches!(path, "importlib.resources.files" | "importlib_resources.files") {
+        return Some(Meaning::OwnFolder);
     }
     if IMMUTABLE.contains(&path)
         || IMMUTABLE_FAMILIES.iter().any(|family| path.starts_with(family))
@@ -275,7 +284,12 @@ fn instance_behind(class: Node<'_>) -> Option<Node<'_>> {
 
 fn of_name(name: Node<'_>) -> Option<Meaning<'_>> {
     if name.binding().is_none() {
-        return matches!(name.text(), "__file__" | "__name__" | "__package__" | "__spec__").then_some(Meaning::OwnFile);
+        return match name.text() {
+            "__package__" => Some(Meaning::OwnFolder),
+            "__file__" if gives_only_folder(name) => Some(Meaning::OwnFolder),
+            "__file__" | "__name__" | "__spec__" | "__loader__" => Some(Meaning::OwnFile),
+            _ => None,
+        };
     }
     let parameter = parameter_of(name).filter(|parameter| parameter.role() == Role::Parameter)?;
     let function = parameter.parent().filter(|function| function.enclosing(Kind::Function).is_none())?;
@@ -291,6 +305,19 @@ fn of_name(name: Node<'_>) -> Option<Meaning<'_>> {
         }
         _ => None,
     }
+}
+
+/// As in `os.path.dirname(__file__)` and `Path(__file__).parent`.
+fn gives_only_folder(file: Node<'_>) -> bool {
+    let keeps_path = |outer: &Node<'_>| {
+        matches!(outer.name(), Some("Path" | "absolute" | "abspath" | "realpath" | "resolve"))
+            && outer.argument(1).is_none()
+    };
+    let user = file
+        .ancestors()
+        .find(|outer| !keeps_path(outer))
+        .filter(|user| matches!(user.kind(), Kind::Call | Kind::Member));
+    matches!(user.and_then(Node::name), Some("dirname" | "parent" | "parents" | "with_name"))
 }
 
 fn is_given_fixtures(function: Node<'_>) -> bool {

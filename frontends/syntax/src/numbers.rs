@@ -40,6 +40,19 @@ pub fn float(digits: &str, span: Span) -> Draft<'_> {
     }
 }
 
+/// Like [`float`], for a literal that the language keeps exact. Where an `f64` loses some of its digits, the tag holds
+/// them all.
+pub fn exact_float(digits: &str, span: Span) -> Draft<'_> {
+    let rounded = float(digits, span);
+    let is_lossy = rounded.kind == Kind::Float && significant_digits(&rounded.text) != significant_digits(digits);
+    if is_lossy { rounded.tag(digits) } else { rounded }
+}
+
+fn significant_digits(number: &str) -> String {
+    let mantissa = number.split(['e', 'E']).next().unwrap_or_default();
+    mantissa.replace(['.', '_'], "").trim_matches('0').to_owned()
+}
+
 /// Folds a minus sign into a number, so that `-1` is one literal; `-0` keeps its sign.
 /// Anything else becomes an `Operator`.
 pub fn negated(operand: Draft<'_>, span: Span) -> Draft<'_> {
@@ -52,6 +65,14 @@ pub fn negated(operand: Draft<'_>, span: Span) -> Draft<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_literal_that_loses_digits_keeps_them() {
+        let tag = |digits| exact_float(digits, Span::default()).tag;
+        assert_eq!(["0.1", "1.000000000000000000000", "1_0.5e300", "0.0", ".25"].map(tag), [""; 5]);
+        let lossy = ["1.00000000000000000001", "1e400", "1e-400"];
+        assert_eq!(lossy.map(tag), lossy);
+    }
 
     #[test]
     fn spellings_of_one_value_agree() {

@@ -1,5 +1,6 @@
 //! Parsing, into a flat copy of tree-sitter's tree that is cheap to ask about.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
@@ -34,6 +35,18 @@ impl Grammar {
     /// Parses `patched`, a copy of `source` in which syntax that the grammar cannot read is replaced
     /// byte for byte. Nodes still give the text of `source`.
     pub fn parse_as<'s>(&'static self, source: &'s str, patched: &str) -> Result<Tree<'s>, String> {
+        self.parse_with_insertions(source, patched, &[])
+    }
+
+    /// Like [`Grammar::parse_as`], with further bytes, each put before an offset. These must be in order. Spans are
+    /// still those of `source`, so an inserted token is empty.
+    pub fn parse_with_insertions<'s>(
+        &'static self,
+        source: &'s str,
+        patched: &str,
+        insertions: &[(usize, u8)],
+    ) -> Result<Tree<'s>, String> {
+        let input = input(patched, insertions);
         thread_local!(static PARSER: RefCell<Parser> = RefCell::new(Parser::new()));
         let mut budget = (patched.len() / 1024 + 16) * REPORTS_PER_KILOBYTE;
         let mut progress = |_: &ParseState| {
@@ -42,15 +55,35 @@ impl Grammar {
         };
         let parsed = PARSER.with_borrow_mut(|parser| {
             parser.set_language(&self.language).ok()?;
-            let mut read = |offset: usize, _| patched.as_bytes().get(offset..).unwrap_or_default();
+            let mut read = |offset: usize, _| input.get(offset..).unwrap_or_default();
             parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)))
         });
         let parsed = parsed.ok_or("parsing it takes more steps than the limit allows")?;
         let mut tree =
             Tree { source, nodes: Vec::with_capacity(source.len() / 4), comments: Vec::new(), has_error: false };
         tree.copy(self, parsed.walk());
+        tree.leave_out(insertions);
         Ok(tree)
     }
+}
+
+/// The bytes that the parser reads.
+fn input<'t>(patched: &'t str, insertions: &[(usize, u8)]) -> Cow<'t, [u8]> {
+    if insertions.is_empty() && !patched.contains('\0') {
+        return patched.as_bytes().into();
+    }
+    let mut insertions = insertions.iter().peekable();
+    let mut input = Vec::with_capacity(patched.len() + insertions.len());
+    for (offset, byte) in patched.bytes().enumerate() {
+        while let Some((_, inserted)) = insertions.next_if(|(before, _)| *before <= offset) {
+            input.push(*inserted);
+        }
+        // tree-sitter takes a NUL for the end of the file. Another control character is read in a string or comment,
+        // and is still an error anywhere else.
+        input.push(byte.max(1));
+    }
+    input.extend(insertions.map(|(_, inserted)| inserted));
+    input.into()
 }
 
 struct Stored {
@@ -108,6 +141,19 @@ impl<'s> Tree<'s> {
         let parent = open.last().map_or(0, |&parent| parent as u32);
         self.nodes.push(Stored { kind, field, span, size: 1, parent, named: node.is_named(), fault });
         !too_deep
+    }
+
+    /// Moves every span from the parser's input back to the source.
+    fn leave_out(&mut self, insertions: &[(usize, u8)]) {
+        if insertions.is_empty() {
+            return;
+        }
+        let inserted: Vec<_> =
+            insertions.iter().zip(0..).map(|((before, _), earlier)| *before as u32 + earlier).collect();
+        let in_source = |offset: u32| offset - inserted.partition_point(|&position| position < offset) as u32;
+        for span in self.nodes.iter_mut().map(|node| &mut node.span).chain(&mut self.comments) {
+            *span = Span { start: in_source(span.start), end: in_source(span.end) };
+        }
     }
 
     pub fn root(&'s self) -> Syntax<'s> {

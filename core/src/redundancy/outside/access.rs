@@ -2,6 +2,7 @@
 
 use crate::ir::{Kind, Node, Role};
 use crate::link::{Definition, Link};
+use crate::redundancy::mutability::mutates;
 use crate::redundancy::read::Target;
 use crate::redundancy::state::{is_addressed, is_removed};
 
@@ -10,12 +11,18 @@ const CHANGERS: &[&str] = &[
     "Handle",
     "HandleFunc",
     "add",
+    "addAll",
     "append",
     "appendChild",
     "extend",
     "insert",
+    "offer",
+    "poll",
     "pop",
+    "popitem",
+    "prepend",
     "push",
+    "reverse",
     "setdefault",
     "shift",
     "splice",
@@ -77,7 +84,7 @@ impl<'w> Access<'w> {
         match node.writer() {
             Some(writer) => (access.reads, access.writes) = (!writer.text().is_empty(), true),
             None if is_removed(node) => (access.reads, access.writes, access.cleans_up) = (false, true, true),
-            None if node.role() == Role::Callee => access.note_call(),
+            None if node.role() == Role::Callee => access.note_call(link),
             None => {
                 access.writes =
                     is_addressed(node) && !link.value_of(node).is(Kind::Construct) || is_assigned_to(link, node)
@@ -86,7 +93,7 @@ impl<'w> Access<'w> {
         access
     }
 
-    fn note_call(&mut self) {
+    fn note_call(&mut self, link: &Link<'w>) {
         let Some(method) = self.steps.pop() else { return };
         let setting = |verb: &str| {
             let (start, rest) = method.split_at_checked(verb.len())?;
@@ -94,7 +101,7 @@ impl<'w> Access<'w> {
         };
         // A module's own `append` is a function, and changes only its arguments.
         let is_on_a_value = !self.steps.is_empty();
-        if is_on_a_value && CHANGERS.contains(&method) {
+        if is_on_a_value && (CHANGERS.contains(&method) || mutates(link, self.node)) {
             self.writes = true;
         } else if let Some(setting) = SETTERS.iter().find_map(|verb| setting(verb)) {
             let call = self.node.parent();

@@ -5,6 +5,9 @@ use crate::link::{Definition, Link};
 use crate::meaning::{Check, Meaning};
 use crate::redundancy::titles::words;
 
+/// Helpers that are followed to learn that a title has no effect.
+const HELPER_DEPTH: u32 = 2;
+
 /// Words in the names of the library functions that only make text of their arguments.
 const FORMATTING: &[&str] = &[
     "diff",
@@ -31,13 +34,42 @@ const FORMATTING: &[&str] = &[
     "type",
 ];
 
-/// The messages of a call, and whether they are computed even when the test passes.
-pub(super) fn of<'m, 'w>(meaning: &'m Meaning<'w>) -> (&'m [Node<'w>], bool) {
+/// Words in the names of the library functions and methods that tidy a title.
+const TIDYING: &[&str] = &[
+    "base",
+    "capitalize",
+    "ext",
+    "fields",
+    "gsub",
+    "lower",
+    "name",
+    "repeat",
+    "replace",
+    "s",
+    "split",
+    "strip",
+    "title",
+    "trim",
+    "upper",
+];
+
+/// When a message is computed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Timing {
+    Always,
+    /// Always, but only its effects count: it is there to read the labels of rows.
+    AsTitle,
+    OnFailure,
+}
+
+/// The messages of a call, and when they are computed.
+pub(super) fn of<'m, 'w>(meaning: &'m Meaning<'w>) -> (&'m [Node<'w>], Timing) {
     match meaning {
-        Meaning::Assertion(assertion) => (&assertion.messages, assertion.check != Check::Fail),
-        Meaning::Message(messages) => (messages, true),
-        Meaning::Subtest { titles: messages, .. } | Meaning::Skip(messages) => (messages, false),
-        _ => (&[], false),
+        Meaning::Assertion(assertion) if assertion.check == Check::Fail => (&assertion.messages, Timing::OnFailure),
+        Meaning::Assertion(assertion) => (&assertion.messages, Timing::Always),
+        Meaning::Message(messages) => (messages, Timing::Always),
+        Meaning::Subtest { titles: messages, .. } | Meaning::Skip(messages) => (messages, Timing::AsTitle),
+        _ => (&[], Timing::OnFailure),
     }
 }
 
@@ -85,6 +117,30 @@ pub(super) fn evaluated<'w>(link: &Link<'w>, message: Node<'w>) -> Vec<Node<'w>>
     outermost(message, |node| has_effect(link, node) || may_fail(node))
 }
 
+/// The parts of a title that may change what the test then does.
+pub(super) fn effects_of_title<'w>(link: &Link<'w>, title: Node<'w>) -> Vec<Node<'w>> {
+    outermost(title, |node| has_effect(link, node) && !only_describes(link, node, HELPER_DEPTH))
+}
+
+/// Whether a call just makes a text: by its name, or by its body where the repository has that.
+fn only_describes<'w>(link: &Link<'w>, call: Node<'w>, depth: u32) -> bool {
+    let Some(callee) = call.child(Role::Callee) else { return false };
+    let Some(helper) = link.follow(callee).function() else {
+        let is_known = |word: &str| TIDYING.iter().chain(FORMATTING).any(|known| word.eq_ignore_ascii_case(known));
+        let is_own = |word: &str| matches!(word, "get" | "to") || word.eq_ignore_ascii_case("error");
+        return match link.resolve(callee) {
+            Definition::External(_) => words(callee.text()).any(is_known),
+            _ => callee.is(Kind::Member) && words(callee.text()).all(|word| is_known(word) || is_own(word)),
+        };
+    };
+    let sets_own_variable =
+        |node: Node<'w>| node.child(Role::Target).and_then(Node::scope).is_some_and(|scope| helper.contains(scope));
+    let is_harmless = |node: Node<'w>| {
+        !has_effect(link, node) || sets_own_variable(node) || depth > 0 && only_describes(link, node, depth - 1)
+    };
+    helper.subtree().all(is_harmless)
+}
+
 fn has_effect<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
     match node.kind() {
         Kind::Call | Kind::Construct => !only_formats(link, node),
@@ -124,9 +180,14 @@ pub(in crate::redundancy) fn is_message<'w>(link: &Link<'w>, node: Node<'w>) -> 
     around.any(|outer| {
         outer.role() == Role::Message
             || link.meaning(outer).is_some_and(|meaning| {
-                let (messages, is_eager) = of(&meaning);
+                let (messages, timing) = of(&meaning);
                 let feeds_a_call = |message| {
-                    is_eager && outermost(message, |part| has_effect(link, part)).iter().any(|call| call.contains(node))
+                    let effects = match timing {
+                        Timing::Always => outermost(message, |part| has_effect(link, part)),
+                        Timing::AsTitle => effects_of_title(link, message),
+                        Timing::OnFailure => Vec::new(),
+                    };
+                    effects.iter().any(|call| call.contains(node))
                 };
                 messages.iter().any(|message| holds_it(message) && !feeds_a_call(*message))
             })

@@ -7,6 +7,7 @@ mod exposure;
 mod messages;
 mod reader;
 mod renaming;
+mod structural;
 
 use std::rc::Rc;
 

@@ -1,8 +1,11 @@
 //! The walk that turns nodes into tokens.
 
+mod marks;
+
 use rustc_hash::FxHashMap;
 
 use super::exposure::CLASS_GETTERS;
+use super::messages::Timing;
 use super::renaming::Renaming;
 use super::{Form, Reading, Reference, Target, Token, Unit, What, messages};
 use crate::hash::Hasher;
@@ -23,8 +26,8 @@ pub(in crate::redundancy) struct Reader<'l, 'w> {
     locals: FxHashMap<Local<'w>, u32>,
     positions: FxHashMap<Reference<'w>, u32>,
     parameters: FxHashMap<Node<'w>, Reference<'w>>,
-    /// The messages of the calls being read, and whether each is computed even when all is well.
-    messages: Vec<(Node<'w>, bool)>,
+    /// The messages of the calls being read, and when each is computed.
+    messages: Vec<(Node<'w>, Timing)>,
     renaming: Renaming<'w>,
 }
 
@@ -85,23 +88,34 @@ impl<'l, 'w> Reader<'l, 'w> {
             self.note(node, &meaning);
         }
         match self.messages.iter().find(|(message, _)| *message == node) {
-            Some(&(_, is_eager)) if !messages::is_caught(self.link, node, root) => {
-                self.visit_message(node, role, is_eager, root)
+            Some(&(_, timing)) if !messages::is_caught(self.link, node, root) => {
+                self.visit_message(node, role, timing, root)
             }
             _ => self.keep(node, role, root),
         }
         self.messages.truncate(pending);
     }
 
-    fn visit_message(&mut self, message: Node<'w>, role: Role, is_eager: bool, root: Node<'w>) {
+    fn visit_message(&mut self, message: Node<'w>, role: Role, timing: Timing, root: Node<'w>) {
         if let Some(object) = messages::object_of_link(self.link, message) {
-            return self.visit(object, role, root);
+            let position = self.tokens.len();
+            self.visit(object, role, root);
+            message.all(Role::Argument).for_each(|text| self.keep_effects(text, root));
+            return self.close(position);
         }
-        if is_eager {
-            for part in messages::evaluated(self.link, message) {
-                self.keep(part, Role::Message, root);
-            }
+        match timing {
+            Timing::Always => messages::evaluated(self.link, message)
+                .into_iter()
+                .for_each(|part| self.keep(part, Role::Message, root)),
+            Timing::AsTitle => self.keep_effects(message, root),
+            Timing::OnFailure => {}
         }
+    }
+
+    /// Makes the tokens after `position` the subtree of the one that stands there.
+    fn close(&mut self, position: usize) {
+        let size = (self.tokens.len() - position) as u32;
+        self.tokens.get_mut(position).into_iter().for_each(|token| token.size = size);
     }
 
     fn keep(&mut self, node: Node<'w>, role: Role, root: Node<'w>) {
@@ -112,12 +126,13 @@ impl<'l, 'w> Reader<'l, 'w> {
         for child in node.children().filter(|child| !(stands_for_object && child.role() == Role::Object)) {
             self.visit(child, child.role(), root);
         }
-        self.tokens[position].size = (self.tokens.len() - position) as u32;
+        self.mark_dependence(node);
+        self.close(position);
     }
 
     fn note(&mut self, node: Node<'w>, meaning: &Meaning<'w>) {
-        let (messages, is_eager) = messages::of(meaning);
-        self.messages.extend(messages.iter().map(|&message| (message, is_eager)));
+        let (messages, timing) = messages::of(meaning);
+        self.messages.extend(messages.iter().map(|&message| (message, timing)));
         match meaning {
             Meaning::Assertion(assertion) => {
                 if assertion.reads_title {
@@ -201,7 +216,11 @@ impl<'l, 'w> Reader<'l, 'w> {
     }
 
     fn free_name(&mut self, name: Node<'w>, root: Node<'w>) -> What {
-        let target = Target::of(self.link.resolve(name), name);
+        let target = match self.link.meaning(name).as_deref() {
+            // Its mark holds all that it depends on.
+            Some(Meaning::OwnFolder) => Target::External(name.text().into()),
+            _ => Target::of(self.link.resolve(name), name),
+        };
         match target {
             Target::Node(definition) if root.contains(definition) && definition != root => What::Syntax,
             _ if name.role() == Role::Name || name.owner().is_some() => What::Syntax,

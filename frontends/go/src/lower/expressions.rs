@@ -33,7 +33,7 @@ impl<'s> Lowering<'s> {
             }
             "rune_literal" => Draft::new(Kind::Text, span).tag("char").text(string_value(syntax)),
             "int_literal" => numbers::integer(syntax.text(), span, LeadingZero::Octal),
-            "float_literal" => numbers::float(syntax.text(), span),
+            "float_literal" => numbers::exact_float(syntax.text(), span),
             "true" | "false" => self.leaf(syntax, Kind::Boolean),
             "nil" => Draft::new(Kind::Null, span),
             "iota" => match self.iota {

@@ -3,7 +3,7 @@
 
 /// `None` if there is nothing to rewrite.
 pub(super) fn patched(source: &str) -> Option<String> {
-    let mut bytes = source.replace('\0', " ").into_bytes();
+    let mut bytes = source.as_bytes().to_vec();
     for end in word_ends(source, "case").chain(word_ends(source, "instanceof")) {
         simplify_patterns(&mut bytes[end..]);
     }

@@ -144,6 +144,11 @@ impl<'s> Lowering {
                 _ => draft.push(Role::Extra, self.lower(part)),
             }
         }
+        // A resource is in scope in the body alone.
+        if draft.child_mut(Role::Initial).is_some() {
+            let handlers = draft.children.iter_mut().filter(|part| matches!(part.role, Role::Element | Role::Finally));
+            handlers.for_each(|handler| handler.flags = handler.flags | Flags::OUTSIDE);
+        }
         draft
     }
 

@@ -11,7 +11,7 @@ pub(crate) const ARRAY: &str = "[]";
 /// A name, or the chain of members that [`super::repair`] made one identifier of.
 pub(super) fn type_name(syntax: Syntax<'_>) -> Draft<'_> {
     let mut parts = syntax.text().split('.');
-    let first = Draft::new(Kind::Name, syntax.span()).text(parts.next().unwrap_or_default());
+    let first = Draft::new(Kind::Name, syntax.span()).text(parts.next().unwrap_or_default()).tag("type");
     parts.fold(first, |object, part| Draft::new(Kind::Member, syntax.span()).text(part).child(Role::Object, object))
 }
 

@@ -4,7 +4,9 @@ mod fluent;
 mod hamcrest;
 mod junit;
 mod mockito;
+mod resources;
 mod responses;
+mod scopes;
 
 use std::rc::Rc;
 
@@ -48,10 +50,12 @@ const IMMUTABLE_FACTORIES: &str = "java.util.List.of java.util.List.copyOf java.
 pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     if node.parent().is_some_and(|parent| parent.is(Kind::Annotation)) {
         let annotation = link.resolve(node.child(Role::Callee).unwrap_or(node));
-        return annotation.external_path().is_some_and(|path| lists(FOR_THE_COMPILER, path)).then_some(Meaning::Inert);
+        let is_inert = annotation.external_path().is_some_and(|path| lists(FOR_THE_COMPILER, path));
+        return if is_inert { Some(Meaning::Inert) } else { resources::meaning(link, node) };
     }
     match node.kind() {
         Kind::Call => of_call(link, node),
+        Kind::Name => scopes::other_meaning(link, node).map(Meaning::Ambiguous),
         Kind::Construct => initializes_immutable(link, node).then_some(Meaning::Immutable),
         _ => None,
     }

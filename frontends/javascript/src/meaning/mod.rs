@@ -3,12 +3,15 @@
 mod assert;
 mod context;
 mod expect;
+mod paths;
 mod reflection;
 mod values;
 
 use testaudit_core::ir::{Kind, Node};
 use testaudit_core::link::Link;
 use testaudit_core::meaning::Meaning;
+
+use crate::suite::Chain;
 
 pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     let assertion = match node.kind() {
@@ -19,5 +22,20 @@ pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     (assertion.map(Meaning::Assertion))
         .or_else(|| context::meaning(link, node))
         .or_else(|| reflection::description(link, node).map(Meaning::Reflection))
-        .or_else(|| node.is(Kind::Call).then(|| values::meaning(link, node))?)
+        .or_else(|| node.is(Kind::Call).then(|| of_call(link, node))?)
+}
+
+fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
+    if call.positional().any(|argument| is_running_test(link, argument)) {
+        return Some(Meaning::ReadsTitle("it hands on `this`, which holds its title"));
+    }
+    values::meaning(link, call).or_else(|| paths::depends_on_folder(link, call).then_some(Meaning::OwnFolder))
+}
+
+/// Whether this is the `this` of a test or hook, through which Mocha shows the running test.
+fn is_running_test<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
+    let binds_this =
+        |outer: &Node<'w>| outer.is(Kind::Class) || outer.is(Kind::Function) && !outer.tag().contains("arrow");
+    let declaration = || value.ancestors().find(binds_this)?.parent().filter(|call| call.is(Kind::Call));
+    value.is(Kind::This) && declaration().is_some_and(|call| Chain::of_call(link, call).is_some())
 }

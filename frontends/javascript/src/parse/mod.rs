@@ -34,7 +34,7 @@ fn parse_repairing<'s>(grammar: &'static Grammar, source: &'s str) -> Result<Tre
     let mut tree = grammar.parse_as(source, &text)?;
     for _ in 0..REPAIR_ROUNDS {
         let before = damage(&tree);
-        for propose in [repairs::of_declarations, repairs::of_ampersands] {
+        for propose in [repairs::of_declarations, repairs::of_ampersands, repairs::of_names, repairs::of_escapes] {
             let patches = if tree.has_error() { propose(&text, &tree) } else { return Ok(tree) };
             if patches.is_empty() {
                 continue;

@@ -18,6 +18,21 @@ const LONGEST_EXPORT: usize = 2_000;
 const UNKNOWN_WORDS: [(&str, &str); 3] =
     [("export type *", "type"), ("import defer *", "defer"), ("abstract override ", "override")];
 
+/// Words that the grammar takes for keywords where they are names, each with what follows only a name.
+const NAMES_LIKE_KEYWORDS: [(&str, &[&str]); 7] = [
+    ("abstract", AFTER_A_NAME),
+    ("accessor", AFTER_A_NAME),
+    ("satisfies", AFTER_A_NAME),
+    ("unique", AFTER_A_NAME),
+    ("using", AFTER_A_NAME),
+    ("in", &[":", "?:"]),
+    ("instanceof", &[":", "?:"]),
+];
+const AFTER_A_NAME: &[&str] = &[":", "?", ".", ",", ";", "(", ")", "[", " ="];
+
+/// The filler that makes a name, which alone may take the place of a line break.
+const NAME: u8 = b'_';
+
 pub(super) struct Patch {
     bytes: Range<usize>,
     filler: u8,
@@ -30,7 +45,8 @@ pub(super) fn apply<'s>(text: Cow<'s, str>, patches: &[Patch]) -> Cow<'s, str> {
     let mut bytes = text.as_bytes().to_vec();
     for patch in patches {
         let replaced = bytes.get_mut(patch.bytes.clone()).unwrap_or_default();
-        replaced.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = patch.filler);
+        let is_replaced = |byte: &&mut u8| **byte != b'\n' || patch.filler == NAME;
+        replaced.iter_mut().filter(is_replaced).for_each(|byte| *byte = patch.filler);
     }
     String::from_utf8(bytes).map_or(text, Cow::Owned)
 }
@@ -42,25 +58,32 @@ pub(super) fn of_silent_faults(text: &str) -> Vec<Patch> {
     tables.chain(text.match_indices("import(").filter_map(|(offset, _)| import_type(text, offset))).collect()
 }
 
-/// Makes one name of the `import('x')` in `f<typeof import('x')>()`.
+/// Makes one name of an `import('x')` that is a type, as in `f<typeof import('x')>()` and `import('x').Row<T>`.
 fn import_type(text: &str, start: usize) -> Option<Patch> {
-    let before = text[..start].trim_end();
-    import_as_name(text, start).filter(|_| before.ends_with("typeof") || before.ends_with('<'))
+    let (before, end) = (text[..start].trim_end(), end_of_import(text, start)?);
+    // As a value it is a promise, which has no other members.
+    let names_a_type = |member: &str| !matches!(first_word(member), "" | "then" | "catch" | "finally");
+    let is_type = before.ends_with("typeof")
+        || before.ends_with('<')
+        || text[end..].starts_with('[')
+        || text[end..].strip_prefix('.').is_some_and(names_a_type);
+    // Joining lines would make a comment of the code after one.
+    let may_be_comment = || text[..start].rsplit('\n').next().is_some_and(|line| line.contains("//"));
+    (is_type && !(text[start..end].contains('\n') && may_be_comment()))
+        .then_some(Patch { bytes: start..end, filler: NAME })
 }
 
-/// Makes one name of the `import('x')` in `import('x').Row[]`.
-fn imported_element_type(text: &str, start: usize) -> Option<Patch> {
-    let is_in_path = |next: char| next.is_alphanumeric() || "._$".contains(next);
-    import_as_name(text, start).filter(|patch| text[patch.bytes.end..].trim_start_matches(is_in_path).starts_with("[]"))
-}
-
-fn import_as_name(text: &str, start: usize) -> Option<Patch> {
+fn end_of_import(text: &str, start: usize) -> Option<usize> {
     let inside = text[start + "import(".len()..].trim_start();
     let quote = inside.chars().next().filter(|quote| matches!(quote, '\'' | '"'))?;
-    let specifier = inside[1..].trim_start_matches(|next: char| next.is_alphanumeric() || "@/._-:#~".contains(next));
+    let specifier =
+        inside[1..].trim_start_matches(|next: char| next.is_alphanumeric() || "@/._-:#~$+?()[]".contains(next));
     let after = specifier.strip_prefix(quote)?.trim_start().strip_prefix(')')?;
-    let bytes = start..text.len() - after.len();
-    (!text[bytes.clone()].contains('\n')).then_some(Patch { bytes, filler: b'_' })
+    Some(text.len() - after.len())
+}
+
+fn first_word(text: &str) -> &str {
+    text.split(|next: char| !next.is_alphanumeric() && !is_name_start(next)).next().unwrap_or_default()
 }
 
 /// Blanks the `<T>` of ``tag<T>`…` ``.
@@ -91,8 +114,7 @@ fn end_of_angles(text: &str, open: usize) -> Option<usize> {
 /// tag that it joins to what stands before.
 pub(super) fn of_declarations(text: &str, tree: &Tree<'_>) -> Vec<Patch> {
     let blank = |start, length| Patch { bytes: start..start + length, filler: b' ' };
-    let mut patches: Vec<_> =
-        text.match_indices("import(").filter_map(|(start, _)| imported_element_type(text, start)).collect();
+    let mut patches = Vec::new();
     for (phrase, word) in UNKNOWN_WORDS {
         let offset = phrase.find(word).unwrap_or_default();
         patches.extend(text.match_indices(phrase).map(|(start, _)| blank(start + offset, word.len())));
@@ -146,6 +168,32 @@ fn code_before<'t>(text: &'t str, tree: &Tree<'_>, offset: usize) -> &'t str {
     }
 }
 
+/// Names that the grammar takes for keywords. At the start of a line it takes even `in_stock` for the operator `in`.
+pub(super) fn of_names(text: &str, _: &Tree<'_>) -> Vec<Patch> {
+    let mut starts = Vec::new();
+    for (word, followers) in NAMES_LIKE_KEYWORDS {
+        let is_name = |start: &usize| {
+            let after = &text[start + word.len()..];
+            let goes_on = after.starts_with(|next: char| next.is_ascii_digit() || "_$".contains(next));
+            text[..*start].ends_with([' ', '\t', '\n', '(', '{', '[', ','])
+                && (goes_on || followers.iter().any(|follower| after.starts_with(follower)))
+        };
+        starts.extend(text.match_indices(word).map(|(start, _)| start).filter(is_name));
+    }
+    starts.into_iter().map(|start| Patch { bytes: start..start + 1, filler: NAME }).collect()
+}
+
+/// What only looks like an escape, which a tagged template such as ``String.raw`C:\users` `` may hold.
+pub(super) fn of_escapes(text: &str, _: &Tree<'_>) -> Vec<Patch> {
+    let is_broken = |rest: &str| {
+        let has_digits = |count| rest.bytes().skip(1).take(count).filter(u8::is_ascii_hexdigit).count() == count;
+        rest.starts_with('x') && !has_digits(2) || rest.starts_with('u') && !has_digits(4) && !rest.starts_with("u{")
+    };
+    let letters =
+        text.match_indices('\\').map(|(backslash, _)| backslash + 1).filter(|&letter| is_broken(&text[letter..]));
+    letters.map(|letter| Patch { bytes: letter..letter + 1, filler: NAME }).collect()
+}
+
 /// A bare `&` in the text or an attribute of JSX.
 pub(super) fn of_ampersands(text: &str, tree: &Tree<'_>) -> Vec<Patch> {
     let in_error = tree.root().subtree().filter(|node| {
@@ -154,7 +202,7 @@ pub(super) fn of_ampersands(text: &str, tree: &Tree<'_>) -> Vec<Patch> {
     let ampersands = in_error.filter_map(|node| {
         let (start, written) = (node.span().start as usize, text.get(node.span().range())?);
         let length = written.len() - written.trim_start_matches('&').len();
-        (length > 0).then_some(Patch { bytes: start..start + length, filler: b'_' })
+        (length > 0).then_some(Patch { bytes: start..start + length, filler: NAME })
     });
     ampersands.collect()
 }

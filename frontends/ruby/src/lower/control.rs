@@ -1,6 +1,6 @@
 //! Branches, loops and exception handling.
 
-use testaudit_core::ir::{Declares, Draft, Kind, Role, Span};
+use testaudit_core::ir::{Draft, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::literals::with_braces;
@@ -51,11 +51,8 @@ impl<'s> Lowerer<'s> {
     }
 
     pub(super) fn branch(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
-        let mut condition = self.condition(syntax);
+        let condition = self.condition(syntax);
         let modified = self.lower_field(syntax, "body");
-        if let (Some(condition), Some(modified)) = (&mut condition, &modified) {
-            declare_assigned(condition, modified);
-        }
         Draft::new(Kind::Branch, syntax.span())
             .children(Role::Condition, condition)
             .children(Role::Then, modified.map(as_block).or_else(|| self.lower_field(syntax, "consequence")))
@@ -135,16 +132,4 @@ fn as_one_value(mut values: Vec<Draft<'_>>, span: Span) -> Option<Draft<'_>> {
         return Some(Draft::new(Kind::Collection, span).children(Role::Element, values));
     }
     values.pop()
-}
-
-/// In `size = 1 unless size`, the condition runs first but already means the local.
-fn declare_assigned(condition: &mut Draft<'_>, modified: &Draft<'_>) {
-    let target = modified.children.first().filter(|_| modified.kind == Kind::Assign);
-    let Some(target) = target.filter(|target| target.declares == Declares::UnlessVisible) else { return };
-    if condition.kind == Kind::Name && condition.declares == Declares::Nothing && condition.text == target.text {
-        condition.declares = Declares::UnlessVisible;
-    }
-    for child in &mut condition.children {
-        declare_assigned(child, modified);
-    }
 }

@@ -8,22 +8,22 @@ use testaudit_syntax::Syntax;
 
 use super::Lowerer;
 use super::literals::{DOUBLE_QUOTED, Piece, pieces};
+use super::nested_heredocs::{NESTING, Nested};
 
-/// Heredocs opened inside the interpolations of others.
-const NESTING: usize = 16;
 const TAB_WIDTH: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Heredocs<'s> {
     /// By the offset of the opener.
     bodies: FxHashMap<u32, Syntax<'s>>,
+    nested: Vec<Nested>,
     /// The end of the last body that was lowered.
     pub read_up_to: u32,
     depth: usize,
 }
 
 impl<'s> Heredocs<'s> {
-    pub fn pair(root: Syntax<'s>) -> Self {
+    pub fn pair(root: Syntax<'s>, nested: Vec<Nested>) -> Self {
         let (mut waiting, mut bodies) = (VecDeque::new(), FxHashMap::default());
         for syntax in root.subtree() {
             match syntax.kind() {
@@ -32,19 +32,48 @@ impl<'s> Heredocs<'s> {
                 _ => {}
             }
         }
-        Heredocs { bodies, ..Heredocs::default() }
+        Heredocs { bodies, nested, ..Heredocs::default() }
+    }
+
+    /// The body that holds an opener's lines, and where in it they are.
+    fn lines_of(&self, opener: Syntax<'s>, written: &str) -> Option<(Syntax<'s>, Span)> {
+        let Ok(position) = self.nested.binary_search_by_key(&opener.span(), |nested| nested.opener) else {
+            let body = *self.bodies.get(&opener.span().start)?;
+            return Some((body, content(body, written)?));
+        };
+        let content = self.nested[position].content;
+        let mut around = std::iter::successors(opener.parent(), |outer| outer.parent());
+        let body = around.find(|outer| outer.kind() == "heredoc_body" && outer.span().contains(content))?;
+        // Where the interpolation goes on after these lines, the parser has read them as code.
+        let interpolation = body.children().find(|part| part.span().contains(opener.span()))?;
+        (interpolation.span().end <= content.start).then_some((body, content))
+    }
+
+    /// The pieces of `content`, without the lines of the heredocs that it opens.
+    fn own_pieces(&self, body: Syntax<'s>, content: Span) -> Vec<Piece<'s>> {
+        let first = self.nested.partition_point(|nested| nested.opener.start < content.start);
+        let inside = self.nested[first..].iter().take_while(|nested| nested.opener.start < content.end);
+        let (mut own, mut start) = (Vec::new(), content.start);
+        for nested in inside {
+            if nested.content.start >= start {
+                own.extend(pieces(body, Span { start, end: nested.content.start }));
+                start = nested.end;
+            }
+        }
+        own.extend(pieces(body, Span { start, end: content.end }));
+        own
     }
 }
 
 impl<'s> Lowerer<'s> {
     pub(super) fn heredoc(&mut self, opener: Syntax<'s>) -> Draft<'s> {
         let written = opener.text().trim_start_matches(['<', '-', '~']);
-        let body = self.heredocs.bodies.get(&opener.span().start).filter(|_| self.heredocs.depth < NESTING);
-        let Some((body, content)) = body.and_then(|&body| Some((body, content(body, written)?))) else {
+        let Some((body, content)) = self.heredocs.lines_of(opener, written).filter(|_| self.heredocs.depth < NESTING)
+        else {
             return Draft::new(Kind::Error, opener.span()).text("a heredoc has no end");
         };
         let is_raw = written.starts_with('\'');
-        let mut pieces = pieces(body, content);
+        let mut pieces = self.heredocs.own_pieces(body, content);
         if opener.text().starts_with("<<~") {
             dedent(&mut pieces);
         }

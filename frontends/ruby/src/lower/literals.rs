@@ -43,7 +43,8 @@ pub(super) enum Piece<'s> {
 /// Cuts `content`, a part of `literal`, at its interpolations.
 pub(super) fn pieces(literal: Syntax<'_>, content: Span) -> Vec<Piece<'_>> {
     let (mut pieces, mut start) = (Vec::new(), content.start);
-    for interpolation in literal.children().filter(|child| child.kind() == "interpolation") {
+    let is_inside = |child: &Syntax<'_>| child.kind() == "interpolation" && content.contains(child.span());
+    for interpolation in literal.children().filter(is_inside) {
         pieces.push(Piece::Text(literal.tree().text(Span { start, end: interpolation.span().start })));
         pieces.push(Piece::Interpolation(interpolation));
         start = interpolation.span().end;
@@ -62,6 +63,9 @@ impl<'s> Lowerer<'s> {
                 Some(digits) => numbers::integer(digits, span, LeadingZero::Decimal),
                 None => numbers::integer(text, span, LeadingZero::Octal),
             },
+            "float" if syntax.parent().is_some_and(|number| number.kind() == "rational") => {
+                numbers::exact_float(text, span)
+            }
             "float" => numbers::float(text, span),
             "string" => self.quoted(syntax)?,
             "chained_string" => self.adjacent_strings(syntax),

@@ -3,9 +3,11 @@
 mod calls;
 mod classes;
 mod control;
+mod endless;
 mod functions;
 mod heredocs;
 mod literals;
+mod nested_heredocs;
 mod patch;
 mod shorthands;
 #[cfg(test)]
@@ -20,15 +22,10 @@ use testaudit_syntax::{Grammar, Lower, Syntax, Tree};
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_ruby::LANGUAGE));
 
 pub(crate) fn lower(source: &str) -> Result<Ir, String> {
-    let patched = patch::readable(source);
-    let mut tree = GRAMMAR.parse_as(source, &patched)?;
-    if tree.has_error()
-        && let Some(bolder) = patch::without_quote_symbols(&patched)
-    {
-        tree = GRAMMAR.parse_as(source, &bolder).ok().filter(|second| !second.has_error()).unwrap_or(tree);
-    }
+    let nested = nested_heredocs::find(source);
+    let tree = parse(source, &nested_heredocs::hidden(source, &nested))?;
     let root = tree.root();
-    let mut lowerer = Lowerer { heredocs: heredocs::Heredocs::pair(root), ..Lowerer::default() };
+    let mut lowerer = Lowerer { heredocs: heredocs::Heredocs::pair(root, nested), ..Lowerer::default() };
     let mut module = Draft::new(Kind::Module, Span { start: 0, end: source.len() as u32 });
     module = module.children(Role::Extra, magic_comments(&tree));
     if root.fault().is_some() {
@@ -37,6 +34,19 @@ pub(crate) fn lower(source: &str) -> Result<Ir, String> {
         lowerer.add_statements(&mut module, parts(root));
     }
     Ok(tree.finish(module))
+}
+
+/// The repairs that cost another parse, or that may do harm, are tried only on a file with an error.
+fn parse<'s>(source: &'s str, text: &str) -> Result<Tree<'s>, String> {
+    let patched = patch::readable(text);
+    let plain = GRAMMAR.parse_as(source, &patched)?;
+    if !plain.has_error() {
+        return Ok(plain);
+    }
+    let repaired = |text: &str| GRAMMAR.parse_with_insertions(source, text, &endless::brackets(text));
+    let tree = repaired(&patched).unwrap_or(plain);
+    let bolder = tree.has_error().then(|| patch::without_quote_symbols(&patched)).flatten();
+    Ok(bolder.and_then(|bolder| repaired(&bolder).ok()).filter(|second| !second.has_error()).unwrap_or(tree))
 }
 
 #[derive(Default)]
@@ -57,6 +67,7 @@ impl<'s> Lower<'s> for Lowerer<'s> {
         let span = syntax.span();
         match syntax.kind() {
             "call" => self.call(syntax),
+            "identifier" if syntax.text().starts_with("<<") => self.heredoc(syntax),
             "identifier" => self.identifier(syntax),
             "constant" | "global_variable" | "class_variable" => unscoped(syntax.text(), span),
             "scope_resolution" => self.constant_path(syntax),

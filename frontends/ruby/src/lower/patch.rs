@@ -93,15 +93,20 @@ fn follow_interpolations(line: &str, open: &mut usize) -> usize {
 }
 
 /// What may open a heredoc. It may as well be a shift, or lie in a string or comment.
-struct Opener<'s> {
+pub(super) struct Opener<'s> {
     /// Empty where a quote is not closed on its line.
-    delimiter: &'s str,
+    pub delimiter: &'s str,
     column: usize,
-    quote: &'s str,
+    pub quote: &'s str,
 }
 
 impl<'s> Opener<'s> {
-    fn at(line: &'s str, shift: usize) -> Option<Self> {
+    /// The column after its last character.
+    pub fn end(&self) -> usize {
+        self.column + self.delimiter.len() + self.quote.len()
+    }
+
+    pub fn at(line: &'s str, shift: usize) -> Option<Self> {
         let after = &line[shift + 2..];
         let rest = after.strip_prefix(['-', '~']).unwrap_or(after);
         let column = line.len() - rest.len();
@@ -121,10 +126,10 @@ fn shorten(patched: &mut Cow<'_, str>, offset: usize, delimiter: &str, quote: &s
     overwrite(patched, offset + kept, &[quote, &" ".repeat(delimiter.len() - kept)].concat());
 }
 
-fn overwrite(patched: &mut Cow<'_, str>, offset: usize, replacement: &str) {
+pub(super) fn overwrite(patched: &mut Cow<'_, str>, offset: usize, replacement: &str) {
     patched.to_mut().replace_range(offset..offset + replacement.len(), replacement);
 }
 
-fn lines(source: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn lines(source: &str) -> impl Iterator<Item = (usize, &str)> {
     source.split('\n').scan(0, |next, line| Some((std::mem::replace(next, *next + line.len() + 1), line)))
 }

@@ -31,6 +31,11 @@ fn spellings_of_the_same_code_agree() {
         ("f { |a| a }", "f do |a|\n a\nend"),
         ("is_expected.to_not be", "should_not be"),
         ("def f = 1", "def f\n 1\nend"),
+        ("def f = raise A, 'b'\ndef g = 1", "def f = raise(A, 'b')\ndef g = 1"),
+        ("def self.f(a = g(1)) =\n  h.i a,\n    b: 1 # c", "def self.f(a = g(1)) = h.i(a, b: 1)"),
+        ("def ==(a) = g a rescue 1", "def ==(a) = g(a) rescue 1"),
+        ("def f = g 1, <<~A\n  def h = i j\nA\nk", "def f = g(1, \"def h = i j\\n\")\nk"),
+        ("<<~A\n  a\n  #{<<~B} b\n      c#{d}\n  B\n  e\nA\n", r#""a\n#{"c#{d}\n"} b\ne\n""#),
         ("f(<<~A)\n  a#{b}\n\n   c\nA\n", r#"f("a#{b}\n\n c\n")"#),
     ] {
         assert_eq!(dump(one), dump(other));
@@ -46,6 +51,7 @@ fn code_that_behaves_differently_differs() {
         ("f(a: 1)", "f({ a: 1 })"),
         ("a.b", "a&.b"),
         ("1..2", "1...2"),
+        ("1.00000000000000000001r", "1.0r"),
         ("1..", "..1"),
         ("/a/", "/a/i"),
         ("f { |a| a }", "f { |a,| a }"),
@@ -68,6 +74,27 @@ fn heredocs_count_by_value() {
     assert_eq!(texts("f(<<~A, <<-'B')\n    a\n      b\\n\n  A\n  # c\\n\n  B\n"), ["a\n  b\n\n", "  # c\\n\n"]);
     assert_eq!(texts("<<~A\n  #{a}\n    b\nA\n"), ["\n  b\n"]);
     assert_eq!(texts("<<A\nA\n"), [""]);
+}
+
+#[test]
+fn a_heredoc_in_an_interpolation_has_its_own_lines() {
+    assert_eq!(texts("<<~A\n  #{f(<<-'B', <<~A)}\n #{\\n\n  B\n    c\n  A\n  d\nA\n"), [" #{\\n\n", "c\n", "\nd\n"]);
+    assert_eq!(texts("<<~A\n  #{<<~B}\n    #{<<~C}\n      c\n    C\n    b\n  B\nA\n"), ["c\n\nb\n\n"]);
+    assert_eq!(texts("<<~A\n  \\#{<<~B}\n  B\nA\n"), ["#{<<~B}\nB\n"]);
+}
+
+#[test]
+fn a_modifier_binds_after_the_statement_that_it_stands_behind() {
+    for (source, expected) in [
+        ("f(a) if (a = 1); a", [false, true, true]),
+        ("f(a) while (a = g); a", [false, true, true]),
+        ("a = 1 unless a; a", [true, true, true]),
+    ] {
+        let module = module(source);
+        let mut names: Vec<_> = module.root().subtree().filter(|node| node.text() == "a").collect();
+        names.sort_by_key(|name| name.span());
+        assert_eq!(names.iter().map(|name| name.binding().is_some()).collect::<Vec<_>>(), expected, "{source}");
+    }
 }
 
 #[test]

@@ -30,6 +30,10 @@ const SELECTORS: &[&str] = &[
     "try",
 ];
 
+/// Methods of strings and arrays that change their receiver, though no `!` says so.
+const MUTATORS: &[&str] =
+    &["append_as_bytes", "bytesplice", "clear", "concat", "force_encoding", "insert", "prepend", "replace", "setbyte"];
+
 const EVALUATORS: &[&str] = &["eval", "instance_eval", "class_eval", "module_eval"];
 
 /// Methods that change the class that they are called on.
@@ -62,7 +66,8 @@ fn of_name(name: Node<'_>) -> Option<Meaning<'_>> {
     }
     Some(match name.text() {
         "binding" | "local_variables" => Meaning::Reflection("it reaches its locals by name"),
-        "__FILE__" | "__dir__" => Meaning::OwnFile,
+        "__FILE__" => Meaning::OwnFile,
+        "__dir__" => Meaning::OwnFolder,
         "__LINE__" | "caller" | "caller_locations" => Meaning::ReadsTitle("it reads its own position"),
         "inspect" if name.role() != Role::Name && name.enclosing(Kind::Class).is_none() => {
             Meaning::ReadsTitle("it reads the example's description")
@@ -108,7 +113,9 @@ fn of_call(call: Node<'_>) -> Option<Meaning<'_>> {
             Meaning::Selects(call.positional().filter(|method| method.is(Kind::Symbol)).collect())
         }
         ("receive_message_chain" | "dig", _) => Meaning::Selects(call.positional().collect()),
+        ("require_relative" | "__dir__", _) => Meaning::OwnFolder,
         _ if SELECTORS.contains(&name) => Meaning::Selects(vec![call.argument(0)?]),
+        _ if receiver.is_some() && (name.ends_with('!') || MUTATORS.contains(&name)) => Meaning::Mutates,
         _ => return None,
     })
 }
