@@ -68,6 +68,7 @@ struct Patcher<'s> {
     tokens: usize,
     in_type_parameters: bool,
     comment_run: usize,
+    follows_decorator: bool,
 }
 
 impl Patcher<'_> {
@@ -90,7 +91,8 @@ impl Patcher<'_> {
     fn comment(&mut self, start: usize) -> usize {
         let end = self.skip(start, |byte| byte != b'\n');
         let is_directive = || std::str::from_utf8(&self.source[start..end]).is_ok_and(|it| it.contains(Comment::MARK));
-        let in_the_way = self.effort == Effort::Repair && self.depth > 0;
+        // The scanner takes a comment that is indented less than the decorator above it for a dedent.
+        let in_the_way = self.effort == Effort::Repair && (self.depth > 0 || self.follows_decorator && !is_directive());
         let is_surplus =
             self.comment_run >= COMMENTS_IN_A_RUN && (self.comment_run >= 2 * COMMENTS_IN_A_RUN || !is_directive());
         if in_the_way || is_surplus {
@@ -112,7 +114,8 @@ impl Patcher<'_> {
                 self.patched[at] = b' ';
             }
         }
-        if self.depth == 0 {
+        if self.depth == 0 && self.statement.is_some() {
+            self.follows_decorator = self.statement_starts_with(&["@"]);
             (self.statement, self.tokens) = (None, 0);
         }
         at + 1

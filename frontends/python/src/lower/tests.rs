@@ -115,3 +115,9 @@ fn nested_comparison_chains_stay_linear() {
     let source = format!("x = {}a{}", "0 < (".repeat(40), ") < 9".repeat(40));
     assert!(module(&source).root().size() < 400);
 }
+
+#[test]
+fn a_comment_may_stand_at_the_margin_below_a_decorator() {
+    let source = "class A:\n    @property\n# note\n    def b(self):\n        return 1\n";
+    assert!(!module(source).root().has(Flags::DAMAGED));
+}
