@@ -194,11 +194,7 @@ pub(super) fn repaired_import_type(syntax: Syntax<'_>) -> Draft<'_> {
 }
 
 /// The specifier in `vi.mock('./x')` counts by the module that it names, not by its spelling.
-pub(super) fn mark_mocked_module(call: &mut Draft<'_>, mut callee: Syntax<'_>) {
-    // The grammar reads `await vi.importActual<T>('x')` as a call of what is awaited.
-    if callee.kind() == "await_expression" {
-        callee = callee.named_children().next().unwrap_or(callee);
-    }
+pub(super) fn mark_mocked_module(call: &mut Draft<'_>, callee: Syntax<'_>) {
     let part = |name| callee.field(name).map_or("", Syntax::text);
     if !MODULE_METHODS.contains(&part("property")) || !matches!(part("object"), "vi" | "vitest" | "jest") {
         return;
