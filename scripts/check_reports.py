@@ -89,7 +89,10 @@ def check_folder(testaudit: Path, sarif_schema: Path, folder: Path) -> None:
     expect("JSONL lines", len(lines), len(report["findings"]))
     validate(PROJECT / "schemas/report.schema.json", [report])
     validate(PROJECT / "schemas/finding-line.schema.json", lines)
-    validate(sarif_schema, [json.loads(Path("audit.sarif").read_text())])
+    sarif = json.loads(Path("audit.sarif").read_text())
+    validate(sarif_schema, [sarif])
+    standings = [finding["standing"] for finding in report["findings"]]
+    expect("SARIF results", len(sarif["runs"][0]["results"]), standings.count("open"))
     check_counts(report)
     sizes = ", ".join(f"{len(report[name])} {name}" for name in ("tests", "findings", "entry_points"))
     print(f"{folder.name}: the schemas hold, and DuckDB and pandas agree with the JSON on {sizes}")

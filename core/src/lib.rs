@@ -3,6 +3,7 @@
 //! Invariant: no code here parses source, touches files or git, or branches on the source language.
 
 pub mod coverage;
+pub mod credentials;
 pub mod evaluate;
 pub mod facts;
 pub mod frontend;

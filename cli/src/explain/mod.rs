@@ -17,6 +17,7 @@ use crate::arguments::{ExplainArguments, SelectionOptions};
 use crate::command::Status;
 use crate::failure::failure;
 use crate::output;
+use crate::report::Credentials;
 use crate::session::Session;
 
 pub(crate) fn run(arguments: &ExplainArguments, frontends: &[&dyn Frontend]) -> Result<Status> {
@@ -39,8 +40,9 @@ fn rule_page(rule: &Rule) -> String {
 }
 
 fn explain(session: &Session<'_>, subjects: &[String]) -> Result<String> {
-    let verdicts = session.audit()?;
-    let mut page = Page::new(session, &verdicts);
+    let mut verdicts = session.audit()?;
+    let credentials = Credentials::take_from(&mut verdicts);
+    let mut page = Page::new(session, &verdicts, credentials);
     match subjects {
         [first, second] => {
             pair::write(&mut page, find_test(session, &verdicts, first)?, find_test(session, &verdicts, second)?)?

@@ -4,6 +4,8 @@ use testaudit_core::link::Workspace;
 use testaudit_core::redundancy::explain::{self, Account, Piece};
 use testaudit_core::verdicts::{Finding, Place, Verdicts};
 
+use crate::command;
+use crate::report::{Credentials, Sources};
 use crate::session::Session;
 use crate::text::{plain, shorten};
 
@@ -12,12 +14,14 @@ const EXCERPT_CHARACTERS: usize = 90;
 pub(super) struct Page<'a> {
     pub verdicts: &'a Verdicts,
     session: &'a Session<'a>,
+    sources: Sources<'a>,
+    credentials: Credentials,
     text: String,
 }
 
 impl<'a> Page<'a> {
-    pub fn new(session: &'a Session<'a>, verdicts: &'a Verdicts) -> Self {
-        Page { verdicts, session, text: String::new() }
+    pub fn new(session: &'a Session<'a>, verdicts: &'a Verdicts, credentials: Credentials) -> Self {
+        Page { verdicts, session, sources: command::sources(session), credentials, text: String::new() }
     }
 
     pub fn into_text(self) -> String {
@@ -54,14 +58,12 @@ impl<'a> Page<'a> {
 
     /// The source of a place on one line, shortened.
     pub fn excerpt(&self, place: &Place) -> String {
-        let source = self.session.snapshot.read(&place.file).unwrap_or_default();
-        shortened(source.get(place.span.range()).unwrap_or_default())
+        shortened(&self.sources.code(&self.credentials, &place.file, place.span.range()).unwrap_or_default())
     }
 
     /// The first line of a place, whole.
     pub fn source_line(&self, place: &Place) -> String {
-        let source = self.session.snapshot.read(&place.file).unwrap_or_default();
-        shortened(source.lines().nth(place.line.saturating_sub(1) as usize).unwrap_or_default())
+        shortened(&self.sources.line(&self.credentials, &place.file, place.line).unwrap_or_default())
     }
 
     /// A test's titles and place.
@@ -88,7 +90,11 @@ impl<'a> Page<'a> {
             let suite = frontend.suite(&link, module);
             for run in suite.runs.iter().filter(|run| Place::of(run.declaration) == test.place) {
                 let titles: Vec<_> = run.groups().into_iter().filter_map(|group| group.title.as_deref()).collect();
-                accounts.push((titles.join(" > "), explain::account(&link, &suite.runs, run)));
+                let (mut titles, mut account) = (titles.join(" > "), explain::account(&link, &suite.runs, run));
+                let pieces = account.context.iter_mut().chain(&mut account.body).map(|piece| &mut piece.description);
+                let texts = pieces.chain(&mut account.shared_state).chain(&mut account.reads_title);
+                texts.chain([&mut titles]).for_each(|text| self.credentials.hide(&test.place.file, text));
+                accounts.push((titles, account));
             }
         }
         accounts

@@ -8,30 +8,35 @@ use crate::text::{count, head, plain, shorten};
 
 /// GitHub drops a step's further annotations of a level in silence.
 const MOST_A_LEVEL: usize = 10;
+/// Of a list of diagnostics, which is one annotation.
+const MOST_REMARKS: usize = 15;
+const REMARK_CHARACTERS: usize = 250;
 
 pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    let unread = outline::unread(report);
+    let lists = [
+        (Severity::Warning, "testaudit did not read these tests", outline::unread_tests(report)),
+        (Severity::Warning, "testaudit could not read everything", outline::unread(report)),
+        (Severity::Info, "testaudit notes", outline::notes(report)),
+    ];
+    let lists: Vec<_> = lists.into_iter().filter(|(.., remarks)| !remarks.is_empty()).collect();
+    // They come first, because GitHub also limits the annotations of a whole job.
+    for (severity, title, remarks) in &lists {
+        let (shown, omitted) = head(remarks, MOST_REMARKS);
+        let mut lines: Vec<_> = shown.iter().map(|remark| shorten(&remark.sentence(), REMARK_CHARACTERS)).collect();
+        lines.extend((omitted > 0).then(|| format!("and {}", count(omitted, "other"))));
+        writeln!(out, "::{} title={title}::{}", level(*severity), message(&lines))?;
+    }
     let mut omitted_in_all = 0;
-    for (severity, level) in [(Severity::Error, "error"), (Severity::Warning, "warning"), (Severity::Info, "notice")] {
+    for severity in [Severity::Error, Severity::Warning, Severity::Info] {
         let findings: Vec<_> =
             report.findings.iter().filter(|finding| finding.is_open() && finding.severity == severity).collect();
-        // One warning is kept for an incomplete run, and one notice for the count of what is left out.
-        let kept = match severity {
-            Severity::Error => 0,
-            Severity::Warning => usize::from(!unread.is_empty()),
-            Severity::Info => 1,
-        };
+        // One notice is kept for the count of what is left out.
+        let kept = lists.iter().filter(|list| list.0 == severity).count() + usize::from(severity == Severity::Info);
         let (shown, omitted) = head(&findings, MOST_A_LEVEL - kept);
         omitted_in_all += omitted;
         for finding in shown {
-            annotate(report, finding, level, out)?;
+            annotate(report, finding, out)?;
         }
-    }
-    if !unread.is_empty() {
-        let (shown, omitted) = head(&unread, 10);
-        let mut lines: Vec<_> = shown.iter().map(|remark| format!("{}: {}", remark.place(), remark.text)).collect();
-        lines.extend((omitted > 0).then(|| format!("and {}", count(omitted, "other"))));
-        writeln!(out, "::warning title=testaudit could not read everything::{}", message(&lines))?;
     }
     if omitted_in_all > 0 {
         let omitted = count(omitted_in_all, "more finding");
@@ -40,8 +45,17 @@ pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     Ok(())
 }
 
-fn annotate(report: &Report, finding: &Finding, level: &str, out: &mut impl Write) -> io::Result<()> {
+fn level(severity: Severity) -> &'static str {
+    match severity {
+        Severity::Error => "error",
+        Severity::Warning => "warning",
+        Severity::Info => "notice",
+    }
+}
+
+fn annotate(report: &Report, finding: &Finding, out: &mut impl Write) -> io::Result<()> {
     let (file, line) = (property(&finding.location.file), finding.location.line);
+    let level = level(finding.severity);
     let title = property(&format!("testaudit {}", finding.rule));
     let message = message(&wording::annotation(report, finding));
     writeln!(out, "::{level} file={file},line={line},endLine={line},title={title}::{message}")

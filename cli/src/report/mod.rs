@@ -2,6 +2,7 @@
 //!
 //! Invariant: writers decide nothing, and text from the audited repository stays text in every format.
 
+mod credentials;
 mod dataset;
 mod github;
 mod gitlab;
@@ -22,6 +23,7 @@ mod wording;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+pub(crate) use credentials::Credentials;
 pub(crate) use model::Report;
 pub(crate) use run::{Gate, Run, Selection};
 pub(crate) use sources::Sources;
@@ -58,6 +60,9 @@ pub(crate) enum Format {
 
 /// Writes to a stream, such as stdout, in colour if the run asks for it.
 pub(crate) fn write(format: Format, report: &Report, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
+    if format == Format::Jsonl {
+        jsonl::tell_diagnostics(report);
+    }
     render(format, report, sources, if report.run.color { Color::On } else { Color::Off }, out)
 }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::model::{EntryPoint, Finding, Outcome, Report, Severity, Test, TestStatus};
+use super::model::{Diagnostic, EntryPoint, Finding, Outcome, Report, Severity, Test, TestStatus};
 
 pub(super) struct Outline<'a> {
     /// Open findings that are about no entry point, worst first.
@@ -13,9 +13,11 @@ pub(super) struct Outline<'a> {
     pub entries: Vec<Entry<'a>>,
     /// Findings that are baselined, existing or suppressed.
     pub settled: Vec<&'a Finding>,
-    /// What leaves the run incomplete.
+    /// The folders with tests that are not read.
+    pub unread_tests: Vec<Remark<'a>>,
+    /// What else leaves the run incomplete.
     pub unread: Vec<Remark<'a>>,
-    /// Diagnostics that do not.
+    /// The other diagnostics.
     pub notes: Vec<Remark<'a>>,
     pub not_audited: Vec<Remark<'a>>,
     pub uncleared: Vec<Remark<'a>>,
@@ -45,11 +47,27 @@ pub(super) struct Remark<'a> {
     pub file: &'a str,
     pub line: Option<u32>,
     pub text: String,
+    /// That of its diagnostic; empty where it has none.
+    #[serde(skip)]
+    pub code: &'a str,
+}
+
+/// One of the lists that close a report.
+#[derive(Serialize)]
+pub(super) struct Remarks<'r, 'a> {
+    pub heading: &'static str,
+    pub remarks: &'r [Remark<'a>],
+    /// It names what the run did not look at, so a reader must not miss it.
+    pub qualifies_verdict: bool,
 }
 
 impl Remark<'_> {
     pub(super) fn place(&self) -> String {
         self.line.map_or_else(|| self.file.to_owned(), |line| format!("{}:{line}", self.file))
+    }
+
+    pub(super) fn sentence(&self) -> String {
+        format!("{}: {}", self.place(), self.text)
     }
 }
 
@@ -57,13 +75,14 @@ impl<'a> Outline<'a> {
     pub(super) fn of(report: &'a Report) -> Outline<'a> {
         let (open, settled): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| finding.is_open());
         let files = report.test_files.iter();
-        let about_file = |file: &'a String, text: String| Remark { file, line: None, text };
+        let about_file = |file: &'a String, text: String| Remark { file, line: None, text, code: "" };
         Outline {
             findings: open.into_iter().filter(|finding| finding.entry_point.is_none()).collect(),
             entries: entries(report),
             settled,
+            unread_tests: unread_tests(report),
             unread: unread(report),
-            notes: diagnostics(report, false).collect(),
+            notes: notes(report),
             not_audited: (files.clone())
                 .filter_map(|file| Some(about_file(&file.file, file.not_applicable.clone()?)))
                 .collect(),
@@ -74,14 +93,16 @@ impl<'a> Outline<'a> {
     }
 
     /// The lists that close a report, under their headings.
-    pub(super) fn remarks(&self) -> impl Iterator<Item = (&'static str, &[Remark<'a>])> {
+    pub(super) fn remarks(&self) -> impl Iterator<Item = Remarks<'_, 'a>> {
         let lists = [
-            ("Could not be read", self.unread.as_slice()),
-            ("Notes", &self.notes),
-            ("Not applicable", &self.not_audited),
-            ("Test files not cleared, as they act on a SHALLOW entry point", &self.uncleared),
+            ("Folders with tests that were not read", self.unread_tests.as_slice(), true),
+            ("Could not be read", &self.unread, true),
+            ("Notes", &self.notes, false),
+            ("Not applicable", &self.not_audited, false),
+            ("Test files not cleared, as they act on a SHALLOW entry point", &self.uncleared, false),
         ];
-        lists.into_iter().filter(|(_, remarks)| !remarks.is_empty())
+        let lists = lists.into_iter().filter(|(_, remarks, _)| !remarks.is_empty());
+        lists.map(|(heading, remarks, qualifies_verdict)| Remarks { heading, remarks, qualifies_verdict })
     }
 }
 
@@ -113,22 +134,50 @@ fn look_alike(left: &Finding, right: &Finding) -> bool {
     left.verdict == "shallow" && line(left) == line(right)
 }
 
-fn diagnostics(report: &Report, incomplete: bool) -> impl Iterator<Item = Remark<'_>> {
-    let chosen = report.diagnostics.iter().filter(move |diagnostic| diagnostic.incomplete == incomplete);
-    chosen.map(|diagnostic| Remark { file: &diagnostic.file, line: diagnostic.line, text: diagnostic.message.clone() })
+fn diagnostics(report: &Report, is_wanted: fn(&Diagnostic) -> bool) -> Vec<Remark<'_>> {
+    let wanted = report.diagnostics.iter().filter(|diagnostic| is_wanted(diagnostic));
+    let remarks = wanted.map(|Diagnostic { file, line, code, message, .. }| Remark {
+        file: if file.is_empty() { "." } else { file },
+        line: *line,
+        text: message.clone(),
+        code,
+    });
+    remarks.collect()
 }
 
-/// Diagnostics, then the unresolved tests that no diagnostic points at.
+pub(super) fn unread_tests(report: &Report) -> Vec<Remark<'_>> {
+    diagnostics(report, Diagnostic::is_about_unread_tests)
+}
+
+pub(super) fn notes(report: &Report) -> Vec<Remark<'_>> {
+    diagnostics(report, |diagnostic| !diagnostic.incomplete && !diagnostic.is_about_unread_tests())
+}
+
+/// Every diagnostic, the weightiest first, with whether it qualifies the verdict.
+pub(super) fn all_diagnostics(report: &Report) -> Vec<(Remark<'_>, bool)> {
+    let weighty = unread_tests(report).into_iter().chain(unread(report)).map(|remark| (remark, true));
+    weighty.chain(notes(report).into_iter().map(|remark| (remark, false))).collect()
+}
+
+/// The other diagnostics that leave the run incomplete, with the unresolved tests that none points at.
 pub(super) fn unread(report: &Report) -> Vec<Remark<'_>> {
-    let mut remarks: Vec<_> = diagnostics(report, true).collect();
+    let mut remarks: Vec<_> =
+        diagnostics(report, |diagnostic| diagnostic.incomplete && !diagnostic.is_about_unread_tests());
     let named: FxHashSet<_> = remarks.iter().map(|remark| (remark.file, remark.line)).collect();
     for test in report.tests.iter().filter(|test| test.status == TestStatus::Unresolved) {
         let (file, line) = (test.location.file.as_str(), Some(test.location.line));
         if !named.contains(&(file, line)) {
             let reason = test.reason.as_deref().unwrap_or_default();
-            remarks.push(Remark { file, line, text: format!("\"{}\" is not compared: {reason}", test.name) });
+            let text = format!("\"{}\" is not compared: {reason}", test.name);
+            remarks.push(Remark { file, line, text, code: "unresolved-test" });
         }
     }
+    // A list that is cut short must keep what costs the most tests.
+    remarks.sort_by_key(|remark| match remark.code {
+        "syntax-error" => 1,
+        "limit" | "unresolved-test" => 2,
+        _ => 0,
+    });
     remarks
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 use testaudit_core::rules::{self, Rule};
 
-use super::model::{Finding, Location, Report, Severity, Standing, TOOL_VERSION};
+use super::model::{Finding, Location, Report, Severity, TOOL_VERSION};
 use super::outline::{self, roles};
 use super::{Sources, json, wording};
 use crate::text::{count, head, plain, shorten};
@@ -19,7 +19,9 @@ const MOST_RELATED: usize = 20;
 const MOST_NOTIFICATIONS: usize = 1000;
 
 pub(super) fn write(report: &Report, sources: &Sources, out: &mut impl Write) -> io::Result<()> {
-    let (findings, omitted) = head(&report.findings, MOST_RESULTS);
+    // GitHub ignores `suppressions`, and would raise an alert for a finding that is not open.
+    let open: Vec<_> = report.findings.iter().filter(|finding| finding.is_open()).collect();
+    let (findings, omitted) = head(&open, MOST_RESULTS);
     let rules = rules::all().chain(findings.iter().map(|finding| finding.definition));
     let rules: BTreeMap<_, _> = rules.map(|rule| (rule.id, rule)).collect();
     let results: Vec<_> = findings.iter().map(|finding| result(report, finding, sources)).collect();
@@ -77,19 +79,14 @@ fn result(report: &Report, finding: &Finding, sources: &Sources) -> Value {
         let physical = physical(location, sources);
         related_locations.push(json!({ "id": id, "physicalLocation": physical, "message": { "text": title } }));
     }
-    let mut result = json!({
+    json!({
         "ruleId": finding.rule,
         "level": level,
         "message": { "text": message },
         "locations": [{ "physicalLocation": physical(&finding.location, sources) }],
         "relatedLocations": related_locations,
         "partialFingerprints": { "testaudit/v1": finding.id },
-    });
-    if !finding.is_open() {
-        let kind = if finding.standing == Standing::Suppressed { "inSource" } else { "external" };
-        result["suppressions"] = json!([{ "kind": kind, "justification": plain(&wording::standing(finding)) }]);
-    }
-    result
+    })
 }
 
 /// The other places to look at: what each is, its title, and where.
@@ -123,14 +120,17 @@ fn artifact(path: &str) -> Value {
 
 fn notifications(report: &Report, omitted_results: usize) -> Vec<Value> {
     let warning = |text: &str| json!({ "level": "warning", "message": { "text": literal(text) } });
-    let unread = outline::unread(report);
-    let (shown, omitted) = head(&unread, MOST_NOTIFICATIONS);
-    let about_a_file = shown.iter().map(|remark| {
-        let mut notification = warning(&format!("{}: {}", remark.place(), remark.text));
-        notification["locations"] = json!([{ "physicalLocation": { "artifactLocation": artifact(remark.file) } }]);
-        notification
+    let diagnostics = outline::all_diagnostics(report);
+    let (shown, omitted) = head(&diagnostics, MOST_NOTIFICATIONS);
+    let about_a_file = shown.iter().map(|(remark, qualifies_verdict)| {
+        json!({
+            "descriptor": { "id": remark.code },
+            "level": if *qualifies_verdict { "warning" } else { "note" },
+            "message": { "text": literal(&remark.sentence()) },
+            "locations": [{ "physicalLocation": { "artifactLocation": artifact(remark.file) } }],
+        })
     });
-    let tails = [(omitted, "more unread place"), (omitted_results, "more finding")].into_iter();
+    let tails = [(omitted, "more diagnostic"), (omitted_results, "more finding")].into_iter();
     let tails = tails.filter(|(amount, _)| *amount > 0);
     about_a_file.chain(tails.map(|(amount, noun)| warning(&format!("Not listed: {}.", count(amount, noun))))).collect()
 }

@@ -6,18 +6,30 @@ use testaudit_core::rules::Audit;
 
 use super::Gate;
 use super::model::{Finding, Report, Summary};
-use super::outline::roles;
+use super::outline::{self, roles};
 use crate::text::{count, head, number, shorten};
 
 /// The outcome in one line.
 pub(super) fn verdict(report: &Report) -> String {
     let gating = report.summary.gating;
-    match report.gate {
-        Gate::Failed => format!("Failed: {} the gate", count(gating, "finding") + agree(gating, " fails", " fail")),
-        Gate::Incomplete => "Incomplete: some code could not be read".to_owned(),
-        Gate::Passed if !report.complete => "Passed, but some code could not be read".to_owned(),
-        Gate::Passed => "Passed".to_owned(),
+    let failure = || count(gating, "finding") + agree(gating, " fails", " fail");
+    match (report.gate, unread(report)) {
+        (Gate::Failed, None) => format!("Failed: {} the gate", failure()),
+        (Gate::Failed, Some(unread)) => format!("Failed: {} the gate, and {unread}", failure()),
+        (Gate::Incomplete, unread) => format!("Incomplete: {}", unread.as_deref().unwrap_or(UNREAD_CODE)),
+        (Gate::Passed, Some(unread)) => format!("Passed, but {unread}"),
+        (Gate::Passed, None) => "Passed".to_owned(),
     }
+}
+
+const UNREAD_CODE: &str = "some code could not be read";
+
+/// What the run did not look at, if anything.
+fn unread(report: &Report) -> Option<String> {
+    let folders = report.summary.unread_test_folders;
+    let tests = (folders > 0).then(|| format!("tests in {} were not read", count(folders, "folder")));
+    let code = (!outline::unread(report).is_empty()).then(|| UNREAD_CODE.to_owned());
+    tests.into_iter().chain(code).reduce(|tests, code| format!("{tests} and {code}"))
 }
 
 fn agree(amount: usize, one: &'static str, many: &'static str) -> &'static str {

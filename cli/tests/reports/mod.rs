@@ -1,6 +1,8 @@
 //! Reports as a user gets them from the command. The writers' own tests are in `cli/src/report/tests`.
 #![cfg(feature = "python")]
 
+mod credentials;
+
 use crate::support::{Outcome, PROGRAM, Project};
 
 const FORMATS: [&str; 9] =
@@ -49,4 +51,14 @@ fn a_report_is_as_readable_as_any_new_file() {
     project.run("--output json=audit.json").exits(1);
     let permissions = |name| project.path(name).metadata().unwrap().permissions();
     assert_eq!(permissions("audit.json"), permissions("test_sort.py"));
+}
+
+#[test]
+fn jsonl_with_no_finding_still_says_what_was_not_read() {
+    let project = Project::new(&[("test_one.py", "def test_one():\n    assert sorted([1]) == [1]\n")]);
+    assert_eq!(project.run("--format jsonl").exits(0).stderr, "");
+    project.write("test_two.py", "def test_two(:\n");
+    let outcome = project.run("--format jsonl").exits(0);
+    assert_eq!(outcome.stdout, "");
+    assert!(outcome.stderr.contains("test_two.py:1") && outcome.stderr.contains("Passed, but"), "{outcome:?}");
 }

@@ -1,9 +1,11 @@
 //! Classes of values for a parameter that declares none of its own.
 
+use crate::credentials::observed::unlabelled;
 use crate::evaluate::Observed;
 
 /// The value's cluster in words; `None` for a value that is not known.
 pub(super) fn cluster(value: &Observed) -> Option<String> {
+    let value = unlabelled(value);
     Some(match value {
         Observed::Unknown => return None,
         Observed::Missing | Observed::Null => "null or missing".to_owned(),

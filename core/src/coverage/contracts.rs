@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::credentials::Quotation;
 use crate::evaluate::{
     Callee, EndpointKind, Machine, Observed, Passed, Predicate, Reading, Strength, Term, TypeKind, Words,
 };
@@ -103,7 +104,7 @@ pub(super) struct DeclaredParameter {
 pub(super) struct Guard {
     /// What leads to it, outermost first. The last is the guard itself.
     pub conditions: Vec<Predicate>,
-    pub text: String,
+    pub text: Quotation,
     pub place: Place,
     /// The rejection, as written.
     pub raised: String,
@@ -202,12 +203,12 @@ impl<'w> Writer<'_, 'w> {
             Some(class) => format!("{class}.{}", if is_constructor { "new" } else { own_name }),
             None => own_name.to_owned(),
         };
-        let written = |this: &mut Self, nodes: Vec<Node<'w>>| {
-            nodes.into_iter().map(|node| this.source(node, node.span())).collect::<Vec<_>>().join(", ")
+        let written = |this: &mut Self, nodes: Vec<Node<'w>>, text: fn(Quotation) -> String| {
+            nodes.into_iter().map(|node| text(this.source(node, node.span()))).collect::<Vec<_>>().join(", ")
         };
         let declared =
             if is_class { machine.data_fields(definition) } else { definition.all(Role::Parameter).collect() };
-        let signature = format!("{name}({})", written(self, declared.clone()));
+        let signature = format!("{name}({})", written(self, declared.clone(), |parameter| parameter.to_string()));
         let types = || declared.iter().filter_map(|parameter| parameter.child(Role::Type)).collect();
         let fields =
             DeclaredParameter { name: String::new(), is_optional: false, is_object: true, is_only_passed_on: false };
@@ -215,7 +216,7 @@ impl<'w> Writer<'_, 'w> {
             node: definition.id().index,
             owner: owner.filter(|owner| owner.id().file == definition.id().file).map_or(0, |owner| owner.id().index),
             name: if self.is_overloaded(definition, owner) {
-                format!("{name}({})", written(self, types()))
+                format!("{name}({})", written(self, types(), |name| (*name).to_owned()))
             } else {
                 name
             },
@@ -265,7 +266,7 @@ impl<'w> Writer<'_, 'w> {
                 raised: if rejection.raised.is(Kind::Doc) {
                     "an error in its doc comment".to_owned()
                 } else {
-                    self.source(rejection.raised, rejection.raised.span())
+                    self.source(rejection.raised, rejection.raised.span()).to_string()
                 },
                 raised_at: Place::of(rejection.raised),
                 strength: rejection.strength,
@@ -319,20 +320,10 @@ impl<'w> Writer<'_, 'w> {
         }
     }
 
-    /// Source text on one line, shortened.
-    fn source(&mut self, node: Node<'w>, span: Span) -> String {
-        const LONGEST: usize = 72;
+    fn source(&mut self, node: Node<'w>, span: Span) -> Quotation {
         let link = self.link;
         let text = self.texts.entry(node.path()).or_insert_with(|| link.text(node.path()));
-        let written = text.as_deref().and_then(|text| text.get(span.range())).unwrap_or_default();
-        let mut characters = written.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
-        let mut line: String = characters
-            .by_ref()
-            .take(LONGEST)
-            .map(|character| if character == '`' { '\'' } else { character })
-            .collect();
-        line.extend(characters.next().map(|_| '…'));
-        line
+        Quotation::new(node, span, text.as_deref().unwrap_or_default())
     }
 }
 

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::contracts::{Called, Summary, Targets, summarise_endpoint};
+use crate::credentials::{self, Literals};
 use crate::evaluate::{Callee, Machine, Observed, Passed, Polarity, Trace};
 use crate::ir::{Kind, Node, Role};
 use crate::link::Link;
@@ -58,6 +59,9 @@ pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &m
             recorder.add_possible_calls(link, code, position);
         }
     }
+    // Only here is it still known what the tests call each value.
+    let named = Literals::of_tests(link, first.declaration.module().root(), runs);
+    recorder.observations.values.iter_mut().for_each(|value| credentials::observed::label(value, &named));
     recorder.observations
 }
 

@@ -6,6 +6,7 @@ use super::domain::{Enumeration, Input};
 use super::scores::{Gap, Scored, listed, sort_once};
 use super::subject::Subject;
 use super::{guarded, rules, unvaried};
+use crate::credentials::observed::{self, unlabelled};
 use crate::evaluate::Observed;
 use crate::verdicts::{Outcome, Parameter, PassedValue};
 
@@ -17,7 +18,28 @@ pub(super) fn score<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored 
         input.enumeration.as_ref().map(|enumeration| members(subject, input, enumeration)),
         (!input.causes.is_empty() && !is_exhaustive(subject, input)).then(|| guarded::score(subject, input)),
     ];
-    parts.into_iter().flatten().reduce(Scored::and).unwrap_or_else(|| unvaried::score(subject, input))
+    let mut scored = parts.into_iter().flatten().reduce(Scored::and).unwrap_or_else(|| unvaried::score(subject, input));
+    let gaps = scored.gaps.iter_mut().flat_map(|gap| [&mut gap.message, &mut gap.to_add]);
+    hide_credentials(subject, input, gaps.chain([&mut scored.evidence]));
+    scored
+}
+
+/// What to show in place of a value of this input, if it is a credential.
+pub(super) fn mask_of(input: &Input<'_>, value: &Observed) -> Option<String> {
+    // A type lists choices, as in `credential: "key" | "certificate"`. A guard may list the keys that it accepts.
+    let declared = input.enumeration.iter().filter(|enumeration| enumeration.guard.is_none());
+    let is_choice = declared.flat_map(|enumeration| &enumeration.members).any(|member| *member == value);
+    observed::mask_of(if is_choice { "" } else { &input.name }, value)
+}
+
+fn hide_credentials<'a, 't>(subject: &Subject<'_, 'a>, input: &Input<'a>, texts: impl Iterator<Item = &'t mut String>) {
+    let members = input.enumeration.iter().flat_map(|enumeration| enumeration.members.iter().copied());
+    let values = subject.known_values(input).into_iter().chain(members);
+    let masks: Vec<_> =
+        values.filter_map(|value| mask_of(input, value).map(|mask| (unlabelled(value).to_string(), mask))).collect();
+    for text in texts {
+        masks.iter().for_each(|(written, mask)| observed::replace(text, written, mask));
+    }
 }
 
 /// Whether the only guard rejects what the input's type already rules out, as a switch's default does.
@@ -64,12 +86,15 @@ fn members<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, enumeration: &Enume
 }
 
 /// The input as reports show it; its bounds are added by [`super::boundaries`].
+///
+/// A credential has its mask for a cluster, and keeps its text: `fix` tells values apart by it, and
+/// reports need it to hide the same value in titles and code.
 pub(super) fn describe<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, result: Outcome) -> Parameter {
     let mut values: BTreeMap<&Observed, PassedValue> = BTreeMap::new();
     let on_length = input.limits.iter().any(|limit| limit.term.length);
     for (call, value) in subject.tested(input) {
-        let passed = values.entry(value).or_insert_with(|| PassedValue {
-            text: value.to_string(),
+        let passed = values.entry(unlabelled(value)).or_insert_with(|| PassedValue {
+            text: unlabelled(value).to_string(),
             cluster: unvaried::cluster_of(subject, input, value).unwrap_or_else(|| "unknown".to_owned()),
             measure: if on_length {
                 value.length().map(|length| length as f64)
@@ -79,6 +104,11 @@ pub(super) fn describe<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, result:
             invalid: false,
             tests: Vec::new(),
         });
+        if let Some(mask) =
+            (passed.tests.is_empty() || unlabelled(value) != value).then(|| mask_of(input, value)).flatten()
+        {
+            passed.cluster = mask;
+        }
         passed.invalid |= !input.causes.is_empty() && guarded::validity(subject, input, call).invalid;
         passed.tests.push(call.test);
     }
@@ -93,5 +123,6 @@ pub(super) fn describe<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, result:
             .iter()
             .map(|enumeration| (format!("one of {}", listed(&enumeration.members)), enumeration.place.clone())),
     );
+    hide_credentials(subject, input, contract.iter_mut().map(|(text, _)| text));
     Parameter { name: input.name.clone(), result, contract, bounds: Vec::new(), values: values.into_values().collect() }
 }

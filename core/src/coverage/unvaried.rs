@@ -7,7 +7,8 @@ use super::domain::Input;
 use super::scores::{Gap, Scored};
 use super::subject::Subject;
 use super::uses::{Route, Use};
-use super::{boundaries, rules};
+use super::{boundaries, partitions, rules};
+use crate::credentials::observed::unlabelled;
 use crate::evaluate::{Observed, Strength};
 
 pub(super) fn score<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored {
@@ -77,6 +78,10 @@ fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, only_cluster: Option<&S
         message: match (&values[..], only_cluster) {
             ([Observed::Missing], _) => format!("`{name}` is never passed"),
             ([only], _) => format!("`{name}` only gets {only}"),
+            // The cluster would tell which characters a credential is made of.
+            ([_, ..], Some(_)) if values.iter().any(|value| partitions::mask_of(input, value).is_some()) => {
+                format!("`{name}` gets {}, all in one cluster", subject.values_in_words(input))
+            }
             ([_, ..], Some(cluster)) => {
                 format!("`{name}` gets {}, all in one cluster ({cluster})", subject.values_in_words(input))
             }
@@ -91,7 +96,7 @@ fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, only_cluster: Option<&S
 }
 
 fn another_cluster(known: Option<&Observed>) -> &'static str {
-    match known {
+    match known.map(unlabelled) {
         Some(Observed::Integer(_) | Observed::Float(_)) => "zero, the other sign, or another order of magnitude",
         Some(Observed::Text { length: 0, .. }) => "any text",
         Some(Observed::Text { .. }) => "empty text, other kinds of characters, or a much longer text",

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::compare::Body;
 use super::read::{Token, What};
 use super::{callee, checks, mix_text, selectors, short, titles};
+use crate::credentials::{self, Literals};
 use crate::hash::Hasher;
 use crate::ir::{Kind, Literal, Node, Role, Span};
 use crate::link::Link;
@@ -26,6 +27,7 @@ pub(super) struct Shape {
 pub(super) struct Slot {
     pub span: Span,
     pub value: u64,
+    /// The value, shortened for display; the mask of a credential.
     pub text: Box<str>,
     /// What its column would be called; empty where nothing says.
     pub name: Box<str>,
@@ -36,6 +38,7 @@ pub(super) struct Slot {
 pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
     let (link, mut hasher) = (body.link, Hasher::default());
     let (mut slots, mut inputs) = (Vec::new(), Vec::new());
+    let named = std::cell::LazyCell::new(|| Literals::of(body.function));
     for token in &body.reading.tokens {
         if !is_slot(link, token, body.function) {
             token.write(&mut hasher);
@@ -67,10 +70,18 @@ pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
             inputs.push(input);
         }
         let breaks = literal.end_line() - literal.line();
+        let is_credential = match literal.kind() {
+            Kind::Text => {
+                credentials::is_credential(counterpart.unwrap_or_default(), literal.text()) || named.holds(literal)
+            }
+            Kind::Integer => credentials::is_numeric_credential(counterpart.unwrap_or_default(), literal.text()),
+            _ => false,
+        };
         slots.push(Slot {
             span: literal.span(),
             value,
-            text: display(literal).into(),
+            text: if is_credential { credentials::mask(literal.text().chars().count()) } else { display(literal) }
+                .into(),
             name: name.unwrap_or_default().into(),
             breaks,
         });

@@ -56,7 +56,7 @@ interface Data {
   commit: string | null;
   version: string;
   gate: string;
-  complete: boolean;
+  read_everything: boolean;
   verdict: string;
   totals: [label: string, text: string][];
   languages: Record<string, Tally>;
@@ -64,5 +64,5 @@ interface Data {
   findings: Finding[];
   entry_points: EntryPoint[];
   tests: Record<string, Test>;
-  remarks: [heading: string, remarks: Clause[]][];
+  remarks: { heading: string; remarks: Clause[]; qualifies_verdict: boolean }[];
 }

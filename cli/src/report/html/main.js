@@ -9,7 +9,7 @@ function themeButton() {
 }
 
 function pageHeader() {
-  const tone = data.gate === "passed" && !data.complete ? "incomplete" : data.gate;
+  const tone = data.gate === "passed" && !data.read_everything ? "incomplete" : data.gate;
   return element(
     "header",
     {},

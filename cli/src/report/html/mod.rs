@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::model::{EntryPoint, Finding, Outcome, Report, Severity};
-use super::outline::{Outline, Remark, Role, roles};
+use super::outline::{Outline, Remarks, Role, roles};
 use super::{Gate, Sources, json, wording};
 
 const TEMPLATE: &str = include_str!("page.html");
@@ -33,7 +33,7 @@ struct Data<'a> {
     commit: Option<&'a str>,
     version: &'static str,
     gate: Gate,
-    complete: bool,
+    read_everything: bool,
     verdict: String,
     totals: Vec<(&'static str, String)>,
     languages: BTreeMap<&'a str, Tally>,
@@ -42,7 +42,7 @@ struct Data<'a> {
     entry_points: Vec<&'a EntryPoint>,
     /// Only the tests that something on the page refers to, by id.
     tests: BTreeMap<&'a str, TestData<'a>>,
-    remarks: Vec<(&'static str, &'a [Remark<'a>])>,
+    remarks: Vec<Remarks<'a, 'a>>,
 }
 
 #[derive(Serialize)]
@@ -78,7 +78,7 @@ pub(super) fn write(report: &Report, sources: &Sources, out: &mut impl Write) ->
         commit: report.run.commit.as_deref(),
         version: report.tool_version,
         gate: report.gate,
-        complete: report.complete,
+        read_everything: report.read_everything(),
         verdict: wording::verdict(report),
         totals: wording::totals(report),
         languages: tally(report, |language, _| language),
@@ -100,7 +100,7 @@ fn finding_data<'a>(report: &'a Report, finding: &'a Finding, sources: &Sources)
     FindingData {
         finding,
         roles: roles.iter().take(shown).map(|(role, test)| (*role, test.id.as_str())).collect(),
-        source: if points_at_a_test { None } else { sources.excerpt(&finding.location) },
+        source: if points_at_a_test { None } else { sources.excerpt(report, &finding.location) },
     }
 }
 
@@ -116,7 +116,7 @@ fn tests<'a>(report: &'a Report, sources: &Sources) -> BTreeMap<&'a str, TestDat
     }
     for finding in report.findings.iter().filter(|finding| finding.entry_point.is_none()) {
         for (_, test) in roles(report, finding).into_iter().take(MOST_EXCERPTS) {
-            tests.entry(&test.id).and_modify(|data| data.source = sources.excerpt(&test.location));
+            tests.entry(&test.id).and_modify(|data| data.source = sources.excerpt(report, &test.location));
         }
     }
     tests

@@ -39,12 +39,12 @@ function chart(field, tallies, onPick) {
   return element("section", { class: "card" }, table(headings, body, "chart"), pager(body, draw, groups).more);
 }
 
-/** @param {Data["remarks"][0]} remarks */
-function remarkList([heading, remarks]) {
+/** @param {Data["remarks"][0]} list */
+function remarkList({ heading, remarks, qualifies_verdict }) {
   const items = element("ul");
   const { more } = pager(items, (remark) => element("li", {}, place(remark), " ", prose(remark.text)), remarks);
   const summary = element("summary", {}, element("b", {}, `${heading} (${number(remarks.length)})`));
-  return element("details", { class: "card" }, summary, items, more);
+  return element("details", qualifies_verdict ? { class: "card", open: "" } : { class: "card" }, summary, items, more);
 }
 
 /** @param {(wanted: Record<string, string>) => void} onPick */
@@ -54,8 +54,9 @@ function overview(onPick) {
     "div",
     {},
     element("section", { class: "card" }, element("dl", { class: "totals" }, ...totals)),
+    ...data.remarks.filter((list) => list.qualifies_verdict).map(remarkList),
     chart("language", data.languages, onPick),
     chart("project", data.projects, onPick),
-    ...data.remarks.map(remarkList),
+    ...data.remarks.filter((list) => !list.qualifies_verdict).map(remarkList),
   );
 }

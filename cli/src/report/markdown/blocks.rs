@@ -35,7 +35,7 @@ impl Blocks<'_> {
 
     fn repeated_rows(&self, finding: &Finding) -> String {
         self.list(&finding.repeated_rows, "more row", |row| {
-            let snippet = self.sources.snippet(&row.repeat).map(|text| format!(": {}", code(&text)));
+            let snippet = self.sources.snippet(self.report, &row.repeat).map(|text| format!(": {}", code(&text)));
             let (repeat, first) = (code(&row.repeat.to_string()), code(&row.first.to_string()));
             format!("{repeat} repeats {first}{}", snippet.unwrap_or_default())
         })

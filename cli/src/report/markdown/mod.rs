@@ -19,20 +19,25 @@ const MARKER: &str = "<!-- testaudit-report -->";
 /// Room for each fold's own lines and its count of what is left out.
 const FOLD_BYTES: usize = 400;
 
+/// A longer list of what was not read would push the findings out of sight.
+const MOST_UNFOLDED: usize = 10;
+
 struct Fold<'a> {
     title: &'static str,
     length: usize,
+    is_open: bool,
     blocks: Box<dyn Iterator<Item = String> + 'a>,
 }
 
 impl<'a> Fold<'a> {
     fn new<T>(title: &'static str, items: &'a [T], block: impl Fn(&'a T) -> String + 'a) -> Fold<'a> {
-        Fold { title, length: items.len(), blocks: Box::new(items.iter().map(block)) }
+        Fold { title, length: items.len(), is_open: false, blocks: Box::new(items.iter().map(block)) }
     }
 
     /// Takes blocks in order until one does not fit.
     fn render(self, room: usize) -> String {
-        let mut text = format!("<details>\n<summary>{} ({})</summary>\n\n", self.title, number(self.length));
+        let open = if self.is_open { " open" } else { "" };
+        let mut text = format!("<details{open}>\n<summary>{} ({})</summary>\n\n", self.title, number(self.length));
         let mut omitted = self.length;
         for block in self.blocks {
             if text.len() + block.len() + FOLD_BYTES > room {
@@ -64,7 +69,13 @@ pub(super) fn write(report: &Report, sources: &Sources, limit: usize, out: &mut 
         Fold::new("Known findings, which do not gate", &outline.settled, |finding| blocks::settled(finding)),
     ];
     let main_folds = folds[..2].iter().filter(|fold| fold.length > 0).count();
-    folds.extend(outline.remarks().map(|(title, remarks)| Fold::new(title, remarks, blocks::remark)));
+    let (leading, closing): (Vec<_>, Vec<_>) = outline.remarks().partition(|list| list.qualifies_verdict);
+    // What was not read qualifies the verdict, so it comes next to it and gets its room first.
+    for list in leading {
+        let fold = Fold::new(list.heading, list.remarks, blocks::remark);
+        text += &Fold { is_open: fold.length <= MOST_UNFOLDED, ..fold }.render(limit / 6);
+    }
+    folds.extend(closing.into_iter().map(|list| Fold::new(list.heading, list.remarks, blocks::remark)));
     folds.retain(|fold| fold.length > 0);
 
     // The closing lists get a little room each. The two audits share the rest, so neither crowds out the other.

@@ -133,6 +133,7 @@ pub(in crate::report) enum Side {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(in crate::report) struct Value {
+    /// Shortened for display. A credential shows only its length, so two values may have the same text.
     pub text: String,
     pub cluster: String,
     /// The number, or the length or size.

@@ -117,7 +117,7 @@ pub(in crate::report) struct Table {
 #[derive(Debug, Serialize, JsonSchema)]
 pub(in crate::report) struct Row {
     pub test: Id,
-    /// One a column, shortened for display.
+    /// One a column, shortened for display. A credential shows only its length.
     pub cells: Vec<String>,
 }
 

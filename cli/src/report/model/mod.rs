@@ -11,9 +11,12 @@ use testaudit_core::verdicts::{self, Verdicts};
 pub(super) use self::entry_point::*;
 pub(super) use self::finding::*;
 pub(super) use self::summary::*;
+use super::Credentials;
 use super::run::{Gate, Run, Selection};
 
 pub(super) const SCHEMA_VERSION: u32 = 1;
+/// The code of the diagnostic that counts one folder's unread tests.
+pub(super) const UNREAD_TESTS: &str = "unread-tests";
 pub(super) const TOOL_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// One run of testaudit. Paths are relative to the root, with `/`, and lines start at 1.
@@ -36,11 +39,14 @@ pub(crate) struct Report {
     pub(super) diagnostics: Vec<Diagnostic>,
     #[serde(skip)]
     pub(super) run: Run,
+    #[serde(skip)]
+    pub(super) credentials: Credentials,
 }
 
 impl Report {
     /// Frees each part of `verdicts` once it is translated, so that a large run does not hold everything twice.
     pub(crate) fn new(mut verdicts: Verdicts, run: &Run) -> Report {
+        let credentials = Credentials::take_from(&mut verdicts);
         let findings = Finding::all(&verdicts, run);
         verdicts.findings = Vec::new();
         let entry_points = std::mem::take(&mut verdicts.entry_points).into_iter();
@@ -61,9 +67,15 @@ impl Report {
             tests,
             diagnostics,
             run: run.clone(),
+            credentials,
         };
         report.summary = Summary::of(&report);
         report
+    }
+
+    /// Whether every test that the run met was read.
+    pub(super) fn read_everything(&self) -> bool {
+        self.complete && self.summary.unread_test_folders == 0
     }
 
     pub(super) fn test(&self, test: &Id) -> &Test {
@@ -212,8 +224,8 @@ pub(super) struct Diagnostic {
     pub file: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
-    /// `unreadable`, `syntax-error`, `limit`, `unresolved-test`, `plugin`, `link`, `submodule`, `unused-suppression` or
-    /// `invalid-suppression`. More may be added.
+    /// `unread-tests` (whose `file` is a folder), `damaged-settings`, `unreadable`, `syntax-error`, `limit`,
+    /// `unresolved-test`, `plugin`, `link`, `submodule`, `unused-suppression` or `invalid-suppression`. More may be added.
     pub code: String,
     pub message: String,
     /// Whether it leaves the run incomplete.
@@ -221,6 +233,10 @@ pub(super) struct Diagnostic {
 }
 
 impl Diagnostic {
+    pub(super) fn is_about_unread_tests(&self) -> bool {
+        self.code == UNREAD_TESTS
+    }
+
     fn new(diagnostic: &verdicts::Diagnostic) -> Diagnostic {
         let verdicts::Diagnostic { file, line, code, message, incomplete } = diagnostic.clone();
         Diagnostic { file, line, code, message, incomplete }

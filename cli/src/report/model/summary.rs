@@ -1,5 +1,7 @@
 //! The report's totals.
 
+use std::collections::BTreeSet;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -12,6 +14,8 @@ pub(in crate::report) struct Summary {
     pub uncleared_files: usize,
     /// Test files that are not audited.
     pub not_applicable_files: usize,
+    /// Folders with tests that testaudit does not read. Each has a diagnostic `unread-tests`, which counts them.
+    pub unread_test_folders: usize,
     pub tests: usize,
     pub skipped_tests: usize,
     pub unresolved_tests: usize,
@@ -48,10 +52,12 @@ impl Summary {
         let open = |severity| findings.iter().filter(|found| found.is_open() && found.severity == severity).count();
         let with_standing = |standing| findings.iter().filter(|finding| finding.standing == standing).count();
         let with_verdict = |verdict| entry_points.iter().filter(|entry| entry.verdict == verdict).count();
+        let unread = report.diagnostics.iter().filter(|it| it.is_about_unread_tests()).map(|it| &it.file);
         Summary {
             test_files: files.len(),
             uncleared_files: files.iter().filter(|file| file.is_uncleared()).count(),
             not_applicable_files: files.iter().filter(|file| file.not_applicable.is_some()).count(),
+            unread_test_folders: unread.collect::<BTreeSet<_>>().len(),
             tests: tests.len(),
             skipped_tests: with_status(TestStatus::Skipped),
             unresolved_tests: with_status(TestStatus::Unresolved),

@@ -8,8 +8,8 @@ use anstyle::{AnsiColor, Style};
 
 pub(super) use self::printer::Color;
 use self::printer::Printer;
-use super::model::{Finding, Outcome, Report, Severity, Table};
-use super::outline::{Entry, Outline, Remark, Role, roles};
+use super::model::{Finding, Outcome, Report, Severity, Table, UNREAD_TESTS};
+use super::outline::{Entry, Outline, Remarks, Role, roles};
 use super::{Gate, Sources, wording};
 use crate::text::{count, head, number, one_line, shorten, shorten_middle};
 
@@ -17,6 +17,8 @@ const MOST_FINDINGS: usize = 25;
 const MOST_ENTRY_POINTS: usize = 40;
 /// Of any list: a finding's tests, a table's rows, the files that could not be read.
 const MOST_ITEMS: usize = 8;
+/// Of those whose tests were not read.
+const MOST_FOLDERS: usize = 40;
 const MOST_COLUMNS: usize = 5;
 /// Shared among the cells of a proposed table's row.
 const CELLS_CHARACTERS: usize = 64;
@@ -37,8 +39,8 @@ pub(super) fn write(report: &Report, sources: &Sources, color: Color, out: &mut 
     page.findings(&outline.findings)?;
     page.entry_points(&outline.entries)?;
     page.settled(&outline.settled)?;
-    for (heading, remarks) in outline.remarks() {
-        page.remarks(heading, remarks)?;
+    for list in outline.remarks() {
+        page.remarks(&list)?;
     }
     page.summary()
 }
@@ -109,7 +111,7 @@ impl Page<'_> {
             } else {
                 row.first.to_string()
             };
-            let code = self.sources.snippet(&row.repeat).unwrap_or_default();
+            let code = self.sources.snippet(self.report, &row.repeat).unwrap_or_default();
             vec![(PLACE, format!("  {}", row.repeat)), (PLAIN, format!("repeats {first}")), (DIM, code)]
         });
         self.printer.grid(&rows.collect::<Vec<_>>())?;
@@ -195,9 +197,10 @@ impl Page<'_> {
         Ok(())
     }
 
-    fn remarks(&mut self, heading: &str, remarks: &[Remark]) -> io::Result<()> {
-        self.list_heading(heading, remarks.len())?;
-        let (shown, omitted) = head(remarks, MOST_ITEMS);
+    fn remarks(&mut self, list: &Remarks) -> io::Result<()> {
+        self.list_heading(list.heading, list.remarks.len())?;
+        let is_of_folders = list.remarks.iter().all(|remark| remark.code == UNREAD_TESTS);
+        let (shown, omitted) = head(list.remarks, if is_of_folders { MOST_FOLDERS } else { MOST_ITEMS });
         let rows = shown.iter().map(|remark| vec![(PLACE, remark.place()), (PLAIN, shorten(&remark.text, 300))]);
         self.printer.grid(&rows.collect::<Vec<_>>())?;
         self.list_tail(omitted, "other")?;
@@ -214,7 +217,7 @@ impl Page<'_> {
         }
         let style = match self.report.gate {
             Gate::Failed => RED,
-            Gate::Passed if self.report.complete => GREEN,
+            Gate::Passed if self.report.read_everything() => GREEN,
             Gate::Passed | Gate::Incomplete => YELLOW,
         };
         self.printer.line(&[(style, &wording::verdict(self.report))])

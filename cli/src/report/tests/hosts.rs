@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
+use testaudit_core::verdicts::Standing;
 
 use super::parse;
 use super::sample::Sample;
@@ -22,8 +23,25 @@ fn sarif_points_at_one_line_in_utf16_columns() {
         region("untested-boundary"),
         json!({ "startLine": 2, "endLine": 2, "startColumn": 27, "endColumn": 35 })
     );
-    let kinds: Vec<_> = results.iter().filter_map(|result| result["suppressions"][0]["kind"].as_str()).collect();
-    assert_eq!(kinds, ["inSource", "external"]);
+}
+
+#[test]
+fn a_host_raises_nothing_for_a_finding_that_is_not_open() {
+    let shows = |standing: &Standing, format| {
+        let mut sample = Sample::shop();
+        sample.verdicts.findings.iter_mut().for_each(|finding| finding.standing = standing.clone());
+        sample.render(format).contains("The remedy.")
+    };
+    for (standing, shown) in [
+        (Standing::Open, [true, true, true]),
+        (Standing::Baselined, [false, false, false]),
+        (Standing::Suppressed("on purpose".to_owned()), [false, false, false]),
+        // GitLab would call it fixed, since the target branch's report has it.
+        (Standing::Existing, [false, false, true]),
+    ] {
+        let formats = [Format::Sarif, Format::Github, Format::Gitlab];
+        assert_eq!(formats.map(|format| shows(&standing, format)), shown, "{standing:?}");
+    }
 }
 
 #[test]
@@ -73,7 +91,7 @@ fn annotations_keep_to_the_limit_and_count_the_rest() {
 fn gitlab_entries_never_collapse() {
     let report = parse(&Sample::crowded(2).render(Format::Gitlab));
     let entries = report.as_array().unwrap();
-    assert_eq!(entries.iter().map(|entry| entry["fingerprint"].as_str().unwrap()).collect::<BTreeSet<_>>().len(), 18);
+    assert_eq!(entries.iter().map(|entry| entry["fingerprint"].as_str().unwrap()).collect::<BTreeSet<_>>().len(), 13);
     assert_eq!(entries[0]["location"], json!({ "path": "src/cart.ts", "lines": { "begin": 2 } }));
-    assert_eq!((&entries[0]["severity"], &entries[17]["severity"]), (&json!("major"), &json!("info")));
+    assert_eq!((&entries[0]["severity"], &entries[12]["check_name"]), (&json!("major"), &json!("syntax")));
 }

@@ -1,6 +1,7 @@
 //! The writers, on verdicts built by hand. `TESTAUDIT_UPDATE=1 cargo test` rewrites the files that they pin.
 
 mod dataset;
+mod diagnostics;
 mod hosts;
 mod people;
 mod sample;
@@ -81,7 +82,7 @@ fn every_format_does_without_the_sources() {
     let (report, nothing) = (Sample::shop().report(), super::Sources::new(|_| Some("é".to_owned())));
     for &format in Format::value_variants().iter().filter(|format| **format != Format::Parquet) {
         let mut text = Vec::new();
-        super::write(format, &report, &nothing, &mut text).unwrap();
+        super::render(format, &report, &nothing, super::Color::Off, &mut text).unwrap();
         assert!(String::from_utf8(text).unwrap().contains("duplicate-test"), "{format:?}");
     }
 }

@@ -27,7 +27,7 @@ fn the_terminal_counts_a_long_tail() {
     let text = Sample::crowded(999).render(Format::Terminal);
     assert!(text.lines().count() < 600);
     assert!(text.contains("… and 2,975 more findings: 1,000 duplicate-row, 975 duplicate-test,"), "{text}");
-    assert!(text.ends_with("Failed: 3,000 findings fail the gate\n"));
+    assert!(text.ends_with("Failed: 3,000 findings fail the gate, and some code could not be read\n"));
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn a_comment_fits_and_shows_both_audits() {
     let comment = sample.render(Format::Markdown);
     assert!((55_000..65_536).contains(&comment.len()), "{}", comment.len());
     assert!(comment.contains("duplicate-test") && comment.contains("| BVA | SHALLOW |"));
-    assert_eq!(comment.matches("<details>").count(), comment.matches("</details>").count());
+    assert_eq!(comment.matches("<details").count(), comment.matches("</details>").count());
     assert!(comment.contains("others that `--format markdown-full` shows"));
     assert_eq!(sample.render(Format::MarkdownFull).matches("| BVA | SHALLOW |").count(), 601);
 }

@@ -5,7 +5,7 @@ use testaudit_core::ir::Span;
 use testaudit_core::rules::{Audit, Rule, Severity};
 use testaudit_core::verdicts::*;
 
-use crate::report::{self, Format, Gate, Report, Run, Sources};
+use crate::report::{self, Color, Format, Gate, Report, Run, Sources};
 
 pub const HOSTILE: &str = "::error::PAYLOAD\n::set-output name=x::y\r\u{1b}[31m\u{9b}\u{202e} ##[error] ##vso[task] \
     </script></details><img src=x onerror=alert(1)> <!-- testaudit-report --> **bold** _it_ ~~no~~ $x$ \
@@ -121,7 +121,8 @@ impl Sample {
 
     pub fn render(&self, format: Format) -> String {
         let mut text = Vec::new();
-        report::write(format, &self.report(), &sources(), &mut text).unwrap();
+        let color = if self.run.color { Color::On } else { Color::Off };
+        report::render(format, &self.report(), &sources(), color, &mut text).unwrap();
         String::from_utf8(text).unwrap()
     }
 }

@@ -1,6 +1,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Court, Subject, groups, listed, place_of};
+use crate::credentials;
 use crate::redundancy::slots::{EXPECTED, Slot};
 use crate::rules::{Audit, Rule, Severity};
 use crate::verdicts::{Detail, Finding, ProposedCell, ProposedRow, ProposedTable};
@@ -103,8 +104,13 @@ fn names(slots: &[Slot], columns: &[Column]) -> Vec<String> {
 
 fn row(subject: &Subject<'_>, columns: &[Column]) -> ProposedRow {
     let slots = slots(subject);
+    // A column's slots hold one value, which is a credential if any of them is used as one.
+    let text = |column: &Column| {
+        let masked = column.iter().find(|&&position| credentials::masked_length(&slots[position].text).is_some());
+        slots[*masked.unwrap_or(&column[0])].text.to_string()
+    };
     let cell = |column: &Column| ProposedCell {
-        text: slots[column[0]].text.to_string(),
+        text: text(column),
         spans: column.iter().map(|&position| slots[position].span).collect(),
     };
     ProposedRow { test: subject.test, cells: columns.iter().map(cell).collect() }
