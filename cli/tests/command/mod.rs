@@ -14,6 +14,7 @@ mod limits;
 mod monorepo;
 mod odd_files;
 mod properties;
+mod runner_settings;
 mod settings;
 mod sparse;
 mod suppression;

@@ -16,6 +16,8 @@ struct ModuleFile {
     /// Each module that a folder of the repository replaces, with that folder.
     replaced: Vec<(String, String)>,
     used_folders: Vec<String>,
+    /// Why the Go tools would refuse the file.
+    damage: Option<String>,
 }
 
 impl ModuleFile {
@@ -26,7 +28,7 @@ impl ModuleFile {
     fn parse(folder: &str, text: &str) -> ModuleFile {
         let mut file = ModuleFile::default();
         let mut open_block = None;
-        for line in text.lines() {
+        for (line, number) in text.lines().zip(1..) {
             let code = line.split("//").next().unwrap_or_default().replace('(', " ( ");
             let words = code.split_whitespace().map(|word| word.trim_matches(['"', '`']));
             let block = open_block.clone();
@@ -34,16 +36,42 @@ impl ModuleFile {
                 [_, ")"] => open_block = None,
                 [directive, "("] => open_block = Some((*directive).to_owned()),
                 ["module", module] => file.module = Some((*module).to_owned()),
-                ["require", module, ..] => file.required.push((*module).to_owned()),
+                ["require", module, _] if *module != "(" => file.required.push((*module).to_owned()),
                 ["use", used] => file.used_folders.extend(path::join(folder, used)),
                 ["replace", module, .., "=>", target] if target.starts_with('.') => {
                     file.replaced.extend(path::join(folder, target).map(|target| ((*module).to_owned(), target)));
                 }
-                _ => {}
+                [] | [_] if code.trim().is_empty() => {}
+                [directive, arguments @ ..] if is_sound(directive, arguments) => {}
+                _ => drop(file.damage.get_or_insert_with(|| format!("line {number} is not a directive"))),
             }
         }
+        file.damage = file.damage.or(open_block.map(|directive| format!("a `{directive}` block is not closed")));
         file
     }
+}
+
+fn is_sound(directive: &str, arguments: &[&str]) -> bool {
+    match (directive, arguments) {
+        (_, ["(", ")"]) => true,
+        ("exclude", arguments) => arguments.len() == 2,
+        ("replace", arguments) => arguments.contains(&"=>"),
+        ("go" | "godebug" | "ignore" | "retract" | "tool" | "toolchain", arguments) => !arguments.is_empty(),
+        _ => false,
+    }
+}
+
+/// Reports the project's `go.mod` and the `go.work` above it if they are damaged, since imports then go astray.
+pub(crate) fn report_damage(link: &Link<'_>, project: &str) {
+    link.shared(&format!("damage in {project}"), |link| {
+        let manifest = path::child(project, MANIFEST);
+        let workspace = path::ancestors(&manifest).map(|it| path::child(it, "go.work")).find(|file| link.exists(file));
+        for file in workspace.iter().chain([&manifest]) {
+            if let Some(cause) = ModuleFile::read(link, file).and_then(|read| read.damage) {
+                link.report_damaged_settings(file, &cause);
+            }
+        }
+    });
 }
 
 /// The `go.work` that takes in a project.
@@ -56,8 +84,9 @@ fn workspace_of(link: &Link<'_>, project: &str) -> Option<ModuleFile> {
 pub(crate) fn manifest(link: &Link<'_>, project: &str) -> Manifest {
     let file = ModuleFile::read(link, &path::child(project, MANIFEST)).unwrap_or_default();
     // The modules of a workspace may import each other without requiring it.
-    let neighbours = workspace_of(link, project).unwrap_or_default().used_folders.into_iter();
-    let folders = file.replaced.into_iter().map(|(_, folder)| folder).chain(neighbours.filter(|used| used != project));
+    let workspace = workspace_of(link, project).unwrap_or_default();
+    let neighbours = workspace.used_folders.into_iter().filter(|used| used != project);
+    let folders = file.replaced.into_iter().chain(workspace.replaced).map(|(_, folder)| folder).chain(neighbours);
     Manifest {
         names: file.module.into_iter().collect(),
         dependencies: file.required.into_iter().chain(folders).collect(),
@@ -127,6 +156,7 @@ mod tests {
         let file = ModuleFile::parse("services/app", text);
         assert_eq!(file.module.as_deref(), Some("a.dev/app"));
         assert_eq!(file.required, ["b.dev/x", "b.dev/y"]);
+        assert_eq!(file.damage, None);
         assert_eq!(file.replaced, [("b.dev/x".to_owned(), "services/x".to_owned())]);
     }
 

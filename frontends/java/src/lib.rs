@@ -3,7 +3,9 @@
 //! Invariant: it lowers, resolves and recognises; it never judges.
 
 mod annotations;
+mod filters;
 mod fix;
+mod gradle;
 mod http;
 mod libraries;
 mod lower;
@@ -11,6 +13,7 @@ mod manifests;
 mod meaning;
 mod names;
 mod overloads;
+mod poms;
 mod project;
 mod suite;
 mod types;
@@ -43,6 +46,10 @@ impl Frontend for Java {
 
     fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
         manifests::read(link, project)
+    }
+
+    fn paths_through_settings(&self, link: &Link<'_>, path: &str, source: &str) -> Vec<String> {
+        manifests::classes_named_in(link, path, source)
     }
 
     fn lower(&self, _path: &str, source: &str) -> Result<Ir, String> {

@@ -2,21 +2,26 @@
 
 use std::sync::Arc;
 
-use roxmltree::{Document, Node as Element};
+use roxmltree::Node as Element;
+use rustc_hash::FxHashSet;
 use testaudit_core::frontend::Manifest;
 use testaudit_core::link::Link;
 use testaudit_core::path;
 
+use crate::gradle;
+use crate::poms::{self, text_at};
+use crate::project::package_folder;
+
 pub(crate) const POM: &str = "pom.xml";
-const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
+pub(crate) const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 pub(crate) const MANIFESTS: &[&str] = &[POM, GRADLE_SCRIPTS[0], GRADLE_SCRIPTS[1]];
 
 /// Maven projects go by artifact id. Gradle projects go by the last part of their path, which is
 /// the name of their folder.
 pub(crate) fn read(link: &Link<'_>, project: &str) -> Manifest {
     let mut manifest = Manifest::default();
-    if let Some(text) = link.text(&path::child(project, POM))
-        && let Ok(pom) = Document::parse(&text)
+    if let Some(text) = poms::sound_text(link, &path::child(project, POM))
+        && let Some(pom) = poms::parse(&text)
     {
         let artifact = |element| text_at(element, &["artifactId"]).map(str::to_owned);
         let is_managed =
@@ -28,6 +33,8 @@ pub(crate) fn read(link: &Link<'_>, project: &str) -> Manifest {
     if let Some(script) = gradle_script(link, project) {
         manifest.names.push(gradle_name(path::file_name(project)));
         manifest.dependencies.extend(gradle_dependencies(&script));
+        let plugins = gradle::shared_scripts(link, project).into_iter().map(|file| link.project_of(file).to_string());
+        manifest.dependencies.extend(plugins.filter(|folder| !folder.is_empty()));
     }
     manifest
 }
@@ -50,8 +57,26 @@ pub(crate) fn gradle_script(link: &Link<'_>, folder: &str) -> Option<Arc<str>> {
     GRADLE_SCRIPTS.iter().find_map(|name| link.text(&path::child(folder, name)))
 }
 
-pub(crate) fn text_at<'a>(element: Element<'a, '_>, names: &[&str]) -> Option<&'a str> {
-    let found =
-        names.iter().try_fold(element, |parent, name| parent.children().find(|child| child.has_tag_name(*name)));
-    found?.text().map(str::trim)
+/// The files of the classes that a source file may name. A name resolves to any class in the repository, and a
+/// build has many ways to put one on the class path: a version catalogue, an included build, a convention plugin.
+pub(crate) fn classes_named_in(link: &Link<'_>, file: &str, source: &str) -> Vec<String> {
+    let words = source.split(|character: char| !character.is_alphanumeric() && character != '_');
+    let names: FxHashSet<&str> = words.filter(|word| word.starts_with(char::is_uppercase)).collect();
+    let (project, mut found) = (link.project_of(file), Vec::new());
+    for name in names {
+        let namesakes = link.files_named(&format!("{name}.java"));
+        let is_visible = |other: &&str| package_folder(other).is_none_or(|it| source.contains(&it.replace('/', ".")));
+        let mut visible: Vec<&str> = namesakes.iter().copied().filter(is_visible).collect();
+        // A class need not lie in the folder of its package.
+        if visible.is_empty() && namesakes.len() <= 2 {
+            visible = namesakes;
+        }
+        // Of two classes with the same full name, the nearer one is meant.
+        let own: Vec<_> =
+            visible.iter().filter(|it| link.project_of(it) == project).map(|it| package_folder(it)).collect();
+        let foreign =
+            visible.into_iter().filter(|other| package_folder(other).is_none_or(|it| !own.contains(&Some(it))));
+        found.extend(foreign.map(str::to_owned));
+    }
+    found
 }

@@ -7,18 +7,15 @@ use roxmltree::{Document, Node as Element};
 use testaudit_core::frontend::in_test_folder;
 use testaudit_core::link::Link;
 use testaudit_core::path;
+use testaudit_syntax::scripts::Filter;
 
-use crate::manifests::{POM, gradle_script, text_at};
-
-/// Each Maven plugin that runs tests, with the classes that it takes unless told otherwise.
-const PLUGINS: [(&str, &[&str]); 2] = [
-    ("maven-surefire-plugin", &["Test*", "*Test", "*Tests", "*TestCase"]),
-    ("maven-failsafe-plugin", &["IT*", "*IT", "*ITCase"]),
-];
+use crate::gradle;
+use crate::manifests::{POM, gradle_script};
+use crate::poms::{self, PLUGINS, text_at, without_base_folder};
 
 /// The static settings by which a project's runner collects tests.
 pub(crate) struct Build {
-    folder: String,
+    pub folder: String,
     /// Maven picks classes by name. Gradle, an IDE and the console launcher scan them all.
     by_name: Option<Vec<Selection>>,
     /// A test source folder that the pom names.
@@ -27,6 +24,10 @@ pub(crate) struct Build {
     pub instance_per_class: bool,
     /// Whether the tests of a class run at the same time, unless it says otherwise.
     pub is_concurrent: bool,
+    /// Whether the methods of a class run in an order that was chosen.
+    pub is_ordered: bool,
+    /// The lists by which the build picks tests for its tasks, executions and profiles.
+    pub filters: Vec<Filter>,
 }
 
 struct Selection {
@@ -44,14 +45,22 @@ impl Build {
 
     fn read(link: &Link<'_>, folder: &str) -> Build {
         let own_pom = path::child(folder, POM);
-        let texts: Vec<_> = path::ancestors(&own_pom).filter_map(|above| link.text(&path::child(above, POM))).collect();
-        let poms: Vec<_> = texts.iter().filter_map(|text| Document::parse(text).ok()).collect();
+        let texts: Vec<Arc<str>> = path::ancestors(&own_pom)
+            .filter_map(|above| poms::sound_text(link, &path::child(above, POM)))
+            .map(Arc::from)
+            .collect();
+        let poms: Vec<_> = texts.iter().filter_map(|text| poms::parse(text)).collect();
         let script = gradle_script(link, folder);
         let is_maven = link.exists(&own_pom) && script.is_none();
         let named_sources = poms.iter().find_map(|pom| text_at(pom.root_element(), &["build", "testSourceDirectory"]));
         let properties = link.text(&path::child(folder, "src/test/resources/junit-platform.properties"));
         let is_set = |key, value| texts.iter().chain(&script).chain(&properties).any(|text| sets(text, key, value));
+        let mut filters = if poms.is_empty() { Vec::new() } else { poms::filters(link, folder, &poms) };
+        filters.extend(gradle::filters(link, folder));
         Build {
+            filters,
+            is_ordered: is_set("testmethod.order.default", "methodorderer")
+                && !is_set("testmethod.order.default", "random"),
             folder: folder.to_owned(),
             by_name: is_maven.then(|| PLUGINS.iter().map(|(id, usual)| Selection::read(&poms, id, usual)).collect()),
             test_sources: named_sources.and_then(|named| path::join(folder, without_base_folder(named))),
@@ -139,8 +148,11 @@ fn sets(settings: &str, key: &str, value: &str) -> bool {
     lines.any(|line| line.contains(key) && line.to_lowercase().contains(value))
 }
 
-fn without_base_folder(folder: &str) -> &str {
-    folder.trim_start_matches("${basedir}").trim_start_matches("${project.basedir}")
+/// For a file in `src/SET/java`, the folders below that, which name its package.
+pub(crate) fn package_folder(file: &str) -> Option<&str> {
+    let (folder, set) = source_set("", file)?;
+    let inside = path::below(&path::child(folder, &format!("src/{set}")), file)?;
+    Some(path::folder(inside.split_once('/')?.1))
 }
 
 /// For a file in `FOLDER/src/SET/java`, or in a resource or like-named folder there, `FOLDER` and `SET`.

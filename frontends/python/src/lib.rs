@@ -3,6 +3,7 @@
 //! Invariant: it lowers, resolves and recognises. No code here judges.
 
 mod assertions;
+mod command_line;
 mod exports;
 mod fix;
 mod imports;
@@ -51,6 +52,7 @@ impl Frontend for Python {
     }
 
     fn is_test_file(&self, link: &Link<'_>, path: &str) -> bool {
+        Project::check_manifests(link, &link.project_of(path));
         Settings::of(link, path).runner(link, path).is_some()
     }
 

@@ -9,7 +9,7 @@ use testaudit_core::path;
 use toml::Value;
 
 use crate::names::strings;
-use crate::sections::{ini_section, toml_value};
+use crate::sections::{ini_section, sound_text, toml_value};
 
 pub(crate) const MANIFESTS: &[&str] = &["pyproject.toml", "setup.py", "setup.cfg", "Pipfile"];
 
@@ -84,15 +84,27 @@ impl Project {
         })
     }
 
-    /// The manifest, under the names of the project's packages too, since imports use those.
+    /// Reports the project's own damaged manifests. Those of other projects, which imports read, hide no test here.
+    pub fn check_manifests(link: &Link<'_>, folder: &str) {
+        link.shared(&format!("manifests in {folder}"), |link| {
+            ["pyproject.toml", "setup.cfg"].iter().for_each(|name| drop(sound_text(link, &path::child(folder, name))));
+        });
+    }
+
+    /// The manifest, under the names of the project's packages and modules too. An import finds those whether or
+    /// not a manifest asks for them.
     pub fn manifest_with_packages(&self, link: &Link<'_>) -> Manifest {
         let mut manifest = self.manifest.clone();
-        let packages = link.files_named("__init__.py").into_iter().map(path::folder);
-        for package in packages.filter(|package| !path::file_name(package).starts_with("test")) {
-            manifest.names.extend(self.roots.iter().find_map(|root| match root.package.as_str() {
-                "" => (path::folder(package) == root.folder).then(|| path::file_name(package).to_owned()),
-                name => (package == root.folder).then(|| name.to_owned()),
-            }));
+        for root in &self.roots {
+            let own =
+                link.files_below(&root.folder, "py").into_iter().filter(|file| *link.project_of(file) == self.folder);
+            let inside = own.filter_map(|file| path::below(&root.folder, file));
+            let tops = inside.filter_map(|file| {
+                if root.package.is_empty() { file.split(['/', '.']).next() } else { Some(&root.package) }
+            });
+            let mut names: Vec<&str> = tops.filter(|name| !name.starts_with("test") && *name != "conftest").collect();
+            names.dedup();
+            manifest.names.extend(names.into_iter().map(str::to_owned));
         }
         manifest
     }

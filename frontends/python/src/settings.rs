@@ -7,9 +7,11 @@ use testaudit_core::frontend::in_test_folder;
 use testaudit_core::ir::Node;
 use testaudit_core::link::Link;
 use testaudit_core::path;
+use testaudit_syntax::scripts::{Command, Invocation};
 
+use crate::command_line::{self, PYTEST};
 use crate::names::strings;
-use crate::sections::{Options, ini_section, toml_section};
+use crate::sections::{Options, ini_section, sound_text, toml_section};
 
 /// Each file in pytest's order of preference, with its section, and whether it counts without one.
 const FILES: &[(&str, &str, bool)] = &[
@@ -36,6 +38,8 @@ pub(crate) struct Settings {
     /// What `testpaths` names, and all below it; `None` stands for everything.
     test_paths: Option<GlobSet>,
     ignored: GlobSet,
+    /// What `addopts` adds to every command line.
+    pub added: Option<Invocation>,
     options: Options,
 }
 
@@ -88,13 +92,23 @@ impl Settings {
     }
 
     fn read(link: &Link<'_>, folder: &str) -> Option<Arc<Settings>> {
-        FILES.iter().find_map(|&(name, section, always)| {
-            let file = path::child(folder, name);
-            let text = link.text(&file)?;
-            let options =
-                if name.ends_with(".toml") { toml_section(&text, section) } else { ini_section(&text, section) };
-            Some(Arc::new(Settings::new(link, Some(file), options.or_else(|| always.then(Options::default))?)))
-        })
+        FILES
+            .iter()
+            .find_map(|&(name, section, always)| Settings::in_file(link, &path::child(folder, name), section, always))
+    }
+
+    /// The settings in a file of any name that `-c` gives.
+    pub fn named(link: &Link<'_>, file: &str) -> Option<Arc<Settings>> {
+        Option::clone(&link.shared(&format!("pytest settings in {file}"), |link| {
+            let mut kinds = FILES.iter().filter(|(name, ..)| path::extension(name) == path::extension(file));
+            kinds.find_map(|(_, section, _)| Settings::in_file(link, file, section, false))
+        }))
+    }
+
+    fn in_file(link: &Link<'_>, file: &str, section: &str, always: bool) -> Option<Arc<Settings>> {
+        let text = sound_text(link, file)?;
+        let options = if file.ends_with(".toml") { toml_section(&text, section) } else { ini_section(&text, section) };
+        Some(Arc::new(Settings::new(link, Some(file.to_owned()), options.or_else(|| always.then(Options::default))?)))
     }
 
     fn new(link: &Link<'_>, file: Option<String>, options: Options) -> Settings {
@@ -111,7 +125,13 @@ impl Settings {
         // pytest falls back on the whole folder when none of them exists.
         test_paths.retain(|path| is_glob(path) || link.folder_exists(path) || link.exists(path));
         let ignored = ["--ignore", "--ignore-glob"].iter().flat_map(|flag| flag_values(&options, flag));
+        let added = file.as_ref().zip(options.get("addopts")).and_then(|(file, arguments)| {
+            let words = [&["pytest".to_owned()], &arguments[..]].concat();
+            let command = Command { file: file.clone(), folder: folder.to_owned(), words, ..Command::default() };
+            Invocation::read(link, &PYTEST, &command, folder)
+        });
         Settings {
+            added,
             classes: names(words("python_classes", &["Test"])),
             functions: names(words("python_functions", &["test"])),
             files: Paths::new(&words("python_files", &["test_*.py", "*_test.py"])),
@@ -159,10 +179,30 @@ impl Settings {
         // A project below the settings is run from its own folder, where `testpaths` does not apply.
         let is_nested = project.len() > self.folder().len();
         let start = if is_nested { project.as_str() } else { self.folder() };
-        let is_listed = is_nested || self.test_paths.as_ref().is_none_or(|paths| paths.is_match(file));
+        let is_named_by_script = || command_line::invocations(link, &project).iter().any(|command| command.names(file));
+        let is_listed = is_nested || self.lists(file) || self.added_paths().is_some() && is_named_by_script();
         let mut entered = path::ancestors(file).take_while(|folder| folder.len() > start.len());
         let is_skipped = entered.any(|folder| self.skipped_folders.matches(folder));
         (is_listed && !is_skipped && !self.ignored.is_match(file) && !conftest_ignores(link, file)).then_some(runner)
+    }
+
+    /// Paths in `addopts` take the place of `testpaths`.
+    fn lists(&self, file: &str) -> bool {
+        match self.added_paths() {
+            Some(added) => added.names(file),
+            None => self.test_paths.as_ref().is_none_or(|paths| paths.is_match(file)),
+        }
+    }
+
+    fn added_paths(&self) -> Option<&Invocation> {
+        self.added.as_ref().filter(|added| added.has_paths() && self.words("addopts").all(|word| word != "--pyargs"))
+    }
+
+    /// Whether pytest, started with these settings, looks for tests in the file. `command` may name it outright.
+    pub fn collects(&self, command: &Invocation, file: &str) -> bool {
+        let is_listed = command.names(file) || !command.has_paths() && self.lists(file);
+        let is_skipped = path::ancestors(file).any(|folder| self.skipped_folders.matches(folder));
+        is_listed && self.files.matches(file) && !is_skipped && !self.ignored.is_match(file)
     }
 }
 

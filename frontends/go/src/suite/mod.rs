@@ -1,5 +1,6 @@
 //! The tests that `go test` runs in a file, and their contexts.
 
+mod selection;
 mod subtests;
 mod testify;
 
@@ -38,6 +39,7 @@ pub(crate) fn of<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
             subtests::add(link, &TestRun { context: vec![helper], ..run }, &mut runs);
         }
     }
+    selection::add_context(link, &module.path, suites.as_deref().unwrap_or_default(), &mut runs);
     Suite { runs, browser }
 }
 

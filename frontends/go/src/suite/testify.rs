@@ -57,6 +57,12 @@ pub(super) fn runs_of<'w>(link: &Link<'w>, starts: &[Start<'w>], method: &TestRu
     runs.collect()
 }
 
+/// The name of the function that starts the suite of this type.
+pub(super) fn starter_of<'w>(starts: &[Start<'w>], class: Node<'w>) -> Option<&'w str> {
+    let start = starts.iter().find(|start| start.class == Some(class))?;
+    start.call.ancestors().filter(|ancestor| ancestor.is(Kind::Function)).last()?.name()
+}
+
 /// How the suite is made and started counts, unless that is a bare `suite.Run(t, new(S))`.
 fn start_context<'w>(link: &Link<'w>, start: &Start<'w>) -> Option<Context<'w>> {
     let starter = start.call.ancestors().filter(|ancestor| ancestor.is(Kind::Function)).last()?;

@@ -103,6 +103,7 @@ impl<'w> TestClass<'w> {
         let mut context = markers::context(link, &self.annotations);
         context.extend(is_shared.then_some(Context::SharedReceiver));
         context.extend(build.is_concurrent.then_some(Context::Concurrent));
+        context.extend(build.is_ordered.then(|| Context::SharedState("the tests run in a fixed order".to_owned())));
         context.extend(self.external_paths().map(|base| Context::Token(format!("extends {base}"))));
         context.extend((self.is_read_by_library(link) || self.hides_outer_member(link)).then(|| tied_to(self.node)));
         context.extend(sources::class_tables(link, self.node, &self.annotations, &self.methods));
@@ -165,7 +166,7 @@ impl<'w> TestClass<'w> {
 }
 
 /// A context that only the tests of this class, and of its subclasses, share.
-fn tied_to<'w>(class: Node<'w>) -> Context<'w> {
+pub(super) fn tied_to<'w>(class: Node<'w>) -> Context<'w> {
     let nesting = std::iter::once(class).chain(class.ancestors()).filter_map(Node::name);
     Context::Token(format!("the class {} in {}", nesting.collect::<Vec<_>>().join(" in "), class.path()))
 }
@@ -233,7 +234,7 @@ fn field_context<'w>(link: &Link<'w>, field: Node<'w>, lifetime: Lifetime) -> Ve
     if marks.contains(&Marker::Rule) {
         let constructed = field.child(Role::Value).filter(|value| value.is(Kind::Construct));
         let types = field.child(Role::Type).into_iter().chain(constructed.and_then(|value| value.child(Role::Callee)));
-        context.extend(types.filter_map(|rule| markers::title_reader(link, rule)).map(Context::TitleIsInput));
+        context.extend(types.filter_map(|rule| markers::name_reader(link, rule)));
     }
     context
 }

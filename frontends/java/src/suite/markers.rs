@@ -3,9 +3,10 @@
 use std::fmt;
 
 use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_core::link::{Definition, Link};
 use testaudit_core::suite::{Context, Lifetime, Phase};
 
+use super::class::tied_to;
 use crate::annotations::{Annotation, class_literal, constant_text};
 use crate::libraries::lists;
 use crate::meaning::TITLE_READERS;
@@ -132,7 +133,7 @@ pub(super) fn context<'w>(link: &Link<'w>, annotations: &[Annotation<'w>]) -> Ve
                     Marker::Execution if annotation.element("value").and_then(Node::name) != Some("SAME_THREAD") => {
                         context.push(Context::Concurrent)
                     }
-                    _ => context.extend(title_use(link, annotation).map(Context::TitleIsInput)),
+                    _ => context.extend(title_use(link, annotation)),
                 }
             }
         }
@@ -162,31 +163,53 @@ fn integration_tag<'w>(link: &Link<'w>, annotation: &Annotation<'w>) -> Option<S
     tags.find(|tag| lists(INTEGRATION_TAGS, &tag.to_lowercase().replace(['-', '_'], "")))
 }
 
-fn title_use<'w>(link: &Link<'w>, annotation: &Annotation<'w>) -> Option<String> {
+fn title_use<'w>(link: &Link<'w>, annotation: &Annotation<'w>) -> Option<Context<'w>> {
     let is_given = |elements: &str| annotation.elements().any(|(name, _)| lists(elements, name));
     if FOUND_BY_TITLE.iter().any(|(path, elements)| annotation.is(path) && !is_given(elements)) {
-        return Some(format!("`@{}` finds its data by the test's name", annotation.name()));
+        return Some(Context::TitleIsInput(format!("`@{}` finds its data by the test's name", annotation.name())));
     }
-    annotation.node.subtree().filter_map(class_literal).find_map(|extension| title_reader(link, extension))
+    if annotation.package() == "org.junit.jupiter.api.condition" && lists("EnabledIf DisabledIf", annotation.name()) {
+        // The condition is a method that is looked up by its name in the test's own class.
+        let class = annotation.node.enclosing(Kind::Class)?;
+        let method = annotation.text(link, "value").and_then(|name| link.class_member(class, &name));
+        let by_name = || Context::TitleIsInput(format!("`@{}` reads the test's name", annotation.name()));
+        return Some(if method.is_some_and(reads_test_name) { by_name() } else { tied_to(class) });
+    }
+    annotation.node.subtree().filter_map(class_literal).find_map(|extension| name_reader(link, extension))
 }
 
-/// Says how a rule, extension or parameter of this type gets at the test's name, if it does.
-pub(super) fn title_reader<'w>(link: &Link<'w>, written: Node<'w>) -> Option<String> {
-    let is_read = |node: Node<'w>| {
-        node.is(Kind::Member) && (lists(TITLE_READERS, node.text()) || node.text() == "getDisplayName")
-    };
+/// What a rule, extension or parameter of this type adds by getting at the name of the test or of its class.
+pub(super) fn name_reader<'w>(link: &Link<'w>, written: Node<'w>) -> Option<Context<'w>> {
     let definition = link.type_definition(written);
     let lineage = definition.class().map_or_else(|| [definition.clone()].into(), |class| link.lineage(class));
-    let is_reader = lineage.iter().any(|base| match base.class() {
-        Some(class) => link.frontend().is_test_code(link, class.path()) && class.subtree().any(is_read),
-        None => base.external_path().is_some_and(|path| lists(TITLE_HOLDERS, path)),
-    });
-    is_reader.then(|| format!("`{}` is given the test's name", names::simple_name(written)))
+    let code =
+        || lineage.iter().filter_map(Definition::class).filter(|it| link.frontend().is_test_code(link, it.path()));
+    let is_holder = lineage.iter().filter_map(Definition::external_path).any(|path| lists(TITLE_HOLDERS, path));
+    if is_holder || code().any(reads_test_name) {
+        return Some(Context::TitleIsInput(format!("`{}` is given the test's name", names::simple_name(written))));
+    }
+    written.enclosing(Kind::Class).filter(|_| code().any(reads_class_name)).map(tied_to)
+}
+
+pub(super) fn reads_test_name(code: Node<'_>) -> bool {
+    // A JUnit 4 rule or runner may be handed the method itself.
+    let has_method = code.subtree().any(|node| node.is(Kind::Name) && node.text() == "FrameworkMethod");
+    calls_any(code, TITLE_READERS)
+        || calls_any(code, "getDisplayName getUniqueId getExecutable")
+        || has_method && calls_any(code, "getName")
+}
+
+pub(super) fn reads_class_name(code: Node<'_>) -> bool {
+    calls_any(code, "getTestClass getRequiredTestClass getClassName")
+}
+
+fn calls_any(code: Node<'_>, methods: &str) -> bool {
+    code.subtree().any(|node| node.is(Kind::Member) && lists(methods, node.text()))
 }
 
 /// What the runner's own values for the parameters of a test, hook or constructor add.
 pub(super) fn parameter_context<'w>(link: &Link<'w>, function: Node<'w>) -> Vec<Context<'w>> {
     let types = function.all(Role::Parameter).filter_map(|parameter| parameter.child(Role::Type));
     let external = types.filter(|written| names::external_type(link, *written).is_some());
-    external.filter_map(|written| title_reader(link, written)).map(Context::TitleIsInput).collect()
+    external.filter_map(|written| name_reader(link, written)).collect()
 }

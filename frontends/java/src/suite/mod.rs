@@ -5,6 +5,7 @@ mod class;
 mod csv;
 mod factories;
 mod markers;
+mod selection;
 mod sources;
 
 use std::rc::Rc;
@@ -38,6 +39,7 @@ pub(crate) fn of<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
         collector.collect_started(class, class.name().unwrap_or_default(), false);
     }
     collector.collect_strays(module);
+    selection::add_context(link, &build, &module.path, &mut collector.runs);
     if collector.classes > MOST_CLASSES {
         let reason = format!("its file nests more than {MOST_CLASSES} test classes");
         collector.runs.iter_mut().for_each(|run| run.status = Status::Unresolved(reason.clone()));

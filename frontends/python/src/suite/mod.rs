@@ -4,8 +4,10 @@ mod browser;
 mod classes;
 mod definitions;
 mod fixtures;
+mod hooks;
 mod marks;
 mod modules;
+mod selection;
 mod tables;
 
 use std::rc::Rc;
@@ -40,6 +42,7 @@ pub(crate) fn collect<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
     };
     let mut collector = Collector { link, settings, runner, runs: Vec::new() };
     collector.add_all(&defined, &scope);
+    selection::add_context(link, module, &collector.settings, &mut collector.runs);
     Suite { browser: browser::framework(link, module, &collector.runs), runs: collector.runs }
 }
 

@@ -97,7 +97,7 @@ pub(super) fn generated_parameters<'w>(defined: &[Defined<'w>]) -> Vec<Context<'
 }
 
 /// The plugins and then the conftest.py files that apply to a module, the farthest first.
-fn plugins<'w>(link: &Link<'w>, module: &'w Module, settings: &Settings) -> Vec<&'w Module> {
+pub(super) fn plugins<'w>(link: &Link<'w>, module: &'w Module, settings: &Settings) -> Vec<&'w Module> {
     let folders = path::ancestors(&module.path).take_while(|folder| folder.len() >= settings.folder().len());
     let mut conftests: Vec<_> = folders.filter_map(|folder| link.module(&path::child(folder, "conftest.py"))).collect();
     conftests.reverse();

@@ -28,6 +28,8 @@ pub(super) struct Configuration<'w> {
     pub shared: Vec<Node<'w>>,
     /// The calls of `RSpec::Matchers.define`.
     pub matchers: Vec<Node<'w>>,
+    /// Every call on the configuration.
+    pub calls: Vec<Node<'w>>,
     aliases: Vec<(&'w str, Word)>,
 }
 
@@ -54,6 +56,7 @@ impl<'w> Configuration<'w> {
         let settings = configure_blocks(module).flat_map(|block| block.child(Role::Parameter)?.child(Role::Target));
         for call in settings.flat_map(Node::occurrences).filter_map(|settings| settings.parent()?.parent()) {
             let name = call.name().filter(|_| call.is(Kind::Call)).unwrap_or_default();
+            self.calls.extend(Some(call).filter(|call| call.is(Kind::Call)));
             let alias = match name {
                 "alias_example_to" => Some(Word::Example(Mode::Plain)),
                 "alias_example_group_to" => Some(Word::Group(Mode::Plain)),

@@ -7,15 +7,19 @@ use rustc_hash::FxHashSet;
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::path;
+use testaudit_syntax::scripts::{Command, Invocation, split_globs};
 
 use super::configuration::configure_blocks;
+use super::selection::RSPEC;
 use crate::lies_with_tests;
 use crate::resolve::{on_load_path, required_by};
 
 /// The settings of the folder that `rspec` is run in.
 #[derive(Default)]
-struct Options {
-    root: String,
+pub(super) struct Options {
+    pub root: String,
+    /// What they add to every command line.
+    pub added: Option<Invocation>,
     default_path: Option<String>,
     pattern: Option<GlobSet>,
     excluded: Option<GlobSet>,
@@ -82,7 +86,7 @@ fn is_named_as_support(file: &str) -> bool {
     file.split(['/', '_', '.']).any(|word| WORDS.contains(&word))
 }
 
-fn options(link: &Link<'_>, file: &str) -> Arc<Options> {
+pub(super) fn options(link: &Link<'_>, file: &str) -> Arc<Options> {
     let root: Arc<String> = link.shared(&format!("rspec root of {}", path::folder(file)), |link| {
         let project = link.project_of(file);
         let is_root = |folder: &&str| *folder == *project || link.exists(&path::child(folder, ".rspec"));
@@ -94,10 +98,10 @@ fn options(link: &Link<'_>, file: &str) -> Arc<Options> {
 impl Options {
     fn read(link: &Link<'_>, root: &str) -> Options {
         let settings = path::child(root, ".rspec");
-        let written = command_line(&link.text(&settings).unwrap_or_default());
-        let values = |names: &'static [&str]| {
-            written.iter().filter(|(flag, _)| names.contains(&flag.as_str())).map(|(_, value)| value)
-        };
+        let words = words_in(link, &settings);
+        let written = flags(&words);
+        let values =
+            |names: &'static [&str]| written.iter().filter(|(flag, _)| names.contains(flag)).map(|(_, value)| value);
         let default_path = values(&["--default-path"]).next_back().and_then(|folder| path::join("", folder));
         let folders = || values(&["-I"]).chain(&default_path).map(String::as_str).chain([""]);
         let load = |feature: &String| {
@@ -106,32 +110,56 @@ impl Options {
         let required: Vec<String> = values(&["--require", "-r"]).filter_map(load).collect();
         let patterns = |flags, setting| {
             let written = values(flags).cloned().reduce(|all, next| format!("{all},{next}"));
-            globs(&written.or_else(|| configured(link, &required, setting))?, default_path.as_deref().unwrap_or("spec"))
+            let pattern = written.or_else(|| configured(link, &required, setting))?;
+            let globs = globs(&pattern, default_path.as_deref().unwrap_or("spec"));
+            globs.inspect_err(|error| link.report_damaged_settings(&settings, &error.to_string())).ok()
         };
         let (pattern, excluded) =
             (patterns(&["--pattern", "-P"], "pattern"), patterns(&["--exclude-pattern"], "exclude_pattern"));
-        Options { root: root.to_owned(), default_path, pattern, excluded, required }
+        Options {
+            root: root.to_owned(),
+            added: invocation(link, &settings, root, words),
+            default_path,
+            pattern,
+            excluded,
+            required,
+        }
     }
 }
 
-/// Each flag of a `.rspec` file with the word after it.
-fn command_line(text: &str) -> Vec<(String, String)> {
-    let lines = text.lines().filter(|line| !line.trim_start().starts_with('#'));
-    let mut flags: Vec<(String, String)> = Vec::new();
-    for word in lines.flat_map(str::split_whitespace) {
-        let (flag, value) = match word.split_once('=') {
-            Some(parts) if word.starts_with("--") => parts,
-            _ if word.starts_with("--") => (word, ""),
-            _ if word.starts_with('-') => word.split_at_checked(2).unwrap_or((word, "")),
-            _ => ("", word),
-        };
-        let value = value.trim_matches(['"', '\'']);
-        match flags.last_mut() {
-            Some((_, earlier)) if flag.is_empty() => earlier.push_str(value),
-            _ => flags.push((flag.to_owned(), value.to_owned())),
-        }
-    }
-    flags
+/// The options in a file, as a command that runs in `folder`.
+pub(super) fn invocation(link: &Link<'_>, file: &str, folder: &str, mut words: Vec<String>) -> Option<Invocation> {
+    words.first()?;
+    words.insert(0, "rspec".to_owned());
+    let command = Command { file: file.to_owned(), folder: folder.to_owned(), words, ..Command::default() };
+    Invocation::read(link, &RSPEC, &command, folder)
+}
+
+/// The words of a file of options, without its ERB. A damaged file has none.
+pub(super) fn words_in(link: &Link<'_>, file: &str) -> Vec<String> {
+    let text = link.text(file).unwrap_or_default();
+    let mut pieces = text.split("<%");
+    let first = pieces.next().unwrap_or_default();
+    let printed = |piece: &str| if piece.starts_with('=') { "${}" } else { "" };
+    let rest = pieces.flat_map(|piece| [printed(piece), piece.split_once("%>").map_or("", |(_, after)| after)]);
+    let text: String = [first].into_iter().chain(rest).collect();
+    let lines = text.lines().map(|line| match shell_words::split(line) {
+        Ok(_) if line.starts_with("<<<<<<<") => Err("it holds the markers of a merge conflict".to_owned()),
+        words => words.map_err(|error| format!("{error} in `{line}`")),
+    });
+    let lines = lines.collect::<Result<Vec<_>, _>>();
+    lines.inspect_err(|cause| link.report_damaged_settings(file, cause)).unwrap_or_default().concat()
+}
+
+/// Each flag with its value, or with the word after it. A value that ERB computes is left out.
+fn flags(words: &[String]) -> Vec<(&str, String)> {
+    let flag = |(position, word): (usize, &'_ String)| {
+        let length = if word.starts_with("--") { word.find('=').unwrap_or(word.len()) } else { 2 };
+        let value = word.get(length..).filter(|_| word.starts_with('-'))?.trim_start_matches('=');
+        let value = if value.is_empty() { words.get(position + 1)? } else { value };
+        (!value.contains("${")).then(|| (&words[position][..length], value.to_owned()))
+    };
+    words.iter().enumerate().filter_map(flag).collect()
 }
 
 /// The text that one of `files` always assigns to a setting, as in `config.pattern = "…"`.
@@ -144,19 +172,14 @@ fn configured(link: &Link<'_>, files: &[String], setting: &str) -> Option<String
 }
 
 /// A pattern applies below the default path, unless it starts with that path itself.
-fn globs(patterns: &str, default_path: &str) -> Option<GlobSet> {
-    let mut depth = 0;
-    let is_separator = |character| {
-        depth += i32::from(character == '{') - i32::from(character == '}');
-        character == ',' && depth == 0
-    };
+fn globs(patterns: &str, default_path: &str) -> Result<GlobSet, globset::Error> {
     let mut set = GlobSetBuilder::new();
-    for pattern in patterns.split(is_separator).map(|pattern| pattern.trim().trim_start_matches("./")) {
+    for pattern in split_globs(patterns).map(|pattern| pattern.trim_start_matches("./")) {
         let pattern = pattern.replace("**{,/*/**}", "**");
         let below = path::child(default_path, &pattern);
         for pattern in [below].into_iter().chain((!pattern.starts_with('*')).then_some(pattern)) {
-            set.add(GlobBuilder::new(&pattern).literal_separator(true).empty_alternates(true).build().ok()?);
+            set.add(GlobBuilder::new(&pattern).literal_separator(true).empty_alternates(true).build()?);
         }
     }
-    set.build().ok()
+    set.build()
 }

@@ -189,12 +189,9 @@ impl<'w> Walker<'_, 'w> {
         let is_new = |filtered: &&Filtered<'w>| {
             metadata.may_match(&filtered.filter) && !(outer.is_group && outer.metadata.may_match(&filtered.filter))
         };
-        for Filtered { call, word, filter } in
+        for Filtered { call, word, .. } in
             self.configuration.filtered.iter().filter(is_new).cloned().collect::<Vec<_>>()
         {
-            if filter.selects_by_file() {
-                body.context.push(Context::Token(format!("in {}", testaudit_core::path::folder(&self.module.path))));
-            }
             match (word, call.argument(0)) {
                 (Word::Hook { phase, goes_first }, _) => {
                     let always_skips = body.always_skips;

@@ -52,9 +52,12 @@ impl<'w> Metadata<'w> {
     }
 
     pub fn of_location(file: &str) -> Self {
-        let folder = file.split('/').skip_while(|folder| *folder != "spec").nth(1);
-        let types = TYPES.iter().filter(|(known, _)| Some(*known) == folder);
-        Metadata(types.map(|(_, name)| ("type", Value::Known(name))).collect())
+        Metadata(Metadata::type_of_location(file).map(|name| ("type", Value::Known(name))).into_iter().collect())
+    }
+
+    pub fn type_of_location(file: &str) -> Option<&'static str> {
+        let folder = file.split('/').skip_while(|folder| *folder != "spec").nth(1)?;
+        TYPES.iter().find(|(known, _)| *known == folder).map(|(_, name)| *name)
     }
 
     pub fn with(&self, inner: &Metadata<'w>) -> Self {
@@ -81,11 +84,6 @@ impl<'w> Metadata<'w> {
             (Some(Value::Known(value)), Value::Known(wanted)) => value == wanted,
             _ => true,
         })
-    }
-
-    /// Whether a filter selects by where a test is written, which no tag on the test shows.
-    pub fn selects_by_file(&self) -> bool {
-        self.get("file_path").is_some()
     }
 
     /// A pending test runs, but must fail, so it checks nothing either.

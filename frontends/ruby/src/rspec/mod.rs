@@ -8,6 +8,7 @@ mod groups;
 mod matchers;
 mod meaning;
 mod metadata;
+mod selection;
 mod shared;
 mod tables;
 mod walk;

@@ -12,7 +12,7 @@ use super::configuration::{Configuration, browser, defines_matcher, patches_a_cl
 use super::dsl::Word;
 use super::groups::{Body, Item, Scope};
 use super::shared::Definitions;
-use super::{bare_name, block_of, tables};
+use super::{bare_name, block_of, selection, tables};
 use crate::resolve::nesting;
 
 pub(crate) fn suite<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
@@ -34,6 +34,7 @@ pub(crate) fn suite<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
     walker.read_all(module.root(), &mut Place { is_top_level: true, ..Place::default() }, &mut body);
     walker.finish_group(&Scope::of_file(&module.path), None, body);
     walker.list_shadowed();
+    selection::add_context(link, module, &walker.configuration, &mut walker.runs);
     Suite { runs: walker.runs, browser: browser(module) }
 }
 

@@ -3,7 +3,7 @@
 use globset::{GlobBuilder, GlobSet};
 use regex_lite::Regex;
 use testaudit_core::path;
-use testaudit_core::suite::TestRun;
+use testaudit_core::suite::{Context, TestRun};
 
 use super::shell::resolve;
 
@@ -13,6 +13,8 @@ pub enum PathSyntax {
     Glob,
     /// Like `Glob`, but `*` also matches `/`.
     Wildcard,
+    /// The start of a path, which may end within a name.
+    Prefix,
     /// A regular expression or plain text that is looked for anywhere in the path.
     Fragment,
 }
@@ -32,9 +34,8 @@ impl Paths {
             let text = relative.unwrap_or_else(|| pattern.replace("<rootDir>/", "").trim_start_matches("./").into());
             return Paths(Matcher::Fragment { folder: folder.to_owned(), pattern: Regex::new(&text).ok(), text });
         }
-        // Commas part several patterns, except between braces.
-        let patterns = if pattern.contains('{') { vec![pattern] } else { pattern.split(',').collect() };
-        let paths = patterns.iter().filter_map(|pattern| resolve(folder, pattern.trim()));
+        let pattern = &if syntax == PathSyntax::Prefix { format!("{pattern}*") } else { pattern.to_owned() };
+        let paths = split_globs(pattern).filter_map(|pattern| resolve(folder, pattern));
         let globs = paths.flat_map(|path| [path::child(&path, "**"), path]).filter_map(|glob| {
             GlobBuilder::new(&glob)
                 .literal_separator(syntax != PathSyntax::Wildcard)
@@ -57,17 +58,50 @@ impl Paths {
 }
 
 /// A test as a filter sees it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct TestName<'a> {
     pub file: &'a str,
     /// The titles of its groups, outermost first, and then its own.
     pub titles: Vec<&'a str>,
+    /// The names of its markers, which some filters take for a part of its name.
+    pub markers: Vec<&'a str>,
 }
 
 impl<'a> TestName<'a> {
     pub fn of(file: &'a str, run: &'a TestRun<'_>) -> TestName<'a> {
         let groups = run.groups().into_iter().filter_map(|group| group.title.as_deref());
-        TestName { file, titles: groups.chain([run.title.as_str()]).collect() }
+        let markers = run.context.iter().filter_map(|context| match context {
+            Context::Modifier(marker) => marker.name(),
+            _ => None,
+        });
+        TestName { file, titles: groups.chain([run.title.as_str()]).collect(), markers: markers.collect() }
+    }
+}
+
+/// Patterns that a command or a build holds against the names of tests, to take those tests or to leave them.
+pub struct Filter {
+    pub description: String,
+    /// A test matches if any of them does. `None` stands for a pattern that cannot be read.
+    pub patterns: Vec<Option<NameTest>>,
+}
+
+impl Filter {
+    /// What sets a test apart from those whose names the patterns do not mention.
+    pub fn context<'w>(&self, name: &TestName<'_>, run: &TestRun<'_>) -> Option<Context<'w>> {
+        let description = &self.description;
+        if self.patterns.iter().any(Option::is_none) {
+            let place = format!("{}:{}", run.declaration.path(), run.declaration.line());
+            return Some(Context::NameFilter(format!("{description} may single out the test at {place}")));
+        }
+        let matches = |name: &TestName<'_>| self.patterns.iter().flatten().any(|pattern| pattern(name));
+        let outcome = matches(name);
+        if outcome == matches(&TestName { markers: name.markers.clone(), ..TestName::default() }) {
+            return None;
+        }
+        let mut untitled = name.clone();
+        untitled.titles.last_mut().into_iter().for_each(|title| *title = "");
+        let text = format!("singled out by {description}");
+        Some(if matches(&untitled) == outcome { Context::Token(text) } else { Context::NameFilter(text) })
     }
 }
 
@@ -86,4 +120,21 @@ pub fn by_pattern(pattern: &str) -> Option<NameTest> {
 /// Plain text that is looked for in the titles, joined by spaces.
 pub fn by_substring(text: &str) -> Option<NameTest> {
     by_pattern(&regex_lite::escape(text))
+}
+
+/// Globs for the end of the file's path.
+pub fn by_path_ending(globs: &str) -> Option<NameTest> {
+    let anywhere = |glob: &str| Paths::new(PathSyntax::Glob, "**", &glob.replace("**{,/*/**}", "**"));
+    let paths: Vec<_> = split_globs(globs).map(anywhere).collect();
+    Some(Box::new(move |name| paths.iter().any(|paths| paths.matches(name.file))))
+}
+
+/// Commas part several globs, except between braces.
+pub fn split_globs(globs: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0;
+    let is_separator = move |character| {
+        depth += i32::from(character == '{') - i32::from(character == '}');
+        character == ',' && depth == 0
+    };
+    globs.split(is_separator).map(str::trim)
 }

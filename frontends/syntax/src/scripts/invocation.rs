@@ -6,7 +6,7 @@ use testaudit_core::suite::{Context, TestRun};
 
 use super::runner::Argument;
 use super::shell::resolve;
-use super::{Command, Flag, NameTest, PathSyntax, Paths, Runner, TestName, is_within};
+use super::{Command, Filter, Flag, PathSyntax, Paths, Runner, TestName, is_within};
 
 /// In the name of a variable that cannot be read, these words suggest that it picks the tests. Any other, such
 /// as `$ARGS`, passes on what a person types.
@@ -26,8 +26,8 @@ pub struct Invocation {
     excluded: Vec<Target>,
     /// Each of these paths ends in a variable that cannot be read, so each folder below may be a run of its own.
     split_folders: Vec<String>,
-    names: Vec<Option<NameTest>>,
-    excluded_names: Vec<Option<NameTest>>,
+    /// One for each flag that filters by name, however often it is given.
+    filters: Vec<Filter>,
 }
 
 /// Files, or some tests of a file.
@@ -57,11 +57,10 @@ impl Invocation {
             doubtful: Vec::new(),
             excluded: Vec::new(),
             split_folders: Vec::new(),
-            names: Vec::new(),
-            excluded_names: Vec::new(),
+            filters: Vec::new(),
         };
         for argument in &arguments {
-            if let Argument::Flag(Flag::Folder, folder) = argument {
+            if let Argument::Flag(_, Flag::Folder, folder) = argument {
                 invocation.folder = resolve(&invocation.folder, folder).unwrap_or(invocation.folder);
             }
         }
@@ -73,20 +72,24 @@ impl Invocation {
     }
 
     fn add(&mut self, link: &Link<'_>, runner: &Runner, argument: &Argument, project: &str) {
-        let (flag, value) = match argument {
-            Argument::Flag(flag, value) => (*flag, value),
+        let (names, flag, value) = match argument {
+            Argument::Flag(names, flag, value) => (*names, *flag, value),
             Argument::Operand(word) | Argument::Doubtful(word) => {
-                (runner.operands.map_or(Flag::Value, Flag::Paths), word)
+                ("", runner.operands.map_or(Flag::Value, Flag::Paths), word)
             }
         };
-        let unread = value.split_once("${");
         match flag {
             Flag::Switch | Flag::Value | Flag::Folder => {}
             Flag::Settings => self.settings = resolve(&self.folder, value),
             // What a person may type as a filter is no part of the repository.
-            Flag::Names(_) | Flag::ExcludedNames(_) if unread.is_some() => {}
-            Flag::Names(read) => self.names.push(read(value)),
-            Flag::ExcludedNames(read) => self.excluded_names.push(read(value)),
+            Flag::Names(_) | Flag::ExcludedNames(_) if value.contains("${") => {}
+            Flag::Names(read) | Flag::ExcludedNames(read) => {
+                let description = format!("{} of {}", names.split(' ').next().unwrap_or_default(), self.description);
+                match self.filters.iter_mut().find(|filter| filter.description == description) {
+                    Some(filter) => filter.patterns.push(read(value)),
+                    None => self.filters.push(Filter { description, patterns: vec![read(value)] }),
+                }
+            }
             Flag::Paths(syntax) | Flag::ExcludedPaths(syntax) => {
                 let is_doubtful = matches!(argument, Argument::Doubtful(_));
                 let Some(value) = self.readable_path(value, is_doubtful) else { return };
@@ -115,53 +118,65 @@ impl Invocation {
         None
     }
 
+    /// Whether it certainly names the paths to run, and so takes no others.
+    pub fn has_paths(&self) -> bool {
+        !self.targets.is_empty()
+    }
+
+    /// Whether one of the paths that it is given holds the file.
+    pub fn names(&self, file: &str) -> bool {
+        self.targets_of(file).next().is_some()
+    }
+
+    fn targets_of(&self, file: &str) -> impl Iterator<Item = &Target> {
+        self.targets.iter().chain(&self.doubtful).filter(move |target| target.paths.matches(file))
+    }
+
     /// Whether its paths let it take some test of the file. Settings files are the frontend's to read.
     pub fn takes(&self, file: &str) -> bool {
-        let is_named = self.targets.iter().chain(&self.doubtful).any(|target| target.paths.matches(file));
-        (is_named || self.targets.is_empty() && is_within(&self.folder, file))
+        (self.names(file) || !self.has_paths() && is_within(&self.folder, file))
             && !self.excluded.iter().any(|target| matches!(target.part, Part::Whole) && target.paths.matches(file))
     }
 
     /// Gives the tests of `file` a context that equals another test's only if this command treats both alike.
     pub fn add_context(&self, file: &str, runs: &mut [TestRun<'_>]) {
+        self.add_context_by(file, runs, |run| TestName::of(file, run).titles.into_iter().map(str::to_owned).collect());
+    }
+
+    /// Like [`Invocation::add_context`], for a runner that knows a test by other names than its titles.
+    pub fn add_context_by<'w>(
+        &self,
+        file: &str,
+        runs: &mut [TestRun<'w>],
+        names_of: impl Fn(&TestRun<'w>) -> Vec<String>,
+    ) {
         let (mut tokens, description) = (Vec::new(), &self.description);
         if self.split_folders.iter().any(|folder| is_within(folder, file)) {
             tokens.push(format!("{description} may pick the folder {}", path::folder(file)));
         }
         let is_taken = self.takes(file);
-        let targets = || self.targets.iter().chain(&self.doubtful).filter(|target| target.paths.matches(file));
-        let is_whole = targets().any(|target| matches!(target.part, Part::Whole));
-        if is_taken && (is_whole || self.targets.is_empty()) {
+        let is_whole = self.targets_of(file).any(|target| matches!(target.part, Part::Whole));
+        if is_taken && (is_whole || !self.has_paths()) {
             tokens.push(format!("{} by {description}", if is_whole { "named" } else { "run" }));
         }
-        let picked: Vec<_> = targets().filter(|_| !is_whole).collect();
+        let picked: Vec<_> = self.targets_of(file).filter(|_| !is_whole).collect();
         let excluded: Vec<_> = self.excluded.iter().filter(|target| target.paths.matches(file)).collect();
+        let looks_at_names = is_taken && !(picked.is_empty() && excluded.is_empty() && self.filters.is_empty());
         for run in runs {
-            run.context.extend(tokens.iter().cloned().map(Context::Token));
-            if !is_taken {
-                continue;
+            let mut context: Vec<_> = tokens.iter().cloned().map(Context::Token).collect();
+            if looks_at_names {
+                let names = names_of(run);
+                let name = TestName { titles: names.iter().map(String::as_str).collect(), ..TestName::of(file, run) };
+                for (targets, verb) in [(&picked, "picked"), (&excluded, "left out")] {
+                    let mut ways: Vec<_> = targets.iter().filter_map(|target| target.part.picks(&name, run)).collect();
+                    ways.dedup();
+                    context
+                        .extend(ways.iter().map(|way| Context::NameFilter(format!("{way} {verb} by {description}"))));
+                }
+                context.extend(self.filters.iter().filter_map(|filter| filter.context(&name, run)));
             }
-            let name = TestName::of(file, run);
-            let mut filters: Vec<_> = picked.iter().filter_map(|target| target.part.picks(&name, run)).collect();
-            filters.dedup();
-            let left_out = excluded.iter().filter_map(|target| target.part.picks(&name, run));
-            filters.extend(left_out.map(|how| format!("not {how}")));
-            filters.extend(self.filter_by_name(&name, run));
-            run.context.extend(filters.iter().map(|how| Context::NameFilter(format!("{how} by {description}"))));
+            run.context.extend(context);
         }
-    }
-
-    /// How the filters treat the test, unless they would treat it so under any name that they do not mention.
-    fn filter_by_name(&self, name: &TestName<'_>, run: &TestRun<'_>) -> Option<String> {
-        if self.names.iter().chain(&self.excluded_names).any(Option::is_none) {
-            return Some(format!("the test at {}:{} may be picked", name.file, run.declaration.line()));
-        }
-        let takes = |name: &TestName<'_>| {
-            (self.names.is_empty() || self.names.iter().flatten().any(|test| test(name)))
-                && !self.excluded_names.iter().flatten().any(|test| test(name))
-        };
-        let is_taken = takes(name);
-        (is_taken != takes(&TestName::default())).then(|| if is_taken { "picked" } else { "not picked" }.to_owned())
     }
 }
 
@@ -171,6 +186,7 @@ impl Target {
         let (pattern, part) = Part::split(word);
         let pattern = pattern.trim_end_matches("...");
         let fixed_part = pattern.find(['*', '?', '[', '{']).map_or(pattern, |at| path::folder(&pattern[..at]));
+        let fixed_part = if syntax == PathSyntax::Prefix { path::folder(pattern) } else { fixed_part };
         let fixed_part = fixed_part.split(',').next().unwrap_or_default();
         let is_there = |folder: &&str| {
             resolve(folder, fixed_part).is_some_and(|path| link.exists(&path) || link.folder_exists(&path))
@@ -199,19 +215,20 @@ impl Part {
         match self {
             Part::Whole => None,
             Part::Named(names) => {
-                let (full_name, names) = (name.titles.join("::"), names.split('[').next().unwrap_or_default());
+                let (names, row) = names.split_at(names.find('[').unwrap_or(names.len()));
+                let full_name = name.titles.join("::");
                 // A runner may also take a name as a prefix, so a longer name is told apart from both sides.
                 let rest = full_name.strip_prefix(names)?;
-                Some(if rest.is_empty() || rest.starts_with("::") { "picked" } else { "perhaps picked" }.to_owned())
+                Some(if rest.is_empty() || rest.starts_with("::") { format!("is{row}") } else { "may be".to_owned() })
             }
             Part::Placed(lines) => {
                 // A line picks the test or group that starts last before it.
                 let is_after_all = !lines.is_empty() && lines.iter().all(|chosen| *chosen < line);
-                let groups = name.titles[..name.titles.len() - 1].join(" ");
+                let groups = name.titles[..name.titles.len().saturating_sub(1)].join(" ");
                 Some(if is_after_all {
-                    format!("the group \"{groups}\" of {file} may be picked")
+                    format!("the group \"{groups}\" of {file} may be")
                 } else {
-                    format!("the test at {file}:{line} may be picked")
+                    format!("the test at {file}:{line} may be")
                 })
             }
         }

@@ -20,7 +20,9 @@ use testaudit_core::link::Link;
 use testaudit_core::path;
 use testaudit_core::suite::TestRun;
 
-pub use filters::{NameTest, PathSyntax, Paths, ReadNames, TestName, by_pattern, by_substring};
+pub use filters::{
+    Filter, NameTest, PathSyntax, Paths, ReadNames, TestName, by_path_ending, by_pattern, by_substring, split_globs,
+};
 use formats::Format;
 pub use invocation::Invocation;
 pub use runner::{Flag, Runner};

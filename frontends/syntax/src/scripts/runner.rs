@@ -43,7 +43,8 @@ pub enum Flag {
 }
 
 pub(super) enum Argument {
-    Flag(Flag, String),
+    /// With the names of the flag, and its value.
+    Flag(&'static str, Flag, String),
     Operand(String),
     /// An operand, or the value of a flag that the table lacks.
     Doubtful(String),
@@ -58,15 +59,15 @@ impl Runner {
             .filter(|&at| at == 0 || !PACKAGE_FLAGS.contains(&words[at - 1].as_str()))
             .find_map(|at| Some((at, self.programs.iter().find_map(|program| after(program, &words[at..]))?)))?;
         let folders = words[..start].windows(2).filter(|pair| FOLDER_FLAGS.contains(&pair[0].as_str()));
-        let mut arguments: Vec<_> = folders.map(|pair| Argument::Flag(Flag::Folder, pair[1].clone())).collect();
+        let mut arguments: Vec<_> = folders.map(|pair| Argument::Flag("", Flag::Folder, pair[1].clone())).collect();
         let options = command.environment.iter().filter(|(name, _)| Some(name.as_str()) == self.options_variable);
         let options = options.flat_map(|(_, value)| shell_words::split(value).unwrap_or_default());
         arguments.extend(self.parse(options.chain(own)));
         Some(arguments)
     }
 
-    fn parse(&self, mut words: impl Iterator<Item = String>) -> Vec<Argument> {
-        let (mut arguments, mut follows_unknown_flag) = (Vec::new(), false);
+    fn parse(&self, words: impl Iterator<Item = String>) -> Vec<Argument> {
+        let (mut words, mut arguments, mut follows_unknown_flag) = (words.peekable(), Vec::new(), false);
         while let Some(word) = words.next() {
             if !word.starts_with('-') {
                 arguments.push(if follows_unknown_flag { Argument::Doubtful(word) } else { Argument::Operand(word) });
@@ -75,26 +76,28 @@ impl Runner {
             }
             let known = self.flag_and_value(&word);
             follows_unknown_flag = known.is_none() && word != "--" && !word.contains('=');
-            if let Some((flag, value)) = known.filter(|(flag, _)| !matches!(flag, Flag::Switch)) {
-                arguments.extend(value.map(str::to_owned).or_else(|| words.next()).map(|it| Argument::Flag(flag, it)));
+            if let Some(((names, flag), value)) = known.filter(|((_, flag), _)| !matches!(flag, Flag::Switch)) {
+                // Some values are optional, so another flag is never taken for one.
+                let value = value.map(str::to_owned).or_else(|| words.next_if(|next| !next.starts_with('-')));
+                arguments.extend(value.map(|value| Argument::Flag(names, flag, value)));
             }
         }
         arguments
     }
 
-    fn flag_and_value<'a>(&self, word: &'a str) -> Option<(Flag, Option<&'a str>)> {
+    fn flag_and_value<'a>(&self, word: &'a str) -> Option<((&'static str, Flag), Option<&'a str>)> {
         let (name, value) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
         self.flag(name).map(|flag| (flag, value)).or_else(|| {
             // A short flag may be joined to switches before it and to its value, as in `-xkslow`.
             let letters = word.char_indices().skip(1).map(|(at, letter)| (at, self.flag(&format!("-{letter}"))));
             let mut known = letters.map_while(|(at, flag)| Some((at, flag?)));
-            let (at, flag) = known.find(|(at, flag)| !matches!(flag, Flag::Switch) || at + 1 == word.len())?;
+            let (at, flag) = known.find(|(at, (_, flag))| !matches!(flag, Flag::Switch) || at + 1 == word.len())?;
             Some((flag, word.get(at + 1..).filter(|value| !value.is_empty())))
         })
     }
 
-    fn flag(&self, name: &str) -> Option<Flag> {
-        self.flags.iter().find(|(names, _)| names.split(' ').any(|known| known == name)).map(|&(_, flag)| flag)
+    fn flag(&self, name: &str) -> Option<(&'static str, Flag)> {
+        self.flags.iter().find(|(names, _)| names.split(' ').any(|known| known == name)).copied()
     }
 }
 

@@ -1,0 +1,140 @@
+//! What picks examples by their description or their place: command lines, filters and derived metadata.
+
+use regex_lite::Regex;
+use testaudit_core::ir::{Kind, Module, Node, Role};
+use testaudit_core::link::Link;
+use testaudit_core::path;
+use testaudit_core::suite::{Context, TestRun};
+use testaudit_syntax::scripts::{self, Flag, NameTest, PathSyntax, Runner, TestName, by_path_ending};
+
+use super::configuration::Configuration;
+use super::discovery;
+use super::dsl::{self, Word};
+use super::metadata::Metadata;
+
+pub(super) const RSPEC: Runner = Runner {
+    programs: &["rspec", "parallel_rspec", "turbo_tests"],
+    operands: Some(PathSyntax::Glob),
+    flags: &[
+        ("-e --example", Flag::Names(by_text)),
+        ("-E --example-matches", Flag::Names(by_pattern)),
+        ("-P --pattern", Flag::Names(by_path_ending)),
+        ("--exclude-pattern", Flag::ExcludedNames(by_path_ending)),
+        ("--default-path", Flag::Names(by_path_ending)),
+        ("-O --options", Flag::Settings),
+        ("-f --format -I -o --out --order -p --profile -r --require --seed -t --tag", Flag::Value),
+        ("-b --backtrace --color --colour --fail-fast --force-color --no-color -w --warnings", Flag::Switch),
+    ],
+    options_variable: Some("SPEC_OPTS"),
+};
+
+/// The keys of metadata that RSpec fills from an example's description or its line.
+const NAME_KEYS: &[&str] =
+    &["description", "full_description", "description_args", "location", "line_number", "example_group", "scoped_id"];
+const PATH_KEYS: &[&str] = &["file_path", "absolute_file_path", "rerun_file_path"];
+
+/// The calls whose block or lambda decides by an example's metadata. What a hook's body reads is a meaning.
+const DECIDING_CALLS: &[&str] = &["define_derived_metadata", "filter_run"];
+
+pub(super) fn add_context<'w>(
+    link: &Link<'w>,
+    module: &'w Module,
+    configuration: &Configuration<'w>,
+    runs: &mut [TestRun<'w>],
+) {
+    let file = &module.path;
+    let options = discovery::options(link, file);
+    options.added.iter().for_each(|added| added.add_context(file, runs));
+    for command in scripts::invocations(link, &link.project_of(file), &RSPEC).iter() {
+        command.add_context(file, runs);
+        let read =
+            |named: &String| discovery::invocation(link, named, &command.folder, discovery::words_in(link, named));
+        command.settings.as_ref().and_then(read).inspect(|added| added.add_context(file, runs));
+    }
+    let is_hook =
+        |call: &Node<'w>| call.is(Kind::Call) && matches!(call.name().and_then(dsl::word), Some(Word::Hook { .. }));
+    let calls = configuration.calls.iter().copied().chain(module.root().subtree().filter(is_hook));
+    let selectors: Vec<_> = calls.flat_map(|call| selectors(link, call)).collect();
+    let relative = format!("./{}", path::below(&options.root, file).unwrap_or(file));
+    let infers_type = configuration.calls.iter().any(|call| call.name() == Some("infer_spec_type_from_file_location!"));
+    let inferred = Metadata::type_of_location(file).filter(|_| infers_type);
+    for run in runs {
+        let context: Vec<_> = selectors.iter().filter_map(|selector| selector.context(&relative, run)).collect();
+        run.context.extend(context);
+        run.context.extend(inferred.map(|name| Context::Token(format!("type: :{name}"))));
+    }
+}
+
+/// A use of an example's description or path to select it.
+struct Selector<'w> {
+    call: Node<'w>,
+    key: &'w str,
+    /// `None` if any value may matter.
+    pattern: Option<Regex>,
+}
+
+fn selectors<'w>(link: &Link<'w>, call: Node<'w>) -> Vec<Selector<'w>> {
+    let is_key = |key: &&str| NAME_KEYS.contains(key) || PATH_KEYS.contains(key);
+    let decides = DECIDING_CALLS.iter().any(|start| call.name().is_some_and(|name| name.starts_with(start)));
+    let code = call.all(Role::Argument).chain(call.all(Role::Block).filter(|_| decides)).flat_map(Node::subtree);
+    let selector = |node: Node<'w>| match node.kind() {
+        Kind::Entry => {
+            let key = node.name().filter(is_key)?;
+            Some(Selector {
+                call,
+                key,
+                pattern: pattern_of(link.value_of(node.child(Role::Value)?)).filter(|_| key != "location"),
+            })
+        }
+        Kind::Index | Kind::Call => {
+            Some(Selector { call, key: node.argument(0)?.string().filter(is_key)?, pattern: None })
+        }
+        _ => None,
+    };
+    code.filter_map(selector).collect()
+}
+
+fn pattern_of(value: Node<'_>) -> Option<Regex> {
+    let source = match value.kind() {
+        Kind::Pattern if value.tag().is_empty() => value.text().to_owned(),
+        Kind::Pattern => format!("(?{}){}", value.tag(), value.text()),
+        Kind::Text => format!("^{}$", regex_lite::escape(value.text())),
+        Kind::Construct if value.name() == Some("Regexp") => value.argument(0)?.string()?.to_owned(),
+        _ => return None,
+    };
+    Regex::new(&source).ok()
+}
+
+impl<'w> Selector<'w> {
+    fn context(&self, file: &str, run: &TestRun<'w>) -> Option<Context<'w>> {
+        let (key, place) = (self.key, format!("{}:{}", self.call.path(), self.call.line()));
+        let by_name = || Context::TitleIsInput(format!("{place} selects examples by `{key}`"));
+        if NAME_KEYS.contains(&key) {
+            let name = TestName::of(file, run);
+            return self.pattern.as_ref().is_none_or(|pattern| may_match(pattern, &name)).then(by_name);
+        }
+        let Some(pattern) = &self.pattern else {
+            return Some(Context::Token(format!("{place} reads the path {file}")));
+        };
+        let turns_on_vcr = || self.call.subtree().any(|node| node.is(Kind::Symbol) && node.text() == "vcr");
+        let by_path = || Context::Token(format!("{place} selects the file"));
+        pattern.is_match(file).then(|| if turns_on_vcr() { by_name() } else { by_path() })
+    }
+}
+
+/// Whether the pattern may be found in the description of the example or of one of its groups.
+fn may_match(pattern: &Regex, name: &TestName<'_>) -> bool {
+    let full = name.titles.join(" ");
+    // RSpec joins the name of a method to that of its class without a space.
+    let joined = full.replace(" #", "#").replace(" .", ".").replace(" ::", "::");
+    full.contains("#{") || name.titles.iter().copied().chain([&*full, &*joined]).any(|text| pattern.is_match(text))
+}
+
+fn by_pattern(pattern: &str) -> Option<NameTest> {
+    let pattern = Regex::new(pattern).ok()?;
+    Some(Box::new(move |name| may_match(&pattern, name)))
+}
+
+fn by_text(text: &str) -> Option<NameTest> {
+    by_pattern(&regex_lite::escape(text))
+}
