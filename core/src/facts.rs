@@ -51,10 +51,12 @@ pub struct RunFacts {
     pub comparison: redundancy::Comparison,
 }
 
+/// The facts of code that may call production code but gives no test: a production file, or unread tests.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct SourceFileFacts {
     pub about: FileFacts,
     pub contracts: coverage::Contracts,
+    pub unread: Option<coverage::UnreadTests>,
 }
 
 /// Links a test file. With `only`, the facts serve just that audit.
@@ -85,6 +87,23 @@ pub fn of_source_file(workspace: &Workspace<'_>, path: &str) -> SourceFileFacts 
     }
     close(&link, &mut facts.about);
     facts
+}
+
+/// Finds where the unread tests in a file may enter production code. `about` names these facts, since the file may
+/// have others.
+pub fn of_unread_tests(
+    workspace: &Workspace<'_>,
+    about: FileFacts,
+    path: &str,
+    mentions: &coverage::Mentions,
+) -> SourceFileFacts {
+    let link = workspace.link();
+    if link.frontend().language(path).is_some() {
+        // This records the runner's settings, a change to which may make it a file that is read, or that never runs.
+        link.frontend().is_test_file(&link, path);
+    }
+    let unread = Some(coverage::UnreadTests::new(&link, path, mentions));
+    SourceFileFacts { about: FileFacts { lookups: link.lookups(), ..about }, unread, ..SourceFileFacts::default() }
 }
 
 fn open<'w>(link: &Link<'w>, path: &str, about: &mut FileFacts) -> Option<&'w Module> {

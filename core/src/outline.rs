@@ -11,6 +11,7 @@ use crate::facts::{FileFacts, SourceFileFacts, TestFileFacts};
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Outline {
     pub about: FileFacts,
+    pub has_tests: bool,
     pub(crate) calls: Calls,
     pub(crate) names: Names,
     /// The further files in which a result may point at a place.
@@ -25,6 +26,7 @@ impl Outline {
         let of_runs = facts.runs.iter().flat_map(|run| run.comparison.files().chain([run.place.file.as_str()]));
         Outline {
             about: facts.about.clone(),
+            has_tests: !facts.runs.is_empty(),
             calls: facts.coverage.calls(),
             names: facts.coverage.names(),
             places: others(&facts.about, of_runs.chain(facts.coverage.files())),
@@ -34,14 +36,12 @@ impl Outline {
     }
 
     pub fn of_source_file(facts: &SourceFileFacts) -> Outline {
-        Outline {
-            about: facts.about.clone(),
-            calls: facts.contracts.calls(),
-            names: facts.contracts.names(),
-            places: others(&facts.about, facts.contracts.files()),
-            keys: Vec::new(),
-            answers: Vec::new(),
-        }
+        let SourceFileFacts { about, contracts, unread } = facts;
+        let (calls, names, places) = match unread {
+            Some(tests) => (tests.calls(), tests.names(), others(about, tests.files())),
+            None => (contracts.calls(), contracts.names(), others(about, contracts.files())),
+        };
+        Outline { about: about.clone(), calls, names, places, ..Outline::default() }
     }
 
     /// Its own file, and each file that its facts call or point into.

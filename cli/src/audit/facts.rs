@@ -6,12 +6,16 @@ use rustc_hash::FxHashMap;
 use testaudit_core::verdicts::Diagnostic;
 
 use super::held::Held;
+use super::unread::UnreadFile;
 
 #[derive(Default)]
 pub(super) struct Facts {
     /// Sorted by path, as the sources are.
     pub tests: Vec<Arc<Held>>,
+    /// Production files, and what unread tests mention.
     pub sources: Vec<Arc<Held>>,
+    /// The files in the languages of the frontends that hold unread tests.
+    pub unread: Vec<UnreadFile>,
     /// The source files that each project's tests reach, by frontend and project.
     pub reached: FxHashMap<(String, String), Vec<String>>,
     /// What belongs to no file's facts.
@@ -23,6 +27,7 @@ impl Facts {
         for other in others {
             self.tests.extend(other.tests);
             self.sources.extend(other.sources);
+            self.unread.extend(other.unread);
             self.reached.extend(other.reached);
             self.diagnostics.extend(other.diagnostics);
         }

@@ -4,25 +4,18 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use testaudit_core::link::Source;
-use testaudit_core::rules::Severity;
+use testaudit_core::rules::{Audit, Severity};
 use testaudit_core::verdicts::{Outcome, Verdicts};
-use testaudit_core::{coverage, judge, path};
+use testaudit_core::{coverage, judge};
 
 use super::circles::{Circle, Circles};
+use super::conventions;
+pub(super) use super::conventions::conventions_folder;
 use super::held::{Held, OfFile};
 use super::merge::merge;
-use super::reader::not_audited;
 use super::retain::{Kept, retain};
 use crate::settings::Settings;
 use crate::snapshot::Snapshot;
-
-const CONVENTIONS: &str = "docs/test-conventions.md";
-
-/// If the file holds conventions, the folder that they are for.
-pub(super) fn conventions_folder(file: &str) -> Option<&str> {
-    if file == CONVENTIONS { Some("") } else { file.strip_suffix(CONVENTIONS)?.strip_suffix('/') }
-}
 
 #[derive(Clone, Copy)]
 pub(super) enum Side<'a> {
@@ -30,21 +23,17 @@ pub(super) enum Side<'a> {
     /// It is judged last, and frees the facts. Where there is a choice, findings point at the sorted `blamed` files.
     Head {
         blamed: &'a [String],
+        /// Whether all that this file of conventions governs is judged.
+        judges_all_under: &'a dyn Fn(&str) -> bool,
     },
 }
 
 pub(super) fn judge(circles: &Circles<'_>, snapshot: &Snapshot, settings: &Settings, side: Side<'_>) -> Verdicts {
-    let changed = if let Side::Head { blamed } = side { blamed } else { &[] };
+    let changed = if let Side::Head { blamed, .. } = side { blamed } else { &[] };
+    let is_last = matches!(side, Side::Head { .. });
     let facts = circles.facts;
     let mut diagnostics = facts.diagnostics.clone();
-    let mut conventions = Vec::new();
-    for file in snapshot.files().named(path::file_name(CONVENTIONS)) {
-        match conventions_folder(file).map(|folder| (folder, snapshot.read(file))) {
-            Some((folder, Ok(text))) => conventions.push((folder.to_owned(), text.to_string())),
-            Some((_, Err(cause))) => diagnostics.push(not_audited(file, &cause)),
-            None => {}
-        }
-    }
+    let exemptions = conventions::read(snapshot, &mut diagnostics);
     let options = judge::Options {
         only: settings.only,
         is_enabled: &|rule| settings.is_enabled(rule),
@@ -52,18 +41,24 @@ pub(super) fn judge(circles: &Circles<'_>, snapshot: &Snapshot, settings: &Setti
         is_integration: &|file, marker| settings.is_integration(file, marker),
         coverage: coverage::Settings {
             boundary_level: settings.boundary_level,
-            conventions,
+            exemptions: exemptions.iter().map(|(_, exemption)| exemption.clone()).collect(),
             contracts_only: settings.contracts_only,
         },
     };
     let alone = |circle: &Circle| {
         let (tests, sources) = (decode(&facts.tests, &circle.tests), decode(&facts.sources, &circle.sources));
-        if matches!(side, Side::Head { .. }) {
+        if is_last {
             circle.members(facts).for_each(Held::release);
         }
         judge::judge(&tests, &sources, &options)
     };
     let mut verdicts = merge(circles.judged.par_iter().with_max_len(1).map(alone).collect(), &circles.judged);
+    if let Side::Head { judges_all_under, .. } = side
+        && settings.only != Some(Audit::Redundancy)
+    {
+        let known = exemptions.iter().filter(|(file, _)| judges_all_under(file));
+        diagnostics.extend(known.filter_map(|(file, one)| conventions::unused(file, one, &verdicts.entry_points)));
+    }
     verdicts.diagnostics.extend(diagnostics.into_iter().chain(snapshot.diagnostics().iter().cloned()));
     verdicts.diagnostics.retain(|diagnostic| !settings.excludes(&diagnostic.file));
     for finding in &mut verdicts.findings {

@@ -4,11 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use testaudit_core::coverage;
-use testaudit_core::facts::{FileFacts, SourceFileFacts, TestFileFacts};
+use testaudit_core::coverage::{self, Mentions};
+use testaudit_core::facts::{self, FileFacts, SourceFileFacts, TestFileFacts};
 use testaudit_core::frontend::Frontend;
+use testaudit_core::hash::Digest;
 use testaudit_core::link::{Lookup, Workspace};
 use testaudit_core::outline::Outline;
+use testaudit_core::rules::Audit;
 use testaudit_core::verdicts::Diagnostic;
 
 use super::facts::Facts;
@@ -16,6 +18,7 @@ use super::held::{Held, OfFile};
 use super::lookups::{self, Lookups, Reads};
 use super::projects::Projects;
 use super::reader::{Reader, not_audited};
+use super::unread::{self, Cause, Surroundings, UnreadFile};
 use crate::cache::{Entry, Pack};
 use crate::progress::Progress;
 use crate::session::Session;
@@ -60,20 +63,26 @@ struct Job<'a> {
 impl Linker<'_> {
     /// Adds to `facts` each project that it lacks and that is `wanted`, by frontend and folder.
     pub fn link(&self, all: &[Projects<'_>], wanted: impl Fn(&str, &str) -> bool, facts: &mut Facts) {
+        let hidden = unread::in_output(self.session, self.snapshot);
+        let all: Vec<_> =
+            all.iter().map(|projects| Surroundings::new(self.session, self.snapshot, projects, &hidden)).collect();
         let mut jobs = Vec::new();
-        for Projects { frontend, files } in all {
+        for around in &all {
+            let Projects { frontend, files } = around.projects;
             let is_due = |project: &str| {
                 wanted(frontend.name(), project)
                     && !facts.reached.contains_key(&(frontend.name().into(), project.into()))
             };
-            let due = files.iter().filter(|(project, files)| !files.is_empty() && is_due(project));
-            jobs.extend(due.map(|(&project, files)| (*frontend, project, files)));
+            let with_code = files.iter().filter(|(project, files)| !files.is_empty() || around.has_others(project));
+            let due = with_code.filter(|(project, _)| is_due(project));
+            jobs.extend(due.map(|(&project, files)| (around, project, files)));
         }
         let jobs = jobs.par_iter().with_max_len(1);
-        facts.append(jobs.map(|&(frontend, project, files)| self.project(frontend, project, files)).collect());
+        facts.append(jobs.map(|&(around, project, files)| self.project(around, project, files)).collect());
     }
 
-    fn project(&self, frontend: &dyn Frontend, project: &str, files: &[&str]) -> Facts {
+    fn project<'s>(&self, around: &Surroundings<'s>, project: &'s str, files: &[&str]) -> Facts {
+        let frontend = around.projects.frontend;
         let (mut facts, reader) = (Facts::default(), Reader::new(self.snapshot));
         let workspace = Workspace::new(&reader, frontend);
         let mut job =
@@ -86,7 +95,7 @@ impl Linker<'_> {
             (format!("{:?}", self.session.settings.only), |lookup: &Lookup| lookups::answer(self.snapshot, lookup));
         let name = [frontend.name(), project, &only];
         // What a plugin answers can change without any file changing.
-        let cache = self.session.cache.as_ref().filter(|_| !test_files.is_empty() && frontends::is_built_in(frontend));
+        let cache = self.session.cache.as_ref().filter(|_| frontends::is_built_in(frontend));
         job.cached = cache.map(|cache| {
             let pack = cache.read(&name).and_then(|bytes| Pack::decode(bytes, &answer));
             // Most files are parsed once and never again. The IR worth storing is what a later run needs.
@@ -96,7 +105,9 @@ impl Linker<'_> {
         });
 
         facts.tests = job.tests(&test_files);
-        facts.sources = job.sources(&facts.tests);
+        let unread = job.unread(around, project, files, &mut facts);
+        facts.sources = job.sources(&facts.tests, &unread);
+        facts.sources.extend(unread);
         let reached = facts.sources.iter().map(|held| held.file().to_owned()).collect();
         facts.reached.insert((frontend.name().to_owned(), project.to_owned()), reached);
 
@@ -140,10 +151,54 @@ impl Job<'_> {
         all
     }
 
-    /// The production files that the tests reach.
-    fn sources(&self, tests: &[Arc<Held>]) -> Vec<Arc<Held>> {
+    /// Lists the project's unread tests in `facts`, and gives the facts of what they mention.
+    fn unread<'s>(
+        &self,
+        around: &Surroundings<'s>,
+        project: &'s str,
+        files: &[&str],
+        facts: &mut Facts,
+    ) -> Vec<Arc<Held>> {
+        let Linker { session, snapshot, .. } = self.linker;
+        facts.unread = unread::in_project(session, snapshot, &self.workspace, files, &facts.tests);
+        if !frontends::is_built_in(self.frontend) {
+            // A plugin is the judge of which files in its language are tests.
+            facts.unread.retain(|found| found.cause == Cause::Damaged);
+        }
+        let found = [facts.unread.clone(), around.others(project)].concat();
+        if found.is_empty() || session.settings.only == Some(Audit::Redundancy) {
+            return Vec::new();
+        }
+        let mentions = unread::mentions(around, &self.workspace.link(), project, &found);
+        found.par_iter().zip(&mentions).map(|(found, mentions)| Arc::new(self.mentioned(found, mentions))).collect()
+    }
+
+    fn mentioned(&self, found: &UnreadFile, mentions: &Mentions) -> Held {
+        // The mentions rest on the text of a whole project. They are found anew in each run, and are part of the key.
+        let lookups: Vec<Lookup> = found.lookups().collect();
+        let digest = Digest::of(&postcard::to_stdvec(&(mentions, &lookups)).unwrap_or_default());
+        let key = format!("unread {digest} {}", found.file);
+        self.load(&key).unwrap_or_else(|| {
+            let about = self.about(&found.facts_name());
+            let linked = watchdog::guard(&found.file, || {
+                facts::of_unread_tests(&self.workspace, about.clone(), &found.file, mentions)
+            });
+            let key = linked.is_ok().then_some(key);
+            let mut facts = linked.unwrap_or_else(|cause| {
+                let diagnostics = vec![not_audited(&found.file, &cause)];
+                SourceFileFacts { about: FileFacts { diagnostics, ..about }, ..SourceFileFacts::default() }
+            });
+            let lookups = [std::mem::take(&mut facts.about.lookups), lookups].concat();
+            self.hold(&facts, &lookups, key)
+        })
+    }
+
+    /// The production files that the tests reach, or that `unread` ones may.
+    fn sources(&self, tests: &[Arc<Held>], unread: &[Arc<Held>]) -> Vec<Arc<Held>> {
         let mut sources = Vec::new();
-        while let wanted @ [_, ..] = &coverage::wanted_sources(outlines(tests), outlines(&sources))[..] {
+        while let wanted @ [_, ..] =
+            &coverage::wanted_sources(outlines(tests).chain(outlines(unread)), outlines(&sources))[..]
+        {
             self.linker.progress.expect(wanted.len());
             sources.extend(self.all::<SourceFileFacts>(wanted));
         }
@@ -177,8 +232,13 @@ impl Job<'_> {
         if finished {
             facts.about_mut().diagnostics.extend(self.reader.faults_among(&lookups, &self.workspace.link()));
         }
-        let held = Held::new(&facts, self.linker.lookups.intern(lookups.iter()));
-        if self.cached.is_some() && finished && !self.reader.may_fail_by_chance(&lookups) {
+        self.hold(&facts, &lookups, finished.then_some(key))
+    }
+
+    /// Encodes facts, and caches them under `key` if there is one.
+    fn hold(&self, facts: &impl OfFile, lookups: &[Lookup], key: Option<String>) -> Held {
+        let held = Held::new(facts, self.linker.lookups.intern(lookups.iter()));
+        if let Some(key) = key.filter(|_| self.cached.is_some() && !self.reader.may_fail_by_chance(lookups)) {
             let entry = Entry { key, lookups: self.linker.lookups.get(&held.reads), facts: held.encoded() };
             self.fresh.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
         }

@@ -3,9 +3,11 @@
 //! Invariant: a selection narrows what is parsed and reported, never the evidence for a result.
 
 mod circles;
+mod conventions;
 mod diff;
 mod facts;
 mod held;
+mod includes;
 mod judging;
 mod linking;
 mod lookups;
@@ -18,6 +20,7 @@ mod retain;
 mod scope;
 mod suppress;
 mod touch;
+mod unread;
 
 use anyhow::Result;
 use testaudit_core::link::Source;
@@ -49,7 +52,7 @@ pub(crate) fn run(session: &Session<'_>, snapshot: &Snapshot, known: Known<'_>) 
     let (lookups, progress) = (Lookups::default(), Progress::new());
     let linker = Linker { session, snapshot, lookups: &lookups, progress: &progress, spare: Default::default() };
     let projects = Projects::all(snapshot.files(), session.frontends);
-    let base = session.base.as_ref().map(|(_, base)| (base, snapshot.changes_since(base)));
+    let base = session.base.as_ref().map(|(_, base)| (base, changes(session, snapshot, base)));
     let mut audit = Audit {
         linker: &linker,
         projects: &projects,
@@ -63,6 +66,15 @@ pub(crate) fn run(session: &Session<'_>, snapshot: &Snapshot, known: Known<'_>) 
     session.cache.iter().for_each(|cache| cache.prune());
     session.repository.iter().try_for_each(|repository| repository.check_reads())?;
     Ok(verdicts)
+}
+
+/// The sorted paths that differ from the merge base.
+fn changes(session: &Session<'_>, head: &Snapshot, base: &Snapshot) -> Vec<String> {
+    let mut changed = head.changes_since(base);
+    changed.extend(unread::changed_in_output(session, head, base));
+    changed.sort();
+    changed.dedup();
+    changed
 }
 
 struct Audit<'a> {
@@ -125,6 +137,11 @@ impl Audit<'_> {
         if let Some(touching) = by_paths.into_iter().chain(by_diff).reduce(Touching::and) {
             touching.apply(&mut verdicts);
         }
+        let Linker { session, snapshot, .. } = self.linker;
+        let unread = unread::diagnostics(self, facts, change.map(|change| &change.earlier), &verdicts);
+        verdicts.diagnostics.extend(includes::unmatched(&session.settings, snapshot, self.projects));
+        verdicts.diagnostics.extend(unread);
+        verdicts.diagnostics.sort();
         verdicts
     }
 
@@ -132,7 +149,8 @@ impl Audit<'_> {
         let Linker { session, snapshot, .. } = self.linker;
         // A plain diff stays equal to the full run; a gate on what is new blames the new copy.
         let blamed = self.diff.as_ref().filter(|_| known.at_base).map_or(&[][..], |diff| diff.changed);
-        let mut verdicts = judging::judge(circles, snapshot, &session.settings, Side::Head { blamed });
+        let side = Side::Head { blamed, judges_all_under: &|file| self.judges_all_under(file) };
+        let mut verdicts = judging::judge(circles, snapshot, &session.settings, side);
         suppress::apply(&mut verdicts, circles, snapshot, &session.settings);
         let failures = session.frontends.iter().filter_map(|frontend| frontend.failure());
         verdicts.diagnostics.extend(failures.map(|cause| Diagnostic::incomplete(".", None, "plugin", cause)));
@@ -145,6 +163,16 @@ impl Audit<'_> {
         };
         gate::mark(&mut verdicts.findings, known.baseline, &Standing::Baselined, is_audited);
         verdicts
+    }
+
+    /// A selection judges all that a file of conventions governs only if it holds that file, or the settings.
+    fn judges_all_under(&self, conventions: &str) -> bool {
+        let session = self.linker.session;
+        let governs = |path: &String| path == conventions || Some(path) == session.settings.file.as_ref();
+        match &self.diff {
+            Some(diff) => diff.changed.iter().any(governs),
+            None => session.paths.is_empty() || session.paths.iter().any(governs),
+        }
     }
 
     fn touched_by_paths(&self, facts: &Facts) -> Option<Touched> {

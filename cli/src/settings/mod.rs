@@ -38,6 +38,8 @@ pub(crate) struct Settings {
     pub boundary_level: BoundaryLevel,
     pub contracts_only: bool,
     include: Patterns,
+    /// Each pattern of `include` that takes files, by itself and as it is written.
+    include_patterns: Vec<(String, Patterns)>,
     exclude: Patterns,
     /// Later entries win: the file's rules, its overrides, then the flags.
     severities: Vec<(Option<Patterns>, Levels)>,
@@ -63,12 +65,20 @@ impl Settings {
             severities.push((Some(Patterns::new("overrides.paths", &entry.paths)?), entry.rules.into_iter().collect()));
         }
         severities.push((None, options.rule.clone()));
+        let taking = file.include.iter().filter(|pattern| !pattern.starts_with('!'));
+        let alone = |pattern: &String| Ok((pattern.clone(), Patterns::new("include", &[pattern])?));
+        let include_patterns: Vec<_> = taking.map(alone).collect::<Result<_>>()?;
+        if include_patterns.is_empty() && !file.include.is_empty() {
+            let cause = format!("`include` takes no file, since `{}` only takes a match back", file.include[0]);
+            return Err(failure(cause, "to leave files out, list them in `exclude` without the `!`"));
+        }
         Ok(Settings {
             file: None,
             only: options.only.map(Audit::from),
             boundary_level: options.bva.unwrap_or(file.coverage.bva).into(),
             contracts_only: file.coverage.contracts_only,
             include: Patterns::new("include", &file.include)?,
+            include_patterns,
             exclude: Patterns::new("exclude", &file.exclude)?,
             severities,
             integration_paths: match &file.integration.paths {
@@ -81,6 +91,10 @@ impl Settings {
 
     pub fn audits_test_file(&self, file: &str) -> bool {
         (self.include.is_empty() || self.include.matches(file)) && !self.excludes(file)
+    }
+
+    pub fn include_patterns(&self) -> &[(String, Patterns)] {
+        &self.include_patterns
     }
 
     pub fn excludes(&self, file: &str) -> bool {

@@ -6,7 +6,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use crate::failure::failure;
 
 #[derive(Debug)]
-pub(super) struct Patterns(Gitignore);
+pub(crate) struct Patterns(Gitignore);
 
 impl Patterns {
     /// `key` names the setting, for the error.

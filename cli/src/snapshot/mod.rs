@@ -126,13 +126,11 @@ impl Snapshot {
 
     /// The sorted paths of the files that are left out only because their folder is named like a build's output,
     /// although git tracks them. Outside git, those that no `.gitignore` ignores.
-    #[allow(dead_code)]
     pub fn passed_over(&self) -> &[String] {
         &self.listed.passed_over
     }
 
     /// Like [`Snapshot::read`], for one of [`Snapshot::passed_over`].
-    #[allow(dead_code)]
     pub fn read_passed_over(&self, path: &str) -> Result<Arc<str>, String> {
         let found = self.listed.passed_over.binary_search_by(|other| other.as_str().cmp(path));
         let content = &self.listed.passed_over_contents[found.map_err(|_| "there is no such file")?];

@@ -46,6 +46,10 @@ impl Run<'_> {
             ("status", [marker, wanted]) => expect(&self.test(marker)?["status"], wanted),
             ("tests", [wanted]) => expect(&self.list("tests").len().into(), wanted),
             ("complete", [wanted]) => expect(&self.report["complete"], wanted),
+            ("errors", [wanted]) => {
+                let errors = self.list("findings").iter().filter(|finding| finding["severity"] == "error");
+                expect(&errors.count().into(), wanted)
+            }
             ("exit", [wanted]) => expect(&self.status.into(), wanted),
             _ => Err("no such expectation".to_owned()),
         }

@@ -18,6 +18,7 @@ mod runner_settings;
 mod settings;
 mod sparse;
 mod suppression;
+mod unread;
 mod usage;
 
 use crate::support::{Outcome, Project};

@@ -123,3 +123,44 @@ fn a_diff_run_equals_the_filtered_full_run() {
     }
     assert!(kept > 20 && dropped > 20, "the changes must split the findings: {kept} and {dropped}");
 }
+
+/// Writes or removes a caller, a helper or an unread test, which may name one of the others or `order` itself.
+fn change_unread(project: &Project, random: &mut Rng) {
+    let (home, number) = (PROJECTS[random.usize(..PROJECTS.len())], random.usize(..2));
+    let callee = ["order", "relay_0", "relay_1", "helper_0", "sum"][random.usize(..5)];
+    let import = format!("from {} import order\n", if home == "apart" { "apart_a" } else { "lib_b" });
+    let (file, text) = match random.usize(..4) {
+        0 => (format!("relay_{number}.py"), format!("{import}def relay_{number}(x):\n    return {callee}(x + 1)\n")),
+        1 => ("tests/helpers.py".to_owned(), format!("def helper_0(x):\n    return {callee}(x)\n")),
+        _ => (format!("test_unread_{number}.py"), format!("def describe_it():\n    def works(): {callee}(1)\n")),
+    };
+    project.write(&format!("{home}/{file}"), text);
+    if random.usize(..3) == 0 {
+        project.remove(&format!("{home}/{file}"));
+    }
+}
+
+#[test]
+fn a_diff_run_has_every_finding_that_unread_tests_no_longer_hide() {
+    let findings = |report: &Value| items(&report["findings"]).map(without_id).collect::<BTreeSet<_>>();
+    let mut uncovered = 0;
+    for seed in 0..6 {
+        let random = &mut Rng::with_seed(seed);
+        let world = World::new(random);
+        let project =
+            Project::repository(&world.0.iter().map(|(file, (text, _))| (&**file, &**text)).collect::<Vec<_>>());
+        let mut before = findings(&project.audit("").json());
+        for step in 0..8 {
+            (0..3).for_each(|_| change_unread(&project, random));
+            let (diff, full) = (project.audit("--diff HEAD").json(), project.audit("--no-cache").json());
+            assert_eq!(project.audit("").json(), full, "seed {seed}, step {step}");
+            assert!(items(&diff["entry_points"]).all(|entry| items(&full["entry_points"]).any(|own| own == entry)));
+            let (diff, full) = (findings(&diff), findings(&full));
+            assert!(diff.is_subset(&full) && (&full - &before).is_subset(&diff), "seed {seed}, step {step}");
+            uncovered += (&full - &before).len();
+            before = full;
+            project.commit();
+        }
+    }
+    assert!(uncovered > 5, "the changes must uncover findings: {uncovered}");
+}

@@ -76,3 +76,39 @@ fn what_marks_an_integration_test_can_be_changed() {
     project.write("testaudit.toml", "[integration]\npaths = ['system/']\nmarkers = []");
     assert_eq!(flags(), ["test_browser null", "test_marked null", "test_system true"]);
 }
+
+#[test]
+fn each_include_that_takes_no_test_file_is_named() {
+    let project = Project::repository(&SHOP);
+    project.write("testaudit.toml", "include = ['test_*.py', 'tset/', 'shop.py', '!old/']");
+    project.commit();
+    project.append("shop.py", "# more\n");
+    let fault = |pattern| {
+        let message = "in `include` matches no test file that can be audited; mend or remove it";
+        format!("testaudit.toml unmatched-include `{pattern}` {message}")
+    };
+    for selection in ["", "--diff HEAD", "test_low.py"] {
+        let outcome = project.audit(&format!("--fail-on-incomplete {selection}")).exits(3);
+        assert_eq!(outcome.diagnostics(), ["shop.py", "tset/"].map(fault));
+    }
+    project.write("testaudit.toml", "include = ['tset/']");
+    project.run("").is_error(&["`tset/` in `include`"]);
+    project.write("testaudit.toml", "include = ['!old/']");
+    project.run("--diff HEAD").is_error(&["`!old/`", "`exclude`"]);
+}
+
+#[test]
+fn an_exemption_of_nothing_is_named_where_all_was_judged() {
+    let conventions = "- `order` is happy-path-only.\n- `ordr` is happy-path-only.\n- `gone` is not happy-path-only.\n";
+    let project = Project::repository(&[SHOP[0], SHOP[1], ("test_other.py", &test("other", "max"))]);
+    project.write("docs/test-conventions.md", conventions);
+    let notes = |arguments| project.audit(arguments).exits(0).list("diagnostics", &["file", "line", "code"]);
+    for arguments in ["--fail-on-incomplete", "--diff HEAD", "docs/test-conventions.md"] {
+        assert_eq!(notes(arguments), ["docs/test-conventions.md 2 unused-exemption"], "{arguments}");
+    }
+    project.commit();
+    project.append("test_other.py", "# more\n");
+    for arguments in ["--only redundancy", "--diff HEAD", "docs test_other.py"] {
+        assert_eq!(notes(arguments), NONE, "{arguments}");
+    }
+}

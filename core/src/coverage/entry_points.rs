@@ -7,7 +7,7 @@ use super::program::Program;
 use super::scores::{Gap, Scored, axis, sort_once};
 use super::subject::Subject;
 use super::uses::{Route, Use, Uses};
-use super::{boundaries, errors, exemptions, findings, partitions};
+use super::{boundaries, errors, findings, partitions};
 use crate::hash::Hasher;
 use crate::judge::Evidence;
 use crate::verdicts::{Axis, Basis, DeclaredError, EntryPoint, Outcome, Test, Verdicts};
@@ -20,7 +20,6 @@ pub(crate) fn judge(evidence: &Evidence<'_>, verdicts: &mut Verdicts) {
         .filter(|function| summary(function).is_public && uses.of[*function].iter().any(is_act))
         .collect();
     acted_on.sort_by_key(|function| (&summary(function).place, &summary(function).name));
-    let exemptions = exemptions::read(&evidence.options.coverage.conventions);
     let mut repeats = FxHashMap::default();
     for function in acted_on {
         let subject = Subject {
@@ -41,7 +40,7 @@ pub(crate) fn judge(evidence: &Evidence<'_>, verdicts: &mut Verdicts) {
         entry.id = Hasher::default().text(&entry.place.file).text(&entry.name).number(*repeat).finish().to_string()
             [..16]
             .to_owned();
-        if exemptions::applies(&exemptions, &entry) {
+        if evidence.options.coverage.exemptions.iter().any(|exemption| exemption.applies_to(&entry)) {
             (entry.verdict, entry.to_add, gaps) = (Outcome::Exempt, Vec::new(), Vec::new());
         }
         add(verdicts, entry, gaps, &uses.of[function]);
@@ -79,16 +78,18 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
     let (summary, about) = (subject.domain.summary, subject.program.functions[subject.function].about);
     let (mut parameters, mut by_input, mut by_bound) = (Vec::new(), Vec::new(), Vec::new());
     let declares_nothing = !subject.domain.inputs.iter().any(|input| input.has_contract());
+    let unread = subject.all_uses.unread.doubt(subject.program, subject.function);
+    let doubted = |scored: Scored| scored.doubted(unread.as_deref());
     for input in &subject.domain.inputs {
         let scored = if declares_nothing && subject.settings.contracts_only {
             Scored::not_applicable()
         } else {
-            partitions::score(subject, input)
+            doubted(partitions::score(subject, input))
         };
         let (bounds, scores): (Vec<_>, Vec<_>) = boundaries::score(subject, input).into_iter().unzip();
         parameters.push(crate::verdicts::Parameter { bounds, ..partitions::describe(subject, input, scored.result) });
         by_input.push(scored);
-        by_bound.extend(scores);
+        by_bound.extend(scores.into_iter().map(doubted));
     }
     let mut gaps = Vec::new();
     let left_out = match (parameters.is_empty(), subject.settings.contracts_only) {
@@ -96,16 +97,21 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
         (false, true) => "nothing is declared to partition against",
         (false, false) => "only opaque objects are passed",
     };
-    let ep = axis(by_input, left_out, &mut gaps);
+    let mut ep = axis(by_input, left_out, &mut gaps);
     let mut gaps = findings::merged(gaps);
-    let bva = axis(by_bound, "no ordered bound is declared", &mut gaps);
+    let mut bva = axis(by_bound, "no ordered bound is declared", &mut gaps);
     let assertions = errors::assertions(subject);
     let negative = assertions.iter().filter(|assertion| assertion.negative).count() as u32;
-    let neg = Axis {
+    let mut neg = Axis {
         met: negative,
         total: assertions.len() as u32,
-        ..axis(vec![errors::score(subject, &assertions)], "", &mut gaps)
+        ..axis(vec![doubted(errors::score(subject, &assertions))], "", &mut gaps)
     };
+    if let Some(file) = subject.damaged_description() {
+        // An error that tests assert stays asserted, whatever else is declared.
+        let neg = Some(&mut neg).filter(|neg| neg.result != Outcome::Pass);
+        [&mut ep, &mut bva].into_iter().chain(neg).for_each(|axis| doubt_contract(axis, file));
+    }
     let to_add = gaps.iter().filter(|gap| gap.rule.verdict == "shallow").map(|gap| gap.to_add.clone()).collect();
     gaps.extend((declares_nothing && ep.result == Outcome::Shallow).then(|| findings::undeclared_contract(summary)));
     let mut tests: Vec<_> = subject.uses.iter().filter(|call| is_act(call)).map(|call| call.test).collect();
@@ -136,6 +142,14 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
     (entry, gaps)
 }
 
+/// Nothing passes, or has nothing to meet, while `file` may declare more than was read.
+fn doubt_contract(axis: &mut Axis, file: &str) {
+    if axis.result > Outcome::Unknown {
+        axis.result = Outcome::Unknown;
+        axis.evidence = format!("{}, but {file} cannot be read and may declare more", axis.evidence);
+    }
+}
+
 fn basis(subject: &Subject<'_, '_>) -> Basis {
     let callers = subject.uses.iter().flat_map(|call| match call.route {
         Route::Forwarded(caller) | Route::Computed(caller) => [caller, call.root],
@@ -143,6 +157,8 @@ fn basis(subject: &Subject<'_, '_>) -> Basis {
     });
     let mut source_files: Vec<_> =
         callers.filter_map(|function| subject.program.functions[function].source_file).collect();
+    let doubted = subject.helpers().chain([subject.function]);
+    source_files.extend(doubted.flat_map(|function| subject.all_uses.unread.basis(subject.program, function)));
     let mut test_files: Vec<_> = subject.uses.iter().map(|call| call.test_file).collect();
     sort_once(&mut source_files);
     sort_once(&mut test_files);

@@ -19,12 +19,15 @@ mod program;
 mod rules;
 mod scores;
 mod subject;
+mod unread;
 mod unvaried;
 mod uses;
 
 pub use contracts::Contracts;
+pub use exemptions::Exemption;
 pub use observations::Observations;
 pub use outline::wanted_sources;
+pub use unread::{Mentions, UnreadTests};
 
 pub(crate) use contracts::contracts;
 pub(crate) use entry_points::judge;
@@ -46,8 +49,7 @@ pub enum BoundaryLevel {
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     pub boundary_level: BoundaryLevel,
-    /// The text of each `docs/test-conventions.md`, with the folder that holds its `docs`.
-    pub conventions: Vec<(String, String)>,
+    pub exemptions: Vec<Exemption>,
     /// Makes EP not applicable where an entry point declares nothing to partition against.
     pub contracts_only: bool,
 }

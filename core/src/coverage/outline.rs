@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::contracts::{Called, Contracts, Summary, Target};
 use super::observations::Observations;
+use super::unread::UnreadTests;
 use crate::hash::mix_text;
 use crate::outline::Outline;
 use crate::verdicts::EntryKind;
@@ -30,6 +31,8 @@ struct Caller {
 enum Callee {
     One(Target),
     AnyIn(Target),
+    /// Any function of the file, whatever the node.
+    AnyInFile(Target),
 }
 
 /// Hashes of the names by which a call may reach a function that it is not linked to.
@@ -98,6 +101,26 @@ impl Contracts {
     }
 }
 
+impl UnreadTests {
+    pub(crate) fn calls(&self) -> Calls {
+        let (mut files, mut callees) = (self.targets.files.clone(), callees(self.endpoints.iter().flat_map(called_by)));
+        for file in self.definitions.keys() {
+            callees.push(Callee::AnyInFile(Target { file: files.len() as u32, node: 0 }));
+            files.push(file.clone());
+        }
+        Calls { files, callers: vec![Caller { node: 0, owner: 0, callees }] }
+    }
+
+    pub(crate) fn names(&self) -> Names {
+        Names::new(self.endpoints.iter().flat_map(called_by), &[])
+    }
+
+    /// The files that declare its endpoints.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
+        self.endpoints.iter().map(|endpoint| endpoint.place.file.as_str())
+    }
+}
+
 fn called_by(summary: &Summary) -> impl Iterator<Item = &Called> {
     summary.calls.iter().map(|(called, _)| called)
 }
@@ -155,6 +178,7 @@ impl Calls {
             Callee::AnyIn(owner) => {
                 (0..self.callers.len()).filter(|&at| self.callers[at].owner == owner.node).collect()
             }
+            Callee::AnyInFile(_) => (0..self.callers.len()).collect(),
         }
     }
 }
@@ -174,7 +198,7 @@ pub fn wanted_sources<'a>(
         pending.extend(calls.callers.iter().map(|caller| (calls, caller)));
     }
     while let Some((calls, caller)) = pending.pop() {
-        for &callee @ (Callee::One(target) | Callee::AnyIn(target)) in &caller.callees {
+        for &callee @ (Callee::One(target) | Callee::AnyIn(target) | Callee::AnyInFile(target)) in &caller.callees {
             let Some(file) = calls.files.get(target.file as usize) else { continue };
             let Some((inner, is_reached)) = sources.get_mut(file.as_str()) else {
                 wanted.insert(file);

@@ -50,6 +50,10 @@ impl<'a> Program<'a> {
         program
     }
 
+    pub fn functions_in(&self, file: &str) -> std::ops::Range<usize> {
+        self.files.get(file).cloned().unwrap_or_default()
+    }
+
     pub fn find(&self, targets: &Targets, target: Target) -> Option<usize> {
         let range = self.files.get(targets.files.get(target.file as usize)?.as_str())?;
         let found =

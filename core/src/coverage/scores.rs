@@ -46,6 +46,19 @@ impl Scored {
         }
     }
 
+    /// This score where tests that were not read may fill any gap.
+    pub fn doubted(self, doubt: Option<&str>) -> Scored {
+        match doubt {
+            None => self,
+            Some(doubt) if self.result <= Outcome::Unknown && !self.evidence.contains(doubt) => {
+                let joint = if self.result == Outcome::Shallow { "but" } else { "and" };
+                let evidence = format!("{}, {joint} {doubt}", self.evidence);
+                Scored { result: Outcome::Unknown, evidence, gaps: Vec::new() }
+            }
+            Some(_) => Scored { result: self.result.max(Outcome::Unknown), gaps: Vec::new(), ..self },
+        }
+    }
+
     /// The weaker result, with the evidence for it.
     pub fn and(self, other: Scored) -> Scored {
         const LONGEST_EVIDENCE: usize = 400;

@@ -8,7 +8,7 @@ use super::program::Program;
 use super::scores::listed;
 use super::uses::{Route, Use, Uses};
 use super::{Settings, partitions};
-use crate::evaluate::{Observed, Polarity, Strength};
+use crate::evaluate::{Machine, Observed, Polarity, Strength};
 use crate::verdicts::{EntryKind, Place, Test};
 
 /// An entry point, with all that its axes are scored on.
@@ -35,6 +35,19 @@ impl<'a> Subject<'_, 'a> {
             .calls
             .iter()
             .any(|(called, _)| self.program.callees(targets, called, None).contains(&self.function))
+    }
+
+    /// The validation helpers that hold its guards.
+    pub fn helpers(&self) -> impl Iterator<Item = usize> {
+        let targets = self.program.functions[self.function].targets;
+        self.domain.summary.guards.iter().filter_map(move |guard| self.program.find(targets, guard.helper?))
+    }
+
+    /// For a route, the description of its project's routes if that cannot be read.
+    pub fn damaged_description(&self) -> Option<&'a str> {
+        let diagnostics = &self.program.functions[self.function].about.diagnostics;
+        let mut files = diagnostics.iter().map(|diagnostic| diagnostic.file.as_str());
+        files.find(|file| self.domain.summary.kind == EntryKind::Route && Machine::is_description(file))
     }
 
     pub fn parameter_of(&self, input: &Input<'_>) -> Option<&'a DeclaredParameter> {

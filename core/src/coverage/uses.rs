@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::contracts::{Called, Summary};
 use super::observations::ObservedCall;
 use super::program::Program;
+use super::unread::UnreadReach;
 use crate::evaluate::{Observed, Passed, Polarity};
 use crate::judge::Evidence;
 use crate::verdicts::{EntryKind, Test};
@@ -61,6 +62,7 @@ pub(super) struct Uses<'a> {
     overridable: FxHashSet<(&'a str, &'a str)>,
     /// The projects with a request or command that matches no endpoint for sure.
     unmatched: FxHashSet<(&'a str, &'a str)>,
+    pub unread: UnreadReach<'a>,
 }
 
 impl<'a> Uses<'a> {
@@ -71,6 +73,7 @@ impl<'a> Uses<'a> {
             by_name: FxHashMap::default(),
             overridable: FxHashSet::default(),
             unmatched: FxHashSet::default(),
+            unread: UnreadReach::new(program, evidence.source_files),
         };
         let mut test_of: Vec<Vec<usize>> = evidence.test_files.iter().map(|facts| vec![0; facts.runs.len()]).collect();
         for (test, runs) in evidence.runs.iter().enumerate() {
@@ -167,6 +170,10 @@ impl<'a> Uses<'a> {
 
     /// Why tests might reach a function in ways that were not followed, if they might.
     pub fn unseen_caller(&self, program: &Program<'a>, function: usize) -> Option<String> {
+        self.unread.doubt(program, function).or_else(|| self.unlinked_caller(program, function))
+    }
+
+    fn unlinked_caller(&self, program: &Program<'a>, function: usize) -> Option<String> {
         let (Summary { own_name, parameters, kind, overrides, .. }, about) =
             (program.functions[function].summary, program.functions[function].about);
         if matches!(kind, EntryKind::Route | EntryKind::Command) {

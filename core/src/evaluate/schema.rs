@@ -62,6 +62,11 @@ impl<'w> Machine<'_, 'w> {
         }
     }
 
+    /// Whether a file is named like a description of routes.
+    pub(crate) fn is_description(file: &str) -> bool {
+        DESCRIPTION_NAMES.contains(&path::file_name(file))
+    }
+
     /// Nothing shows that a description is enforced, so its bounds count as documented.
     pub(super) fn constrain_by_description(&mut self, endpoint: &Endpoint) -> Option<()> {
         let EndpointKind::Route { method, path } = &endpoint.kind else { return None };
@@ -94,8 +99,24 @@ fn read_description(link: &Link<'_>, project: &str) -> Option<Json> {
     let folders = DESCRIPTION_FOLDERS.iter().filter_map(|folder| path::join(project, folder));
     let mut candidates =
         folders.flat_map(|folder| DESCRIPTION_NAMES.iter().map(move |name| path::child(&folder, name)));
-    let text = candidates.find_map(|candidate| link.text(&candidate))?;
-    serde_json::from_str(&text).ok().or_else(|| serde_saphyr::from_str(&text).ok())
+    let file = candidates.find(|candidate| link.exists(candidate))?;
+    let text = link.text(&file).ok_or_else(|| "it is too large, or not text".to_owned());
+    let description = text.and_then(|text| parse_description(&file, &text));
+    description.inspect_err(|cause| link.report_damaged_settings(&file, cause)).ok()
+}
+
+fn parse_description(file: &str, text: &str) -> Result<Json, String> {
+    let description = serde_json::from_str::<Json>(text).or_else(|as_json| {
+        let cause = |as_yaml: String| if path::extension(file) == "json" { as_json.to_string() } else { as_yaml };
+        // The lines after the first quote the text.
+        let first_line = |error: serde_saphyr::Error| error.to_string().lines().next().unwrap_or_default().to_owned();
+        serde_saphyr::from_str(text).map_err(first_line).map_err(cause)
+    })?;
+    match description.as_object().map(|fields| fields.get("paths")) {
+        Some(None | Some(Json::Object(_) | Json::Null)) => Ok(description),
+        Some(Some(_)) => Err("its `paths` is not a mapping".to_owned()),
+        None => Err("it is not a mapping".to_owned()),
+    }
 }
 
 /// Paths agree where only the names of their variables differ.

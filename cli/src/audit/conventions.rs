@@ -1,0 +1,38 @@
+//! The files of test conventions, which exempt entry points.
+
+use testaudit_core::coverage::Exemption;
+use testaudit_core::link::Source;
+use testaudit_core::path;
+use testaudit_core::verdicts::{Diagnostic, EntryPoint};
+
+use super::reader::not_audited;
+use crate::snapshot::Snapshot;
+
+const CONVENTIONS: &str = "docs/test-conventions.md";
+
+/// If the file holds conventions, the folder that they are for.
+pub(super) fn conventions_folder(file: &str) -> Option<&str> {
+    if file == CONVENTIONS { Some("") } else { file.strip_suffix(CONVENTIONS)?.strip_suffix('/') }
+}
+
+/// Each exemption, with the file that makes it.
+pub(super) fn read<'s>(snapshot: &'s Snapshot, diagnostics: &mut Vec<Diagnostic>) -> Vec<(&'s str, Exemption)> {
+    let mut exemptions = Vec::new();
+    for file in snapshot.files().named(path::file_name(CONVENTIONS)) {
+        match conventions_folder(file).map(|folder| (folder, snapshot.read(file))) {
+            Some((folder, Ok(text))) => {
+                exemptions.extend(Exemption::read_all(folder, &text).into_iter().map(|exemption| (file, exemption)));
+            }
+            Some((_, Err(cause))) => diagnostics.push(not_audited(file, &cause)),
+            None => {}
+        }
+    }
+    exemptions
+}
+
+/// A note if the exemption applies to none of `entry_points`, which must be all those that `file` governs.
+pub(super) fn unused(file: &str, exemption: &Exemption, entry_points: &[EntryPoint]) -> Option<Diagnostic> {
+    let message = format!("`{}` names no entry point that a test acts on; mend or remove it", exemption.name);
+    let note = Diagnostic::incomplete(file, Some(exemption.line), "unused-exemption", message);
+    (!entry_points.iter().any(|entry| exemption.applies_to(entry))).then_some(Diagnostic { incomplete: false, ..note })
+}

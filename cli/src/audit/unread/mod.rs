@@ -1,0 +1,60 @@
+//! Tests that are not read: where they are, what they may reach, and how a report names them.
+
+mod find;
+mod mentions;
+mod notes;
+mod surroundings;
+
+use testaudit_core::link::Lookup;
+
+pub(super) use self::find::{changed_in_output, in_output, in_project};
+pub(super) use self::mentions::of as mentions;
+pub(super) use self::notes::diagnostics;
+pub(super) use self::surroundings::Surroundings;
+
+/// Tells the facts of a file's unread tests from its other facts.
+const FACTS_SUFFIX: &str = "#unread";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Cause {
+    /// No frontend knows this framework.
+    Framework(&'static str),
+    /// The file lies in a folder that is taken for a build's output.
+    Output,
+    /// The file could not be read or parsed, which a diagnostic of its own says.
+    Damaged,
+}
+
+/// A file that holds unread tests.
+#[derive(Clone)]
+pub(super) struct UnreadFile {
+    pub file: String,
+    pub cause: Cause,
+    /// The part of its text that was not read.
+    part: Part,
+    /// Another file without which it would not count.
+    rests_on: Option<String>,
+}
+
+#[derive(Clone)]
+enum Part {
+    From(usize),
+    /// All but these sorted ranges.
+    Outside(Vec<std::ops::Range<usize>>),
+}
+
+impl UnreadFile {
+    fn whole(file: &str, cause: Cause) -> UnreadFile {
+        UnreadFile { file: file.to_owned(), cause, part: Part::From(0), rests_on: None }
+    }
+
+    /// The name under which its facts stand among those of source files.
+    pub fn facts_name(&self) -> String {
+        format!("{}{FACTS_SUFFIX}", self.file)
+    }
+
+    /// The reads by which it was found.
+    pub fn lookups(&self) -> impl Iterator<Item = Lookup> {
+        self.rests_on.iter().chain([&self.file]).cloned().map(Lookup::Content)
+    }
+}
