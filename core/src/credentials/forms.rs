@@ -104,7 +104,15 @@ pub(super) fn is_random(text: &str, least_length: usize) -> bool {
     let changes = words(text).count().saturating_sub(separators + 1);
     let readable: usize = words(text).filter(|word| is_readable(word)).map(str::len).sum();
     let is_hex = text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    distinct >= 10 && changes * 5 >= text.len() && (is_hex || readable * 5 < text.len() * 2)
+    let has_no_words = changes * 5 >= text.len() && (is_hex || readable * 5 < text.len() * 2);
+    distinct >= 10 && (has_no_words || changes * 10 >= text.len() && has_even_letters(text))
+}
+
+/// Whether the rarest letters of English are nearly as frequent as the commonest, which they are in no name.
+fn has_even_letters(text: &str) -> bool {
+    let count = |letters: &[u8]| text.bytes().filter(|byte| letters.contains(&byte.to_ascii_lowercase())).count();
+    let letters = text.bytes().filter(u8::is_ascii_alphabetic).count();
+    letters >= 12 && count(b"etaoinsr").saturating_sub(count(b"qjzxkvwy")) * 20 < letters * 3
 }
 
 /// Whether a run of letters could be a word.

@@ -68,6 +68,7 @@ fn a_form_gives_a_credential_away() {
         join("xo", "xb-1234-5678-abcd"),
         join("ey", "JhbGciOiJub25lIn0.e30.c2ln"),
         join("wJ7lrXUtnF", "3MI/K7MD9NG/bPxRf1CYz8Qk2"),
+        join("kuzyvow4jixeb", "uqa7wyfkopuxhe2m"),
         join("-----BEGIN RSA PRI", "VATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----"),
     ] {
         assert_eq!(shown(&format!("sends {token} on")), "sends • on", "{token}");
