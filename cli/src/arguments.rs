@@ -76,9 +76,12 @@ pub(crate) struct ExplainArguments {
 
 #[derive(Debug, Args)]
 pub(crate) struct FixArguments {
-    /// Apply the patch instead of printing it
+    /// Apply the patch instead of printing it, and keep a patch that undoes it
     #[arg(long)]
     pub write: bool,
+    /// With --diff: leave alone the findings that the merge base has too
+    #[arg(long, requires = "diff", help_heading = "Selection")]
+    pub new_only: bool,
     #[command(flatten)]
     pub selection: SelectionOptions,
     #[command(flatten)]

@@ -47,7 +47,7 @@ impl Faults<'_> {
     fn compare_tests(&mut self, after: &Verdicts) {
         let before = self.before;
         let changed: FxHashSet<&str> =
-            self.changes.iter().flat_map(|change| &change.tests).map(String::as_str).collect();
+            self.changes.iter().flat_map(|change| &change.tests).map(|test| test.id.as_str()).collect();
         let files: BTreeSet<&str> = self.changes.iter().map(|change| change.file.as_str()).collect();
         for file in files {
             let [old, new] = [before, after].map(|verdicts| -> Vec<&Test> {
@@ -64,7 +64,8 @@ impl Faults<'_> {
             let unread = |tests: &[&Test]| tests.iter().filter(|test| test.status != TestStatus::Analyzed).count();
             let faults =
                 |verdicts: &Verdicts| verdicts.diagnostics.iter().filter(|it| it.incomplete && it.file == file).count();
-            let has_table = self.changes.iter().any(|change| change.file == file && change.action == Action::Merge);
+            let has_table =
+                self.changes.iter().any(|change| change.file == file && matches!(change.action, Action::Merge));
             if let Some(lost) = old.iter().find(|test| is_bystander(test) && !is_kept(test)) {
                 self.blame(|change| change.file == file, &format!("`{}` would no longer run as it does", lost.title));
             } else if unread(&new) > unread(&old) || faults(after) > faults(before) || has_table && new.is_empty() {
@@ -77,7 +78,7 @@ impl Faults<'_> {
     fn blame_tests(&mut self, tests: &[usize], reason: String) {
         let before = self.before;
         let tests = || tests.iter().map(|&test| &before.tests[test]);
-        let _found = self.blame(|change| tests().any(|test| change.tests.contains(&test.id)), &reason)
+        let _found = self.blame(|change| tests().any(|test| change.tests.iter().any(|it| it.id == test.id)), &reason)
             || self.blame(|change| tests().any(|test| test.place.file == change.file), &reason)
             || self.blame(|_| true, &reason);
     }
@@ -86,7 +87,7 @@ impl Faults<'_> {
     fn blame(&mut self, is_suspect: impl Fn(&Change) -> bool, reason: &str) -> bool {
         let suspects: Vec<_> = self.changes.iter().filter(|change| is_suspect(change)).collect();
         for test in suspects.iter().flat_map(|change| &change.tests) {
-            self.refusals.entry(test.clone()).or_insert_with(|| reason.to_owned());
+            self.refusals.entry(test.id.clone()).or_insert_with(|| reason.to_owned());
         }
         !suspects.is_empty()
     }
@@ -123,7 +124,7 @@ mod tests {
         let session = Session::open(&options, &SelectionOptions::default(), BUILT_IN).unwrap();
         let (before, text) = (session.audit().unwrap(), TESTS.replace(old, new));
         let after = session.audit_of(&session.snapshot.replacing([("test_fares.py", text.as_str())])).unwrap();
-        let tests = vec![before.tests[0].id.clone()];
+        let tests = vec![before.tests[0].clone()];
         let change = Change { action: Action::Merge, file: "test_fares.py".to_owned(), tests };
         faults(&before, &after, &[change]).into_values().next()
     }

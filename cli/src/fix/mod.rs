@@ -8,15 +8,17 @@ mod plan;
 mod save;
 mod summary;
 mod task;
+mod undo;
 mod wanted;
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use testaudit_core::frontend::Frontend;
-use testaudit_core::rewrite::Rewritten;
+use testaudit_core::rewrite::{Rewritten, TextIndex};
 use testaudit_core::verdicts::Verdicts;
 
+use self::patch::Direction;
 use self::plan::{Change, Phase, Plan, Refusals};
 use self::summary::Summary;
 use self::wanted::Wanted;
@@ -41,26 +43,28 @@ pub(crate) fn run(arguments: &FixArguments, frontends: &[&dyn Frontend]) -> Resu
     session.settings.only = None;
     // Held against the merge base, the copy to remove is the one that the change adds.
     let selected = audit::run(&session, &session.snapshot, Known { at_base: true, ..Known::default() })?;
-    let wanted = Wanted::new(&session, &selected);
+    let wanted = Wanted::new(&session, &selected, arguments);
     let widened = wanted.widen(&mut session, &selected).then(|| session.audit()).transpose()?;
 
-    let mut fixer = Fixer { session: &session, wanted, files: Files::new(), done: Vec::new() };
+    let index = if wanted.is_empty() { TextIndex::default() } else { TextIndex::new(&session.snapshot, frontends) };
+    let mut fixer = Fixer { session: &session, wanted, index, files: Files::new(), done: Vec::new() };
     let (last, skipped) = fixer.settle(&selected, widened.as_ref().unwrap_or(&selected))?;
     let changed = save::prepare(&session, &fixer.files)?;
-    if arguments.write {
-        save::write(&session.root, &changed)?;
-    } else {
-        output::to_stdout(|out| patch::write(&session.root, &changed, out))?;
+    let undo = (arguments.write && !changed.is_empty()).then(|| undo::save(&session.root, &changed)).transpose()?;
+    match &undo {
+        Some(undo) => save::write(&session.root, &changed)
+            .with_context(|| format!("the fix stopped; its undo patch is {}", undo.patch.display()))?,
+        None => output::to_stdout(|out| patch::write(&session.root, &changed, Direction::Forward, out))?,
     }
     let on_disk = last.as_ref().filter(|_| arguments.write).unwrap_or(&selected);
-    Summary { done: &fixer.done, skipped: &skipped, files: changed.len(), is_written: arguments.write, on_disk }
-        .print();
+    Summary { done: &fixer.done, skipped: &skipped, files: &changed, undo, before: &selected, on_disk }.print();
     Ok(Status::Passed)
 }
 
 struct Fixer<'a> {
     session: &'a Session<'a>,
     wanted: Wanted,
+    index: TextIndex,
     files: Files,
     done: Vec<Change>,
 }
@@ -92,7 +96,7 @@ impl Fixer<'_> {
     fn checked_plan(&self, phase: Phase, findings: &Verdicts, before: &Verdicts) -> Result<(Plan, Option<Verdicts>)> {
         let (snapshot, mut refusals) = (with(&self.session.snapshot, &self.files), Refusals::default());
         loop {
-            let plan = Plan::new(self.session, &snapshot, findings, &self.wanted, phase, &refusals);
+            let plan = Plan::new(self.session, &snapshot, findings, &self.wanted, &self.index, phase, &refusals);
             if plan.changes.is_empty() {
                 return Ok((plan, None));
             }

@@ -11,24 +11,50 @@ use crate::git;
 
 const CONTEXT_LINES: usize = 3;
 
-pub(super) fn write(root: &Path, files: &[Changed], out: &mut dyn Write) -> io::Result<()> {
-    let prefix = prefix(root);
+#[derive(Clone, Copy)]
+pub(super) enum Direction {
+    Forward,
+    /// From the new files back to the old.
+    Back,
+}
+
+pub(super) fn write(root: &Path, files: &[Changed], direction: Direction, out: &mut dyn Write) -> io::Result<()> {
+    let below = root.strip_prefix(base(root)).into_iter().flatten();
+    let prefix: String = below.map(|folder| format!("{}/", folder.to_string_lossy())).collect();
     for file in files {
-        let [old_name, new_name] = ["a", "b"].map(|side| quoted(&format!("{side}/{prefix}{}", file.path)));
-        writeln!(out, "diff --git {old_name} {new_name}")?;
-        match file.new {
-            Some(_) => writeln!(out, "--- {old_name}\n+++ {new_name}")?,
-            None => writeln!(out, "deleted file mode 100644\n--- {old_name}\n+++ /dev/null")?,
+        let [from, to] = ["a", "b"].map(|side| quoted(&format!("{side}/{prefix}{}", file.path)));
+        writeln!(out, "diff --git {from} {to}")?;
+        let mode = || if is_executable(&root.join(&file.path)) { "100755" } else { "100644" };
+        match (&file.new, direction) {
+            (Some(_), _) => writeln!(out, "--- {from}\n+++ {to}")?,
+            (None, Direction::Forward) => writeln!(out, "deleted file mode {}\n--- {from}\n+++ /dev/null", mode())?,
+            (None, Direction::Back) => writeln!(out, "new file mode {}\n--- /dev/null\n+++ {to}", mode())?,
         }
-        write_hunks(&file.old, file.new.as_deref().unwrap_or_default(), out)?;
+        let new = file.new.as_deref().unwrap_or_default();
+        match direction {
+            Direction::Forward => write_hunks(&file.old, new, out)?,
+            Direction::Back => write_hunks(new, &file.old, out)?,
+        }
     }
     Ok(())
 }
 
 /// `git apply` reads paths from the top of the repository, which may lie above the root.
-fn prefix(root: &Path) -> String {
-    let below = git::top_level(root).and_then(|top| root.strip_prefix(top).ok()).into_iter().flatten();
-    below.map(|folder| format!("{}/", folder.to_string_lossy())).collect()
+pub(super) fn base(root: &Path) -> &Path {
+    git::top_level(root).unwrap_or(root)
+}
+
+/// Of a file's permissions, git knows only whether it is executable.
+#[cfg(unix)]
+fn is_executable(file: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+
+    std::fs::metadata(file).is_ok_and(|metadata| metadata.permissions().mode() & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+fn is_executable(_file: &Path) -> bool {
+    false
 }
 
 fn quoted(name: &str) -> String {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use testaudit_core::link::Workspace;
-use testaudit_core::rewrite::{Attempt, Rewritten, require};
+use testaudit_core::rewrite::{Attempt, Rewritten, TextIndex, require};
 use testaudit_core::verdicts::{Detail, Finding, Place, ProposedRow, Standing, Test, Verdicts};
 
 use super::Files;
@@ -22,18 +22,19 @@ pub(super) enum Phase {
     Merges,
 }
 
-#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Action {
-    RemoveTest,
-    RemoveRow,
+    /// With the test that stays.
+    RemoveTest(Box<Test>),
+    /// With the row's line.
+    RemoveRow(u32),
     Merge,
 }
 
 pub(super) struct Change {
     pub action: Action,
     pub file: String,
-    /// The ids of the tests that it removes or edits.
-    pub tests: Vec<String>,
+    /// The tests that it removes or edits.
+    pub tests: Vec<Test>,
 }
 
 pub(super) struct Skip {
@@ -63,6 +64,7 @@ impl Plan {
         snapshot: &Snapshot,
         verdicts: &Verdicts,
         wanted: &Wanted,
+        index: &TextIndex,
         phase: Phase,
         refusals: &Refusals,
     ) -> Plan {
@@ -70,7 +72,7 @@ impl Plan {
             Planner { verdicts, refusals, held: held(verdicts, phase), tasks: BTreeMap::new(), plan: Plan::default() };
         let is_wanted = |finding: &&Finding| {
             !matches!(finding.standing, Standing::Suppressed(_))
-                && finding.tests.iter().any(|&test| wanted.holds(&verdicts.tests[test]))
+                && finding.tests.iter().any(|&test| wanted.holds(finding, &verdicts.tests[test]))
         };
         verdicts.findings.iter().filter(is_wanted).for_each(|finding| planner.add(finding, phase));
 
@@ -81,7 +83,7 @@ impl Plan {
             require(snapshot.link_target(path).is_none(), "its file is a symbolic link")?;
             let frontend = session.frontends.iter().position(|frontend| frontend.language(path).is_some());
             let workspace = &workspaces[frontend.ok_or("no frontend reads its file")?];
-            watchdog::guard(path, || task::perform_all(workspace, &snapshot.read(path)?, path, tasks, verdicts))?
+            watchdog::guard(path, || task::perform_all(workspace, index, &snapshot.read(path)?, path, tasks, verdicts))?
         };
         let edited: Vec<_> = tasks.par_iter().map(edit).collect();
         for ((path, tasks), edited) in tasks.iter().zip(edited) {
@@ -124,20 +126,27 @@ impl<'v> Planner<'v> {
             (Detail::Duplicates { keep, repair }, Phase::Removals) => {
                 for &copy in finding.tests.iter().filter(|&test| test != keep) {
                     if repair.contains(&copy) {
-                        self.skip(finding, &[copy], "its title promises something that its body lacks; repair it");
+                        self.skip(finding, &[copy], "its title may promise a case that its body lacks");
                     } else if self.is_free(finding, copy) {
                         self.assign(
                             &tests[copy].place.file,
-                            Task { finding, tests: vec![copy], work: Work::RemoveTest },
+                            Task { finding, tests: vec![copy], work: Work::RemoveTest(*keep) },
                         );
                     }
                 }
             }
             (Detail::Rows(rows), Phase::Removals) if finding.tests.iter().all(|&test| self.is_free(finding, test)) => {
                 for row in rows {
-                    let first = (row.first.file == row.repeat.file).then_some(row.first.span);
-                    let work = Work::RemoveRow { repeat: row.repeat.span, first };
-                    self.assign(&row.repeat.file, Task { finding, tests: finding.tests.clone(), work });
+                    if finding.tests.iter().all(|&test| tests[test].place.file == row.repeat.file) {
+                        let task = Task { finding, tests: finding.tests.clone(), work: Work::RemoveRow(row) };
+                        self.assign(&row.repeat.file, task);
+                    } else {
+                        self.skip(
+                            finding,
+                            &finding.tests,
+                            "its rows are shared between files, which may count on each",
+                        );
+                    }
                 }
             }
             (Detail::Table(table), Phase::Merges) => {
@@ -181,18 +190,18 @@ impl<'v> Planner<'v> {
             Ok(edited) => edited,
             Err(reason) => return tasks.iter().for_each(|task| self.skip(task.finding, &task.tests, &reason)),
         };
-        let known = self.plan.changes.len();
+        let (known, verdicts) = (self.plan.changes.len(), self.verdicts);
         for (task, outcomes) in tasks.iter().zip(outcomes) {
-            let action = match task.work {
-                Work::RemoveTest => Action::RemoveTest,
-                Work::RemoveRow { .. } => Action::RemoveRow,
+            let action = || match task.work {
+                Work::RemoveTest(keep) => Action::RemoveTest(Box::new(verdicts.tests[keep].clone())),
+                Work::RemoveRow(row) => Action::RemoveRow(row.repeat.line),
                 Work::Merge(..) => Action::Merge,
             };
             for (tests, outcome) in outcomes {
                 match outcome {
                     Ok(()) => {
-                        let tests = tests.iter().map(|&test| self.verdicts.tests[test].id.clone()).collect();
-                        self.plan.changes.push(Change { action, file: path.to_owned(), tests });
+                        let tests = tests.iter().map(|&test| verdicts.tests[test].clone()).collect();
+                        self.plan.changes.push(Change { action: action(), file: path.to_owned(), tests });
                     }
                     Err(reason) => self.skip(task.finding, &tests, &reason),
                 }

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use testaudit_core::ir::Span;
 use testaudit_core::link::Workspace;
-use testaudit_core::rewrite::{Attempt, File, Proposal, ProposedTest, Rewriter, Rewritten};
-use testaudit_core::verdicts::{EntryKind, Finding, ProposedRow, ProposedTable, Verdicts};
+use testaudit_core::rewrite::{Attempt, File, Proposal, ProposedTest, Rewriter, Rewritten, TextIndex};
+use testaudit_core::verdicts::{EntryKind, Finding, ProposedRow, ProposedTable, RepeatedRow, Verdicts};
 
 /// One thing that a finding asks of one file.
 pub(super) struct Task<'v> {
@@ -16,8 +15,9 @@ pub(super) struct Task<'v> {
 }
 
 pub(super) enum Work<'v> {
-    RemoveTest,
-    RemoveRow { repeat: Span, first: Option<Span> },
+    /// With the position of the test that stays.
+    RemoveTest(usize),
+    RemoveRow(&'v RepeatedRow),
     Merge(&'v ProposedTable, Vec<&'v ProposedRow>),
 }
 
@@ -27,6 +27,7 @@ pub(super) type Outcome = (Vec<usize>, Attempt<()>);
 /// The new file, and the outcomes of each task.
 pub(super) fn perform_all(
     workspace: &Workspace<'_>,
+    index: &TextIndex,
     text: &str,
     path: &str,
     tasks: &[Task<'_>],
@@ -35,14 +36,20 @@ pub(super) fn perform_all(
     let link = workspace.link();
     let runners = verdicts.tests.iter().filter(|test| test.place.file == path).flat_map(|test| &test.run_by);
     let runners: BTreeSet<_> = runners.map(|&file| verdicts.test_files[file].file.as_str()).collect();
-    let file = File::open(&link, path, text, &runners.into_iter().collect::<Vec<_>>())?;
+    let file = File::open(&link, index, path, text, &runners.into_iter().collect::<Vec<_>>())?;
     Rewriter::rewrite(&file, |rewriter| tasks.iter().map(|task| perform(task, rewriter, verdicts)).collect())
 }
 
 fn perform(task: &Task<'_>, rewriter: &mut Rewriter<'_, '_>, verdicts: &Verdicts) -> Vec<Outcome> {
     match &task.work {
-        Work::RemoveTest => vec![(task.tests.clone(), rewriter.remove_test(verdicts.tests[task.tests[0]].place.span))],
-        Work::RemoveRow { repeat, first } => vec![(task.tests.clone(), rewriter.remove_row(*repeat, *first))],
+        Work::RemoveTest(_) => {
+            vec![(task.tests.clone(), rewriter.remove_test(verdicts.tests[task.tests[0]].place.span))]
+        }
+        Work::RemoveRow(RepeatedRow { first, repeat }) => {
+            let first = (first.file == repeat.file).then_some(first.span);
+            let tests: Vec<_> = task.tests.iter().map(|&test| verdicts.tests[test].place.span).collect();
+            vec![(task.tests.clone(), rewriter.remove_row(repeat.span, first, &tests))]
+        }
         Work::Merge(table, rows) => {
             let tests = rows.iter().map(|row| proposed_test(verdicts, row)).collect();
             let outcomes = rewriter.merge(&Proposal { columns: &table.columns, tests }).into_iter();

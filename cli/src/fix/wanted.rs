@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use testaudit_core::path;
-use testaudit_core::verdicts::{Detail, Test, Verdicts};
+use testaudit_core::verdicts::{Detail, Finding, Standing, Test, Verdicts};
 
+use crate::arguments::FixArguments;
 use crate::session::Session;
 
 /// What the user selected, in terms that outlast an edit.
@@ -13,20 +14,30 @@ pub(super) struct Wanted {
     /// No file outside them is edited. Empty for the whole root.
     paths: Vec<String>,
     is_diff: bool,
-    /// The ids of the tests in the findings that touch the selection.
-    tests: FxHashSet<String>,
+    is_new_only: bool,
+    /// For the id of each test in a selected finding, the rules of those findings.
+    tests: FxHashMap<String, Vec<&'static str>>,
 }
 
 impl Wanted {
-    pub fn new(session: &Session<'_>, selected: &Verdicts) -> Wanted {
-        let tests = fixable_tests(selected).map(|test| test.id.clone()).collect();
-        Wanted { paths: session.paths.clone(), is_diff: session.base.is_some(), tests }
+    pub fn new(session: &Session<'_>, selected: &Verdicts, arguments: &FixArguments) -> Wanted {
+        let mut tests: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for finding in fixable(selected).filter(|finding| !arguments.new_only || finding.standing == Standing::Open) {
+            for &test in &finding.tests {
+                tests.entry(selected.tests[test].id.clone()).or_default().push(finding.rule.id);
+            }
+        }
+        Wanted { paths: session.paths.clone(), is_diff: session.base.is_some(), is_new_only: arguments.new_only, tests }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tests.is_empty()
     }
 
     /// What a selection touches changes with an edit, so audits that are to be compared select the
     /// files of the findings themselves. Says whether that is another selection.
     pub fn widen(&self, session: &mut Session<'_>, selected: &Verdicts) -> bool {
-        let files = fixable_tests(selected).map(|test| &test.place.file);
+        let files = fixable(selected).flat_map(|finding| &finding.tests).map(|&test| &selected.tests[test].place.file);
         let paths: BTreeSet<_> = files.filter(|file| self.is_diff || !self.allows(file)).chain(&self.paths).collect();
         let is_other = !self.tests.is_empty() && (self.is_diff || paths.len() > self.paths.len());
         if is_other {
@@ -39,12 +50,13 @@ impl Wanted {
         self.paths.is_empty() || self.paths.iter().any(|path| path == file || path::below(path, file).is_some())
     }
 
-    pub fn holds(&self, test: &Test) -> bool {
-        self.tests.contains(&test.id) || !self.is_diff && self.allows(&test.place.file)
+    /// A test of a new finding may be in an old finding of another rule too.
+    pub fn holds(&self, finding: &Finding, test: &Test) -> bool {
+        self.tests.get(&test.id).is_some_and(|rules| !self.is_new_only || rules.contains(&finding.rule.id))
+            || !self.is_diff && self.allows(&test.place.file)
     }
 }
 
-fn fixable_tests(verdicts: &Verdicts) -> impl Iterator<Item = &Test> {
-    let findings = verdicts.findings.iter().filter(|finding| !matches!(finding.detail, Detail::None));
-    findings.flat_map(|finding| &finding.tests).map(|&test| &verdicts.tests[test])
+fn fixable(verdicts: &Verdicts) -> impl Iterator<Item = &Finding> {
+    verdicts.findings.iter().filter(|finding| !matches!(finding.detail, Detail::None))
 }

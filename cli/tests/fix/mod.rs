@@ -1,6 +1,9 @@
 //! `testaudit fix`. `.ci/fix` has the real runners run what it makes of `sample/`.
 #![cfg(all(feature = "javascript", feature = "python", feature = "go", feature = "java", feature = "ruby"))]
 
+mod corpus;
+mod undo;
+
 use std::fs;
 use std::path::Path;
 
@@ -103,7 +106,7 @@ fn a_copy_to_repair_stays_and_keeps_its_original_out_of_a_table() {
     let tests =
         ["from fares import fare, late_fee\n", &test("fare", 2), &test("late_fee", 2), &test("long", 9)].concat();
     let outcome = Project::new(&[source, ("test_a.py", &tests)]).run("fix").exits(0);
-    assert!(outcome.stdout.is_empty() && outcome.stderr.contains("repair it"), "{outcome:?}");
+    assert!(outcome.stdout.is_empty() && outcome.stderr.contains("its title may promise a case"), "{outcome:?}");
 }
 
 #[test]
@@ -125,7 +128,25 @@ fn coverage_has_nothing_to_fix() {
 }
 
 #[test]
-fn the_totals_name_only_what_was_done() {
-    let outcome = Project::new(&[SOURCE, ("test_a.py", &with_copy())]).run("fix").exits(0);
-    assert_eq!(outcome.stderr, "The patch fixes 1 file: 1 duplicate test removed.\n");
+fn every_test_and_file_that_goes_is_named() {
+    let project = Project::new(&[SOURCE, ("test_a.py", &without_copy()), ("test_b.py", &without_copy())]);
+    assert_eq!(
+        project.run("fix").exits(0).stderr,
+        "removes test test_b.py:4 `test_short`, a copy of test_a.py:4 `test_short`\n\
+         removes file test_b.py\n\
+         The patch fixes 1 file: 1 duplicate test removed.\n"
+    );
+    let written = project.run("fix --write").exits(0).stderr;
+    assert!(written.starts_with("removed test test_b.py:4 ") && written.contains("\nremoved file test_b.py\n"));
+}
+
+#[test]
+fn new_only_leaves_the_findings_that_the_base_has() {
+    let older = [IMPORT, &test("short", 2), &test("long", 9)].concat();
+    let project = Project::repository(&[SOURCE, ("test_a.py", &older)]);
+    project.write("test_b.py", without_copy());
+    assert!(project.run("fix --diff main").exits(0).stderr.contains("merged into 1 table"));
+    project.run("fix --write --diff main --new-only").exits(0);
+    assert_eq!(project.git("status --porcelain"), "");
+    project.run("fix --new-only").is_error(&["--diff"]);
 }

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_testaudit");
 
-/// A folder named `project` in a temporary folder, which is also its home and holds its cache.
+/// A folder named `project` in a temporary folder, which is also its home and holds its cache and undo patches.
 pub struct Project {
     home: TempDir,
     pub root: PathBuf,
@@ -83,6 +83,7 @@ impl Project {
             .envs(inherited.into_iter().flatten());
         command.env("HOME", self.home.path()).env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("TESTAUDIT_CACHE_DIR", self.home.path().join("cache"));
+        command.env("XDG_STATE_HOME", self.home.path().join("state"));
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
         }

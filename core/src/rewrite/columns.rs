@@ -2,13 +2,10 @@
 
 use super::edit::{line_end, line_start, next_line};
 use super::merge::Member;
-use super::{Attempt, Column, Edit, File, names, require};
+use super::{Attempt, Column, Edit, File, labels, names, require};
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::meaning::Meaning;
-use crate::suite::Context;
-
-const EXPECTED: &str = "expected";
-const DATE_PARTS: [&str; 6] = ["year", "month", "day", "hour", "minute", "second"];
+use crate::suite::{Access, Context};
 
 /// Every node of a test's failure messages, in order. Comparison leaves them out, so tests of one
 /// shape may differ in them.
@@ -59,12 +56,12 @@ pub(super) fn of<'w>(
         }
     }
     require(!columns.is_empty(), "the tests that stand together have the same values")?;
-    refine_names(file, proposed, &mut columns);
-    columns.sort_by_key(|column| column.name.starts_with(EXPECTED));
+    labels::refine(file, proposed, &mut columns);
+    columns.sort_by_key(|column| column.name.starts_with(labels::EXPECTED));
     for (position, &literal) in first.messages.iter().enumerate() {
         let is_free = literal.kind().is_literal() && !first.literals.iter().flatten().any(|slot| *slot == literal);
         let cells = members.iter().map(|member| member.messages[position]).collect();
-        if is_free && let Some(column) = column_for(&mut columns, "message", cells) {
+        if is_free && let Some(column) = column_for(&mut columns, labels::MESSAGE, cells) {
             column.messages.push(literal);
         }
     }
@@ -74,36 +71,10 @@ pub(super) fn of<'w>(
             .iter()
             .chain(&column.literals)
             .try_for_each(|&literal| require_movable(file, literal, first.function))?;
+        require_one_object(file, column, first.function)?;
     }
-    let deletions = name(file, first, &mut columns);
+    let deletions = name(file, first, &mut columns)?;
     Ok((columns, deletions))
-}
-
-/// The finding numbers the names that repeat among all its tests, of which a table may hold only
-/// some. The parts of a date have better names than numbers.
-fn refine_names<'w>(file: &File<'_, 'w>, proposed: &[String], columns: &mut [Column<'w>]) {
-    let dialect = file.syntax.dialect();
-    let bare = |name: &str| names::of_variable(name.trim_end_matches(|letter: char| letter.is_ascii_digit()));
-    let date_part = |column: &Column<'w>| {
-        let literal = *column.literals.first().filter(|literal| literal.is(Kind::Integer))?;
-        let call = literal.parent().filter(|call| call.name().is_some_and(|it| dialect.date_builders.contains(&it)))?;
-        call.argument(1)?;
-        DATE_PARTS.get(call.positional().position(|argument| argument == literal)?).copied()
-    };
-    let stems: Vec<_> = columns.iter().map(|column| (bare(&column.name), date_part(column))).collect();
-    for (position, (stem, part)) in stems.iter().enumerate() {
-        let is_numbered = proposed.iter().filter(|name| bare(name) == *stem).count() > 1;
-        let namesakes = |end: usize| stems[..end].iter().filter(|other| **other == stems[position]).count();
-        let is_only_input =
-            |part| stems.iter().filter(|other| other.1 == Some(part) && other.0 != EXPECTED).count() == 1;
-        columns[position].name = match *part {
-            Some(part) if stem != EXPECTED && is_only_input(part) => part.to_owned(),
-            Some(part) => names::joined(dialect, stem, part),
-            None if !is_numbered => continue,
-            None if namesakes(stems.len()) == 1 => stem.clone(),
-            None => format!("{stem}{}", namesakes(position + 1)),
-        };
-    }
 }
 
 /// The column with these cells, which is added if need be. `None` if they are all the same.
@@ -136,28 +107,63 @@ fn require_movable<'w>(file: &File<'_, 'w>, literal: Node<'w>, function: Node<'w
     require(!around.any(|outer| outer.has(Flags::CLOSED)), "a value is in a definition that cannot see the row")
 }
 
-/// Names the columns. One that only fills a variable takes the variable's place.
-fn name<'w>(file: &File<'_, 'w>, first: &Member<'_, 'w>, columns: &mut [Column<'w>]) -> Vec<Edit> {
-    let dialect = file.syntax.dialect();
-    let mut taken: Vec<String> = Vec::new();
-    if dialect.columns_are_variables {
-        let names = first.run.declaration.subtree().filter(|node| node.is(Kind::Name));
-        taken.extend(names.map(|name| name.text().to_owned()));
-        taken.extend(first.run.full_context().filter_map(|context| match context {
-            Context::Provider(provider) => Some(provider.name.to_string()),
-            _ => None,
-        }));
+/// A literal that makes a new object each time must be evaluated once, as its cell is. Otherwise a test
+/// that compares an argument with a second, equal literal would compare the argument with itself.
+fn require_one_object<'w>(file: &File<'_, 'w>, column: &Column<'w>, function: Node<'w>) -> Attempt<()> {
+    let is_run_by_check = |block: Node<'w>| {
+        let meanings = block.ancestors().take_while(|outer| *outer != function).filter_map(|it| file.link.meaning(it));
+        meanings.into_iter().any(|it| matches!(&*it, Meaning::Assertion(check) if check.subject == Some(block)))
+    };
+    let may_repeat = |outer: Node<'w>| outer.is(Kind::Loop) || outer.is(Kind::Function) && !is_run_by_check(outer);
+    let is_evaluated_once = match column.literals[..] {
+        [] => true,
+        [only] => !only.ancestors().take_while(|outer| *outer != function).any(may_repeat),
+        _ => false,
+    };
+    let is_mutable = column.cells.iter().any(|cell| file.syntax.is_mutable(file, *cell));
+    require(is_evaluated_once || !is_mutable, "two equal values would become one object, which the code could change")
+}
+
+/// The names by which the test, or anything that it asks for, gets a value from the runner.
+fn supplied_names<'m>(first: &'m Member<'_, '_>) -> Vec<&'m str> {
+    let providers = first.run.full_context().filter_map(|context| match context {
+        Context::Provider(provider) => Some(provider),
+        _ => None,
+    });
+    let mut names = Vec::new();
+    for provider in providers {
+        let asked = provider.code.all(Role::Parameter).filter(|_| provider.access == Access::Parameter);
+        names.extend(asked.filter_map(Node::name).chain([&*provider.name]));
     }
+    names
+}
+
+/// Gives each column a name that hides nothing. One that only fills a variable takes the variable's place.
+fn name<'w>(file: &File<'_, 'w>, first: &Member<'_, 'w>, columns: &mut [Column<'w>]) -> Attempt<Vec<Edit>> {
+    let dialect = file.syntax.dialect();
+    let supplied = supplied_names(first);
+    let acts = |name: &str| names::is_reserved(dialect, name) || supplied.contains(&name);
+    let is_taken = |name: &str| {
+        let is_used = || first.run.declaration.subtree().any(|node| node.is(Kind::Name) && node.text() == name);
+        acts(name) || dialect.columns_are_variables && is_used()
+    };
     let mut replaced = Vec::new();
     for column in columns {
-        match replaceable_variable(file, column, first.function).filter(|_| dialect.columns_are_variables) {
-            Some((statement, variable)) => {
+        let variable = replaceable_variable(file, column, first.function).filter(|_| dialect.columns_are_variables);
+        let other = names::joined(dialect, "input", &column.name);
+        let is_input = !column.literals.is_empty() && !column.name.starts_with(labels::EXPECTED);
+        match variable {
+            Some((statement, variable)) if !acts(variable) => {
                 column.name = variable.to_owned();
                 replaced.push(statement);
             }
-            None => column.name = names::free(dialect, &column.name, "value", |name| taken.iter().any(|it| it == name)),
+            Some((_, variable)) => {
+                return Err(format!("a column named `{variable}` would mean something to the runner"));
+            }
+            None if !is_taken(&column.name) => {}
+            None if is_input && !is_taken(&other) => column.name = other,
+            None => return Err(format!("a column named `{}` would hide another use of that name", column.name)),
         }
-        taken.push(column.name.clone());
     }
     let opening: Vec<_> = first.function.statements().take_while(|statement| replaced.contains(statement)).collect();
     let deletion = |statement: &Node<'w>| {
@@ -168,7 +174,7 @@ fn name<'w>(file: &File<'_, 'w>, first: &Member<'_, 'w>, columns: &mut [Column<'
         }
         Edit::delete(line_start(file.text, range.start)..end)
     };
-    replaced.iter().map(deletion).collect()
+    Ok(replaced.iter().map(deletion).collect())
 }
 
 /// The statement, on lines of its own, that gives the column's first literal to a variable which

@@ -11,11 +11,13 @@ const DIRECTIVES: &[&str] =
     &["@ts-", "eslint-", "type: ignore", "pyright:", "noqa", "nolint", "rubocop:", "pylint:", "fmt: ", "testaudit-"];
 
 pub(super) struct Comment {
-    range: Range<usize>,
+    pub range: Range<usize>,
     /// Its lines without their marks.
     lines: Vec<String>,
     /// It stands above the test and not in it.
     leads: bool,
+    /// It stands among the test's statements.
+    is_in_body: bool,
 }
 
 /// The comments in `lines`, which hold `declaration`.
@@ -26,7 +28,9 @@ pub(super) fn of<'w>(file: &File<'_, 'w>, declaration: Node<'w>, lines: Range<us
     let quoted: Vec<_> = declaration.subtree().filter(is_quoted).map(|node| node.span().range()).collect();
     let mut comments = Vec::new();
     let mut add = |range: Range<usize>, lines: Vec<String>| {
-        comments.push(Comment { leads: range.start < code.start, range, lines });
+        let is_doc = declaration.child(Role::Doc).is_some_and(|doc| doc.span().range() == range);
+        let leads = range.start < code.start;
+        comments.push(Comment { leads, is_in_body: !leads && !is_doc, range, lines });
     };
     if let Some(doc) = declaration.child(Role::Doc).filter(|doc| is_docstring(*doc)) {
         add(doc.span().range(), paragraph(doc.text()));
@@ -90,15 +94,19 @@ pub(super) fn sort(
     for (row, comments) in tests.iter().enumerate() {
         let in_cells = columns.iter().filter_map(|column| note_on(text, column.cells[row]));
         let (mut said, mut lines): (Vec<_>, _) = (in_cells.map(|note| &text[note]).collect(), Vec::new());
+        let mut from_body = 0;
         for comment in comments.iter().filter(moves) {
             let source = &text[comment.range.clone()];
             if source == mark || !said.contains(&source) {
+                from_body += usize::from(comment.is_in_body);
                 said.push(source);
                 lines.extend(comment.lines.iter().map(|line| format!("{mark}{line}")));
             }
         }
         let is_directive = |line: &String| DIRECTIVES.iter().any(|word| line.contains(word));
         require(!lines.iter().any(is_directive), "the tests have different comments for a linter or type checker")?;
+        // One remark is about the case. Several are about the steps, and mean nothing away from them.
+        require(from_body <= 1, "the tests explain their steps in different comments")?;
         of_rows.push(lines);
     }
     let deletions = tests[0].iter().filter(moves).map(|comment| deletion(text, &comment.range)).collect();

@@ -132,6 +132,16 @@ pub fn indent_at(text: &str, offset: usize) -> &str {
     &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
+pub(super) fn line_number(text: &str, offset: usize) -> usize {
+    text[..offset].matches('\n').count() + 1
+}
+
+/// Whether the line around `offset` looks like a comment, in a file of any format.
+pub(super) fn is_in_comment_line(text: &str, offset: usize) -> bool {
+    let line = text[line_start(text, offset)..].trim_start();
+    ["#", "//", "/*", "* "].iter().any(|mark| line.starts_with(mark))
+}
+
 pub(super) fn starts_line(text: &str, offset: usize) -> bool {
     text[line_start(text, offset)..offset].trim().is_empty()
 }

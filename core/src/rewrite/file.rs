@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::edit::{indent_at, line_end, line_start, next_line, starts_line};
-use super::{Attempt, Syntax, require};
+use super::{Attempt, Syntax, TextIndex, require};
 use crate::ir::{Flags, Kind, Module, Node, Role, Span};
 use crate::link::Link;
 use crate::path;
@@ -15,6 +15,7 @@ pub struct File<'a, 'w> {
     pub module: &'w Module,
     pub text: &'w str,
     pub(super) syntax: &'w dyn Syntax,
+    pub(super) index: &'a TextIndex,
     /// Those of each test file that runs a test of this one.
     pub(super) runs: Vec<TestRun<'w>>,
     /// The other files that may name its definitions.
@@ -23,7 +24,13 @@ pub struct File<'a, 'w> {
 
 impl<'a, 'w> File<'a, 'w> {
     /// `runners` are the test files that run its tests.
-    pub fn open(link: &'a Link<'w>, path: &str, text: &'w str, runners: &[&str]) -> Attempt<Self> {
+    pub fn open(
+        link: &'a Link<'w>,
+        index: &'a TextIndex,
+        path: &str,
+        text: &'w str,
+        runners: &[&str],
+    ) -> Attempt<Self> {
         let frontend = link.frontend();
         let syntax = frontend.syntax().ok_or("its frontend cannot write tests")?;
         require(frontend.is_test_code(link, path), "it is not test code")?;
@@ -31,7 +38,9 @@ impl<'a, 'w> File<'a, 'w> {
         require(!module.root().has(Flags::DAMAGED), "its file has a syntax error")?;
         let suites = runners.iter().filter_map(|runner| link.module(runner)).map(|runner| frontend.suite(link, runner));
         let runs = suites.flat_map(|suite| suite.runs).collect();
-        Ok(File { link, module, text, syntax, runs, users: OnceCell::new() })
+        let file = File { link, module, text, syntax, index, runs, users: OnceCell::new() };
+        file.require_no_position_picked()?;
+        Ok(file)
     }
 
     pub fn source(&self, node: Node<'w>) -> &'w str {
@@ -49,6 +58,26 @@ impl<'a, 'w> File<'a, 'w> {
         let run = self.runs.iter().find(|run| is_there(run.declaration)).ok_or("its declaration was not found")?;
         require(matches!(run.declaration.role(), Role::Statement | Role::Member), "it is part of an expression")?;
         Ok(run)
+    }
+
+    /// Every run of a test: one for each class or group that takes it in.
+    pub(super) fn runs_of(&self, declaration: Node<'w>) -> impl Iterator<Item = &TestRun<'w>> {
+        self.runs.iter().filter(move |run| run.declaration == declaration)
+    }
+
+    pub(super) fn has_doc_example(&self, within: Range<usize>) -> bool {
+        let starts_line = |prompt: &str| {
+            self.text[within.clone()]
+                .lines()
+                .any(|line| line.trim_start_matches([' ', '\t', '"', '\'']).starts_with(prompt))
+        };
+        self.syntax.dialect().doc_example.is_some_and(starts_line)
+    }
+
+    /// Comparison leaves documentation out, though a runner may check the examples in it.
+    pub(super) fn require_no_doc_example(&self, declaration: Node<'w>) -> Attempt<()> {
+        let has_example = declaration.child(Role::Doc).is_some_and(|doc| self.has_doc_example(doc.span().range()));
+        require(!has_example, "its documentation holds an example that may be run")
     }
 
     /// A statement with its decorators, and without the comment that documents it.

@@ -1,8 +1,9 @@
 //! The imports that edits leave unused. One that was unused before may be there for its effect.
 
-use super::File;
 use super::edit::{Step, line_end, line_start, next_line};
+use super::{Attempt, File};
 use crate::ir::{Flags, Kind, Module, Node, Role};
+use crate::link::Definition;
 
 /// The steps that remove them from `text`, which `after` was lowered from.
 pub(super) fn newly_unused(before: &File<'_, '_>, after: &Module, text: &str) -> Vec<Step> {
@@ -32,6 +33,36 @@ pub(super) fn newly_unused(before: &File<'_, '_>, after: &Module, text: &str) ->
         }
     }
     steps
+}
+
+/// Refuses to remove the last use of a module that acts when it loads, since the file's other tests may
+/// rely on that.
+pub(super) fn require_no_effect_lost<'w>(
+    file: &File<'_, 'w>,
+    statement: Node<'w>,
+    is_removed: impl Fn(Node<'w>) -> bool,
+) -> Attempt<()> {
+    for import in file.module.root().statements().filter(|statement| statement.is(Kind::Import)) {
+        let names = import.all(Role::Element).filter_map(|imported| imported.child(Role::Target));
+        let uses: Vec<_> = names.flat_map(Node::occurrences).filter(|used| !import.contains(*used)).collect();
+        if uses.iter().any(|used| statement.contains(*used))
+            && uses.into_iter().all(&is_removed)
+            && let Definition::Namespace(key) = file.link.resolve(import)
+            && file.link.frontend().namespace_modules(file.link, &key).into_iter().any(acts_on_load)
+        {
+            return Err(format!("it is the file's last use of `{}`, which acts when it is imported", import.text()));
+        }
+    }
+    Ok(())
+}
+
+fn acts_on_load(module: &Module) -> bool {
+    module.root().statements().any(|statement| match statement.kind() {
+        Kind::Call | Kind::Loop => true,
+        Kind::Assign => statement.child(Role::Target).is_some_and(|target| target.is(Kind::Index)),
+        Kind::Function => statement.child(Role::Annotation).is_some(),
+        _ => false,
+    })
 }
 
 fn item(imported: Node<'_>) -> Step {

@@ -1,10 +1,11 @@
 //! Merging tests into a table. The first test becomes the table, and the others go.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::comments::{self, Comment};
 use super::edit::{self, Step, indent_at};
-use super::{Attempt, Edit, Merge, Rewriter, Row, columns, names, require};
+use super::{Attempt, Edit, Merge, Rewriter, Row, columns, names, readability, require};
 use crate::ir::{Kind, Node, Role, Span};
 use crate::redundancy::explain;
 use crate::suite::TestRun;
@@ -49,7 +50,7 @@ impl<'a, 'w> Rewriter<'a, 'w> {
         members.sort_by_key(|member| member.lines.start);
         let mut sets: Vec<Vec<&Member<'a, 'w>>> = Vec::new();
         for member in &members {
-            match sets.iter_mut().rfind(|set| self.may_join(set[set.len() - 1], member).is_ok()) {
+            match sets.last_mut().filter(|set| self.may_join(set[set.len() - 1], member).is_ok()) {
                 Some(set) => set.push(member),
                 None => sets.push(vec![member]),
             }
@@ -74,16 +75,25 @@ impl<'a, 'w> Rewriter<'a, 'w> {
             |other: &TestRun<'w>| other.declaration != declaration && declaration.contains(other.declaration);
         require(!file.runs.iter().any(is_inside), "it holds tests of its own")?;
         file.require_unreferenced(declaration)?;
+        file.require_no_doc_example(declaration)?;
+        let messages = columns::messages(file, function);
+        // A row keeps a title as it is, but a function gets a new name.
+        match declaration.child(Role::Name) {
+            Some(_) => {
+                file.require_unpicked(run, &[&messages[..], declaration.child(Role::Doc).as_slice()].concat())?
+            }
+            None => file.require_unfiltered(declaration)?,
+        }
         let literal = |span: &Span| function.subtree().find(|node| node.span() == *span && node.kind().is_literal());
         let literals =
             |spans: &&[Span]| spans.iter().map(literal).collect::<Option<Vec<_>>>().filter(|it| !it.is_empty());
         let literals = test.cells.iter().map(literals).collect::<Option<_>>().ok_or("a value lies outside its body")?;
         let lines = file.lines(declaration)?;
-        let (messages, comments) = (columns::messages(file, function), comments::of(file, declaration, lines.clone()));
+        let comments = comments::of(file, declaration, lines.clone());
         Ok(Member { position, run, function, literals, messages, lines, comments })
     }
 
-    /// Whether `later` may move up to follow `earlier`.
+    /// Whether `later` may be the row after `earlier`.
     fn may_join(&self, earlier: &Member<'a, 'w>, later: &Member<'a, 'w>) -> Attempt<()> {
         let (one, other) = (earlier.run.declaration, later.run.declaration);
         require(one.parent() == other.parent(), "the tests like it are in other groups")?;
@@ -97,10 +107,15 @@ impl<'a, 'w> Rewriter<'a, 'w> {
             names.map(Node::text).collect::<Vec<_>>()
         };
         require(definitions(earlier) == definitions(later), "the tests like it define functions of other names")?;
-        let is_between = |sibling: Node<'w>| one.id() < sibling.id() && sibling.id() < other.id();
-        let moves = one.parent().is_some_and(|parent| parent.all(one.role()).any(is_between));
-        let shares_state = || explain::account(self.file.link, &self.file.runs, later.run).shared_state.is_some();
-        require(!(moves && shares_state()), "it shares state with other tests, and would have to move past some")
+        // Tests can be steps on state that no audit sees, such as a file or a database, so none changes its turn.
+        let is_helper = |sibling: Node<'w>| {
+            sibling.is(Kind::Function)
+                && sibling.child(Role::Annotation).is_none()
+                && self.file.runs_of(sibling).next().is_none()
+        };
+        let siblings = one.parent().into_iter().flat_map(|parent| parent.all(one.role()));
+        let mut between = siblings.skip_while(|sibling| *sibling != one).skip(1).take_while(|it| *it != other);
+        require(between.all(is_helper), "it would have to move past other code, which may share state with it")
     }
 
     fn why_alone(&self, only: &Member<'a, 'w>, members: &[Member<'a, 'w>]) -> String {
@@ -137,9 +152,19 @@ impl<'a, 'w> Rewriter<'a, 'w> {
                 .map(|(member, comments)| Row { run: member.run, comments })
                 .collect(),
             deletions,
+            has_broken_row: Cell::new(false),
         };
+        if !merge.name.is_empty() {
+            file.require_no_filter(&merge.name)?;
+            let account = explain::account(file.link, &file.runs, first.run);
+            require(account.reads_title.is_none(), "their names are an input, and a table would change them")?;
+        }
         let table = file.syntax.table(&merge)?;
-        let text = edit::apply(file.text, first.lines.clone(), [table.edits, merge.deletions].concat());
+        let written: Vec<_> = merge.columns.iter().filter(|column| file.syntax.writes_column(&merge, column)).collect();
+        readability::check_columns(&merge, &written)?;
+        let text = edit::apply(file.text, first.lines.clone(), [&table.edits[..], &merge.deletions].concat());
+        let lines_with_gaps = set.iter().map(|member| file.text[member.lines.clone()].lines().count() + 1);
+        readability::check_length(&merge, lines_with_gaps.sum(), &text)?;
         let mut steps = vec![Step::Edit(Edit::replace(first.lines.clone(), text))];
         steps.extend(set[1..].iter().map(|member| Step::RemoveLines(member.lines.clone())));
         steps.extend(table.imports.into_iter().map(Step::Edit));

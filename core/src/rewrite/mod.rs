@@ -7,9 +7,15 @@ mod columns;
 mod comments;
 mod edit;
 mod file;
+mod filters;
 mod imports;
+mod index;
+mod labels;
+mod mentions;
 mod merge;
 mod names;
+mod order;
+mod readability;
 mod removal;
 mod rows;
 mod table;
@@ -18,11 +24,13 @@ use std::ops::Range;
 
 pub use edit::{Edit, indent_at, line_end, line_start};
 pub use file::File;
+pub use index::TextIndex;
 pub use merge::{Proposal, ProposedTest};
 pub use table::{Column, Merge, Row};
 
 use self::edit::Step;
 use crate::ir::{FileId, Flags, Module, Node};
+use crate::suite::TestRun;
 
 /// A value, or why the edit is not made: a clause such as "it has an inline snapshot".
 pub type Attempt<T> = Result<T, String>;
@@ -39,13 +47,37 @@ pub trait Syntax: Sync {
     /// The edits that turn the first test of `merge` into the table of them all.
     fn table<'w>(&self, merge: &Merge<'_, 'w>) -> Attempt<Table>;
 
+    /// Whether the rows spell out a column, or the table gets its values in another way.
+    fn writes_column<'w>(&self, _merge: &Merge<'_, 'w>, _column: &Column<'w>) -> bool {
+        true
+    }
+
     /// The statement that declares a group whose body is `holder`, a `Function` or `Class`, if the
-    /// group serves nothing but its own tests.
+    /// group can get no test from outside its body and offers nothing to other code.
     fn group<'w>(&self, file: &File<'_, 'w>, holder: Node<'w>) -> Option<Node<'w>>;
 
-    /// Refuses a list that is not the same list with one row less.
-    fn check_list<'w>(&self, _list: Node<'w>) -> Attempt<()> {
+    /// Whether a statement can neither declare a test nor serve other files, so that it may go with
+    /// the last test around it.
+    fn is_idle<'w>(&self, file: &File<'_, 'w>, statement: Node<'w>) -> bool;
+
+    /// Whether the runner of this test fails a group or file that has none.
+    fn fails_when_empty<'w>(&self, _file: &File<'_, 'w>, _run: &TestRun<'w>) -> bool {
+        false
+    }
+
+    /// Refuses a removal after which the rest of the file would not compile.
+    fn check_rest<'w>(&self, _file: &File<'_, 'w>, _is_removed: &dyn Fn(Node<'w>) -> bool) -> Attempt<()> {
         Ok(())
+    }
+
+    /// The items of other lists that must go with a row. It refuses a row that cannot go.
+    fn companions<'w>(&self, _file: &File<'_, 'w>, _list: Node<'w>, _row: Node<'w>) -> Attempt<Vec<Node<'w>>> {
+        Ok(Vec::new())
+    }
+
+    /// Whether each evaluation of a literal makes a new object, which code can change.
+    fn is_mutable<'w>(&self, _file: &File<'_, 'w>, _literal: Node<'w>) -> bool {
+        false
     }
 
     /// The type that a column of such literals is declared with, where the literal alone decides.
@@ -63,8 +95,14 @@ pub struct Dialect {
     pub is_snake_case: bool,
     /// Each column is a variable of the test, and not a field of its row.
     pub columns_are_variables: bool,
-    /// The runner fails a group or file that has no test.
-    pub fails_when_empty: bool,
+    /// Words, in lower case, that show a command or a settings file to be a runner's.
+    pub runners: &'static [&'static str],
+    /// The runners' options whose value picks tests by name.
+    pub name_filters: &'static [&'static str],
+    /// The calls that say how many checks or calls a test must make.
+    pub counters: &'static [&'static str],
+    /// What starts an example in documentation that a runner can check.
+    pub doc_example: Option<&'static str>,
     /// Imported names that the compiler may use where the source does not.
     pub implicit_imports: &'static [&'static str],
     /// The library calls that take a year, month, day, hour, minute and second, by their last name.
@@ -98,7 +136,7 @@ enum Parsing {
 
 pub struct Rewritten {
     pub text: String,
-    /// No test is left, nor anything that other files use.
+    /// Nothing is left in it but imports, so the file is deleted.
     pub is_spent: bool,
 }
 

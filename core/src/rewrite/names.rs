@@ -3,14 +3,19 @@
 use super::Dialect;
 
 /// Words that a name should not end in.
-const LOOSE_ENDS: &str = "a an and as at by can does for from has if in is of on or should the to when with without";
+const LOOSE_ENDS: &str = "a after an and are as at be before by can does for from has if in into is no not of on only or \
+    should than that the to using via when with without";
 
 /// The first of `name`, `name_value`, `name2`… that is free.
 pub(super) fn free(dialect: &Dialect, name: &str, suffix: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let worded = [name.to_owned(), joined(dialect, name, suffix)];
-    let is_free = |name: &String| !is_taken(name) && !dialect.reserved.split(' ').any(|word| word == name);
+    let is_free = |name: &String| !is_taken(name) && !is_reserved(dialect, name);
     let worded = worded.into_iter().take(if name == suffix { 1 } else { 2 });
     worded.chain((2..).map(|number| format!("{name}{number}"))).find(is_free).unwrap_or_default()
+}
+
+pub(super) fn is_reserved(dialect: &Dialect, name: &str) -> bool {
+    dialect.reserved.split(' ').any(|word| word == name)
 }
 
 /// A parameter's or key's name as a variable would have it: `maxLength` for `MaxLength`, `url` for `URL`.
@@ -37,8 +42,9 @@ pub(super) fn of_table(dialect: &Dialect, names: &[&str], subject: &str, is_take
     // Where `_` divides phrases of several words, an end is a whole phrase.
     let is_phrased = names[0].contains('_');
     let end: String = end.iter().copied().skip_while(|word| is_phrased && !word.starts_with('_')).collect();
-    let is_shared =
-        |word: &&str| !is_loose(word) && all.iter().all(|name| name.iter().any(|it| plain(it) == plain(word)));
+    let is_in_middle =
+        |name: &[&str], word: &str| name[same_start..name.len() - same_end].iter().any(|it| plain(it) == plain(word));
+    let is_shared = |word: &&str| !is_loose(word) && all.iter().all(|name| is_in_middle(name, word));
     let shared: Vec<_> = middle.iter().copied().filter(is_shared).collect();
 
     let (says_something, start) = (start.iter().any(|word| plain(word) != "test"), start.concat());
@@ -47,6 +53,9 @@ pub(super) fn of_table(dialect: &Dialect, names: &[&str], subject: &str, is_take
         _ if says_something => start + &end,
         _ if !shared.is_empty() => joined(dialect, &start, &shared.join("_")) + &end,
         "" if start.is_empty() || end.is_empty() => joined(dialect, names[0], "cases"),
+        _ if !end.is_empty() && (is_loose(&subject) || plain(&end).contains(&plain(subject))) => {
+            joined(dialect, &start, &end)
+        }
         _ => joined(dialect, &start, subject) + &end,
     };
     free(dialect, &name, "cases", is_taken)
@@ -90,7 +99,10 @@ mod tests {
             reserved: "in",
             is_snake_case,
             columns_are_variables: true,
-            fails_when_empty: false,
+            runners: &[],
+            name_filters: &[],
+            counters: &[],
+            doc_example: None,
             implicit_imports: &[],
             date_builders: &[],
         }
@@ -104,6 +116,8 @@ mod tests {
             (["test_taken_1", "test_taken_2"], "test_taken_cases"),
             (["TestFareOfACommute", "TestFareOfAnErrand"], "TestFare"),
             (["test_type_choice", "test_choice_of_signs"], "test_choice"),
+            (["TestQuickParseValue", "TestSlowParseValue"], "TestParseValue"),
+            (["skillAdminMayParseValueOfSkill", "superAdminMayParseValueOfSkill"], "adminMayParseValueOfSkill"),
             (["aLowBattery", "aFullOne"], "parseValue"),
         ] {
             let dialect = dialect(names[0].contains('_'));

@@ -1,5 +1,6 @@
 //! What a frontend gets to write a table from, and the layout that all tables share.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::{Edit, File, comments, names};
@@ -26,6 +27,8 @@ pub struct Merge<'a, 'w> {
     pub rows: Vec<Row<'a, 'w>>,
     /// Of comments that move to a row, and of variables that become columns.
     pub(super) deletions: Vec<Edit>,
+    /// Some row was too wide for one line.
+    pub(super) has_broken_row: Cell<bool>,
 }
 
 pub struct Column<'w> {
@@ -51,7 +54,7 @@ impl<'w> Merge<'_, 'w> {
 
     /// Every run of the first test: one for each class or group that takes it in.
     pub fn runs(&self) -> impl Iterator<Item = &TestRun<'w>> {
-        self.file.runs.iter().filter(|run| run.declaration == self.run.declaration)
+        self.file.runs_of(self.run.declaration)
     }
 
     pub fn column_names(&self) -> Vec<&str> {
@@ -132,6 +135,7 @@ impl<'w> Merge<'_, 'w> {
         if self.fits(levels, &line) {
             return line;
         }
+        self.has_broken_row.set(true);
         let (outer, inner) = (self.indented(levels), self.indented(levels + 1));
         let items = items.join(&format!(",\n{inner}"));
         format!("{}\n{inner}{items}{last_comma}\n{outer}{}", open.trim_end(), close.trim_start())

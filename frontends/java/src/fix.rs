@@ -6,6 +6,7 @@ use testaudit_core::path;
 use testaudit_core::rewrite::{
     Attempt, Column, Dialect, Edit, File, Merge, Syntax, Table, line_end, line_start, require,
 };
+use testaudit_core::suite::TestRun;
 
 use crate::annotations::Annotation;
 use crate::libraries::lists;
@@ -21,7 +22,10 @@ const DIALECT: Dialect = Dialect {
         transient true try void volatile while",
     is_snake_case: false,
     columns_are_variables: true,
-    fails_when_empty: false,
+    runners: &["test"],
+    name_filters: &["-Dtest", "-Dit.test", "--tests", "includeTestsMatching", "excludeTestsMatching"],
+    counters: &["times"],
+    doc_example: None,
     implicit_imports: &[],
     date_builders: &["GregorianCalendar"],
 };
@@ -38,6 +42,8 @@ const DEPENDENCIES: &[&str] = &[
     "junit.jupiter)",
     "spring-boot-starter-test",
 ];
+/// The annotations that cannot give a class any test.
+const PLAIN_ANNOTATIONS: &str = "DisplayName Nested SuppressWarnings Tag";
 /// Types that take an `int` only if it is a constant.
 const NARROW: &str = "byte short char Byte Short Character";
 /// Checks that tell an interned literal from an equal string.
@@ -57,6 +63,7 @@ impl Syntax for Tables {
         require(has_params_module(file), "no build file of its project names junit-jupiter-params")?;
         let literals = merge.columns.iter().flat_map(|column| &column.literals);
         require(!literals.copied().any(|literal| must_be_constant(file, literal)), "a value must be a constant")?;
+        merge.require_any_order()?;
 
         let mut needed = vec![(PARAMS, "ParameterizedTest")];
         let mut edits = vec![parameters(merge)?];
@@ -80,8 +87,21 @@ impl Syntax for Tables {
         Ok(Table { edits, imports: imports?.into_iter().flatten().collect() })
     }
 
-    fn group<'w>(&self, _file: &File<'_, 'w>, holder: Node<'w>) -> Option<Node<'w>> {
-        holder.is(Kind::Class).then_some(holder)
+    fn group<'w>(&self, file: &File<'_, 'w>, holder: Node<'w>) -> Option<Node<'w>> {
+        let is_plain = Annotation::all_on(file.link, holder).iter().all(|it| lists(PLAIN_ANNOTATIONS, it.name()));
+        let inherits =
+            holder.all(Role::Base).any(|base| !file.link.resolve(base).is_external("junit.framework.TestCase"));
+        (holder.is(Kind::Class) && is_plain && !inherits).then_some(holder)
+    }
+
+    fn is_idle<'w>(&self, _file: &File<'_, 'w>, statement: Node<'w>) -> bool {
+        matches!(statement.kind(), Kind::Import | Kind::Pragma)
+    }
+
+    /// JUnit 3 and 4 report a class without tests as a failure.
+    fn fails_when_empty<'w>(&self, file: &File<'_, 'w>, run: &TestRun<'w>) -> bool {
+        let annotations = Annotation::all_on(file.link, run.declaration);
+        !annotations.iter().any(|annotation| annotation.package().starts_with("org.junit.jupiter"))
     }
 
     fn literal_type(&self, literal: Node<'_>) -> Option<&'static str> {
@@ -107,8 +127,27 @@ fn has_params_module(file: &File<'_, '_>) -> bool {
         || !link.files_containing(&link.project_of(own), "java", &[PARAMS]).is_empty()
 }
 
-/// Whether the compiler narrows the literal, as in `byte[] data = {1}`.
+/// Whether the code compiles, or means the same, only while the literal is a constant.
 fn must_be_constant<'w>(file: &File<'_, 'w>, literal: Node<'w>) -> bool {
+    let is_computed = |outer: &Node<'w>| outer.is(Kind::Operator);
+    let whole = literal.ancestors().take_while(is_computed).last().unwrap_or(literal);
+    // A final variable with a constant value is a constant too.
+    let variable = whole.parent().filter(|it| it.is(Kind::Assign) && it.has(Flags::FINAL));
+    let uses = variable.and_then(|it| it.child(Role::Target)).into_iter().flat_map(Node::occurrences);
+    let needs_constant = |value: Node<'w>| {
+        let is_label = value.role() == Role::Condition && value.parent().is_some_and(|it| it.is(Kind::Case));
+        let is_in_constant = value != literal && value.enclosing(Kind::Assign).is_some_and(|it| it.has(Flags::FINAL));
+        is_label || is_in_constant && is_whole_number(literal) || may_be_narrowed(file, value, literal)
+    };
+    uses.filter(|used| used.writer().is_none()).chain([literal]).any(needs_constant)
+}
+
+fn is_whole_number(literal: Node<'_>) -> bool {
+    literal.is(Kind::Integer) && literal.tag() != "long" || literal.tag() == "char"
+}
+
+/// Whether the compiler may narrow `value`, which stands for `literal`, as in `byte[] data = {1}`.
+fn may_be_narrowed<'w>(file: &File<'_, 'w>, value: Node<'w>, literal: Node<'w>) -> bool {
     let is_passed_on = |outer: &Node<'w>| match outer.kind() {
         Kind::Collection | Kind::Assign | Kind::Branch => true,
         Kind::Operator => outer.text() != "as",
@@ -119,12 +158,19 @@ fn must_be_constant<'w>(file: &File<'_, 'w>, literal: Node<'w>) -> bool {
         (_, Some(target)) => Type::of(file.link, target).path().is_none_or(|it| lists(NARROW, names::split(it).1)),
         _ => false,
     };
-    let is_whole_number = literal.is(Kind::Integer) || literal.tag() == "char";
     let is_own_type = |outer: &Node<'w>| {
         let mut parts = outer.child(Role::Type).into_iter().flat_map(Node::subtree);
         parts.any(|part| Tables.literal_type(literal) == Some(part.text()))
     };
-    is_whole_number && literal.ancestors().take_while(is_passed_on).filter(|outer| !is_own_type(outer)).any(is_narrow)
+    // The type of a result, or of an arm of `?:`, is declared elsewhere.
+    let is_result = |part: Node<'w>| {
+        matches!(part.role(), Role::Body | Role::Then | Role::Else)
+            || part.parent().is_some_and(|outer| matches!(outer.kind(), Kind::Return | Kind::Yield))
+    };
+    let outers = || value.ancestors().take_while(is_passed_on);
+    is_whole_number(literal)
+        && (outers().filter(|outer| !is_own_type(outer)).any(is_narrow)
+            || outers().take_while(|outer| outer.is(Kind::Operator)).chain([value]).any(is_result))
 }
 
 /// The columns come before the parameters that an extension fills.

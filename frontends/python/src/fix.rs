@@ -2,32 +2,45 @@
 
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Definition;
+use testaudit_core::path;
 use testaudit_core::rewrite::{
     Attempt, Dialect, Edit, File, Merge, Syntax, Table, indent_at, line_end, line_start, require,
 };
 use testaudit_core::suite::{Context, Lifetime, TestRun};
 
-use crate::names::{decorators, external_path};
+use crate::names::{argument, decorators, external_path};
 
 const DIALECT: Dialect = Dialect {
     comment: "#",
-    // After the keywords come the fixtures that pytest itself offers.
+    // After the keywords come the fixtures of pytest and of widespread plugins, which a column would replace.
     reserved: "and as assert async await break class continue def del elif else except finally for from global if \
-        import in is lambda nonlocal not or pass raise return try while with yield self cache capfd caplog capsys \
-        monkeypatch pytest pytestconfig recwarn request tmp_path tmpdir",
+        import in is lambda nonlocal not or pass raise return try while with yield self \
+        cache capfd capfdbinary caplog capsys capsysbinary doctest_namespace monkeypatch pytest pytestconfig \
+        record_property recwarn request subtests tmp_path tmp_path_factory tmpdir tmpdir_factory \
+        admin_user anyio_backend app base_url browser browser_name client context db device event_loop faker \
+        faker_locale faker_seed live_server loop mocker rf settings worker_id",
     is_snake_case: true,
     columns_are_variables: true,
-    fails_when_empty: false,
+    runners: &["pytest", "addopts", "unittest", "tox", ".py::"],
+    name_filters: &["-k", ".py::"],
+    counters: &[],
+    doc_example: Some(">>>"),
     implicit_imports: &[],
     date_builders: &["date", "datetime"],
 };
 
 /// How the decorators begin that only decide whether a test runs.
 const SKIPS: &[&str] = &["unittest.skip", "pytest.mark.skip"];
+/// How those begin that only label a test.
+const MARKS: &[&str] = &["unittest.skip", "pytest.mark."];
 /// How those begin that let pytest see and fill a test's further parameters.
 const TRANSPARENT: &[&str] = &["unittest.skip", "pytest.mark.", "unittest.mock.patch", "mock.patch", "freezegun."];
 /// The bases that do nothing between two tests but call the hooks.
 const PLAIN_BASES: &[&str] = &["unittest.TestCase", "unittest.case.TestCase", "object", "abc.ABC"];
+/// What makes a `TestCase` do something of its own at the start or the end of each test.
+const PER_TEST: &[&str] = &["addCleanup", "enterContext", "__init__", "__call__", "run"];
+/// Variables followed from a table to a list of its rows.
+const LIST_STEPS: u32 = 4;
 
 pub(crate) struct Tables;
 
@@ -45,9 +58,61 @@ impl Syntax for Tables {
         Ok(table)
     }
 
-    fn group<'w>(&self, _file: &File<'_, 'w>, holder: Node<'w>) -> Option<Node<'w>> {
-        holder.is(Kind::Class).then_some(holder)
+    /// A base, a metaclass or a decorator may give a class tests.
+    fn group<'w>(&self, file: &File<'_, 'w>, holder: Node<'w>) -> Option<Node<'w>> {
+        let is_plain = |base: Node<'w>| PLAIN_BASES.iter().any(|plain| file.link.follow(base).is_external(plain));
+        let is_bare = holder.all(Role::Base).all(is_plain) && require_decorators(file, holder, MARKS).is_ok();
+        (holder.is(Kind::Class) && is_bare).then_some(holder)
     }
+
+    /// The runner collects imported tests too, so an import that nothing uses may be there for them.
+    fn is_idle<'w>(&self, _file: &File<'_, 'w>, statement: Node<'w>) -> bool {
+        let is_used = |imported: Node<'w>| {
+            let name = imported.child(Role::Target).filter(|name| !name.text().to_lowercase().starts_with("test"));
+            name.is_some_and(|name| name.occurrences().count() > 1)
+        };
+        let is_runner = || matches!(statement.text(), "__future__" | "pytest" | "unittest");
+        statement.is(Kind::Pragma)
+            || statement.is(Kind::Import) && (is_runner() || statement.all(Role::Element).all(is_used))
+    }
+
+    fn companions<'w>(&self, file: &File<'_, 'w>, list: Node<'w>, row: Node<'w>) -> Attempt<Vec<Node<'w>>> {
+        let calls = file.module.root().subtree().filter(|node| node.is(Kind::Call));
+        calls.filter_map(|call| id_of_row(file, call, list, row).transpose()).collect()
+    }
+}
+
+/// Where `call` gives the rows of `list` a list of ids, the one for `row`.
+fn id_of_row<'w>(file: &File<'_, 'w>, call: Node<'w>, list: Node<'w>, row: Node<'w>) -> Attempt<Option<Node<'w>>> {
+    let (rows, ids) = match call.name() {
+        Some("parametrize") => (argument(call, 1, "argvalues"), argument(call, 3, "ids")),
+        _ => (call.keyword("params"), call.keyword("ids")),
+    };
+    let Some((rows, ids)) = rows.zip(ids).filter(|(rows, _)| leads_to(file, *rows, list, LIST_STEPS)) else {
+        return Ok(None);
+    };
+    let is_function = file.link.value_of(ids).is(Kind::Function)
+        || matches!(file.link.follow(ids).external_path(), Some("str" | "repr"));
+    if is_function {
+        return Ok(None);
+    }
+    let plain_length = |list: Node<'w>| {
+        let is_listed = list.is(Kind::Collection) && matches!(list.tag(), "" | "tuple");
+        (is_listed && !list.children().any(|item| item.is(Kind::Spread))).then(|| list.all(Role::Element).count())
+    };
+    let is_in_step =
+        file.link.value_of(rows) == list && plain_length(ids).is_some_and(|it| Some(it) == plain_length(list));
+    require(is_in_step, "its `ids` are not written beside the rows, one for each")?;
+    Ok(list.all(Role::Element).zip(ids.all(Role::Element)).find(|(listed, _)| *listed == row).map(|(_, id)| id))
+}
+
+/// Whether an expression may be built from `list`, through at most `steps` variables.
+fn leads_to<'w>(file: &File<'_, 'w>, expression: Node<'w>, list: Node<'w>, steps: u32) -> bool {
+    let through = |name: Node<'w>| {
+        let value = file.link.value_of(name);
+        value != name && (steps == 0 || leads_to(file, value, list, steps - 1))
+    };
+    expression.contains(list) || expression.subtree().filter(|node| node.is(Kind::Name)).any(through)
 }
 
 fn is_test_case<'w>(merge: &Merge<'_, 'w>, class: Node<'w>) -> bool {
@@ -55,9 +120,14 @@ fn is_test_case<'w>(merge: &Merge<'_, 'w>, class: Node<'w>) -> bool {
     bases.filter_map(Node::name).any(|name| name.ends_with("TestCase"))
 }
 
-fn require_decorators(merge: &Merge<'_, '_>, allowed: &[&str]) -> Attempt<()> {
-    for decorator in decorators(merge.function) {
-        let path = external_path(merge.file.link, decorator.child(Role::Callee).unwrap_or(decorator));
+/// The classes that run the test, with their bases.
+fn classes<'w>(merge: &Merge<'_, 'w>) -> Vec<Node<'w>> {
+    merge.runs().filter_map(|run| run.class).flat_map(|class| merge.file.link.classes_of(class)).collect()
+}
+
+fn require_decorators<'w>(file: &File<'_, 'w>, definition: Node<'w>, allowed: &[&str]) -> Attempt<()> {
+    for decorator in decorators(definition) {
+        let path = external_path(file.link, decorator.child(Role::Callee).unwrap_or(decorator));
         if !path.is_some_and(|path| allowed.iter().any(|start| path.starts_with(start))) {
             return Err(format!("`@{}` may not work on a table", decorator.name().unwrap_or("…")));
         }
@@ -66,8 +136,9 @@ fn require_decorators(merge: &Merge<'_, '_>, allowed: &[&str]) -> Attempt<()> {
 }
 
 fn parametrized<'w>(merge: &Merge<'_, 'w>) -> Attempt<Table> {
-    require_decorators(merge, TRANSPARENT)?;
     let file = merge.file;
+    classes(merge).into_iter().chain([merge.function]).try_for_each(|it| require_decorators(file, it, TRANSPARENT))?;
+    require_not_generated(merge)?;
     let row = |row: usize| {
         let id = format!("id={}", merge.quoted(&merge.rows[row].run.title));
         merge.bracketed(2, ("pytest.param(", ")"), &[merge.cells(row), vec![id]].concat(), ",")
@@ -80,6 +151,19 @@ fn parametrized<'w>(merge: &Merge<'_, 'w>) -> Attempt<Table> {
     let decorator = format!("@pytest.mark.parametrize(\n{inner}{names},\n{inner}[\n{rows}{inner}],\n{outer})\n{outer}");
     let edits = vec![Edit::insert(merge.code.start, decorator), parameters(merge)?];
     Ok(Table { edits, imports: pytest_import(file).into_iter().collect() })
+}
+
+/// A `pytest_generate_tests` hook fills the parameters of certain names in every test that has them.
+fn require_not_generated(merge: &Merge<'_, '_>) -> Attempt<()> {
+    let (link, own) = (merge.file.link, merge.file.module);
+    let conftests = path::ancestors(&own.path).filter_map(|folder| link.module(&path::child(folder, "conftest.py")));
+    let is_hook = |node: &Node<'_>| node.is(Kind::Function) && node.name() == Some("pytest_generate_tests");
+    let hooks = conftests.chain([own]).flat_map(|module| module.root().subtree().filter(is_hook));
+    let mut names = hooks.flat_map(Node::subtree).filter_map(Node::string).flat_map(|names| names.split(','));
+    match names.find(|name| merge.column_names().contains(&name.trim())) {
+        Some(name) => Err(format!("`pytest_generate_tests` would fill a column named `{}`", name.trim())),
+        None => Ok(()),
+    }
 }
 
 /// The columns follow the required parameters, since `mock.patch` fills the first ones.
@@ -145,10 +229,11 @@ fn pytest_import<'w>(file: &File<'_, 'w>) -> Option<Edit> {
 
 fn subtests<'w>(merge: &Merge<'_, 'w>) -> Attempt<Table> {
     let (file, function) = (merge.file, merge.function);
-    require_decorators(merge, SKIPS)?;
+    require_decorators(file, function, SKIPS)?;
+    require_fresh_rows(merge)?;
+    merge.require_any_order()?;
     let leaves = |node: Node<'w>| node.is(Kind::Return) && node.enclosing(Kind::Function) == Some(function);
     require(!function.subtree().any(leaves), "its `return` would skip the later rows")?;
-    require(!function.subtree().any(|node| node.text() == "addCleanup"), "its clean-up would wait for the last row")?;
     let receiver = function.child(Role::Receiver).and_then(Node::name).ok_or("it is no method")?;
     let first = function
         .statements()
@@ -170,6 +255,23 @@ fn subtests<'w>(merge: &Merge<'_, 'w>) -> Attempt<Table> {
     }
     let edits = [vec![Edit::insert(start, head)], merge.deepen(start..merge.code.end, 2)].concat();
     Ok(Table { edits, imports: Vec::new() })
+}
+
+/// Subtests share one call of the method, on one object, and so all that is made for that call.
+fn require_fresh_rows<'w>(merge: &Merge<'_, 'w>) -> Attempt<()> {
+    for class in classes(merge) {
+        require_decorators(merge.file, class, MARKS)
+            .map_err(|_| "a decorator of its class would act once for all subtests, and not for each")?;
+        let acts_per_test = |node: Node<'w>| {
+            let is_own = node.child(Role::Object).is_some_and(Node::is_receiver) || node.role() == Role::Name;
+            is_own && PER_TEST.contains(&node.text())
+        };
+        require(!class.subtree().any(acts_per_test), "its class would prepare or clean up once for all subtests")?;
+    }
+    require(merge.function.child(Role::Parameter).is_none(), "all subtests would share its arguments")?;
+    let is_field = |node: Node<'w>| node.child(Role::Object).is_some_and(Node::is_receiver);
+    let sets_field = merge.function.subtree().any(|node| node.writer().is_some() && is_field(node));
+    require(!sets_field, "a field that it sets would still be set in the next subtest")
 }
 
 /// With the comments above the first statement.

@@ -17,7 +17,10 @@ const DIALECT: Dialect = Dialect {
         map name package range return select struct switch type var",
     is_snake_case: false,
     columns_are_variables: false,
-    fails_when_empty: false,
+    runners: &["test"],
+    name_filters: &["-run", "--run", "-skip", "-test.run", "-test.skip", "-testify.m"],
+    counters: &["Times", "MinTimes", "Twice"],
+    doc_example: None,
     implicit_imports: &[],
     date_builders: &["Date"],
 };
@@ -39,6 +42,8 @@ impl Syntax for Tables {
             match formats::from_other_columns(merge, column, &row) {
                 Some(format) => edits.extend(format),
                 None => {
+                    let is_format = column.literals.is_empty() && column.cells.iter().any(|it| it.text().contains('%'));
+                    require(!is_format, "their failure messages differ, and a format reads badly in a row")?;
                     edits.extend(formats::without_constant_format(merge, column));
                     fields.push((column, types::of_column(merge.file, column)?));
                 }
@@ -54,21 +59,44 @@ impl Syntax for Tables {
         Ok(Table { edits, imports: Vec::new() })
     }
 
-    fn group<'w>(&self, _file: &File<'_, 'w>, holder: Node<'w>) -> Option<Node<'w>> {
-        let only_runs =
-            holder.statements().all(|statement| is_call(statement, "Run") || is_call(statement, "Parallel"));
-        let is_test = holder.name().is_some_and(|name| name.starts_with("Test"));
-        let group = if is_test { Some(holder) } else { holder.parent().filter(|call| is_call(*call, "Run")) };
-        group.filter(|_| only_runs)
+    fn writes_column<'w>(&self, merge: &Merge<'_, 'w>, column: &Column<'w>) -> bool {
+        formats::from_other_columns(merge, column, "").is_none()
     }
 
-    fn check_list<'w>(&self, list: Node<'w>) -> Attempt<()> {
+    fn group<'w>(&self, _file: &File<'_, 'w>, holder: Node<'w>) -> Option<Node<'w>> {
+        let is_test = holder.name().is_some_and(|name| name.starts_with("Test"));
+        if is_test { Some(holder) } else { holder.parent().filter(|call| is_call(*call, "Run")) }
+    }
+
+    /// An import without a name acts on every test of the package.
+    fn is_idle<'w>(&self, _file: &File<'_, 'w>, statement: Node<'w>) -> bool {
+        statement.is(Kind::Pragma)
+            || statement.is(Kind::Import) && statement.child(Role::Element).is_some()
+            || is_call(statement, "Parallel")
+    }
+
+    /// The compiler rejects an unused dot import, and the source does not show which names come from one.
+    fn check_rest<'w>(&self, file: &File<'_, 'w>, is_removed: &dyn Fn(Node<'w>) -> bool) -> Attempt<()> {
+        let nodes = || file.module.root().subtree();
+        if !nodes().any(|node| node.is(Kind::Imported) && node.text() == "*") {
+            return Ok(());
+        }
+        let is_free = |node: &Node<'w>| {
+            node.is(Kind::Name) && node.binding().is_none() && node.text().starts_with(char::is_uppercase)
+        };
+        let (gone, kept): (Vec<_>, Vec<_>) = nodes().filter(is_free).partition(|name| is_removed(*name));
+        let is_still_used = |name: &Node<'w>| kept.iter().any(|other| other.text() == name.text());
+        require(gone.iter().all(is_still_used), "it may be the last use of a dot import")
+    }
+
+    fn companions<'w>(&self, _file: &File<'_, 'w>, list: Node<'w>, _row: Node<'w>) -> Attempt<Vec<Node<'w>>> {
         let length =
             list.child(Role::Type).filter(|written| written.child(Role::Object).map(Node::text) == Some("[n]"));
         require(
             length.is_none_or(|array| array.argument(0).is_some_and(|it| it.text() == "...")),
             "its array has a fixed length",
-        )
+        )?;
+        Ok(Vec::new())
     }
 }
 
@@ -152,7 +180,14 @@ impl<'w> Layout<'_, 'w> {
             let version = manifest.lines().find_map(|line| line.strip_prefix("go 1."))?;
             version.split(|it: char| !it.is_ascii_digit()).next()?.parse::<u32>().ok()
         });
-        let is_needed = self.is_parallel() && minor.is_none_or(|minor| minor < FRESH_LOOP_VARIABLES);
+        // A helper that gets the `*testing.T` may call `Parallel` too.
+        let handle = self.merge.function.child(Role::Parameter).and_then(|parameter| parameter.child(Role::Target));
+        let goes_to_helper = |used: Node<'w>| {
+            let callee = used.parent().and_then(|call| call.child(Role::Callee));
+            used.role() == Role::Argument && callee.is_some_and(|it| file.link.resolve(it).external_path().is_none())
+        };
+        let may_be_parallel = self.is_parallel() || handle.into_iter().flat_map(Node::occurrences).any(goes_to_helper);
+        let is_needed = may_be_parallel && minor.is_none_or(|minor| minor < FRESH_LOOP_VARIABLES);
         if is_needed { format!("{}{row} := {row}\n", self.merge.indented(levels)) } else { String::new() }
     }
 }

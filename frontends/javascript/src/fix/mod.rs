@@ -1,8 +1,11 @@
 //! Tables as `it.each`, or as a loop where the runner or the test's form has no `each`.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::path;
+mod types;
+
+use testaudit_core::ir::{Flags, Kind, Node, Role};
+use testaudit_core::link::Definition;
 use testaudit_core::rewrite::{Attempt, Column, Dialect, Edit, File, Merge, Syntax, Table, require};
+use testaudit_core::suite::TestRun;
 
 use crate::settings::{self, Runner};
 use crate::suite::{Api, Chain};
@@ -15,7 +18,19 @@ const DIALECT: Dialect = Dialect {
         with yield",
     is_snake_case: false,
     columns_are_variables: true,
-    fails_when_empty: true,
+    runners: &["jest", "vitest", "mocha", "test --", "--test", "testname"],
+    name_filters: &[
+        "-t",
+        "-g",
+        "--grep",
+        "--fgrep",
+        "--testNamePattern",
+        "testNamePattern",
+        "--test-name-pattern",
+        "--test-skip-pattern",
+    ],
+    counters: &["assertions", "plan"],
+    doc_example: None,
     implicit_imports: &["React", "h", "jsx"],
     date_builders: &["Date", "UTC"],
 };
@@ -42,17 +57,37 @@ impl Syntax for Tables {
         require(!names().any(|name| name.ends_with("InlineSnapshot")), "an inline snapshot cannot stand in a table")?;
         require(!names().any(|name| TYPE_CHECKS.contains(&name)), "it checks static types, which a table would widen")?;
         require(!merge.file.source(call).contains("@ts-expect-error"), "it expects a type error")?;
+        let assertion = if types::needs_literal_types(merge)? { " as const" } else { "" };
         let mut edits = special_references(merge)?;
         edits.extend(merge.references(""));
         edits.extend(match empty_parameters(merge).filter(|_| has_each(merge, &chain)) {
-            Some(parameters) => each(merge, &titles, parameters),
-            None => in_loop(merge, &titles),
+            Some(parameters) => each(merge, &titles, parameters, assertion),
+            None => in_loop(merge, &titles, assertion),
         });
         Ok(Table { edits, imports: Vec::new() })
     }
 
     fn group<'w>(&self, file: &File<'_, 'w>, holder: Node<'w>) -> Option<Node<'w>> {
         holder.parent().filter(|call| Chain::of_call(file.link, *call).is_some_and(|chain| chain.api == Api::Group))
+    }
+
+    /// An import without names, or of a test file, may declare tests.
+    fn is_idle<'w>(&self, file: &File<'_, 'w>, statement: Node<'w>) -> bool {
+        let link = file.link;
+        let loads_tests = || matches!(link.resolve(statement), Definition::Namespace(path) if link.frontend().is_test_file(link, &path));
+        let only_binds =
+            statement.child(Role::Element).is_some() && !statement.subtree().any(|it| it.has(Flags::EXPORTED));
+        matches!(statement.kind(), Kind::Pragma | Kind::Text)
+            || statement.is(Kind::Import) && only_binds && !loads_tests()
+    }
+
+    fn fails_when_empty<'w>(&self, _file: &File<'_, 'w>, _run: &TestRun<'w>) -> bool {
+        true
+    }
+
+    /// These flags make a pattern remember where it last matched.
+    fn is_mutable<'w>(&self, _file: &File<'_, 'w>, literal: Node<'w>) -> bool {
+        literal.is(Kind::Pattern) && literal.tag().contains(['g', 'y'])
     }
 }
 
@@ -73,14 +108,14 @@ fn empty_parameters(merge: &Merge<'_, '_>) -> Option<usize> {
 }
 
 /// The rows are lists, since `%s` prints a title as it is, where `$title` would quote and shorten it.
-fn each<'w>(merge: &Merge<'_, 'w>, titles: &[Node<'w>], parameters: usize) -> Vec<Edit> {
+fn each<'w>(merge: &Merge<'_, 'w>, titles: &[Node<'w>], parameters: usize, assertion: &str) -> Vec<Edit> {
     let row = |row: usize| {
         let title = merge.file.source(titles[row]).to_owned();
         merge.bracketed(1, ("[", "]"), &[vec![title], merge.cells(row)].concat(), ",")
     };
     let callee = merge.run.declaration.child(Role::Callee).unwrap_or(merge.run.declaration);
 
-    let rows = format!(".each([\n{}{}]{})", merge.row_lines(1, row), merge.indent, assertion(merge));
+    let rows = format!(".each([\n{}{}]{assertion})", merge.row_lines(1, row), merge.indent);
     vec![
         Edit::insert(callee.span().range().end, rows),
         Edit::replace(titles[0].span().range(), merge.quoted("%s")),
@@ -88,7 +123,7 @@ fn each<'w>(merge: &Merge<'_, 'w>, titles: &[Node<'w>], parameters: usize) -> Ve
     ]
 }
 
-fn in_loop<'w>(merge: &Merge<'_, 'w>, titles: &[Node<'w>]) -> Vec<Edit> {
+fn in_loop<'w>(merge: &Merge<'_, 'w>, titles: &[Node<'w>], assertion: &str) -> Vec<Edit> {
     let title = merge.free_name(&["title", "description"]);
     let names = [vec![title.as_str()], merge.column_names()].concat();
     let row = |row: usize| {
@@ -97,7 +132,7 @@ fn in_loop<'w>(merge: &Merge<'_, 'w>, titles: &[Node<'w>]) -> Vec<Edit> {
         merge.bracketed(1, ("{ ", " }"), &entries, ",")
     };
     let (indent, rows) = (merge.indent, merge.row_lines(1, row));
-    let head = format!("for (const {{ {} }} of [\n{rows}{indent}]{}) {{\n", names.join(", "), assertion(merge));
+    let head = format!("for (const {{ {} }} of [\n{rows}{indent}]{assertion}) {{\n", names.join(", "));
     let end = merge.code.end + usize::from(merge.file.text[merge.code.end..].starts_with(';'));
     let mut edits = merge.deepen(merge.code.start + 1..end, 1);
     edits.extend([
@@ -106,31 +141,6 @@ fn in_loop<'w>(merge: &Merge<'_, 'w>, titles: &[Node<'w>]) -> Vec<Edit> {
         Edit::insert(end, format!("\n{indent}}}")),
     ]);
     edits
-}
-
-/// TypeScript widens `'red'` in a table to `string`, which a parameter may not accept.
-fn assertion<'w>(merge: &Merge<'_, 'w>) -> &'static str {
-    let accepts_any = |literal: &Node<'w>| {
-        let call = literal.parent().filter(|_| literal.role() == Role::Argument);
-        let parameter = call.and_then(|call| {
-            let function = merge.file.link.follow(call.child(Role::Callee)?).function()?;
-            function.all(Role::Parameter).nth(call.positional().position(|argument| argument == *literal)?)
-        });
-        let written = parameter.and_then(|parameter| parameter.child(Role::Type));
-        let takes_any = |name: &str| matches!(name, "expect" | "Date" | "UTC") || is_matcher(name);
-        call.and_then(Node::name).is_some_and(takes_any)
-            || written.is_some_and(|it| matches!(it.text(), "string" | "number" | "boolean" | "unknown" | "any"))
-    };
-    let is_typed = path::extension(&merge.file.module.path).contains("ts");
-    if is_typed && !merge.columns.iter().flat_map(|column| &column.literals).all(accepts_any) {
-        " as const"
-    } else {
-        ""
-    }
-}
-
-fn is_matcher(name: &str) -> bool {
-    name.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
 /// References that are more than a name in a literal's place: `{ size }` and `size={size}`.
