@@ -112,7 +112,8 @@ impl<'a> Scan<'_, 'a> {
         }
         // A change to a manifest, or to the settings around a project, brings the project in without an edge.
         let settings = link.lookups().into_iter().filter_map(|lookup| match lookup {
-            Lookup::Content(file) | Lookup::Exists(file) => Some(file),
+            Lookup::Content(file) => Some(file),
+            Lookup::Exists(file) => Some(file).filter(|file| may_be_settings(file)),
             _ => None,
         });
         let settings = settings.filter(|file| !frontend.manifests().contains(&path::file_name(file)));

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 use testaudit_core::path;
+use testaudit_syntax::scripts;
 
 use super::projects::{Projects, is_within};
 use super::reach::{self, Reach};
@@ -55,6 +56,11 @@ impl<'a> Scope<'a> {
         let mut owners = vec![FxHashSet::default(); self.parts.len()];
         let mut inherited = owners.clone();
         for file in files {
+            // A script of any language may start the tests of any other, and `ci/test.sh` those beside its folder.
+            if let Some(folder) = scripts::folder_served_by(file) {
+                let served = self.parts.iter().map(|part| part.projects.owner(&format!("{folder}/")));
+                inherited.iter_mut().zip(served).for_each(|(inherited, project)| inherited.extend([project]));
+            }
             let claimed_by = self.parts.iter().position(|part| part.projects.frontend.language(file).is_some());
             for (position, Part { projects, .. }) in self.parts.iter().enumerate() {
                 match claimed_by {

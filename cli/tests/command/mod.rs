@@ -10,6 +10,7 @@ mod discovery;
 mod encodings;
 mod hook;
 mod ignored;
+mod javascript;
 mod limits;
 mod monorepo;
 mod odd_files;

@@ -55,6 +55,7 @@ impl Frontend for JavaScript {
     }
 
     fn is_test_file(&self, link: &Link<'_>, path: &str) -> bool {
+        settings::report_damage(link, path);
         let is_declarations = path::stem(path).ends_with(".d");
         !is_declarations && (settings::collects(link, path) || suite::may_drive_a_browser(link, path))
     }

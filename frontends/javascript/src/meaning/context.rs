@@ -3,6 +3,7 @@
 use testaudit_core::ir::{Kind, Node, Role};
 use testaudit_core::link::Link;
 use testaudit_core::meaning::Meaning;
+use testaudit_core::suite::Lifetime;
 
 use super::expect::is_expect;
 use crate::nodes::external_path;
@@ -10,7 +11,13 @@ use crate::settings::{self, Runner};
 use crate::suite::{Api, Chain};
 
 /// The members of a context that tell which test is running.
-const TITLE_MEMBERS: &[&str] = &["task", "name", "fullName", "title", "filePath"];
+const TITLE_MEMBERS: &[&str] = &["task", "name", "fullName", "title", "filePath", "filepath", "file", "suite"];
+
+/// Globals and destructured properties that hold the running test, by whatever way they were reached.
+const CURRENT_TEST: &[&str] = &["currentTest", "currentTestName", "__vitest_worker__"];
+
+/// The parts of `expect.getState()` that say nothing of which test is running.
+const COUNTERS: &[&str] = &["assertionCalls", "expectedAssertionsNumber", "isExpectingAssertions", "numPassingAsserts"];
 
 const THROUGH_CONTEXT: &str = "it reads the running test from its context";
 
@@ -48,9 +55,12 @@ fn call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
 fn member<'w>(link: &Link<'w>, member: Node<'w>) -> Option<&'static str> {
     let object = member.child(Role::Object)?;
     let reads = match member.text() {
-        "getState" => is_expect(link, object),
+        "getState" => {
+            let part = member.parent().and_then(Node::parent).filter(|part| part.is(Kind::Member));
+            is_expect(link, object) && part.is_none_or(|part| !COUNTERS.contains(&part.text()))
+        }
         "stack" if object.is(Kind::Construct) => return Some("it reads its own position"),
-        "currentTestName" | "currentTest" => true,
+        word if CURRENT_TEST.contains(&word) => true,
         "test" | "runnable" => object.is(Kind::This) && object.enclosing(Kind::Class).is_none(),
         word => TITLE_MEMBERS.contains(&word) && chain_of_context(link, object).is_some(),
     };
@@ -61,8 +71,12 @@ fn name<'w>(link: &Link<'w>, name: Node<'w>) -> Option<&'static str> {
     if matches!(name.text(), "getCurrentTest" | "getCurrentSuite") && name.role() == Role::Callee {
         return external_path(link, name).map(|_| "it asks the runner for the running test");
     }
+    let is_unpacked = || name.binding().is_none_or(|binding| binding.parent().is_some_and(|it| it.is(Kind::Entry)));
+    if CURRENT_TEST.contains(&name.text()) && is_unpacked() {
+        return Some(THROUGH_CONTEXT);
+    }
     if let Some(key) = context_key(link, name) {
-        return (key == "task").then_some(THROUGH_CONTEXT);
+        return (key != "skip").then_some(THROUGH_CONTEXT);
     }
     // Whatever gets the whole context may read the title from it. Jest and Mocha pass only `done`.
     let chain = chain_of_context(link, name).filter(|_| !matches!(name.role(), Role::Object | Role::Callee))?;
@@ -85,7 +99,13 @@ fn context_key<'w>(link: &Link<'w>, name: Node<'w>) -> Option<&'w str> {
     let pattern = parameter.child(Role::Target).filter(|pattern| pattern.is(Kind::Record))?;
     let key = pattern.children().find(|entry| entry.contains(binding))?.name()?;
     let is_fixture = || parameter.enclosing(Kind::Call).is_some_and(|call| call.name() == Some("extend"));
-    (matches!(key, "task" | "skip") && (declaring_chain(link, parameter).is_some() || is_fixture())).then_some(key)
+    // A hook that runs once gets the group itself. Anywhere else, these other keys would name fixtures.
+    let gets_group = |chain: Chain<'w>| matches!(chain.api, Api::Hook(_, Lifetime::Shared));
+    let is_built_in = match key {
+        "task" | "skip" => declaring_chain(link, parameter).is_some() || is_fixture(),
+        _ => TITLE_MEMBERS.contains(&key) && declaring_chain(link, parameter).is_some_and(gets_group),
+    };
+    is_built_in.then_some(key)
 }
 
 fn declaring_chain<'w>(link: &Link<'w>, parameter: Node<'w>) -> Option<Chain<'w>> {
@@ -100,5 +120,8 @@ fn declaring_chain<'w>(link: &Link<'w>, parameter: Node<'w>) -> Option<Chain<'w>
     })?;
     let position = usize::from(chain.step("for").is_some() || chain.step("around").is_some());
     let takes_context = chain.api != Api::Group && chain.step("each").or(chain.step("prop")).is_none();
-    (takes_context && function.all(Role::Parameter).nth(position) == Some(parameter)).then_some(chain)
+    // After its context, a hook gets the group around it.
+    let count = if matches!(chain.api, Api::Hook(..)) { 2 } else { 1 };
+    let is_context = function.all(Role::Parameter).skip(position).take(count).any(|own| own == parameter);
+    (takes_context && is_context).then_some(chain)
 }

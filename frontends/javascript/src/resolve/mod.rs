@@ -12,7 +12,7 @@ use testaudit_core::path;
 
 pub(crate) use exports::{exported_node, member};
 pub(crate) use files::{EXTENSIONS, probe};
-pub(crate) use packages::{manifest, package_json};
+pub(crate) use packages::{locate as locate_package, manifest, package_json};
 pub(crate) use reach::paths_through_settings;
 
 use crate::lower::{MOCKED, REQUIRE, TYPE_ONLY};
@@ -74,7 +74,17 @@ pub(crate) fn is_relative(specifier: &str) -> bool {
     matches!(specifier.split('/').next(), Some("." | ".."))
 }
 
-fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option<String> {
+/// The file of a set-up module, which settings give as a specifier or as a path that starts with `/`.
+pub(crate) fn set_up_file(link: &Link<'_>, test_file: &str, module: &str) -> Option<String> {
+    match module.strip_prefix('/') {
+        Some(path) => probe(link, path),
+        None => {
+            locate(link, test_file, module).or_else(|| probe(link, &path::join(&link.project_of(test_file), module)?))
+        }
+    }
+}
+
+pub(crate) fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option<String> {
     let folder = path::folder(importer);
     if is_relative(specifier) {
         return files::find(link, &path::join(folder, specifier)?);

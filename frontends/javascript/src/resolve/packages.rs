@@ -18,7 +18,7 @@ const DEPENDENCY_FIELDS: &[&str] = &["dependencies", "devDependencies", "peerDep
 /// The manifest in `folder`; null if there is none that can be read.
 pub(crate) fn package_json(link: &Link<'_>, folder: &str) -> Arc<Value> {
     let file = path::child(folder, "package.json");
-    link.shared(&file, |link| json::read(link, &file))
+    link.shared(&file, |link| json::read(link, &file).unwrap_or_default())
 }
 
 pub(crate) fn manifest(link: &Link<'_>, project: &str) -> Manifest {
@@ -40,7 +40,7 @@ fn linked_folder(project: &str, version: &Value) -> Option<String> {
 }
 
 /// The file that a bare specifier names in the importer's own package or in another of the repository.
-pub(super) fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option<String> {
+pub(crate) fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option<String> {
     let project = link.project_of(importer);
     let package = package_json(link, &project);
     if specifier.starts_with('#') {
@@ -72,7 +72,7 @@ fn locate_in_package(link: &Link<'_>, importer: &str, specifier: &str) -> Option
 }
 
 /// The folder of the package that a specifier names, and the rest of the specifier.
-fn package_of<'s>(link: &Link<'_>, importer: &str, specifier: &'s str) -> Option<(String, &'s str)> {
+pub(super) fn package_of<'s>(link: &Link<'_>, importer: &str, specifier: &'s str) -> Option<(String, &'s str)> {
     let project = link.project_of(importer);
     let package = package_json(link, &project);
     let name_end = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));

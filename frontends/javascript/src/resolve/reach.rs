@@ -19,8 +19,10 @@ static SPECIFIER: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 /// The targets of a file's bare specifiers, and the set-up files that run before it.
 pub(crate) fn paths_through_settings(link: &Link<'_>, file: &str, source: &str) -> Vec<String> {
-    let mut paths = settings::surroundings(link, file).set_up_files;
-    for specifier in specifiers(source).filter(|specifier| !is_relative(specifier)) {
+    let set_up = settings::surroundings(link, file).set_up_files;
+    let mut paths: Vec<String> = set_up.iter().filter_map(|it| it.strip_prefix('/')).map(str::to_owned).collect();
+    let named = specifiers(source).chain(set_up.iter().map(String::as_str).filter(|it| !it.starts_with('/')));
+    for specifier in named.filter(|specifier| !is_relative(specifier)) {
         paths.extend(alias_targets(link, file, specifier));
         paths.extend(packages::searched(link, file, specifier));
     }

@@ -7,10 +7,13 @@ use testaudit_core::link::Link;
 use testaudit_core::path;
 
 use super::{is_relative, packages};
-use crate::settings::json;
+use crate::settings::{Damage, json};
 
 /// Bounds the files read for one configuration, which also ends a cycle of `extends`.
 const MOST_FILES: usize = 32;
+
+/// Folders that an installation or a build fills. So do frameworks with hidden ones, such as `.nuxt`.
+const GENERATED: &[&str] = &["node_modules", "dist", "build", "out", "generated"];
 
 #[derive(Default)]
 struct Mapping {
@@ -49,7 +52,8 @@ fn read(link: &Link<'_>, file: &str) -> Mapping {
     let (mut mapping, mut pending) = (Mapping::default(), vec![file.to_owned()]);
     for _ in 0..MOST_FILES {
         let Some(current) = pending.pop() else { break };
-        let (config, folder) = (json::read(link, &current), path::folder(&current));
+        let config = json::read(link, &current).inspect_err(|damage| damage.report(link)).unwrap_or_default();
+        let folder = path::folder(&current);
         let options = &config["compilerOptions"];
         mapping.base = mapping.base.or_else(|| path::join(folder, options["baseUrl"].as_str()?));
         if mapping.paths.is_none() && options["paths"].is_object() {
@@ -64,13 +68,23 @@ fn read(link: &Link<'_>, file: &str) -> Mapping {
     mapping
 }
 
+/// The file that `extends` names. It is reported if it should be in the repository and is not.
 fn extended(link: &Link<'_>, file: &str, base: &str) -> Option<String> {
-    if !is_relative(base) {
-        return packages::locate(link, file, base)
-            .or_else(|| packages::locate(link, file, &format!("{base}/tsconfig.json")));
+    let (place, exported) = if is_relative(base) {
+        (path::join(path::folder(file), base)?, None)
+    } else {
+        let (package, subpath) = packages::package_of(link, file, base)?;
+        let field = packages::package_json(link, &package)["tsconfig"].as_str().map(|it| format!("/{it}"));
+        let inside = field.as_deref().filter(|_| subpath.is_empty()).unwrap_or(subpath);
+        (path::join(&package, inside)?, packages::locate(link, file, base).filter(|it| path::extension(it) == "json"))
+    };
+    let written = [place.clone(), format!("{place}.json"), path::child(&place, "tsconfig.json")];
+    let found = exported.or_else(|| written.into_iter().find(|file| link.exists(file)));
+    let is_generated = place.split('/').any(|folder| folder.starts_with('.') || GENERATED.contains(&folder));
+    if found.is_none() && !is_generated {
+        Damage::new(file, format!("it extends {base}, which does not exist")).report(link);
     }
-    let base = path::join(path::folder(file), base)?;
-    Some(if link.exists(&base) { base } else { format!("{base}.json") })
+    found
 }
 
 /// The value of the key that matches `name` best, and the text that its `*` stands for.

@@ -1,22 +1,28 @@
 //! The runners' static settings: which files they load, with what around them.
 //!
-//! A setting that cannot be read falls back to the runner's default, so that no test is lost.
+//! A setting that cannot be read falls back to the runner's default, so that no test is lost. It also keeps
+//! the tests of different files apart, since it may run one file and not another.
 
+mod commands;
+mod configuration;
+mod damage;
+mod governing;
 mod jest;
 pub(crate) mod json;
+mod others;
 mod patterns;
 mod program;
-mod scripts;
+mod projects;
 mod vitest;
 
-use std::sync::Arc;
-
-use regex::bytes::Regex;
-use serde_json::Value;
 use testaudit_core::link::Link;
 use testaudit_core::path;
+use testaudit_core::suite::TestRun;
 
-use crate::resolve::{EXTENSIONS, package_json};
+pub(crate) use damage::{Damage, report_damage};
+use governing::governing;
+
+use crate::resolve::EXTENSIONS;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Runner {
@@ -26,112 +32,22 @@ pub(crate) enum Runner {
     Other,
 }
 
-/// One configuration of a runner; a file of settings may hold several.
-struct Configuration {
-    runner: Runner,
-    /// Tells it from every other one.
-    name: String,
-    /// The folders that it looks in.
-    roots: Vec<String>,
-    /// Whether it takes the files that its runner takes by default.
-    takes_default_names: bool,
-    include: Vec<Regex>,
-    exclude: Vec<Regex>,
-    /// Files that get settings of their own, such as another environment.
-    variants: Vec<Regex>,
-    set_up_files: Vec<String>,
-    aliases: Vec<Alias>,
-    clears_mocks: bool,
-    is_concurrent: bool,
-}
-
-/// Rewrites the specifiers that match; the replacement may use `$1`.
-struct Alias {
-    pattern: Regex,
-    replacement: String,
-    folder: String,
-}
-
-impl Configuration {
-    fn new(runner: Runner, name: String, root: &str) -> Configuration {
-        Configuration {
-            runner,
-            name,
-            roots: vec![root.to_owned()],
-            takes_default_names: true,
-            include: Vec::new(),
-            exclude: Vec::new(),
-            variants: Vec::new(),
-            set_up_files: Vec::new(),
-            aliases: Vec::new(),
-            clears_mocks: false,
-            is_concurrent: false,
-        }
-    }
-
-    fn collects(&self, file: &str) -> bool {
-        let rooted = format!("/{file}");
-        let any_of = |patterns: &[Regex]| patterns.iter().any(|pattern| pattern.is_match(rooted.as_bytes()));
-        let by_default = || has_test_suffix(file) || self.runner != Runner::Vitest && has_jest_name(file);
-        self.roots.iter().any(|root| path::below(root, file).is_some())
-            && (self.takes_default_names && by_default() || any_of(&self.include))
-            && !any_of(&self.exclude)
-    }
-}
-
-/// What a folder says about how the tests below it run.
-#[derive(Default)]
-struct Folder {
-    configurations: Vec<Configuration>,
-    /// Whether they come from settings, and not just from the runner's name in a manifest.
-    is_explicit: bool,
-}
-
-/// The folders that govern `file`, nearest first, up to the first with explicit settings.
-fn governing(link: &Link<'_>, file: &str) -> Arc<Vec<Arc<Folder>>> {
-    link.shared(path::folder(file), |link| {
-        let mut folders: Vec<Arc<Folder>> = Vec::new();
-        for folder in path::ancestors(file) {
-            if folders.last().is_some_and(|nearer| nearer.is_explicit) {
-                break;
-            }
-            let read = link.shared(folder, |link| read_folder(link, folder));
-            folders.extend(Some(read).filter(|read| !read.configurations.is_empty()));
-        }
-        folders
-    })
-}
-
-fn read_folder(link: &Link<'_>, folder: &str) -> Folder {
-    let package = package_json(link, folder);
-    let mut configurations = vitest::configurations(link, folder);
-    configurations.extend(jest::configurations(link, folder, &package));
-    let is_explicit = !configurations.is_empty();
-    let implied = scripts::configurations(link, folder, &package, &configurations);
-    configurations.extend(implied);
-    Folder { configurations, is_explicit }
-}
-
-/// Whether some runner loads the file. With no sign of a runner, both Vitest's and Jest's defaults hold.
+/// Whether some runner loads the file. Under settings that match no file at all, the default names hold.
 pub(crate) fn collects(link: &Link<'_>, file: &str) -> bool {
-    let folders = governing(link, file);
-    if folders.is_empty() {
-        return has_test_suffix(file) || has_jest_name(file);
-    }
-    folders.iter().flat_map(|folder| &folder.configurations).any(|configuration| configuration.collects(file))
+    governing(link, file).collects(file) || damage::settings_without_tests(link, file).is_some()
 }
 
 pub(crate) fn runner(link: &Link<'_>, file: &str) -> Option<Runner> {
-    let folders = governing(link, file);
-    let mut all = folders.iter().flat_map(|folder| &folder.configurations);
-    let collecting = all.clone().find(|configuration| configuration.collects(file));
-    collecting.or_else(|| all.next()).map(|configuration| configuration.runner)
+    let listing = &governing(link, file).listing;
+    let collecting = listing.iter().find(|configuration| configuration.collects(file));
+    collecting.or(listing.first()).map(|configuration| configuration.runner)
 }
 
 /// The settings that a test file runs under.
 #[derive(Default)]
 pub(crate) struct Surroundings {
     pub names: Vec<String>,
+    /// The code that runs around each test file, as specifiers and as paths that start with `/`.
     pub set_up_files: Vec<String>,
     /// Whether every configuration that runs the file clears the mocks between tests.
     pub clears_mocks: bool,
@@ -140,36 +56,35 @@ pub(crate) struct Surroundings {
 }
 
 pub(crate) fn surroundings(link: &Link<'_>, file: &str) -> Surroundings {
-    let (folders, mut surroundings) = (governing(link, file), Surroundings::default());
-    let all = folders.iter().flat_map(|folder| &folder.configurations);
-    for configuration in all.filter(|configuration| configuration.collects(file)) {
-        let variants = configuration.variants.iter().filter(|variant| variant.is_match(format!("/{file}").as_bytes()));
-        surroundings.clears_mocks =
-            configuration.clears_mocks && (surroundings.clears_mocks || surroundings.names.is_empty());
+    let (governing, mut surroundings) = (governing(link, file), Surroundings::default());
+    for configuration in governing.collecting(file) {
         surroundings.is_concurrent |= configuration.is_concurrent;
-        surroundings.names.push(configuration.name.clone());
-        surroundings.names.extend(variants.map(|variant| variant.as_str().to_owned()));
+        surroundings.names.extend(configuration.names_for(file));
         surroundings.set_up_files.extend(configuration.set_up_files.iter().cloned());
     }
+    let mut listing = governing.listing.iter().filter(|configuration| configuration.collects(file)).peekable();
+    surroundings.clears_mocks = listing.peek().is_some() && listing.all(|configuration| configuration.clears_mocks);
     surroundings
+}
+
+/// Tells apart the tests of `file` that some script, or some filter in the settings, treats differently.
+pub(crate) fn add_selection(link: &Link<'_>, file: &str, runs: &mut [TestRun<'_>]) {
+    // The filter of a root holds in its projects too, so it counts even where the root loads no file itself.
+    let governing = governing(link, file);
+    let filtering = governing.all().filter(|it| it.collects(file) || it.searched.is_empty());
+    filtering.for_each(|configuration| configuration.add_name_filter(file, runs));
+    commands::add_context(link, file, runs);
 }
 
 /// The paths that the runners' aliases make of a bare specifier.
 pub(crate) fn aliased(link: &Link<'_>, importer: &str, specifier: &str) -> Vec<String> {
-    let folders = governing(link, importer);
-    let aliases = folders.iter().flat_map(|folder| &folder.configurations).flat_map(|settings| &settings.aliases);
-    let rewritten = |alias: &Alias| {
-        let replaced = alias.pattern.replace(specifier.as_bytes(), alias.replacement.as_bytes());
-        let replaced = std::str::from_utf8(&replaced).ok()?;
-        // To Vite, a leading slash may also mean the project's root.
-        Some([located(&alias.folder, replaced), path::join(&alias.folder, replaced)])
-    };
-    aliases
-        .filter(|alias| alias.pattern.is_match(specifier.as_bytes()))
-        .filter_map(rewritten)
-        .flatten()
-        .flatten()
-        .collect()
+    let governing = governing(link, importer);
+    let is_within = |folder: &str| path::below(folder, importer).is_some();
+    // The projects of one settings file may give one alias different targets, so the importer's own comes first.
+    let own = governing.listing.iter().filter(|configuration| is_within(&configuration.root));
+    let others = governing.listing.iter().filter(|other| !is_within(&other.root) && is_within(&other.home));
+    let aliases = own.chain(others).flat_map(|configuration| &configuration.aliases);
+    aliases.filter_map(|alias| alias.targets(specifier)).flatten().flatten().collect()
 }
 
 /// `cart.test.ts` or `cart.spec.js`.
@@ -177,14 +92,22 @@ pub(crate) fn has_test_suffix(file: &str) -> bool {
     matches!(path::extension(path::stem(file)), "test" | "spec")
 }
 
-fn has_jest_name(file: &str) -> bool {
-    matches!(path::stem(file), "test" | "spec") || file.split('/').any(|folder| folder == "__tests__")
+/// Whether Vitest or Jest loads the file by default.
+fn has_default_name(file: &str) -> bool {
+    has_test_suffix(file)
+        || matches!(path::stem(file), "test" | "spec")
+        || file.split('/').any(|folder| folder == "__tests__")
 }
 
 /// The settings file in `folder` with this name and any extension.
 pub(crate) fn settings_file(link: &Link<'_>, folder: &str, stem: &str) -> Option<String> {
-    let extensions = EXTENSIONS.iter().filter(|extension| !extension.ends_with('x')).chain(&["json"]);
-    extensions.map(|extension| path::child(folder, &format!("{stem}.{extension}"))).find(|file| link.exists(file))
+    settings_extensions()
+        .map(|extension| path::child(folder, &format!("{stem}.{extension}")))
+        .find(|it| link.exists(it))
+}
+
+fn settings_extensions() -> impl Iterator<Item = &'static str> {
+    EXTENSIONS.iter().copied().filter(|extension| !extension.ends_with('x')).chain(["json"])
 }
 
 /// A path in the settings of `folder`; one that starts with `/` is from the repository's root.
@@ -192,27 +115,6 @@ fn located(folder: &str, written: &str) -> Option<String> {
     path::join(if written.starts_with('/') { "" } else { folder }, written)
 }
 
-/// Whether a list holds nothing that could not be read.
-fn is_fully_read(list: &Value) -> bool {
-    list.is_string() || list.as_array().is_some_and(|items| items.iter().all(Value::is_string))
-}
-
-/// Adds globs to a configuration, in which a leading `!` excludes. Says whether all were understood.
-fn add_globs<'g>(configuration: &mut Configuration, root: &str, globs: impl Iterator<Item = &'g str>) -> bool {
-    let mut understood = true;
-    for glob in globs {
-        match glob.strip_prefix('!').filter(|excluded| !excluded.starts_with('(')) {
-            Some(excluded) => configuration.exclude.extend(exclusion(root, excluded)),
-            None => match patterns::glob(root, glob) {
-                Some(pattern) => configuration.include.push(pattern),
-                None => understood = false,
-            },
-        }
-    }
-    understood
-}
-
-/// A glob with a negated group matches too much, so it excludes nothing.
-fn exclusion(root: &str, glob: &str) -> Option<Regex> {
-    patterns::glob(root, glob).filter(|_| !glob.contains("!("))
+fn is_within(folder: &str, path: &str) -> bool {
+    folder == path || path::below(folder, path).is_some()
 }

@@ -3,78 +3,127 @@
 use serde_json::Value;
 use testaudit_core::link::Link;
 use testaudit_core::path;
+use testaudit_syntax::scripts::by_pattern;
 
-use super::program::{self, PATTERN};
-use super::{
-    Alias, Configuration, Runner, add_globs, exclusion, is_fully_read, json, located, patterns, settings_file,
-};
+use super::configuration::{Alias, Configuration, Settings};
+use super::program::{self, PATTERN, Reader};
+use super::projects::ProjectList;
+use super::{Runner, json, located, patterns, settings_file};
+use crate::resolve::package_json;
 
-pub(super) fn configurations(link: &Link<'_>, folder: &str) -> Vec<Configuration> {
-    let own = settings_file(link, folder, "vitest.config");
-    let workspace = settings_file(link, folder, "vitest.workspace");
-    let Some(file) = own.clone().or_else(|| settings_file(link, folder, "vite.config")).or(workspace.clone()) else {
-        return Vec::new();
-    };
-    let settings = program::read(link, &file);
-    if own.is_none() && workspace.is_none() && settings["test"].is_null() {
-        return Vec::new();
-    }
-    let listed = workspace.map(|workspace| program::read(link, &workspace));
-    let projects = listed.as_ref().or(settings["test"].get("projects")).or(settings["test"].get("workspace"));
-    // Vitest cannot be told to run a project that it has no entry for, but a package often inherits
-    // this file's `projects` by merging it, so anything but a list of inline projects keeps the root's own.
-    let inline = projects.and_then(Value::as_array).into_iter().flatten();
-    let mut configurations = Vec::new();
-    for (project, position) in inline.clone().zip(1..) {
-        let read = match project {
-            Value::Object(_) => inherited(link, folder, &settings, project),
-            Value::String(other) if other.contains(".config.") && !other.contains('*') => {
-                match located(folder, other).filter(|other| path::folder(other) == folder && link.exists(other)) {
-                    Some(other) => program::read(link, &other),
-                    None => continue,
-                }
-            }
-            _ => continue,
-        };
-        configurations.push(configuration(format!("{file}, project {position}"), folder, &read));
-    }
-    if configurations.len() < inline.count().max(1) {
-        configurations.push(configuration(file, folder, &settings));
-    }
-    configurations
+/// The settings that Vitest finds when it starts in `folder`.
+pub(super) fn in_folder(link: &Link<'_>, folder: &str) -> Option<Settings> {
+    let file = own_file(link, folder);
+    let workspace = ["vitest.workspace", "vitest.projects"].iter().find_map(|stem| settings_file(link, folder, stem));
+    let mut reader = Reader::new(link);
+    let settings = file.as_ref().map_or_else(program::nothing, |file| reader.read(file));
+    let file = file.or(workspace.clone())?;
+    let is_for_tests = !path::file_name(&file).starts_with("vite.") || settings.get("test").is_some();
+    let is_damaged = !reader.damage.is_empty();
+    (is_for_tests || workspace.is_some() || is_damaged)
+        .then(|| with_projects(reader, &file, folder, &settings, workspace))
+}
+
+/// The settings file that a command in `folder` names.
+pub(super) fn named(link: &Link<'_>, file: &str, folder: &str) -> Settings {
+    let mut reader = Reader::new(link);
+    let settings = reader.read(file);
+    with_projects(reader, file, folder, &settings, None)
+}
+
+/// An entry of `projects`, in which Vitest ignores any further `projects`.
+pub(super) fn project(link: &Link<'_>, folder: &str, file: Option<&str>) -> Settings {
+    let (file, mut reader) = (file.map(str::to_owned).or_else(|| own_file(link, folder)), Reader::new(link));
+    let settings = file.as_ref().map_or_else(program::nothing, |file| reader.read(file));
+    let name = file.unwrap_or_else(|| format!("the Vitest project in /{folder}"));
+    let configuration = Configuration { is_project: true, ..configuration(name.clone(), folder, &settings) };
+    Settings::new(Runner::Vitest, &name, vec![configuration], reader.damage)
 }
 
 /// The aliases of a `vite.config.*` that has no `test` section.
 pub(super) fn vite_aliases(link: &Link<'_>, folder: &str) -> Vec<Alias> {
-    settings_file(link, folder, "vite.config")
-        .map(|file| aliases(folder, &program::read(link, &file)))
-        .unwrap_or_default()
+    own_file(link, folder).map(|file| aliases(folder, &Reader::new(link).read(&file))).unwrap_or_default()
 }
 
-fn inherited(link: &Link<'_>, folder: &str, root: &Value, project: &Value) -> Value {
+fn own_file(link: &Link<'_>, folder: &str) -> Option<String> {
+    settings_file(link, folder, "vitest.config").or_else(|| settings_file(link, folder, "vite.config"))
+}
+
+fn with_projects(
+    mut reader: Reader<'_, '_>,
+    file: &str,
+    folder: &str,
+    settings: &Value,
+    workspace: Option<String>,
+) -> Settings {
+    let (link, test) = (reader.link, &settings["test"]);
+    let mut own = configuration(file.to_owned(), folder, settings);
+    let (listed, runs_own) = match (test.get("projects").or(test.get("workspace")), workspace) {
+        (Some(Value::String(other)), _) => (located(folder, other).map(|other| reader.read(&other)), false),
+        (Some(listed), _) => (Some(listed.clone()), false),
+        (None, workspace) => (workspace.map(|file| reader.read(&file)), may_ignore_workspace_file(link, folder)),
+    };
+    let entries = listed.as_ref().map_or(&[][..], json::items);
+    let is_inline = |entry: &Value| entry.is_object() && !program::is_from_library(entry);
+    let mut configurations = Vec::new();
+    for (project, position) in entries.iter().zip(1..).filter(|(entry, _)| is_inline(entry)) {
+        let project = inherited(&mut reader, folder, settings, project);
+        let configuration = configuration(format!("{file}, project {position}"), &own.root, &project);
+        configurations.push(Configuration { is_project: true, home: folder.to_owned(), ..configuration });
+    }
+    let paths = entries.iter().filter_map(Value::as_str).map(|entry| entry.replace("<rootDir>", "."));
+    let projects = ProjectList::new(link, &own.root, paths);
+    let has_unread = entries.iter().any(|entry| !entry.is_string() && !is_inline(entry));
+    own.is_uncertain |= has_unread;
+    // With `projects`, the root runs no test itself. Its aliases still serve the code that the projects share.
+    if !runs_own && !has_unread && (!configurations.is_empty() || !projects.is_empty()) {
+        own.searched.clear();
+    }
+    configurations.push(own);
+    Settings { projects, ..Settings::new(Runner::Vitest, file, configurations, reader.damage) }
+}
+
+/// Vitest reads no workspace file from version 4 on.
+fn may_ignore_workspace_file(link: &Link<'_>, folder: &str) -> bool {
+    let package = package_json(link, folder);
+    let version = package["devDependencies"]["vitest"].as_str().unwrap_or_default().trim_start_matches(['^', '~']);
+    !matches!(version.split('.').next(), Some("0" | "1" | "2" | "3"))
+}
+
+fn inherited(reader: &mut Reader<'_, '_>, folder: &str, root: &Value, project: &Value) -> Value {
     let base = match &project["extends"] {
         Value::Bool(true) => root.clone(),
-        Value::String(other) => located(folder, other).map(|other| program::read(link, &other)).unwrap_or_default(),
-        _ => Value::Null,
+        Value::String(other) => located(folder, other).map(|other| reader.read(&other)).unwrap_or_default(),
+        _ => return project.clone(),
     };
     program::merged(base, project.clone())
 }
 
 fn configuration(name: String, folder: &str, settings: &Value) -> Configuration {
     let test = &settings["test"];
-    let below = |folder: &str, setting: &Value| setting.as_str().and_then(|written| located(folder, written));
-    let root = below(folder, &test["root"]).or_else(|| below(folder, &settings["root"])).unwrap_or(folder.to_owned());
-    let searched = below(&root, &test["dir"]).unwrap_or(root.clone());
-    let mut configuration = Configuration::new(Runner::Vitest, name, &searched);
-    let understood = add_globs(&mut configuration, &searched, json::strings(&test["include"]));
-    configuration.takes_default_names = !understood || !is_fully_read(&test["include"]);
-    if !configuration.takes_default_names {
-        configuration.roots = vec![String::new()];
+    let (written_root, written_dir) = (test.get("root").or(settings.get("root")), test.get("dir"));
+    let below = |folder: &str, setting: Option<&Value>| located(folder, setting?.as_str()?);
+    let root = below(folder, written_root).unwrap_or(folder.to_owned());
+    let searched = below(&root, written_dir).unwrap_or(root.clone());
+    let mut configuration = Configuration::new(Runner::Vitest, name, folder, &root);
+    configuration.is_uncertain = settings.get("test").map_or(program::may_hold_more(settings), program::may_hold_more)
+        || [written_root, written_dir].into_iter().flatten().any(|written| !written.is_string());
+
+    let (included, is_whole) = configuration.patterns(test.get("include"), |glob| patterns::signed(&searched, glob));
+    let (included, negated): (Vec<_>, Vec<_>) = included.into_iter().partition(|(_, takes)| *takes);
+    (configuration.include, configuration.takes_default_names) = (included, !is_whole);
+    configuration.searched = vec![if is_whole { String::new() } else { searched.clone() }];
+    configuration.exclude = configuration.patterns(test.get("exclude"), |it| patterns::glob_and_below(&searched, it)).0;
+    configuration.exclude.extend(negated.into_iter().map(|(pattern, _)| pattern));
+    for variant in
+        ["environmentMatchGlobs", "poolMatchGlobs"].iter().filter_map(|key| test.get(key)).flat_map(json::items)
+    {
+        let (globs, _) = configuration.patterns(Some(&variant[0]), |glob| patterns::glob(&root, glob));
+        configuration.variants.extend(globs);
     }
-    configuration.exclude.extend(json::strings(&test["exclude"]).filter_map(|glob| exclusion(&searched, glob)));
-    let variants = ["environmentMatchGlobs", "poolMatchGlobs"].iter().filter_map(|key| test[key].as_array()).flatten();
-    configuration.variants = variants.filter_map(|variant| patterns::glob(&root, variant[0].as_str()?)).collect();
-    configuration.set_up_files = json::strings(&test["setupFiles"]).filter_map(|file| located(&root, file)).collect();
+
+    configuration.read_name_filter(test.get("testNamePattern"), by_pattern);
+    configuration.add_set_up(["setupFiles", "environment", "runner"].iter().flat_map(|key| json::strings(&test[key])));
     configuration.clears_mocks = test["clearMocks"] == true || test["mockReset"] == true;
     configuration.is_concurrent = test["sequence"]["concurrent"] == true;
     configuration.aliases = aliases(&root, settings);

@@ -4,10 +4,12 @@ mod chain;
 mod collector;
 mod declarations;
 mod fixtures;
+mod focus;
 mod leftovers;
 mod mocks;
 mod set_up;
 mod tables;
+mod watchers;
 
 use std::rc::Rc;
 
@@ -33,15 +35,18 @@ const BROWSER_PACKAGES: &[(&str, &str)] = &[
 pub(crate) fn read<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
     let mut suite = Suite { runs: Vec::new(), browser: browser(link, module) };
     if suite.browser.is_none() && settings::collects(link, &module.path) {
+        settings::report_damage(link, &module.path);
         let mut file = collector::collect(link, module);
         let surroundings = settings::surroundings(link, &module.path);
         file.context.splice(0..0, set_up::of_file(link, module, &surroundings));
-        file.flatten(None, &Inherited::default(), &mut suite.runs);
+        file.flatten(link, None, &Inherited::default(), &mut suite.runs);
         let mocks = mocks::Mocks::of(link, module, &suite.runs, surroundings.clears_mocks);
         for run in &mut suite.runs {
             run.context.extend(mocks.context(run));
         }
         leftovers::mark(&mut suite.runs);
+        focus::mark(link, module, &mut suite.runs);
+        settings::add_selection(link, &module.path, &mut suite.runs);
     }
     for run in &mut suite.runs {
         if run.function.is_some_and(|function| starts_by_skipping(link, function)) {
@@ -100,8 +105,15 @@ struct Inherited<'w> {
 }
 
 impl<'w> Scope<'w> {
-    fn flatten(mut self, parent: Option<Rc<Group<'w>>>, outer: &Inherited<'w>, runs: &mut Vec<TestRun<'w>>) {
+    fn flatten(
+        mut self,
+        link: &Link<'w>,
+        parent: Option<Rc<Group<'w>>>,
+        outer: &Inherited<'w>,
+        runs: &mut Vec<TestRun<'w>>,
+    ) {
         self.context.extend(set_up::queued_results(&self.context));
+        self.context.extend(watchers::of_group(link, &self.context));
         let group = Rc::new(Group { parent, title: self.title, context: self.context });
         let inherited = Inherited {
             is_skipped: outer.is_skipped || self.passes_down.is_skipped,
@@ -110,7 +122,7 @@ impl<'w> Scope<'w> {
         };
         for entry in self.entries {
             match entry {
-                Entry::Scope(scope) => scope.flatten(Some(Rc::clone(&group)), &inherited, runs),
+                Entry::Scope(scope) => scope.flatten(link, Some(Rc::clone(&group)), &inherited, runs),
                 Entry::Test(mut run) => {
                     run.group = Some(Rc::clone(&group));
                     run.context.extend(inherited.overrides.iter().cloned());

@@ -7,9 +7,9 @@ use testaudit_core::path;
 use testaudit_core::suite::{Context, Lifetime};
 
 use super::declarations::INTEGRATION_TAGS;
+use super::watchers;
 use crate::lower::{DYNAMIC, REQUIRE, TYPE_ONLY};
 use crate::nodes::{eager, external_path, is_listed};
-use crate::resolve;
 use crate::settings::Surroundings;
 
 /// The runners move these calls to the top of the file, wherever they are written.
@@ -109,9 +109,7 @@ pub(super) fn of_file<'w>(link: &Link<'w>, module: &'w Module, surroundings: &Su
     let mut context: Vec<_> =
         surroundings.names.iter().map(|name| Context::Token(format!("settings of {name}"))).collect();
     context.extend(surroundings.is_concurrent.then_some(Context::Concurrent));
-    for file in surroundings.set_up_files.iter().filter_map(|file| resolve::probe(link, file)) {
-        context.extend(link.module(&file).and_then(|set_up| title_read(link, set_up.root())));
-    }
+    context.extend(watchers::of_file(link, module, &surroundings.set_up_files));
     let mut marks = path::stem(&module.path).split('.').skip(1).flat_map(|part| part.split('-'));
     context
         .extend(marks.find(|mark| INTEGRATION_TAGS.contains(mark)).map(|mark| Context::Integration(mark.to_owned())));
