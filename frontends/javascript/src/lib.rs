@@ -57,7 +57,11 @@ impl Frontend for JavaScript {
     fn is_test_file(&self, link: &Link<'_>, path: &str) -> bool {
         settings::report_damage(link, path);
         let is_declarations = path::stem(path).ends_with(".d");
-        !is_declarations && (settings::collects(link, path) || suite::may_drive_a_browser(link, path))
+        let is_collected = !is_declarations && settings::collects(link, path);
+        if is_collected {
+            resolve::report_damage(link, path);
+        }
+        is_collected || !is_declarations && suite::may_drive_a_browser(link, path)
     }
 
     fn is_test_code(&self, link: &Link<'_>, path: &str) -> bool {

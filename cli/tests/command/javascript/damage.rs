@@ -29,6 +29,7 @@ fn a_damaged_file_is_named() {
             ("package.json", r#"{"workspaces": ["rules"]}"#),
             ("rules/package.json", r#"{"name": "rules"}"#),
         ],
+        &[("web/tsconfig.json", "{"), ("web/b.test.ts", "")],
         &[("jest.config.json", r#"{"testMatch": ["#)],
         &[("jest.config.js", "module.exports = { testMatch: ['**/*.check.ts' }")],
         &[("vite.config.ts", "export default defineConfig({ test: { include: ['b/*'] ")],

@@ -39,6 +39,7 @@ fn a_script_that_treats_two_copies_differently_keeps_them_apart() {
         ("mocha --recursive --grep % --invert", "/slow/i", "absent"),
         ("mocha %", "test/fast", "--recursive test"),
         ("node --test --test-skip-pattern=%", "slow", "absent"),
+        ("node %", "test/slow/b.test.js", "build.js"),
         ("bun test %", "slow", "test/"),
     ];
     for (script, apart, alike) in scripts {

@@ -14,6 +14,7 @@ pub(crate) use exports::{exported_node, member};
 pub(crate) use files::{EXTENSIONS, probe};
 pub(crate) use packages::{locate as locate_package, manifest, package_json};
 pub(crate) use reach::paths_through_settings;
+pub(crate) use tsconfig::report_damage;
 
 use crate::lower::{MOCKED, REQUIRE, TYPE_ONLY};
 use crate::settings::{self, Runner};

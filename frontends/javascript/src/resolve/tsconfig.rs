@@ -37,6 +37,11 @@ pub(super) fn candidates(link: &Link<'_>, importer: &str, specifier: &str) -> Ve
     candidates
 }
 
+/// Reports the damaged configurations around a file, even if none of its imports asks for them.
+pub(crate) fn report_damage(link: &Link<'_>, file: &str) {
+    governing(link, file);
+}
+
 /// The mappings around a file, nearest first. A nearer one may leave the tests out, so the outer ones count too.
 fn governing(link: &Link<'_>, file: &str) -> Arc<Vec<Arc<Mapping>>> {
     link.shared(path::folder(file), |link| {

@@ -95,6 +95,14 @@ const BUN: scripts::Runner = scripts::Runner {
     options_variable: None,
 };
 
+/// A file of `node:test` or tape may also be run as a program.
+const PROGRAM: scripts::Runner = scripts::Runner {
+    programs: &["node", "tsx", "ts-node"],
+    operands: Some(Glob),
+    flags: &[("--require -r --import --loader --eval -e --print -p", Flag::Value)],
+    options_variable: None,
+};
+
 /// The flags of Jest that stand in for a setting of the same name, and change which code it loads.
 const JEST_OVERRIDES: &[&str] = &["rootDir", "roots", "testMatch", "testRegex", "setupFiles", "setupFilesAfterEnv"];
 
@@ -102,6 +110,9 @@ pub(super) fn add_context(link: &Link<'_>, file: &str, runs: &mut [TestRun<'_>])
     for runner in [&VITEST, &JEST, &MOCHA, &NODE, &TAPE_AND_AVA, &BUN] {
         scripts::add_context(link, runner, file, runs);
     }
+    let programs = scripts::invocations(link, &link.project_of(file), &PROGRAM);
+    let starts_file = |it: &&Invocation| it.command.words.iter().any(|word| word.ends_with(path::file_name(file)));
+    programs.iter().filter(starts_file).for_each(|invocation| invocation.add_context(file, runs));
 }
 
 /// The settings that the commands around `project` add to those that a runner finds by itself.
