@@ -5,8 +5,8 @@ use std::sync::Arc;
 use regex::bytes::Regex;
 use serde_json::Value;
 use testaudit_core::path;
-use testaudit_core::suite::{Context, TestRun};
-use testaudit_syntax::scripts::{NameTest, ReadNames, TestName};
+use testaudit_core::suite::TestRun;
+use testaudit_syntax::scripts::{Filter, ReadNames, TestName};
 
 use super::damage::Damage;
 use super::patterns::Pattern;
@@ -44,8 +44,7 @@ pub(super) struct Configuration {
     pub variants: Vec<Pattern>,
     /// Whether some setting that picks files could not be read.
     pub is_uncertain: bool,
-    /// The filter on the names of tests; the inner `None` is one that cannot be read.
-    pub name_filter: Option<Option<NameTest>>,
+    pub name_filter: Option<Filter>,
     pub set_up_files: Vec<String>,
     pub aliases: Vec<Alias>,
     pub clears_mocks: bool,
@@ -118,13 +117,8 @@ impl Configuration {
     pub fn add_name_filter(&self, file: &str, runs: &mut [TestRun<'_>]) {
         let Some(filter) = &self.name_filter else { return };
         for run in runs {
-            let how = match filter {
-                None => format!("the test at {file}:{} may be picked", run.declaration.line()),
-                // The filter does not mention this name, so the test is free to take another.
-                Some(takes) if takes(&TestName::of(file, run)) == takes(&TestName::default()) => continue,
-                Some(_) => "matched".to_owned(),
-            };
-            run.context.push(Context::NameFilter(format!("{how} by the name filter of {}", self.name)));
+            let context = filter.context(&TestName::of(file, run), run);
+            run.context.extend(context);
         }
     }
 
@@ -142,7 +136,10 @@ impl Configuration {
     }
 
     pub fn read_name_filter(&mut self, setting: Option<&Value>, read: ReadNames) {
-        self.name_filter = setting.map(|filter| filter.as_str().or(filter[PATTERN].as_str()).and_then(read));
+        self.name_filter = setting.map(|filter| Filter {
+            description: format!("the name filter of {}", self.name),
+            patterns: vec![filter.as_str().or(filter[PATTERN].as_str()).and_then(read)],
+        });
     }
 
     /// Adds modules that run around each test file. A bare name may be a file or a package, so it counts as both.

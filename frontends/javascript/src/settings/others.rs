@@ -163,6 +163,6 @@ pub(super) fn by_grep(pattern: &str) -> Option<NameTest> {
 pub(super) fn by_own_title(pattern: &str) -> Option<NameTest> {
     let takes = by_grep(pattern)?;
     Some(Box::new(move |name| {
-        takes(name) || name.titles.iter().any(|&title| takes(&TestName { file: name.file, titles: vec![title] }))
+        takes(name) || name.titles.iter().any(|&title| takes(&TestName { titles: vec![title], ..TestName::default() }))
     }))
 }
