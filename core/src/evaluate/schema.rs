@@ -109,7 +109,9 @@ fn parse_description(file: &str, text: &str) -> Result<Json, String> {
     let description = serde_json::from_str::<Json>(text).or_else(|as_json| {
         let cause = |as_yaml: String| if path::extension(file) == "json" { as_json.to_string() } else { as_yaml };
         // The lines after the first quote the text.
-        let first_line = |error: serde_saphyr::Error| error.to_string().lines().next().unwrap_or_default().to_owned();
+        let first_line = |error: serde_saphyr::Error| {
+            error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").to_owned()
+        };
         serde_saphyr::from_str(text).map_err(first_line).map_err(cause)
     })?;
     match description.as_object().map(|fields| fields.get("paths")) {
