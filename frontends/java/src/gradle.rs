@@ -20,6 +20,8 @@ const OTHER_TASKS: &[&str] = &[
     "configurations",
     "implementation",
     "runtime",
+    "copy",
+    "jar",
     "jacoco",
     "report",
     "resources",
@@ -55,12 +57,19 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
+#[derive(Default)]
+pub(crate) struct Filters {
+    pub readable: Vec<Filter>,
+    /// Whether a filter on class files is computed.
+    pub picks_any_class: bool,
+}
+
 /// The filters in the scripts that may apply to the project in `folder`.
-pub(crate) fn filters(link: &Link<'_>, folder: &str) -> Vec<Filter> {
+pub(crate) fn filters(link: &Link<'_>, folder: &str) -> Filters {
     let own = path::child(folder, GRADLE_SCRIPTS[0]);
     let around = path::ancestors(&own).flat_map(|above| GRADLE_SCRIPTS.map(|name| path::child(above, name)));
     let mut files: Vec<String> = around.chain(shared_scripts(link, folder).into_iter().map(str::to_owned)).collect();
-    let mut filters = Vec::new();
+    let mut filters = Filters::default();
     let mut position = 0;
     while let Some(file) = files.get(position).cloned() {
         position += 1;
@@ -149,7 +158,7 @@ fn statements(text: &str) -> Vec<Statement<'_>> {
     statements
 }
 
-fn add_filter(file: &str, statement: &Statement<'_>, all: &[Statement<'_>], filters: &mut Vec<Filter>) -> Option<()> {
+fn add_filter(file: &str, statement: &Statement<'_>, all: &[Statement<'_>], filters: &mut Filters) -> Option<()> {
     let known = |(at, token): (usize, &&str)| Some((at, CALLS.iter().find(|(name, _)| name == token)?));
     let (at, &(call, read)) = statement.tokens.iter().enumerate().find_map(known)?;
     let owner = format!("{}.{}", statement.headers.join("."), statement.tokens[..at].concat()).to_lowercase();
@@ -159,17 +168,20 @@ fn add_filter(file: &str, statement: &Statement<'_>, all: &[Statement<'_>], filt
     if !is_for_tests || OTHER_TASKS.iter().any(|word| owner.contains(word)) {
         return None;
     }
-    let arguments = &statement.tokens[at + 1..];
-    let patterns: Vec<Option<NameTest>> = match patterns_in(arguments, all) {
+    let description = format!("`{call}` in {} (at byte {} of {file})", statement.headers.join("."), statement.block);
+    let patterns: Vec<Option<NameTest>> = match patterns_in(&statement.tokens[at + 1..], all) {
         Some(texts) if matches!(call, "includeTest" | "excludeTest") => vec![read(&texts.join("."))],
         Some(texts) => texts.iter().map(|text| read(text)).collect(),
-        None if is_folder => Vec::new(),
-        None => vec![None],
+        None if is_folder => return None,
+        None if call.contains("Test") || call.contains("Patterns") => vec![None],
+        None => {
+            filters.picks_any_class = true;
+            return None;
+        }
     };
-    let description = format!("`{call}` in {} (at byte {} of {file})", statement.headers.join("."), statement.block);
-    match filters.iter_mut().find(|filter| filter.description == description) {
+    match filters.readable.iter_mut().find(|filter| filter.description == description) {
         Some(filter) => filter.patterns.extend(patterns),
-        None => filters.push(Filter { description, patterns }),
+        None => filters.readable.push(Filter { description, patterns }),
     }
     Some(())
 }

@@ -28,6 +28,8 @@ pub(crate) struct Build {
     pub is_ordered: bool,
     /// The lists by which the build picks tests for its tasks, executions and profiles.
     pub filters: Vec<Filter>,
+    /// Whether some filter is computed, and so may tell any two classes apart.
+    pub picks_any_class: bool,
 }
 
 struct Selection {
@@ -56,8 +58,10 @@ impl Build {
         let properties = link.text(&path::child(folder, "src/test/resources/junit-platform.properties"));
         let is_set = |key, value| texts.iter().chain(&script).chain(&properties).any(|text| sets(text, key, value));
         let mut filters = if poms.is_empty() { Vec::new() } else { poms::filters(link, folder, &poms) };
-        filters.extend(gradle::filters(link, folder));
+        let gradle::Filters { readable, picks_any_class } = gradle::filters(link, folder);
+        filters.extend(readable);
         Build {
+            picks_any_class,
             filters,
             is_ordered: is_set("testmethod.order.default", "methodorderer")
                 && !is_set("testmethod.order.default", "random"),

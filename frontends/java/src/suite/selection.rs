@@ -40,7 +40,7 @@ pub(super) fn add_context<'w>(link: &Link<'w>, build: &Build, file: &str, runs: 
         // Each source set has a task and a class path of its own.
         context.extend(set.filter(|set| *set != "test").map(|set| Context::Token(format!("the source set {set}"))));
         context.extend(reads_name.map(|class| Context::TitleIsInput(format!("`{class}` is given the test's name"))));
-        context.extend(run.class.filter(|_| reads_class).map(tied_to));
+        context.extend(run.class.filter(|_| reads_class || build.picks_any_class).map(tied_to));
         run.context.extend(context);
     }
 }
