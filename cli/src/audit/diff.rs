@@ -7,6 +7,7 @@ use testaudit_core::hash::Digest;
 use testaudit_core::link::{Lookup, Source};
 use testaudit_core::path;
 use testaudit_core::verdicts::{Finding, Verdicts};
+use testaudit_syntax::scripts;
 
 use super::circles::Circles;
 use super::facts::Facts;
@@ -39,10 +40,10 @@ pub(super) struct Change {
 #[derive(PartialEq)]
 enum Effect {
     None,
-    /// A listing differs. That touches only facts that come out differently.
+    /// A listing or a script differs. That touches only facts that come out differently.
     Listing,
-    /// The manifest of this folder changed. Outside the folder it was read as one of a list.
-    Manifest(String),
+    /// The manifest of this folder and frontend changed. Any other file read it as one of a list, or for its scripts.
+    Manifest(String, String),
     Content,
 }
 
@@ -73,9 +74,11 @@ impl<'a> Diff<'a> {
         let differs = match lookup {
             Lookup::Content(file) if self.changed.binary_search(file).is_err() => false,
             Lookup::Content(file) => {
-                let is_manifest =
-                    frontends.iter().any(|frontend| frontend.manifests().contains(&path::file_name(file)));
-                return if is_manifest { Effect::Manifest(path::folder(file).to_owned()) } else { Effect::Content };
+                match frontends.iter().find(|frontend| frontend.manifests().contains(&path::file_name(file))) {
+                    Some(owner) => return Effect::Manifest(path::folder(file).to_owned(), owner.name().to_owned()),
+                    None if scripts::folder_served_by(file).is_some() => true,
+                    None => return Effect::Content,
+                }
             }
             Lookup::Containing { folder, extension, words } => (self.changed.iter())
                 .filter(|file| is_within(folder, file) && path::extension(file) == extension)
@@ -88,7 +91,7 @@ impl<'a> Diff<'a> {
     fn reads_a_change(&self, held: &Held) -> bool {
         held.reads.iter().any(|&lookup| match &self.effects[lookup as usize] {
             Effect::None | Effect::Listing => false,
-            Effect::Manifest(folder) => is_within(folder, held.file()),
+            Effect::Manifest(folder, frontend) => held.about().frontend == *frontend && is_within(folder, held.file()),
             Effect::Content => true,
         })
     }

@@ -103,3 +103,17 @@ fn a_diff_sees_the_copies_that_a_convention_plugin_no_longer_keeps_apart() {
     project.write(plugin, "test {}\n");
     assert_eq!(project.audit("--diff HEAD").errors(), ["duplicate-test app/src/test/java/LateTest.java open"]);
 }
+
+#[test]
+fn an_edited_script_touches_only_the_tests_that_it_now_runs_differently() {
+    let project = Project::repository(&[
+        ("test_old.py", &copies("sum")),
+        ("Makefile", "test:\n\tpytest\n"),
+        ("deploy.sh", "true\n"),
+        ("package.json", "{}\n"),
+    ]);
+    ["Makefile", "deploy.sh", "package.json"].iter().for_each(|file| project.append(file, "\n"));
+    assert_eq!(project.audit("--diff HEAD").errors(), [""; 0]);
+    project.replace("Makefile", "pytest", "pytest -x");
+    assert_eq!(project.audit("--diff HEAD").errors(), ["duplicate-test test_old.py open"]);
+}

@@ -121,7 +121,8 @@ impl Frontend for Plugin {
     }
 
     fn read_manifest(&self, _link: &Link<'_>, _project: &str) -> Manifest {
-        Manifest::default()
+        // The protocol does not tell which projects a file may import from.
+        Manifest { may_read_any: true, ..Manifest::default() }
     }
 
     fn lower(&self, path: &str, text: &str) -> Result<Ir, String> {
