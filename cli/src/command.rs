@@ -130,7 +130,9 @@ fn require_tests(session: &Session<'_>, selection: &SelectionOptions, verdicts: 
         paths => format!("found no test file in or for {}", paths.join(", ")),
     };
     for diagnostic in verdicts.diagnostics.iter().take(5) {
-        cause.push_str(&format!("\n{}: {}", diagnostic.file, diagnostic.message));
+        let mut message = diagnostic.message.clone();
+        report::Credentials::default().hide(&diagnostic.file, &mut message);
+        cause.push_str(&format!("\n{}: {message}", diagnostic.file));
     }
     let names: Vec<&str> = session.frontends.iter().map(|frontend| frontend.name()).collect();
     let help = format!(

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::coverage::{Calls, Names};
 use crate::facts::{FileFacts, SourceFileFacts, TestFileFacts};
+use crate::redundancy::Export;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Outline {
@@ -19,6 +20,7 @@ pub struct Outline {
     /// A redundancy rule pairs two tests of a project only if a key of one is a key or an answer of the other.
     keys: Vec<u64>,
     answers: Vec<u64>,
+    exports: Vec<Export>,
 }
 
 impl Outline {
@@ -32,6 +34,7 @@ impl Outline {
             places: others(&facts.about, of_runs.chain(facts.coverage.files())),
             keys: distinct(facts.runs.iter().flat_map(|run| run.comparison.keys())),
             answers: distinct(facts.runs.iter().flat_map(|run| run.comparison.answers())),
+            exports: distinct(facts.runs.iter().flat_map(|run| run.comparison.exports())),
         }
     }
 
@@ -50,8 +53,8 @@ impl Outline {
     }
 }
 
-fn distinct(keys: impl Iterator<Item = u64>) -> Vec<u64> {
-    let mut keys: Vec<u64> = keys.collect();
+fn distinct<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<K> {
+    let mut keys: Vec<K> = keys.collect();
     keys.sort_unstable();
     keys.dedup();
     keys
@@ -78,6 +81,11 @@ pub fn circles(outlines: &[&Outline]) -> Vec<usize> {
                 .filter_map(|answer| holders.get(answer))
                 .for_each(|&holder| circles.join(at, holder));
         }
+        // Whether a copy is the only test of an export depends on every test of the same definition.
+        let exports = || members.iter().flat_map(|&at| outlines[at].exports.iter().map(move |export| (at, export)));
+        let several = Export::with_rivals(exports().map(|(_, export)| export));
+        circles
+            .join_equal(exports().map(|(at, export)| (at, export.definition)).filter(|(_, key)| several.contains(key)));
     }
 
     // A call by name alone may reach any project that is connected to the caller's, and no other.

@@ -42,6 +42,9 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// The code of a folder that holds tests which no frontend reads.
+    pub const UNREAD_TESTS: &str = "unread-tests";
+
     pub fn incomplete(file: &str, line: Option<u32>, code: &str, message: impl Into<String>) -> Diagnostic {
         Diagnostic { file: file.to_owned(), line, code: code.to_owned(), message: message.into(), incomplete: true }
     }
@@ -140,6 +143,8 @@ pub enum Detail {
         keep: usize,
         /// The copies whose title promises something that the body lacks.
         repair: Vec<usize>,
+        /// The copies whose title may promise another case, which only a reader can tell.
+        unsure: Vec<usize>,
     },
     /// Each row that repeats, with the earlier row that it repeats.
     Rows(Vec<RepeatedRow>),

@@ -32,7 +32,7 @@ fn move_all(positions: &mut Vec<usize>, moved: &dyn Fn(usize) -> Option<usize>) 
 pub(super) fn tests_of_finding(finding: &mut Finding, visit: &mut dyn FnMut(&mut usize)) {
     finding.tests.iter_mut().for_each(&mut *visit);
     match &mut finding.detail {
-        Detail::Duplicates { keep, repair } => repair.iter_mut().chain([keep]).for_each(visit),
+        Detail::Duplicates { keep, repair, unsure } => repair.iter_mut().chain(unsure).chain([keep]).for_each(visit),
         Detail::Table(table) => table.rows.iter_mut().for_each(|row| visit(&mut row.test)),
         Detail::None | Detail::Rows(_) => {}
     }

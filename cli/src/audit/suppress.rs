@@ -67,12 +67,12 @@ impl Suppressions<'_> {
             (self.reason(rule, &finding.place), entry_point.and_then(|at| self.reason(rule, at)));
         let Some(reason) = of_tests.iter().flatten().next().cloned().or(of_place).or(of_entry) else { return };
         // A comment excuses one copy. It must not hide the next one that is pasted.
-        if let Detail::Duplicates { keep, repair } = &mut finding.detail
+        if let Detail::Duplicates { keep, repair, unsure } = &mut finding.detail
             && of_tests.iter().filter(|reason| reason.is_none()).count() > 1
         {
             let mut reasons = of_tests.iter();
             finding.tests.retain(|test| reasons.next().is_some_and(Option::is_none) || test == keep);
-            repair.retain(|test| finding.tests.contains(test));
+            [repair, unsure].into_iter().for_each(|copies| copies.retain(|test| finding.tests.contains(test)));
             if finding.tests.iter().all(|&test| tests[test].place != finding.place)
                 && let Some(&copy) = finding.tests.iter().rfind(|&test| test != keep)
             {

@@ -31,10 +31,10 @@ impl Faults<'_> {
             };
             let (old_values, new_values) = (values(old), values(new));
             let lost: Vec<_> = old_values.iter().filter(|(value, _)| !new_values.contains_key(value)).collect();
-            for ((parameter, value), tests) in &lost {
+            for ((parameter, _), tests) in &lost {
                 self.blame_tests(
                     tests,
-                    format!("the audit would no longer see `{}` get {value} as `{parameter}`", old.name),
+                    format!("the audit would no longer see `{}` get one of its values as `{parameter}`", old.name),
                 );
             }
             if lost.is_empty() && (old_values.len() != new_values.len() || results(old) != results(new)) {
@@ -132,7 +132,7 @@ mod tests {
     #[test]
     fn an_edit_that_loses_a_value_or_another_test_is_refused() {
         assert_eq!(refusal("test_short", "test_fare"), None);
-        assert!(refusal("fare(2)", "fare(3)").unwrap().contains("get 2 as `minutes`"));
+        assert!(refusal("fare(2)", "fare(3)").unwrap().contains("get one of its values as `minutes`"));
         assert!(refusal("test_short", "test_other").is_some());
         assert!(refusal("test_other", "other").unwrap().contains("`test_other` would no longer run"));
     }

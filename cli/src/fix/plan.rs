@@ -123,9 +123,9 @@ impl<'v> Planner<'v> {
     fn add(&mut self, finding: &'v Finding, phase: Phase) {
         let tests = &self.verdicts.tests;
         match (&finding.detail, phase) {
-            (Detail::Duplicates { keep, repair }, Phase::Removals) => {
+            (Detail::Duplicates { keep, repair, unsure }, Phase::Removals) => {
                 for &copy in finding.tests.iter().filter(|&test| test != keep) {
-                    if repair.contains(&copy) {
+                    if repair.contains(&copy) || unsure.contains(&copy) {
                         self.skip(finding, &[copy], "its title may promise a case that its body lacks");
                     } else if self.is_free(finding, copy) {
                         self.assign(

@@ -7,6 +7,7 @@ use super::plan::{Action, Change, Skip};
 use super::save::Changed;
 use super::undo::Undo;
 use crate::output;
+use crate::report::Credentials;
 use crate::text::{count, plain};
 
 pub(super) struct Summary<'a> {
@@ -23,9 +24,13 @@ pub(super) struct Summary<'a> {
 
 impl Summary<'_> {
     pub fn print(&self) {
-        let undo = self.undo.iter().map(|undo| format!("To undo: {}", undo.command()));
-        let lines = self.skips().into_iter().chain(self.changes()).chain([self.totals()]).chain(undo);
-        output::to_stderr(|out| lines.map(|line| plain(&line)).try_for_each(|line| writeln!(out, "{line}")));
+        let undo = self.undo.iter().map(|undo| plain(&format!("To undo: {}", undo.command())));
+        let lines = self.skips().into_iter().chain(self.changes()).chain([self.totals()]);
+        let shown = |mut line: String| {
+            Credentials::default().hide("", &mut line);
+            plain(&line)
+        };
+        output::to_stderr(|out| lines.map(shown).chain(undo).try_for_each(|line| writeln!(out, "{line}")));
     }
 
     /// Every test, row and file that is gone.

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use testaudit_core::link::Source;
 use testaudit_core::path;
 use testaudit_core::rules::{self, Audit, Severity};
-use testaudit_core::verdicts::{Outcome, Verdicts};
+use testaudit_core::verdicts::{Diagnostic, Outcome, Verdicts};
 
 use super::Record;
 use crate::session::Session;
@@ -21,7 +21,9 @@ pub(super) struct Unseen<'a> {
 
 impl<'a> Unseen<'a> {
     pub fn new(session: &'a Session<'a>, verdicts: &'a Verdicts) -> Unseen<'a> {
-        let unread = verdicts.diagnostics.iter().filter(|found| found.incomplete && found.code != "unresolved-test");
+        // These stay from run to run, so no finding that they hide is about to come back.
+        let is_lasting = |code: &str| ["unresolved-test", Diagnostic::UNREAD_TESTS].contains(&code);
+        let unread = verdicts.diagnostics.iter().filter(|found| found.incomplete && !is_lasting(&found.code));
         let test_files = verdicts.test_files.iter().map(|test_file| test_file.file.as_str());
         let mut decided: FxHashSet<_> = verdicts.entry_points.iter().map(|entry| entry.place.file.as_str()).collect();
         for entry in verdicts.entry_points.iter().filter(|entry| entry.verdict == Outcome::Unknown) {

@@ -8,7 +8,7 @@ use gix::ObjectId;
 use rustc_hash::FxHashSet;
 use testaudit_core::frontend::Frontend;
 use testaudit_core::hash::Digest;
-use testaudit_core::verdicts::{Finding, Standing, Test, Verdicts};
+use testaudit_core::verdicts::{Diagnostic, Finding, Standing, Test, Verdicts};
 
 use crate::arguments::{PrePushArguments, SelectionOptions};
 use crate::audit::{self, Known};
@@ -164,7 +164,7 @@ fn identity<'v>(finding: &Finding, tests: &'v [Test]) -> (Digest, Option<&'v Str
 fn tell(update: Option<&Update>, session: &Session<'_>, verdicts: Verdicts, arguments: &PrePushArguments) -> Gate {
     let outcome = gate::outcome(&verdicts, &arguments.gate);
     let has_news = verdicts.findings.iter().any(|finding| finding.standing == Standing::Open)
-        || verdicts.diagnostics.iter().any(|diagnostic| diagnostic.incomplete);
+        || verdicts.diagnostics.iter().any(|note| note.incomplete || note.code == Diagnostic::UNREAD_TESTS);
     if has_news || update.is_none() {
         let run = report::Run {
             color: output::takes_color(&io::stderr()),

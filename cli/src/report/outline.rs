@@ -212,6 +212,7 @@ impl Role {
 pub(super) fn roles<'a>(report: &'a Report, finding: &Finding) -> Vec<(Role, &'a Test)> {
     let role = |id| match &finding.keep {
         _ if finding.repair.contains(id) => Role::Repair,
+        _ if finding.unsure.contains(id) => Role::See,
         Some(keep) if keep == id => Role::Keep,
         Some(_) if finding.verdict == "redundant" => Role::Delete,
         _ if finding.table.is_some() => Role::Merge,

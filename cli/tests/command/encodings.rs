@@ -19,7 +19,10 @@ const FORMS: [(&str, Save); 8] = [
 
 #[test]
 fn sources_settings_conventions_and_baselines_read_the_same_in_every_form() {
-    let accented = format!("#!/usr/bin/env python3\n{}", copies("sum").replace("one", "café").replace("    ", "\t"));
+    let accented = format!(
+        "#!/usr/bin/env python3\n{}",
+        copies("sum").replace("one", "café").replace("two", "thé").replace("    ", "\t")
+    );
     let project = Project::new(&[
         ("shop.py", ORDER),
         ("test_low.py", TEST_LOW),

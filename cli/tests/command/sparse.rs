@@ -84,7 +84,7 @@ fn what_a_partial_clone_lacks_leaves_the_run_incomplete() {
     project.commit();
     clone_partially(&project);
     for arguments in ["", "--diff HEAD~ --new-only"] {
-        let outcome = project.audit(&format!("--fail-on-incomplete --only redundancy {arguments}")).exits(3);
+        let outcome = project.audit(&format!("--fail-on-incomplete {arguments}")).exits(3);
         assert_eq!(outcome.list("diagnostics", &["file", "code"]), ["far unreadable"]);
         assert!(outcome.diagnostics()[0].contains("git sparse-checkout add"));
     }

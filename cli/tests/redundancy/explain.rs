@@ -47,7 +47,7 @@ fn assert_explains(subjects: &str, wanted: &[&str]) {
 fn a_pair_that_matches() {
     assert_explains(
         "test_taxi.py:5 test_taxi.py:8",
-        &["The bodies are the same", "duplicate-test: ", "keep `test_short`"],
+        &["The bodies are the same", "duplicate-test: ", "Keep `test_two_km`"],
     );
 }
 

@@ -15,29 +15,6 @@ fn audit_tests(tests: &str) -> (String, Verdicts) {
     (text, verdicts)
 }
 
-/// The titles of the copy to keep and of those to repair, among tests with these titles and one body.
-fn advice(titles: &[&str]) -> (String, Vec<String>) {
-    let tests: String = titles.iter().map(|title| format!("def {title}():\n    assert copy([1]) == [1]\n")).collect();
-    let (_, verdicts) = audit_tests(&(tests + "def test_nested():\n    assert deepcopy([[1]])\n"));
-    let Detail::Duplicates { keep, repair } = &of_rule(&verdicts, "duplicate-test")[0].detail else {
-        panic!("no advice")
-    };
-    let title = |test: &usize| verdicts.tests[*test].title.clone();
-    (title(keep), repair.iter().map(title).collect())
-}
-
-#[test]
-fn a_title_that_names_what_the_body_lacks_is_to_be_repaired() {
-    assert_eq!(advice(&["test_deepcopy", "test_copy"]), ("test_copy".into(), vec!["test_deepcopy".into()]));
-    assert_eq!(advice(&["test_list", "test_list_of_none"]), ("test_list".into(), vec!["test_list_of_none".into()]));
-}
-
-#[test]
-fn different_titles_alone_ask_for_no_repair() {
-    assert_eq!(advice(&["test_keeps_the_items", "test_gives_an_equal_list"]), ("test_keeps_the_items".into(), vec![]));
-    assert_eq!(advice(&["test_copy", "test_copy_2"]), ("test_copy".into(), vec![]));
-}
-
 #[test]
 fn the_copy_that_other_code_calls_is_kept() {
     let (_, verdicts) = audit_tests(

@@ -1,6 +1,8 @@
 //! The redundancy audit beyond the conformance cases.
 
 #[cfg(feature = "python")]
+mod advice;
+#[cfg(feature = "python")]
 mod explain;
 #[cfg(feature = "python")]
 mod findings;

@@ -9,6 +9,7 @@ use super::library::Library;
 use super::reach::{Hazards, Reach};
 use super::read::{Form, Reading, Token, What};
 use super::setting::{Key, Setting};
+use super::survey::{Surveyed, Surveys};
 use super::{
     Compared, Comparison, Profile, checks, degenerate, mix, mix_text, prints, rows, short, slots, steps, titles,
 };
@@ -114,7 +115,9 @@ pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) 
     let library = Library::new(link, runs);
     let mut by_group: FxHashMap<_, Rc<Surroundings<'_, 'w>>> = FxHashMap::default();
     let mut tables = rows::Tables::new(&library, runs);
-    let vocabulary = titles::Vocabulary::of(&library);
+    let damaged_settings = link.damaged_settings().into_iter().next().map(|diagnostic| diagnostic.file);
+    let profiler =
+        Profiler { calls: titles::KnownCalls::of(&library), surveyed: Surveyed::default(), damaged_settings };
     let mut extensions = degenerate::Extensions::default();
     let mut all = Vec::with_capacity(runs.len());
     for (position, run) in runs.iter().enumerate() {
@@ -134,7 +137,7 @@ pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) 
                 compared.comparison.prints = prints::of(&body.reading.tokens);
                 tables.inspect(position, &body, is_compared);
                 if is_compared {
-                    compared.comparison.profile = Some(Box::new(profile(run, &body, &vocabulary)));
+                    compared.comparison.profile = Some(Box::new(profiler.profile(run, &body)));
                     extensions.inspect(position, &body);
                 }
             }
@@ -156,23 +159,36 @@ fn shaping_group<'w>(run: &TestRun<'w>) -> Option<*const Group<'w>> {
     groups.find(|group| !group.context.is_empty()).map(std::ptr::from_ref)
 }
 
-fn profile<'w>(run: &TestRun<'w>, body: &Body<'_, '_, 'w>, vocabulary: &titles::Vocabulary<'_, '_, 'w>) -> Profile {
-    let holds_tests = body.setting.library.holds_tests(body.function);
-    // New titles would select other snapshots and golden files.
-    let may_be_row =
-        !holds_tests && body.reading.unit.reads_title.is_none() && body.reach.hazards.reads_title.is_none();
-    Profile {
-        context: body.context,
-        body: body.digest(),
-        shape: may_be_row.then(|| slots::shape(body)).flatten(),
-        steps: steps::of(body),
-        title: vocabulary.title(&run.title, body),
-        shared_state: body.hazards.shared_state.as_deref().map(Box::from),
-        reads_title: body.hazards.reads_title.as_deref().map(Box::from),
-        left_behind: (body.setting.left_behind(body.function))
-            .map(|change| format!("{}:{}", change.path(), change.line()).into()),
-        is_relied_on: is_relied_on(run, body),
-        holds_tests,
+/// What the profiles of one file share.
+struct Profiler<'r, 'l, 'w> {
+    calls: titles::KnownCalls<'r, 'l, 'w>,
+    surveyed: Surveyed<'w>,
+    damaged_settings: Option<String>,
+}
+
+impl<'w> Profiler<'_, '_, 'w> {
+    fn profile(&self, run: &TestRun<'w>, body: &Body<'_, '_, 'w>) -> Profile {
+        let holds_tests = body.setting.library.holds_tests(body.function);
+        // New titles would select other snapshots and golden files.
+        let may_be_row =
+            !holds_tests && body.reading.unit.reads_title.is_none() && body.reach.hazards.reads_title.is_none();
+        let surveys = Surveys::of(body, &self.surveyed);
+        Profile {
+            context: body.context,
+            body: body.digest(),
+            shape: may_be_row.then(|| slots::shape(body)).flatten(),
+            steps: steps::of(body),
+            title: titles::Title::of(run, &surveys, &self.calls),
+            exports: surveys.exports(),
+            nearness: surveys.nearness(run.declaration.path()),
+            damaged_settings: self.damaged_settings.as_deref().map(Box::from),
+            shared_state: body.hazards.shared_state.as_deref().map(Box::from),
+            reads_title: body.hazards.reads_title.as_deref().map(Box::from),
+            left_behind: (body.setting.left_behind(body.function))
+                .map(|change| format!("{}:{}", change.path(), change.line()).into()),
+            is_relied_on: is_relied_on(run, body),
+            holds_tests,
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod compare;
 mod degenerate;
 mod entry;
 pub mod explain;
+mod exports;
 mod library;
 mod mutability;
 mod outside;
@@ -22,11 +23,13 @@ mod setting;
 mod slots;
 mod state;
 mod steps;
+mod survey;
 mod titles;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use compare::compare;
+pub(crate) use exports::Export;
 pub(crate) use rules::{RULES, judge};
 
 use crate::hash::{Digest, mix, mix_text};
@@ -68,6 +71,10 @@ impl Comparison {
         })
     }
 
+    pub(crate) fn exports(&self) -> impl Iterator<Item = Export> {
+        self.profile.iter().flat_map(|profile| &profile.exports).copied()
+    }
+
     /// The files that hold its repeated rows and its base case.
     pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
         let rows = self.repeated_rows.iter().map(|repeat| &repeat.rows.repeat);
@@ -83,6 +90,11 @@ struct Profile {
     shape: Option<slots::Shape>,
     steps: Option<steps::Steps>,
     title: titles::Title,
+    exports: Box<[Export]>,
+    /// How near its file stands to the code that it tests; higher is nearer.
+    nearness: u8,
+    /// A settings file that cannot be read, and so may keep any test from running.
+    damaged_settings: Option<Box<str>>,
     shared_state: Option<Box<str>>,
     reads_title: Option<Box<str>>,
     /// Where an earlier test makes the last change that is still in force, as `file:line`.

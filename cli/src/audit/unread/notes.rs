@@ -16,8 +16,6 @@ use crate::audit::projects::is_within;
 use crate::session::Session;
 use crate::snapshot::Snapshot;
 
-const CODE: &str = "unread-tests";
-
 /// Past this many folders for one framework, the deepest are counted under their parents.
 const MOST_FOLDERS: usize = 10;
 const MOST_NAMES: usize = 3;
@@ -116,7 +114,7 @@ fn by_folder(files: &[UnreadFile], describe: impl Fn(&[&UnreadFile]) -> (&'stati
         let way_out = if is_hidden { "; to audit the folder, take it back with `!` in `exclude`" } else { "" };
         let message = format!("{fate}: {}{way_out}", kinds.join("; "));
         let file = if folder.is_empty() { "." } else { folder };
-        Diagnostic { incomplete, ..Diagnostic::incomplete(file, None, CODE, message) }
+        Diagnostic { incomplete, ..Diagnostic::incomplete(file, None, Diagnostic::UNREAD_TESTS, message) }
     };
     folders.into_iter().map(diagnostic).collect()
 }

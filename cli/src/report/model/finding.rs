@@ -50,6 +50,9 @@ pub(in crate::report) struct Finding {
     /// The copies whose title promises something that the body lacks: repair these, do not delete them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub repair: Vec<Id>,
+    /// The copies whose title may promise another case than the body shows: read these before you delete them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unsure: Vec<Id>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub repeated_rows: Vec<RepeatedRow>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -173,6 +176,7 @@ impl Finding {
             gates: standing == Standing::Open && run.fail_on.is_some_and(|least| finding.severity >= least),
             keep: None,
             repair: Vec::new(),
+            unsure: Vec::new(),
             repeated_rows: Vec::new(),
             table: None,
         };
@@ -183,9 +187,10 @@ impl Finding {
     fn add_detail(&mut self, detail: &Detail, verdicts: &Verdicts) {
         match detail {
             Detail::None => {}
-            Detail::Duplicates { keep, repair } => {
+            Detail::Duplicates { keep, repair, unsure } => {
                 self.keep = Some(Id::of_test(*keep, verdicts));
                 self.repair = Id::of_tests(repair, verdicts);
+                self.unsure = Id::of_tests(unsure, verdicts);
             }
             Detail::Rows(rows) => {
                 self.repeated_rows = rows

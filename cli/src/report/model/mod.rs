@@ -16,7 +16,7 @@ use super::run::{Gate, Run, Selection};
 
 pub(super) const SCHEMA_VERSION: u32 = 1;
 /// The code of the diagnostic that counts one folder's unread tests.
-pub(super) const UNREAD_TESTS: &str = "unread-tests";
+
 pub(super) const TOOL_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// One run of testaudit. Paths are relative to the root, with `/`, and lines start at 1.
@@ -225,7 +225,8 @@ pub(super) struct Diagnostic {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
     /// `unread-tests` (whose `file` is a folder), `damaged-settings`, `unreadable`, `syntax-error`, `limit`,
-    /// `unresolved-test`, `plugin`, `link`, `submodule`, `unused-suppression` or `invalid-suppression`. More may be added.
+    /// `unresolved-test`, `plugin`, `link`, `submodule`, `no-change`, `unmatched-include`, `unused-exemption`,
+    /// `unused-suppression` or `invalid-suppression`. More may be added.
     pub code: String,
     pub message: String,
     /// Whether it leaves the run incomplete.
@@ -234,7 +235,7 @@ pub(super) struct Diagnostic {
 
 impl Diagnostic {
     pub(super) fn is_about_unread_tests(&self) -> bool {
-        self.code == UNREAD_TESTS
+        self.code == verdicts::Diagnostic::UNREAD_TESTS
     }
 
     fn new(diagnostic: &verdicts::Diagnostic) -> Diagnostic {

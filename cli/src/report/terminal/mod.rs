@@ -8,7 +8,9 @@ use anstyle::{AnsiColor, Style};
 
 pub(super) use self::printer::Color;
 use self::printer::Printer;
-use super::model::{Finding, Outcome, Report, Severity, Table, UNREAD_TESTS};
+use testaudit_core::verdicts::Diagnostic;
+
+use super::model::{Finding, Outcome, Report, Severity, Table};
 use super::outline::{Entry, Outline, Remarks, Role, roles};
 use super::{Gate, Sources, wording};
 use crate::text::{count, head, number, one_line, shorten, shorten_middle};
@@ -199,7 +201,7 @@ impl Page<'_> {
 
     fn remarks(&mut self, list: &Remarks) -> io::Result<()> {
         self.list_heading(list.heading, list.remarks.len())?;
-        let is_of_folders = list.remarks.iter().all(|remark| remark.code == UNREAD_TESTS);
+        let is_of_folders = list.remarks.iter().all(|remark| remark.code == Diagnostic::UNREAD_TESTS);
         let (shown, omitted) = head(list.remarks, if is_of_folders { MOST_FOLDERS } else { MOST_ITEMS });
         let rows = shown.iter().map(|remark| vec![(PLACE, remark.place()), (PLAIN, shorten(&remark.text, 300))]);
         self.printer.grid(&rows.collect::<Vec<_>>())?;

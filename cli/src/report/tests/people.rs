@@ -43,7 +43,7 @@ fn only_a_proven_copy_is_marked_for_deletion() {
     let mut sample = Sample::shop();
     sample.verdicts.findings.truncate(1);
     sample.verdicts.findings[0].standing = Standing::Open;
-    sample.verdicts.findings[0].detail = Detail::Duplicates { keep: 0, repair: Vec::new() };
+    sample.verdicts.findings[0].detail = Detail::Duplicates { keep: 0, repair: Vec::new(), unsure: Vec::new() };
     let text = sample.render(Format::Terminal);
     assert!(text.contains("adds two") && !text.contains("delete"), "{text}");
 }

@@ -231,7 +231,12 @@ fn findings() -> Vec<Finding> {
         near(Standing::Baselined),
         finding(&TABLE, lines(11, 11), &[3, 4], Detail::Table(table)),
         finding(&ROW, lines(15, 15), &[5], Detail::Rows(vec![repeat])),
-        finding(&DUPLICATE, lines(5, 7), &[0, 1, 2], Detail::Duplicates { keep: 0, repair: vec![2] }),
+        finding(
+            &DUPLICATE,
+            lines(5, 7),
+            &[0, 1, 2],
+            Detail::Duplicates { keep: 0, repair: vec![2], unsure: Vec::new() },
+        ),
         finding(&BOUNDARY, in_source("qty > 99"), &[0], Detail::None),
     ]
 }

@@ -6,6 +6,7 @@ mod duplicate_test;
 mod near_duplicate_test;
 mod parameterization_candidate;
 mod shadowed_test;
+mod sole_exports;
 mod subsumed_test;
 
 use std::hash::Hash;
@@ -13,6 +14,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::prints::Prints;
+use super::titles::{self, Promise, Titled};
 use super::{Profile, short};
 use crate::hash::{Digest, Hasher};
 use crate::judge::Evidence;
@@ -60,6 +62,8 @@ struct Subject<'a> {
     test: usize,
     place: &'a Place,
     title: &'a str,
+    /// The titles of its first run.
+    titled: Titled<'a>,
     prints: Prints,
     /// Of its frontend, its project, and the contexts of all its runs.
     context: Digest,
@@ -70,6 +74,7 @@ struct Subject<'a> {
     shared_state: Option<&'a str>,
     reads_title: Option<&'a str>,
     is_changed: bool,
+    is_integration: bool,
 }
 
 impl<'a> Court<'a> {
@@ -86,15 +91,22 @@ impl<'a> Court<'a> {
             bodies.digest(profile.body);
         }
         let context = context.finish();
+        let first = runs().next()?;
         Some(Subject {
             test,
             place: &self.tests[test].place,
             title: &self.tests[test].title,
-            prints: runs().next()?.comparison.prints,
+            titled: Titled {
+                title: &first.title,
+                groups: &first.groups,
+                known: first.comparison.profile.as_ref()?.title,
+            },
+            prints: first.comparison.prints,
             context,
             whole: bodies.digest(context).finish(),
             profile: profiles.first()?,
             is_changed: (self.evidence.options.is_changed)(&self.tests[test].place.file),
+            is_integration: self.tests[test].integration,
             shared_state: profiles.iter().find_map(|profile| profile.shared_state.as_deref()),
             reads_title: profiles.iter().find_map(|profile| profile.reads_title.as_deref()),
         })
@@ -131,7 +143,13 @@ impl<'a> Court<'a> {
     }
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
+    /// The gravest thing that its title promises beyond those of these identical tests.
+    fn promise(&self, rivals: &[&Subject<'_>]) -> Option<Promise<'a>> {
+        const MAX_RIVALS: usize = 8;
+        rivals.iter().take(MAX_RIVALS).filter_map(|rival| titles::promise(self.titled, rival.titled)).max()
+    }
+
     fn holds(&self, other: &Subject<'_>) -> bool {
         self.profile.holds_tests && self.place.file == other.place.file && self.place.span.contains(other.place.span)
     }

@@ -1,4 +1,5 @@
-use super::{Court, Subject, listed, place_of, weed};
+use super::{Court, Subject, listed, place_of, quoted, weed};
+use crate::redundancy::titles::Promise;
 use crate::rules::{Audit, Rule, Severity};
 use crate::verdicts::Finding;
 
@@ -37,37 +38,58 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) {
     let place = place_of(group, group[1]);
     let named = listed(group.iter().map(|subject| subject.seen_from(place)));
     let are_identical = group.iter().all(|subject| subject.whole == group[0].whole);
-    let state = group.iter().find_map(|subject| subject.shared_state);
-    let title = group.iter().find_map(|subject| subject.reads_title);
     let alike =
         if are_identical { "have the same body" } else { "make the same calls and checks with the same values" };
-    let changes = || group.iter().map(|subject| subject.profile.left_behind.as_deref());
-    let change = changes().rev().flatten().next().filter(|last| changes().any(|change| change != Some(last)));
-    let (doubt, remedy) = match (title, state, change) {
-        (Some(how), ..) => (
-            format!("their titles may change what they do ({how})"),
-            "If what each title selects is the same too, keep one.",
-        ),
-        (_, Some(state), _) => {
-            (format!("one may see what another left in {state}"), "If none depends on running after another, keep one.")
-        }
-        (.., Some(place)) => (
-            format!("not all run after the lasting change that another test makes at {place}"),
-            "If that change makes no difference to them, keep one.",
-        ),
-        _ => (
-            "they are written differently, so they are not proven equal".to_owned(),
-            "Read them side by side; if they check the same thing, keep the clearer one.",
-        ),
-    };
+    let (doubt, remedy) = doubt_of_state(group).or_else(|| doubt_of_runs(group, are_identical)).unwrap_or_else(|| {
+        let remedy = "Read them side by side; if they check the same thing, keep the clearer one.";
+        ("they are written differently, so they are not proven equal".to_owned(), remedy)
+    });
+    let unfulfilled = are_identical.then(|| unfulfilled_title(group)).flatten().unwrap_or_default();
+    let print = group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default();
     court.findings.push(Finding {
         message: format!("{named} {alike}, but {doubt}"),
-        remedy: remedy.to_owned(),
-        ..court.finding_of(
-            &RULE,
-            place,
-            group,
-            group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default(),
-        )
+        remedy: format!("{remedy}{unfulfilled}"),
+        ..court.finding_of(&RULE, place, group, print)
     });
+}
+
+/// Why equal code may do different things, and the remedy.
+fn doubt_of_state(group: &[&Subject<'_>]) -> Option<(String, &'static str)> {
+    if let Some(how) = group.iter().find_map(|subject| subject.reads_title) {
+        let remedy = "If what each title selects is the same too, keep one.";
+        return Some((format!("their titles may change what they do ({how})"), remedy));
+    }
+    if let Some(state) = group.iter().find_map(|subject| subject.shared_state) {
+        let remedy = "If none depends on running after another, keep one.";
+        return Some((format!("one may see what another left in {state}"), remedy));
+    }
+    let changes = || group.iter().map(|subject| subject.profile.left_behind.as_deref());
+    let change = changes().rev().flatten().next().filter(|last| changes().any(|change| change != Some(last)))?;
+    let remedy = "If that change makes no difference to them, keep one.";
+    Some((format!("not all run after the lasting change that another test makes at {change}"), remedy))
+}
+
+/// Why one test may not stand in for another that does the same, and the remedy.
+fn doubt_of_runs(group: &[&Subject<'_>], are_identical: bool) -> Option<(String, &'static str)> {
+    if group.iter().any(|subject| subject.is_integration != group[0].is_integration) {
+        let remedy = "If every run of one takes the other too, keep one.";
+        return Some(("only some are integration tests, which may run apart".to_owned(), remedy));
+    }
+    if let Some(file) = group.iter().find_map(|subject| subject.profile.damaged_settings.as_deref()) {
+        let remedy = "Mend that file, and audit again.";
+        return are_identical.then(|| (format!("{file} cannot be read, and may keep one from running"), remedy));
+    }
+    let remedy = "If both exports are meant to stay, keep a test for each.";
+    let differ = are_identical && group.iter().any(|subject| subject.profile.exports != group[0].profile.exports);
+    differ.then(|| ("they reach the code through different exports, which no other test uses".to_owned(), remedy))
+}
+
+/// A sentence to add to the remedy.
+fn unfulfilled_title(group: &[&Subject<'_>]) -> Option<String> {
+    group.iter().find_map(|subject| match subject.promise(group)? {
+        Promise::Broken(word) => {
+            Some(format!(" The title of {} says \"{word}\", which its body lacks.", quoted(subject.title)))
+        }
+        Promise::Unsure => None,
+    })
 }

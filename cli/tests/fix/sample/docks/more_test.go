@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestPrefixAgain(t *testing.T) {
+func TestPrefixCopy(t *testing.T) {
 	if !strings.HasPrefix(Name(3), "dock") {
 		t.Fail()
 	}

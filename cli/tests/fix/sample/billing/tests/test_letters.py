@@ -5,7 +5,7 @@ import pytest
 from wallet import initials
 
 
-class TestAgain:
+class TestMore:
     def test_letters(self) -> None:
         assert initials("x") in string.ascii_letters
 

@@ -17,7 +17,7 @@ RSpec.describe Tier do
     expect(Tier.of(5)).to respond_to(:to_s)
   end
 
-  context "when asked again" do
+  context "in a report" do
     it "still has a name" do
       expect(Tier.of(5)).to respond_to(:to_s)
     end

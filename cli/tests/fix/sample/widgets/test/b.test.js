@@ -1,7 +1,7 @@
 const { size } = require("../src/text");
 
-describe("again", () => {
-	test("measures", () => {
+describe("more", () => {
+	test("measures a word", () => {
 		expect(size("dock")).toBeGreaterThan(3);
 	});
 });
