@@ -16,7 +16,7 @@ use super::{
 use crate::hash::{Digest, Hasher};
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::link::Link;
-use crate::suite::{Group, Status, TestRun};
+use crate::suite::{Context, Group, Status, TestRun};
 
 /// A context, and what all the tests in it reach.
 pub(super) struct Surroundings<'r, 'w> {
@@ -124,9 +124,9 @@ pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) 
         let mut compared = Compared { comparison: Comparison::default(), unresolved: None };
         if let Some(function) = run.function.filter(|_| matches!(run.status, Status::Runs | Status::Shadowed(_))) {
             let anew = || Rc::new(Surroundings::of(&library, run));
-            let surroundings = match run.context.is_empty() {
-                true => Rc::clone(by_group.entry((shaping_group(run), run.class)).or_insert_with(anew)),
-                false => anew(),
+            let surroundings = match own_tokens(run) {
+                Some(tokens) => Rc::clone(by_group.entry((shaping_group(run), run.class, tokens)).or_insert_with(anew)),
+                None => anew(),
             };
             let body = Body::of(function, &surroundings);
             compared.unresolved = body.unresolved(run.declaration).filter(|_| run.status == Status::Runs);
@@ -151,6 +151,12 @@ pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) 
         all[position].comparison.idle_input = Some(Box::new(idle));
     }
     all
+}
+
+/// The run's own context, if that is nothing but tokens. A script gives the same ones to all the tests that it runs.
+fn own_tokens<'r>(run: &'r TestRun<'_>) -> Option<Vec<&'r str>> {
+    let token = |context: &'r Context<'_>| if let Context::Token(text) = context { Some(text.as_str()) } else { None };
+    run.context.iter().map(token).collect()
 }
 
 /// The innermost group that is more than a title.

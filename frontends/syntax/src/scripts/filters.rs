@@ -51,7 +51,11 @@ impl Paths {
             Matcher::Globs(globs) => globs.is_match(file),
             Matcher::Fragment { folder, text, pattern } => {
                 let forms = [&format!("/{file}"), path::below(folder, file).unwrap_or(file)];
-                forms.iter().any(|form| form.contains(text) || pattern.as_ref().is_some_and(|it| it.is_match(form)))
+                // A script may list hundreds of plain paths, and a search for their parts is far quicker than a match.
+                let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "./-_@".contains(letter));
+                let may_match = |form: &str| !is_plain || text.split('.').all(|part| form.contains(part));
+                let matches = |form: &str| may_match(form) && pattern.as_ref().is_some_and(|it| it.is_match(form));
+                forms.iter().any(|form| form.contains(text) || matches(form))
             }
         }
     }

@@ -148,10 +148,19 @@ fn through_package_script(link: &Link<'_>, command: &Command) -> Vec<Command> {
     };
     let arguments: Vec<&String> = words.filter(|word| *word != "--").collect();
     let Some(folder) = folder.filter(|_| !arguments.is_empty()) else { return Vec::new() };
-    let package = link.text(&path::child(&folder, "package.json"));
-    let package: serde_json::Value = package.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
-    let Some(script) = package["scripts"][name].as_str() else { return Vec::new() };
+    let scripts = package_scripts(link, &folder);
+    let Some(script) = scripts.0[name].as_str() else { return Vec::new() };
     let mut shell = shell::Shell::new(&command.file, &folder);
     command.environment.iter().for_each(|(name, value)| shell.export(name, value));
     shell.run(&format!("{script} {}", shell_words::join(arguments)))
+}
+
+struct PackageScripts(serde_json::Value);
+
+fn package_scripts(link: &Link<'_>, folder: &str) -> Arc<PackageScripts> {
+    link.shared(folder, |link| {
+        let text = link.text(&path::child(folder, "package.json"));
+        let package: serde_json::Value = text.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+        PackageScripts(package["scripts"].clone())
+    })
 }
