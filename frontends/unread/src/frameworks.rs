@@ -68,7 +68,7 @@ impl Framework {
 const ANY: &str = "";
 /// A path with a folder or a file name that speaks of tests.
 const TESTS: &str = r"(?:^|[/_.-])(?:tests?|specs?|it)[/_.-]|(?:Tests?|Specs?|IT)[/.]|(?:^|/)[Tt]est";
-const JS_TESTS: &str = r#"^[ \t]*(?:await +)?(?:it|test)(?:\.\w+)?\([ \n]*['"`]"#;
+const JS_TESTS: &str = r#"(?:^|[{;]|=>)[ \t]*(?:await +)?(?:f?it|f?describe|test)(?:\.\w+)?\([ \n]*['"`]"#;
 /// The names that Jest and Vitest do not take by default, so that no setting of theirs has left them out.
 const OTHER_JS_NAMES: &str = r"(?:^|/)(?:[^/.]*(?:[-_](?:test|spec)|Spec|Test)|test[-_][^/.]*)\.\w+$";
 const JVM_TESTS: &str = r"^[ \t]*@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|Property)\b";

@@ -14,6 +14,8 @@ const TESTS: &[(&str, &str, &str)] = &[
     ("test-a.js", "import test from 'ava'\ntest('a', t => {})", "AVA"),
     ("a-test.mjs", "import test from 'node:test'\ntest('a', t => {})", "node:test"),
     ("spec/CartSpec.js", "describe('a', () => {\n  it('b', () => {})\n})", "Jasmine"),
+    ("spec/TillSpec.js", "describe('a', () => { it('b', () => {}) })", "Jasmine"),
+    ("spec/RowsSpec.js", "describe('a', () => {\n  rows.forEach((row) => it(row.name, () => {}))\n})", "Jasmine"),
     ("lib/cart_test.js", "test('b', () => {})", "JavaScript"),
     ("a.test.js", "ruleTester.run('a', rule, {})", "ESLint RuleTester"),
     ("features/a.js", "require('@cucumber/cucumber')\nWhen('a', () => {})", "Cucumber"),

@@ -15,8 +15,6 @@ use super::Credentials;
 use super::run::{Gate, Run, Selection};
 
 pub(super) const SCHEMA_VERSION: u32 = 1;
-/// The code of the diagnostic that counts one folder's unread tests.
-
 pub(super) const TOOL_VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// One run of testaudit. Paths are relative to the root, with `/`, and lines start at 1.
