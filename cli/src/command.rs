@@ -93,9 +93,8 @@ pub(crate) fn judge(session: &Session<'_>, selection: &SelectionOptions, known: 
     session.report_unfetched(&mut verdicts.diagnostics);
     require_tests(session, selection, &verdicts)?;
     if session.lacks_change {
-        let note =
-            Diagnostic::incomplete(".", None, "no-change", format!("{NO_CHANGE}; everything was audited instead"));
-        verdicts.diagnostics.insert(0, Diagnostic { incomplete: false, ..note });
+        let note = Diagnostic::note(".", None, "no-change", format!("{NO_CHANGE}; everything was audited instead"));
+        verdicts.diagnostics.insert(0, note);
     }
     Ok(verdicts)
 }

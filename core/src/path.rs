@@ -44,6 +44,11 @@ pub fn below<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     path.strip_prefix(folder)?.strip_prefix('/')
 }
 
+/// Whether `path` is `folder` or lies below it.
+pub fn is_within(folder: &str, path: &str) -> bool {
+    folder == path || below(folder, path).is_some()
+}
+
 /// The folders around `path`, from its own to the root.
 pub fn ancestors(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(folder(path)), |current| (!current.is_empty()).then(|| folder(current)))

@@ -49,6 +49,12 @@ impl<'w> TestRun<'w> {
     pub fn full_context(&self) -> impl DoubleEndedIterator<Item = &Context<'w>> {
         self.groups().into_iter().flat_map(|group| &group.context).chain(&self.context)
     }
+
+    /// The code of every hook around the test, outermost first.
+    pub fn hooks(&self) -> impl Iterator<Item = Node<'w>> {
+        self.full_context()
+            .filter_map(|context| if let Context::Hook { code, .. } = context { Some(*code) } else { None })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

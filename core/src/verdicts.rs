@@ -48,6 +48,11 @@ impl Diagnostic {
     pub fn incomplete(file: &str, line: Option<u32>, code: &str, message: impl Into<String>) -> Diagnostic {
         Diagnostic { file: file.to_owned(), line, code: code.to_owned(), message: message.into(), incomplete: true }
     }
+
+    /// Something to know that leaves the run complete.
+    pub fn note(file: &str, line: Option<u32>, code: &str, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { incomplete: false, ..Diagnostic::incomplete(file, line, code, message) }
+    }
 }
 
 /// The facts that a result rests on, as positions in the lists given to [`crate::judge::judge`].

@@ -33,6 +33,6 @@ pub(super) fn read<'s>(snapshot: &'s Snapshot, diagnostics: &mut Vec<Diagnostic>
 /// A note if the exemption applies to none of `entry_points`, which must be all those that `file` governs.
 pub(super) fn unused(file: &str, exemption: &Exemption, entry_points: &[EntryPoint]) -> Option<Diagnostic> {
     let message = format!("`{}` names no entry point that a test acts on; mend or remove it", exemption.name);
-    let note = Diagnostic::incomplete(file, Some(exemption.line), "unused-exemption", message);
-    (!entry_points.iter().any(|entry| exemption.applies_to(entry))).then_some(Diagnostic { incomplete: false, ..note })
+    let note = Diagnostic::note(file, Some(exemption.line), "unused-exemption", message);
+    (!entry_points.iter().any(|entry| exemption.applies_to(entry))).then_some(note)
 }

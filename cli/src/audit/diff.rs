@@ -15,7 +15,7 @@ use super::held::Held;
 use super::judging::{Side, judge};
 use super::linking::{Linker, Spare};
 use super::lookups;
-use super::projects::{Projects, is_within};
+use super::projects::Projects;
 use super::scope::Scope;
 use super::touch::{Selected, Touched, Touching};
 use crate::snapshot::Snapshot;
@@ -81,7 +81,7 @@ impl<'a> Diff<'a> {
                 }
             }
             Lookup::Containing { folder, extension, words } => (self.changed.iter())
-                .filter(|file| is_within(folder, file) && path::extension(file) == extension)
+                .filter(|file| path::is_within(folder, file) && path::extension(file) == extension)
                 .any(|file| lookups::holds_any(head, file, words) != lookups::holds_any(self.base, file, words)),
             _ => lookups::answer(head, lookup) != lookups::answer(self.base, lookup),
         };
@@ -91,7 +91,9 @@ impl<'a> Diff<'a> {
     fn reads_a_change(&self, held: &Held) -> bool {
         held.reads.iter().any(|&lookup| match &self.effects[lookup as usize] {
             Effect::None | Effect::Listing => false,
-            Effect::Manifest(folder, frontend) => held.about().frontend == *frontend && is_within(folder, held.file()),
+            Effect::Manifest(folder, frontend) => {
+                held.about().frontend == *frontend && path::is_within(folder, held.file())
+            }
             Effect::Content => true,
         })
     }

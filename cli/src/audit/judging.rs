@@ -10,7 +10,6 @@ use testaudit_core::{coverage, judge};
 
 use super::circles::{Circle, Circles};
 use super::conventions;
-pub(super) use super::conventions::conventions_folder;
 use super::held::{Held, OfFile};
 use super::merge::merge;
 use super::retain::{Kept, retain};

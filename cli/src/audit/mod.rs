@@ -11,6 +11,7 @@ mod includes;
 mod judging;
 mod linking;
 mod lookups;
+mod manifests;
 mod merge;
 mod positions;
 mod projects;

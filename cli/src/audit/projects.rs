@@ -36,8 +36,3 @@ impl<'a> Projects<'a> {
         path::ancestors(file).find_map(|folder| self.files.get_key_value(folder)).map_or("", |(&folder, _)| folder)
     }
 }
-
-/// Whether `path` is `folder` or lies below it.
-pub(super) fn is_within(folder: &str, path: &str) -> bool {
-    folder == path || path::below(folder, path).is_some()
-}

@@ -8,7 +8,8 @@ use testaudit_core::frontend::Manifest;
 use testaudit_core::link::{Lookup, Source, Workspace};
 use testaudit_core::path;
 
-use super::projects::{Projects, is_within};
+use super::manifests::{self, Manifests};
+use super::projects::Projects;
 use crate::snapshot::{self, Snapshot};
 use crate::watchdog;
 
@@ -38,21 +39,15 @@ pub(super) fn may_be_settings(file: &str) -> bool {
 impl<'a> Reach<'a> {
     pub fn new(projects: &Projects<'a>, snapshot: &Snapshot) -> Reach<'a> {
         let workspace = Workspace::new(snapshot, projects.frontend);
-        let manifest = |folder| {
-            let read = watchdog::guard(folder, || projects.frontend.read_manifest(&workspace.link(), folder));
-            read.unwrap_or(Manifest { may_read_any: true, ..Manifest::default() })
-        };
-        let manifests: Vec<(&str, Manifest)> =
-            projects.files.par_iter().map(|(&folder, _)| (folder, manifest(folder))).collect();
-        let mut scan = Scan { projects, snapshot, workspace: &workspace, by_name: FxHashMap::default() };
-        for (folder, manifest) in &manifests {
-            manifest.names.iter().for_each(|name| scan.by_name.entry(normal(name)).or_default().push(folder));
-        }
+        let read = projects.files.par_iter().map(|(&folder, _)| (folder, manifests::read(&workspace, folder)));
+        let manifests = Manifests::new(read.collect());
+        let scan = Scan { projects, snapshot, workspace: &workspace, manifests: &manifests };
         let edges: FxHashSet<(&str, &str)> =
-            manifests.par_iter().flat_map_iter(|(folder, manifest)| scan.edges(folder, manifest)).collect();
+            manifests.by_folder.par_iter().flat_map_iter(|(folder, manifest)| scan.edges(folder, manifest)).collect();
         let mut readers = FxHashMap::<&str, Vec<&str>>::default();
         edges.into_iter().for_each(|(reader, read)| readers.entry(read).or_default().push(reader));
-        let unsure = manifests.iter().filter(|(_, manifest)| manifest.may_read_any).map(|(folder, _)| *folder);
+        let unsure =
+            manifests.by_folder.iter().filter(|(_, manifest)| manifest.may_read_any).map(|(folder, _)| *folder);
         Reach { readers, unsure: unsure.collect() }
     }
 
@@ -71,7 +66,7 @@ struct Scan<'s, 'a> {
     projects: &'s Projects<'a>,
     snapshot: &'s Snapshot,
     workspace: &'s Workspace<'s>,
-    by_name: FxHashMap<String, Vec<&'a str>>,
+    manifests: &'s Manifests<'a>,
 }
 
 impl<'a> Scan<'_, 'a> {
@@ -79,20 +74,17 @@ impl<'a> Scan<'_, 'a> {
     fn edges(&self, project: &'a str, manifest: &Manifest) -> Vec<(&'a str, &'a str)> {
         let batches = self.projects.files[project].par_chunks(FILES_PER_BATCH);
         let mut read: FxHashSet<&str> = batches.flat_map_iter(|files| self.read_by(project, files)).collect();
-        for dependency in &manifest.dependencies {
-            read.extend(self.named(dependency));
-            read.extend(self.projects.files.get_key_value(dependency.as_str()).map(|(folder, _)| folder));
-        }
+        read.extend(self.manifests.listed_in(manifest));
         let mut edges: Vec<_> = read.into_iter().map(|read| (project, read)).collect();
         for target in self.paths_in_settings(project) {
             let owner = self.projects.owner(&format!("{target}/"));
-            if is_within(owner, project) {
+            if path::is_within(owner, project) {
                 continue;
             }
             edges.push((project, owner));
             // An alias or search path serves every project below the settings. A list of members does not.
             if target != owner && !may_be_settings(&target) {
-                let below = self.projects.files.keys().filter(|folder| is_within(project, folder));
+                let below = self.projects.files.keys().filter(|folder| path::is_within(project, folder));
                 edges.extend(below.map(|&folder| (folder, owner)));
             }
         }
@@ -117,7 +109,7 @@ impl<'a> Scan<'_, 'a> {
             _ => None,
         });
         let settings = settings.filter(|file| !frontend.manifests().contains(&path::file_name(file)));
-        read.extend(settings.map(|file| self.projects.owner(&file)).filter(|owner| !is_within(owner, project)));
+        read.extend(settings.map(|file| self.projects.owner(&file)).filter(|owner| !path::is_within(owner, project)));
         read
     }
 
@@ -139,8 +131,7 @@ impl<'a> Scan<'_, 'a> {
         }
         for (at, keyword) in IMPORT_WORDS.iter().flat_map(|keyword| text.match_indices(keyword)) {
             let name = word(text[at + keyword.len()..].trim_start_matches([' ', '(', '"', '\'']));
-            let ends = name.match_indices(['/', '.']).map(|(end, _)| end).chain([name.len()]);
-            read.extend(ends.flat_map(|end| self.named(&name[..end])));
+            read.extend(self.manifests.imported_as(name));
         }
         read
     }
@@ -154,19 +145,10 @@ impl<'a> Scan<'_, 'a> {
         files.flat_map(|file| paths_in(self.text(file))).collect()
     }
 
-    fn named(&self, name: &str) -> impl Iterator<Item = &'a str> + use<'_, 'a> {
-        self.by_name.get(&normal(name)).into_iter().flatten().copied()
-    }
-
     fn text(&self, file: &str) -> String {
         let bytes = self.snapshot.files().id(file).and_then(|file| self.snapshot.bytes(file).ok()).unwrap_or_default();
         snapshot::decode(&bytes).unwrap_or_default().into_owned()
     }
-}
-
-/// Package managers and import statements spell one name in several ways.
-fn normal(name: &str) -> String {
-    name.to_lowercase().replace('-', "_")
 }
 
 fn is_in_path(character: char) -> bool {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use testaudit_core::path;
 use testaudit_syntax::scripts;
 
-use super::projects::{Projects, is_within};
+use super::projects::Projects;
 use super::reach::{self, Reach};
 use crate::snapshot::Snapshot;
 
@@ -46,7 +46,7 @@ impl<'a> Scope<'a> {
     pub fn add_folder(&mut self, folder: &str) {
         for part in &mut self.parts {
             let around = part.projects.owner(&format!("{folder}/"));
-            let inside = part.projects.files.keys().copied().filter(|project| is_within(folder, project));
+            let inside = part.projects.files.keys().copied().filter(|project| path::is_within(folder, project));
             part.add(inside.chain([around]).collect(), self.snapshot);
         }
     }

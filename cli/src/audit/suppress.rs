@@ -37,7 +37,9 @@ pub(super) fn apply(verdicts: &mut Verdicts, circles: &Circles<'_>, snapshot: &S
         for (line, parsed) in about.directives.iter().flat_map(|directive| parse(directive, &lines)) {
             match parsed {
                 Ok(suppressions) => all.0.entry(&about.file).or_default().extend(suppressions),
-                Err(fault) => verdicts.diagnostics.push(note(&about.file, line, "invalid-suppression", fault)),
+                Err(fault) => {
+                    verdicts.diagnostics.push(Diagnostic::note(&about.file, Some(line), "invalid-suppression", fault))
+                }
             }
         }
     }
@@ -54,7 +56,7 @@ pub(super) fn apply(verdicts: &mut Verdicts, circles: &Circles<'_>, snapshot: &S
         };
         if !suppression.used && rules::all().any(|rule| suppression.rule.covers(rule.id) && is_on(rule)) {
             let message = format!("this comment suppresses no `{}` finding; remove it", suppression.rule.name());
-            verdicts.diagnostics.push(note(file, suppression.line, "unused-suppression", message));
+            verdicts.diagnostics.push(Diagnostic::note(file, Some(suppression.line), "unused-suppression", message));
         }
     }
 }
@@ -133,8 +135,4 @@ fn last_line(directive: &Directive, lines: &[&str]) -> u32 {
     }
     let precedes_code = |text: &str| text.is_empty() || text.starts_with(COMMENT_STARTS) || text.starts_with('@');
     (directive.end_line + 1..).find(|&line| !text(line).is_some_and(precedes_code)).unwrap_or(directive.end_line)
-}
-
-fn note(file: &str, line: u32, code: &str, message: String) -> Diagnostic {
-    Diagnostic { incomplete: false, ..Diagnostic::incomplete(file, Some(line), code, message) }
 }

@@ -5,10 +5,9 @@ use testaudit_core::link::Lookup;
 use testaudit_core::path;
 use testaudit_core::verdicts::{Basis, Verdicts};
 
+use super::conventions::conventions_folder;
 use super::facts::Facts;
 use super::held::Held;
-use super::judging::conventions_folder;
-use super::projects::is_within;
 use super::retain::{Kept, retain};
 use super::scope::Scope;
 use crate::session::Session;
@@ -62,7 +61,7 @@ impl<'a> Selected<'a> {
     }
 
     fn is_governed(&self, file: &str) -> bool {
-        self.conventions.iter().any(|folder| is_within(folder, file))
+        self.conventions.iter().any(|folder| path::is_within(folder, file))
     }
 
     pub fn touching(&self, verdicts: &Verdicts, facts: &Facts, touched: &Touched) -> Touching {
@@ -95,7 +94,8 @@ impl<'a> Selected<'a> {
 
     /// A diagnostic with no line may be about a folder, and so about the paths in it.
     fn overlaps(&self, path: &str, line: Option<u32>) -> bool {
-        self.holds(path) || line.is_none() && (path == "." || self.paths.iter().any(|chosen| is_within(path, chosen)))
+        self.holds(path)
+            || line.is_none() && (path == "." || self.paths.iter().any(|chosen| path::is_within(path, chosen)))
     }
 }
 

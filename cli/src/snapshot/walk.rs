@@ -150,7 +150,7 @@ impl Listing {
     }
 
     fn note(&mut self, path: &str, code: &str, message: &str) {
-        self.diagnostics.push(Diagnostic { incomplete: false, ..Diagnostic::incomplete(path, None, code, message) });
+        self.diagnostics.push(Diagnostic::note(path, None, code, message));
     }
 }
 

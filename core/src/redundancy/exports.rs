@@ -53,8 +53,7 @@ fn export_of<'w>(library: &Library<'_, 'w>, name: Node<'w>) -> Option<Export> {
         // A module under its own name is no export: any use of its members needs it.
         None => mix_text(mix_text(0, home), definition.node()?.name().unwrap_or_default()),
     };
-    let project = mix_text(0, &link.project_of(library.test_modules.first()?.path.as_str()));
-    Some(Export { definition: mix(mix_text(project, home), position.into()), route })
+    Some(Export { definition: mix(mix_text(library.project(), home), position.into()), route })
 }
 
 /// The module that the name is taken from, and what it is called there. `None` where it can only be `home`.

@@ -24,6 +24,7 @@ pub(super) struct Library<'l, 'w> {
     holders: FxHashSet<Node<'w>>,
     units: Memo<(Node<'w>, Form), Rc<Unit<'w>>>,
     test_code: Memo<FileId, bool>,
+    project: OnceCell<u64>,
     mentions: Memo<FileId, Arc<Mentions>>,
     pub changes: OnceCell<Vec<Change<'w>>>,
     pub shared_cells: Memo<(Node<'w>, *const Table<'w>), bool>,
@@ -51,6 +52,7 @@ impl<'l, 'w> Library<'l, 'w> {
             holders,
             units: Memo::default(),
             test_code: Memo::default(),
+            project: OnceCell::new(),
             mentions: Memo::default(),
             changes: OnceCell::new(),
             shared_cells: Memo::default(),
@@ -81,6 +83,12 @@ impl<'l, 'w> Library<'l, 'w> {
             self.test_modules.iter().any(|module| module.id == file)
                 || self.link.frontend().is_test_code(self.link, node.path())
         })
+    }
+
+    /// A hash of the project that the tests lie in.
+    pub fn project(&self) -> u64 {
+        let of_module = |module: &&Module| super::mix_text(0, &self.link.project_of(&module.path));
+        *self.project.get_or_init(|| self.test_modules.first().map(of_module).unwrap_or_default())
     }
 
     pub fn is_in_other_project(&self, node: Node<'w>) -> bool {

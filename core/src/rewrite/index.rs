@@ -82,6 +82,5 @@ fn hashes(text: &str) -> impl Iterator<Item = u32> {
 }
 
 fn has_extension(file: &str, extensions: &str) -> bool {
-    let extension = path::file_name(file).rsplit_once('.').map(|(_, extension)| extension);
-    extensions.split(' ').any(|listed| Some(listed) == extension)
+    extensions.split(' ').any(|listed| listed == path::extension(file))
 }

@@ -58,8 +58,7 @@ impl<'w> File<'_, 'w> {
 
     /// Refuses to leave the file without tests if another file names it.
     pub(super) fn require_unnamed(&self) -> Attempt<()> {
-        let name = path::file_name(&self.module.path);
-        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let stem = path::stem(&self.module.path);
         let place = self.find_mention(stem, |mention| mention.file.path != self.module.path);
         refuse(place, |place| format!("it is the last test of a file that {place} names"))
     }

@@ -7,7 +7,6 @@ use super::{Attempt, Merge, require};
 use crate::ir::{Flags, Kind, Node, Role};
 use crate::link::Link;
 use crate::redundancy::explain;
-use crate::suite::Context;
 
 impl<'w> Merge<'_, 'w> {
     /// Refuses tests that may be steps in a sequence.
@@ -19,12 +18,10 @@ impl<'w> Merge<'_, 'w> {
         };
         let mut names = self.rows.iter().filter_map(|row| row.run.declaration.name());
         require(!names.any(is_numbered), "their names are numbered, and a new name would change when they run")?;
-        let hooks = self.run.full_context().filter_map(|context| match context {
-            Context::Hook { code, .. } => Some(*code),
-            _ => None,
-        });
         let shared = explain::account(link, &self.file.runs, self.run).shared_state;
-        let kept = || lasting_state(link, hooks.chain([self.function]).collect()).map(|it| format!("`{}`", it.text()));
+        let kept = || {
+            lasting_state(link, self.run.hooks().chain([self.function]).collect()).map(|it| format!("`{}`", it.text()))
+        };
         match shared.or_else(kept) {
             Some(state) => Err(format!("a new name would change when they run, and they share state: {state}")),
             None => Ok(()),

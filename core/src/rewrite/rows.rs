@@ -49,16 +49,12 @@ impl<'w> Rewriter<'_, 'w> {
         let Some(repetition) = function.statements().find(runs_rows) else { return Ok(()) };
         let mut later = function.statements().skip_while(|statement| *statement != repetition).skip(1);
         require(later.all(|statement| statement.is(Kind::Loop)), "the code after its loop may count the rows")?;
-        let hooks = run.full_context().filter_map(|context| match context {
-            Context::Hook { code, .. } => Some(*code),
-            _ => None,
-        });
         let is_counter = |node: &Node<'w>| {
             let is_for_one_row = node.enclosing(Kind::Function).is_some_and(|inner| repetition.contains(inner))
                 && node.child(Role::Object).and_then(Node::scope).is_some_and(|scope| repetition.contains(scope));
             node.role() == Role::Callee && file.syntax.dialect().counters.contains(&node.text()) && !is_for_one_row
         };
-        match hooks.chain([function]).flat_map(Node::subtree).find(is_counter) {
+        match run.hooks().chain([function]).flat_map(Node::subtree).find(is_counter) {
             Some(counter) => Err(format!("`{}` on line {} counts what its rows do", counter.text(), counter.line())),
             None => Ok(()),
         }

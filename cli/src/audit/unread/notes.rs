@@ -12,7 +12,6 @@ use testaudit_unread::Language;
 use super::{Cause, FACTS_SUFFIX, UnreadFile, find};
 use crate::audit::Audit;
 use crate::audit::facts::Facts;
-use crate::audit::projects::is_within;
 use crate::session::Session;
 use crate::snapshot::Snapshot;
 
@@ -99,7 +98,7 @@ fn by_folder(files: &[UnreadFile], describe: impl Fn(&[&UnreadFile]) -> (&'stati
     let mut folders = BTreeMap::<&str, Vec<&UnreadFile>>::new();
     for cause in files.iter().map(|found| found.cause).collect::<BTreeSet<_>>() {
         for group in groups(files.iter().filter(|found| found.cause == cause).collect()) {
-            let holds_all = |folder: &&str| group.iter().all(|found| is_within(folder, &found.file));
+            let holds_all = |folder: &&str| group.iter().all(|found| path::is_within(folder, &found.file));
             folders
                 .entry(path::ancestors(&group[0].file).find(holds_all).unwrap_or_default())
                 .or_default()

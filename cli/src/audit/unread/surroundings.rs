@@ -6,16 +6,15 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use testaudit_core::frontend::Manifest;
 use testaudit_core::link::{Source, Workspace};
 use testaudit_core::path;
 use testaudit_unread::{Language, declarations, imports};
 
 use super::{UnreadFile, find};
-use crate::audit::projects::{Projects, is_within};
+use crate::audit::manifests::{self, Manifests};
+use crate::audit::projects::Projects;
 use crate::session::Session;
 use crate::snapshot::Snapshot;
-use crate::watchdog;
 
 pub(in crate::audit) struct Surroundings<'a> {
     session: &'a Session<'a>,
@@ -40,11 +39,6 @@ pub(super) struct Declared<'a> {
     pub is_class: bool,
     pub is_packaged: bool,
     pub is_whole_file: bool,
-}
-
-struct Manifests<'a> {
-    by_folder: FxHashMap<&'a str, Manifest>,
-    by_name: FxHashMap<String, Vec<&'a str>>,
 }
 
 impl<'a> Surroundings<'a> {
@@ -110,14 +104,13 @@ impl<'a> Surroundings<'a> {
         if specifier.starts_with("./") || specifier.starts_with("../") {
             return path::join(path::folder(file), specifier).map(owner).into_iter().collect();
         }
-        let ends = specifier.match_indices(['/', '.']).map(|(end, _)| end).chain([specifier.len()]);
-        let mut named: Vec<&str> = ends.flat_map(|end| self.named(&specifier[..end])).collect();
+        let mut named: Vec<&str> = self.manifests().imported_as(specifier).collect();
         // Many projects of a monorepo may have a package `app`, and each means its own.
         if named.contains(&project) {
             return Vec::new();
         }
         let inside = path::join(project, &specifier.replace('.', "/")).map(owner);
-        named.extend(inside.filter(|inside| is_within(project, inside)));
+        named.extend(inside.filter(|inside| path::is_within(project, inside)));
         named
     }
 
@@ -126,27 +119,14 @@ impl<'a> Surroundings<'a> {
         if manifest.may_read_any {
             return self.projects.files.keys().copied().collect();
         }
-        let by_folder = |folder: &str| self.projects.files.get_key_value(folder).map(|(&folder, _)| folder);
-        manifest.dependencies.iter().flat_map(|name| self.named(name).chain(by_folder(name))).collect()
-    }
-
-    fn named(&self, name: &str) -> impl Iterator<Item = &'a str> + use<'_, 'a> {
-        self.manifests().by_name.get(&normal(name)).into_iter().flatten().copied()
+        self.manifests().listed_in(manifest).collect()
     }
 
     fn manifests(&self) -> &Manifests<'a> {
         self.manifests.get_or_init(|| {
             let workspace = Workspace::new(self.snapshot, self.projects.frontend);
-            let read = |&folder| {
-                let read = watchdog::guard(folder, || self.projects.frontend.read_manifest(&workspace.link(), folder));
-                (folder, read.unwrap_or(Manifest { may_read_any: true, ..Manifest::default() }))
-            };
-            let by_folder: FxHashMap<&str, Manifest> = self.projects.files.keys().map(read).collect();
-            let mut by_name = FxHashMap::<_, Vec<_>>::default();
-            for (&folder, manifest) in &by_folder {
-                manifest.names.iter().for_each(|name| by_name.entry(normal(name)).or_default().push(folder));
-            }
-            Manifests { by_folder, by_name }
+            let read = self.projects.files.keys().map(|&folder| (folder, manifests::read(&workspace, folder)));
+            Manifests::new(read.collect())
         })
     }
 
@@ -175,9 +155,4 @@ impl<'a> Surroundings<'a> {
         });
         owned.collect()
     }
-}
-
-/// Manifests and import statements spell one name in several ways.
-fn normal(name: &str) -> String {
-    name.to_lowercase().replace('-', "_")
 }

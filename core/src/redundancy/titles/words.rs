@@ -1,9 +1,13 @@
 //! The words of titles and names, and what part each plays in a title.
 
+use std::sync::LazyLock;
+
 /// Words that join a sentence, whatever method shares their name.
 const FILLERS: &str = "a an and are as at be been being by can check context correct correctly describe do does each \
     ensure every expect from give handle has have in into is it its just must of on or properly return should spec still \
     successfully test than that the their then there this to too value verify was were will work";
+
+static FILLER_STEMS: LazyLock<Vec<u64>> = LazyLock::new(|| FILLERS.split(' ').map(stem).collect());
 
 /// Words after which a title says which case it covers.
 const CONDITIONS: &str =
@@ -81,7 +85,7 @@ impl Word<'_> {
     /// Whether it can name a case or a behaviour.
     pub fn has_substance(&self) -> bool {
         let is_letter = self.text.len() == 1 && self.number().is_none();
-        let is_filler = FILLERS.split(' ').any(|filler| stem(filler) == self.stem);
+        let is_filler = FILLER_STEMS.contains(&self.stem);
         !(is_letter || is_filler || is_among(CONDITIONS, self.text) || is_among(NEGATIONS, self.text))
     }
 

@@ -10,7 +10,7 @@ use testaudit_syntax::scripts::PathSyntax::{Fragment, Glob};
 use testaudit_syntax::scripts::{self, Flag, Invocation, by_pattern, by_substring};
 
 use super::configuration::{Configuration, Settings};
-use super::{Runner, is_within, jest, located, others, vitest};
+use super::{Runner, jest, located, others, vitest};
 use crate::resolve::package_json;
 
 const VITEST: scripts::Runner = scripts::Runner {
@@ -152,8 +152,9 @@ fn invocations(link: &Link<'_>, project: &str, runner: Runner) -> Arc<Vec<Invoca
 /// The scripts at the root of a monorepo name the settings of many packages, each of which serves only its own.
 pub(super) fn may_reach(link: &Link<'_>, invocation: &Invocation, project: &str) -> bool {
     let starts_inside = *link.project_of(&path::child(&invocation.folder, "package.json")) == project;
-    let has_settings_around = invocation.settings.as_ref().is_none_or(|it| is_within(&link.project_of(it), project));
-    starts_inside || is_within(&invocation.folder, project) && has_settings_around
+    let has_settings_around =
+        invocation.settings.as_ref().is_none_or(|it| path::is_within(&link.project_of(it), project));
+    starts_inside || path::is_within(&invocation.folder, project) && has_settings_around
 }
 
 fn of_invocation(link: &Link<'_>, runner: Runner, invocation: &Invocation) -> Option<Settings> {

@@ -9,7 +9,7 @@ use testaudit_core::path;
 
 use super::configuration::Settings;
 use super::governing::governing;
-use super::{has_default_name, is_within};
+use super::has_default_name;
 use crate::resolve::EXTENSIONS;
 use crate::suite::may_drive_a_browser;
 
@@ -88,6 +88,6 @@ fn has_tests(link: &Link<'_>, settings: &Settings) -> bool {
         governing.collects(file) && (is_own || !settings.projects.is_empty())
     };
     // Settings whose root lies elsewhere have their tests there.
-    settings.configurations.iter().any(|configuration| !is_within(folder, &configuration.root))
+    settings.configurations.iter().any(|configuration| !path::is_within(folder, &configuration.root))
         || EXTENSIONS.iter().any(|extension| link.files_below(folder, extension).into_iter().any(is_own_test))
 }

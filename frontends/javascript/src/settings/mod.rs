@@ -114,7 +114,3 @@ fn settings_extensions() -> impl Iterator<Item = &'static str> {
 fn located(folder: &str, written: &str) -> Option<String> {
     path::join(if written.starts_with('/') { "" } else { folder }, written)
 }
-
-fn is_within(folder: &str, path: &str) -> bool {
-    folder == path || path::below(folder, path).is_some()
-}

@@ -6,7 +6,7 @@ use testaudit_core::suite::{Context, TestRun};
 
 use super::runner::Argument;
 use super::shell::resolve;
-use super::{Command, Filter, Flag, PathSyntax, Paths, Runner, TestName, is_within};
+use super::{Command, Filter, Flag, PathSyntax, Paths, Runner, TestName};
 
 /// In the name of a variable that cannot be read, these words suggest that it picks the tests. Any other, such
 /// as `$ARGS`, passes on what a person types.
@@ -134,7 +134,7 @@ impl Invocation {
 
     /// Whether its paths let it take some test of the file. Settings files are the frontend's to read.
     pub fn takes(&self, file: &str) -> bool {
-        (self.names(file) || !self.has_paths() && is_within(&self.folder, file))
+        (self.names(file) || !self.has_paths() && path::is_within(&self.folder, file))
             && !self.excluded.iter().any(|target| matches!(target.part, Part::Whole) && target.paths.matches(file))
     }
 
@@ -151,7 +151,7 @@ impl Invocation {
         names_of: impl Fn(&TestRun<'w>) -> Vec<String>,
     ) {
         let (mut tokens, description) = (Vec::new(), &self.description);
-        if self.split_folders.iter().any(|folder| is_within(folder, file)) {
+        if self.split_folders.iter().any(|folder| path::is_within(folder, file)) {
             tokens.push(format!("{description} may pick the folder {}", path::folder(file)));
         }
         let is_taken = self.takes(file);

@@ -105,13 +105,9 @@ fn script_files<'w>(link: &Link<'w>, project: &str) -> Vec<&'w str> {
     files.dedup();
     files.retain(|file| {
         let home = home_folder(file);
-        is_within(home, project) || is_within(project, home) && *link.project_of(file) == project
+        path::is_within(home, project) || path::is_within(project, home) && *link.project_of(file) == project
     });
     files
-}
-
-fn is_within(folder: &str, path: &str) -> bool {
-    folder == path || path::below(folder, path).is_some()
 }
 
 /// Every project of a monorepo reads the scripts at its root, and each has a workspace of its own. So the
