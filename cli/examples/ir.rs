@@ -5,7 +5,7 @@
 mod frontends;
 
 use anyhow::{Context, Result, anyhow};
-use testaudit_core::ir::{FileId, Module};
+use testaudit_ir::{FileId, Module};
 
 fn main() -> Result<()> {
     let path = std::env::args().nth(1).context("usage: cargo run --example ir FILE")?;

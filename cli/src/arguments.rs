@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use testaudit_core::rules::{Audit, Severity};
+use testaudit_rules::{Audit, Severity};
 
 use crate::report::Format;
 use crate::settings::{Bva, Level, RuleName};

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::CommandFactory;
 use rustc_hash::FxHashSet;
-use testaudit_core::frontend::Frontend;
-use testaudit_core::link::Source;
-use testaudit_core::verdicts::{Diagnostic, Verdicts};
+use testaudit_ir::Diagnostic;
+use testaudit_ir::link::{Frontend, Source};
+use testaudit_rules::verdicts::Verdicts;
 
 use crate::arguments::{Arguments, AuditOptions, Command, GateOptions, SelectionOptions};
 use crate::audit::{self, Known};

@@ -1,6 +1,6 @@
 //! The registry of built-in frontends.
 
-use testaudit_core::frontend::Frontend;
+use testaudit_ir::link::Frontend;
 
 pub(crate) const BUILT_IN: &[&dyn Frontend] = &[
     #[cfg(feature = "javascript")]

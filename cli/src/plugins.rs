@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
-use testaudit_core::frontend::Frontend;
+use testaudit_ir::link::Frontend;
 use testaudit_plugin::Plugin;
 
 use crate::failure::failure;

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use gix::ObjectId;
-use testaudit_core::frontend::Frontend;
-use testaudit_core::link::Source;
-use testaudit_core::path;
-use testaudit_core::verdicts::{Diagnostic, Verdicts};
+use testaudit_ir::link::{Frontend, Source};
+use testaudit_ir::{Diagnostic, path};
+use testaudit_rules::verdicts::Verdicts;
 
 use crate::arguments::{AuditOptions, SelectionOptions};
 use crate::audit::{self, Known};

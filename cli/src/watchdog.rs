@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
-use testaudit_core::limits::STACK_BYTES;
+use testaudit_ir::limits::STACK_BYTES;
 
 use crate::failure::failure;
 use crate::limits::THREADS_A_CORE;

@@ -1,7 +1,7 @@
 //! The groups of files that are judged apart from each other, and those among them that a selection needs.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::outline;
+use testaudit_analysis::outline;
 
 use super::facts::Facts;
 use super::held::Held;

@@ -1,9 +1,9 @@
 //! The files of test conventions, which exempt entry points.
 
-use testaudit_core::coverage::Exemption;
-use testaudit_core::link::Source;
-use testaudit_core::path;
-use testaudit_core::verdicts::{Diagnostic, EntryPoint};
+use testaudit_ir::link::Source;
+use testaudit_ir::{Diagnostic, path};
+use testaudit_rules::coverage::Exemption;
+use testaudit_rules::verdicts::EntryPoint;
 
 use super::reader::not_audited;
 use crate::snapshot::Snapshot;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::hash::Digest;
-use testaudit_core::link::{Lookup, Source};
-use testaudit_core::path;
-use testaudit_core::verdicts::{Finding, Verdicts};
+use testaudit_ir::hash::Digest;
+use testaudit_ir::link::{Lookup, Source};
+use testaudit_ir::path;
+use testaudit_rules::verdicts::{Finding, Verdicts};
 use testaudit_syntax::scripts;
 
 use super::circles::Circles;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use testaudit_core::verdicts::Diagnostic;
+use testaudit_ir::Diagnostic;
 
 use super::held::Held;
 use super::unread::UnreadFile;

@@ -5,10 +5,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use bytes::Bytes;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use testaudit_core::facts::{self, FileFacts, SourceFileFacts, TestFileFacts};
-use testaudit_core::link::Workspace;
-use testaudit_core::outline::Outline;
-use testaudit_core::rules::Audit;
+use testaudit_analysis::facts::{self, FileFacts, SourceFileFacts, TestFileFacts};
+use testaudit_analysis::outline::Outline;
+use testaudit_ir::link::Workspace;
+use testaudit_rules::Audit;
 
 use super::lookups::Reads;
 use super::reader::not_audited;

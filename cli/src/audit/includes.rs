@@ -1,7 +1,7 @@
 //! The patterns of `include` that take no test file. A slip in one drops tests from every run.
 
-use testaudit_core::link::Workspace;
-use testaudit_core::verdicts::Diagnostic;
+use testaudit_ir::Diagnostic;
+use testaudit_ir::link::Workspace;
 
 use super::projects::Projects;
 use crate::settings::{self, Settings};

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use testaudit_core::rules::{Audit, Severity};
-use testaudit_core::verdicts::{Outcome, Verdicts};
-use testaudit_core::{coverage, judge};
+use testaudit_rules::verdicts::{Outcome, Verdicts};
+use testaudit_rules::{Audit, Severity, coverage, judge};
 
 use super::circles::{Circle, Circles};
 use super::conventions;

@@ -4,14 +4,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use testaudit_core::coverage::{self, Mentions};
-use testaudit_core::facts::{self, FileFacts, SourceFileFacts, TestFileFacts};
-use testaudit_core::frontend::Frontend;
-use testaudit_core::hash::Digest;
-use testaudit_core::link::{Lookup, Workspace};
-use testaudit_core::outline::Outline;
-use testaudit_core::rules::Audit;
-use testaudit_core::verdicts::Diagnostic;
+use testaudit_analysis::contracts::Mentions;
+use testaudit_analysis::facts::{self, FileFacts, SourceFileFacts, TestFileFacts};
+use testaudit_analysis::outline::{self, Outline};
+use testaudit_ir::Diagnostic;
+use testaudit_ir::hash::Digest;
+use testaudit_ir::link::{Frontend, Lookup, Workspace};
+use testaudit_rules::Audit;
 
 use super::facts::Facts;
 use super::held::{Held, OfFile};
@@ -197,7 +196,7 @@ impl Job<'_> {
     fn sources(&self, tests: &[Arc<Held>], unread: &[Arc<Held>]) -> Vec<Arc<Held>> {
         let mut sources = Vec::new();
         while let wanted @ [_, ..] =
-            &coverage::wanted_sources(outlines(tests).chain(outlines(unread)), outlines(&sources))[..]
+            &outline::wanted_sources(outlines(tests).chain(outlines(unread)), outlines(&sources))[..]
         {
             self.linker.progress.expect(wanted.len());
             sources.extend(self.all::<SourceFileFacts>(wanted));

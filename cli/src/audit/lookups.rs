@@ -4,10 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use testaudit_core::hash::{Digest, Hasher};
-use testaudit_core::ir::FileId;
-use testaudit_core::link::{Lookup, Source};
-use testaudit_core::path;
+use testaudit_ir::hash::{Digest, Hasher};
+use testaudit_ir::link::{Lookup, Source};
+use testaudit_ir::{FileId, path};
 
 use crate::snapshot::Snapshot;
 

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use testaudit_core::frontend::Manifest;
-use testaudit_core::link::Workspace;
+use testaudit_ir::link::{Manifest, Workspace};
 
 use crate::watchdog;
 

@@ -2,7 +2,7 @@
 
 use std::mem::take;
 
-use testaudit_core::verdicts::Verdicts;
+use testaudit_rules::verdicts::Verdicts;
 
 use super::circles::Circle;
 use super::positions::{Moves, renumber};

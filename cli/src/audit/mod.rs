@@ -24,8 +24,9 @@ mod touch;
 mod unread;
 
 use anyhow::Result;
-use testaudit_core::link::Source;
-use testaudit_core::verdicts::{Diagnostic, Standing, Verdicts};
+use testaudit_ir::Diagnostic;
+use testaudit_ir::link::Source;
+use testaudit_rules::verdicts::{Standing, Verdicts};
 
 use self::circles::Circles;
 use self::diff::{Change, Diff};

@@ -1,6 +1,6 @@
 //! The positions by which the parts of verdicts refer to each other.
 
-use testaudit_core::verdicts::{Detail, EntryPoint, Finding, Verdicts};
+use testaudit_rules::verdicts::{Detail, EntryPoint, Finding, Verdicts};
 
 /// The new position of each item of a list, if it stays.
 pub(super) struct Moves<'a> {

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use testaudit_core::frontend::Frontend;
-use testaudit_core::link::Files;
-use testaudit_core::path;
+use testaudit_ir::link::{Files, Frontend};
+use testaudit_ir::path;
 
 /// The projects of one frontend: the root, and each folder with a manifest.
 pub(super) struct Projects<'a> {

@@ -4,9 +4,8 @@
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::frontend::Manifest;
-use testaudit_core::link::{Lookup, Source, Workspace};
-use testaudit_core::path;
+use testaudit_ir::link::{Lookup, Manifest, Source, Workspace};
+use testaudit_ir::path;
 
 use super::manifests::{self, Manifests};
 use super::projects::Projects;

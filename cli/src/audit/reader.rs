@@ -3,11 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use rustc_hash::FxHashMap;
-use testaudit_core::facts::first_error;
-use testaudit_core::frontend::Frontend;
-use testaudit_core::ir::{FileId, Flags, Ir, Module};
-use testaudit_core::link::{Files, Link, Lookup, Source};
-use testaudit_core::verdicts::Diagnostic;
+use testaudit_analysis::facts::first_error;
+use testaudit_ir::link::{Files, Frontend, Link, Lookup, Source};
+use testaudit_ir::{Diagnostic, FileId, Flags, Ir, Module};
 
 use crate::cache::Cache;
 use crate::snapshot::{self, Snapshot};

@@ -1,6 +1,6 @@
 //! Cuts verdicts down to some of their parts, keeping every position in them valid.
 
-use testaudit_core::verdicts::Verdicts;
+use testaudit_rules::verdicts::Verdicts;
 
 use super::positions::{Moves, renumber, tests_of_entry_point, tests_of_finding};
 

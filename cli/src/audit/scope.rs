@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
-use testaudit_core::path;
+use testaudit_ir::path;
 use testaudit_syntax::scripts;
 
 use super::projects::Projects;

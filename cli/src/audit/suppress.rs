@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashMap;
-use testaudit_core::facts::Directive;
-use testaudit_core::ir::Comment;
-use testaudit_core::rules::{self, Severity};
-use testaudit_core::verdicts::{Detail, Diagnostic, Finding, Place, Standing, Test, Verdicts};
+use testaudit_analysis::facts::Directive;
+use testaudit_ir::{Comment, Diagnostic, Place};
+use testaudit_rules::verdicts::{Detail, Finding, Standing, Test, Verdicts};
+use testaudit_rules::{self as rules, Severity};
 
 use super::circles::Circles;
 use super::held::Held;

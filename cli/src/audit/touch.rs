@@ -1,9 +1,9 @@
 //! Which results touch a selection of files.
 
 use rustc_hash::FxHashSet;
-use testaudit_core::link::Lookup;
-use testaudit_core::path;
-use testaudit_core::verdicts::{Basis, Verdicts};
+use testaudit_ir::link::Lookup;
+use testaudit_ir::path;
+use testaudit_rules::verdicts::{Basis, Verdicts};
 
 use super::conventions::conventions_folder;
 use super::facts::Facts;

@@ -14,7 +14,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::Result;
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
-use testaudit_core::hash::{Digest, Hasher};
+use testaudit_ir::hash::{Digest, Hasher};
 
 pub(crate) use self::pack::{Entry, Pack};
 use crate::arguments::AuditOptions;

@@ -7,8 +7,8 @@ use bytes::Bytes;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use testaudit_core::hash::Digest;
-use testaudit_core::link::Lookup;
+use testaudit_ir::hash::Digest;
+use testaudit_ir::link::Lookup;
 
 /// Facts that no longer hold outlive this many rewrites, so that a branch and its base both stay cached.
 const REWRITES_KEPT: u8 = 3;

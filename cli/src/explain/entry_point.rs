@@ -1,7 +1,7 @@
 //! An entry point: its contract, every value that it is given, and every assertion on it.
 
 use anyhow::Result;
-use testaudit_core::verdicts::{Bound, EntryPoint, Parameter};
+use testaudit_rules::verdicts::{Bound, EntryPoint, Parameter};
 
 use super::page::{Page, location};
 use crate::failure::failure;
@@ -23,7 +23,7 @@ pub(super) fn write(page: &mut Page<'_>, name: &str) -> Result<()> {
         let alike = matching(&|known| known.to_lowercase().contains(&name.to_lowercase()));
         let names: Vec<_> =
             alike.iter().take(SUGGESTIONS).map(|entry_point| format!("`{}`", entry_point.name)).collect();
-        let rules: Vec<_> = testaudit_core::rules::all().map(|rule| rule.id).collect();
+        let rules: Vec<_> = testaudit_rules::all().map(|rule| rule.id).collect();
         let help = match names.is_empty() {
             true => {
                 format!("give FILE:LINE of a test, an entry point as a report names it, or one of {}", rules.join(", "))

@@ -8,9 +8,9 @@ mod test;
 use std::path::Path;
 
 use anyhow::Result;
-use testaudit_core::frontend::Frontend;
-use testaudit_core::rules::{self, Rule};
-use testaudit_core::verdicts::Verdicts;
+use testaudit_ir::link::Frontend;
+use testaudit_rules::verdicts::Verdicts;
+use testaudit_rules::{self as rules, Rule};
 
 use self::page::Page;
 use crate::arguments::{ExplainArguments, SelectionOptions};

@@ -1,8 +1,9 @@
 //! The text of an explanation, and what it is made from.
 
-use testaudit_core::link::Workspace;
-use testaudit_core::redundancy::explain::{self, Account, Piece};
-use testaudit_core::verdicts::{Finding, Place, Verdicts};
+use testaudit_analysis::comparison::explain::{self, Account, Piece};
+use testaudit_ir::Place;
+use testaudit_ir::link::Workspace;
+use testaudit_rules::verdicts::{Finding, Verdicts};
 
 use crate::command;
 use crate::report::{Credentials, Sources};

@@ -1,7 +1,7 @@
 //! Two tests: why they match, or the first place where they differ.
 
 use anyhow::Result;
-use testaudit_core::redundancy::explain::{Account, Piece};
+use testaudit_analysis::comparison::explain::{Account, Piece};
 
 use super::page::{Page, location};
 use super::test::why_not_compared;

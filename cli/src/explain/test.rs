@@ -1,7 +1,7 @@
 //! One test: its status, its context, and the findings that hold it.
 
-use testaudit_core::redundancy::explain::Account;
-use testaudit_core::verdicts::TestStatus;
+use testaudit_analysis::comparison::explain::Account;
+use testaudit_analysis::facts::TestStatus;
 
 use super::page::Page;
 

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::verdicts::{EntryPoint, Outcome, Test, TestStatus, Verdicts};
+use testaudit_analysis::facts::TestStatus;
+use testaudit_rules::verdicts::{EntryPoint, Outcome, Test, Verdicts};
 
 use super::plan::{Action, Change, Refusals};
 

@@ -14,9 +14,9 @@ mod wanted;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use testaudit_core::frontend::Frontend;
-use testaudit_core::rewrite::{Rewritten, TextIndex};
-use testaudit_core::verdicts::Verdicts;
+use testaudit_ir::link::Frontend;
+use testaudit_rules::rewrite::{Rewritten, TextIndex};
+use testaudit_rules::verdicts::Verdicts;
 
 use self::patch::Direction;
 use self::plan::{Change, Phase, Plan, Refusals};

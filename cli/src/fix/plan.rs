@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use testaudit_core::link::Workspace;
-use testaudit_core::rewrite::{Attempt, Rewritten, TextIndex, require};
-use testaudit_core::verdicts::{Detail, Finding, Place, ProposedRow, Standing, Test, Verdicts};
+use testaudit_ir::Place;
+use testaudit_ir::link::Workspace;
+use testaudit_rules::rewrite::{Attempt, Rewritten, TextIndex, require};
+use testaudit_rules::verdicts::{Detail, Finding, ProposedRow, Standing, Test, Verdicts};
 
 use super::Files;
 use super::task::{self, Outcome, Task, Work};

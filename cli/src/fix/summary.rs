@@ -1,7 +1,7 @@
 //! What was fixed and what was not, for stderr.
 
 use rustc_hash::FxHashMap;
-use testaudit_core::verdicts::{Test, Verdicts};
+use testaudit_rules::verdicts::{Test, Verdicts};
 
 use super::plan::{Action, Change, Skip};
 use super::save::Changed;

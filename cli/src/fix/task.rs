@@ -2,9 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use testaudit_core::link::Workspace;
-use testaudit_core::rewrite::{Attempt, File, Proposal, ProposedTest, Rewriter, Rewritten, TextIndex};
-use testaudit_core::verdicts::{EntryKind, Finding, ProposedRow, ProposedTable, RepeatedRow, Verdicts};
+use testaudit_analysis::comparison::rows::RepeatedRow;
+use testaudit_analysis::contracts::EntryKind;
+use testaudit_ir::link::Workspace;
+use testaudit_rules::rewrite::{Attempt, File, Proposal, ProposedTest, Rewriter, Rewritten, TextIndex};
+use testaudit_rules::verdicts::{Finding, ProposedRow, ProposedTable, Verdicts};
 
 /// One thing that a finding asks of one file.
 pub(super) struct Task<'v> {

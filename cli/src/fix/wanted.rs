@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use testaudit_core::path;
-use testaudit_core::verdicts::{Detail, Finding, Standing, Test, Verdicts};
+use testaudit_ir::path;
+use testaudit_rules::verdicts::{Detail, Finding, Standing, Test, Verdicts};
 
 use crate::arguments::FixArguments;
 use crate::session::Session;

@@ -13,13 +13,14 @@ use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use fastrand::Rng;
-use testaudit_core::facts::{self, TestFileFacts};
-use testaudit_core::frontend::Frontend;
-use testaudit_core::hash::Digest;
-use testaudit_core::link::{InMemory, Lookup, Workspace};
-use testaudit_core::outline::Outline;
-use testaudit_core::{coverage, judge, limits, rules};
+use testaudit_analysis::facts::{self, TestFileFacts};
+use testaudit_analysis::outline::{self, Outline};
+use testaudit_ir::hash::Digest;
+use testaudit_ir::limits;
+use testaudit_ir::link::{Frontend, InMemory, Lookup, Workspace};
 use testaudit_plugin::Plugin;
+use testaudit_rules as rules;
+use testaudit_rules::{coverage, judge};
 
 use self::mutate::mutate;
 use crate::cache::{Entry, Pack};
@@ -77,7 +78,7 @@ fn audit(frontend: &dyn Frontend, files: &[(String, Vec<u8>)]) -> Vec<TestFileFa
     let tests: Vec<_> = texts.keys().filter(is_test).map(|file| facts::of_test_file(&workspace, file, None)).collect();
     let (mut sources, outlines) = (Vec::new(), Vec::from_iter(tests.iter().map(Outline::of_test_file)));
     let reached = |sources: &[_]| Vec::from_iter(sources.iter().map(Outline::of_source_file));
-    while let wanted @ [_, ..] = &coverage::wanted_sources(&outlines, &reached(&sources))[..] {
+    while let wanted @ [_, ..] = &outline::wanted_sources(&outlines, &reached(&sources))[..] {
         sources.extend(wanted.iter().map(|file| facts::of_source_file(&workspace, file)));
     }
     sources.sort_by(|left, right| left.about.file.cmp(&right.about.file));

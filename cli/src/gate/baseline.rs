@@ -7,7 +7,7 @@ use anyhow::Result;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use testaudit_core::verdicts::{Standing, Verdicts};
+use testaudit_rules::verdicts::{Standing, Verdicts};
 
 use super::Record;
 use super::unseen::Unseen;

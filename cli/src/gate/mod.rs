@@ -6,8 +6,8 @@ mod unseen;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use testaudit_core::hash::Digest;
-use testaudit_core::verdicts::{Finding, Standing, Verdicts};
+use testaudit_ir::hash::Digest;
+use testaudit_rules::verdicts::{Finding, Standing, Verdicts};
 
 use crate::arguments::GateOptions;
 use crate::report::Gate;

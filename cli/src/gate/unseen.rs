@@ -1,10 +1,10 @@
 //! Which records of a baseline a run could not have found again.
 
 use rustc_hash::FxHashSet;
-use testaudit_core::link::Source;
-use testaudit_core::path;
-use testaudit_core::rules::{self, Audit, Severity};
-use testaudit_core::verdicts::{Diagnostic, Outcome, Verdicts};
+use testaudit_ir::link::Source;
+use testaudit_ir::{Diagnostic, path};
+use testaudit_rules::verdicts::{Outcome, Verdicts};
+use testaudit_rules::{self as rules, Audit, Severity};
 
 use super::Record;
 use crate::session::Session;

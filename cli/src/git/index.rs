@@ -5,7 +5,7 @@ use std::path::Path;
 
 use gix::ObjectId;
 use gix::index::entry::{Stat, stat};
-use testaudit_core::path;
+use testaudit_ir::path;
 
 use super::{Repository, Stored};
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use gix::ObjectId;
 use gix::index::entry::Flags;
 use gix::objs::tree::EntryKind;
-use testaudit_core::path;
+use testaudit_ir::path;
 
 use super::Repository;
 

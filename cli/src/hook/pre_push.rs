@@ -6,9 +6,10 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use gix::ObjectId;
 use rustc_hash::FxHashSet;
-use testaudit_core::frontend::Frontend;
-use testaudit_core::hash::Digest;
-use testaudit_core::verdicts::{Diagnostic, Finding, Standing, Test, Verdicts};
+use testaudit_ir::Diagnostic;
+use testaudit_ir::hash::Digest;
+use testaudit_ir::link::Frontend;
+use testaudit_rules::verdicts::{Finding, Standing, Test, Verdicts};
 
 use crate::arguments::{PrePushArguments, SelectionOptions};
 use crate::audit::{self, Known};

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
-use testaudit_core::hash::Hasher;
+use testaudit_ir::hash::Hasher;
 
 use super::model::{Finding, Report, Severity, Standing};
 use super::{json, outline, wording};

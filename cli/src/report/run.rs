@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use testaudit_core::rules::{Audit, Severity};
+use testaudit_rules::{Audit, Severity};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Run {

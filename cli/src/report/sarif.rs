@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
-use testaudit_core::rules::{self, Rule};
+use testaudit_rules::{self as rules, Rule};
 
 use super::model::{Finding, Location, Report, Severity, TOOL_VERSION};
 use super::outline::{self, roles};

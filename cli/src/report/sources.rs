@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use testaudit_core::credentials::{self, Found};
+use testaudit_analysis::credentials::{self, Found};
 
 use super::Credentials;
 use super::model::{Location, Report};

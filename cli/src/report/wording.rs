@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use testaudit_core::rules::Audit;
+use testaudit_rules::Audit;
 
 use super::Gate;
 use super::model::{Finding, Report, Summary};

@@ -7,8 +7,8 @@ use std::str::FromStr;
 use clap::ValueEnum;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
-use testaudit_core::coverage::BoundaryLevel;
-use testaudit_core::rules::{self, Severity};
+use testaudit_rules::coverage::BoundaryLevel;
+use testaudit_rules::{self as rules, Severity};
 
 /// The settings of testaudit. Every key is optional. Patterns are relative to the root and read as in `.gitignore`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

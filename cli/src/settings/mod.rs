@@ -4,8 +4,8 @@ mod file;
 mod patterns;
 
 use anyhow::{Context, Result};
-use testaudit_core::coverage::BoundaryLevel;
-use testaudit_core::rules::{self, Audit, Rule, Severity};
+use testaudit_rules::coverage::BoundaryLevel;
+use testaudit_rules::{self as rules, Audit, Rule, Severity};
 
 pub(crate) use self::file::{Bva, Level, RuleName, SettingsFile};
 use self::patterns::Patterns;

@@ -1,7 +1,7 @@
 //! The files that differ between two snapshots. Bytes are compared here, so no git filter is ever run.
 
 use rayon::prelude::*;
-use testaudit_core::ir::FileId;
+use testaudit_ir::FileId;
 
 use super::{Content, Snapshot};
 

@@ -16,9 +16,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::Result;
 use gix::ObjectId;
 use rustc_hash::FxHashMap;
-use testaudit_core::ir::FileId;
-use testaudit_core::link::{Files, Source};
-use testaudit_core::verdicts::Diagnostic;
+use testaudit_ir::link::{Files, Source};
+use testaudit_ir::{Diagnostic, FileId};
 
 use self::commit::{Commit, Folder};
 pub(crate) use self::decode::{decode, encode_like};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
-use testaudit_core::path;
+use testaudit_ir::path;
 
 use super::Snapshot;
 use crate::git::Stored;

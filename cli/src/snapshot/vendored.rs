@@ -1,6 +1,6 @@
 //! Folders that hold other people's code, or the output of a build.
 
-use testaudit_core::path;
+use testaudit_ir::path;
 
 /// No source folder has one of these names.
 const TOOL_FOLDERS: &[&str] = &[

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
-use testaudit_core::path;
-use testaudit_core::verdicts::Diagnostic;
+use testaudit_ir::{Diagnostic, path};
 
 use super::Content;
 use super::vendored::{self, Kind};

@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
-use testaudit_core::path;
+use testaudit_ir::path;
 
 use super::ignore_rules::{self, IgnoreRules};
 use super::walk::{Closed, Entries, Entry, Tree};

@@ -1,7 +1,7 @@
 //! Which of two identical tests is kept, and what is advised for the other.
 
-use testaudit_core::verdicts::{Detail, Verdicts};
 use testaudit_python::Python;
+use testaudit_rules::verdicts::{Detail, Verdicts};
 
 use super::{audit, of_rule};
 use crate::support::Project;

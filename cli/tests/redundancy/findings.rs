@@ -1,8 +1,8 @@
 //! What a finding says and carries, beyond which tests it holds.
 
-use testaudit_core::rules::Severity;
-use testaudit_core::verdicts::{Detail, Verdicts};
 use testaudit_python::Python;
+use testaudit_rules::Severity;
+use testaudit_rules::verdicts::{Detail, Verdicts};
 
 use super::{audit, of_rule};
 

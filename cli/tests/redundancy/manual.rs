@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use testaudit_core::rules;
+use testaudit_rules as rules;
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
 

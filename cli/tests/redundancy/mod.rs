@@ -9,11 +9,10 @@ mod findings;
 mod manual;
 mod properties;
 
-use testaudit_core::frontend::Frontend;
-use testaudit_core::link::{InMemory, Source, Workspace};
-use testaudit_core::rules::Audit;
-use testaudit_core::verdicts::{Finding, Verdicts};
-use testaudit_core::{facts, judge};
+use testaudit_analysis::facts;
+use testaudit_ir::link::{Frontend, InMemory, Source, Workspace};
+use testaudit_rules::verdicts::{Finding, Verdicts};
+use testaudit_rules::{Audit, judge};
 
 /// Audits (path, text) pairs with every redundancy rule on.
 fn audit(frontend: &dyn Frontend, files: &[(&str, &str)]) -> Verdicts {

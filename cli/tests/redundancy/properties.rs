@@ -2,8 +2,9 @@
 //! duplicate.
 
 use fastrand::Rng;
-use testaudit_core::frontend::Frontend;
-use testaudit_core::verdicts::{TestStatus, Verdicts};
+use testaudit_analysis::facts::TestStatus;
+use testaudit_ir::link::Frontend;
+use testaudit_rules::verdicts::Verdicts;
 
 use super::{audit, of_rule};
 

@@ -1,7 +1,6 @@
 //! Build constraints: which files are compiled together.
 
-use testaudit_core::ir::{Kind, Module};
-use testaudit_core::{limits, path};
+use testaudit_ir::{Kind, Module, limits, path};
 
 use crate::lower::pragma;
 
@@ -110,10 +109,10 @@ impl Expression<'_> {
     }
 
     fn operand(&mut self, depth: usize) -> bool {
-        if depth < limits::NESTING && self.take("!") {
+        if depth < limits::MAX_NESTING && self.take("!") {
             return !self.operand(depth + 1);
         }
-        if depth < limits::NESTING && self.take("(") {
+        if depth < limits::MAX_NESTING && self.take("(") {
             let holds = self.any_of(depth + 1);
             return self.take(")") && holds;
         }

@@ -1,8 +1,7 @@
 //! Which files are tests, and which only serve them.
 
-use testaudit_core::ir::{Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Module, Node, Role, path};
 
 use crate::packages::{self, is_compiled, is_test_file_name};
 use crate::typing::TESTIFY;

@@ -14,14 +14,15 @@ mod suite;
 mod typing;
 mod vocabulary;
 
-use testaudit_core::evaluate::Vocabulary;
-use testaudit_core::frontend::{Frontend, Manifest};
-use testaudit_core::ir::{Ir, Module, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::meaning::Meaning;
-use testaudit_core::path;
-use testaudit_core::rewrite::Syntax;
-use testaudit_core::suite::Suite;
+use std::any::Any;
+
+use testaudit_analysis::evaluate::LibraryModels;
+use testaudit_analysis::language::LanguageTables;
+use testaudit_ir::link::{Definition, Frontend, Link, Manifest};
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::suite::Suite;
+use testaudit_ir::{Ir, Module, Node, Role, path};
+use testaudit_rules::rewrite::TableSyntax;
 
 pub struct Go;
 
@@ -62,12 +63,12 @@ impl Frontend for Go {
         meaning::of(link, node)
     }
 
-    fn syntax(&self) -> Option<&dyn Syntax> {
-        Some(&fix::Tables)
-    }
-
-    fn vocabulary(&self) -> &dyn Vocabulary {
-        &vocabulary::GoVocabulary
+    fn supplements(&self) -> &[&'static (dyn Any + Sync)] {
+        &[
+            &LanguageTables(&vocabulary::GoVocabulary),
+            &LibraryModels(&vocabulary::GoVocabulary),
+            &TableSyntax(&fix::Tables),
+        ]
     }
 
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {

@@ -1,7 +1,7 @@
 //! The matchers of testify's `assert` and `require`.
 
-use testaudit_core::ir::Node;
-use testaudit_core::meaning::{Assertion, Check, Meaning, Relation};
+use testaudit_ir::Node;
+use testaudit_ir::meaning::{Assertion, Check, Meaning, Relation};
 
 use crate::meaning::Failure;
 

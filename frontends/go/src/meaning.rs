@@ -2,9 +2,9 @@
 
 mod test_name;
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::{Assertion, Check, Meaning};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::{Assertion, Check, Meaning};
+use testaudit_ir::{Flags, Kind, Node, Role};
 use testaudit_syntax::locals::is_of_local_class;
 
 use crate::matchers;

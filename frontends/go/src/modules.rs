@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use testaudit_core::frontend::Manifest;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::{Link, Manifest};
+use testaudit_ir::path;
 
 pub(crate) const MANIFEST: &str = "go.mod";
 

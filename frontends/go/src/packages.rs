@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use testaudit_core::ir::{Kind, Module, Node, NodeId, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::path;
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Kind, Module, Node, NodeId, Role, path};
 
 use crate::constraints::Constraint;
 use crate::lower::{constructor, is_exported, pragma};

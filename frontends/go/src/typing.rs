@@ -1,7 +1,7 @@
 //! The little that recognising a framework needs to know of static types.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::tables::find;
 
 pub(crate) const TESTIFY: &str = "github.com/stretchr/testify/";

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::names;
 

@@ -3,7 +3,7 @@
 //! Here the titles of a [`TestName`] are the names of its classes, outermost first, and then that of its method.
 
 use regex_lite::Regex;
-use testaudit_core::path;
+use testaudit_ir::path;
 use testaudit_syntax::scripts::{Flag, NameTest, Runner, TestName};
 
 use crate::project::package_folder;

@@ -1,12 +1,11 @@
 //! Tables as `@ParameterizedTest`: with `@CsvSource` where every value reads well as text, else with
 //! a factory.
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::path;
-use testaudit_core::rewrite::{
+use testaudit_ir::suite::TestRun;
+use testaudit_ir::{Flags, Kind, Node, Role, path};
+use testaudit_rules::rewrite::{
     Attempt, Column, Dialect, Edit, File, Merge, Syntax, Table, line_end, line_start, require,
 };
-use testaudit_core::suite::TestRun;
 
 use crate::annotations::Annotation;
 use crate::libraries::lists;

@@ -4,8 +4,8 @@
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 use testaudit_syntax::scripts::{Filter, NameTest, ReadNames, by_path_ending};
 
 use crate::filters::{by_class_file, by_gradle_filter};

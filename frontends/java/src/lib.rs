@@ -19,15 +19,16 @@ mod suite;
 mod types;
 mod vocabulary;
 
-use testaudit_core::evaluate::Vocabulary;
-use testaudit_core::frontend::{Frontend, Manifest};
-use testaudit_core::ir::{Ir, Module, Node};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::meaning::Meaning;
-use testaudit_core::rewrite::Syntax;
-use testaudit_core::suite::Suite;
+use std::any::Any;
 
 use project::Build;
+use testaudit_analysis::evaluate::LibraryModels;
+use testaudit_analysis::language::LanguageTables;
+use testaudit_ir::link::{Definition, Frontend, Link, Manifest};
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::suite::Suite;
+use testaudit_ir::{Ir, Module, Node};
+use testaudit_rules::rewrite::TableSyntax;
 
 pub struct Java;
 
@@ -72,12 +73,8 @@ impl Frontend for Java {
         meaning::of(link, node)
     }
 
-    fn syntax(&self) -> Option<&dyn Syntax> {
-        Some(&fix::Tables)
-    }
-
-    fn vocabulary(&self) -> &dyn Vocabulary {
-        self
+    fn supplements(&self) -> &[&'static (dyn Any + Sync)] {
+        &[&LanguageTables(&Java), &LibraryModels(&Java), &TableSyntax(&fix::Tables)]
     }
 
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use roxmltree::Node as Element;
 use rustc_hash::FxHashSet;
-use testaudit_core::frontend::Manifest;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::{Link, Manifest};
+use testaudit_ir::path;
 
 use crate::gradle;
 use crate::poms::{self, text_at};

@@ -4,9 +4,8 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use testaudit_core::ir::{Declares, Flags, Kind, Module, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::path;
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Declares, Flags, Kind, Module, Node, Role, path};
 
 use crate::libraries::{self, OBJECT_METHODS};
 use crate::types::Type;

@@ -1,7 +1,7 @@
 //! Which overload a call means, by the static types of its arguments.
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Flags, Kind, Node, Role};
 
 use crate::libraries::lists;
 use crate::types::{PRIMITIVES, Type};

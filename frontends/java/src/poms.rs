@@ -1,8 +1,8 @@
 //! Reading poms, and the filters that they give to Surefire and Failsafe.
 
 use roxmltree::{Document, Error, Node as Element, ParsingOptions};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 use testaudit_syntax::scripts::Filter;
 
 use crate::filters::by_surefire_pattern;

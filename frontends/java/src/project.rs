@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use roxmltree::{Document, Node as Element};
-use testaudit_core::frontend::in_test_folder;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::{Link, in_test_folder};
+use testaudit_ir::path;
 use testaudit_syntax::scripts::Filter;
 
 use crate::gradle;

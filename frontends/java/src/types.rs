@@ -1,7 +1,7 @@
 //! The static types of expressions, as far as the source shows them.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::libraries::lists;
 use crate::lower::ARRAY;

@@ -1,7 +1,7 @@
 //! Lowering: spellings of one thing agree, different things differ, and valid Java is never damaged.
 
-use testaudit_core::frontend::Frontend;
-use testaudit_core::ir::{FileId, Flags, Kind, Module, Role};
+use testaudit_ir::link::Frontend;
+use testaudit_ir::{FileId, Flags, Kind, Module, Role};
 use testaudit_java::Java;
 
 fn module(source: &str) -> Module {

@@ -1,7 +1,6 @@
 //! Which files Maven and Gradle run, and which projects depend on which.
 
-use testaudit_core::frontend::Frontend;
-use testaudit_core::link::{InMemory, Workspace};
+use testaudit_ir::link::{Frontend, InMemory, Workspace};
 use testaudit_java::Java;
 
 const FILES: [&str; 8] = [
@@ -19,7 +18,7 @@ fn loaded(manifest: &str, text: &str) -> Vec<&'static str> {
     let source = InMemory::new(FILES.iter().map(|file| (*file, "")).chain([(manifest, text)]));
     let workspace = Workspace::new(&source, &Java);
     let link = workspace.link();
-    FILES.into_iter().filter(|file| Java.is_test_file(&link, file)).map(testaudit_core::path::stem).collect()
+    FILES.into_iter().filter(|file| Java.is_test_file(&link, file)).map(testaudit_ir::path::stem).collect()
 }
 
 fn surefire(configuration: &str) -> String {

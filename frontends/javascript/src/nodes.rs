@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 
 /// The expression inside any casts and non-null marks.
 pub(crate) fn uncast(mut node: Node<'_>) -> Node<'_> {

@@ -1,8 +1,7 @@
 //! Which files are helpers, fixtures or mocks, by their path.
 
-use testaudit_core::frontend::in_test_folder;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::{Link, in_test_folder};
+use testaudit_ir::path;
 
 /// Names of files, folders and packages that hold support for tests, in lower case and without
 /// separators.

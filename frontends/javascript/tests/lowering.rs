@@ -1,7 +1,7 @@
 //! Lowering keeps all that can change behaviour, and reads the syntax that the grammars get wrong.
 
-use testaudit_core::frontend::Frontend;
-use testaudit_core::ir::{FileId, Flags, Module};
+use testaudit_ir::link::Frontend;
+use testaudit_ir::{FileId, Flags, Module};
 use testaudit_javascript::JavaScript;
 
 fn lowered(path: &str, source: &str) -> Module {

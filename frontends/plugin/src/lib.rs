@@ -4,19 +4,17 @@
 
 mod lower;
 mod suite;
+mod tables;
 mod wire;
-mod words;
 
+use std::any::Any;
 use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet};
-use testaudit_core::evaluate::{Builtin, Habits, Vocabulary, Words};
-use testaudit_core::frontend::{Frontend, Manifest};
-use testaudit_core::ir::{Ir, Module, Node};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::meaning::Meaning;
-use testaudit_core::path;
-use testaudit_core::suite::Suite;
+use testaudit_ir::link::{Definition, Frontend, Link, Manifest};
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::suite::Suite;
+use testaudit_ir::{Ir, Module, Node, path};
 
 use self::wire::{Answer, Description, Request};
 
@@ -32,6 +30,7 @@ pub struct Plugin {
     transport: Transport,
     description: Description,
     manifests: Vec<&'static str>,
+    supplements: Vec<&'static (dyn Any + Sync)>,
     files: GlobSet,
     test_files: GlobSet,
     support_files: GlobSet,
@@ -49,6 +48,7 @@ impl Plugin {
             transport,
             description,
             manifests: Vec::new(),
+            supplements: Vec::new(),
             files,
             test_files,
             support_files,
@@ -77,6 +77,7 @@ impl Plugin {
         self.files = globs(&description.files)?;
         // A plugin lives as long as the process.
         self.manifests = description.manifests.iter().map(|name| &*name.clone().leak()).collect();
+        self.supplements = tables::supplements(&description);
         self.description = description;
         Ok(())
     }
@@ -147,8 +148,8 @@ impl Frontend for Plugin {
         suite::meaning(&notes(link, node.module()), node)
     }
 
-    fn vocabulary(&self) -> &dyn Vocabulary {
-        self
+    fn supplements(&self) -> &[&'static (dyn Any + Sync)] {
+        &self.supplements
     }
 
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
@@ -171,24 +172,5 @@ impl Frontend for Plugin {
             Some(node) => Some(link.resolve(node)).filter(Definition::is_known).unwrap_or(Definition::Node(node)),
             None => link.top_level(module, name),
         }
-    }
-}
-
-impl Vocabulary for Plugin {
-    fn habits(&self) -> Habits {
-        let Description { falsy, integer_division, keys_are_members, .. } = self.description;
-        Habits { falsy: falsy.into(), integer_division, keys_are_members, ..Habits::default() }
-    }
-
-    fn words(&self) -> &'static Words {
-        &words::WORDS
-    }
-
-    fn function(&self, path: &str) -> Option<Builtin> {
-        self.description.functions.get(path).map(|builtin| (*builtin).into())
-    }
-
-    fn method(&self, name: &str) -> Option<Builtin> {
-        self.description.methods.get(name).map(|builtin| (*builtin).into())
     }
 }

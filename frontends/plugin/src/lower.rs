@@ -1,7 +1,6 @@
 //! From a plugin's answer, which is untrusted, to the IR.
 
-use testaudit_core::ir::{Comment, Draft, Ir, Kind, Module, Role, Span};
-use testaudit_core::limits;
+use testaudit_ir::{Comment, Draft, Ir, Kind, Module, Role, Span, limits};
 
 use crate::wire::{Answer, Node};
 
@@ -47,7 +46,7 @@ fn tree<'s>(nodes: &'s [Node], source: &str) -> Result<Draft<'s>, String> {
             "it does not follow its parent in pre-order"
         } else if source.get(draft.span.range()).is_none() {
             "its start and end are no UTF-8 offsets into the text"
-        } else if open.len() >= limits::NESTING {
+        } else if open.len() >= limits::MAX_NESTING {
             "it is nested deeper than the limit"
         } else {
             open.push((position, draft));

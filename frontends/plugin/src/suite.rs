@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use testaudit_core::ir::{Module, Node};
-use testaudit_core::meaning::{Assertion, Meaning};
-use testaudit_core::suite::{Context, Group, Lifetime, Phase, Rows, Status, Suite, Table, TestRun};
+use testaudit_ir::meaning::{Assertion, Meaning};
+use testaudit_ir::suite::{Context, Group, Lifetime, Phase, Rows, Status, Suite, Table, TestRun};
+use testaudit_ir::{Module, Node};
 
 use crate::wire;
 

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use testaudit_core::{evaluate, ir, meaning};
+use testaudit_analysis::{evaluate, language};
+use testaudit_ir as ir;
+use testaudit_ir::meaning;
 
 pub const VERSION: u32 = 1;
 
@@ -367,7 +369,7 @@ published! {
 published! {
     /// Which values are false, besides null and `false`.
     #[derive(Default)]
-    Falsy => evaluate::Falsy {
+    Falsy => language::Falsy {
         #[default]
         NoOthers,
         ZeroAndEmptyText,

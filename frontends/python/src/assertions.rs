@@ -1,8 +1,8 @@
 //! The checks of unittest, pytest, mock and their kin. Core reads `assert` statements itself.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::{Assertion, Check, Meaning, Relation};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::{Assertion, Check, Meaning, Relation};
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::names::{argument, external_path, last_name};
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 use testaudit_syntax::scripts::{
     self, Command, Flag, Invocation, NameTest, PathSyntax, Runner, TestName, by_path_ending, by_pattern,
 };

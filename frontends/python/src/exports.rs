@@ -5,9 +5,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::ir::{FileId, Kind, Module, Node, NodeId, Role};
-use testaudit_core::limits;
-use testaudit_core::link::{Definition, Link};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{FileId, Kind, Module, Node, NodeId, Role};
 
 use crate::names::{own_statements, strings};
 
@@ -58,9 +57,9 @@ struct Walk<'l, 'w> {
 }
 
 impl<'w> Walk<'_, 'w> {
-    fn imported(&mut self, module: &'w Module, depth: u32) -> Names {
+    fn imported(&mut self, module: &'w Module, depth: usize) -> Names {
         let mut names = Names::new();
-        for import in wildcard_imports(module).filter(|_| depth < limits::RESOLUTION_DEPTH) {
+        for import in wildcard_imports(module).filter(|_| depth < self.link.limits().resolution_depth) {
             if let Definition::Namespace(key) = self.link.resolve(import)
                 && let Some(source) = self.link.module(&key)
             {
@@ -70,7 +69,7 @@ impl<'w> Walk<'_, 'w> {
         names
     }
 
-    fn exported(&mut self, module: &'w Module, depth: u32) -> Rc<Names> {
+    fn exported(&mut self, module: &'w Module, depth: usize) -> Rc<Names> {
         if let Some(known) = self.exported.get(&module.id) {
             return Rc::clone(known);
         }

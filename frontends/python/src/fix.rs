@@ -1,12 +1,11 @@
 //! Tables as `pytest.mark.parametrize`, or as `subTest` in a `TestCase`.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Definition;
-use testaudit_core::path;
-use testaudit_core::rewrite::{
+use testaudit_ir::link::Definition;
+use testaudit_ir::suite::{Context, Lifetime, TestRun};
+use testaudit_ir::{Kind, Node, Role, path};
+use testaudit_rules::rewrite::{
     Attempt, Dialect, Edit, File, Merge, Syntax, Table, indent_at, line_end, line_start, require,
 };
-use testaudit_core::suite::{Context, Lifetime, TestRun};
 
 use crate::names::{argument, decorators, external_path};
 

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use testaudit_core::ir::Node;
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::path;
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Node, path};
 
 use crate::exports;
 use crate::lower::BINDS_PACKAGE;

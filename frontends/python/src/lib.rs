@@ -16,17 +16,17 @@ mod settings;
 mod suite;
 mod vocabulary;
 
-use testaudit_core::evaluate::Vocabulary;
-use testaudit_core::frontend::{Frontend, Manifest, in_test_folder};
-use testaudit_core::ir::{Ir, Kind, Module, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::meaning::Meaning;
-use testaudit_core::path;
-use testaudit_core::rewrite::Syntax;
-use testaudit_core::suite::Suite;
+use std::any::Any;
 
 use project::Project;
 use settings::Settings;
+use testaudit_analysis::evaluate::LibraryModels;
+use testaudit_analysis::language::LanguageTables;
+use testaudit_ir::link::{Definition, Frontend, Link, Manifest, in_test_folder};
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::suite::Suite;
+use testaudit_ir::{Ir, Kind, Module, Node, Role, path};
+use testaudit_rules::rewrite::TableSyntax;
 
 pub struct Python;
 
@@ -72,12 +72,8 @@ impl Frontend for Python {
         meaning::of(link, node)
     }
 
-    fn syntax(&self) -> Option<&dyn Syntax> {
-        Some(&fix::Tables)
-    }
-
-    fn vocabulary(&self) -> &dyn Vocabulary {
-        &vocabulary::Libraries
+    fn supplements(&self) -> &[&'static (dyn Any + Sync)] {
+        &[&LanguageTables(&vocabulary::Libraries), &LibraryModels(&vocabulary::Libraries), &TableSyntax(&fix::Tables)]
     }
 
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {

@@ -2,9 +2,9 @@
 
 mod test_case;
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::Meaning;
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::locals::is_of_local_class;
 
 use crate::assertions;

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Kind, Node, Role};
 
 /// The dotted path of what an expression names or calls, if that lies outside the repository.
 pub(crate) fn external_path<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Rc<str>> {

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use testaudit_core::frontend::Manifest;
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::{Link, Manifest};
+use testaudit_ir::{Kind, Node, Role, path};
 use toml::Value;
 
 use crate::names::strings;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use testaudit_core::link::Link;
+use testaudit_ir::link::Link;
 
 /// The words of each option of one section.
 pub(crate) type Options = FxHashMap<String, Vec<String>>;

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
-use testaudit_core::frontend::in_test_folder;
-use testaudit_core::ir::Node;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::{Link, in_test_folder};
+use testaudit_ir::{Node, path};
 use testaudit_syntax::scripts::{Command, Invocation};
 
 use crate::command_line::{self, PYTEST};

@@ -1,8 +1,8 @@
 //! Tables as a loop around one example.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Definition;
-use testaudit_core::rewrite::{Attempt, Dialect, Edit, File, Merge, Syntax, Table, require};
+use testaudit_ir::link::Definition;
+use testaudit_ir::{Kind, Node, Role};
+use testaudit_rules::rewrite::{Attempt, Dialect, Edit, File, Merge, Syntax, Table, require};
 
 const DIALECT: Dialect = Dialect {
     comment: "#",

@@ -1,9 +1,7 @@
 //! What a Gemfile and a gemspec say about a project's place among the others.
 
-use testaudit_core::frontend::Manifest;
-use testaudit_core::ir::{FileId, Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::{Link, Manifest};
+use testaudit_ir::{FileId, Kind, Module, Node, Role, path};
 
 pub(crate) const MANIFESTS: &[&str] = &["Gemfile", "gems.rb"];
 

@@ -11,6 +11,7 @@ pub mod numbers;
 pub mod scripts;
 pub mod skips;
 pub mod tables;
+pub mod test_object;
 pub mod texts;
 mod tree;
 

@@ -1,6 +1,6 @@
 //! The classes that a function defines for itself. Their names are free, until reflection reads them.
 
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_ir::{Kind, Node, Role};
 
 /// Variables and wrappers that are followed back to a class.
 const DEPTH: usize = 8;

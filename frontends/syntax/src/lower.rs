@@ -1,6 +1,6 @@
 //! Lowering that keeps by default: a child that a frontend does not name is kept, not dropped.
 
-use testaudit_core::ir::{Draft, Kind, Role, Span};
+use testaudit_ir::{Draft, Kind, Role, Span};
 
 use crate::Syntax;
 

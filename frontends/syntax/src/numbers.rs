@@ -1,6 +1,6 @@
 //! Number literals by value, whatever their spelling.
 
-use testaudit_core::ir::{Draft, Kind, Span};
+use testaudit_ir::{Draft, Kind, Span};
 
 /// What a leading zero means in an integer such as `010`.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,7 +59,7 @@ pub fn negated(operand: Draft<'_>, span: Span) -> Draft<'_> {
     if matches!(operand.kind, Kind::Integer | Kind::Float) && !operand.text.starts_with('-') {
         return Draft { span, text: format!("-{}", operand.text).into(), ..operand };
     }
-    Draft::new(Kind::Operator, span).text("-").child(testaudit_core::ir::Role::Operand, operand)
+    Draft::new(Kind::Operator, span).text("-").child(testaudit_ir::Role::Operand, operand)
 }
 
 #[cfg(test)]

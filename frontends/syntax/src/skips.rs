@@ -1,8 +1,8 @@
 //! Tests that skip themselves.
 
-use testaudit_core::ir::Node;
-use testaudit_core::link::Link;
-use testaudit_core::meaning::Meaning;
+use testaudit_ir::Node;
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
 
 /// Whether the first statement of a test ends it as skipped.
 pub fn starts_by_skipping<'w>(link: &Link<'w>, function: Node<'w>) -> bool {

@@ -1,8 +1,8 @@
 //! The texts by which frameworks name things: paths, commands and options.
 
-use testaudit_core::evaluate::Machine;
-use testaudit_core::ir::{Kind, Node};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::Machine;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node};
 
 /// The text of an expression that is a constant string.
 pub fn constant_text<'w>(link: &Link<'w>, expression: Node<'w>) -> Option<String> {

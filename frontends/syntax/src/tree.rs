@@ -4,8 +4,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use testaudit_core::ir::{Comment, Draft, Ir, Span};
-use testaudit_core::limits;
+use testaudit_ir::{Comment, Draft, Ir, Span, limits};
 use tree_sitter::{Language, ParseOptions, ParseState, Parser, TreeCursor};
 
 /// tree-sitter reports progress once in a hundred operations. Sound source needs about one report
@@ -130,7 +129,7 @@ impl<'s> Tree<'s> {
             self.comments.push(span);
             return false;
         }
-        let too_deep = open.len() >= limits::NESTING;
+        let too_deep = open.len() >= limits::MAX_NESTING;
         let fault = if too_deep {
             Some("the code is nested deeper than the limit")
         } else {

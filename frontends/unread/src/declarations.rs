@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use testaudit_core::path;
+use testaudit_ir::path;
 
 use crate::languages::Language;
 use crate::words::identifiers;

@@ -1,6 +1,6 @@
 //! The languages that tests are written in, and whose code each can call.
 
-use testaudit_core::path;
+use testaudit_ir::path;
 
 use crate::pattern::Pattern;
 

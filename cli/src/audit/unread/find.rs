@@ -4,10 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use testaudit_core::facts::TestFileFacts;
-use testaudit_core::link::{Source, Workspace};
-use testaudit_core::path;
-use testaudit_core::verdicts::{Diagnostic, TestStatus};
+use testaudit_analysis::facts::{TestFileFacts, TestStatus};
+use testaudit_ir::link::{Source, Workspace};
+use testaudit_ir::{Diagnostic, path};
 use testaudit_unread::{Framework, Home, Switch, is_sample};
 
 use super::{Cause, Part, UnreadFile};

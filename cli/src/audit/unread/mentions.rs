@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::coverage::Mentions;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_analysis::contracts::Mentions;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 use testaudit_unread::{Words, without_plain_imports};
 
 use super::surroundings::{Declared, Index, Surroundings};

@@ -5,7 +5,7 @@ mod mentions;
 mod notes;
 mod surroundings;
 
-use testaudit_core::link::Lookup;
+use testaudit_ir::link::Lookup;
 
 pub(super) use self::find::{changed_in_output, in_output, in_project};
 pub(super) use self::mentions::of as mentions;

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use testaudit_core::link::Source;
-use testaudit_core::path;
-use testaudit_core::verdicts::{Diagnostic, Verdicts};
+use testaudit_ir::link::Source;
+use testaudit_ir::{Diagnostic, path};
+use testaudit_rules::verdicts::Verdicts;
 use testaudit_unread::Language;
 
 use super::{Cause, FACTS_SUFFIX, UnreadFile, find};

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use testaudit_core::link::{Source, Workspace};
-use testaudit_core::path;
+use testaudit_ir::link::{Source, Workspace};
+use testaudit_ir::path;
 use testaudit_unread::{Language, declarations, imports};
 
 use super::{UnreadFile, find};

@@ -1,8 +1,8 @@
 //! The credentials in one file's source code.
 
-use testaudit_core::credentials::{self, Found, Literals};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::{InMemory, Workspace};
+use testaudit_analysis::credentials::{self, Found, Literals};
+use testaudit_ir::link::{InMemory, Workspace};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::passed::Passed;
 use crate::frontends::BUILT_IN;

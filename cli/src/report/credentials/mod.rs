@@ -7,8 +7,9 @@ mod code;
 mod passed;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::credentials::{self, Found, masked_length};
-use testaudit_core::verdicts::{Detail, EntryPoint, Finding, Parameter, Standing, Test, TestStatus, Verdicts};
+use testaudit_analysis::credentials::{self, Found, masked_length};
+use testaudit_analysis::facts::TestStatus;
+use testaudit_rules::verdicts::{Detail, EntryPoint, Finding, Parameter, Standing, Test, Verdicts};
 
 use self::passed::Passed;
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use testaudit_core::credentials::{self, Found};
+use testaudit_analysis::credentials::{self, Found};
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
-use testaudit_core::verdicts::{self, Verdicts};
+use testaudit_rules::verdicts::{self, Verdicts};
 
 use super::{Id, Location, is_zero, project_name};
 use crate::text::head;

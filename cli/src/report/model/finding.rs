@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
-use testaudit_core::rules;
-use testaudit_core::verdicts::{self, Detail, Verdicts};
+use testaudit_rules as rules;
+use testaudit_rules::verdicts::{self, Detail, Verdicts};
 
 use super::{Id, Location, project_name};
 use crate::report::Run;

@@ -6,7 +6,7 @@ mod summary;
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use testaudit_core::verdicts::{self, Verdicts};
+use testaudit_rules::verdicts::{self, Verdicts};
 
 pub(super) use self::entry_point::*;
 pub(super) use self::finding::*;
@@ -111,7 +111,7 @@ pub(super) struct Location {
     /// Inclusive.
     pub end_line: u32,
     #[serde(skip)]
-    pub span: testaudit_core::ir::Span,
+    pub span: testaudit_ir::Span,
 }
 
 impl Location {

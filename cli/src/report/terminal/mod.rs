@@ -8,7 +8,7 @@ use anstyle::{AnsiColor, Style};
 
 pub(super) use self::printer::Color;
 use self::printer::Printer;
-use testaudit_core::verdicts::Diagnostic;
+use testaudit_ir::Diagnostic;
 
 use super::model::{Finding, Outcome, Report, Severity, Table};
 use super::outline::{Entry, Outline, Remarks, Role, roles};

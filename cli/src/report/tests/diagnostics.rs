@@ -1,7 +1,7 @@
 //! What a run did not read reaches the reader of every format.
 
 use clap::ValueEnum;
-use testaudit_core::verdicts::Diagnostic;
+use testaudit_ir::Diagnostic;
 
 use super::parse;
 use super::sample::Sample;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
-use testaudit_core::verdicts::Standing;
+use testaudit_rules::verdicts::Standing;
 
 use super::parse;
 use super::sample::Sample;

@@ -1,7 +1,7 @@
 //! The terminal and Markdown reports.
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
-use testaudit_core::verdicts::{Detail, Standing};
+use testaudit_rules::verdicts::{Detail, Standing};
 
 use super::sample::Sample;
 use crate::report::Format;

@@ -1,9 +1,9 @@
 //! Verdicts with one of everything that a writer shows.
 
-use testaudit_core::hash::Digest;
-use testaudit_core::ir::Span;
-use testaudit_core::rules::{Audit, Rule, Severity};
-use testaudit_core::verdicts::*;
+use testaudit_ir::Span;
+use testaudit_ir::hash::Digest;
+use testaudit_rules::verdicts::*;
+use testaudit_rules::{Audit, Rule, Severity};
 
 use crate::report::{self, Color, Format, Gate, Report, Run, Sources};
 

@@ -1,7 +1,7 @@
 //! Failure messages that spell out a test's values, as `"Fare(40) = %d, want 150"` does.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::rewrite::{Column, Edit, Merge};
+use testaudit_ir::{Kind, Node, Role};
+use testaudit_rules::rewrite::{Column, Edit, Merge};
 
 /// Methods that print their arguments, and that take a format with an `f` after their name.
 const PRINTERS: &[&str] = &["Error", "Fatal", "Log", "Skip"];

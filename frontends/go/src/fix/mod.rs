@@ -3,9 +3,8 @@
 mod formats;
 mod types;
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::path;
-use testaudit_core::rewrite::{
+use testaudit_ir::{Kind, Node, Role, path};
+use testaudit_rules::rewrite::{
     Attempt, Column, Dialect, Edit, File, Merge, Syntax, Table, line_end, line_start, require,
 };
 

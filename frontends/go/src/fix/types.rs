@@ -1,9 +1,8 @@
 //! The type of a column. A literal takes its type from where it stands, and a field must declare it.
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::Definition;
-use testaudit_core::path;
-use testaudit_core::rewrite::{Attempt, Column, File, require};
+use testaudit_ir::link::Definition;
+use testaudit_ir::{Flags, Kind, Node, Role, path};
+use testaudit_rules::rewrite::{Attempt, Column, File, require};
 use testaudit_syntax::tables::find;
 
 use crate::packages;

@@ -1,6 +1,6 @@
 //! Composite literals: structs, slices, arrays and maps.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::{Lowering, is_exported, operator};

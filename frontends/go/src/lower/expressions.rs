@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use testaudit_core::ir::{Declares, Draft, Kind, Role};
+use testaudit_ir::{Declares, Draft, Kind, Role};
 use testaudit_syntax::escapes::Escapes;
 use testaudit_syntax::numbers::{self, LeadingZero};
 use testaudit_syntax::{Lower, Syntax};

@@ -14,7 +14,7 @@ mod types;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use testaudit_core::ir::{Declares, Draft, Ir, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Ir, Kind, Role, Span};
 use testaudit_syntax::{Grammar, Lower, Syntax};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_go::LANGUAGE));

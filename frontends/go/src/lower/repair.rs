@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use testaudit_core::ir::Span;
+use testaudit_ir::Span;
 use testaudit_syntax::{Grammar, Syntax, Tree};
 
 use super::is_declaration;

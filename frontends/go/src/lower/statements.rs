@@ -1,6 +1,6 @@
 //! Statements and control flow.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::{Lowering, name, operator, tuple};

@@ -1,5 +1,4 @@
-use testaudit_core::ir::{FileId, Flags, Kind, Module, Node, Role};
-use testaudit_core::limits;
+use testaudit_ir::{FileId, Flags, Kind, Module, Node, Role, limits};
 
 fn module(source: &str) -> Module {
     Module::new(FileId(0), "a.go".to_owned(), super::lower(source).unwrap())

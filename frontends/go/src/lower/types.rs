@@ -1,7 +1,7 @@
 //! Types, as expressions and as classes.
 
 use rustc_hash::FxHashMap;
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::declarations::names_of;

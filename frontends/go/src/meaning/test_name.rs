@@ -1,9 +1,8 @@
 //! Code that is handed a `*testing.T`, and may do something by the name of the test.
 
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::meaning::TestObject;
-use testaudit_core::path;
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Kind, Module, Node, Role, path};
+use testaudit_syntax::test_object::TestObject;
 
 use crate::packages;
 use crate::typing::{self, Handle};

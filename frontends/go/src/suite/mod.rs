@@ -7,11 +7,10 @@ mod testify;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::Meaning;
-use testaudit_core::path;
-use testaudit_core::suite::{Context, Group, Lifetime, Phase, Status, Suite, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::suite::{Context, Group, Lifetime, Phase, Status, Suite, TestRun};
+use testaudit_ir::{Kind, Module, Node, Role, path};
 
 use crate::constraints::Constraint;
 use crate::lower::pragma;

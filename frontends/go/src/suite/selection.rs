@@ -1,7 +1,7 @@
 //! The flags by which scripts pick the tests that `go test` runs.
 
-use testaudit_core::link::Link;
-use testaudit_core::suite::TestRun;
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::TestRun;
 use testaudit_syntax::scripts::{self, Flag, NameTest, PathSyntax, Runner, TestName, by_pattern};
 
 use super::testify::{self, Start};

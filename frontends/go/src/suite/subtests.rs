@@ -5,10 +5,10 @@
 
 use std::rc::Rc;
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::Meaning;
-use testaudit_core::suite::{Context, Group, Lifetime, Status, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::suite::{Context, Group, Lifetime, Status, TestRun};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::{add_with_subtests, always_skips, is_inert, is_skip};
 

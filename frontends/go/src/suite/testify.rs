@@ -1,8 +1,8 @@
 //! The methods of testify suites.
 
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Context, Lifetime, Phase, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, Lifetime, Phase, TestRun};
+use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::is_inert;
 use crate::{packages, typing};

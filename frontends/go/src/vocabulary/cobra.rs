@@ -1,11 +1,11 @@
 //! The commands that a project declares with cobra, and the tests that run them.
 
 use rustc_hash::FxHashMap;
-use testaudit_core::evaluate::{
+use testaudit_analysis::evaluate::{
     CommandOption, Constraint, Data, Endpoint, EndpointKind, LibraryCall, Machine, Strength, Value,
 };
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Module, Node, Role};
 use testaudit_syntax::texts::constant_text;
 
 use super::{calls_in, function_named, maker_of, pointee};

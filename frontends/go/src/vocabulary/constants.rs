@@ -1,6 +1,6 @@
 //! The constants of the standard library.
 
-use testaudit_core::evaluate::{Data, Value};
+use testaudit_analysis::evaluate::{Data, Value};
 use testaudit_syntax::http;
 use testaudit_syntax::tables::find;
 

@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use testaudit_core::evaluate::{Data, Machine, Value};
-use testaudit_core::ir::{Flags, Kind, Node, NodeId, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_analysis::evaluate::{Data, Machine, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Flags, Kind, Node, NodeId, Role, path};
 
 use crate::lower::is_exported;
 use crate::packages;

@@ -1,7 +1,7 @@
 //! Inside an HTTP handler: the values that it reads, and the responses that reject.
 
-use testaudit_core::evaluate::{Data, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_analysis::evaluate::{Data, LibraryCall, Machine, Value};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::routes::CHI;
 use super::{pointee, tags};

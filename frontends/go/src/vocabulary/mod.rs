@@ -11,32 +11,35 @@ mod tags;
 mod testify;
 mod words;
 
-use testaudit_core::evaluate::{
-    Arguments, Builtin, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary, Words,
+use testaudit_analysis::evaluate::{
+    Arguments, Builtin, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary,
 };
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::language::{Falsy, Language, Semantics, Words};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Module, Node, Role};
 
 use crate::{discovery, packages, typing};
 
 pub(crate) struct GoVocabulary;
 
-impl Vocabulary for GoVocabulary {
-    fn habits(&self) -> Habits {
+impl Language for GoVocabulary {
+    fn semantics(&self) -> Semantics {
         // Conditions are booleans, so this only says what the `required` of a validator rejects.
-        Habits {
+        Semantics {
             falsy: Falsy::ZeroAndEmptyText,
             integer_division: true,
             spreads_results: true,
             characters_are_numbers: true,
-            ..Habits::default()
+            ..Semantics::default()
         }
     }
 
     fn words(&self) -> &'static Words {
         &words::WORDS
     }
+}
 
+impl Vocabulary for GoVocabulary {
     fn function(&self, path: &str) -> Option<Builtin> {
         standard::function(path)
     }

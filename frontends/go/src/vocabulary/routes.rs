@@ -1,9 +1,9 @@
 //! The routes that a project declares with net/http, gin or chi.
 
 use rustc_hash::FxHashMap;
-use testaudit_core::evaluate::{Endpoint, EndpointKind};
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Endpoint, EndpointKind};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Module, Node, Role};
 use testaudit_syntax::texts::constant_text;
 
 use super::{calls_in, function_named, maker_of, result_of};

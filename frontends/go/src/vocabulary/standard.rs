@@ -1,7 +1,7 @@
 //! Built-in functions, zero values and the standard library.
 
-use testaudit_core::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Nature, Value};
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Nature, Value};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::pointee;
 use crate::lower::constructor;

@@ -1,7 +1,8 @@
 //! Field tags: the names that they give to fields, and the rules of go-playground/validator.
 
-use testaudit_core::evaluate::{Constraint, Data, LibraryCall, Machine, Strength, TypeKind, Value};
-use testaudit_core::ir::{Node, Role};
+use testaudit_analysis::evaluate::{Constraint, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_analysis::language::TypeKind;
+use testaudit_ir::{Node, Role};
 
 use crate::lower::is_exported;
 

@@ -1,7 +1,7 @@
 //! What testify does that only shows when a test is evaluated.
 
-use testaudit_core::evaluate::{Arguments, Builtin, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_analysis::evaluate::{Arguments, Builtin, LibraryCall, Machine, Value};
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::typing::{self, TESTIFY};
 

@@ -1,6 +1,6 @@
 //! Packages, imports, classes, methods and variables.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::types::with_dimensions;

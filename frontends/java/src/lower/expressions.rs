@@ -1,6 +1,6 @@
 //! Expressions.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role};
 use testaudit_syntax::{Lower, Syntax, numbers};
 
 use super::types::{array_name, type_name, with_dimensions};

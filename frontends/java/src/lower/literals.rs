@@ -1,6 +1,6 @@
 //! Literals by type and value. The type is the tag, since it chooses among overloads.
 
-use testaudit_core::ir::{Draft, Kind};
+use testaudit_ir::{Draft, Kind};
 use testaudit_syntax::Syntax;
 use testaudit_syntax::escapes::Escapes;
 use testaudit_syntax::numbers::{self, LeadingZero};

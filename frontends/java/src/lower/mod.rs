@@ -13,7 +13,7 @@ mod types;
 
 use std::sync::LazyLock;
 
-use testaudit_core::ir::{Declares, Draft, Ir, Kind, Role};
+use testaudit_ir::{Declares, Draft, Ir, Kind, Role};
 use testaudit_syntax::{Grammar, Lower, Syntax};
 
 pub(crate) use types::ARRAY;

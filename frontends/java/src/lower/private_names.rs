@@ -1,7 +1,7 @@
 //! Marks the private members of local classes, whose names are as free as those of variables.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::ir::{Draft, Flags, Kind, Role};
+use testaudit_ir::{Draft, Flags, Kind, Role};
 
 /// The method around a local class may name its private members too, as `other.size`. Without types
 /// such a use cannot be tied to its member, so a name that is used that way is left as a key.

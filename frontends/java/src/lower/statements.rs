@@ -1,6 +1,6 @@
 //! Statements.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role};
 use testaudit_syntax::{Lower, Syntax, leaves};
 
 use super::{Lowering, name, token};

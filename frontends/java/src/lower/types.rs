@@ -1,6 +1,6 @@
 //! Types and annotations.
 
-use testaudit_core::ir::{Declares, Draft, Kind, Role};
+use testaudit_ir::{Declares, Draft, Kind, Role};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::{Lowering, name, token};

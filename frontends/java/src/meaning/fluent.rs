@@ -1,8 +1,8 @@
 //! The chains of AssertJ and Truth: `assertThat(actual).as("…").isEqualTo(expected)`.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::{Assertion, Check, Relation};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::{Assertion, Check, Relation};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::{expected, is_named, next_link, receiver_type};
 use crate::libraries::lists;

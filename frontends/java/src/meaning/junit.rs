@@ -1,8 +1,8 @@
 //! JUnit's own assertions. The failure message comes first up to JUnit 4, and last in Jupiter.
 
-use testaudit_core::ir::Node;
-use testaudit_core::link::Link;
-use testaudit_core::meaning::{Assertion, Check, Relation};
+use testaudit_ir::Node;
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::{Assertion, Check, Relation};
 
 use super::{expected, receiver_type};
 use crate::libraries::lists;

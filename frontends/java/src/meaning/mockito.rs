@@ -1,8 +1,8 @@
 //! Mockito's verifications.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::{Assertion, Check};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::{Assertion, Check};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::receiver_type;
 

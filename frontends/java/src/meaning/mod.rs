@@ -10,9 +10,9 @@ mod scopes;
 
 use std::rc::Rc;
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::meaning::{Assertion, Check, Meaning};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::meaning::{Assertion, Check, Meaning};
+use testaudit_ir::{Flags, Kind, Node, Role};
 use testaudit_syntax::locals::is_of_local_class;
 
 use crate::annotations::class_literal;

@@ -1,8 +1,8 @@
 //! Annotations that name a resource, which the framework looks for in the package of the test class.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::Meaning;
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::annotations::constant_text;
 use crate::libraries::lists;

@@ -1,7 +1,7 @@
 //! Checks on an HTTP response. Each link of such a chain is an assertion on what stands before it.
 
-use testaudit_core::ir::{Kind, Node};
-use testaudit_core::meaning::{Assertion, Check};
+use testaudit_ir::meaning::{Assertion, Check};
+use testaudit_ir::{Kind, Node};
 
 use super::is_named;
 use crate::http;

@@ -1,7 +1,7 @@
 //! Names that the IR binds to a local, where Java's own rules may give them another meaning.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::names;
 

@@ -1,10 +1,10 @@
 //! A test class with all that it inherits, and the context that it gives its tests.
 
 use rustc_hash::FxHashMap;
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::meaning::Meaning;
-use testaudit_core::suite::{Context, Lifetime, Phase};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::suite::{Context, Lifetime, Phase};
+use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::markers::{self, Engine, Marker};
 use super::{classes_in, has_modifier, is_concrete, sources};

@@ -1,7 +1,7 @@
 //! The rows of a `@CsvSource`, read as JUnit reads them.
 
-use testaudit_core::ir::{Kind, Node};
-use testaudit_core::link::Link;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node};
 
 use crate::annotations::{Annotation, constant_text};
 

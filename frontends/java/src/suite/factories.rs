@@ -1,8 +1,8 @@
 //! The methods and fields that supply rows: `@MethodSource`, `@FieldSource` and `@Parameters`.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Cell, Row, Rows};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Cell, Row, Rows};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::sources::{Consumer, row, type_of, value_cell};
 use crate::annotations::Annotation;

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::suite::{Context, Lifetime, Phase};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::suite::{Context, Lifetime, Phase};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::class::tied_to;
 use crate::annotations::{Annotation, class_literal, constant_text};

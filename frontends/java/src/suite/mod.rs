@@ -10,17 +10,17 @@ mod sources;
 
 use std::rc::Rc;
 
+use class::TestClass;
+use markers::Marker;
 use rustc_hash::FxHashMap;
-use testaudit_core::ir::{Flags, Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Context, Group, Status, Suite, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, Group, Status, Suite, TestRun};
+use testaudit_ir::{Flags, Kind, Module, Node, Role};
 use testaudit_syntax::skips::starts_by_skipping;
 
 use crate::annotations::{Annotation, class_literal};
 use crate::names;
 use crate::project::{self, Build};
-use class::TestClass;
-use markers::Marker;
 
 const BROWSER_PACKAGES: [(&str, &str); 4] = [
     ("org.openqa.selenium", "Selenium"),

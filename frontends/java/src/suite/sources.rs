@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use testaudit_core::ir::{Flags, Kind, Literal, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Cell, Context, Row, Rows, Table};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Cell, Context, Row, Rows, Table};
+use testaudit_ir::{Flags, Kind, Literal, Node, Role};
 
 use super::class::Method;
 use super::markers::Marker;

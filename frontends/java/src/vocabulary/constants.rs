@@ -1,6 +1,6 @@
 //! The values of library constants.
 
-use testaudit_core::evaluate::{Data, Value};
+use testaudit_analysis::evaluate::{Data, Value};
 
 use crate::{http, names};
 

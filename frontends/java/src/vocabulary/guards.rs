@@ -1,6 +1,6 @@
 //! Library calls that test or reject an input in a way that no single builtin states.
 
-use testaudit_core::evaluate::{Arguments, Builtin, Constraint, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Constraint, Data, LibraryCall, Machine, Strength, Value};
 
 use crate::libraries::lists;
 use crate::names;

@@ -9,11 +9,10 @@ mod standard;
 mod validation;
 mod words;
 
-use testaudit_core::evaluate::{
-    Builtin, Endpoint, EndpointKind, Habits, LibraryCall, Machine, Value, Vocabulary, Words,
-};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Builtin, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary};
+use testaudit_analysis::language::{Language, Semantics, Words};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::annotations::Annotation;
 use crate::libraries::lists;
@@ -23,15 +22,21 @@ use crate::{Java, overloads};
 /// Annotations that fill a field with a mock.
 const MOCKS: &str = "Mock MockBean MockitoBean Mocked Injectable";
 
-impl Vocabulary for Java {
-    fn habits(&self) -> Habits {
-        Habits { integer_division: true, overloads: true, characters_are_numbers: true, ..Habits::default() }
+impl Language for Java {
+    fn semantics(&self) -> Semantics {
+        Semantics { integer_division: true, overloads: true, characters_are_numbers: true, ..Semantics::default() }
     }
 
     fn words(&self) -> &'static Words {
         &words::WORDS
     }
 
+    fn choose_overloads<'w>(&self, link: &Link<'w>, call: Node<'w>, candidates: Vec<Node<'w>>) -> Vec<Node<'w>> {
+        overloads::chosen(link, call, candidates)
+    }
+}
+
+impl Vocabulary for Java {
     fn function(&self, path: &str) -> Option<Builtin> {
         standard::function(path)
     }
@@ -72,10 +77,6 @@ impl Vocabulary for Java {
     /// Other classes are filled through setters, so their constructor says nothing about their fields.
     fn validates_when_constructed<'w>(&self, _link: &Link<'w>, class: Node<'w>) -> bool {
         class.tag() == "record"
-    }
-
-    fn choose_overloads<'w>(&self, link: &Link<'w>, call: Node<'w>, candidates: Vec<Node<'w>>) -> Vec<Node<'w>> {
-        overloads::chosen(link, call, candidates)
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {

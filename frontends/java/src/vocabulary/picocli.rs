@@ -1,8 +1,8 @@
 //! picocli's commands, options and exit codes.
 
-use testaudit_core::evaluate::{CommandOption, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{CommandOption, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 
 use super::annotation;
 use crate::annotations::Annotation;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use testaudit_core::evaluate::{Data, HOLE, Library, LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{Data, HOLE, Library, LibraryCall, Machine, Value};
 
 use crate::libraries::lists;
 

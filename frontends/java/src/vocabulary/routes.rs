@@ -1,8 +1,8 @@
 //! Spring's controllers: their routes, their inputs, and the responses that reject.
 
-use testaudit_core::evaluate::{Endpoint, EndpointKind, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::http::route_path;
 
 use super::{annotation, validation};

@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use testaudit_core::evaluate::Builtin::{self, *};
-use testaudit_core::evaluate::{Arguments, Data, LibraryCall, Machine, Nature, Value};
-use testaudit_core::ir::{Kind, Node};
+use testaudit_analysis::evaluate::Builtin::{self, *};
+use testaudit_analysis::evaluate::{Arguments, Data, LibraryCall, Machine, Nature, Value};
+use testaudit_ir::{Kind, Node};
 
 use crate::libraries::lists;
 use crate::lower::ARRAY;

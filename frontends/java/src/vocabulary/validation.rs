@@ -1,7 +1,7 @@
 //! Bean Validation, with Hibernate Validator's additions and Lombok's `@NonNull`.
 
-use testaudit_core::evaluate::{Constraint, Data, LibraryCall, Machine, Strength, Value};
-use testaudit_core::ir::{Flags, Kind, Node, Role};
+use testaudit_analysis::evaluate::{Constraint, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::annotation;
 use super::guards::{VISIBLE, whole_match};

@@ -2,10 +2,10 @@
 
 mod types;
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::Definition;
-use testaudit_core::rewrite::{Attempt, Column, Dialect, Edit, File, Merge, Syntax, Table, require};
-use testaudit_core::suite::TestRun;
+use testaudit_ir::link::Definition;
+use testaudit_ir::suite::TestRun;
+use testaudit_ir::{Flags, Kind, Node, Role};
+use testaudit_rules::rewrite::{Attempt, Column, Dialect, Edit, File, Merge, Syntax, Table, require};
 
 use crate::settings::{self, Runner};
 use crate::suite::{Api, Chain};

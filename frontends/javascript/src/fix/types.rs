@@ -3,11 +3,10 @@
 //! A literal has a type of its own, such as `'km'`. A column has the wide type `string`, or under `as const`
 //! the union of its cells. Each place where a literal stood must be known to take one of the two.
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::meaning::Meaning;
-use testaudit_core::path;
-use testaudit_core::rewrite::{Attempt, Merge, require};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::{Flags, Kind, Node, Role, path};
+use testaudit_rules::rewrite::{Attempt, Merge, require};
 
 use crate::nodes::{is_listed, unawaited};
 

@@ -1,6 +1,6 @@
 //! Classes, their fields, and enumerations.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::functions::member_flags;

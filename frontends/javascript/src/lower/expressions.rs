@@ -1,6 +1,6 @@
 //! Names, members, calls, operators and literal collections.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax, numbers};
 
 use super::literals::NUMBER;

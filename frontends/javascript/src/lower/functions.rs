@@ -1,6 +1,6 @@
 //! Functions, methods and their parameters.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::{Lowerer, has_token, unscoped};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use testaudit_core::ir::{Draft, Kind, Role, Span};
+use testaudit_ir::{Draft, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::{Lowerer, entry, literals, unscoped};

@@ -1,6 +1,6 @@
 //! Strings, templates, numbers and regular expressions, by value.
 
-use testaudit_core::ir::{Draft, Kind, Role, Span};
+use testaudit_ir::{Draft, Kind, Role, Span};
 use testaudit_syntax::escapes::{Escapes, USUAL};
 use testaudit_syntax::numbers::{self, LeadingZero};
 use testaudit_syntax::{Lower, Syntax};

@@ -12,7 +12,7 @@ mod statements;
 mod types;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::ir::{Declares, Draft, Flags, Ir, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Flags, Ir, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 pub(crate) use modules::{DYNAMIC, EXPORT, MOCKED, REQUIRE, TYPE_ONLY};

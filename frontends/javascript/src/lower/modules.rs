@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::{Lowerer, entry, has_token, literals, unscoped};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use testaudit_core::ir::{Draft, Kind, Role, Span};
+use testaudit_ir::{Draft, Kind, Role, Span};
 use testaudit_syntax::Tree;
 
 use super::Lowerer;

@@ -1,7 +1,7 @@
 //! Classes written the old way: a constructor function, and methods assigned to its prototype.
 
 use rustc_hash::FxHashMap;
-use testaudit_core::ir::{Draft, Flags, Kind, Role};
+use testaudit_ir::{Draft, Flags, Kind, Role};
 
 use super::unscoped;
 

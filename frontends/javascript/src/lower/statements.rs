@@ -1,6 +1,6 @@
 //! Blocks, declarations and control flow.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax, leaves};
 
 use super::{Lowerer, has_token};

@@ -1,7 +1,7 @@
 //! TypeScript's types, as expressions.
 
 use rustc_hash::FxHashSet;
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::{Lowerer, has_token, modules, unscoped};

@@ -1,8 +1,8 @@
 //! Assertions that are one call: `node:assert`, chai's `assert`, and those on a test's context.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::{Assertion, Check};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::{Assertion, Check};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::context;
 use crate::nodes::{external_path, root_name};

@@ -1,9 +1,9 @@
 //! The object that a runner hands to a test or hook: its title, its subtests, and skipping.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::Meaning;
-use testaudit_core::suite::Lifetime;
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::suite::Lifetime;
+use testaudit_ir::{Kind, Node, Role};
 
 use super::expect::is_expect;
 use crate::nodes::external_path;

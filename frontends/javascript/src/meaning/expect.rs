@@ -1,9 +1,9 @@
 //! Chains of matchers: `expect(x).not.toBe(1)`, chai's `expect(x).to.be.true` and `x.should.equal(1)`,
 //! and supertest's `.expect(404)`.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::{Assertion, Check, Relation};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::{Assertion, Check, Relation};
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::nodes::{external_path, uncast};
 

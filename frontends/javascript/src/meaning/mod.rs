@@ -7,9 +7,9 @@ mod paths;
 mod reflection;
 mod values;
 
-use testaudit_core::ir::{Kind, Node};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::Meaning;
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::{Kind, Node};
 
 use crate::suite::Chain;
 

@@ -1,7 +1,7 @@
 //! Relative paths that a library resolves from the folder of the file that calls it.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::nodes::{constant, external_path, is_listed};
 use crate::resolve::is_relative;

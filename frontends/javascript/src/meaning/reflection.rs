@@ -1,7 +1,7 @@
 //! Code that reaches a test's locals by name, or changes a class under its instances.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::locals::is_of_local_class;
 
 use crate::nodes::{external_path, uncast};

@@ -1,8 +1,8 @@
 //! Calls whose result cannot change, and arguments that are keys and no values.
 
-use testaudit_core::ir::{Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::Meaning;
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::{Node, Role};
 
 use crate::nodes::{external_path, is_listed};
 

@@ -4,7 +4,7 @@ mod repairs;
 
 use std::sync::LazyLock;
 
-use testaudit_core::path;
+use testaudit_ir::path;
 use testaudit_syntax::{Grammar, Tree};
 
 static JAVASCRIPT: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_javascript::LANGUAGE));

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::ir::{Flags, Kind, Module, Node, NodeId, Role};
-use testaudit_core::link::{Definition, Link};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Flags, Kind, Module, Node, NodeId, Role};
 
 use crate::lower::{EXPORT, TYPE_PREFIX};
 use crate::nodes::{eager, uncast};

@@ -1,7 +1,7 @@
 //! The file that a path without its extension stands for.
 
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 
 use super::packages;
 

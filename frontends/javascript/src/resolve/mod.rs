@@ -6,9 +6,8 @@ mod packages;
 mod reach;
 mod tsconfig;
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::path;
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Flags, Kind, Node, Role, path};
 
 pub(crate) use exports::{exported_node, member};
 pub(crate) use files::{EXTENSIONS, probe};

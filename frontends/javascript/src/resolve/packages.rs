@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-use testaudit_core::frontend::{Manifest, in_test_folder};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::{Link, Manifest, in_test_folder};
+use testaudit_ir::path;
 
 use super::files::{probe, source_of};
 use super::is_relative;

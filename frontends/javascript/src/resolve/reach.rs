@@ -3,8 +3,8 @@
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 
 use super::{alias_targets, files, is_relative, packages};
 use crate::settings;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
-use testaudit_core::link::Link;
-use testaudit_core::path;
-use testaudit_core::suite::TestRun;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
+use testaudit_ir::suite::TestRun;
 use testaudit_syntax::scripts::PathSyntax::{Fragment, Glob};
 use testaudit_syntax::scripts::{self, Flag, Invocation, by_pattern, by_substring};
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use regex::bytes::Regex;
 use serde_json::Value;
-use testaudit_core::path;
-use testaudit_core::suite::TestRun;
+use testaudit_ir::path;
+use testaudit_ir::suite::TestRun;
 use testaudit_syntax::scripts::{Filter, ReadNames, TestName};
 
 use super::damage::Damage;

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use testaudit_core::frontend::in_test_folder;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::{Link, in_test_folder};
+use testaudit_ir::path;
 
 use super::configuration::Settings;
 use super::governing::governing;

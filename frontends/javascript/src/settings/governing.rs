@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 
 use super::configuration::{Configuration, Settings};
 use super::damage::{self, Damage};

@@ -1,8 +1,8 @@
 //! `jest.config.*`, the `jest` field of a manifest, and their projects.
 
 use serde_json::{Map, Value};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 use testaudit_syntax::scripts::{NameTest, by_pattern};
 
 use super::configuration::{Alias, Configuration, Settings};

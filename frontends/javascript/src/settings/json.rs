@@ -2,8 +2,8 @@
 
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 
 use super::damage::Damage;
 

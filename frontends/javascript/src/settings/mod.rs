@@ -15,9 +15,9 @@ mod program;
 mod projects;
 mod vitest;
 
-use testaudit_core::link::Link;
-use testaudit_core::path;
-use testaudit_core::suite::TestRun;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
+use testaudit_ir::suite::TestRun;
 
 pub(crate) use damage::{Damage, report_damage};
 use governing::governing;

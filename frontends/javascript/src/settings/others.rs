@@ -1,8 +1,8 @@
 //! Mocha, `node --test`, tape and AVA, which are told their files on the command line or in plain settings.
 
 use serde_json::Value;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 use testaudit_syntax::scripts::{self, Flag, Invocation, NameTest, TestName, by_pattern, by_substring};
 
 use super::commands::{self, MOCHA, NODE, TAPE_AND_AVA};

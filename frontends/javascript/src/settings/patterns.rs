@@ -47,7 +47,7 @@ pub(super) fn signed(folder: &str, pattern: &str) -> Option<(Pattern, bool)> {
 fn compile(folder: &str, pattern: &str, end: &str) -> Option<Pattern> {
     let (mut folder, mut rest) = (if pattern.starts_with('/') { "" } else { folder }, pattern.trim_matches('/'));
     while let (step @ ("." | ".."), after) = rest.split_once('/').unwrap_or((rest, "")) {
-        (folder, rest) = (if step == "." { folder } else { testaudit_core::path::folder(folder) }, after);
+        (folder, rest) = (if step == "." { folder } else { testaudit_ir::path::folder(folder) }, after);
     }
     let regex = |rest: &str| {
         let parts = [regex::escape(folder), translate(rest)].into_iter().filter(|part| !part.is_empty());

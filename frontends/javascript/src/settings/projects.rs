@@ -4,8 +4,8 @@
 
 use std::sync::Arc;
 
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 
 use super::configuration::Settings;
 use super::patterns::{self, Pattern};

@@ -1,8 +1,8 @@
 //! `vitest.config.*`, the `test` section of `vite.config.*`, and their projects.
 
 use serde_json::Value;
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
 use testaudit_syntax::scripts::by_pattern;
 
 use super::configuration::{Alias, Configuration, Settings};

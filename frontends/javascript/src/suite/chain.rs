@@ -1,8 +1,8 @@
 //! Recognises the runner's functions under any name, with the modifiers chained onto them.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::suite::{Lifetime, Phase};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::suite::{Lifetime, Phase};
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::nodes::{plain_path, uncast};
 

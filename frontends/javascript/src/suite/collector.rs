@@ -1,9 +1,9 @@
 //! Walks the code that runs while tests are collected: groups, loops, branches and helpers.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_core::ir::{Flags, Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Context, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::{Flags, Kind, Module, Node, Role};
 
 use super::chain::{Api, Chain};
 use super::declarations::{Declaration, is_text};

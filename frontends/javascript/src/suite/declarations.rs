@@ -1,8 +1,8 @@
 //! One call of `it`, `describe` or a hook: its title, its function and its modifiers.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Context, Status, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, Status, TestRun};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::chain::{Api, Chain};
 use super::{fixtures, tables};

@@ -1,8 +1,8 @@
 //! The fixtures of Vitest's `test.extend`.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Access, Context, Lifetime, Provider};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Access, Context, Lifetime, Provider};
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::nodes::{constant, is_true, uncast};
 

@@ -3,9 +3,9 @@
 use std::ptr;
 use std::rc::Rc;
 
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Context, Group, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, Group, TestRun};
+use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::Chain;
 use crate::nodes::{constant, is_false};

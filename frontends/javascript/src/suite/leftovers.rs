@@ -1,7 +1,7 @@
 //! The stubs and fake timers that a test leaves in force for the tests after it.
 
-use testaudit_core::ir::{Kind, Node};
-use testaudit_core::suite::{Context, TestRun};
+use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::{Kind, Node};
 
 use super::mocks::{hooks, is_imported_or_global};
 use crate::nodes::uncast;

@@ -1,9 +1,9 @@
 //! The calls that a mock function has recorded: state that outlives a test unless a hook clears it.
 
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::{Check, Meaning};
-use testaudit_core::suite::{Context, Lifetime, Phase, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::{Check, Meaning};
+use testaudit_ir::suite::{Context, Lifetime, Phase, TestRun};
+use testaudit_ir::{Kind, Module, Node, Role};
 
 use crate::nodes::{external_path, root_name, unawaited, uncast};
 

@@ -13,10 +13,9 @@ mod watchers;
 
 use std::rc::Rc;
 
-use testaudit_core::ir::{Kind, Module};
-use testaudit_core::link::Link;
-use testaudit_core::path;
-use testaudit_core::suite::{Context, Group, Status, Suite, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, Group, Status, Suite, TestRun};
+use testaudit_ir::{Kind, Module, path};
 use testaudit_syntax::skips::starts_by_skipping;
 
 pub(crate) use chain::{Api, Chain};

@@ -1,10 +1,9 @@
 //! Which statements of a group shape its tests, and what the whole file runs under.
 
-use testaudit_core::ir::{Flags, Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::meaning::Meaning;
-use testaudit_core::path;
-use testaudit_core::suite::{Context, Lifetime};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::suite::{Context, Lifetime};
+use testaudit_ir::{Flags, Kind, Module, Node, Role, path};
 
 use super::declarations::INTEGRATION_TAGS;
 use super::watchers;

@@ -1,8 +1,8 @@
 //! Code that runs around tests and reads their names or paths: set-up files, helpers, and hooks that run once.
 
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Context, Lifetime};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, Lifetime};
+use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::chain::{Api, Chain};
 use super::set_up::title_read;

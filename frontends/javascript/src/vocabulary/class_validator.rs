@@ -1,8 +1,8 @@
 //! The decorators of class-validator, and the functions that enforce them.
 
-use testaudit_core::evaluate::{Arguments, Constraint, Data, LibraryCall, Machine, Strength, Value};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Arguments, Constraint, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::nodes::external_path;
 

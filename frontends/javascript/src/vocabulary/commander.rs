@@ -1,10 +1,10 @@
 //! The commands of commander: where they are declared, how tests run them, and their contracts.
 
-use testaudit_core::evaluate::{
+use testaudit_analysis::evaluate::{
     CommandOption, Constraint, Data, Endpoint, EndpointKind, LibraryCall, Machine, Strength, Value,
 };
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::texts::{capitalised, constant_text};
 
 use super::package;

@@ -1,7 +1,7 @@
 //! Runs a route's handlers on stand-ins for the request and the response, to read its contract.
 
-use testaudit_core::evaluate::{Constraint, Data, Library, LibraryCall, Machine, Strength, Value};
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_analysis::evaluate::{Constraint, Data, Library, LibraryCall, Machine, Strength, Value};
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::http::{self, FIRST_ERROR};
 
 use super::{package, schemas};

@@ -12,11 +12,10 @@ mod tables;
 mod types;
 mod words;
 
-use testaudit_core::evaluate::{
-    Builtin, Data, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary, Words,
-};
-use testaudit_core::ir::{Kind, Module, Node};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Builtin, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary};
+use testaudit_analysis::language::{Falsy, Language, Semantics, Words};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Module, Node};
 
 use crate::nodes::plain_path;
 use crate::resolve::EXTENSIONS;
@@ -27,15 +26,23 @@ const ENDPOINT_WORDS: &[&str] =
 
 pub(crate) struct Libraries;
 
-impl Vocabulary for Libraries {
-    fn habits(&self) -> Habits {
-        Habits { falsy: Falsy::ZeroAndEmptyText, keys_are_members: true, ..Habits::default() }
+impl Language for Libraries {
+    fn semantics(&self) -> Semantics {
+        Semantics { falsy: Falsy::ZeroAndEmptyText, keys_are_members: true, ..Semantics::default() }
     }
 
     fn words(&self) -> &'static Words {
         &words::WORDS
     }
 
+    fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+        let owner = link.class_member(class, name).filter(|member| member.is(Kind::Function))?.owner()?;
+        let is_modifier = |part: Node<'w>| part.is(Kind::Token) && part.text() == "set";
+        link.own_members(owner, name).into_iter().find(|method| method.children().any(is_modifier))
+    }
+}
+
+impl Vocabulary for Libraries {
     fn function(&self, path: &str) -> Option<Builtin> {
         tables::function(&plain_path(path))
     }
@@ -90,12 +97,6 @@ impl Vocabulary for Libraries {
 
     fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
         class_validator::is_model(link, class)
-    }
-
-    fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
-        let owner = link.class_member(class, name).filter(|member| member.is(Kind::Function))?.owner()?;
-        let is_modifier = |part: Node<'w>| part.is(Kind::Token) && part.text() == "set";
-        link.own_members(owner, name).into_iter().find(|method| method.children().any(is_modifier))
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {

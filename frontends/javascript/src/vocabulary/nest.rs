@@ -1,8 +1,8 @@
 //! The routes of Nest's controllers.
 
-use testaudit_core::evaluate::{Constraint, Endpoint, EndpointKind, Machine, Strength, Value};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Constraint, Endpoint, EndpointKind, Machine, Strength, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::http::route_path;
 use testaudit_syntax::texts::constant_text;
 

@@ -1,6 +1,6 @@
 //! The requests that tests send: supertest, chai-http, Fastify's `inject`, Hono's `request`, `fetch`.
 
-use testaudit_core::evaluate::{Arguments, Data, HOLE, LibraryCall, Machine, Nature, Value};
+use testaudit_analysis::evaluate::{Arguments, Data, HOLE, LibraryCall, Machine, Nature, Value};
 
 use super::package;
 

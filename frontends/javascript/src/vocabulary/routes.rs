@@ -1,9 +1,9 @@
 //! Finds the routes of Express, Hono, Fastify and routers like them, with the prefixes that they are
 //! mounted under.
 
-use testaudit_core::evaluate::{Endpoint, EndpointKind};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Endpoint, EndpointKind};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::http::route_path;
 use testaudit_syntax::texts::constant_text;
 

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use testaudit_core::evaluate::{Constraint, Data, Library, LibraryCall, Machine, Strength, Value};
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_analysis::evaluate::{Constraint, Data, Library, LibraryCall, Machine, Strength, Value};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::{look_up, package};
 

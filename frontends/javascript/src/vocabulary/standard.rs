@@ -1,8 +1,8 @@
 //! Built-in functions and methods that need more than a row in a table.
 
 use serde_json::Value as Json;
-use testaudit_core::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Nature, Value};
-use testaudit_core::ir::Role;
+use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Nature, Value};
+use testaudit_ir::Role;
 
 /// Longer arrays and strings than this are left unknown.
 const LONGEST_BUILT: usize = 20_000;

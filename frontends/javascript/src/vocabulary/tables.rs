@@ -1,7 +1,7 @@
 //! Library functions, methods and constants that the evaluator already has a model for.
 
-use testaudit_core::evaluate::Builtin::{self, *};
-use testaudit_core::evaluate::{Data, Value};
+use testaudit_analysis::evaluate::Builtin::{self, *};
+use testaudit_analysis::evaluate::{Data, Value};
 
 use super::look_up;
 use crate::resolve::REPLACED;

@@ -1,9 +1,9 @@
 //! What TypeScript's types say of an input. Some list their values through a constant:
 //! `(typeof SIZES)[number]`, `keyof typeof RATES`, `z.infer<typeof Size>`.
 
-use testaudit_core::evaluate::{Data, Machine, Nature, Value};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Data, Machine, Nature, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 
 use super::schemas;
 use crate::lower::TYPE_PREFIX;

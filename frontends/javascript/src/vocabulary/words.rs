@@ -1,6 +1,6 @@
 //! How JavaScript, TypeScript and JSDoc spell what the evaluator looks for.
 
-use testaudit_core::evaluate::{TypeKind, Words};
+use testaudit_analysis::language::{TypeKind, Words};
 
 pub(super) const WORDS: Words = Words {
     types: &[

@@ -1,6 +1,6 @@
 //! Functions, lambdas and classes.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::statements::docstring;

@@ -1,6 +1,6 @@
 //! Calls, members, operators and comprehensions.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax, numbers};
 
 use super::{Lowerer, keyword, only, parts};

@@ -1,6 +1,6 @@
 //! `match` statements. A case that lists values is understood; any other pattern is kept whole.
 
-use testaudit_core::ir::{Draft, Kind, Role};
+use testaudit_ir::{Draft, Kind, Role};
 use testaudit_syntax::{Lower, Syntax, numbers};
 
 use super::{Lowerer, only, parts};

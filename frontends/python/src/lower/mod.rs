@@ -12,7 +12,7 @@ mod tests;
 use std::sync::LazyLock;
 
 use prepare::{Effort, Prepared, prepare};
-use testaudit_core::ir::{Declares, Draft, Flags, Ir, Kind, Role};
+use testaudit_ir::{Declares, Draft, Flags, Ir, Kind, Role};
 use testaudit_syntax::numbers::{self, LeadingZero};
 use testaudit_syntax::{Grammar, Lower, Syntax, Tree};
 

@@ -1,7 +1,7 @@
 //! Heads off the faults of tree-sitter-python before it sees a file, by patching a copy byte for byte.
 
 use rustc_hash::FxHashSet;
-use testaudit_core::ir::Comment;
+use testaudit_ir::Comment;
 
 /// The scanner writes past its buffer at 383 open indentations, and Python itself stops at 100.
 const INDENTATION_WIDTHS: usize = 300;

@@ -1,7 +1,6 @@
 //! Blocks, assignments, control flow and imports.
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
-use testaudit_core::limits;
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span, limits};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::{BINDS_PACKAGE, Lowerer, Scope, keyword, only, parts};
@@ -55,7 +54,7 @@ impl<'s> Lowerer<'s> {
 
     pub(super) fn branch(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
         let alternatives: Vec<_> = syntax.fields("alternative").collect();
-        if alternatives.len() > limits::NESTING / 4 {
+        if alternatives.len() > limits::MAX_NESTING / 4 {
             return self.keep(syntax);
         }
         let mut rest = None;
@@ -111,7 +110,8 @@ impl<'s> Lowerer<'s> {
     pub(super) fn with_statement(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
         let items = syntax.child_of_kind("with_clause").into_iter().flat_map(parts);
         let managers: Vec<_> = items.filter_map(|item| item.field("value")).collect();
-        let Some(body) = syntax.field("body").filter(|_| (1..limits::NESTING / 16).contains(&managers.len())) else {
+        let Some(body) = syntax.field("body").filter(|_| (1..limits::MAX_NESTING / 16).contains(&managers.len()))
+        else {
             return self.keep(syntax);
         };
         let mut inner = self.lower(body);

@@ -1,4 +1,4 @@
-use testaudit_core::ir::{FileId, Flags, Kind, Module, Node};
+use testaudit_ir::{FileId, Flags, Kind, Module, Node};
 
 use super::lower;
 

@@ -1,8 +1,8 @@
 //! Code that is handed a `unittest` case, and may do something by the name of the test.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::meaning::TestObject;
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Kind, Node, Role};
+use testaudit_syntax::test_object::TestObject;
 
 const TEST_CASE: TestObject = TestObject {
     name_members: &["id", "shortDescription", "_testMethodName", "_testMethodDoc"],

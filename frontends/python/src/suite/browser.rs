@@ -1,8 +1,8 @@
 //! Files that drive a browser, which are not audited.
 
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::TestRun;
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::TestRun;
+use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::fixtures;
 use crate::imports::top_name;

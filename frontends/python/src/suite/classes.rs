@@ -1,8 +1,8 @@
 //! Test classes: which are collected, and the context that they and their bases give.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Context, Lifetime, Phase};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, Lifetime, Phase};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::definitions::{self, Defined};
 use super::marks::{self, Mark};

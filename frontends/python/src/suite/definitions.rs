@@ -1,9 +1,9 @@
 //! The functions and classes that a module or class ends up with, and those that it loses on the way.
 
 use rustc_hash::FxHashSet;
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::Context;
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::Context;
+use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::{fixtures, place};
 use crate::exports;

@@ -1,8 +1,8 @@
 //! Fixtures, as providers of the parameters that name them.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Access, Context, Lifetime, Provider, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Access, Context, Lifetime, Provider, TestRun};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::definitions::{Defined, Fate, surroundings};
 use super::{place, tables};

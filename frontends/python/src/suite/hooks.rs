@@ -6,10 +6,9 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
-use testaudit_core::suite::{Context, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::{Kind, Module, Node, Role, path};
 use testaudit_syntax::scripts::TestName;
 
 use super::{definitions, place};

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Context, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::{fixtures, place, tables};
 use crate::names::{argument, decorators, external_path, is_boolean, strings};

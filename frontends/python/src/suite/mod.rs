@@ -15,9 +15,9 @@ use std::sync::Arc;
 
 use definitions::{Defined, Fate};
 use marks::Mark;
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Context, Group, Status, Suite, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, Group, Status, Suite, TestRun};
+use testaudit_ir::{Kind, Module, Node, Role};
 
 use crate::names::{external_path, is_boolean};
 use crate::settings::{Runner, Settings};

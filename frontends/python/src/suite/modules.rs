@@ -1,10 +1,9 @@
 //! The context that a test file gives its tests: settings, plugins, conftest.py files and its own set-up.
 
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::{Definition, Link};
-use testaudit_core::meaning::Meaning;
-use testaudit_core::path;
-use testaudit_core::suite::{Context, Lifetime, Phase};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::suite::{Context, Lifetime, Phase};
+use testaudit_ir::{Kind, Module, Node, Role, path};
 
 use super::definitions::{self, Defined};
 use super::fixtures;

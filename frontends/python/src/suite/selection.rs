@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
-use testaudit_core::suite::{Context, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::{Kind, Module, Node, Role, path};
 use testaudit_syntax::scripts::{PathSyntax, Paths};
 
 use super::{hooks, modules};

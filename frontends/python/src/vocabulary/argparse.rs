@@ -3,11 +3,11 @@
 //! An endpoint's nodes are the call that makes its parser, the same for each parser around it, and
 //! last the function that runs the program, if there is one.
 
-use testaudit_core::evaluate::{
+use testaudit_analysis::evaluate::{
     Arguments, CommandOption, Constraint, Data, Endpoint, EndpointKind, LibraryCall, Machine, Strength, Value,
 };
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 
 use super::{command_lines, maker};
 

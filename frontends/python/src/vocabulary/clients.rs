@@ -1,7 +1,7 @@
 //! Inside a test: the clients that send requests and run commands, and the fixtures that capture output.
 
-use testaudit_core::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Value};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::routes::VERBS;
 use super::{argparse, command_lines};

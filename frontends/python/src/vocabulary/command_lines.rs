@@ -1,7 +1,7 @@
 //! Running a command: which one a test's command line selects, and how a handler exits.
 
-use testaudit_core::evaluate::{Arguments, Builtin, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node, NodeId, Role};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use testaudit_ir::{Kind, Node, NodeId, Role};
 
 use super::argparse;
 use super::clients::ARGV;

@@ -3,11 +3,11 @@
 //! An endpoint's nodes are its function (for a typer application, the call that makes it), and then
 //! the same for each group around it.
 
-use testaudit_core::evaluate::{
+use testaudit_analysis::evaluate::{
     Arguments, CommandOption, Constraint, Data, Endpoint, EndpointKind, Machine, Strength, Value,
 };
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::maker;
 use super::models::{self, Unwrapped};

@@ -1,8 +1,8 @@
 //! Production code that a test runs without calling it by name: decorators, class bodies, special methods.
 
-use testaudit_core::evaluate::{Arguments, Data, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Arguments, Data, LibraryCall, Machine, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Flags, Kind, Node, Role};
 
 use crate::names::decorators;
 

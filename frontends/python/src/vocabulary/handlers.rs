@@ -1,7 +1,7 @@
 //! Inside a route's handler: the request's values, and the responses that reject.
 
-use testaudit_core::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Strength, Value};
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::models::{self, Unwrapped};
 use crate::names::{argument, external_path};

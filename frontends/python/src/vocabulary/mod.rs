@@ -11,11 +11,12 @@ mod routes;
 mod standard;
 mod words;
 
-use testaudit_core::evaluate::{
-    Arguments, Builtin, Endpoint, EndpointKind, Falsy, Habits, LibraryCall, Machine, Value, Vocabulary, Words,
+use testaudit_analysis::evaluate::{
+    Arguments, Builtin, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary,
 };
-use testaudit_core::ir::{Kind, Module, Node};
-use testaudit_core::link::Link;
+use testaudit_analysis::language::{Falsy, Language, Semantics, Words};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Module, Node};
 
 use crate::names::usual_path;
 
@@ -25,15 +26,25 @@ const ENDPOINT_WORDS: &[&str] =
 
 pub(crate) struct Libraries;
 
-impl Vocabulary for Libraries {
-    fn habits(&self) -> Habits {
-        Habits { falsy: Falsy::ZeroAndAllEmpty, lookups_raise: true, ..Habits::default() }
+impl Language for Libraries {
+    fn semantics(&self) -> Semantics {
+        Semantics { falsy: Falsy::ZeroAndAllEmpty, lookups_raise: true, ..Semantics::default() }
     }
 
     fn words(&self) -> &'static Words {
         &words::WORDS
     }
 
+    fn operator_method(&self, operator: &str) -> Option<&'static str> {
+        definitions::operator_method(operator)
+    }
+
+    fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+        definitions::setter(link, class, name)
+    }
+}
+
+impl Vocabulary for Libraries {
     fn function(&self, path: &str) -> Option<Builtin> {
         standard::function(&usual_path(path))
     }
@@ -98,14 +109,6 @@ impl Vocabulary for Libraries {
         arguments: &Arguments<'w>,
     ) -> Option<Value<'w>> {
         command_lines::called(machine, function, arguments)
-    }
-
-    fn operator_method(&self, operator: &str) -> Option<&'static str> {
-        definitions::operator_method(operator)
-    }
-
-    fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
-        definitions::setter(link, class, name)
     }
 
     fn run_definition<'w>(&self, machine: &mut Machine<'_, 'w>, definition: Node<'w>) {

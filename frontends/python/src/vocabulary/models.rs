@@ -1,8 +1,8 @@
 //! Contracts in annotations: pydantic, annotated-types, msgspec, and `Literal`.
 
-use testaudit_core::evaluate::{Arguments, Builtin, Constraint, Data, LibraryCall, Machine, Strength, Value};
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Arguments, Builtin, Constraint, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Flags, Kind, Node, Role};
 
 use crate::names::{argument, decorators, external_path, last_name};
 

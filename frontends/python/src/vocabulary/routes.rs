@@ -2,9 +2,9 @@
 //!
 //! An endpoint's nodes are its handler, the calls that declare and mount it, and their routers.
 
-use testaudit_core::evaluate::{Endpoint, EndpointKind};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Endpoint, EndpointKind};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 
 use super::{maker, text_of};
 use crate::names::{argument, strings};

@@ -1,8 +1,8 @@
 //! The built-ins, the standard library, and pytest's and mock's own values.
 
-use testaudit_core::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Nature, Value};
-use testaudit_core::link::Definition;
-use testaudit_core::meaning::Check;
+use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Nature, Value};
+use testaudit_ir::link::Definition;
+use testaudit_ir::meaning::Check;
 use testaudit_syntax::http;
 
 use crate::names::last_name;

@@ -1,6 +1,6 @@
 //! Calls and operators.
 
-use testaudit_core::ir::{Declares, Draft, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax, numbers};
 
 use super::literals::with_braces;

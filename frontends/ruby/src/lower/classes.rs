@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use testaudit_core::ir::{Draft, Flags, Kind, Role};
+use testaudit_ir::{Draft, Flags, Kind, Role};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::control::as_block;

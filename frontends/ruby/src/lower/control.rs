@@ -1,6 +1,6 @@
 //! Branches, loops and exception handling.
 
-use testaudit_core::ir::{Draft, Kind, Role, Span};
+use testaudit_ir::{Draft, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::literals::with_braces;

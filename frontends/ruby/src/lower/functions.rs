@@ -3,7 +3,7 @@
 
 use std::mem;
 
-use testaudit_core::ir::{Declares, Draft, Flags, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::control::as_block;

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use testaudit_core::ir::{Draft, Kind, Role, Span};
+use testaudit_ir::{Draft, Kind, Role, Span};
 use testaudit_syntax::escapes::Escapes;
 use testaudit_syntax::numbers::{self, LeadingZero};
 use testaudit_syntax::{Lower, Syntax};

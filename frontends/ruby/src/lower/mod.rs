@@ -16,7 +16,7 @@ mod variables;
 
 use std::sync::LazyLock;
 
-use testaudit_core::ir::{Declares, Draft, Ir, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Ir, Kind, Role, Span};
 use testaudit_syntax::{Grammar, Lower, Syntax, Tree};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_ruby::LANGUAGE));

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 use std::iter::Peekable;
 
 use rustc_hash::FxHashMap;
-use testaudit_core::ir::Span;
+use testaudit_ir::Span;
 
 use super::patch::{Opener, lines, overwrite};
 

@@ -1,7 +1,7 @@
 //! RSpec's shorthands, written out. Each of them runs code that stands nowhere in the source, and
 //! both audits need a node for that code.
 
-use testaudit_core::ir::{Draft, Kind, Role, Span};
+use testaudit_ir::{Draft, Kind, Role, Span};
 use testaudit_syntax::Lower;
 
 use super::{Lowerer, call_of, member, name, unscoped};

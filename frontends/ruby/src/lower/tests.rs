@@ -1,4 +1,4 @@
-use testaudit_core::ir::{FileId, Flags, Kind, Module, Role};
+use testaudit_ir::{FileId, Flags, Kind, Module, Role};
 
 fn module(source: &str) -> Module {
     Module::new(FileId(0), "a.rb".to_owned(), super::lower(source).expect("the source is within the limits"))

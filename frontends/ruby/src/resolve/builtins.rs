@@ -1,6 +1,6 @@
 //! The names that Ruby and RSpec define.
 
-use testaudit_core::link::Definition;
+use testaudit_ir::link::Definition;
 
 /// Kernel's functions, without those that call another method of the receiver by name (`send`).
 const KERNEL: &str = "Array Complex Float Hash Integer Rational String URI Pathname BigDecimal __dir__ __FILE__ \

@@ -1,7 +1,7 @@
 //! A class as the sum of the places that open it.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::{constants, homes};
 

@@ -1,7 +1,7 @@
 //! Constant lookup: the lexical scopes, then the ancestors of the innermost, then the top level.
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::{homes, is_core_class, visible_files};
 

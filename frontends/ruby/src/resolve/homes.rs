@@ -4,9 +4,8 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use testaudit_core::ir::{Kind, Node, NodeId, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, NodeId, Role, path};
 use testaudit_syntax::texts::capitalised;
 
 use super::constants::full_names;

@@ -7,8 +7,8 @@ mod constants;
 mod homes;
 mod requires;
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Flags, Kind, Node, Role};
 
 pub(crate) use builtins::is_core_class;
 pub(crate) use classes::{bases, main_opening, members};

@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role, path};
 
 use super::homes::can_load;
 

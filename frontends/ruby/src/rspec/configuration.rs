@@ -1,8 +1,8 @@
 //! What the loaded files set up for every group: `RSpec.configure`, matchers and shared groups.
 
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::Context;
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::Context;
+use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::dsl::{self, Mode, Word};
 use super::metadata::Metadata;

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use rustc_hash::FxHashSet;
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role, path};
 use testaudit_syntax::scripts::{Command, Invocation, split_globs};
 
 use super::configuration::configure_blocks;

@@ -1,6 +1,6 @@
 //! The methods that define groups, examples and their set-up.
 
-use testaudit_core::suite::{Lifetime, Phase};
+use testaudit_ir::suite::{Lifetime, Phase};
 
 /// What a prefix such as `x` or `f` adds.
 #[derive(Clone, Copy, PartialEq)]

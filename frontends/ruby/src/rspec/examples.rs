@@ -1,7 +1,7 @@
 //! Examples and their titles.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::suite::{Context, Lifetime, Phase, Status, TestRun};
+use testaudit_ir::suite::{Context, Lifetime, Phase, Status, TestRun};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::dsl::{Mode, Word};
 use super::groups::{Body, Item, Scope};

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::suite::{Access, Context, Group, Lifetime, Phase, Provider};
+use testaudit_ir::suite::{Access, Context, Group, Lifetime, Phase, Provider};
+use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::block_of;
 use super::configuration::Filtered;

@@ -1,7 +1,7 @@
 //! Expectations, and the kind of check that each matcher makes.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::meaning::{Assertion, Check};
+use testaudit_ir::meaning::{Assertion, Check};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::{bare_name, block_of};
 use crate::vocabulary::status_code;

@@ -1,7 +1,7 @@
 //! What a call or name inside an example means.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::meaning::Meaning;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::{Kind, Node, Role};
 
 use super::dsl::{self, Word};
 use super::{bare_name, block_of, is_rspec, matchers};

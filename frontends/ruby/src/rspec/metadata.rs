@@ -1,7 +1,7 @@
 //! The tags on groups and examples, and the filters that select by them.
 
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::suite::Context;
+use testaudit_ir::suite::Context;
+use testaudit_ir::{Kind, Node, Role};
 
 /// Tags, values of `type:` and folders of `spec` that mark a test of the whole system.
 const INTEGRATION: &[&str] = &["integration", "e2e", "feature", "features", "system", "acceptance"];

@@ -18,7 +18,7 @@ pub(crate) use matchers::asked_method;
 pub(crate) use meaning::meaning;
 pub(crate) use walk::suite;
 
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_ir::{Kind, Node, Role};
 
 /// The block that is written after a call.
 fn block_of(call: Node<'_>) -> Option<Node<'_>> {

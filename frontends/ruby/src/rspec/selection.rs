@@ -1,10 +1,9 @@
 //! What picks examples by their description or their place: command lines, filters and derived metadata.
 
 use regex_lite::Regex;
-use testaudit_core::ir::{Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
-use testaudit_core::suite::{Context, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::{Kind, Module, Node, Role, path};
 use testaudit_syntax::scripts::{self, Flag, NameTest, PathSyntax, Runner, TestName, by_path_ending};
 
 use super::configuration::Configuration;

@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::path;
-use testaudit_core::suite::{Context, Status, TestRun};
+use testaudit_ir::suite::{Context, Status, TestRun};
+use testaudit_ir::{Flags, Kind, Node, Role, path};
 
 use super::configuration::shared_groups;
 use super::dsl::Word;

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use testaudit_core::ir::{Kind, Literal, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Cell, Context, Row, Rows, Table};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Cell, Context, Row, Rows, Table};
+use testaudit_ir::{Kind, Literal, Node, Role};
 
 /// The context of examples inside `block`, which `call` runs any number of times.
 pub(super) fn of_block<'w>(link: &Link<'w>, call: Node<'w>, block: Node<'w>) -> Vec<Context<'w>> {

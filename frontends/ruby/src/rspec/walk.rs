@@ -4,9 +4,9 @@
 //! its examples and inner groups are visited once its context is complete.
 
 use rustc_hash::FxHashSet;
-use testaudit_core::ir::{Flags, Kind, Module, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::suite::{Access, Context, Lifetime, Phase, Provider, Suite, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Access, Context, Lifetime, Phase, Provider, Suite, TestRun};
+use testaudit_ir::{Flags, Kind, Module, Node, Role};
 
 use super::configuration::{Configuration, browser, defines_matcher, patches_a_class};
 use super::dsl::Word;

@@ -1,9 +1,8 @@
 //! FactoryBot: `create(:user, :admin, name: "Ida")` builds a `User` with its factory's attributes.
 
-use testaudit_core::evaluate::{Arguments, Data, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node, NodeId, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_analysis::evaluate::{Arguments, Data, LibraryCall, Machine, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, NodeId, Role, path};
 
 use super::is_bare;
 use super::models::attributes;

@@ -11,11 +11,10 @@ mod thor;
 mod validations;
 mod words;
 
-use testaudit_core::evaluate::{
-    Builtin, Endpoint, EndpointKind, Habits, LibraryCall, Machine, Value, Vocabulary, Words,
-};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::{Definition, Link};
+use testaudit_analysis::evaluate::{Builtin, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary};
+use testaudit_analysis::language::{Language, Semantics, Words};
+use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::{Kind, Node, Role};
 
 pub(crate) use requests::status_code;
 
@@ -24,15 +23,25 @@ const OPERATORS: &[&str] = &["[]", "[]=", "<<", "+", "-", "*", "/", "%", "**", "
 
 pub(crate) struct Libraries;
 
-impl Vocabulary for Libraries {
-    fn habits(&self) -> Habits {
-        Habits { integer_division: true, calls_bare_names: true, loose_arguments: true, ..Habits::default() }
+impl Language for Libraries {
+    fn semantics(&self) -> Semantics {
+        Semantics { integer_division: true, calls_bare_names: true, loose_arguments: true, ..Semantics::default() }
     }
 
     fn words(&self) -> &'static Words {
         &words::WORDS
     }
 
+    fn operator_method(&self, operator: &str) -> Option<&'static str> {
+        OPERATORS.iter().copied().find(|method| *method == operator)
+    }
+
+    fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+        link.class_member(class, &format!("{name}=")).filter(|method| method.is(Kind::Function))
+    }
+}
+
+impl Vocabulary for Libraries {
     fn function(&self, path: &str) -> Option<Builtin> {
         standard::function(path)
     }
@@ -67,14 +76,6 @@ impl Vocabulary for Libraries {
 
     fn asked_method<'w>(&self, _link: &Link<'w>, assertion: Node<'w>) -> Option<(String, Vec<Node<'w>>)> {
         crate::rspec::asked_method(assertion)
-    }
-
-    fn operator_method(&self, operator: &str) -> Option<&'static str> {
-        OPERATORS.iter().copied().find(|method| *method == operator)
-    }
-
-    fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
-        link.class_member(class, &format!("{name}=")).filter(|method| method.is(Kind::Function))
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {

@@ -1,8 +1,8 @@
 //! What ActiveModel and ActiveRecord give to a model.
 
-use testaudit_core::evaluate::{Arguments, Data, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Arguments, Data, LibraryCall, Machine, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node};
 
 use super::validations::{VALIDATED, has_validations, required_attributes};
 use super::{declarations, descends_from, is_bare};

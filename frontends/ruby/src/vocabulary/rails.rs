@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use testaudit_core::evaluate::{Data, Endpoint, EndpointKind, HOLE, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Data, Endpoint, EndpointKind, HOLE, LibraryCall, Machine, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 
 use super::routes::{self, Route};
 use super::words;

@@ -1,7 +1,7 @@
 //! HTTP from both sides: the requests that rack-test and Rails send, and the handlers that answer.
 
-use testaudit_core::evaluate::{Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node, Role};
+use testaudit_analysis::evaluate::{Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::{http, tables};
 
 use super::{is_bare, rails};

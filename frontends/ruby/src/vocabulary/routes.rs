@@ -1,8 +1,7 @@
 //! Reads `config/routes.rb` into a list of routes.
 
-use testaudit_core::ir::{Kind, Node, NodeId, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, NodeId, Role, path};
 
 use super::requests::VERBS;
 use super::words;

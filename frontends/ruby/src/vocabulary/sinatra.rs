@@ -1,8 +1,8 @@
 //! The routes of Sinatra applications.
 
-use testaudit_core::evaluate::{Endpoint, EndpointKind, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_analysis::evaluate::{Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 
 use super::requests::VERBS;
 use crate::lies_with_tests;

@@ -1,7 +1,7 @@
 //! Ruby's core library, with what ActiveSupport and RSpec's doubles add to it.
 
-use testaudit_core::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Value};
-use testaudit_core::ir::{Kind, Role};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Value};
+use testaudit_ir::{Kind, Role};
 
 use super::is_bare;
 

@@ -1,10 +1,10 @@
 //! The commands of Thor applications.
 
-use testaudit_core::evaluate::{
+use testaudit_analysis::evaluate::{
     CommandOption, Constraint, Data, Endpoint, EndpointKind, LibraryCall, Machine, Strength, Value,
 };
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::Link;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::{declarations, descends_from, is_bare, words};
 use crate::lies_with_tests;

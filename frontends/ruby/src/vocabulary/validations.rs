@@ -1,9 +1,8 @@
 //! ActiveModel's validations, as constraints on a model's attributes.
 
-use testaudit_core::evaluate::{Arguments, Constraint, Data, Machine, Strength, Value};
-use testaudit_core::ir::{Flags, Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_analysis::evaluate::{Arguments, Constraint, Data, Machine, Strength, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Flags, Kind, Node, Role, path};
 
 use super::{declarations, words};
 

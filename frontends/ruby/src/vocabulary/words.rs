@@ -1,6 +1,6 @@
 //! How Ruby, YARD and RSpec spell what the evaluator looks for.
 
-use testaudit_core::evaluate::Words;
+use testaudit_analysis::language::Words;
 
 pub(super) const WORDS: Words = Words {
     error_endings: &["Error", "Exception"],

@@ -2,8 +2,8 @@
 
 use globset::{GlobBuilder, GlobSet};
 use regex_lite::Regex;
-use testaudit_core::path;
-use testaudit_core::suite::{Context, TestRun};
+use testaudit_ir::path;
+use testaudit_ir::suite::{Context, TestRun};
 
 use super::shell::resolve;
 

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 use serde_json::Value;
-use testaudit_core::path;
+use testaudit_ir::path;
 
 use super::shell::{Shell, is_name};
 use super::{Command, home_folder, pipelines};

@@ -1,8 +1,8 @@
 //! One command that starts a runner, and what it makes of each test.
 
-use testaudit_core::link::Link;
-use testaudit_core::path;
-use testaudit_core::suite::{Context, TestRun};
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
+use testaudit_ir::suite::{Context, TestRun};
 
 use super::runner::Argument;
 use super::shell::resolve;

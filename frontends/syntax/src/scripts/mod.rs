@@ -16,9 +16,9 @@ mod tests;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use rustc_hash::FxHashMap;
-use testaudit_core::link::Link;
-use testaudit_core::path;
-use testaudit_core::suite::TestRun;
+use testaudit_ir::link::Link;
+use testaudit_ir::path;
+use testaudit_ir::suite::TestRun;
 
 pub use filters::{
     Filter, NameTest, PathSyntax, Paths, ReadNames, TestName, by_path_ending, by_pattern, by_substring, split_globs,

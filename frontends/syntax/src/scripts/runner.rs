@@ -1,6 +1,6 @@
 //! A runner's command line, described as a table.
 
-use testaudit_core::path;
+use testaudit_ir::path;
 
 use super::{Command, PathSyntax, ReadNames};
 

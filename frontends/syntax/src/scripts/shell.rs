@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use testaudit_core::path;
+use testaudit_ir::path;
 
 use super::Command;
 use super::lexer::{self, Piece};

@@ -1,8 +1,7 @@
 //! The calls that settings are built with.
 
 use serde_json::Value;
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::path;
+use testaudit_ir::{Kind, Node, Role, path};
 
 use super::values::{assigned, either, is_from_library, merged};
 use super::{Reader, rooted};

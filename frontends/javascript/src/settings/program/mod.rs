@@ -7,10 +7,9 @@ mod calls;
 mod values;
 
 use serde_json::{Value, json};
-use testaudit_core::facts::first_error;
-use testaudit_core::ir::{Kind, Node, Role};
-use testaudit_core::link::Link;
-use testaudit_core::path;
+use testaudit_analysis::facts::first_error;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role, path};
 
 pub(super) use values::{PATTERN, assigned, is_from_library, may_hold_more, merged, nothing};
 use values::{either, from_library, mark_changed};

@@ -1,0 +1,140 @@
+//! What is worked out once for a test file, whatever the run.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, Table, TestRun};
+use testaudit_ir::{FileId, Kind, Module, Node, path};
+
+use super::outside::Change;
+use super::read::{Form, Reading, Unit};
+
+pub struct Library<'l, 'w> {
+    pub link: &'l Link<'w>,
+    /// The files in which the tests at hand are written.
+    pub test_modules: Vec<&'w Module>,
+    /// The files that share variables with them.
+    pub neighbours: Rc<[&'w str]>,
+    tests: FxHashSet<Node<'w>>,
+    /// The nodes that have a test somewhere below them.
+    holders: FxHashSet<Node<'w>>,
+    units: Memo<(Node<'w>, Form), Rc<Unit<'w>>>,
+    test_code: Memo<FileId, bool>,
+    project: OnceCell<u64>,
+    mentions: Memo<FileId, Arc<Mentions>>,
+    pub changes: OnceCell<Vec<Change<'w>>>,
+    pub shared_cells: Memo<(Node<'w>, *const Table<'w>), bool>,
+    pub states: Memo<Node<'w>, bool>,
+    pub resets: Memo<Node<'w>, Rc<[Node<'w>]>>,
+}
+
+impl<'l, 'w> Library<'l, 'w> {
+    pub fn new(link: &'l Link<'w>, runs: &[TestRun<'w>]) -> Self {
+        let mut holders = FxHashSet::default();
+        for run in runs {
+            run.declaration.ancestors().all(|holder| holders.insert(holder));
+        }
+        let mut test_modules: Vec<_> = runs.iter().map(|run| run.declaration.module()).collect();
+        test_modules.sort_by_key(|module| module.id);
+        test_modules.dedup_by_key(|module| module.id);
+        let listed = |context: &Context<'w>| {
+            if let Context::Neighbours(files) = context { Some(Rc::clone(files)) } else { None }
+        };
+        Library {
+            link,
+            test_modules,
+            neighbours: runs.first().and_then(|run| run.full_context().find_map(listed)).unwrap_or_default(),
+            tests: runs.iter().filter_map(|run| run.function).collect(),
+            holders,
+            units: Memo::default(),
+            test_code: Memo::default(),
+            project: OnceCell::new(),
+            mentions: Memo::default(),
+            changes: OnceCell::new(),
+            shared_cells: Memo::default(),
+            states: Memo::default(),
+            resets: Memo::default(),
+        }
+    }
+
+    pub fn unit(&self, code: Node<'w>, form: Form) -> Rc<Unit<'w>> {
+        self.units.get((code, form), || Rc::new(Reading::of(self.link, code, form).unit))
+    }
+
+    pub fn tests(&self) -> impl Iterator<Item = Node<'w>> {
+        self.tests.iter().copied()
+    }
+
+    pub fn is_test(&self, function: Node<'w>) -> bool {
+        self.tests.contains(&function)
+    }
+
+    pub fn holds_tests(&self, node: Node<'w>) -> bool {
+        self.holders.contains(&node)
+    }
+
+    pub fn is_test_code(&self, node: Node<'w>) -> bool {
+        let file = node.module().id;
+        self.test_code.get(file, || {
+            self.test_modules.iter().any(|module| module.id == file)
+                || self.link.frontend().is_test_code(self.link, node.path())
+        })
+    }
+
+    /// A hash of the project that the tests lie in.
+    pub fn project(&self) -> u64 {
+        let of_module = |module: &&Module| super::mix_text(0, &self.link.project_of(&module.path));
+        *self.project.get_or_init(|| self.test_modules.first().map(of_module).unwrap_or_default())
+    }
+
+    pub fn is_in_other_project(&self, node: Node<'w>) -> bool {
+        let project = self.link.project_of(node.path());
+        // A folder of helpers above the projects is a part of each.
+        !project.is_empty() && self.test_modules.iter().all(|module| path::below(&project, &module.path).is_none())
+    }
+
+    /// The members, free names and imports in a file that are spelt `name`.
+    pub fn mentions(&self, module: &'w Module, name: &str) -> Vec<Node<'w>> {
+        let mentions = self.mentions.get(module.id, || self.link.shared(&module.path, |_| Mentions::of(module)));
+        mentions.0.get(name).into_iter().flatten().filter_map(|&index| module.node(index)).collect()
+    }
+}
+
+/// The positions in one file of its members, free names and imports, by their text.
+struct Mentions(FxHashMap<String, Vec<u32>>);
+
+impl Mentions {
+    fn of(module: &Module) -> Self {
+        let is_mention = |node: &Node<'_>| {
+            matches!(node.kind(), Kind::Member | Kind::Imported) || (node.is(Kind::Name) && node.binding().is_none())
+        };
+        let mut by_text: FxHashMap<&str, Vec<u32>> = FxHashMap::default();
+        for node in module.root().subtree().filter(is_mention) {
+            by_text.entry(node.text()).or_default().push(node.id().index);
+        }
+        Mentions(by_text.into_iter().map(|(text, positions)| (text.to_owned(), positions)).collect())
+    }
+}
+
+/// A cache that may be filled through a shared reference, also while it computes another value.
+pub struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Memo(RefCell::default())
+    }
+}
+
+impl<K: Eq + std::hash::Hash, V: Clone> Memo<K, V> {
+    pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        if let Some(known) = self.0.borrow().get(&key) {
+            return known.clone();
+        }
+        let value = compute();
+        self.0.borrow_mut().insert(key, value.clone());
+        value
+    }
+}

@@ -1,0 +1,113 @@
+//! The canonical form of tests, by which the redundancy rules find those that repeat each other.
+//!
+//! [`compare`] turns each run into a small [`Comparison`] while its IR is at hand. The rules see
+//! only those, and group them by hash.
+
+mod callee;
+mod checks;
+mod compare;
+pub mod degenerate;
+mod entry;
+pub mod explain;
+pub mod exports;
+mod library;
+mod mutability;
+mod outside;
+pub mod prints;
+mod reach;
+mod read;
+pub mod rows;
+mod selectors;
+mod setting;
+pub mod slots;
+mod state;
+pub mod steps;
+mod survey;
+pub mod titles;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use compare::compare;
+pub use exports::Export;
+
+use testaudit_ir::hash::{Digest, mix, mix_text};
+
+/// What the rules need to know of one run.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Comparison {
+    pub prints: prints::Prints,
+    /// None for a run that is not compared with others.
+    pub profile: Option<Box<Profile>>,
+    pub repeated_rows: Vec<rows::Repeat>,
+    pub idle_input: Option<Box<degenerate::IdleInput>>,
+}
+
+impl Comparison {
+    /// Every key by which a rule may look for this run's partners. Files that share none are judged apart, so a rule
+    /// that groups by something new must add it here.
+    pub fn keys(&self) -> impl Iterator<Item = u64> {
+        self.within_context(|profile| {
+            // A test that subsumes this one takes all its steps, so any one of them finds it.
+            let steps =
+                profile.steps.iter().flat_map(|steps| steps.chain.last().copied().into_iter().chain([steps.loose]));
+            steps.chain(profile.shape.as_ref().map(|shape| shape.hash)).chain([short(profile.body)])
+        })
+    }
+
+    /// The further keys by which another run may find this one.
+    pub fn answers(&self) -> impl Iterator<Item = u64> {
+        self.within_context(|profile| profile.steps.iter().flat_map(|steps| steps.chain.iter().rev().skip(1).copied()))
+    }
+
+    fn within_context<'a, I: Iterator<Item = u64>>(
+        &'a self,
+        keys: impl Fn(&'a Profile) -> I,
+    ) -> impl Iterator<Item = u64> {
+        self.profile.iter().flat_map(move |profile| {
+            let context = short(profile.context);
+            keys(profile).map(move |key| mix(context, key))
+        })
+    }
+
+    pub fn exports(&self) -> impl Iterator<Item = Export> {
+        self.profile.iter().flat_map(|profile| &profile.exports).copied()
+    }
+
+    /// The files that hold its repeated rows and its base case.
+    pub fn files(&self) -> impl Iterator<Item = &str> {
+        let rows = self.repeated_rows.iter().map(|repeat| &repeat.rows.repeat);
+        rows.chain(self.idle_input.as_ref().map(|idle| &idle.base)).map(|place| place.file.as_str())
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Profile {
+    /// All that shapes the run from outside its body.
+    pub context: Digest,
+    pub body: Digest,
+    pub shape: Option<slots::Shape>,
+    pub steps: Option<steps::Steps>,
+    pub title: titles::Title,
+    pub exports: Box<[Export]>,
+    /// How near its file stands to the code that it tests; higher is nearer.
+    pub nearness: u8,
+    /// A settings file that cannot be read, and so may keep any test from running.
+    pub damaged_settings: Option<Box<str>>,
+    pub shared_state: Option<Box<str>>,
+    pub reads_title: Option<Box<str>>,
+    /// Where an earlier test makes the last change that is still in force, as `file:line`.
+    pub left_behind: Option<Box<str>>,
+    /// Deleting it would do more than remove a test: other code calls it, or it overrides another.
+    pub is_relied_on: bool,
+    pub holds_tests: bool,
+}
+
+pub struct Compared {
+    pub comparison: Comparison,
+    pub unresolved: Option<String>,
+}
+
+/// Enough of a digest for findings that only ask for a look.
+pub fn short(digest: Digest) -> u64 {
+    u128::from_le_bytes(digest.0) as u64
+}

@@ -1,0 +1,71 @@
+//! A test as steps that depend on each other through the objects that they share.
+//!
+//! Each step is hashed together with the earlier steps that touch its objects. Swapping independent
+//! statements then changes nothing, and an equal hash means that a check saw the same history.
+
+mod facts;
+mod objects;
+mod values;
+
+use serde::{Deserialize, Serialize};
+
+use self::objects::{Objects, Statement};
+use self::values::Values;
+use super::compare::Body;
+use super::mix;
+
+/// Longer tests are only compared exactly.
+const MOST_STATEMENTS: usize = 100;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Steps {
+    /// The same whichever temporaries are inlined, independent statements swapped, or equivalent
+    /// matchers used.
+    pub loose: u64,
+    /// How many temporaries state a type, and a hash of those types: a type may choose an overload.
+    pub typed: (u32, u64),
+    /// Each step with the steps that changed its objects before it; empty if nothing is checked.
+    pub chain: Vec<u64>,
+}
+
+pub(super) fn of(body: &Body<'_, '_, '_>) -> Option<Steps> {
+    let statements = objects::statements(body).filter(|statements| statements.len() <= MOST_STATEMENTS)?;
+    let mut values = Values::new(body);
+    let (mut loose, mut strict) = (Vec::new(), Vec::new());
+    let mut typed = (0, 0u64);
+    for statement in &statements {
+        let (hash, stated_type) = (values.step(statement), values.stated_type(statement));
+        if let Some(stated) = stated_type {
+            typed = (typed.0 + 1, typed.1.wrapping_add(stated));
+        }
+        loose.extend((!statement.is_constant && !statement.is_inlined).then_some((statement, hash)));
+        strict.extend(
+            (!statement.is_constant || stated_type.is_some()).then(|| (statement, mix(hash, stated_type.unwrap_or(0)))),
+        );
+    }
+    let checks = statements.iter().any(|statement| statement.has_check);
+    Some(Steps {
+        loose: chain(&loose, shares_an_object).into_iter().fold(values.parameters(), u64::wrapping_add),
+        typed,
+        chain: if checks { chain(&strict, may_change) } else { Vec::new() },
+    })
+}
+
+fn shares_an_object(earlier: &Statement, later: &Statement) -> bool {
+    earlier.objects & later.objects != 0 || earlier.objects == Objects::MAX
+}
+
+fn may_change(earlier: &Statement, later: &Statement) -> bool {
+    let is_passive = earlier.only_checks && (later.only_checks || !earlier.may_request);
+    earlier.may_act_anywhere || (!is_passive && shares_an_object(earlier, later))
+}
+
+/// Hashes each step with the earlier ones that it `depends` on.
+fn chain(steps: &[(&Statement, u64)], depends: fn(&Statement, &Statement) -> bool) -> Vec<u64> {
+    let mut chain: Vec<u64> = Vec::with_capacity(steps.len());
+    for (later, hash) in steps {
+        let history = steps.iter().zip(&chain).filter(|((earlier, _), _)| depends(earlier, later));
+        chain.push(mix(*hash, history.fold(0, |sum, (_, earlier)| sum.wrapping_add(*earlier))));
+    }
+    chain
+}

@@ -1,0 +1,387 @@
+//! What each function of a production file declares, rejects and calls.
+
+mod observations;
+mod unread;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Flags, Kind, Module, Node, Place, Role, Span};
+
+use crate::credentials::Quotation;
+use crate::evaluate::{Callee, EndpointKind, Machine, Observed, Passed, Predicate, Reading, Strength, Term};
+use crate::language::{TypeKind, Words};
+
+pub(crate) use self::observations::observe;
+pub use self::observations::{Observations, ObservedCall};
+pub use self::unread::{Mentions, UnreadTests};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Contracts {
+    pub targets: Targets,
+    pub summaries: Vec<Summary>,
+}
+
+/// A definition, as a position in [`Targets::files`] and its node's position in that file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Target {
+    pub file: u32,
+    pub node: u32,
+}
+
+/// The files that some facts point into.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Targets {
+    pub files: Vec<String>,
+}
+
+/// [`Callee`] as facts keep it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Called {
+    Definition(Target),
+    Possibly(Target),
+    AnyIn(Target),
+    /// With the number of arguments.
+    Named(String, usize),
+    /// A position among the endpoints of the same facts.
+    Endpoint(u32),
+    AnyEndpoint,
+}
+
+impl Targets {
+    fn of(&mut self, node: Node<'_>) -> Target {
+        let file = self.files.iter().rposition(|known| known == node.path()).unwrap_or_else(|| {
+            self.files.push(node.path().to_owned());
+            self.files.len() - 1
+        });
+        Target { file: file as u32, node: node.id().index }
+    }
+
+    pub fn called(&mut self, callee: &Callee<'_>, arguments: usize) -> Called {
+        match callee {
+            Callee::Definition(node) => Called::Definition(self.of(*node)),
+            Callee::Possibly(node) => Called::Possibly(self.of(*node)),
+            Callee::AnyIn(node) => Called::AnyIn(self.of(*node)),
+            Callee::Named(name) => Called::Named(name.clone(), arguments),
+            Callee::Endpoint(_) | Callee::AnyEndpoint => Called::AnyEndpoint,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum EntryKind {
+    Function,
+    Method,
+    Constructor,
+    Route,
+    Command,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Summary {
+    pub node: u32,
+    /// The class that it is a method of, or else the module, in its own file.
+    pub owner: u32,
+    pub name: String,
+    /// The name that a call spells.
+    pub own_name: String,
+    pub kind: EntryKind,
+    pub signature: String,
+    pub place: Place,
+    pub is_public: bool,
+    /// A call of a base's method may reach it.
+    pub overrides: bool,
+    pub parameters: Vec<DeclaredParameter>,
+    pub inputs: Vec<(Term, Option<TypeKind>)>,
+    pub defaults: Vec<(Term, Observed)>,
+    pub substitutes: Vec<(Term, Observed)>,
+    pub guards: Vec<Guard>,
+    pub enumerations: Vec<(Term, Vec<Observed>, Place)>,
+    pub documented_ranges: Vec<(Term, f64, f64, Place)>,
+    pub calls: Vec<(Called, Vec<Passed>)>,
+    /// For a route or command, the functions that serve it.
+    pub handlers: Vec<Target>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct DeclaredParameter {
+    /// Empty where only its fields have names: a request, a model, a pattern. A block has neither.
+    pub name: String,
+    pub is_optional: bool,
+    /// Its type is written, and is no number, text or truth value.
+    pub is_object: bool,
+    /// The code does nothing with it but hand it on or store it.
+    pub is_only_passed_on: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Guard {
+    /// What leads to it, outermost first. The last is the guard itself.
+    pub conditions: Vec<Predicate>,
+    pub text: Quotation,
+    pub place: Place,
+    /// The rejection, as written.
+    pub raised: String,
+    pub raised_at: Place,
+    pub strength: Strength,
+    /// An annotation or schema states it, and no statement.
+    pub is_declared: bool,
+    /// It adds to a collection of errors, and the function goes on.
+    pub is_collected: bool,
+    /// It is an `assert` statement.
+    pub is_assertion: bool,
+    pub helper: Option<Target>,
+}
+
+pub(crate) fn contracts<'w>(link: &Link<'w>, module: &'w Module) -> Contracts {
+    let mut machine = Machine::new(link);
+    let mut writer = Writer { link, targets: &mut Targets::default(), texts: FxHashMap::default() };
+    let mut summaries = Vec::new();
+    for definition in module.root().subtree() {
+        let is_model = definition.is(Kind::Class) && definition.tag() != "interface";
+        let has_body = definition.is(Kind::Function) && definition.child(Role::Body).is_some();
+        if let Some(own_name) = (is_model || has_body).then(|| own_name(definition, machine.words)).flatten() {
+            let reading = machine.read_contract(definition);
+            summaries.push(writer.of_definition(&machine, definition, own_name, reading));
+        }
+    }
+    Contracts { summaries, targets: std::mem::take(writer.targets) }
+}
+
+fn summarise_endpoint(machine: &mut Machine<'_, '_>, position: usize, targets: &mut Targets) -> Summary {
+    let (link, endpoints) = (machine.link(), machine.endpoints());
+    let endpoint = &endpoints[position];
+    let reading = machine.read_endpoint(endpoint);
+    let declaration = link.node(endpoint.declaration);
+    let request =
+        DeclaredParameter { name: String::new(), is_optional: false, is_object: true, is_only_passed_on: false };
+    Summary {
+        node: endpoint.declaration.index,
+        name: endpoint.name(),
+        kind: if matches!(endpoint.kind, EndpointKind::Route { .. }) { EntryKind::Route } else { EntryKind::Command },
+        signature: endpoint.name(),
+        place: declaration.map(Place::of).unwrap_or_default(),
+        parameters: vec![request],
+        ..Writer { link, targets, texts: FxHashMap::default() }.of_reading(reading)
+    }
+}
+
+/// A function's own name, or that of the variable or key that holds it, perhaps through a wrapper.
+fn own_name<'w>(definition: Node<'w>, words: &Words) -> Option<&'w str> {
+    let mut holders =
+        definition.ancestors().take(3).take_while(|around| !matches!(around.kind(), Kind::Function | Kind::Block));
+    let held = || holders.find(|holder| matches!(holder.kind(), Kind::Assign | Kind::Entry))?.name();
+    let is_given_out = definition
+        .parent()
+        .is_some_and(|parent| matches!(parent.kind(), Kind::Module | Kind::Return) || definition.role() == Role::Body);
+    let named_after_maker = || match definition.enclosing(Kind::Function) {
+        Some(maker) => own_name(maker, words),
+        None => Some(testaudit_ir::path::stem(definition.path())),
+    };
+    let name = definition.name().or_else(held).or_else(|| is_given_out.then(named_after_maker).flatten());
+    name.map(|name| {
+        if words.main_exports.contains(&name) && definition.owner().is_none() {
+            testaudit_ir::path::stem(definition.path())
+        } else {
+            name
+        }
+    })
+}
+
+struct Writer<'a, 'w> {
+    link: &'a Link<'w>,
+    targets: &'a mut Targets,
+    texts: FxHashMap<&'w str, Option<std::sync::Arc<str>>>,
+}
+
+impl<'w> Writer<'_, 'w> {
+    fn of_definition(
+        &mut self,
+        machine: &Machine<'_, 'w>,
+        definition: Node<'w>,
+        own_name: &str,
+        reading: Reading<'w>,
+    ) -> Summary {
+        let is_class = definition.is(Kind::Class);
+        let holder = definition.parent().filter(|_| definition.role() == Role::Value);
+        let owner = if is_class {
+            Some(definition)
+        } else {
+            self.link.frontend().owner(self.link, definition).or_else(|| holder?.owner())
+        };
+        let is_constructor = is_class || definition.has(Flags::CONSTRUCTOR);
+        let is_its_setter =
+            |owner| crate::language::of(self.link).setter(self.link, owner, own_name) == Some(definition);
+        let name = match owner.and_then(|owner| self::own_name(owner, machine.words)) {
+            Some(class) if owner.is_some_and(is_its_setter) => format!("{class}.{own_name}="),
+            Some(class) => format!("{class}.{}", if is_constructor { "new" } else { own_name }),
+            None => own_name.to_owned(),
+        };
+        let written = |this: &mut Self, nodes: Vec<Node<'w>>, text: fn(Quotation) -> String| {
+            nodes.into_iter().map(|node| text(this.source(node, node.span()))).collect::<Vec<_>>().join(", ")
+        };
+        let declared =
+            if is_class { machine.data_fields(definition) } else { definition.all(Role::Parameter).collect() };
+        let signature = format!("{name}({})", written(self, declared.clone(), |parameter| parameter.to_string()));
+        let types = || declared.iter().filter_map(|parameter| parameter.child(Role::Type)).collect();
+        let fields =
+            DeclaredParameter { name: String::new(), is_optional: false, is_object: true, is_only_passed_on: false };
+        Summary {
+            node: definition.id().index,
+            owner: owner.filter(|owner| owner.id().file == definition.id().file).map_or(0, |owner| owner.id().index),
+            name: if self.is_overloaded(definition, owner) {
+                format!("{name}({})", written(self, types(), |name| (*name).to_owned()))
+            } else {
+                name
+            },
+            own_name: own_name.to_owned(),
+            kind: match owner {
+                _ if is_constructor => EntryKind::Constructor,
+                Some(_) => EntryKind::Method,
+                None => EntryKind::Function,
+            },
+            signature,
+            place: Place { line: definition.child(Role::Name).unwrap_or(definition).line(), ..Place::of(definition) },
+            is_public: !definition.has(Flags::INTERNAL) && !holder.is_some_and(|holder| holder.has(Flags::INTERNAL)),
+            overrides: !is_constructor
+                && owner.is_some_and(|owner| {
+                    self.link
+                        .classes_of(owner)
+                        .iter()
+                        .skip(1)
+                        .any(|base| !self.link.own_members(*base, own_name).is_empty())
+                }),
+            parameters: if is_class {
+                vec![fields]
+            } else {
+                let receiver = machine
+                    .validated_receiver(definition)
+                    .map(|receiver| DeclaredParameter { is_optional: true, ..declared_parameter(machine, receiver) });
+                declared.iter().map(|parameter| declared_parameter(machine, *parameter)).chain(receiver).collect()
+            },
+            ..self.of_reading(reading)
+        }
+    }
+
+    fn is_overloaded(&self, definition: Node<'w>, owner: Option<Node<'w>>) -> bool {
+        let is_namesake = |other: &Node<'w>| other.is(Kind::Function) && other.name() == definition.name();
+        crate::language::of(self.link).semantics().overloads
+            && owner.is_some_and(|owner| owner.all(Role::Member).filter(is_namesake).count() > 1)
+    }
+
+    /// A summary with all that a reading gives; the caller says what it is of.
+    fn of_reading(&mut self, reading: Reading<'w>) -> Summary {
+        let mut guards: Vec<Guard> = Vec::new();
+        for rejection in reading.rejections {
+            let guard_node = quoted(rejection.guard, rejection.raised);
+            let guard = Guard {
+                text: self.source(guard_node, heading(guard_node)),
+                place: Place::of(rejection.guard),
+                raised: if rejection.raised.is(Kind::Doc) {
+                    "an error in its doc comment".to_owned()
+                } else {
+                    self.source(rejection.raised, rejection.raised.span()).to_string()
+                },
+                raised_at: Place::of(rejection.raised),
+                strength: rejection.strength,
+                is_declared: rejection.is_declared,
+                is_collected: rejection.is_collected,
+                is_assertion: rejection.raised.parent().is_some_and(|statement| statement.is(Kind::Assert)),
+                helper: rejection.helper.map(|helper| self.targets.of(helper)),
+                conditions: rejection.conditions,
+            };
+            if !guards.iter().any(|known| known.raised_at == guard.raised_at && known.conditions == guard.conditions) {
+                guards.push(guard);
+            }
+        }
+        let mut calls = Vec::new();
+        for call in reading.calls {
+            let call = (
+                self.targets.called(&call.callee, call.arguments.len()),
+                if matches!(call.callee, Callee::Named(_)) { Vec::new() } else { call.arguments },
+            );
+            if !calls.contains(&call) {
+                calls.push(call);
+            }
+        }
+        Summary {
+            node: 0,
+            owner: 0,
+            name: String::new(),
+            own_name: String::new(),
+            kind: EntryKind::Function,
+            signature: String::new(),
+            place: Place::default(),
+            is_public: true,
+            overrides: false,
+            parameters: Vec::new(),
+            inputs: reading.inputs,
+            defaults: reading.defaults,
+            substitutes: reading.substitutes,
+            handlers: reading.handlers.into_iter().map(|handler| self.targets.of(handler)).collect(),
+            guards,
+            enumerations: reading
+                .enumerations
+                .into_iter()
+                .map(|(term, members, node)| (term, members, Place::of(node)))
+                .collect(),
+            documented_ranges: reading
+                .documented_ranges
+                .into_iter()
+                .map(|(term, low, high, node)| (term, low, high, Place::of(node)))
+                .collect(),
+            calls,
+        }
+    }
+
+    fn source(&mut self, node: Node<'w>, span: Span) -> Quotation {
+        let link = self.link;
+        let text = self.texts.entry(node.path()).or_insert_with(|| link.text(node.path()));
+        Quotation::new(node, span, text.as_deref().unwrap_or_default())
+    }
+}
+
+/// What to quote for a guard. A condition that the rejection does not follow from, as with an early
+/// return, an `else`, a handler or a switch's default, would mislead.
+fn quoted<'w>(guard: Node<'w>, raised: Node<'w>) -> Node<'w> {
+    let taken = match guard.parent() {
+        _ if matches!(guard.kind(), Kind::Try | Kind::Catch) => return raised,
+        _ if guard.is(Kind::Case) => Some(guard),
+        Some(branch) if branch.is(Kind::Branch) && guard.role() == Role::Condition => branch.child(Role::Then),
+        _ => return guard,
+    };
+    let is_in_a_helper = guard.enclosing(Kind::Function) != raised.enclosing(Kind::Function);
+    if is_in_a_helper || taken.is_some_and(|taken| taken.contains(raised)) { guard } else { raised }
+}
+
+/// A statement without the block that it holds.
+fn heading(node: Node<'_>) -> Span {
+    let body = node.child(Role::Body).map(|body| body.span().start).filter(|start| *start > node.span().start);
+    Span { end: body.unwrap_or(node.span().end), ..node.span() }
+}
+
+fn declared_parameter<'w>(machine: &Machine<'_, 'w>, parameter: Node<'w>) -> DeclaredParameter {
+    let target = parameter.child(Role::Target).filter(|target| target.is(Kind::Name));
+    let is_handed_on = |name: Node<'w>| match (name.role(), name.parent().map(Node::kind)) {
+        (Role::Target, _)
+        | (Role::Argument, Some(Kind::Call | Kind::Construct))
+        | (Role::Element, Some(Kind::Collection)) => true,
+        (Role::Value, Some(Kind::Entry | Kind::Spread | Kind::Return)) => true,
+        (Role::Value, Some(Kind::Assign)) => {
+            name.parent().and_then(|assign| assign.child(Role::Target)).is_some_and(|target| {
+                !target.is(Kind::Name) || target.binding().is_some_and(|field| field.owner().is_some())
+            })
+        }
+        _ => false,
+    };
+    let is_object = |written: Node<'w>| {
+        machine.type_kind(written).is_none()
+            && !written.name().is_some_and(|name| machine.words.any_types.contains(&name))
+    };
+    DeclaredParameter {
+        name: target.filter(|_| parameter.tag() != "block").map(Node::text).unwrap_or_default().to_owned(),
+        is_optional: parameter.child(Role::Value).is_some() || !matches!(parameter.tag(), "" | "keyword"),
+        is_object: parameter.child(Role::Type).is_some_and(is_object) || parameter.tag() == "block",
+        is_only_passed_on: target.is_none_or(|target| target.occurrences().all(is_handed_on)),
+    }
+}

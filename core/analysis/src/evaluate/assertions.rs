@@ -1,0 +1,294 @@
+//! Assertions: which calls each one checks, and whether it expects them to fail.
+
+use testaudit_ir::meaning::{self, Check, Meaning};
+use testaudit_ir::suite::Access;
+use testaudit_ir::{Kind, Node, Role};
+
+use super::machine::{Flow, Mode, Purpose};
+use super::runs::{Assertion, Polarity};
+use super::value::{Origins, Signal};
+use super::{Arguments, Data, Machine, Value};
+
+const FIRST_ERROR_STATUS: u16 = 400;
+
+impl<'w> Machine<'_, 'w> {
+    /// The value of a node of test code that means something to its framework.
+    pub(super) fn by_meaning(&mut self, node: Node<'w>) -> Option<Value<'w>> {
+        if self.mode != Mode::Test || matches!(node.kind(), Kind::Name | Kind::Member) && node.role() != Role::Statement
+        {
+            return None;
+        }
+        match &*self.link.meaning(node)? {
+            Meaning::Assertion(assertion) => Some(self.assertion(assertion, node)),
+            Meaning::Subtest { body, .. } => Some(self.subtest(*body, node)),
+            Meaning::Message(_) => Some(Value::unknown()),
+            Meaning::Skip(_) => {
+                self.flow = Flow::Return;
+                Some(Value::unknown())
+            }
+            _ => None,
+        }
+    }
+
+    fn subtest(&mut self, body: Node<'w>, node: Node<'w>) -> Value<'w> {
+        let run = match self.nested_tests.get(&node.id()) {
+            Some(None) => return Value::unknown(),
+            Some(Some(nested)) => *nested,
+            None => self.run,
+        };
+        let outer_run = std::mem::replace(&mut self.run, run);
+        if let Data::Function(closure) = self.evaluate(body).data {
+            let handles = closure.function.all(Role::Parameter).map(|_| Value::opaque());
+            self.run(&closure, Arguments::of(handles), Purpose::Plain);
+        }
+        self.run = outer_run;
+        Value::unknown()
+    }
+
+    fn assertion(&mut self, assertion: &meaning::Assertion<'w>, node: Node<'w>) -> Value<'w> {
+        match assertion.check {
+            Check::Fail => {
+                self.fail(node);
+                // A check that merely reports lets the test go on, as on the path where it holds.
+                self.flow = if self.uncertain > 0 && !assertion.continues { Flow::Throw } else { self.flow };
+                Value::unknown()
+            }
+            Check::Raises | Check::LogsError => self.raises(assertion, node),
+            _ => self.compares(assertion, node),
+        }
+    }
+
+    fn raises(&mut self, assertion: &meaning::Assertion<'w>, node: Node<'w>) -> Value<'w> {
+        let is_null = |machine: &mut Self, expected: &Node<'w>| {
+            !matches!(expected.kind(), Kind::Call | Kind::Function) && machine.evaluate(*expected).is_null()
+        };
+        let expects_nothing = assertion.expected.first().is_some_and(|expected| is_null(self, expected))
+            && !self.semantics.keys_are_members;
+        let polarity = if assertion.negated || expects_nothing { Polarity::Positive } else { Polarity::Negative };
+        let Some(subject) = assertion.subject else {
+            if node.role() == Role::Statement {
+                self.assert(Origins::default(), polarity, node, true);
+            }
+            return if assertion.negated {
+                Value::unknown()
+            } else {
+                Value::from(Data::Expectation(assertion.check)).as_error()
+            };
+        };
+        let given = self.listed_arguments(assertion.arguments.iter().copied());
+        let (first_call, tries) = (self.calls.len(), std::mem::take(&mut self.tries));
+        let in_callback = std::mem::replace(&mut self.in_callback, true);
+        let mut value = self.evaluate(subject);
+        if matches!(value.data, Data::Function(_) | Data::Class(_) | Data::AnyMember(_))
+            || given.values().next().is_some()
+        {
+            value = self.call(&value, given, node);
+        }
+        (self.tries, self.in_callback) = (tries, in_callback);
+        if self.flow == Flow::Throw {
+            self.flow = Flow::Next;
+        }
+        self.expect_failure(first_call, &value, polarity, node);
+        let error = self.caught_since(first_call, usize::MAX).traced_to(&value);
+        let targets = node.all(Role::Initial).filter_map(|manager| manager.child(Role::Target));
+        targets.for_each(|target| self.assign(target, error.clone()));
+        if polarity == Polarity::Negative { error } else { value }
+    }
+
+    /// The calls from `first_call` on, or else those behind `value`, must or must not raise.
+    pub(super) fn expect_failure(&mut self, first_call: usize, value: &Value<'w>, polarity: Polarity, node: Node<'w>) {
+        let last = self.calls.len().checked_sub(1).filter(|last| *last >= first_call);
+        let origins = last.map_or_else(|| self.origins_of(value), |last| self.origin_at(last));
+        let is_pending = origins.is_empty();
+        self.assert(origins, polarity, node, is_pending);
+        if let (Some(last), Some(assertion), true) = (last, self.assertions.last_mut(), self.checking) {
+            assertion.earlier = first_call..last;
+        }
+    }
+
+    fn compares(&mut self, assertion: &meaning::Assertion<'w>, node: Node<'w>) -> Value<'w> {
+        let expected: Vec<_> = assertion.expected.iter().map(|expected| self.evaluate(*expected)).collect();
+        let implicit = self.words.implicit_subject.and_then(|name| self.provider_named(name, &[Access::Name]));
+        let mut subject = match (assertion.subject, implicit) {
+            (Some(subject), _)
+                if matches!(assertion.check, Check::True | Check::False | Check::Truthy)
+                    && subject.is(Kind::Operator) =>
+            {
+                self.condition(subject)
+            }
+            (Some(subject), _) => self.evaluate(subject),
+            (None, Some(position)) => self.provided(position, false, node),
+            (None, None) => Value::unknown(),
+        };
+        let asked = self
+            .vocabulary
+            .asked_method(self.link, node)
+            .filter(|_| self.class_of(&subject).is_some() || matches!(subject.data, Data::Class(_)));
+        if let Some((method, arguments)) = asked {
+            let given = arguments.into_iter().map(|argument| self.evaluate(argument)).collect::<Vec<_>>();
+            let arguments = Arguments::of(given);
+            subject = if self.find_member(&subject, &method).is_some() {
+                self.call_method(&subject, &method, arguments, node)
+            } else {
+                // A library may supply the method, as with a model's `valid?`.
+                let call = super::LibraryCall {
+                    path: "",
+                    name: &method,
+                    receiver: Some(&subject),
+                    arguments: &arguments,
+                    node,
+                };
+                self.vocabulary.call(self, &call).unwrap_or(subject)
+            };
+        }
+        if assertion.check == Check::Effect {
+            let first_call = self.calls.len();
+            let value = self.call(&subject, Arguments::default(), node);
+            self.expect_failure(first_call, &value, Polarity::Positive, node);
+            return subject;
+        }
+        let truth = self.claimed(assertion.check, &subject, &expected);
+        let mut truth = if assertion.negated { Self::negation(&truth) } else { truth };
+        // A stored result may well be that of a failure.
+        if assertion.reads_title && truth.signal == Signal::None {
+            truth.signal = Signal::Unclear;
+        }
+        truth.origins = self.origins_behind(&subject);
+        if truth.origins.is_empty() {
+            expected.iter().for_each(|expected| truth.origins.add(&self.origins_behind(expected)));
+        }
+        self.claim(&truth, node);
+        subject
+    }
+
+    /// The origins of a value and of what it directly holds.
+    fn origins_behind(&self, value: &Value<'w>) -> Origins {
+        let mut origins = self.origins_of(value);
+        match &value.data {
+            Data::List(list) => list.items.borrow().iter().take(16).for_each(|item| origins.add(&item.origins)),
+            Data::Object(object) if origins.is_empty() => {
+                object.fields.borrow().iter().take(16).for_each(|(_, field)| origins.add(&field.origins))
+            }
+            _ => {}
+        }
+        origins
+    }
+
+    /// The truth value that a check claims, of which only the signal matters.
+    fn claimed(&mut self, check: Check, subject: &Value<'w>, expected: &[Value<'w>]) -> Value<'w> {
+        let failure = |failed: bool| Value::unknown().as_failure(failed);
+        let first = expected.first();
+        match (check, first) {
+            (Check::Equal | Check::Identical, Some(expected)) => self.equal_or_matching(subject, expected),
+            (Check::Null, _) => self.is_null(subject),
+            (Check::True | Check::Truthy, _) => self.truth(subject),
+            (Check::Other, None) if subject.tells_of_failure() => self.truth(subject),
+            (Check::False, _) => Self::negation(&self.truth(subject)),
+            (Check::Empty, _) if subject.signal == Signal::Error => failure(false),
+            (Check::NotANumber, _) => failure(true),
+            (Check::IsError, Some(expected))
+                if matches!(expected.data, Data::Unknown) && expected.origins.is_empty() && self.uncertain == 0 =>
+            {
+                Value { signal: Signal::Unclear, ..Value::unknown() }
+            }
+            (Check::IsError, expected) => failure(!expected.is_some_and(Value::is_null)),
+            (Check::Status(Some(status)), _) => failure(status >= FIRST_ERROR_STATUS),
+            (Check::Status(None), Some(expected)) => self.equality(&Value::unknown().as_status(), expected),
+            (Check::Called, _) => {
+                failure(subject.signal == Signal::Error || expected.iter().any(|expected| self.names_failure(expected)))
+            }
+            (Check::InstanceOf, Some(expected)) if super::failures::is_error_type(self.link, expected) => failure(true),
+            (Check::Other | Check::InstanceOf, _) if subject.signal == Signal::Error => {
+                failure(!first.is_some_and(|expected| {
+                    expected.is_null() || expected.number() == Some(0.0) && check != Check::Other
+                }))
+            }
+            // `has_property("status", 422)` expects a record with that field.
+            (Check::Other, Some(name))
+                if expected.len() == 2
+                    && name
+                        .string()
+                        .is_some_and(|name| self.names_failure(&Value::record([(name, expected[1].clone())]))) =>
+            {
+                failure(true)
+            }
+            (Check::Other, Some(expected)) if subject.signal == Signal::Status || self.names_failure(expected) => {
+                self.equal_or_matching(subject, expected)
+            }
+            _ => Value::unknown(),
+        }
+    }
+
+    fn equal_or_matching(&mut self, subject: &Value<'w>, expected: &Value<'w>) -> Value<'w> {
+        if self.names_failure(expected) { Value::unknown().as_failure(true) } else { self.equality(subject, expected) }
+    }
+
+    /// Whether an expected value spells out a failure: an error, NaN, `[:error, …]`, `{ ok: false }`.
+    fn names_failure(&self, expected: &Value<'w>) -> bool {
+        // A matcher may wrap it: `any(Error)`, `containing({ status: 404 })`.
+        let wrapped = expected
+            .library()
+            .and_then(|matcher| matcher.argument(0))
+            .filter(|inner| !matches!(inner.data, Data::Symbol(_)));
+        expected.string().is_some_and(|text| self.words.failure_texts.contains(&text))
+            || [expected].into_iter().chain(wrapped).any(|value| super::failures::spells_failure(self.link, value))
+    }
+
+    /// Records that `truth` must hold.
+    pub fn claim(&mut self, truth: &Value<'w>, node: Node<'w>) {
+        let polarity = match truth.signal {
+            Signal::Failed(true) => Polarity::Negative,
+            Signal::Unclear => Polarity::Unclear,
+            _ => Polarity::Positive,
+        };
+        self.assert(self.origins_of(truth), polarity, node, false);
+    }
+
+    /// The test fails if it gets here, so it claims that the way here is not taken.
+    pub(super) fn fail(&mut self, node: Node<'w>) {
+        if let Some(&(first_call, _)) = self.tries.last().filter(|(_, path_length)| *path_length == self.path.len()) {
+            return self.expect_failure(first_call, &Value::unknown(), Polarity::Negative, node);
+        }
+        let start = self.stack.last().map_or(0, |activation| activation.path_start);
+        // A helper that only fails is reached under its caller's condition.
+        let start = if self.path.len() > start { start } else { 0 };
+        let conditions = self.path[start.min(self.path.len())..].iter().rev().map(|assumption| &assumption.condition);
+        let traced = conditions.clone().find(|condition| !condition.origins.is_empty());
+        let Some(innermost) = traced.or(conditions.clone().next()) else { return };
+        let mut claimed = Self::negation(innermost);
+        // Under `if expects_error`, where that is not known, the direction is not known either.
+        let is_unread = |condition: &Value<'w>| condition.origins.is_empty() && condition.signal == Signal::Unclear;
+        if conditions.clone().any(is_unread) {
+            claimed.signal = Signal::Unclear;
+        }
+        if !(self.in_callback && node.is(Kind::Throw)) {
+            self.claim(&claimed, node);
+        }
+    }
+
+    /// In `if error { if wanted { return } … }` the test foresees the error, and the checks that it
+    /// leaves out may be what fails without it.
+    pub(super) fn note_tolerated_error(&mut self, exit: Node<'w>) {
+        let is_alone = exit.size() == 1 && exit.parent().is_some_and(|block| block.size() == 2);
+        let own_condition = exit.enclosing(Kind::Branch).and_then(|branch| branch.child(Role::Condition));
+        let Some(failed) = self.path.last().filter(|last| is_alone && Some(last.node) != own_condition) else { return };
+        if failed.condition.signal == Signal::Failed(true) && !failed.condition.origins.is_empty() {
+            self.assert(failed.condition.origins.clone(), Polarity::Unclear, exit, false);
+        }
+    }
+
+    fn assert(&mut self, origins: Origins, polarity: Polarity, node: Node<'w>, is_pending: bool) {
+        if self.checking {
+            let calls = self.positions_of(&origins);
+            self.assertions.push(Assertion {
+                calls,
+                earlier: 0..0,
+                polarity,
+                node,
+                run: self.run,
+                calls_before: self.calls.len(),
+                is_pending,
+            });
+        }
+    }
+}

@@ -1,0 +1,270 @@
+//! Conditions that are not known: both sides run, and what they wrote is joined.
+
+use std::rc::Rc;
+
+use testaudit_ir::{Node, Role};
+
+use super::machine::{Assumption, Flow, Slot};
+use super::value::Signal;
+use super::{Data, Machine, Value};
+
+/// How one side of a fork ended.
+struct Side<'w> {
+    value: Value<'w>,
+    flow: Flow,
+    writes: Vec<(Slot<'w>, Option<Value<'w>>)>,
+    /// What must hold for this side to go on, after an early exit within it.
+    assumptions: Vec<Assumption<'w>>,
+}
+
+impl<'w> Machine<'_, 'w> {
+    pub(super) fn branch(&mut self, node: Node<'w>) -> Value<'w> {
+        self.evaluate_child(node, Role::Initial);
+        let Some(condition) = node.child(Role::Condition) else { return Value::unknown() };
+        let truth = self.condition(condition);
+        let side = |role| {
+            move |machine: &mut Self| node.child(role).map_or(Data::Missing.into(), |side| machine.evaluate(side))
+        };
+        self.fork(&truth, condition, side(Role::Then), side(Role::Else))
+    }
+
+    pub(super) fn switch(&mut self, node: Node<'w>) -> Value<'w> {
+        self.evaluate_child(node, Role::Initial);
+        let subject = node.child(Role::Value).map(|value| self.evaluate(value));
+        let cases: Vec<_> = node.all(Role::Element).collect();
+        let path_length = self.path.len();
+        let value = self.cases(subject.as_ref(), &cases, 0);
+        if self.flow == Flow::Break {
+            self.flow = Flow::Next;
+            self.path.truncate(path_length);
+        }
+        value
+    }
+
+    fn cases(&mut self, subject: Option<&Value<'w>>, cases: &[Node<'w>], from: usize) -> Value<'w> {
+        let is_default = |case: &Node<'w>| case.child(Role::Condition).is_none();
+        let Some(position) = (from..cases.len()).find(|&position| !is_default(&cases[position])) else {
+            return cases
+                .iter()
+                .position(is_default)
+                .map_or(Data::Missing.into(), |default| self.case_bodies(&cases[default..]));
+        };
+        let mut matches = Value::from(Data::Boolean(false));
+        for label in cases[position].all(Role::Condition) {
+            let this_one = self.case_matches(subject, label);
+            matches = Self::combination(false, &matches, &this_one);
+        }
+        let (taken, rest) = (|machine: &mut Self| machine.case_bodies(&cases[position..]), position + 1);
+        self.deeper(|machine| {
+            machine.fork(&matches, cases[position], taken, |machine| machine.cases(subject, cases, rest))
+        })
+    }
+
+    fn case_matches(&mut self, subject: Option<&Value<'w>>, label: Node<'w>) -> Value<'w> {
+        let Some(subject) = subject else { return self.condition(label) };
+        // A label may name a member of the subject's enumeration without its type.
+        let member = self
+            .class_of(subject)
+            .filter(|_| label.binding().is_none())
+            .and_then(|class| self.link.class_member(class, label.text()));
+        let label = member
+            .map(|member| self.outer_variable(member))
+            .filter(Value::is_known)
+            .unwrap_or_else(|| self.evaluate(label));
+        match label.data {
+            Data::Range(_) => self.membership(&label, subject),
+            Data::Class(_) => self.truth(&Value::derived([subject])),
+            _ => self.equality(subject, &label),
+        }
+    }
+
+    fn case_bodies(&mut self, cases: &[Node<'w>]) -> Value<'w> {
+        let mut value = Value::unknown();
+        for case in cases {
+            value = self.evaluate_child(*case, Role::Body);
+            if self.flow != Flow::Next || case.tag() != "falls-through" {
+                break;
+            }
+        }
+        // Leaving a switch is no early exit for what follows it.
+        if self.flow == Flow::Break {
+            self.flow = Flow::Next;
+        }
+        value
+    }
+
+    fn deeper(&mut self, work: impl FnOnce(&mut Self) -> Value<'w>) -> Value<'w> {
+        self.depth += 1;
+        let value = if self.depth < testaudit_ir::limits::MAX_NESTING { work(self) } else { Value::unknown() };
+        self.depth -= 1;
+        value
+    }
+
+    /// Runs `work` on the assumption that `truth` holds, which it may not.
+    pub fn maybe(&mut self, truth: &Value<'w>, node: Node<'w>, work: impl FnOnce(&mut Self) -> Value<'w>) -> Value<'w> {
+        let mut result = Value::unknown();
+        let taken = |machine: &mut Self| {
+            result = work(machine);
+            Value::unknown()
+        };
+        self.fork(truth, node, taken, |_| Value::unknown());
+        result
+    }
+
+    /// Runs the side that `truth` selects, or both.
+    pub(super) fn fork(
+        &mut self,
+        truth: &Value<'w>,
+        node: Node<'w>,
+        if_true: impl FnOnce(&mut Self) -> Value<'w>,
+        if_false: impl FnOnce(&mut Self) -> Value<'w>,
+    ) -> Value<'w> {
+        if let Data::Boolean(known) = truth.data {
+            return if known { if_true(self) } else { if_false(self) };
+        }
+        let untruth = Self::negation(truth);
+        let (yes, no) = (self.side(truth, node, if_true), self.side(&untruth, node, if_false));
+        match (yes.flow, no.flow) {
+            (Flow::Next, Flow::Next) => self.go_on_with_both(truth, node, yes, no),
+            (Flow::Next, ended) => self.go_on_with(yes, Assumption { condition: truth.clone(), node }, ended),
+            (ended, Flow::Next) => self.go_on_with(no, Assumption { condition: untruth, node }, ended),
+            (first, second) => {
+                self.flow = first.min(second);
+                Value::unknown()
+            }
+        }
+    }
+
+    fn side(&mut self, truth: &Value<'w>, node: Node<'w>, work: impl FnOnce(&mut Self) -> Value<'w>) -> Side<'w> {
+        let (first_write, path_length) = (self.undo.len(), self.path.len());
+        self.uncertain += 1;
+        self.path.push(Assumption { condition: truth.clone(), node });
+        let value = work(self);
+        self.uncertain -= 1;
+        let assumptions = self.path.split_off((path_length + 1).min(self.path.len()));
+        self.path.truncate(path_length);
+        let mut writes = Vec::new();
+        for (slot, old) in self.undo.split_off(first_write).into_iter().rev() {
+            let new = self.replace(&slot, old);
+            writes.push((slot, new));
+        }
+        writes.reverse();
+        Side { value, flow: std::mem::take(&mut self.flow), writes, assumptions }
+    }
+
+    /// The other side `ended`. A rejection adds no assumption, so that each guard stands alone.
+    fn go_on_with(&mut self, side: Side<'w>, assumption: Assumption<'w>, ended: Flow) -> Value<'w> {
+        if ended < Flow::Refuse {
+            self.path.push(assumption);
+        }
+        self.path.extend(side.assumptions);
+        side.writes.into_iter().for_each(|(slot, value)| self.write(slot, value));
+        side.value
+    }
+
+    fn go_on_with_both(&mut self, truth: &Value<'w>, node: Node<'w>, yes: Side<'w>, no: Side<'w>) -> Value<'w> {
+        for (side, other_side) in [(&yes, Self::negation(truth)), (&no, truth.clone())] {
+            for assumption in &side.assumptions {
+                self.path
+                    .push(Assumption { condition: Self::combination(false, &other_side, &assumption.condition), node });
+            }
+        }
+        let mut done: Vec<&Slot<'w>> = Vec::new();
+        // What a long side wrote first is mostly its own locals.
+        for (slot, _) in yes.writes.iter().rev().take(64).chain(no.writes.iter().rev().take(64)) {
+            if done.iter().any(|known| same_slot(known, slot)) {
+                continue;
+            }
+            done.push(slot);
+            let old = self.replace(slot, None);
+            self.replace(slot, old.clone());
+            let last = |side: &Side<'w>| {
+                side.writes
+                    .iter()
+                    .rfind(|(known, _)| same_slot(known, slot))
+                    .map_or(old.clone(), |write| write.1.clone())
+            };
+            let joined = match (last(&yes), last(&no)) {
+                (Some(first), Some(second)) => Some(self.choice(truth, &first, &second)),
+                (Some(only), None) | (None, Some(only)) if matches!(slot, Slot::Field(..)) => Some(self.blurred(&only)),
+                (first, second) => first.or(second),
+            };
+            self.write(slot.clone(), joined);
+        }
+        self.choice(truth, &yes.value, &no.value)
+    }
+
+    /// `first` if `truth` holds, else `second`.
+    pub(super) fn choice(&mut self, truth: &Value<'w>, first: &Value<'w>, second: &Value<'w>) -> Value<'w> {
+        let is_truth_value = |value: &Value<'w>| matches!(value.data, Data::Boolean(_) | Data::Condition(_));
+        if is_truth_value(first) && is_truth_value(second) && super::comparisons::equal(first, second) != Some(true) {
+            let (when_true, when_false) =
+                (Self::combination(true, truth, first), Self::combination(true, &Self::negation(truth), second));
+            return Self::combination(false, &when_true, &when_false);
+        }
+        let joined = self.join(first, second);
+        if joined.is_known() || joined.depends_on_input() || self.is_reading_contract() {
+            joined
+        } else {
+            joined.traced_to(truth)
+        }
+    }
+
+    /// One of two values. An input with a fallback stays that input, so that later guards hold for it.
+    pub(super) fn join(&mut self, first: &Value<'w>, second: &Value<'w>) -> Value<'w> {
+        let is_same = match (&first.data, &second.data) {
+            (Data::Input(first), Data::Input(second)) => {
+                first.whole() == second.whole() && first.length == second.length
+            }
+            (Data::Function(first), Data::Function(second)) => Rc::ptr_eq(first, second),
+            _ => {
+                first.address().is_some() && first.address() == second.address()
+                    || super::comparisons::equal(first, second) == Some(true)
+            }
+        };
+        let stands_for_both = |value: &Value<'w>, other: &Value<'w>| match value.data {
+            Data::Input(_) => !other.depends_on_input(),
+            Data::Object(_) | Data::Function(_) | Data::Class(_) => {
+                other.is_null() || matches!(other.data, Data::Unknown)
+            }
+            _ => false,
+        };
+        for (value, other) in [(first, second), (second, first)] {
+            if let (Data::Input(term), true) = (&value.data, super::comparisons::is_constant(other)) {
+                self.reading.substitutes.push((
+                    super::Term { ignores_case: false, ..super::Term::clone(term) },
+                    super::Observed::of(other),
+                ));
+            }
+        }
+        let mut joined = if is_same || stands_for_both(first, second) {
+            first.clone()
+        } else if stands_for_both(second, first) {
+            second.clone()
+        } else {
+            // Of two functions, either may be called later, with any values.
+            for value in [first, second] {
+                if let Data::Function(closure) = &value.data {
+                    self.record_possible_call(closure.function);
+                }
+            }
+            let class = self.class_of(first).filter(|class| Some(*class) == self.class_of(second));
+            let unknown = Value { declared: first.declared.or(second.declared), ..Value::derived([first, second]) };
+            class.filter(|_| !unknown.depends_on_input()).map_or(unknown, Value::instance)
+        };
+        if first.signal == second.signal || [first.signal, second.signal].contains(&Signal::Error) {
+            joined.signal = if first.signal == second.signal { first.signal } else { Signal::Error };
+        }
+        joined.traced_to(first).traced_to(second)
+    }
+}
+
+fn same_slot<'w>(first: &Slot<'w>, second: &Slot<'w>) -> bool {
+    match (first, second) {
+        (Slot::Variable(frame, id), Slot::Variable(other_frame, other_id)) => (frame, id) == (other_frame, other_id),
+        (Slot::Field(object, key), Slot::Field(other, other_key)) => {
+            Rc::ptr_eq(object, other) && super::comparisons::same_key(key, other_key)
+        }
+        _ => false,
+    }
+}

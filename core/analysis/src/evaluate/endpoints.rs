@@ -1,0 +1,307 @@
+//! HTTP routes and CLI commands: matching a test's request or command line to one.
+
+use std::sync::Arc;
+
+use testaudit_ir::{Kind, Node, NodeId, Role};
+
+use super::machine::{Mode, Purpose};
+use super::rejections::Reading;
+use super::value::Closure;
+use super::{Arguments, Callee, Data, HOLE, Machine, Nature, Value, collections};
+
+#[derive(Clone, Debug)]
+pub struct Endpoint {
+    pub kind: EndpointKind,
+    /// Where it is declared: the registration, or the decorated function.
+    pub declaration: NodeId,
+    /// Whatever [`super::Vocabulary::enter`] needs, such as the handler and its middleware.
+    pub nodes: Vec<NodeId>,
+}
+
+#[derive(Clone, Debug)]
+pub enum EndpointKind {
+    /// The method in capitals, or empty for any. The path is as declared, with its prefix; `:id`,
+    /// `{id}`, `<int:id>` and `*rest` are understood.
+    Route { method: String, path: String },
+    /// The words that select it after the program's name; none for the program itself.
+    Command { words: Vec<String>, options: Vec<CommandOption> },
+}
+
+#[derive(Clone, Debug)]
+pub struct CommandOption {
+    /// The name that [`Machine::input`] knows it by.
+    pub name: String,
+    /// `--width`, `-w`. With none it is a positional argument, taken in order.
+    pub flags: Vec<String>,
+    pub takes_value: bool,
+}
+
+impl Endpoint {
+    pub fn name(&self) -> String {
+        match &self.kind {
+            EndpointKind::Route { method, path } => {
+                format!("{} {path}", if method.is_empty() { "ANY" } else { method })
+            }
+            EndpointKind::Command { words, .. } => {
+                ["cli"].into_iter().chain(words.iter().map(String::as_str)).collect::<Vec<_>>().join(" ")
+            }
+        }
+    }
+}
+
+impl<'w> Machine<'_, 'w> {
+    /// The routes and commands of the running test's project.
+    pub fn endpoints(&self) -> Arc<Vec<Endpoint>> {
+        self.link.shared(&self.project, |link| self.vocabulary.endpoints(link, &self.project))
+    }
+
+    /// Sends a request, and gives its response. The URL's query and path values are read from it.
+    pub fn request(&mut self, method: &Value<'w>, url: &Value<'w>) -> Value<'w> {
+        let (url, method) = (url.sketch(), method.string().map(str::to_uppercase));
+        let url = url
+            .split_once("://")
+            .map_or(url.trim_start_matches(HOLE), |(_, rest)| rest.find('/').map_or("/", |start| &rest[start..]));
+        let (path, query) = url.split('#').next().unwrap_or_default().split_once('?').unwrap_or((url, ""));
+        let endpoints = self.endpoints();
+        let fitting = endpoints.iter().enumerate().filter_map(|(position, endpoint)| match &endpoint.kind {
+            EndpointKind::Route { method: own, path: pattern } if own.is_empty() || Some(own) == method.as_ref() => {
+                path_values(pattern, path).filter(|_| !url.is_empty()).map(|values| (position, values))
+            }
+            _ => None,
+        });
+        let found = fitting.min_by_key(|(_, values)| values.len());
+        let is_unsure = method.is_none() || path.contains(HOLE) || url.is_empty();
+        let Some((position, values)) = found else {
+            return self.send(is_unsure.then_some(Callee::AnyEndpoint), Vec::new());
+        };
+        let response = self.send(Some(Callee::Endpoint(position)), values);
+        self.add_to_request(&response, &Value::text(query));
+        response
+    }
+
+    /// Sends a request straight to an endpoint, as a controller test or a route helper does.
+    pub fn request_to(&mut self, endpoint: usize) -> Value<'w> {
+        self.send(Some(Callee::Endpoint(endpoint)), Vec::new())
+    }
+
+    /// Adds values to the request behind `response`: a record, or JSON or form text.
+    pub fn add_to_request(&mut self, response: &Value<'w>, values: &Value<'w>) {
+        let mut calls = self.positions_of(&response.origins).into_iter().rev();
+        let Some(request) = calls.find_map(|call| self.calls.get(call)?.request.clone()) else {
+            return;
+        };
+        let text = if let Data::Text(text) | Data::Sketch(text) = &values.data { Some(text.trim()) } else { None };
+        let values = match text {
+            Some(text) if text.starts_with(['{', '[']) => {
+                serde_json::from_str(text).map(|json| super::schema::from_json(&json)).unwrap_or_default()
+            }
+            Some(text) if text.split('&').any(|pair| !pair.contains('=') && pair.contains(HOLE)) => Value::unknown(),
+            Some(text) => Value::record(
+                text.split('&')
+                    .filter_map(|pair| pair.split_once('='))
+                    .map(|(key, value)| (decoded(key), Value::text(&decoded(value)))),
+            ),
+            None => values.clone(),
+        };
+        match &values.data {
+            Data::Object(object) if matches!(object.nature, Nature::Record | Nature::Instance) => {
+                object
+                    .fields
+                    .borrow()
+                    .iter()
+                    .for_each(|(key, value)| super::assign::put(&request, key.clone(), value.clone()));
+                if object.open.get() || object.nature == Nature::Instance {
+                    collections::mark_open(&request);
+                }
+            }
+            _ if values.is_null() => {}
+            _ => collections::mark_open(&request),
+        }
+    }
+
+    /// Runs a command line, given without the program's name as a list or as one text. With
+    /// `command`, the line holds only that endpoint's own arguments.
+    pub fn command(&mut self, line: &Value<'w>, command: Option<usize>) -> Value<'w> {
+        let words: Option<Vec<String>> = match &line.data {
+            Data::Text(text) | Data::Sketch(text) => Some(text.split_whitespace().map(str::to_owned).collect()),
+            Data::Missing => Some(Vec::new()),
+            _ => self.elements(line).map(|words| words.iter().map(Value::sketch).collect()),
+        };
+        let Some(words) = words else { return self.send(Some(Callee::AnyEndpoint), Vec::new()) };
+        let endpoints = self.endpoints();
+        let fitting = endpoints.iter().enumerate().filter_map(|(position, endpoint)| match &endpoint.kind {
+            EndpointKind::Command { options, .. } if command == Some(position) => Some((position, 0, options)),
+            EndpointKind::Command { words: own, options } if command.is_none() && words.starts_with(own) => {
+                Some((position, own.len(), options))
+            }
+            _ => None,
+        });
+        match fitting.max_by_key(|(_, length, _)| *length) {
+            Some((position, length, options)) => {
+                let outcome = self.send(Some(Callee::Endpoint(position)), option_values(options, &words[length..]));
+                // A flag that was not evaluated may be any of the options.
+                if words
+                    .iter()
+                    .any(|word| word.starts_with('-') && word.split('=').next().is_some_and(|flag| flag.contains(HOLE)))
+                {
+                    self.add_to_request(&outcome, &Value::unknown());
+                }
+                outcome
+            }
+            None => self.send(Some(Callee::AnyEndpoint), Vec::new()),
+        }
+    }
+
+    fn send(&mut self, callee: Option<Callee<'w>>, values: Vec<(String, Value<'w>)>) -> Value<'w> {
+        let mut response = Value::object(Nature::Result, None, Vec::new(), true);
+        if let (Some(callee), Mode::Test) = (callee, self.mode) {
+            response.origins = self.record(callee, Vec::new(), None);
+            self.calls.last_mut().into_iter().for_each(|call| call.request = Some(Value::record(values.clone())));
+        }
+        self.remember("response", response.clone());
+        response
+    }
+
+    /// Says that the last request or command ran on `program`. What is later asserted of the calls
+    /// that built the program, as through a callback that they were given, checks that run.
+    pub fn ran_on(&mut self, program: &Value<'w>) {
+        let behind = self.positions_of(&self.origins_of(program));
+        self.calls
+            .last_mut()
+            .filter(|call| call.request.is_some())
+            .into_iter()
+            .for_each(|call| call.behind = behind.clone());
+    }
+
+    /// The response or outcome of the last request or command of this test.
+    pub fn last_response(&self) -> Value<'w> {
+        self.recall("response").unwrap_or_default()
+    }
+
+    /// Whether a value is, or was read from, the response to a request or command.
+    pub fn is_response(&self, value: &Value<'w>) -> bool {
+        self.positions_of(&value.origins)
+            .into_iter()
+            .any(|call| self.calls.get(call).is_some_and(|call| call.request.is_some()))
+    }
+
+    pub(crate) fn read_endpoint(&mut self, endpoint: &Endpoint) -> Reading<'w> {
+        self.read(|machine| {
+            if let EndpointKind::Route { path, .. } = &endpoint.kind {
+                path.split('/').filter_map(variable_name).for_each(|name| drop(machine.input(name)));
+            }
+            machine.vocabulary.enter(machine, endpoint);
+            machine.constrain_by_description(endpoint);
+        })
+    }
+
+    /// Runs a handler, a function value or a `Function`'s node, with one value for each of its
+    /// parameters. Outside a contract it does nothing.
+    pub fn run_handler(&mut self, handler: &Value<'w>, arguments: Vec<Value<'w>>) -> Value<'w> {
+        let (Data::Function(closure), Mode::Contract) = (&handler.data, self.mode) else { return Value::unknown() };
+        let owner = self.link.frontend().owner(self.link, closure.function);
+        let this = closure
+            .this
+            .clone()
+            .filter(|this| !matches!(this.data, Data::Class(_)))
+            .or_else(|| owner.map(Value::instance));
+        let closure = Closure { function: closure.function, frame: closure.frame, this, bound: Arguments::default() };
+        self.reading.handlers.push(closure.function);
+        self.record_possible_call(closure.function);
+        let parameters = closure.function.all(Role::Parameter);
+        let value = self.run_with(&closure, Purpose::Handler, None, |machine| {
+            parameters.zip(arguments).for_each(|(parameter, value)| machine.assign(parameter, value))
+        });
+        self.flow = super::machine::Flow::Next;
+        value
+    }
+
+    /// A `Function` as a value, with the object that it runs on.
+    pub fn function_value(&mut self, function: Node<'w>, this: Option<Value<'w>>) -> Value<'w> {
+        if function.is(Kind::Function) { self.closure(function, this) } else { self.evaluate(function) }
+    }
+
+    /// A stand-in from a library, such as a handler's `request`; its members and calls reach the
+    /// vocabulary's hooks under this path.
+    pub fn library(&mut self, path: &str, node: Node<'w>) -> Value<'w> {
+        self.library_value(path.into(), None, node)
+    }
+
+    /// Gives a variable or field a value for the rest of this test or contract, as a flag parser does.
+    pub fn define(&mut self, name: Node<'w>, value: Value<'w>) {
+        let binding = name.binding().or_else(|| self.link.resolve(name).node()).unwrap_or(name);
+        self.outer.insert(binding.id(), value);
+    }
+
+    /// Sets a field of an object.
+    pub fn set_field(&mut self, object: &Value<'w>, name: &str, value: Value<'w>) {
+        super::assign::put(object, Value::text(name), value);
+    }
+}
+
+/// The name in a path's segment that takes any value.
+pub(super) fn variable_name(segment: &str) -> Option<&str> {
+    let inner = match segment.chars().next()? {
+        ':' | '*' => &segment[1..],
+        '{' => segment[1..].split([':', '}']).next()?,
+        '<' => segment[1..].split('>').next()?.rsplit(':').next()?,
+        _ => return None,
+    };
+    Some(inner.trim_start_matches('*').split(['?', '(', ')', '.', '{']).next()?).filter(|name| *name != "$")
+}
+
+fn path_values<'w>(pattern: &str, path: &str) -> Option<Vec<(String, Value<'w>)>> {
+    let mut segments = path.split('/').filter(|segment| !segment.is_empty());
+    let mut values = Vec::new();
+    for part in pattern.split('/').filter(|part| !part.is_empty() && *part != "{$}") {
+        let takes_the_rest =
+            part.starts_with('*') || part.ends_with("...}") || part.starts_with("<path:") || part.ends_with(":path}");
+        match (variable_name(part), segments.next()) {
+            (Some(name), Some(first)) if takes_the_rest => {
+                let rest: Vec<_> = [first].into_iter().chain(segments.by_ref()).collect();
+                values.push((name.to_owned(), Value::text(&rest.join("/"))));
+            }
+            (Some(name), Some(segment)) => values.push((name.to_owned(), Value::text(&decoded(segment)))),
+            (Some(_), None) if takes_the_rest || part.ends_with('?') => {}
+            (None, Some(segment)) if segment == part || segment.strip_suffix(".json") == Some(part) => {}
+            _ => return None,
+        }
+    }
+    segments.next().is_none().then_some(values)
+}
+
+fn decoded(text: &str) -> String {
+    let mut parts = text.split('%');
+    let mut bytes = parts.next().unwrap_or_default().replace('+', " ").into_bytes();
+    for part in parts {
+        let code = part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        bytes.push(code.unwrap_or(b'%'));
+        bytes.extend(part[if code.is_some() { 2 } else { 0 }..].replace('+', " ").bytes());
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn option_values<'w>(options: &[CommandOption], words: &[String]) -> Vec<(String, Value<'w>)> {
+    let mut positional = options.iter().filter(|option| option.flags.is_empty());
+    let (mut values, mut words) = (Vec::new(), words.iter());
+    while let Some(word) = words.next() {
+        let (flag, attached) = word.split_once('=').map_or((word.as_str(), None), |(flag, value)| (flag, Some(value)));
+        let is_flag = word.starts_with('-') && word.parse::<f64>().is_err();
+        let named = |flag: &str| options.iter().find(|option| option.flags.iter().any(|known| known == flag));
+        // A short option may have its value attached: `-w80`.
+        let short = word
+            .split_at_checked(2)
+            .filter(|(short, _)| named(flag).is_none() && named(short).is_some_and(|option| option.takes_value));
+        let (flag, attached) = short.map_or((flag, attached), |(short, value)| (short, Some(value)));
+        match named(flag) {
+            Some(option) if option.takes_value || attached.is_some() => {
+                let value = attached.or_else(|| words.next().map(String::as_str));
+                values.extend(value.map(|value| (option.name.clone(), Value::text(value))));
+            }
+            Some(option) => values.push((option.name.clone(), Data::Boolean(!flag.starts_with("--no-")).into())),
+            None if is_flag => {}
+            None => values.extend(positional.next().map(|option| (option.name.clone(), Value::text(word)))),
+        }
+    }
+    values
+}

@@ -1,0 +1,113 @@
+//! Recognising values that are errors, or that spell out a failure.
+
+use testaudit_ir::Node;
+use testaudit_ir::link::{Definition, Link};
+
+use super::value::Signal;
+use super::{Data, Nature, Value, Words};
+
+pub(super) const FAILURE_STATUSES: std::ops::Range<i128> = 400..600;
+
+/// Members of a result that say whether the call failed, by their name in lower case without `get`,
+/// `is`, `has` or punctuation.
+const SIGNALS: &[(&[&str], Signal)] = &[
+    (&["err", "error", "errors", "exception", "issues", "failure", "failures", "violations", "cause"], Signal::Error),
+    (&["errs", "problems"], Signal::Error),
+    (
+        &["errormessage", "errormessages", "errormsg", "fielderrors", "validationerrors", "invalid", "failed"],
+        Signal::Error,
+    ),
+    (&["clienterror", "servererror", "badrequest", "unauthorized", "forbidden", "notfound"], Signal::Failed(true)),
+    (&["status", "statuscode", "code"], Signal::Status),
+    (&["exitcode", "returncode", "exitstatus"], Signal::Exit),
+    (&["ok", "success", "successful", "valid"], Signal::Failed(false)),
+];
+
+pub(super) fn signal_of_name(name: &str) -> Signal {
+    let mut letters = [0; 24];
+    let mut length = 0;
+    for byte in name.bytes().filter(u8::is_ascii_alphabetic).take(letters.len()) {
+        letters[length] = byte.to_ascii_lowercase();
+        length += 1;
+    }
+    let word = std::str::from_utf8(&letters[..length]).unwrap_or_default();
+    let bare = ["get", "is", "has"].iter().find_map(|prefix| word.strip_prefix(prefix)).unwrap_or(word);
+    SIGNALS
+        .iter()
+        .find(|(words, _)| words.contains(&word) || words.contains(&bare))
+        .map_or(Signal::None, |found| found.1)
+}
+
+fn words(link: &Link<'_>) -> &'static Words {
+    crate::language::of(link).words()
+}
+
+fn is_error_class<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    let is_error_name = |name: &str| words(link).is_error_type(name);
+    link.lineage(class).iter().any(|base| match base {
+        Definition::Node(class) => class.name().is_some_and(is_error_name),
+        Definition::External(path) => path.rsplit(['.', ':']).next().is_some_and(is_error_name),
+        _ => false,
+    })
+}
+
+pub(super) fn is_error_type<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
+    match &value.data {
+        Data::Class(class) => is_error_class(link, *class),
+        Data::Library(library) => {
+            words(link).is_error_type(library.name())
+                || words(link).type_members.contains(&library.name())
+                    && library.parent.as_ref().is_some_and(|parent| is_error_type(link, parent))
+        }
+        _ => false,
+    }
+}
+
+pub(super) fn is_error_value<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
+    match &value.data {
+        Data::Object(object) => object.class.is_some_and(|class| is_error_class(link, class)),
+        Data::Library(library) => {
+            words(link).is_error_type(library.name())
+                || library.arguments.is_none() && words(link).is_error_constant(library.name())
+        }
+        _ => false,
+    }
+}
+
+/// Whether a value is an error, NaN, or a result that says it failed: `[:error, …]`, `{ ok: false }`.
+pub(super) fn spells_failure<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
+    let field_fails =
+        |(key, field): &(Value<'w>, Value<'w>)| match (signal_of_name(key.string().unwrap_or_default()), &field.data) {
+            (Signal::Error, _) => {
+                !field.is_null()
+                    && field.number() != Some(0.0)
+                    && super::collections::length(field) != Some(0)
+                    && !matches!(field.data, Data::Boolean(false) | Data::Unknown | Data::Derived(_) | Data::Input(_))
+            }
+            (Signal::Failed(when), Data::Boolean(value)) => when == *value,
+            (Signal::Status, Data::Integer(status)) => FAILURE_STATUSES.contains(status),
+            _ => false,
+        };
+    match &value.data {
+        Data::Float(number) => number.is_nan(),
+        Data::List(list) => {
+            list.items.borrow().first().is_some_and(|first| says_error(first) || is_error_value(link, first))
+        }
+        Data::Object(object) if object.nature == Nature::Record && object.fields.borrow().iter().any(field_fails) => {
+            true
+        }
+        Data::Library(library) if library.argument(0).and_then(Value::number).is_some_and(f64::is_nan) => true,
+        _ => says_error(value) || is_error_value(link, value),
+    }
+}
+
+impl Value<'_> {
+    /// Whether it is a truth value that says if a call failed.
+    pub fn tells_of_failure(&self) -> bool {
+        matches!(self.signal, Signal::Failed(_))
+    }
+}
+
+fn says_error(value: &Value<'_>) -> bool {
+    matches!(&value.data, Data::Symbol(name) if signal_of_name(name) == Signal::Error)
+}

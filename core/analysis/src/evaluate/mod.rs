@@ -1,0 +1,57 @@
+//! One abstract interpreter for test code and production code.
+//!
+//! On a test it follows hooks, fixtures, tables and helpers, and records each call into production
+//! code with the assertions on it. On a production function it passes symbolic inputs, and records
+//! the conditions under which the function rejects them. What it cannot know stays unknown.
+
+mod arguments;
+mod assertions;
+mod assign;
+mod branches;
+mod builtins;
+mod calls;
+mod collections;
+mod comparisons;
+mod construction;
+mod declared;
+mod documented;
+mod endpoints;
+mod expressions;
+mod failures;
+mod functions;
+mod helpers;
+mod library;
+mod loops;
+mod machine;
+mod members;
+mod names;
+mod observed;
+mod operators;
+mod origins;
+mod predicate;
+mod production;
+mod rejections;
+mod reports;
+mod results;
+mod runs;
+mod schema;
+mod statements;
+mod texts;
+mod ties;
+mod value;
+mod vocabulary;
+
+pub use builtins::Builtin;
+pub use declared::{Constraint, Strength};
+pub use endpoints::{CommandOption, Endpoint, EndpointKind};
+pub use machine::Machine;
+pub use value::{Arguments, Data, HOLE, Library, List, Nature, Object, Value};
+pub use vocabulary::{LibraryCall, LibraryModels, Vocabulary};
+
+use crate::language::{Falsy, Semantics, TypeKind, Words};
+
+pub use observed::Observed;
+pub use predicate::{Comparison, Notation, Predicate, Term, Test};
+pub use production::{Callee, Passed};
+pub use rejections::Reading;
+pub use runs::{Polarity, Trace};

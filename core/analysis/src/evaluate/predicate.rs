@@ -1,0 +1,216 @@
+//! Conditions over an entry point's inputs, and whether they hold for the values of a call.
+
+use regex_lite::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::{Falsy, Observed};
+
+/// A parameter, or a field of one, or the length of either.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Term {
+    pub parameter: usize,
+    pub fields: Vec<String>,
+    pub length: bool,
+    /// It was put in upper or lower case.
+    pub ignores_case: bool,
+}
+
+impl Term {
+    const MOST_IN_ONE_VALUE: usize = 6;
+
+    pub fn parameter(parameter: usize) -> Term {
+        Term { parameter, fields: Vec::new(), length: false, ignores_case: false }
+    }
+
+    pub fn field(&self, name: &str) -> Term {
+        Term { fields: self.fields.iter().cloned().chain([name.to_owned()]).collect(), ..self.clone() }
+    }
+
+    /// The input itself, where this is its length or its text in one case.
+    pub fn whole(&self) -> Term {
+        Term { length: false, ignores_case: false, ..self.clone() }
+    }
+
+    pub fn add_to(&self, terms: &mut Vec<Term>) {
+        let whole = self.whole();
+        if terms.len() < Self::MOST_IN_ONE_VALUE && !terms.contains(&whole) {
+            terms.push(whole);
+        }
+    }
+
+    /// The value that a call with these arguments gives to the input, before any length is taken.
+    pub fn value_in<'a>(&self, arguments: &[&'a Observed]) -> &'a Observed {
+        let argument = arguments.get(self.parameter).copied().unwrap_or(&Observed::Unknown);
+        self.fields.iter().fold(argument, |value, field| value.field(field))
+    }
+
+    /// Whether a call's value is this member of an enumeration; `None` if it may be.
+    pub fn is_member(&self, member: &Observed, value: &Observed) -> Option<bool> {
+        match member.whole_text().zip(value.whole_text()).filter(|_| self.ignores_case) {
+            Some((member, value)) => Some(member.to_lowercase() == value.to_lowercase()),
+            None => member.equals(value),
+        }
+    }
+
+    pub fn measure(&self, value: &Observed) -> Option<f64> {
+        if self.length { value.length().map(|length| length as f64) } else { value.number() }
+    }
+}
+
+/// How a threshold is written.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Notation {
+    Integer,
+    Fraction,
+    Character,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparison {
+    /// The input is above the threshold; otherwise below.
+    pub above: bool,
+    pub or_equal: bool,
+    pub threshold: f64,
+    pub notation: Notation,
+}
+
+impl Comparison {
+    pub fn negated(self) -> Comparison {
+        Comparison { above: !self.above, or_equal: !self.or_equal, ..self }
+    }
+
+    pub fn holds(self, value: f64) -> bool {
+        if value == self.threshold { self.or_equal } else { !value.is_nan() && (value > self.threshold) == self.above }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Test {
+    Compare(Comparison),
+    OneOf(Vec<Observed>),
+    Null,
+    Truthy(Falsy),
+    Matches(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Predicate {
+    Not(Box<Predicate>),
+    All(Vec<Predicate>),
+    Any(Vec<Predicate>),
+    Check(Term, Test),
+    /// Depends on these inputs in a way that was not understood.
+    Opaque(Vec<Term>),
+    /// Code that was not read gave an error.
+    Failed,
+}
+
+impl Predicate {
+    const MOST_PARTS: usize = 96;
+
+    pub fn negated(self) -> Predicate {
+        match self {
+            Predicate::Not(inner) => *inner,
+            other => Predicate::Not(Box::new(other)),
+        }
+    }
+
+    /// Past a size that no written guard has, only the inputs are kept.
+    pub fn bounded(self) -> Predicate {
+        if self.size() <= Self::MOST_PARTS {
+            return self;
+        }
+        let mut terms = Vec::new();
+        self.gather_terms(&mut terms);
+        Predicate::Opaque(terms)
+    }
+
+    /// Whether any part of it is understood.
+    pub fn has_check(&self) -> bool {
+        match self {
+            Predicate::Not(inner) => inner.has_check(),
+            Predicate::All(parts) | Predicate::Any(parts) => parts.iter().any(Predicate::has_check),
+            other => matches!(other, Predicate::Check(..)),
+        }
+    }
+
+    fn size(&self) -> usize {
+        match self {
+            Predicate::Not(inner) => inner.size(),
+            Predicate::All(parts) | Predicate::Any(parts) => parts.iter().map(Predicate::size).sum(),
+            _ => 1,
+        }
+    }
+
+    pub fn gather_terms(&self, terms: &mut Vec<Term>) {
+        match self {
+            Predicate::Not(inner) => inner.gather_terms(terms),
+            Predicate::All(parts) | Predicate::Any(parts) => parts.iter().for_each(|part| part.gather_terms(terms)),
+            Predicate::Check(term, _) => term.add_to(terms),
+            Predicate::Opaque(more) => more.iter().for_each(|term| term.add_to(terms)),
+            Predicate::Failed => {}
+        }
+    }
+
+    /// `None` where the arguments do not decide it.
+    pub fn holds(&self, arguments: &[&Observed]) -> Option<bool> {
+        let decided_by = |parts: &[Predicate], decisive: bool| {
+            let mut result = Some(!decisive);
+            for part in parts {
+                match part.holds(arguments) {
+                    Some(value) if value == decisive => return Some(decisive),
+                    Some(_) => {}
+                    None => result = None,
+                }
+            }
+            result
+        };
+        match self {
+            Predicate::Not(inner) => inner.holds(arguments).map(|value| !value),
+            Predicate::All(parts) => decided_by(parts, false),
+            Predicate::Any(parts) => decided_by(parts, true),
+            Predicate::Check(term, test) => test.holds(term, term.value_in(arguments)),
+            Predicate::Opaque(_) | Predicate::Failed => None,
+        }
+    }
+}
+
+impl Test {
+    fn holds(&self, term: &Term, value: &Observed) -> Option<bool> {
+        let length;
+        let value = if term.length {
+            length = Observed::Integer(value.length()? as i128);
+            &length
+        } else {
+            value
+        };
+        match self {
+            Test::Compare(comparison) => value.number().map(|number| comparison.holds(number)),
+            Test::OneOf(members) => {
+                let outcomes = || members.iter().map(|member| term.is_member(member, value));
+                outcomes()
+                    .find(|outcome| *outcome == Some(true))
+                    .or_else(|| outcomes().find(Option::is_none))
+                    .unwrap_or(Some(false))
+            }
+            Test::Null => (*value != Observed::Unknown).then(|| value.is_null()),
+            Test::Truthy(falsy) => value.truth(*falsy),
+            Test::Matches(pattern) => matches(pattern, value.whole_text().filter(|_| !term.ignores_case)?),
+        }
+    }
+}
+
+/// Patterns are compiled once a thread. One that this engine lacks the syntax for decides nothing.
+pub fn matches(pattern: &str, text: &str) -> Option<bool> {
+    use std::cell::RefCell;
+    thread_local!(static COMPILED: RefCell<rustc_hash::FxHashMap<String, Option<Regex>>> = RefCell::default());
+    if !text.is_ascii() {
+        return None;
+    }
+    COMPILED.with_borrow_mut(|compiled| {
+        if !compiled.contains_key(pattern) {
+            compiled.insert(pattern.to_owned(), Regex::new(pattern).ok());
+        }
+        compiled.get(pattern)?.as_ref().map(|regex| regex.is_match(text))
+    })
+}

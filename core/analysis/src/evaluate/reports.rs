@@ -1,0 +1,63 @@
+//! Statements that report a failure and go on: they add to a list of errors, or set an error status.
+
+use testaudit_ir::{Kind, Node, Role};
+
+use super::comparisons::predicate_of;
+use super::failures::{FAILURE_STATUSES, signal_of_name};
+use super::machine::Purpose;
+use super::value::Signal;
+use super::{Machine, Value};
+
+impl<'w> Machine<'_, 'w> {
+    /// Under a guard on an input, adding to a local collection of errors rejects that input.
+    pub(super) fn examine_statement(&mut self, statement: Node<'w>) {
+        let is_local =
+            |name: Node<'w>| name.binding().is_some_and(|binding| binding.enclosing(Kind::Function).is_some());
+        let holds_errors = |name: Node<'w>| {
+            name.is(Kind::Name)
+                && name.text().ends_with('s')
+                && signal_of_name(name.text()) == Signal::Error
+                && is_local(name)
+        };
+        let is_guarded = || {
+            self.path
+                .last()
+                .is_some_and(|guard| guard.condition.depends_on_input() && predicate_of(&guard.condition).has_check())
+        };
+        if added_to(statement).is_some_and(holds_errors) && is_guarded() {
+            let first = self.reading.rejections.len();
+            self.reject(statement);
+            self.reading.rejections[first..].iter_mut().for_each(|rejection| rejection.is_collected = true);
+        }
+    }
+
+    /// In a route, giving an error status to a response rejects the request.
+    pub(super) fn examine_assignment(&mut self, assignment: Node<'w>, target: Node<'w>, value: &Value<'w>) {
+        let is_status = target.is(Kind::Member) && signal_of_name(target.text()) == Signal::Status;
+        if is_status
+            && value.integer().is_some_and(|status| FAILURE_STATUSES.contains(&status))
+            && self.is_in_a_handler()
+        {
+            self.reject(assignment);
+        }
+    }
+
+    pub(super) fn is_in_a_handler(&self) -> bool {
+        self.stack.iter().any(|activation| activation.purpose == Purpose::Handler)
+    }
+}
+
+/// The collection in `list.add(x)`, `list << x`, `list += x`, `list[key] = x` or `list = append(list, x)`.
+fn added_to(statement: Node<'_>) -> Option<Node<'_>> {
+    match statement.kind() {
+        Kind::Call => statement.argument(0).and(statement.receiver()),
+        Kind::Operator if statement.text() == "<<" => statement.child(Role::Operand),
+        Kind::Assign => {
+            let (target, value) = (statement.child(Role::Target)?, statement.child(Role::Value)?);
+            let extends_itself = statement.text() == "+"
+                || value.is(Kind::Call) && value.argument(0).is_some_and(|first| first.text() == target.text());
+            target.child(Role::Object).or(extends_itself.then_some(target))
+        }
+        _ => None,
+    }
+}

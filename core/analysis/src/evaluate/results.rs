@@ -1,0 +1,83 @@
+//! What is known of a production function's result without running it for the test.
+
+use testaudit_ir::{Flags, Kind, Node, Role};
+
+use super::machine::{Mode, Purpose};
+use super::value::Closure;
+use super::{Arguments, Data, Machine, Nature, Observed, TypeKind, Value};
+
+/// Enough to see what a factory builds, and no more.
+const STEPS_TO_FIND_A_RESULT: usize = 400;
+
+impl<'w> Machine<'_, 'w> {
+    /// What is known of a production function's result: its class, or the functions that it holds.
+    pub(super) fn result_of(&mut self, closure: &Closure<'w>) -> Value<'w> {
+        let function = closure.function;
+        let owner = self.link.frontend().owner(self.link, function);
+        let template =
+            self.results.get(&function.id()).cloned().unwrap_or_else(|| {
+                let this = owner.map(|owner| {
+                    if function.has(Flags::STATIC) { Data::Class(owner).into() } else { Value::instance(owner) }
+                });
+                let probe = Closure { function, frame: closure.frame, this, bound: Arguments::default() };
+                let unknown = Arguments { open: true, ..Arguments::default() };
+                let template =
+                    self.quietly(STEPS_TO_FIND_A_RESULT, |machine| machine.run(&probe, unknown, Purpose::Plain));
+                self.results.insert(function.id(), template.clone());
+                template
+            });
+        let receiver_class = closure
+            .this
+            .as_ref()
+            .and_then(|this| if let Data::Class(class) = this.data { Some(class) } else { self.class_of(this) });
+        let fresh = |template: &Value<'w>| match &template.data {
+            // A method that gives an object of its own class gives one of the receiver's.
+            Data::Object(object) if object.class.is_some() && object.class == owner => {
+                Value::instance(receiver_class.or(owner).unwrap_or(function))
+            }
+            Data::Object(object) if object.nature != Nature::Result => {
+                let is_function = |(_, field): &&(Value<'w>, Value<'w>)| matches!(field.data, Data::Function(_));
+                let functions = object.fields.borrow().iter().filter(is_function).cloned().collect();
+                Value::object(Nature::Instance, object.class, functions, true)
+            }
+            Data::Function(_) => template.clone(),
+            Data::Library(_) if matches!(Observed::of(template), Observed::Opaque(_)) => {
+                Value::object(Nature::Instance, None, Vec::new(), true)
+            }
+            _ => Value::object(Nature::Result, None, Vec::new(), true),
+        };
+        match &template.data {
+            Data::List(results) if function.all(Role::Type).count() > 1 => {
+                Value::list(results.items.borrow().iter().map(fresh).collect())
+            }
+            _ => fresh(&template),
+        }
+    }
+
+    /// Gives a result its declared type; several results become a list.
+    pub(super) fn typed_result(&mut self, function: Node<'w>, result: Value<'w>) -> Value<'w> {
+        let types: Vec<_> = function.all(Role::Type).collect();
+        if types.len() < 2 {
+            return self.one_typed_result(result, types.first().copied());
+        }
+        let parts = self.elements(&result).unwrap_or_default();
+        let part = |(position, declared): (usize, Node<'w>)| {
+            let value = parts.get(position).cloned().unwrap_or_else(|| Value::derived([&result]));
+            self.one_typed_result(value.traced_to(&result), Some(declared))
+        };
+        Value::list(types.into_iter().enumerate().map(part).collect()).traced_to(&result)
+    }
+
+    fn one_typed_result(&mut self, result: Value<'w>, mut declared: Option<Node<'w>>) -> Value<'w> {
+        if declared.and_then(|declared| self.type_kind(declared)) == Some(TypeKind::Error) && self.mode == Mode::Test {
+            return Value::derived([&result]).as_error();
+        }
+        let is_awaited = |name: &str| self.words.awaited_types.contains(&name);
+        if let Some(pending) = declared.filter(|node| {
+            node.is(Kind::Index) && node.child(Role::Object).and_then(Node::name).is_some_and(is_awaited)
+        }) {
+            declared = pending.child(Role::Argument);
+        }
+        self.with_type(result, declared)
+    }
+}

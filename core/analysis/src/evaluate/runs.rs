@@ -1,0 +1,319 @@
+//! Running a test: its tables, hooks and providers, then its body.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use testaudit_ir::suite::{Access, Cell, Context, Phase, Provider, Rows, Status, Table, TestRun};
+use testaudit_ir::{Kind, Node, Role};
+
+use super::machine::{Flow, Mode, Purpose};
+use super::production::Call;
+use super::value::Closure;
+use super::{Arguments, Data, Machine, Nature, Observed, Passed, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Polarity {
+    Positive,
+    /// Whether it expects a failure could not be evaluated.
+    Unclear,
+    Negative,
+}
+
+pub struct Assertion<'w> {
+    /// The calls whose outcome it checks, as positions in [`Trace::calls`].
+    pub calls: Vec<usize>,
+    /// Where a block must raise: the calls before its last, any of which might be the one that does.
+    pub earlier: Range<usize>,
+    pub polarity: Polarity,
+    pub node: Node<'w>,
+    pub run: usize,
+    pub(super) calls_before: usize,
+    /// It is about a call that is still to come.
+    pub(super) is_pending: bool,
+}
+
+/// What one test did.
+pub struct Trace<'w> {
+    pub calls: Vec<Call<'w>>,
+    pub assertions: Vec<Assertion<'w>>,
+    pub limit_met: Option<&'static str>,
+}
+
+pub(super) struct Provided<'l, 'w> {
+    provider: &'l Provider<'w>,
+    value: Option<Value<'w>>,
+    is_running: bool,
+}
+
+type Bindings<'w> = Vec<(Node<'w>, Value<'w>)>;
+
+impl<'l, 'w> Machine<'l, 'w> {
+    /// Prepares to run the tests of one file. It gives the positions of those to run; the others
+    /// are skipped, or run within their parent.
+    pub(crate) fn prepare(&mut self, runs: &[TestRun<'w>], project: std::sync::Arc<String>) -> Vec<usize> {
+        self.project = project;
+        let mut to_run = Vec::new();
+        for (position, run) in runs.iter().enumerate() {
+            let is_live = !matches!(run.status, Status::Skipped | Status::Shadowed(_));
+            if matches!(
+                self.link.meaning(run.declaration).as_deref(),
+                Some(testaudit_ir::meaning::Meaning::Subtest { .. })
+            ) {
+                self.nested_tests.insert(run.declaration.id(), is_live.then_some(position));
+            } else if is_live {
+                to_run.push(position);
+            }
+        }
+        to_run
+    }
+
+    pub(crate) fn run_test(&mut self, position: usize, run: &'l TestRun<'w>) -> Trace<'w> {
+        (self.mode, self.run, self.steps_left, self.round) = (Mode::Test, position, self.limits.steps_per_test, (0, 1));
+        let context: Vec<&'l Context<'w>> = run.full_context().collect();
+        let tables: Vec<_> = context
+            .iter()
+            .filter_map(|context| if let Context::Table(table) = context { Some(&**table) } else { None })
+            .collect();
+        self.bound_by_table = tables.iter().flat_map(|table| &table.targets).map(|target| target.id()).collect();
+        // A provider with rows of its own raises the number of rounds when it is reached.
+        while self.round.0 < self.round.1 {
+            self.each_row(run, &context, &tables, &mut Vec::new(), (0, 1));
+            self.round.0 += 1;
+        }
+        for call in 0..self.calls.len() {
+            if let Some(request) = self.calls[call].request.take() {
+                self.calls[call].arguments = vec![Passed::Value(Observed::of(&request))];
+            }
+        }
+        self.retire_origins();
+        Trace {
+            calls: std::mem::take(&mut self.calls),
+            assertions: std::mem::take(&mut self.assertions),
+            limit_met: self.limit_met.take(),
+        }
+    }
+
+    /// `outer` is this combination's number among those of the tables before, and their count.
+    fn each_row(
+        &mut self,
+        run: &'l TestRun<'w>,
+        context: &[&'l Context<'w>],
+        tables: &[&Table<'w>],
+        bound: &mut Bindings<'w>,
+        outer: (usize, usize),
+    ) {
+        self.start_row(context, bound);
+        let Some((table, inner_tables)) = tables.split_first() else { return self.run_row(run, context) };
+        let mut rows = self.rows(table);
+        if outer.0 > 0 && outer.1.saturating_mul(rows.len()) > self.limits.row_combinations {
+            rows = vec![rows.swap_remove(outer.0 % rows.len())];
+        }
+        let count = rows.len();
+        for (number, cells) in rows.into_iter().enumerate() {
+            let can_afford_more = self.can_afford_passes();
+            let mut cells = cells.into_iter().filter(|_| can_afford_more);
+            let absent = || if can_afford_more { Data::Missing.into() } else { Value::unknown() };
+            let outer_length = bound.len();
+            bound.extend(table.targets.iter().map(|target| (*target, cells.next().unwrap_or_else(absent))));
+            self.each_row(run, context, inner_tables, bound, (outer.0 * count + number, outer.1.saturating_mul(count)));
+            bound.truncate(outer_length);
+            if !can_afford_more {
+                break;
+            }
+        }
+    }
+
+    fn rows(&mut self, table: &Table<'w>) -> Vec<Vec<Value<'w>>> {
+        let unknown_row = |source: &Value<'w>| table.targets.iter().map(|_| Value::derived([source])).collect();
+        match &table.rows {
+            Rows::Listed(rows) => rows
+                .iter()
+                .filter(|row| !row.skipped)
+                .map(|row| row.cells.iter().map(|cell| self.cell(cell)).collect())
+                .collect(),
+            Rows::Unknown(_) => vec![unknown_row(&Value::unknown())],
+            Rows::Computed { source, spread } => {
+                let mut source = self.evaluate(*source);
+                if let Data::Function(closure) = &source.data {
+                    source = self.call(&source, Arguments::default(), closure.function);
+                }
+                let (items, is_whole) = self.items_of(&source);
+                let cells = |item: Value<'w>| match (&item.data, spread) {
+                    (Data::List(list), true) => list.items.borrow().clone(),
+                    (_, true) if !item.is_known() => unknown_row(&item),
+                    _ => vec![item],
+                };
+                items.into_iter().map(cells).chain((!is_whole).then(|| unknown_row(&source))).collect()
+            }
+        }
+    }
+
+    fn cell(&mut self, cell: &Cell<'w>) -> Value<'w> {
+        match cell {
+            Cell::Node(node) => self.evaluate(*node),
+            Cell::Literal(literal) => literal.into(),
+            Cell::Record(fields) => {
+                Value::record(fields.iter().map(|(name, cell)| (name, self.cell(cell))).collect::<Vec<_>>())
+            }
+        }
+    }
+
+    fn start_row(&mut self, context: &[&'l Context<'w>], bound: &Bindings<'w>) {
+        self.forget_state();
+        let provided = |context: &&'l Context<'w>| match context {
+            Context::Provider(provider) => Some(Provided { provider, value: None, is_running: false }),
+            _ => None,
+        };
+        self.providers = context.iter().filter_map(provided).collect();
+        bound.iter().for_each(|(target, value)| self.assign(*target, value.clone()));
+    }
+
+    fn run_row(&mut self, run: &'l TestRun<'w>, context: &[&'l Context<'w>]) {
+        let Some(function) = run.function else { return };
+        let this = Value::object(Nature::Instance, run.class, Vec::new(), true);
+        let (first_call, first_assertion) = (self.calls.len(), self.assertions.len());
+        let mut first_own_call = first_call;
+        // Set-up and instance fields need a frame that has the receiver.
+        let around =
+            Closure { function: run.declaration, frame: None, this: Some(this.clone()), bound: Arguments::default() };
+        self.within(&around, |machine| {
+            context.iter().for_each(|context| machine.set_up(context, &this));
+            first_own_call = machine.calls.len();
+            machine.run_for_test(function, &this, Purpose::Plain);
+            if context.iter().any(|context| matches!(context, Context::ExpectsError(_))) {
+                machine.expect_failure(first_own_call, &Value::unknown(), Polarity::Negative, run.declaration);
+            }
+            for context in context.iter().rev() {
+                if let Context::Hook { code, phase: Phase::After, .. } = context {
+                    machine.run_for_test(*code, &this, Purpose::Plain);
+                }
+            }
+        });
+        super::ties::tie(&mut self.assertions[first_assertion..], &self.calls, first_call..first_own_call);
+    }
+
+    fn within(&mut self, closure: &Closure<'w>, work: impl FnOnce(&mut Self)) {
+        // The frame holds no variable: a name's leaf contains no binding.
+        let leaf = closure.function.subtree().last().unwrap_or(closure.function);
+        self.frames.push(super::machine::Frame {
+            function: leaf,
+            parent: None,
+            this: closure.this.clone(),
+            block: None,
+            variables: Vec::new(),
+        });
+        let (frame, first_write) = (self.frames.len() - 1, self.undo.len());
+        self.stack.push(super::machine::Activation {
+            frame,
+            path_start: 0,
+            results: Vec::new(),
+            yielded: Vec::new(),
+            purpose: Purpose::Plain,
+        });
+        work(self);
+        self.stack.pop();
+        self.free_frame(frame, first_write);
+    }
+
+    fn set_up(&mut self, context: &Context<'w>, this: &Value<'w>) {
+        match context {
+            Context::Hook { code, phase: Phase::Before, .. } => drop(self.run_for_test(*code, this, Purpose::Plain)),
+            Context::SetUp(statement) if statement.is(Kind::Assign) => drop(self.evaluate(*statement)),
+            Context::Provider(provider) if provider.eager => {
+                let position = self.providers.iter().rposition(|known| known.provider.name == provider.name);
+                position.into_iter().for_each(|position| drop(self.provided(position, false, provider.code)));
+            }
+            _ => {}
+        }
+        self.flow = Flow::Next;
+    }
+
+    /// Runs a test, hook or provider as its framework would.
+    fn run_for_test(&mut self, code: Node<'w>, this: &Value<'w>, purpose: Purpose) -> Value<'w> {
+        if !code.is(Kind::Function) {
+            return self.evaluate(code);
+        }
+        let closure = Closure { function: code, frame: None, this: Some(this.clone()), bound: Arguments::default() };
+        self.run_with(&closure, purpose, None, |machine| {
+            code.all(Role::Parameter).for_each(|parameter| machine.supply(parameter))
+        })
+    }
+
+    fn supply(&mut self, parameter: Node<'w>) {
+        let Some(target) = parameter.child(Role::Target) else { return };
+        if self.bound_by_table.contains(&parameter.id()) || self.bound_by_table.contains(&target.id()) {
+            return;
+        }
+        let wanted = |machine: &mut Self, name: &str| match machine.provider_named(name, &[Access::Parameter]) {
+            Some(position) => machine.provided(position, false, parameter),
+            None if parameter.child(Role::Value).is_some() => Data::Missing.into(),
+            None => machine.library_value(format!("fixture.{name}.Supplied()").into(), None, parameter),
+        };
+        let value = match target.kind() {
+            Kind::Record => Value::record(
+                target
+                    .all(Role::Element)
+                    .filter_map(Node::name)
+                    .map(|name| (name, wanted(self, name)))
+                    .collect::<Vec<_>>(),
+            ),
+            _ => wanted(self, target.text()),
+        };
+        self.assign(parameter, value);
+    }
+
+    /// The innermost provider of that name that is not already running.
+    pub(super) fn provider_named(&self, name: &str, accesses: &[Access]) -> Option<usize> {
+        let fits = |known: &Provided<'l, 'w>| {
+            *known.provider.name == *name && accesses.contains(&known.provider.access) && !known.is_running
+        };
+        self.providers.iter().rposition(fits)
+    }
+
+    /// The provider that the running one overrides.
+    pub(super) fn overridden_provider(&self) -> Option<usize> {
+        let Purpose::Provider(position) = self.stack.last()?.purpose else { return None };
+        self.providers[..position]
+            .iter()
+            .rposition(|known| known.provider.name == self.providers[position].provider.name)
+    }
+
+    pub(super) fn provided(&mut self, position: usize, is_called: bool, node: Node<'w>) -> Value<'w> {
+        let provider = self.providers[position].provider;
+        let this =
+            self.stack.first().and_then(|activation| self.frames[activation.frame].this.clone()).unwrap_or_default();
+        if provider.access == Access::Method {
+            let method = self.closure(provider.code, Some(this));
+            return if is_called { method } else { self.call(&method, Arguments::default(), node) };
+        }
+        // One block may stand under two names.
+        if let Some(known) = self
+            .providers
+            .iter()
+            .filter(|known| known.provider.code == provider.code)
+            .find_map(|known| known.value.clone())
+        {
+            return known;
+        }
+        self.providers[position].is_running = true;
+        self.bind_own_row(provider);
+        let uncertain = std::mem::take(&mut self.uncertain);
+        let value = self.run_for_test(provider.code, &this, Purpose::Provider(position));
+        self.uncertain = uncertain;
+        self.providers[position] = Provided { provider, value: Some(value.clone()), is_running: false };
+        value
+    }
+
+    fn bind_own_row(&mut self, provider: &Provider<'w>) {
+        for context in &provider.context {
+            let Context::Table(table) = context else { continue };
+            let rows = self.rows(table);
+            self.round.1 = self.round.1.max(rows.len().min(self.limits.row_combinations));
+            let cells = rows.get(self.round.0 % rows.len().max(1)).cloned().unwrap_or_default();
+            for (target, cell) in table.targets.iter().zip(cells) {
+                self.bound_by_table.insert(target.id());
+                self.assign(*target, cell);
+            }
+        }
+    }
+}

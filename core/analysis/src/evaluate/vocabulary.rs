@@ -1,0 +1,135 @@
+//! What a frontend tells the evaluator about its language's libraries.
+
+use testaudit_ir::Node;
+use testaudit_ir::link::Link;
+
+use super::{Arguments, Builtin, Endpoint, Machine, Value};
+use crate::language::{Language, Undescribed};
+
+/// A call that the repository does not define: a library's function, or a method on any value.
+pub struct LibraryCall<'a, 'w> {
+    /// The callee's [`super::Library::path`]; empty for a method on something else than a library.
+    pub path: &'a str,
+    /// The function's or method's own name.
+    pub name: &'a str,
+    pub receiver: Option<&'a Value<'w>>,
+    pub arguments: &'a Arguments<'w>,
+    pub node: Node<'w>,
+}
+
+impl<'w> LibraryCall<'_, 'w> {
+    pub fn argument(&self, position: usize) -> Option<&Value<'w>> {
+        self.arguments.positional.get(position)
+    }
+}
+
+/// Every method has a default, and each hook's `None` leaves the matter to the evaluator.
+#[allow(unused_variables)]
+pub trait Vocabulary: Language {
+    /// What a library function does, by its path (`len`, `java.util.List.of`), or a method of any
+    /// value, by its name (`repeat`). A method's receiver is its first operand.
+    fn function(&self, path: &str) -> Option<Builtin> {
+        None
+    }
+
+    fn method(&self, name: &str) -> Option<Builtin> {
+        None
+    }
+
+    /// A member that is read without a call, such as `length`.
+    fn property(&self, name: &str) -> Option<Builtin> {
+        None
+    }
+
+    /// The value of a library's constant, by its path: `time.Minute`, `java.lang.Integer.MAX_VALUE`.
+    fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {
+        None
+    }
+
+    /// Models a call that the tables cannot: a request, a response, a schema's `parse`. It is asked
+    /// first. Without an answer, a call on a library gives a longer [`super::Library`] chain, and
+    /// the functions among its arguments run once with unknown values.
+    fn call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        None
+    }
+
+    /// Models a test's call of a production function that only hands a request to the project's
+    /// routes, or a command line to its commands. With an answer, the function itself is not recorded as called.
+    fn dispatch<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<Value<'w>> {
+        None
+    }
+
+    /// Models a member of a library, an input or a production result, such as `request.body`.
+    fn member<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        object: &Value<'w>,
+        name: &str,
+        node: Node<'w>,
+    ) -> Option<Value<'w>> {
+        None
+    }
+
+    /// The value of a variable or field that is declared with none (the `Assign`), such as a mock
+    /// that the framework injects. By default a scalar has its zero value and a struct is empty.
+    fn uninitialized<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {
+        None
+    }
+
+    /// Every value of a type that lists them. Core itself reads classes with `ENUMERATOR` members,
+    /// unions of literals, and aliases of these.
+    fn enumeration<'w>(&self, machine: &mut Machine<'_, 'w>, written_type: Node<'w>) -> Option<Vec<Value<'w>>> {
+        None
+    }
+
+    /// Declares, by [`Machine::constrain`], what the annotations, type or default of a `Parameter`
+    /// or field `Assign` demand of `input`. It is asked for each parameter of an entry point, and
+    /// for each field under [`Machine::constrain_fields`].
+    fn constrain_declaration<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>, input: &Value<'w>) {}
+
+    /// Declares what a class demands of the fields of `input` beyond their own declarations, as
+    /// with validations listed in its body.
+    fn constrain_class<'w>(&self, machine: &mut Machine<'_, 'w>, class: Node<'w>, input: &Value<'w>) {}
+
+    /// Whether constructing this class validates its fields.
+    fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
+        false
+    }
+
+    /// For an assertion that checks the answer of its subject's own method (`be_empty` asks
+    /// `empty?`), that method and its arguments.
+    fn asked_method<'w>(&self, link: &Link<'w>, assertion: Node<'w>) -> Option<(String, Vec<Node<'w>>)> {
+        None
+    }
+
+    /// Runs what a test's statement that defines a function or class runs, such as its decorators.
+    fn run_definition<'w>(&self, machine: &mut Machine<'_, 'w>, definition: Node<'w>) {}
+
+    /// The routes and commands of a project. It is asked once, when a test first sends a request or
+    /// runs a command.
+    fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
+        Vec::new()
+    }
+
+    /// Runs an endpoint's handler to read its contract: declare its inputs with [`Machine::input`]
+    /// and [`Machine::constrain`], then [`Machine::run_handler`]. Responses and exits that reject
+    /// are reported by [`Machine::reject`], from [`Vocabulary::call`] or [`Vocabulary::returned`].
+    fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {}
+
+    /// Sees each value that the function under [`Machine::run_handler`] returns, on its own path.
+    fn returned<'w>(&self, machine: &mut Machine<'_, 'w>, value: &Value<'w>, node: Node<'w>) {}
+}
+
+/// The supplement by which a frontend offers its [`Vocabulary`].
+pub struct LibraryModels(pub &'static dyn Vocabulary);
+
+pub(crate) fn of(link: &Link<'_>) -> &'static dyn Vocabulary {
+    link.frontend().supplement().map_or(&Undescribed, |LibraryModels(vocabulary)| *vocabulary)
+}
+
+impl Vocabulary for Undescribed {}

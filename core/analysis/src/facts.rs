@@ -1,0 +1,173 @@
+//! Turns one file into small facts, which outlive its IR and can be cached.
+
+use serde::{Deserialize, Serialize};
+use testaudit_ir::link::{Link, Lookup, Workspace};
+use testaudit_ir::suite::{Context, Status, TestRun};
+use testaudit_ir::{Diagnostic, Flags, Kind, Module, Place};
+
+use crate::{comparison, contracts};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audit {
+    Redundancy,
+    Coverage,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TestStatus {
+    Analyzed,
+    Skipped,
+    Unresolved(String),
+}
+
+/// A comment that holds [`testaudit_ir::Comment::MARK`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Directive {
+    pub line: u32,
+    pub end_line: u32,
+    pub text: String,
+}
+
+/// What test files and source files have in common.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct FileFacts {
+    pub file: String,
+    pub frontend: String,
+    pub language: String,
+    pub project: String,
+    pub directives: Vec<Directive>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Every read behind these facts, sorted.
+    pub lookups: Vec<Lookup>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct TestFileFacts {
+    pub about: FileFacts,
+    pub browser: Option<String>,
+    pub runs: Vec<RunFacts>,
+    pub coverage: contracts::Observations,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct RunFacts {
+    pub place: Place,
+    pub title: String,
+    pub groups: Vec<String>,
+    pub status: TestStatus,
+    /// The later definition that hides it.
+    pub shadowed_by: Option<Place>,
+    /// The tag or marker that makes it an integration test.
+    pub integration: Option<String>,
+    pub comparison: comparison::Comparison,
+}
+
+/// The facts of code that may call production code but gives no test: a production file, or unread tests.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct SourceFileFacts {
+    pub about: FileFacts,
+    pub contracts: contracts::Contracts,
+    pub unread: Option<contracts::UnreadTests>,
+}
+
+/// Links a test file. With `only`, the facts serve just that audit.
+pub fn of_test_file(workspace: &Workspace<'_>, path: &str, only: Option<Audit>) -> TestFileFacts {
+    let link = workspace.link();
+    let mut facts = TestFileFacts::default();
+    if let Some(module) = open(&link, path, &mut facts.about) {
+        let suite = link.frontend().suite(&link, module);
+        facts.browser = suite.browser.map(str::to_owned);
+        if suite.browser.is_none() {
+            let compared = comparison::compare(&link, &suite.runs, only != Some(Audit::Coverage));
+            facts.runs = suite.runs.iter().zip(compared).map(|(run, compared)| run_facts(run, compared)).collect();
+            if only != Some(Audit::Redundancy) {
+                facts.coverage = contracts::observe(&link, &suite.runs, &mut facts.about.diagnostics);
+            }
+        }
+    }
+    close(&link, &mut facts.about);
+    facts
+}
+
+/// Reads the contracts of a production file that [`crate::outline::wanted_sources`] named.
+pub fn of_source_file(workspace: &Workspace<'_>, path: &str) -> SourceFileFacts {
+    let link = workspace.link();
+    let mut facts = SourceFileFacts::default();
+    if let Some(module) = open(&link, path, &mut facts.about) {
+        facts.contracts = contracts::contracts(&link, module);
+    }
+    close(&link, &mut facts.about);
+    facts
+}
+
+/// Finds where the unread tests in a file may enter production code. `about` names these facts, since the file may
+/// have others.
+pub fn of_unread_tests(
+    workspace: &Workspace<'_>,
+    about: FileFacts,
+    path: &str,
+    mentions: &contracts::Mentions,
+) -> SourceFileFacts {
+    let link = workspace.link();
+    if link.frontend().language(path).is_some() {
+        // This records the runner's settings, a change to which may make it a file that is read, or that never runs.
+        link.frontend().is_test_file(&link, path);
+    }
+    let unread = Some(contracts::UnreadTests::new(&link, path, mentions));
+    SourceFileFacts { about: FileFacts { lookups: link.lookups(), ..about }, unread, ..SourceFileFacts::default() }
+}
+
+fn open<'w>(link: &Link<'w>, path: &str, about: &mut FileFacts) -> Option<&'w Module> {
+    about.file = path.to_owned();
+    about.frontend = link.frontend().name().to_owned();
+    about.language = link.frontend().language(path).unwrap_or_default().to_owned();
+    about.project = link.project_of(path).to_string();
+    let unreadable = |cause| Diagnostic::incomplete(path, None, "unreadable", format!("not audited: {cause}"));
+    let module = link.try_module(path).map_err(|cause| about.diagnostics.push(unreadable(cause))).ok()?;
+    about.diagnostics.extend(first_error(module));
+    let line = |offset| module.ir.line_of(offset);
+    about.directives = (module.ir.comments.iter())
+        .map(|comment| Directive {
+            line: line(comment.span.start),
+            end_line: line(comment.span.end),
+            text: comment.text.clone(),
+        })
+        .collect();
+    Some(module)
+}
+
+fn close(link: &Link<'_>, about: &mut FileFacts) {
+    if link.went_too_deep() {
+        let message = "a chain of imports or aliases is too long to follow";
+        about.diagnostics.push(Diagnostic::incomplete(&about.file, None, "limit", message));
+    }
+    about.diagnostics.extend(link.damaged_settings());
+    about.lookups = link.lookups();
+}
+
+/// The first place in a file that could not be read.
+pub fn first_error(module: &Module) -> Option<Diagnostic> {
+    let root = Some(module.root()).filter(|root| root.has(Flags::DAMAGED))?;
+    let error = root.subtree().find(|node| node.is(Kind::Error))?;
+    Some(Diagnostic::incomplete(&module.path, Some(error.line()), "syntax-error", error.text()))
+}
+
+fn run_facts(run: &TestRun<'_>, compared: comparison::Compared) -> RunFacts {
+    let status = match (&run.status, compared.unresolved) {
+        (Status::Skipped, _) => TestStatus::Skipped,
+        (Status::Unresolved(reason), _) => TestStatus::Unresolved(reason.clone()),
+        (_, Some(reason)) => TestStatus::Unresolved(reason),
+        _ => TestStatus::Analyzed,
+    };
+    let integration =
+        |context: &Context<'_>| if let Context::Integration(mark) = context { Some(mark.clone()) } else { None };
+    RunFacts {
+        place: Place::of(run.declaration),
+        title: run.title.clone(),
+        groups: run.groups().iter().filter_map(|group| group.title.clone()).collect(),
+        status,
+        shadowed_by: if let Status::Shadowed(later) = run.status { Some(Place::of(later)) } else { None },
+        integration: run.full_context().find_map(integration),
+        comparison: compared.comparison,
+    }
+}

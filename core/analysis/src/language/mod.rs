@@ -1,0 +1,95 @@
+//! What a frontend tells every analysis about its language: its semantics, and its tables of words.
+
+mod words;
+
+use serde::{Deserialize, Serialize};
+use testaudit_ir::Node;
+use testaudit_ir::link::Link;
+
+pub use self::words::Words;
+
+/// The few ways in which languages evaluate the same IR differently.
+#[derive(Clone, Copy, Default)]
+pub struct Semantics {
+    pub falsy: Falsy,
+    /// `/` on two integers gives an integer.
+    pub integer_division: bool,
+    /// A bare name that means a method calls it, and a free name may mean a member of `this`.
+    pub calls_bare_names: bool,
+    /// `record.name` reads a key. Without this it is a method of the map type.
+    pub keys_are_members: bool,
+    /// Functions of one name coexist, and an entry point's name then has its parameter types.
+    pub overloads: bool,
+    /// A block or a loop's variables take a lone list apart, and keywords that no parameter names
+    /// arrive as one last record.
+    pub loose_arguments: bool,
+    /// In `f(g())`, the several results of `g` are the arguments of `f`.
+    pub spreads_results: bool,
+    /// A character literal is a number, its code, wherever a number is wanted.
+    pub characters_are_numbers: bool,
+    /// Indexing a record with a key that it lacks raises, and so does calling an enumeration with no member's value.
+    pub lookups_raise: bool,
+}
+
+/// What a declared type says of its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TypeKind {
+    Integer,
+    Float,
+    /// Integers and fractions alike.
+    Number,
+    Text,
+    Boolean,
+    /// The type of a returned error.
+    Error,
+}
+
+/// Which values a language takes for false, besides null and `false`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Falsy {
+    #[default]
+    NoOthers,
+    ZeroAndEmptyText,
+    ZeroAndAllEmpty,
+}
+
+/// Every method has a default, so that a plugin needs no table.
+#[allow(unused_variables)]
+pub trait Language: Sync {
+    fn semantics(&self) -> Semantics {
+        Semantics::default()
+    }
+
+    fn words(&self) -> &'static Words {
+        &Words::NONE
+    }
+
+    /// Narrows overloads of fitting arity to those that `call` may mean, the likeliest first.
+    fn choose_overloads<'w>(&self, link: &Link<'w>, call: Node<'w>, candidates: Vec<Node<'w>>) -> Vec<Node<'w>> {
+        candidates
+    }
+
+    /// The method that an operator calls on an object of the repository. `[]` reads an element, `[]=`
+    /// writes one, `()` calls the object, and `in` is asked of its right operand.
+    fn operator_method(&self, operator: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// The method that runs when this member of an instance of `class` is assigned.
+    fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+        None
+    }
+}
+
+/// The supplement by which a frontend offers its [`Language`].
+pub struct LanguageTables(pub &'static dyn Language);
+
+/// The language of the link's frontend.
+pub fn of(link: &Link<'_>) -> &'static dyn Language {
+    link.frontend().supplement().map_or(&Undescribed, |LanguageTables(language)| *language)
+}
+
+/// A language of which the frontend says nothing.
+pub struct Undescribed;
+
+impl Language for Undescribed {}

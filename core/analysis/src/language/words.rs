@@ -1,0 +1,73 @@
+//! The words that mean something to the evaluator, as one language spells them.
+
+use super::TypeKind;
+
+/// A list is empty where the language has no such word.
+pub struct Words {
+    /// What the types that the repository does not define say of their values, by their last name.
+    pub types: &'static [(TypeKind, &'static [&'static str])],
+    /// Types that admit any value.
+    pub any_types: &'static [&'static str],
+    /// Types that admit no value but null or a missing one.
+    pub null_types: &'static [&'static str],
+    /// Generic types whose values are those of their first argument, or null.
+    pub optional_types: &'static [&'static str],
+    /// Generic types that stand for their first argument once a result is awaited.
+    pub awaited_types: &'static [&'static str],
+    /// The ends of the names of error types.
+    pub error_endings: &'static [&'static str],
+    /// A library's error constants, by their whole name or by their first word.
+    pub error_constants: &'static [&'static str],
+    /// Texts that a failed result turns into.
+    pub failure_texts: &'static [&'static str],
+    /// Names of the value that is not a number. What is built from it is invalid.
+    pub not_a_number: &'static [&'static str],
+    /// The member of a type that gives the type as a value.
+    pub type_members: &'static [&'static str],
+    /// The method of a class that constructs it.
+    pub constructing_method: Option<&'static str>,
+    /// Modifiers of a class that has no instances of its own.
+    pub abstract_modifiers: &'static [&'static str],
+    /// Names under which a file offers its main function, which is then named after the file.
+    pub main_exports: &'static [&'static str],
+    /// The provider that an assertion without a subject checks.
+    pub implicit_subject: Option<&'static str>,
+    /// Doc tags, or headings of a doc comment's sections, that declare an error.
+    pub error_tags: &'static [&'static str],
+    /// Doc tags, or headings of a doc comment's sections, that describe parameters.
+    pub parameter_tags: &'static [&'static str],
+}
+
+impl Words {
+    pub const NONE: Words = Words {
+        types: &[],
+        any_types: &[],
+        null_types: &[],
+        optional_types: &[],
+        awaited_types: &[],
+        error_endings: &[],
+        error_constants: &[],
+        failure_texts: &[],
+        not_a_number: &[],
+        type_members: &[],
+        constructing_method: None,
+        abstract_modifiers: &[],
+        main_exports: &[],
+        implicit_subject: None,
+        error_tags: &[],
+        parameter_tags: &[],
+    };
+
+    pub(crate) fn type_kind(&self, name: &str) -> Option<TypeKind> {
+        self.types.iter().find(|(_, names)| names.contains(&name)).map(|(kind, _)| *kind)
+    }
+
+    pub(crate) fn is_error_type(&self, name: &str) -> bool {
+        self.error_endings.iter().any(|ending| name.ends_with(ending)) && name.starts_with(char::is_uppercase)
+    }
+
+    pub(crate) fn is_error_constant(&self, name: &str) -> bool {
+        let mut rests = self.error_constants.iter().filter_map(|word| name.strip_prefix(word));
+        rests.any(|rest| rest.starts_with(char::is_uppercase) || rest.is_empty() && !name.contains(char::is_lowercase))
+    }
+}

@@ -1,0 +1,11 @@
+//! From the IR to facts: values, summaries, traces and canonical forms. The crate is internal to testaudit.
+//!
+//! Invariant: no code here knows of severities, or of any language's or library's words.
+
+pub mod comparison;
+pub mod contracts;
+pub mod credentials;
+pub mod evaluate;
+pub mod facts;
+pub mod language;
+pub mod outline;

@@ -1,0 +1,75 @@
+//! Bounds on effort. They count nodes and steps, never time, so that a run is repeatable.
+//!
+//! Invariant: meeting a bound is never silent. What lies past it is unknown, so a lower bound can take a finding or a
+//! PASS away, but cannot add one.
+
+/// Syntax nested deeper than this becomes an error node.
+pub const MAX_NESTING: usize = 1_500;
+
+/// The stack that a thread needs to recurse through [`MAX_NESTING`] levels.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Characters of one computed text that are built. A longer one stands for any text.
+pub const MAX_BUILT_TEXT: usize = 1 << 20;
+
+/// Elements of a range, or characters of a text, that are listed one by one. Past this each stands for any value.
+pub const MAX_LISTED_ITEMS: usize = 300;
+
+/// Characters or elements of one computed value. No test that can run has more.
+pub const MAX_VALUE_SIZE: i128 = 1 << 32;
+
+/// Declares [`Limits`] from one list, so that a test which lowers each bound cannot miss a new one.
+macro_rules! limits {
+    ($($(#[$doc:meta])* $name:ident: $default:expr,)*) => {
+        /// The bounds of the analysis. Only tests use other values than the defaults.
+        #[derive(Clone, Copy, Debug)]
+        pub struct Limits {
+            $($(#[$doc])* pub $name: usize,)*
+        }
+
+        impl Default for Limits {
+            fn default() -> Self {
+                Limits { $($name: $default,)* }
+            }
+        }
+
+        impl Limits {
+            /// Each bound, with its name.
+            pub fn each_mut(&mut self) -> Vec<(&'static str, &mut usize)> {
+                vec![$((stringify!($name), &mut self.$name),)*]
+            }
+        }
+    };
+}
+
+limits! {
+    // Linking.
+
+    /// Re-exports, aliases and base classes followed to resolve one name.
+    resolution_depth: 200,
+
+    // Routes and other models of frameworks.
+
+    // The call graph.
+
+    // Effects.
+
+    // Reflection and the canonical form.
+
+    // Comparing tests.
+
+    // The evaluator.
+
+    /// Nodes evaluated for one test, over all its rows.
+    steps_per_test: 1_000_000,
+    /// Nodes evaluated to summarise one function.
+    steps_per_function: 20_000,
+    /// Test helpers and fixtures that call each other.
+    helper_depth: 64,
+    /// Validation helpers followed from an entry point.
+    guard_depth: 3,
+    /// Passes of a counted loop that are evaluated one by one. Past this its variable stands for any value.
+    loop_passes: 300,
+    /// Combinations of stacked tables. Past this each row still runs, but not with every other.
+    row_combinations: 256,
+}

@@ -1,0 +1,230 @@
+//! Loading modules on demand, and recording every read.
+
+use std::any::{Any, TypeId};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use super::lookups::Record;
+use super::{Definition, Lookup, Source};
+use crate::limits::Limits;
+use crate::link::Frontend;
+use crate::meaning::Meaning;
+use crate::path;
+use crate::place::Diagnostic;
+use crate::tree::{FileId, Module, Node, NodeId};
+
+type Shared = (Arc<dyn Any + Send + Sync>, Arc<Record>);
+
+/// The modules of one frontend. Threads share it; dropping it frees their IR.
+pub struct Workspace<'s> {
+    source: &'s dyn Source,
+    frontend: &'s dyn Frontend,
+    limits: Limits,
+    modules: Vec<OnceLock<Result<Box<Module>, String>>>,
+    shared: Mutex<FxHashMap<TypeId, FxHashMap<String, Shared>>>,
+}
+
+impl<'s> Workspace<'s> {
+    pub fn new(source: &'s dyn Source, frontend: &'s dyn Frontend) -> Self {
+        let modules = source.files().paths().iter().map(|_| OnceLock::new()).collect();
+        Workspace { source, frontend, modules, limits: Limits::default(), shared: Mutex::default() }
+    }
+
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Workspace { limits, ..self }
+    }
+
+    pub fn link(&self) -> Link<'_> {
+        Link {
+            workspace: self,
+            record: RefCell::default(),
+            definitions: RefCell::default(),
+            meanings: RefCell::default(),
+            members: RefCell::default(),
+            lineages: RefCell::default(),
+            following: RefCell::default(),
+            depth: Cell::new(0),
+            too_deep: Cell::new(false),
+        }
+    }
+
+    /// Frees a file's IR. It is lowered again if anything asks for it.
+    pub fn forget(&mut self, path: &str) {
+        self.source.files().id(path).inspect(|file| drop(self.modules[file.0 as usize].take()));
+    }
+
+    fn load(&self, file: FileId) -> &Result<Box<Module>, String> {
+        self.modules[file.0 as usize].get_or_init(|| {
+            let ir = self.source.ir(file, self.frontend)?;
+            Ok(Box::new(Module::new(file, self.source.files().path(file).to_owned(), ir)))
+        })
+    }
+}
+
+/// One thread's view of a [`Workspace`] while it works on one file.
+pub struct Link<'w> {
+    workspace: &'w Workspace<'w>,
+    record: RefCell<Record>,
+    pub(super) definitions: RefCell<FxHashMap<NodeId, Definition<'w>>>,
+    meanings: RefCell<FxHashMap<NodeId, Option<Rc<Meaning<'w>>>>>,
+    pub(super) members: RefCell<FxHashMap<NodeId, Rc<super::classes::Members<'w>>>>,
+    pub(super) lineages: RefCell<FxHashMap<NodeId, Rc<[Definition<'w>]>>>,
+    /// The aliases being followed, to end a cycle.
+    pub(super) following: RefCell<Vec<NodeId>>,
+    pub(super) depth: Cell<usize>,
+    pub(super) too_deep: Cell<bool>,
+}
+
+impl<'w> Link<'w> {
+    pub fn frontend(&self) -> &'w dyn Frontend {
+        self.workspace.frontend
+    }
+
+    pub fn limits(&self) -> &'w Limits {
+        &self.workspace.limits
+    }
+
+    /// The file's IR, if it exists, is in this frontend's language and can be read.
+    pub fn module(&self, path: &str) -> Option<&'w Module> {
+        self.try_module(path).ok()
+    }
+
+    /// Like [`Link::module`], with the cause of a failure.
+    pub fn try_module(&self, path: &str) -> Result<&'w Module, &'w str> {
+        self.frontend().language(path).ok_or("it is in another language")?;
+        let file = self.file(path).ok_or("there is no such file")?;
+        self.workspace.load(file).as_deref().map_err(String::as_str)
+    }
+
+    /// The node that a [`Link::shared`] result names.
+    pub fn node(&self, id: NodeId) -> Option<Node<'w>> {
+        self.record.borrow_mut().read.insert(id.file);
+        self.workspace.load(id.file).as_ref().ok()?.node(id.index)
+    }
+
+    /// The text of any file, such as a runner's settings.
+    pub fn text(&self, path: &str) -> Option<Arc<str>> {
+        self.workspace.source.text(self.file(path)?).ok()
+    }
+
+    fn file(&self, path: &str) -> Option<FileId> {
+        let file = self.workspace.source.files().id(path);
+        match file {
+            Some(file) => drop(self.record.borrow_mut().read.insert(file)),
+            None => self.ask(Lookup::Exists(path.to_owned())),
+        }
+        file
+    }
+
+    pub fn exists(&self, path: &str) -> bool {
+        self.ask(Lookup::Exists(path.to_owned()));
+        self.workspace.source.files().id(path).is_some()
+    }
+
+    pub fn folder_exists(&self, folder: &str) -> bool {
+        self.ask(Lookup::FolderExists(folder.to_owned()));
+        !self.workspace.source.files().below(folder).is_empty()
+    }
+
+    /// The files directly in `folder`.
+    pub fn files_within(&self, folder: &str) -> Vec<&'w str> {
+        self.ask(Lookup::Within(folder.to_owned()));
+        self.workspace.source.files().within(folder)
+    }
+
+    /// The files at any depth below `folder` that have this extension.
+    pub fn files_below(&self, folder: &str, extension: &str) -> Vec<&'w str> {
+        self.ask(Lookup::Below { folder: folder.to_owned(), extension: extension.to_owned() });
+        self.with_extension(folder, extension).collect()
+    }
+
+    /// The files with this name, in any folder.
+    pub fn files_named(&self, name: &str) -> Vec<&'w str> {
+        self.ask(Lookup::Named(name.to_owned()));
+        self.workspace.source.files().named(name)
+    }
+
+    /// Those of [`Link::files_below`] whose text holds one of `words`. It reads them all, so call it
+    /// within [`Link::shared`], and only when nothing cheaper can find the file.
+    pub fn files_containing(&self, folder: &str, extension: &str, words: &[&str]) -> Vec<&'w str> {
+        let listed = words.iter().map(|&word| word.to_owned()).collect();
+        self.ask(Lookup::Containing { folder: folder.to_owned(), extension: extension.to_owned(), words: listed });
+        let source = self.workspace.source;
+        let text = |path: &str| source.text(source.files().id(path)?).ok();
+        let holds_a_word = |path: &&str| text(path).is_some_and(|text| words.iter().any(|word| text.contains(word)));
+        self.with_extension(folder, extension).filter(holds_a_word).collect()
+    }
+
+    fn with_extension(&self, folder: &str, extension: &str) -> impl Iterator<Item = &'w str> {
+        let below = self.workspace.source.files().below(folder).iter().map(String::as_str);
+        below.filter(move |path| path::extension(path) == extension)
+    }
+
+    /// The folder of the nearest manifest of this frontend around `path`, else the root.
+    pub fn project_of(&self, path: &str) -> Arc<String> {
+        self.shared(&format!("project of {}", path::folder(path)), |link| {
+            let has_manifest =
+                |folder: &&str| link.frontend().manifests().iter().any(|name| link.exists(&path::child(folder, name)));
+            path::ancestors(path).find(has_manifest).unwrap_or_default().to_owned()
+        })
+    }
+
+    /// Computes a value once for the whole workspace, by its type and `key`. Every link that uses
+    /// the value records the lookups behind it. `compute` must not ask for its own key.
+    pub fn shared<T: Any + Send + Sync>(&self, key: &str, compute: impl FnOnce(&Link<'w>) -> T) -> Arc<T> {
+        let all = || self.workspace.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = all().get(&TypeId::of::<T>()).and_then(|by_key| by_key.get(key)).cloned();
+        let (value, record) = known.unwrap_or_else(|| {
+            // A fresh link has no memo that could hide a lookup from the record.
+            let link = self.workspace.link();
+            let value: Arc<dyn Any + Send + Sync> = Arc::new(compute(&link));
+            let shared = (value, Arc::new(link.record.into_inner()));
+            all().entry(TypeId::of::<T>()).or_default().entry(key.to_owned()).or_insert(shared).clone()
+        });
+        self.record.borrow_mut().include(&record);
+        value.downcast().unwrap_or_else(|_| unreachable!("shared values are stored by their type"))
+    }
+
+    /// What the test framework makes of a node; see [`Frontend::meaning`].
+    pub fn meaning(&self, node: Node<'w>) -> Option<Rc<Meaning<'w>>> {
+        if !Meaning::may_apply_to(node.kind()) {
+            return None;
+        }
+        if let Some(known) = self.meanings.borrow().get(&node.id()) {
+            return known.clone();
+        }
+        let meaning = self.frontend().meaning(self, node).map(Rc::new);
+        self.meanings.borrow_mut().insert(node.id(), meaning.clone());
+        meaning
+    }
+
+    /// Whether some name lay behind more steps than [`Limits::resolution_depth`].
+    pub fn went_too_deep(&self) -> bool {
+        self.too_deep.get()
+    }
+
+    /// Says that a manifest or settings file cannot be read, which leaves the run incomplete. Like a
+    /// lookup, it reaches every link that uses a [`Link::shared`] value behind which it was said.
+    pub fn report_damaged_settings(&self, path: &str, cause: &str) {
+        let message = format!("these settings cannot be read, so tests may be missed: {cause}");
+        let diagnostic = Diagnostic::incomplete(path, None, "damaged-settings", message);
+        self.record.borrow_mut().damaged_settings.push(diagnostic);
+    }
+
+    /// The damaged settings that this link has met so far, sorted.
+    pub fn damaged_settings(&self) -> Vec<Diagnostic> {
+        self.record.borrow().damaged_settings()
+    }
+
+    fn ask(&self, lookup: Lookup) {
+        self.record.borrow_mut().asked.insert(lookup);
+    }
+
+    /// All that this link has read so far, sorted.
+    pub fn lookups(&self) -> Vec<Lookup> {
+        self.record.borrow().lookups(self.workspace.source.files())
+    }
+}

@@ -1,0 +1,20 @@
+//! One small tree for test code and production code alike.
+//!
+//! A frontend builds [`Draft`]s and [`Ir::new`] flattens them and resolves their scopes. A file's IR
+//! depends on its bytes alone. Rules read it through [`Node`].
+
+mod draft;
+mod dump;
+mod kind;
+mod literal;
+mod node;
+mod scopes;
+mod stored;
+#[cfg(test)]
+mod tests;
+
+pub use draft::Draft;
+pub use kind::{Declares, Flags, Kind, Role};
+pub use literal::Literal;
+pub use node::{Children, FileId, Module, Node, NodeId};
+pub use stored::{Comment, Ir, Span};

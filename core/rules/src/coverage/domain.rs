@@ -1,0 +1,319 @@
+//! An entry point's inputs, each with what its contract says of it.
+
+use testaudit_analysis::contracts::{Guard, Summary};
+use testaudit_analysis::evaluate::{Comparison, Notation, Observed, Predicate, Strength, Term, Test};
+use testaudit_analysis::language::TypeKind;
+use testaudit_ir::Place;
+
+use super::uses::{Route, Use};
+
+/// A guard with more alternatives than this is taken whole.
+const MOST_CAUSES: usize = 32;
+
+/// Past this, a bound's neighbours cannot be told apart in the floats that facts keep.
+const LARGEST_EXACT_NUMBER: f64 = (1_u64 << 53) as f64;
+
+/// A test of the inputs, and whether it must hold or must not.
+type Atom<'a> = (&'a Predicate, bool);
+
+/// One way to trigger a guard: `qty < 1`, of `qty < 1 || qty > MAX`.
+pub(super) struct Cause<'a> {
+    pub guard: &'a Guard,
+    atoms: Vec<Atom<'a>>,
+    /// The inputs that it rejects, as against those that only select it.
+    pub subjects: Vec<Term>,
+}
+
+impl Cause<'_> {
+    /// Whether it tests the input itself, and not merely something computed from it further up.
+    pub fn is_plainly_about(&self, input: &Input<'_>) -> bool {
+        let checks_it =
+            |(predicate, _): &Atom<'_>| matches!(predicate, Predicate::Check(term, _) if term.whole() == input.term);
+        let name = input.name.rsplit('.').next().unwrap_or_default();
+        let mut words = self.guard.text.split(|character: char| !character.is_alphanumeric() && character != '_');
+        self.atoms.iter().any(checks_it) || words.any(|word| word == name)
+    }
+
+    /// `None` where the arguments do not decide it.
+    pub fn holds(&self, arguments: &[&Observed]) -> Option<bool> {
+        let around = &self.guard.conditions[..self.guard.conditions.len().saturating_sub(1)];
+        let atoms =
+            self.atoms.iter().map(|(predicate, wanted)| predicate.holds(arguments).map(|value| value == *wanted));
+        let mut result = Some(true).filter(|_| !self.atoms.is_empty());
+        for outcome in atoms.chain(around.iter().map(|condition| condition.holds(arguments))) {
+            match outcome {
+                Some(false) => return Some(false),
+                Some(true) => {}
+                None => result = None,
+            }
+        }
+        result
+    }
+}
+
+/// An ordered bound; `rejected` holds for the values beyond it.
+pub(super) struct Limit<'a> {
+    pub term: Term,
+    pub rejected: Comparison,
+    pub place: &'a Place,
+    pub guard: Option<&'a Guard>,
+    pub is_documented: bool,
+}
+
+pub(super) struct Enumeration<'a> {
+    /// The input as the members are compared with it.
+    pub term: Term,
+    pub members: Vec<&'a Observed>,
+    pub place: &'a Place,
+    pub guard: Option<&'a Guard>,
+}
+
+/// A parameter, or a field of one.
+pub(super) struct Input<'a> {
+    pub term: Term,
+    pub name: String,
+    pub kind: Option<TypeKind>,
+    /// Positions in [`Domain::causes`].
+    pub causes: Vec<usize>,
+    pub limits: Vec<Limit<'a>>,
+    pub enumeration: Option<Enumeration<'a>>,
+    default: Option<&'a Observed>,
+}
+
+impl<'a> Input<'a> {
+    pub fn value_in(&self, call: &Use<'a>) -> &'a Observed {
+        match (self.term.value_in(&call.arguments), self.default) {
+            (Observed::Missing, Some(default)) => default,
+            (value, _) => value,
+        }
+    }
+
+    /// Whether the value is a field of an object whose state is out of sight.
+    pub fn is_hidden_in(&self, call: &Use<'a>) -> bool {
+        matches!(call.arguments.get(self.term.parameter), Some(Observed::Opaque(_)))
+    }
+
+    pub fn has_contract(&self) -> bool {
+        !self.causes.is_empty() || !self.limits.is_empty() || self.enumeration.is_some()
+    }
+}
+
+pub(super) struct Domain<'a> {
+    pub summary: &'a Summary,
+    pub causes: Vec<Cause<'a>>,
+    pub inputs: Vec<Input<'a>>,
+}
+
+impl<'a> Domain<'a> {
+    pub fn new(summary: &'a Summary, uses: &[Use<'a>]) -> Self {
+        let causes: Vec<_> = summary.guards.iter().flat_map(causes_of).collect();
+        let mut terms: Vec<Term> = causes.iter().flat_map(|cause| cause.subjects.iter().cloned()).collect();
+        for parameter in 0..summary.parameters.len() {
+            terms.extend(plain_inputs(summary, Term::parameter(parameter), uses));
+        }
+        terms.sort();
+        terms.dedup();
+        let inputs = terms.into_iter().map(|term| input(summary, &causes, term)).collect();
+        Domain { summary, causes, inputs }
+    }
+
+    /// Whether a rejection of some other input hides this one's in that call.
+    pub fn is_masked(&self, input: &Input<'a>, call: &Use<'a>) -> bool {
+        let is_of_another = |cause: &&Cause<'a>| {
+            !cause.subjects.is_empty() && !cause.subjects.contains(&input.term) && !cause.guard.is_collected
+        };
+        self.causes.iter().filter(is_of_another).any(|cause| cause.holds(&call.arguments) == Some(true))
+    }
+
+    /// Whether the call surely adds to a collection of errors, so that its outcome is a validation message.
+    pub fn collects_an_error(&self, call: &Use<'a>) -> bool {
+        self.causes.iter().any(|cause| cause.guard.is_collected && cause.holds(&call.arguments) == Some(true))
+    }
+
+    /// Whether the call triggers some guard; `None` if it may.
+    pub fn rejects(&self, call: &Use<'a>) -> Option<bool> {
+        any(self.causes.iter().map(|cause| cause.holds(&call.arguments)))
+    }
+
+    pub fn rejects_input(&self, input: &Input<'a>, call: &Use<'a>) -> Option<bool> {
+        any(input.causes.iter().map(|cause| self.causes[*cause].holds(&call.arguments)))
+    }
+}
+
+fn any(outcomes: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+    let mut result = Some(false);
+    for outcome in outcomes {
+        match outcome {
+            Some(true) => return Some(true),
+            Some(false) => {}
+            None => result = None,
+        }
+    }
+    result
+}
+
+/// An input itself, or, where tests pass it as a record, the fields that the code reads of it.
+fn plain_inputs(summary: &Summary, input: Term, uses: &[Use<'_>]) -> Vec<Term> {
+    let is_record = |call: &Use<'_>| {
+        call.route == Route::Direct && matches!(input.value_in(&call.arguments), Observed::Record { .. })
+    };
+    let is_field = |term: &&Term| {
+        term.parameter == input.parameter && term.fields.split_last().is_some_and(|(_, owner)| owner == input.fields)
+    };
+    let fields: Vec<_> = summary.inputs.iter().map(|(term, _)| term).filter(is_field).collect();
+    let is_nameless = input.fields.is_empty() && summary.parameters[input.parameter].name.is_empty();
+    if is_nameless || !fields.is_empty() && uses.iter().any(is_record) {
+        fields.into_iter().flat_map(|field| plain_inputs(summary, field.clone(), uses)).collect()
+    } else {
+        vec![input]
+    }
+}
+
+fn causes_of(guard: &Guard) -> Vec<Cause<'_>> {
+    let Some(trigger) = guard.conditions.last() else {
+        return vec![Cause { guard, atoms: Vec::new(), subjects: Vec::new() }];
+    };
+    let alternatives = alternatives(trigger, true).unwrap_or_else(|| vec![vec![(trigger, true)]]);
+    let cause = |atoms: Vec<Atom<'_>>| {
+        let mut subjects = Vec::new();
+        let is_presence = |atom: &&Atom<'_>| {
+            matches!(atom, (Predicate::Check(_, Test::Null), false) | (Predicate::Check(_, Test::Truthy(_)), true))
+        };
+        let last = atoms.iter().rfind(|atom| !is_presence(atom)).or(atoms.last());
+        let comparisons =
+            atoms.iter().filter(|(predicate, _)| matches!(predicate, Predicate::Check(_, Test::Compare(_))));
+        if guard.strength != Strength::PassedUp {
+            last.into_iter().chain(comparisons).for_each(|(predicate, _)| predicate.gather_terms(&mut subjects));
+        }
+        subjects
+    };
+    alternatives.into_iter().map(|atoms| Cause { guard, subjects: cause(atoms.clone()), atoms }).collect()
+}
+
+/// The predicate, or its negation, as alternatives that are each a conjunction.
+fn alternatives(predicate: &Predicate, wanted: bool) -> Option<Vec<Vec<Atom<'_>>>> {
+    let result = match (predicate, wanted) {
+        (Predicate::Not(inner), _) => alternatives(inner, !wanted)?,
+        (Predicate::Any(parts), true) | (Predicate::All(parts), false) => {
+            parts.iter().map(|part| alternatives(part, wanted)).collect::<Option<Vec<_>>>()?.concat()
+        }
+        (Predicate::All(parts), true) | (Predicate::Any(parts), false) => {
+            parts.iter().try_fold(vec![Vec::new()], |so_far: Vec<Vec<Atom<'_>>>, part| {
+                let next = alternatives(part, wanted).filter(|next| next.len() * so_far.len() <= MOST_CAUSES)?;
+                Some(so_far.iter().flat_map(|first| next.iter().map(|second| [&first[..], second].concat())).collect())
+            })?
+        }
+        _ => vec![vec![(predicate, wanted)]],
+    };
+    (result.len() <= MOST_CAUSES).then_some(result)
+}
+
+fn input<'a>(summary: &'a Summary, all_causes: &[Cause<'a>], term: Term) -> Input<'a> {
+    let causes: Vec<usize> =
+        (0..all_causes.len()).filter(|cause| all_causes[*cause].subjects.contains(&term)).collect();
+    let own = || causes.iter().map(|cause| &all_causes[*cause]);
+    let mut limits: Vec<_> = own().flat_map(|cause| guarded_limits(cause, &term)).collect();
+    let mut enumeration = own().find_map(|cause| guarded_members(cause, &term));
+    let mut add_range = |low, high, place, is_documented| {
+        for (threshold, above) in [(low, false), (high, true)] {
+            let notation = if f64::fract(threshold) == 0.0 { Notation::Integer } else { Notation::Fraction };
+            let rejected = Comparison { above, or_equal: false, threshold, notation };
+            limits.push(Limit { term: term.clone(), rejected, place, guard: None, is_documented });
+        }
+    };
+    if let Some((_, members, place)) = summary.enumerations.iter().find(|(known, ..)| *known == term) {
+        match contiguous(members) {
+            Some((low, high)) => add_range(low, high, place, false),
+            None => {
+                enumeration = enumeration.or(Some(Enumeration {
+                    term: term.clone(),
+                    members: members.iter().collect(),
+                    place,
+                    guard: None,
+                }))
+            }
+        }
+    }
+    summary
+        .documented_ranges
+        .iter()
+        .filter(|(known, ..)| *known == term)
+        .for_each(|(_, low, high, place)| add_range(*low, *high, place, true));
+    let parameter =
+        summary.parameters.get(term.parameter).map(|parameter| parameter.name.as_str()).filter(|name| !name.is_empty());
+    let name = parameter.into_iter().chain(term.fields.iter().map(String::as_str)).collect::<Vec<_>>().join(".");
+    Input {
+        name: if name.is_empty() { "input".to_owned() } else { name },
+        kind: summary.inputs.iter().find(|(known, _)| *known == term).and_then(|(_, kind)| *kind),
+        default: summary.defaults.iter().find(|(known, _)| *known == term).map(|(_, default)| default),
+        term,
+        causes,
+        limits,
+        enumeration,
+    }
+}
+
+fn guarded_limits<'a>(cause: &Cause<'a>, input: &Term) -> Vec<Limit<'a>> {
+    let limit = |&(predicate, wanted): &Atom<'a>| match predicate {
+        Predicate::Check(term, Test::Compare(comparison)) if term.whole() == *input => {
+            let rejected = if wanted { *comparison } else { comparison.negated() };
+            let guard = cause.guard;
+            // No length lies below zero, so such a guard bounds nothing.
+            let can_be_crossed = rejected.threshold.abs() < LARGEST_EXACT_NUMBER
+                && (!term.length || rejected.above || rejected.holds(0.0));
+            // `size > 0 && …` asks whether there is any, on the way to another test.
+            let is_presence = cause.atoms.len() > 1 && rejected.above && rejected.threshold == 0.0;
+            let is_documented = guard.strength != Strength::Enforced;
+            (can_be_crossed && !is_presence).then(|| Limit {
+                term: term.clone(),
+                rejected,
+                place: &guard.place,
+                guard: Some(guard),
+                is_documented,
+            })
+        }
+        _ => None,
+    };
+    cause.atoms.iter().filter_map(limit).collect()
+}
+
+/// A guard that rejects all but some listed values enumerates them.
+fn guarded_members<'a>(cause: &Cause<'a>, input: &Term) -> Option<Enumeration<'a>> {
+    let excluded = |&(predicate, wanted): &Atom<'a>| match predicate {
+        Predicate::Check(term, Test::OneOf(members)) if term.whole() == *input && !term.length && !wanted => {
+            Some((term, members))
+        }
+        _ => None,
+    };
+    let (term, _) = excluded(cause.atoms.last()?)?;
+    let around = cause
+        .guard
+        .conditions
+        .iter()
+        .rev()
+        .skip(1)
+        .rev()
+        .filter_map(|condition| alternatives(condition, true).filter(|ways| ways.len() == 1));
+    let atoms: Vec<_> = around.flatten().flatten().chain(cause.atoms.iter().copied()).collect();
+    let mut members: Vec<&Observed> = Vec::new();
+    for member in atoms.iter().filter_map(excluded).flat_map(|(_, members)| members).filter(|member| !member.is_null())
+    {
+        members.extend(Some(member).filter(|member| !members.contains(member)));
+    }
+    (members.len() > 1).then_some(Enumeration {
+        term: term.clone(),
+        members,
+        place: &cause.guard.place,
+        guard: Some(cause.guard),
+    })
+}
+
+fn contiguous(members: &[Observed]) -> Option<(f64, f64)> {
+    let mut numbers: Vec<i128> = members
+        .iter()
+        .map(|member| if let Observed::Integer(number) = member { Some(*number) } else { None })
+        .collect::<Option<_>>()?;
+    numbers.sort_unstable();
+    let (low, high) = (*numbers.first()?, *numbers.last()?);
+    (numbers.len() > 2 && high.checked_sub(low)? == numbers.len() as i128 - 1).then_some((low as f64, high as f64))
+}

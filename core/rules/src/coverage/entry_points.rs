@@ -1,0 +1,166 @@
+//! Finds the entry points and gives each its verdict.
+
+use rustc_hash::FxHashMap;
+use testaudit_ir::hash::Hasher;
+
+use super::domain::Domain;
+use super::program::Program;
+use super::scores::{Gap, Scored, axis, sort_once};
+use super::subject::Subject;
+use super::uses::{Route, Use, Uses};
+use super::{Settings, boundaries, errors, findings, partitions};
+use crate::evidence::Evidence;
+use crate::verdicts::{Axis, Basis, DeclaredError, EntryPoint, Outcome, Test, Verdicts};
+
+pub(crate) fn judge(evidence: &Evidence<'_>, settings: &Settings, verdicts: &mut Verdicts) {
+    let program = Program::new(evidence.test_files, evidence.source_files);
+    let uses = Uses::gather(&program, evidence, &verdicts.tests);
+    let summary = |function: &usize| program.functions[*function].summary;
+    let mut acted_on: Vec<usize> = (0..program.functions.len())
+        .filter(|function| summary(function).is_public && uses.of[*function].iter().any(is_act))
+        .collect();
+    acted_on.sort_by_key(|function| (&summary(function).place, &summary(function).name));
+    let mut repeats = FxHashMap::default();
+    for function in acted_on {
+        let subject = Subject {
+            domain: Domain::new(summary(&function), &uses.of[function]),
+            uses: &uses.of[function],
+            unseen_caller: uses.unseen_caller(&program, function),
+            settings,
+            tests: &verdicts.tests,
+            function,
+            program: &program,
+            all_uses: &uses,
+        };
+        let (mut entry, mut gaps) = score(&subject);
+        let repeat = repeats
+            .entry((&summary(&function).place.file, &summary(&function).name))
+            .and_modify(|count| *count += 1)
+            .or_insert(0);
+        entry.id = Hasher::default().text(&entry.place.file).text(&entry.name).number(*repeat).finish().to_string()
+            [..16]
+            .to_owned();
+        if settings.exemptions.iter().any(|exemption| exemption.applies_to(&entry)) {
+            (entry.verdict, entry.to_add, gaps) = (Outcome::Exempt, Vec::new(), Vec::new());
+        }
+        add(verdicts, entry, gaps, &uses.of[function]);
+    }
+    tie_parents(&mut verdicts.tests);
+}
+
+fn is_act(call: &Use<'_>) -> bool {
+    call.route == Route::Direct && !call.checks.is_empty()
+}
+
+fn add(verdicts: &mut Verdicts, entry: EntryPoint, gaps: Vec<Gap>, uses: &[Use<'_>]) {
+    let position = verdicts.entry_points.len();
+    entry.tests.iter().for_each(|test| verdicts.tests[*test].entry_points.push(position));
+    if entry.verdict == Outcome::Shallow {
+        uses.iter().filter(|call| is_act(call)).for_each(|call| verdicts.test_files[call.test_file].cleared = false);
+    }
+    verdicts.findings.extend(gaps.into_iter().map(|gap| findings::of_gap(gap, &entry, position)));
+    verdicts.entry_points.push(entry);
+}
+
+/// A test that holds subtests acts on what they act on.
+fn tie_parents(tests: &mut [Test]) {
+    for parent in (0..tests.len()).rev() {
+        let (before, after) = tests.split_at_mut(parent + 1);
+        let Test { place, entry_points, .. } = &mut before[parent];
+        let inside =
+            after.iter().take_while(|test| test.place.file == place.file && place.span.contains(test.place.span));
+        entry_points.extend(inside.flat_map(|test| &test.entry_points));
+        sort_once(entry_points);
+    }
+}
+
+fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
+    let (summary, about) = (subject.domain.summary, subject.program.functions[subject.function].about);
+    let (mut parameters, mut by_input, mut by_bound) = (Vec::new(), Vec::new(), Vec::new());
+    let declares_nothing = !subject.domain.inputs.iter().any(|input| input.has_contract());
+    let unread = subject.all_uses.unread.doubt(subject.program, subject.function);
+    let doubted = |scored: Scored| scored.doubted(unread.as_deref());
+    for input in &subject.domain.inputs {
+        let scored = if declares_nothing && subject.settings.contracts_only {
+            Scored::not_applicable()
+        } else {
+            doubted(partitions::score(subject, input))
+        };
+        let (bounds, scores): (Vec<_>, Vec<_>) = boundaries::score(subject, input).into_iter().unzip();
+        parameters.push(crate::verdicts::Parameter { bounds, ..partitions::describe(subject, input, scored.result) });
+        by_input.push(scored);
+        by_bound.extend(scores.into_iter().map(doubted));
+    }
+    let mut gaps = Vec::new();
+    let left_out = match (parameters.is_empty(), subject.settings.contracts_only) {
+        (true, _) => "no parameters",
+        (false, true) => "nothing is declared to partition against",
+        (false, false) => "only opaque objects are passed",
+    };
+    let mut ep = axis(by_input, left_out, &mut gaps);
+    let mut gaps = findings::merged(gaps);
+    let mut bva = axis(by_bound, "no ordered bound is declared", &mut gaps);
+    let assertions = errors::assertions(subject);
+    let negative = assertions.iter().filter(|assertion| assertion.negative).count() as u32;
+    let mut neg = Axis {
+        met: negative,
+        total: assertions.len() as u32,
+        ..axis(vec![doubted(errors::score(subject, &assertions))], "", &mut gaps)
+    };
+    if let Some(file) = subject.damaged_description() {
+        // An error that tests assert stays asserted, whatever else is declared.
+        let neg = Some(&mut neg).filter(|neg| neg.result != Outcome::Pass);
+        [&mut ep, &mut bva].into_iter().chain(neg).for_each(|axis| doubt_contract(axis, file));
+    }
+    let to_add = gaps.iter().filter(|gap| gap.rule.verdict == "shallow").map(|gap| gap.to_add.clone()).collect();
+    gaps.extend((declares_nothing && ep.result == Outcome::Shallow).then(|| findings::undeclared_contract(summary)));
+    let mut tests: Vec<_> = subject.uses.iter().filter(|call| is_act(call)).map(|call| call.test).collect();
+    sort_once(&mut tests);
+    let entry = EntryPoint {
+        id: String::new(),
+        name: summary.name.clone(),
+        kind: summary.kind,
+        signature: summary.signature.clone(),
+        place: summary.place.clone(),
+        language: about.language.clone(),
+        project: about.project.clone(),
+        verdict: ep.result.min(bva.result).min(neg.result),
+        ep,
+        bva,
+        neg,
+        to_add,
+        parameters,
+        errors: summary
+            .guards
+            .iter()
+            .map(|guard| DeclaredError { text: guard.raised.clone(), place: guard.raised_at.clone() })
+            .collect(),
+        assertions,
+        tests,
+        basis: basis(subject),
+    };
+    (entry, gaps)
+}
+
+/// Nothing passes, or has nothing to meet, while `file` may declare more than was read.
+fn doubt_contract(axis: &mut Axis, file: &str) {
+    if axis.result > Outcome::Unknown {
+        axis.result = Outcome::Unknown;
+        axis.evidence = format!("{}, but {file} cannot be read and may declare more", axis.evidence);
+    }
+}
+
+fn basis(subject: &Subject<'_, '_>) -> Basis {
+    let callers = subject.uses.iter().flat_map(|call| match call.route {
+        Route::Forwarded(caller) | Route::Computed(caller) => [caller, call.root],
+        _ => [subject.function; 2],
+    });
+    let mut source_files: Vec<_> =
+        callers.filter_map(|function| subject.program.functions[function].source_file).collect();
+    let doubted = subject.helpers().chain([subject.function]);
+    source_files.extend(doubted.flat_map(|function| subject.all_uses.unread.basis(subject.program, function)));
+    let mut test_files: Vec<_> = subject.uses.iter().map(|call| call.test_file).collect();
+    sort_once(&mut source_files);
+    sort_once(&mut test_files);
+    Basis { test_files, source_files }
+}

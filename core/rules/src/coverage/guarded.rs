@@ -1,0 +1,110 @@
+//! EP for an input with a guard: it needs a valid and an invalid value.
+
+use testaudit_analysis::contracts::Guard;
+use testaudit_analysis::evaluate::{Observed, Polarity};
+
+use super::domain::Input;
+use super::rules;
+use super::scores::{Gap, Scored};
+use super::subject::Subject;
+use super::uses::{Route, Use};
+
+/// What one call shows of its value. It is both where the guard and the test disagree.
+#[derive(Default, PartialEq)]
+pub(super) struct Validity {
+    pub valid: bool,
+    pub invalid: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Lack {
+    Valid,
+    Invalid,
+    /// Every invalid value stands beside another invalid argument.
+    UnmaskedInvalid,
+}
+
+/// Where the guard is not understood, the test's own expectation tells.
+pub(super) fn validity<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &Use<'a>) -> Validity {
+    let expects_failure = call.polarity() == Some(Polarity::Negative);
+    let expects_success = call.route == Route::Direct && call.polarity() == Some(Polarity::Positive);
+    // Guards are read as if their input were never trimmed.
+    let is_padded = input.value_in(call).whole_text().is_some_and(|text| text != text.trim());
+    let (valid, invalid) = match subject.domain.rejects_input(input, call) {
+        Some(true) => (expects_success && !subject.domain.collects_an_error(call), true),
+        Some(false) if expects_failure && is_padded => (false, true),
+        Some(false) => (true, false),
+        None if is_unread(input, call) && !input.limits.is_empty() => (false, false),
+        None if is_unread(input, call) && !is_object(subject, input) => (expects_success, false),
+        None => (!expects_failure, expects_failure),
+    };
+    Validity { valid, invalid }
+}
+
+fn is_unread<'a>(input: &Input<'a>, call: &Use<'a>) -> bool {
+    *input.value_in(call) == Observed::Unknown && !input.is_hidden_in(call)
+}
+
+fn is_object(subject: &Subject<'_, '_>, input: &Input<'_>) -> bool {
+    input.term.fields.is_empty() && subject.parameter_of(input).is_some_and(|parameter| parameter.is_object)
+}
+
+pub(super) fn score<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored {
+    let valid = subject.tested(input).find(|(call, _)| validity(subject, input, call).valid);
+    let mut invalid = subject.tested(input).filter(|(call, _)| validity(subject, input, call).invalid).peekable();
+    let has_invalid = invalid.peek().is_some();
+    let lack = match (valid, invalid.find(|(call, _)| !subject.domain.is_masked(input, call))) {
+        (Some((_, valid)), Some((_, invalid))) => {
+            return Scored::pass(format!("`{}` gets valid {valid} and invalid {invalid}", input.name));
+        }
+        (None, Some(_)) => Lack::Valid,
+        (_, None) if has_invalid => Lack::UnmaskedInvalid,
+        (_, None) => Lack::Invalid,
+    };
+    let causes = input.causes.iter().map(|cause| &subject.domain.causes[*cause]);
+    let rated = causes.map(|cause| (subject.is_weak(cause.guard) || !cause.is_plainly_about(input), cause.guard));
+    let Some((is_weak, guard)) = rated.min_by_key(|(is_weak, _)| *is_weak) else { return Scored::not_applicable() };
+    // A validator reports every broken constraint at once, so there one seldom hides another.
+    // Where only the tests' expectations call a value invalid, it is not known that one was masked.
+    let is_surely_rejected =
+        || subject.tested(input).any(|(call, _)| subject.domain.rejects_input(input, call) == Some(true));
+    let is_weak = is_weak || lack == Lack::UnmaskedInvalid && (guard.is_declared || !is_surely_rejected());
+    Scored::short(
+        Gap { is_weak, ..gap(subject, input, guard, lack) },
+        subject.doubt(input, |call, _| might_fill(subject, input, call, lack)),
+    )
+}
+
+fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, guard: &Guard, lack: Lack) -> Gap {
+    let (name, rule) = (&input.name, format!("`{}` ({})", guard.text, subject.at(&guard.place)));
+    let (article, wanted) = if lack == Lack::Valid { ("a", "valid") } else { ("an", "invalid") };
+    let others = if subject.domain.inputs.len() > 1 { ", with the other arguments valid" } else { "" };
+    Gap {
+        rule: &rules::UNTESTED_PARTITION,
+        message: match lack {
+            Lack::Valid => format!("`{name}` gets only values rejected at {rule}"),
+            Lack::Invalid => {
+                format!("`{name}` gets {}, and no value rejected at {rule}", subject.values_in_words(input))
+            }
+            Lack::UnmaskedInvalid => {
+                format!("`{name}` is invalid only beside another invalid argument, which masks {rule}")
+            }
+        },
+        to_add: format!("{article} {wanted} `{name}` for `{}`{others}", guard.text),
+        key: format!("{name} {wanted}"),
+        parts: Vec::new(),
+        place: guard.place.clone(),
+        is_weak: false,
+    }
+}
+
+/// Whether neither the guard nor the test's expectation settles what the call's value is.
+fn might_fill<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &Use<'a>, lack: Lack) -> bool {
+    let expectation_is_unread =
+        call.may_have_raised || call.polarity() == Some(Polarity::Unclear) || call.route != Route::Direct;
+    let value_is_unread =
+        is_unread(input, call) && !is_object(subject, input) || validity(subject, input, call) == Validity::default();
+    // A call that is expected to fail may fail for another reason, and so have a valid value here.
+    subject.domain.rejects_input(input, call).is_none()
+        && (value_is_unread || expectation_is_unread || lack == Lack::Valid)
+}

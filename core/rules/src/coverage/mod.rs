@@ -1,0 +1,45 @@
+//! The coverage audit: whether each entry point's tests span its input domain.
+//!
+//! Link time gives observations of each test file and contracts of each production file.
+//! Judging joins them, carries values through production code, and scores three axes.
+
+mod boundaries;
+mod clusters;
+mod domain;
+mod entry_points;
+mod errors;
+mod exemptions;
+mod findings;
+mod guarded;
+mod partitions;
+mod program;
+mod rules;
+mod scores;
+mod subject;
+mod unread;
+mod unvaried;
+mod uses;
+
+pub use exemptions::Exemption;
+
+pub(crate) use entry_points::judge;
+pub(crate) use rules::RULES;
+
+/// How many values a bound wants.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum BoundaryLevel {
+    /// The value on the bound, or the one just outside.
+    #[default]
+    Either,
+    TwoValue,
+    /// Both, and the neighbour inside.
+    ThreeValue,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    pub boundary_level: BoundaryLevel,
+    pub exemptions: Vec<Exemption>,
+    /// Makes EP not applicable where an entry point declares nothing to partition against.
+    pub contracts_only: bool,
+}

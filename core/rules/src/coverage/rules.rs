@@ -1,0 +1,66 @@
+//! The rules of the coverage audit.
+
+use crate::rule::{Audit, Rule, Severity};
+
+pub(crate) const RULES: &[&Rule] = &[
+    &UNTESTED_PARTITION,
+    &UNTESTED_BOUNDARY,
+    &UNTESTED_ERROR,
+    &UNVARIED_INPUT,
+    &UNASSERTED_ERROR,
+    &UNDECLARED_CONTRACT,
+];
+
+pub(super) const UNTESTED_PARTITION: Rule = Rule {
+    id: "untested-partition",
+    audit: Audit::Coverage,
+    verdict: "shallow",
+    default: Severity::Error,
+    summary: "No test passes a value from one class that the contract declares.",
+    doc: include_str!("rules/untested_partition.md"),
+};
+
+pub(super) const UNTESTED_BOUNDARY: Rule = Rule {
+    id: "untested-boundary",
+    audit: Audit::Coverage,
+    verdict: "shallow",
+    default: Severity::Error,
+    summary: "No test passes a value on a declared bound or just outside it.",
+    doc: include_str!("rules/untested_boundary.md"),
+};
+
+pub(super) const UNTESTED_ERROR: Rule = Rule {
+    id: "untested-error",
+    audit: Audit::Coverage,
+    verdict: "shallow",
+    default: Severity::Error,
+    summary: "The entry point declares an error, and no assertion expects one.",
+    doc: include_str!("rules/untested_error.md"),
+};
+
+pub(super) const UNVARIED_INPUT: Rule = Rule {
+    id: "unvaried-input",
+    audit: Audit::Coverage,
+    verdict: "shallow",
+    default: Severity::Warning,
+    summary: "Every value of a parameter with no contract falls in one cluster.",
+    doc: include_str!("rules/unvaried_input.md"),
+};
+
+pub(super) const UNASSERTED_ERROR: Rule = Rule {
+    id: "unasserted-error",
+    audit: Audit::Coverage,
+    verdict: "note",
+    default: Severity::Info,
+    summary: "One of an entry point's several errors is never asserted.",
+    doc: include_str!("rules/unasserted_error.md"),
+};
+
+pub(super) const UNDECLARED_CONTRACT: Rule = Rule {
+    id: "undeclared-contract",
+    audit: Audit::Coverage,
+    verdict: "note",
+    default: Severity::Info,
+    summary: "The entry point declares nothing to partition its inputs against.",
+    doc: include_str!("rules/undeclared_contract.md"),
+};

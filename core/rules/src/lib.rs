@@ -1,0 +1,21 @@
+//! The rules, which judge facts, and the rewrites of `fix`. The crate is internal to testaudit.
+//!
+//! Invariant: no rule knows how its facts were found, or branches on the source language.
+
+pub mod coverage;
+mod evidence;
+pub mod judge;
+mod redundancy;
+pub mod rewrite;
+mod rule;
+pub mod verdicts;
+
+pub use rule::{Audit, Rule, Severity};
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    redundancy::RULES.iter().chain(coverage::RULES).copied()
+}
+
+pub fn find(id: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.id == id)
+}

@@ -1,0 +1,244 @@
+//! The rules. They read comparisons only, and pair tests by hash or within a bounded bucket.
+
+mod degenerate_dimension;
+mod duplicate_row;
+mod duplicate_test;
+mod near_duplicate_test;
+mod parameterization_candidate;
+mod shadowed_test;
+mod sole_exports;
+mod subsumed_test;
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+use testaudit_analysis::comparison::prints::Prints;
+use testaudit_analysis::comparison::titles::{self, Promise, Titled};
+use testaudit_analysis::comparison::{Profile, short};
+use testaudit_analysis::facts::TestStatus;
+use testaudit_ir::Place;
+use testaudit_ir::hash::{Digest, Hasher};
+
+use crate::evidence::Evidence;
+use crate::rule::Rule;
+use crate::verdicts::{Basis, Detail, Finding, Standing, Test, Verdicts};
+
+pub(crate) const RULES: &[&Rule] = &[
+    &duplicate_test::RULE,
+    &duplicate_row::RULE,
+    &parameterization_candidate::RULE,
+    &near_duplicate_test::RULE,
+    &subsumed_test::RULE,
+    &degenerate_dimension::RULE,
+    &shadowed_test::RULE,
+];
+
+/// Titles named in one message; the rest are counted.
+const NAMED_TESTS: usize = 3;
+
+pub(crate) fn judge(evidence: &Evidence<'_>, verdicts: &mut Verdicts) {
+    let mut court = Court { evidence, tests: &verdicts.tests, findings: Vec::new() };
+    let subjects: Vec<_> = (0..court.tests.len()).filter_map(|test| court.subject(test)).collect();
+    // Each rule hands on the tests that it has not already called a copy of another.
+    let originals = duplicate_test::check(&mut court, subjects.iter().collect());
+    let distinct = near_duplicate_test::check(&mut court, originals.clone());
+    parameterization_candidate::check(&mut court, &originals);
+    if (evidence.is_enabled)(subsumed_test::RULE.id) {
+        subsumed_test::check(&mut court, &distinct);
+    }
+    degenerate_dimension::check(&mut court, &distinct);
+    duplicate_row::check(&mut court);
+    shadowed_test::check(&mut court);
+    verdicts.findings.append(&mut court.findings);
+}
+
+struct Court<'a> {
+    evidence: &'a Evidence<'a>,
+    tests: &'a [Test],
+    findings: Vec<Finding>,
+}
+
+/// A test that takes part in comparison.
+struct Subject<'a> {
+    /// A position in [`Verdicts::tests`].
+    test: usize,
+    place: &'a Place,
+    title: &'a str,
+    /// The titles of its first run.
+    titled: Titled<'a>,
+    prints: Prints,
+    /// Of its frontend, its project, and the contexts of all its runs.
+    context: Digest,
+    /// Of the same, each context with the body as it reads there.
+    whole: Digest,
+    /// That of its first run.
+    profile: &'a Profile,
+    shared_state: Option<&'a str>,
+    reads_title: Option<&'a str>,
+    is_changed: bool,
+    is_integration: bool,
+}
+
+impl<'a> Court<'a> {
+    fn subject(&self, test: usize) -> Option<Subject<'a>> {
+        let runs =
+            || self.evidence.runs_of(test).filter(|run| run.status != TestStatus::Skipped && run.shadowed_by.is_none());
+        let mut profiles: Vec<&Profile> = runs().map(|run| run.comparison.profile.as_deref()).collect::<Option<_>>()?;
+        profiles.sort_by_key(|profile| (profile.context, profile.body));
+        let about = &self.evidence.test_files[self.evidence.runs[test][0].0].about;
+        let (mut context, mut bodies) = (Hasher::default(), Hasher::default());
+        context.text(&about.frontend).text(&about.project);
+        for profile in &profiles {
+            context.digest(profile.context);
+            bodies.digest(profile.body);
+        }
+        let context = context.finish();
+        let first = runs().next()?;
+        Some(Subject {
+            test,
+            place: &self.tests[test].place,
+            title: &self.tests[test].title,
+            titled: Titled {
+                title: &first.title,
+                groups: &first.groups,
+                known: first.comparison.profile.as_ref()?.title,
+            },
+            prints: first.comparison.prints,
+            context,
+            whole: bodies.digest(context).finish(),
+            profile: profiles.first()?,
+            is_changed: (self.evidence.is_changed)(&self.tests[test].place.file),
+            is_integration: self.tests[test].integration,
+            shared_state: profiles.iter().find_map(|profile| profile.shared_state.as_deref()),
+            reads_title: profiles.iter().find_map(|profile| profile.reads_title.as_deref()),
+        })
+    }
+
+    /// A finding with the rule's defaults, whose fingerprint is made of `print`.
+    fn finding(&self, rule: &'static Rule, place: &Place, tests: Vec<usize>, print: Digest) -> Finding {
+        let mut test_files: Vec<_> = tests.iter().flat_map(|&test| &self.tests[test].run_by).copied().collect();
+        test_files.sort_unstable();
+        test_files.dedup();
+        Finding {
+            rule,
+            severity: rule.default,
+            place: place.clone(),
+            message: String::new(),
+            remedy: String::new(),
+            tests,
+            entry_point: None,
+            fingerprint: Hasher::default().text(rule.id).digest(print).finish(),
+            parts: vec![print],
+            detail: Detail::None,
+            basis: Basis { test_files, source_files: Vec::new() },
+            standing: Standing::Open,
+        }
+    }
+
+    /// A finding that holds a whole group, with a part for each test.
+    fn finding_of(&self, rule: &'static Rule, place: &Place, group: &[&Subject<'_>], print: Digest) -> Finding {
+        let tests = group.iter().map(|subject| subject.test).collect();
+        Finding {
+            parts: group.iter().map(|subject| subject.prints.whole).collect(),
+            ..self.finding(rule, place, tests, print)
+        }
+    }
+}
+
+impl<'a> Subject<'a> {
+    /// The gravest thing that its title promises beyond those of these identical tests.
+    fn promise(&self, rivals: &[&Subject<'_>]) -> Option<Promise<'a>> {
+        const MAX_RIVALS: usize = 8;
+        rivals.iter().take(MAX_RIVALS).filter_map(|rival| titles::promise(self.titled, rival.titled)).max()
+    }
+
+    fn holds(&self, other: &Subject<'_>) -> bool {
+        self.profile.holds_tests && self.place.file == other.place.file && self.place.span.contains(other.place.span)
+    }
+
+    /// Its title and line, with the file if that is not the file of `from`.
+    fn seen_from(&self, from: &Place) -> String {
+        format!("{} ({})", quoted(self.title), location(self.place, from))
+    }
+
+    fn steps_key(&self, hash: u64) -> (u64, u64) {
+        (short(self.context), hash)
+    }
+}
+
+/// Where a group's finding points: at the last test that the change touches, else at `usual`.
+fn place_of<'a>(group: &[&Subject<'a>], usual: &Subject<'a>) -> &'a Place {
+    group.iter().rfind(|subject| subject.is_changed).map_or(usual.place, |subject| subject.place)
+}
+
+fn quoted(title: &str) -> String {
+    if title.is_empty() { "the untitled test".to_owned() } else { format!("`{title}`") }
+}
+
+fn location(place: &Place, from: &Place) -> String {
+    if place.file == from.file { format!("line {}", place.line) } else { format!("{}:{}", place.file, place.line) }
+}
+
+/// `a`, `a and b`, `a, b, c and 4 more`.
+fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+    let unnamed = items.len().saturating_sub(NAMED_TESTS);
+    let mut named: Vec<_> = items.take(NAMED_TESTS).chain((unnamed > 0).then(|| format!("{unnamed} more"))).collect();
+    match named.pop() {
+        Some(last) if !named.is_empty() => format!("{} and {last}", named.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+/// The subjects with equal keys, in the order of their first.
+fn groups<'s, 'a, K: Eq + Hash>(
+    subjects: &[&'s Subject<'a>],
+    key: impl Fn(&Subject<'a>) -> Option<K>,
+) -> Vec<Vec<&'s Subject<'a>>> {
+    let (mut positions, mut groups) = (FxHashMap::default(), Vec::<Vec<_>>::new());
+    for (key, &subject) in subjects.iter().filter_map(|subject| Some((key(subject)?, subject))) {
+        let position = *positions.entry(key).or_insert(groups.len());
+        match groups.get_mut(position) {
+            Some(group) => group.push(subject),
+            None => groups.push(vec![subject]),
+        }
+    }
+    groups.retain(|group| group.len() > 1);
+    groups
+}
+
+/// Groups subjects, has `report` name the one of each group that stays, and gives those that stay.
+/// The subtests of a copied parent go with it, so that no copy is reported twice.
+fn weed<'s, 'a, K: Eq + Hash>(
+    mut subjects: Vec<&'s Subject<'a>>,
+    key: impl Fn(&Subject<'a>) -> Option<K>,
+    mut report: impl FnMut(&[&'s Subject<'a>]) -> usize,
+) -> Vec<&'s Subject<'a>> {
+    let mut groups = groups(&subjects, key);
+    // Outer parents first; a copy may differ in length, but never so much as to pass its own parent.
+    groups.sort_by_key(|group| {
+        std::cmp::Reverse(
+            group
+                .iter()
+                .filter(|subject| subject.profile.holds_tests)
+                .map(|subject| subject.place.span.range().len())
+                .max(),
+        )
+    });
+    let mut is_gone = vec![false; subjects.last().map_or(0, |subject| subject.test + 1)];
+    for mut group in groups {
+        group.retain(|subject| !is_gone[subject.test]);
+        if group.len() < 2 {
+            continue;
+        }
+        group.sort_by_key(|subject| subject.is_changed);
+        let kept = report(&group);
+        for copy in group.iter().filter(|subject| subject.test != kept) {
+            let later = &subjects[subjects.partition_point(|subject| subject.test <= copy.test)..];
+            for gone in later.iter().take_while(|subject| copy.holds(subject)).chain([copy]) {
+                is_gone[gone.test] = true;
+            }
+        }
+    }
+    subjects.retain(|subject| !is_gone[subject.test]);
+    subjects
+}

@@ -1,0 +1,102 @@
+use testaudit_analysis::comparison::titles::Promise;
+
+use super::{Court, Subject, listed, place_of, quoted, weed};
+use crate::rule::{Audit, Rule, Severity};
+use crate::verdicts::Finding;
+
+pub(super) const RULE: Rule = Rule {
+    id: "near-duplicate-test",
+    audit: Audit::Redundancy,
+    verdict: "review",
+    default: Severity::Warning,
+    summary: "Two tests make the same calls and checks, but are not proven equal.",
+    doc: include_str!("near_duplicate_test.md"),
+};
+
+pub(super) fn check<'s, 'a>(court: &mut Court<'_>, subjects: Vec<&'s Subject<'a>>) -> Vec<&'s Subject<'a>> {
+    let key = |subject: &Subject<'_>| {
+        Some(
+            subject.steps_key(
+                subject
+                    .profile
+                    .steps
+                    .as_ref()
+                    .map_or(testaudit_analysis::comparison::short(subject.whole), |steps| steps.loose),
+            ),
+        )
+    };
+    weed(subjects, key, |group| {
+        let alike: Vec<_> = group.iter().copied().filter(|subject| !differ_in_types(subject, group[0])).collect();
+        if alike.len() > 1 {
+            report(court, &alike);
+        }
+        group[0].test
+    })
+}
+
+/// The same temporaries with other declared types may call other overloads.
+fn differ_in_types(first: &Subject<'_>, second: &Subject<'_>) -> bool {
+    let typed = |subject: &Subject<'_>| subject.profile.steps.as_ref().map(|steps| steps.typed).unwrap_or_default();
+    let ((count, types), (other_count, other_types)) = (typed(first), typed(second));
+    count == other_count && types != other_types
+}
+
+fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) {
+    let place = place_of(group, group[1]);
+    let named = listed(group.iter().map(|subject| subject.seen_from(place)));
+    let are_identical = group.iter().all(|subject| subject.whole == group[0].whole);
+    let alike =
+        if are_identical { "have the same body" } else { "make the same calls and checks with the same values" };
+    let (doubt, remedy) = doubt_of_state(group).or_else(|| doubt_of_runs(group, are_identical)).unwrap_or_else(|| {
+        let remedy = "Read them side by side; if they check the same thing, keep the clearer one.";
+        ("they are written differently, so they are not proven equal".to_owned(), remedy)
+    });
+    let unfulfilled = are_identical.then(|| unfulfilled_title(group)).flatten().unwrap_or_default();
+    let print = group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default();
+    court.findings.push(Finding {
+        message: format!("{named} {alike}, but {doubt}"),
+        remedy: format!("{remedy}{unfulfilled}"),
+        ..court.finding_of(&RULE, place, group, print)
+    });
+}
+
+/// Why equal code may do different things, and the remedy.
+fn doubt_of_state(group: &[&Subject<'_>]) -> Option<(String, &'static str)> {
+    if let Some(how) = group.iter().find_map(|subject| subject.reads_title) {
+        let remedy = "If what each title selects is the same too, keep one.";
+        return Some((format!("their titles may change what they do ({how})"), remedy));
+    }
+    if let Some(state) = group.iter().find_map(|subject| subject.shared_state) {
+        let remedy = "If none depends on running after another, keep one.";
+        return Some((format!("one may see what another left in {state}"), remedy));
+    }
+    let changes = || group.iter().map(|subject| subject.profile.left_behind.as_deref());
+    let change = changes().rev().flatten().next().filter(|last| changes().any(|change| change != Some(last)))?;
+    let remedy = "If that change makes no difference to them, keep one.";
+    Some((format!("not all run after the lasting change that another test makes at {change}"), remedy))
+}
+
+/// Why one test may not stand in for another that does the same, and the remedy.
+fn doubt_of_runs(group: &[&Subject<'_>], are_identical: bool) -> Option<(String, &'static str)> {
+    if group.iter().any(|subject| subject.is_integration != group[0].is_integration) {
+        let remedy = "If every run of one takes the other too, keep one.";
+        return Some(("only some are integration tests, which may run apart".to_owned(), remedy));
+    }
+    if let Some(file) = group.iter().find_map(|subject| subject.profile.damaged_settings.as_deref()) {
+        let remedy = "Mend that file, and audit again.";
+        return are_identical.then(|| (format!("{file} cannot be read, and may keep one from running"), remedy));
+    }
+    let remedy = "If both exports are meant to stay, keep a test for each.";
+    let differ = are_identical && group.iter().any(|subject| subject.profile.exports != group[0].profile.exports);
+    differ.then(|| ("they reach the code through different exports, which no other test uses".to_owned(), remedy))
+}
+
+/// A sentence to add to the remedy.
+fn unfulfilled_title(group: &[&Subject<'_>]) -> Option<String> {
+    group.iter().find_map(|subject| match subject.promise(group)? {
+        Promise::Broken(word) => {
+            Some(format!(" The title of {} says \"{word}\", which its body lacks.", quoted(subject.title)))
+        }
+        Promise::Unsure => None,
+    })
+}

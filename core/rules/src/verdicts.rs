@@ -1,0 +1,239 @@
+//! What an audit decides. Reports translate these into their own published types.
+
+pub use testaudit_analysis::comparison::rows::RepeatedRow;
+pub use testaudit_analysis::contracts::EntryKind;
+pub use testaudit_analysis::facts::TestStatus;
+use testaudit_ir::Span;
+use testaudit_ir::hash::Digest;
+pub use testaudit_ir::{Diagnostic, Place};
+
+use crate::rule::{Rule, Severity};
+
+#[derive(Clone, Debug, Default)]
+pub struct Verdicts {
+    pub test_files: Vec<TestFile>,
+    pub tests: Vec<Test>,
+    pub entry_points: Vec<EntryPoint>,
+    pub findings: Vec<Finding>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The facts that a result rests on, as positions in the lists given to [`crate::judge::judge`].
+/// Their lookups are the files that the result touches.
+#[derive(Clone, Debug, Default)]
+pub struct Basis {
+    pub test_files: Vec<usize>,
+    pub source_files: Vec<usize>,
+}
+
+/// One for each test file given to the judge, in the same order.
+#[derive(Clone, Debug)]
+pub struct TestFile {
+    pub file: String,
+    pub language: String,
+    pub project: String,
+    /// Why the file is not audited, such as the browser framework that it drives.
+    pub not_applicable: Option<String>,
+    /// No entry point that it acts on is SHALLOW.
+    pub cleared: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    /// The same from run to run while the file and the titles stay the same.
+    pub id: String,
+    pub place: Place,
+    pub title: String,
+    /// The titles of the groups around it, outermost first.
+    pub groups: Vec<String>,
+    pub language: String,
+    pub project: String,
+    pub status: TestStatus,
+    /// An integration or end-to-end test, which takes no part in coverage.
+    pub integration: bool,
+    /// The entry points that it acts on, as positions in [`Verdicts::entry_points`].
+    pub entry_points: Vec<usize>,
+    /// The test files that run it, as positions in [`Verdicts::test_files`].
+    pub run_by: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rule: &'static Rule,
+    /// The rule's default, or lower where the evidence is weaker. Settings are applied afterwards.
+    pub severity: Severity,
+    /// Where to point: the test to change, or the bound that nothing tests.
+    pub place: Place,
+    /// What is wrong, in one sentence.
+    pub message: String,
+    /// What to do about it.
+    pub remedy: String,
+    /// Positions in [`Verdicts::tests`].
+    pub tests: Vec<usize>,
+    /// A position in [`Verdicts::entry_points`].
+    pub entry_point: Option<usize>,
+    /// From the rule and the tests' own tokens, or the entry point's name, axis and bound. It
+    /// survives moves, new titles, new layout, and changes of context.
+    pub fingerprint: Digest,
+    /// One for each copy, row or gap, as stable as the fingerprint. A finding is new when it has a
+    /// part, or a part more often, than was recorded.
+    pub parts: Vec<Digest>,
+    pub detail: Detail,
+    pub basis: Basis,
+    pub standing: Standing,
+}
+
+/// Whether a finding gates. Core always says `Open`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Standing {
+    #[default]
+    Open,
+    Baselined,
+    /// The merge base has it too.
+    Existing,
+    /// By a comment, with its reason.
+    Suppressed(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Detail {
+    #[default]
+    None,
+    /// Positions in [`Verdicts::tests`].
+    Duplicates {
+        keep: usize,
+        /// The copies whose title promises something that the body lacks.
+        repair: Vec<usize>,
+        /// The copies whose title may promise another case, which only a reader can tell.
+        unsure: Vec<usize>,
+    },
+    /// Each row that repeats, with the earlier row that it repeats.
+    Rows(Vec<RepeatedRow>),
+    Table(ProposedTable),
+}
+
+#[derive(Clone, Debug)]
+pub struct ProposedTable {
+    pub columns: Vec<String>,
+    pub rows: Vec<ProposedRow>,
+    pub lines_saved: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct ProposedRow {
+    /// A position in [`Verdicts::tests`].
+    pub test: usize,
+    /// One a column.
+    pub cells: Vec<ProposedCell>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ProposedCell {
+    /// The value, shortened for display.
+    pub text: String,
+    /// Every literal in the test that this column replaces.
+    pub spans: Vec<Span>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Shallow,
+    Unknown,
+    Pass,
+    NotApplicable,
+    /// Only as an entry point's verdict.
+    Exempt,
+}
+
+impl Outcome {
+    pub fn label(self) -> &'static str {
+        match self {
+            Outcome::Shallow => "SHALLOW",
+            Outcome::Unknown => "UNKNOWN",
+            Outcome::Pass => "PASS",
+            Outcome::NotApplicable => "N/A",
+            Outcome::Exempt => "EXEMPT",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct EntryPoint {
+    /// The same from run to run while the file and the name stay the same.
+    pub id: String,
+    pub name: String,
+    pub kind: EntryKind,
+    pub signature: String,
+    pub place: Place,
+    pub language: String,
+    pub project: String,
+    pub verdict: Outcome,
+    pub ep: Axis,
+    pub bva: Axis,
+    pub neg: Axis,
+    /// The cases to add.
+    pub to_add: Vec<String>,
+    pub parameters: Vec<Parameter>,
+    pub errors: Vec<DeclaredError>,
+    pub assertions: Vec<AssertionUse>,
+    /// The tests that act on it, as positions in [`Verdicts::tests`].
+    pub tests: Vec<usize>,
+    pub basis: Basis,
+}
+
+#[derive(Clone, Debug)]
+pub struct Axis {
+    pub result: Outcome,
+    pub evidence: String,
+    /// Of `total`: parameters covered, bounds met, or assertions that are negative.
+    pub met: u32,
+    pub total: u32,
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub name: String,
+    pub result: Outcome,
+    /// What the code asks of it, each in words with its source.
+    pub contract: Vec<(String, Place)>,
+    pub bounds: Vec<Bound>,
+    /// Each distinct value once.
+    pub values: Vec<PassedValue>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Bound {
+    /// The last valid value.
+    pub limit: f64,
+    pub is_maximum: bool,
+    /// It bounds the length or size and not the value.
+    pub on_length: bool,
+    pub met: bool,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct PassedValue {
+    pub text: String,
+    pub cluster: String,
+    /// The number, or the length or size, for drawing against the bounds.
+    pub measure: Option<f64>,
+    /// Whether the contract rejects it.
+    pub invalid: bool,
+    /// Positions in [`Verdicts::tests`].
+    pub tests: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct DeclaredError {
+    pub text: String,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct AssertionUse {
+    /// A position in [`Verdicts::tests`].
+    pub test: usize,
+    pub line: u32,
+    pub negative: bool,
+}

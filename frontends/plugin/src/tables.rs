@@ -1,0 +1,61 @@
+//! What the analyses know of an external language: what its plugin describes, and words that many languages share.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+
+use testaudit_analysis::evaluate::{Builtin, LibraryModels, Vocabulary};
+use testaudit_analysis::language::{Language, LanguageTables, Semantics, TypeKind, Words};
+
+use crate::wire::{self, Description};
+
+const WORDS: Words = Words {
+    types: &[
+        (TypeKind::Integer, &["int", "long", "Integer"]),
+        (TypeKind::Float, &["float", "double", "Float"]),
+        (TypeKind::Number, &["number", "Number"]),
+        (TypeKind::Text, &["string", "String"]),
+        (TypeKind::Boolean, &["bool", "boolean", "Boolean"]),
+        (TypeKind::Error, &["error"]),
+    ],
+    error_endings: &["Error", "Exception"],
+    error_tags: &["@throws", "@exception", "@raise"],
+    parameter_tags: &["@param"],
+    ..Words::NONE
+};
+
+struct Tables {
+    semantics: Semantics,
+    functions: BTreeMap<String, wire::Builtin>,
+    methods: BTreeMap<String, wire::Builtin>,
+}
+
+/// They are never freed, because a plugin lives as long as the process.
+pub(crate) fn supplements(description: &Description) -> Vec<&'static (dyn Any + Sync)> {
+    let Description { falsy, integer_division, keys_are_members, .. } = *description;
+    let tables: &Tables = Box::leak(Box::new(Tables {
+        semantics: Semantics { falsy: falsy.into(), integer_division, keys_are_members, ..Semantics::default() },
+        functions: description.functions.clone(),
+        methods: description.methods.clone(),
+    }));
+    vec![Box::leak(Box::new(LanguageTables(tables))), Box::leak(Box::new(LibraryModels(tables)))]
+}
+
+impl Language for Tables {
+    fn semantics(&self) -> Semantics {
+        self.semantics
+    }
+
+    fn words(&self) -> &'static Words {
+        &WORDS
+    }
+}
+
+impl Vocabulary for Tables {
+    fn function(&self, path: &str) -> Option<Builtin> {
+        self.functions.get(path).map(|builtin| (*builtin).into())
+    }
+
+    fn method(&self, name: &str) -> Option<Builtin> {
+        self.methods.get(name).map(|builtin| (*builtin).into())
+    }
+}
