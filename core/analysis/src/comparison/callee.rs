@@ -3,13 +3,13 @@
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use super::setting::Setting;
+use super::test_scope::TestScope;
 
 /// Variables and calls followed to learn an object's class.
 const STEPS: u32 = 6;
 
 /// The parameters of what a call calls; for a class with no constructor, its fields.
-pub(super) fn parameters<'w>(setting: &Setting<'_, 'w>, call: Node<'w>) -> Option<Vec<Node<'w>>> {
+pub(super) fn parameters<'w>(setting: &TestScope<'_, 'w>, call: Node<'w>) -> Option<Vec<Node<'w>>> {
     let link = setting.library.link;
     let mut definition = definition(setting, call, STEPS)?;
     if definition.is(Kind::Class) {
@@ -34,7 +34,7 @@ pub(super) fn constructor<'w>(link: &Link<'w>, class: Node<'w>, call: Node<'w>) 
 }
 
 /// The `Function` or `Class` that is called.
-fn definition<'w>(setting: &Setting<'_, 'w>, call: Node<'w>, steps: u32) -> Option<Node<'w>> {
+fn definition<'w>(setting: &TestScope<'_, 'w>, call: Node<'w>, steps: u32) -> Option<Node<'w>> {
     let (link, callee) = (setting.library.link, call.child(Role::Callee)?);
     let is_callable = |node: &Node<'w>| matches!(node.kind(), Kind::Function | Kind::Class);
     let found =
@@ -59,7 +59,7 @@ pub(super) fn best_overload<'w>(overloads: Vec<Node<'w>>, call: Node<'w>) -> Opt
 }
 
 /// The class or module whose members a value has.
-fn owner<'w>(setting: &Setting<'_, 'w>, value: Node<'w>, steps: u32) -> Option<Definition<'w>> {
+fn owner<'w>(setting: &TestScope<'_, 'w>, value: Node<'w>, steps: u32) -> Option<Definition<'w>> {
     let (link, steps) = (setting.library.link, steps.checked_sub(1)?);
     let named = |node: Node<'w>| {
         Some(link.type_definition(node))

@@ -9,24 +9,24 @@ use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, Group, Status, TestRun};
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use super::library::Library;
 use super::reach::{Hazards, Reach};
 use super::read::{Form, Reading, Token, What};
-use super::setting::{Key, Setting};
+use super::suite_index::SuiteIndex;
 use super::survey::{Surveyed, Surveys};
+use super::test_scope::{Key, TestScope};
 use super::{
     Compared, Comparison, Profile, checks, degenerate, mix, mix_text, prints, rows, short, slots, steps, titles,
 };
 
 /// A context, and what all the tests in it reach.
 pub struct Surroundings<'r, 'w> {
-    pub setting: Setting<'r, 'w>,
+    pub setting: TestScope<'r, 'w>,
     pub ambient: Reach<'w>,
 }
 
 impl<'r, 'w> Surroundings<'r, 'w> {
-    pub fn of(library: &'r Library<'r, 'w>, run: &'r TestRun<'w>) -> Self {
-        let setting = Setting::new(library, run);
+    pub fn of(library: &'r SuiteIndex<'r, 'w>, run: &'r TestRun<'w>) -> Self {
+        let setting = TestScope::new(library, run);
         Surroundings { ambient: setting.ambient(), setting }
     }
 }
@@ -34,7 +34,7 @@ impl<'r, 'w> Surroundings<'r, 'w> {
 /// A test's function, read in its context.
 pub struct Body<'s, 'r, 'w> {
     pub link: &'r Link<'w>,
-    pub setting: &'s Setting<'r, 'w>,
+    pub setting: &'s TestScope<'r, 'w>,
     pub function: Node<'w>,
     pub reading: Reading<'w>,
     /// What each of its references means.
@@ -112,7 +112,7 @@ impl<'s, 'r, 'w> Body<'s, 'r, 'w> {
 }
 
 pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) -> Vec<Compared> {
-    let library = Library::new(link, runs);
+    let library = SuiteIndex::new(link, runs);
     let mut by_group: FxHashMap<_, Rc<Surroundings<'_, 'w>>> = FxHashMap::default();
     let mut tables = rows::Tables::new(&library, runs);
     let damaged_settings = link.damaged_settings().into_iter().next().map(|diagnostic| diagnostic.file);

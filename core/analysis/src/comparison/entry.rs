@@ -7,7 +7,7 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::reach::{Hazards, Site};
 use super::read::{Form, Reader, Target, Unit};
-use super::setting::{Key, Setting};
+use super::test_scope::{Key, TestScope};
 use super::{mutability, state};
 
 #[derive(Default)]
@@ -22,7 +22,7 @@ pub struct Entry<'w> {
 }
 
 impl<'w> Entry<'w> {
-    pub fn of(setting: &Setting<'_, 'w>, site: Site<'w>) -> Self {
+    pub fn of(setting: &TestScope<'_, 'w>, site: Site<'w>) -> Self {
         let mut builder = Builder { setting, hasher: Hasher::default(), counts: false, entry: Entry::default() };
         builder.site(site);
         Entry { digest: builder.counts.then(|| builder.hasher.finish()), ..builder.entry }
@@ -30,7 +30,7 @@ impl<'w> Entry<'w> {
 }
 
 struct Builder<'s, 'r, 'w> {
-    setting: &'s Setting<'r, 'w>,
+    setting: &'s TestScope<'r, 'w>,
     hasher: Hasher,
     counts: bool,
     entry: Entry<'w>,

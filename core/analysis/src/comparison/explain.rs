@@ -5,10 +5,10 @@ use testaudit_ir::suite::{Context, Lifetime, Phase, Rows, TestRun};
 use testaudit_ir::{Kind, Node, Place};
 
 use super::compare::{Body, Surroundings};
-use super::library::Library;
 use super::reach::Site;
 use super::read::{Target, Token, What};
-use super::setting::{Key, Setting};
+use super::suite_index::SuiteIndex;
+use super::test_scope::{Key, TestScope};
 use super::{checks, short};
 
 #[derive(Default)]
@@ -32,7 +32,7 @@ pub struct Piece {
 /// `runs` are all those of the test file, and `run` is one of them.
 pub fn account<'w>(link: &Link<'w>, runs: &[TestRun<'w>], run: &TestRun<'w>) -> Account {
     let Some(function) = run.function else { return Account::default() };
-    let library = Library::new(link, runs);
+    let library = SuiteIndex::new(link, runs);
     let surroundings = Surroundings::of(&library, run);
     let body = Body::of(function, &surroundings);
     let setting = &surroundings.setting;
@@ -83,7 +83,7 @@ fn meaning(token: &Token<'_>, keys: &[Key<'_>]) -> String {
     }
 }
 
-fn describe<'w>(setting: &Setting<'_, 'w>, site: Site<'w>) -> (String, Option<Node<'w>>) {
+fn describe<'w>(setting: &TestScope<'_, 'w>, site: Site<'w>) -> (String, Option<Node<'w>>) {
     match site {
         Site::Context(position) => describe_context(setting.context[position]),
         Site::Provider(position) => {

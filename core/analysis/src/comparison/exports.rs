@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role, path};
 
-use super::library::Library;
+use super::suite_index::SuiteIndex;
 use super::{mix, mix_text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -29,14 +29,14 @@ impl Export {
 }
 
 /// The exports that a name or a member goes through: that of the name itself, and those of the modules before its dot.
-pub fn used_by<'w>(library: &Library<'_, 'w>, name: Node<'w>) -> impl Iterator<Item = Export> {
+pub fn used_by<'w>(library: &SuiteIndex<'_, 'w>, name: Node<'w>) -> impl Iterator<Item = Export> {
     let chain = std::iter::successors(Some(name), |node| node.child(Role::Object).filter(|_| node.is(Kind::Member)));
     // A longer chain leads through objects, and reading each of its links again would take quadratic time.
     const MAX_LINKS: usize = 6;
     chain.take(MAX_LINKS).filter_map(|link| export_of(library, link))
 }
 
-fn export_of<'w>(library: &Library<'_, 'w>, name: Node<'w>) -> Option<Export> {
+fn export_of<'w>(library: &SuiteIndex<'_, 'w>, name: Node<'w>) -> Option<Export> {
     let link = library.link;
     let definition = link.resolve(name);
     let (home, position) = match &definition {

@@ -12,14 +12,14 @@ use testaudit_ir::{Kind, Node};
 
 use super::entry::Entry;
 use super::read::{Target, Unit};
-use super::setting::Setting;
+use super::test_scope::TestScope;
 
 /// Something that a run may reach.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Site<'w> {
-    /// A position in [`Setting::context`].
+    /// A position in [`TestScope::context`].
     Context(usize),
-    /// A position in [`Setting::providers`].
+    /// A position in [`TestScope::providers`].
     Provider(usize),
     EveryProvider,
     /// A value that the runner or a plugin supplies by this name.
@@ -67,7 +67,7 @@ pub struct Reach<'w> {
     pub hazards: Hazards,
 }
 
-impl<'w> Setting<'_, 'w> {
+impl<'w> TestScope<'_, 'w> {
     /// What every test in this context reaches.
     pub fn ambient(&self) -> Reach<'w> {
         let is_eager =

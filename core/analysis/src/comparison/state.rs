@@ -6,10 +6,10 @@ use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::suite::{Phase, Rows, Table};
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use super::library::Library;
 use super::mutability::{
     STEPS, cell_levels, changes_a_string, changes_when_read, is_reading_method, levels, only_reads, variable_levels,
 };
+use super::suite_index::SuiteIndex;
 
 /// Methods that change even a number or a time in place, by how their names begin.
 const REPLACERS: &[&str] = &["GobDecode", "Scan", "Unmarshal"];
@@ -38,7 +38,7 @@ pub(super) fn kept_on_lasting_receiver(code: Node<'_>) -> Option<Node<'_>> {
     std::iter::once(code).chain(code.all(Role::Member)).filter(lasts).flat_map(Node::subtree).find(is_assigned_field)
 }
 
-impl<'w> Library<'_, 'w> {
+impl<'w> SuiteIndex<'_, 'w> {
     /// Whether some test may assign the variable, or change the object in it.
     pub fn is_state(&self, variable: Node<'w>) -> bool {
         self.states.get(variable, || {

@@ -8,10 +8,10 @@ use testaudit_ir::{Kind, Node, Role, path};
 
 use super::compare::Body;
 use super::exports::{self, Export};
-use super::library::{Library, Memo};
 use super::reach::Site;
 use super::read::What;
-use super::setting::Setting;
+use super::suite_index::{Memo, SuiteIndex};
+use super::test_scope::TestScope;
 use super::titles::{self, Traits};
 
 /// The words that are read of one text.
@@ -101,7 +101,7 @@ fn subject_of(file: &str) -> u64 {
     titles::joined(names.find(|name| telling(name).next().is_some()).into_iter().flat_map(telling))
 }
 
-fn code_of<'w>(setting: &Setting<'_, 'w>, site: Site<'w>) -> Vec<Node<'w>> {
+fn code_of<'w>(setting: &TestScope<'_, 'w>, site: Site<'w>) -> Vec<Node<'w>> {
     let library = setting.library;
     let code = match site {
         Site::Context(position) => match setting.context[position] {
@@ -122,7 +122,7 @@ fn code_of<'w>(setting: &Setting<'_, 'w>, site: Site<'w>) -> Vec<Node<'w>> {
 }
 
 impl<'w> Survey<'w> {
-    fn of(library: &Library<'_, 'w>, nodes: impl Iterator<Item = Node<'w>>) -> Self {
+    fn of(library: &SuiteIndex<'_, 'w>, nodes: impl Iterator<Item = Node<'w>>) -> Self {
         let mut survey = Survey::default();
         for node in nodes.filter(|node| !node.is(Kind::Doc)) {
             survey.traits.note(node);
@@ -141,7 +141,7 @@ impl<'w> Survey<'w> {
         self.words.extend(titles::words(text).take(MAX_WORDS_PER_TEXT).map(titles::stem));
     }
 
-    fn add_name(&mut self, library: &Library<'_, 'w>, name: Node<'w>) {
+    fn add_name(&mut self, library: &SuiteIndex<'_, 'w>, name: Node<'w>) {
         self.words.push(titles::joined(titles::words(name.text())));
         self.exports.extend(exports::used_by(library, name));
         let Some(definition) = library.link.resolve(name).node().filter(|&node| !library.is_test_code(node)) else {

@@ -7,8 +7,8 @@ use testaudit_ir::suite::{Context, Lifetime};
 use testaudit_ir::{Kind, Node, Role};
 
 use self::access::Access;
-use super::library::Library;
-use super::setting::Setting;
+use super::suite_index::SuiteIndex;
+use super::test_scope::TestScope;
 
 /// A write that is still in force when its test ends.
 pub struct Change<'w> {
@@ -16,7 +16,7 @@ pub struct Change<'w> {
     write: Access<'w>,
 }
 
-impl<'w> Library<'_, 'w> {
+impl<'w> SuiteIndex<'_, 'w> {
     /// The first thing outside the tests' variables that this test reads and some test changes.
     pub fn changed_outside(&self, test: Node<'w>) -> Option<String> {
         let changes = Some(self.changes()).filter(|changes| !changes.is_empty())?;
@@ -49,7 +49,7 @@ impl<'w> Library<'_, 'w> {
     }
 }
 
-impl<'w> Setting<'_, 'w> {
+impl<'w> TestScope<'_, 'w> {
     /// The latest change by an earlier test that is still in force for this one. The code under test
     /// may see it, so two tests on either side of it are not proven equal.
     pub fn left_behind(&self, test: Node<'w>) -> Option<Node<'w>> {

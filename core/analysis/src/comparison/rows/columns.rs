@@ -6,8 +6,8 @@ use rustc_hash::FxHashSet;
 use testaudit_ir::suite::{Context, Rows, TestRun};
 use testaudit_ir::{Kind, Node, Role};
 
-use crate::comparison::library::Library;
 use crate::comparison::read::is_message;
+use crate::comparison::suite_index::SuiteIndex;
 
 /// Aliases of a row that are followed, as in `row := row`.
 const ALIASES: u32 = 3;
@@ -28,7 +28,7 @@ impl Usage<'_> {
 }
 
 pub(super) struct Columns<'r, 'w> {
-    library: &'r Library<'r, 'w>,
+    library: &'r SuiteIndex<'r, 'w>,
     runs: &'r [TestRun<'w>],
     context: OnceCell<ContextNodes<'w>>,
 }
@@ -40,7 +40,7 @@ struct ContextNodes<'w> {
 }
 
 impl<'r, 'w> Columns<'r, 'w> {
-    pub fn new(library: &'r Library<'r, 'w>, runs: &'r [TestRun<'w>]) -> Self {
+    pub fn new(library: &'r SuiteIndex<'r, 'w>, runs: &'r [TestRun<'w>]) -> Self {
         Columns { library, runs, context: OnceCell::new() }
     }
 

@@ -5,7 +5,7 @@ use testaudit_ir::{Kind, Node, Role};
 
 use crate::comparison::compare::Body;
 use crate::comparison::read::{Target, Token, What};
-use crate::comparison::setting::Key;
+use crate::comparison::test_scope::Key;
 use crate::comparison::{checks, mutability};
 
 /// Methods that call a function with each element of a list.

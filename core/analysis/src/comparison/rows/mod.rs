@@ -15,9 +15,9 @@ use self::columns::{Columns, Usage};
 use self::loops::Repetition;
 use self::row::RowValues;
 use super::compare::Body;
-use super::library::Library;
 use super::prints;
 use super::reach::Site;
+use super::suite_index::SuiteIndex;
 
 /// Library calls that list their arguments.
 const LIST_BUILDERS: &[&str] = &[".List.of", ".Arrays.asList", ".Stream.of"];
@@ -50,7 +50,7 @@ struct Use<'w> {
 type Position<'w> = (Node<'w>, usize);
 
 pub(super) struct Tables<'r, 'w> {
-    library: &'r Library<'r, 'w>,
+    library: &'r SuiteIndex<'r, 'w>,
     columns: Columns<'r, 'w>,
     /// By list, as several tests may run one.
     uses: FxHashMap<Node<'w>, Vec<Use<'w>>>,
@@ -59,7 +59,7 @@ pub(super) struct Tables<'r, 'w> {
 }
 
 impl<'r, 'w> Tables<'r, 'w> {
-    pub fn new(library: &'r Library<'r, 'w>, runs: &'r [TestRun<'w>]) -> Self {
+    pub fn new(library: &'r SuiteIndex<'r, 'w>, runs: &'r [TestRun<'w>]) -> Self {
         Tables { library, columns: Columns::new(library, runs), uses: FxHashMap::default(), seen: FxHashMap::default() }
     }
 

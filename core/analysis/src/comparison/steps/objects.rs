@@ -7,8 +7,8 @@ use testaudit_ir::{Kind, Node, Role};
 use crate::comparison::checks;
 use crate::comparison::compare::Body;
 use crate::comparison::read::{Target, Token, What, children};
-use crate::comparison::setting::Key;
 use crate::comparison::state::without_await;
+use crate::comparison::test_scope::Key;
 
 /// A set of locals, one bit each.
 pub(super) type Objects = u128;

@@ -16,7 +16,7 @@ pub use self::promise::{Promise, Titled, promise};
 use self::traits::Answer;
 pub(super) use self::traits::Traits;
 pub(super) use self::words::{joined, stem, words};
-use super::library::Library;
+use super::suite_index::SuiteIndex;
 use super::survey::Surveys;
 use testaudit_ir::suite::TestRun;
 use testaudit_ir::{Kind, Node, Role};
@@ -37,12 +37,12 @@ pub struct Title {
 
 /// The calls that a test file makes, the names that it imports, and the methods of the classes that it builds.
 pub struct KnownCalls<'r, 'l, 'w> {
-    library: &'r Library<'l, 'w>,
+    library: &'r SuiteIndex<'l, 'w>,
     names: OnceCell<FxHashSet<u64>>,
 }
 
 impl<'r, 'l, 'w> KnownCalls<'r, 'l, 'w> {
-    pub fn of(library: &'r Library<'l, 'w>) -> Self {
+    pub fn of(library: &'r SuiteIndex<'l, 'w>) -> Self {
         KnownCalls { library, names: OnceCell::new() }
     }
 

@@ -12,7 +12,7 @@ use testaudit_ir::{FileId, Kind, Module, Node, path};
 use super::outside::Change;
 use super::read::{Form, Reading, Unit};
 
-pub struct Library<'l, 'w> {
+pub struct SuiteIndex<'l, 'w> {
     pub link: &'l Link<'w>,
     /// The files in which the tests at hand are written.
     pub test_modules: Vec<&'w Module>,
@@ -31,7 +31,7 @@ pub struct Library<'l, 'w> {
     pub resets: Memo<Node<'w>, Rc<[Node<'w>]>>,
 }
 
-impl<'l, 'w> Library<'l, 'w> {
+impl<'l, 'w> SuiteIndex<'l, 'w> {
     pub fn new(link: &'l Link<'w>, runs: &[TestRun<'w>]) -> Self {
         let mut holders = FxHashSet::default();
         for run in runs {
@@ -43,7 +43,7 @@ impl<'l, 'w> Library<'l, 'w> {
         let listed = |context: &Context<'w>| {
             if let Context::Neighbours(files) = context { Some(Rc::clone(files)) } else { None }
         };
-        Library {
+        SuiteIndex {
             link,
             test_modules,
             neighbours: runs.first().and_then(|run| run.full_context().find_map(listed)).unwrap_or_default(),

@@ -9,9 +9,9 @@ use testaudit_ir::suite::{Access, Context, Lifetime, Phase, Provider, Table, Tes
 use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::entry::Entry;
-use super::library::{Library, Memo};
 use super::reach::Site;
 use super::read::{Reference, Target, Unit};
+use super::suite_index::{Memo, SuiteIndex};
 use super::{mutability, state};
 
 /// What a reference counts as. Equal keys in equal contexts mean the same thing.
@@ -40,8 +40,8 @@ impl Key<'_> {
     }
 }
 
-pub struct Setting<'r, 'w> {
-    pub library: &'r Library<'r, 'w>,
+pub struct TestScope<'r, 'w> {
+    pub library: &'r SuiteIndex<'r, 'w>,
     pub context: Vec<&'r Context<'w>>,
     pub class: Option<Node<'w>>,
     pub lineage: Rc<[Definition<'w>]>,
@@ -67,9 +67,9 @@ pub struct Setting<'r, 'w> {
     pub entries: Memo<Site<'w>, Rc<Entry<'w>>>,
 }
 
-impl<'r, 'w> Setting<'r, 'w> {
-    pub fn new(library: &'r Library<'r, 'w>, run: &'r TestRun<'w>) -> Self {
-        let mut setting = Setting {
+impl<'r, 'w> TestScope<'r, 'w> {
+    pub fn new(library: &'r SuiteIndex<'r, 'w>, run: &'r TestRun<'w>) -> Self {
+        let mut setting = TestScope {
             library,
             context: run.full_context().collect(),
             class: run.class,
