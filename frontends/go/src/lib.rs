@@ -1,6 +1,7 @@
 //! The Go frontend: `go test`, with testify.
 //!
-//! Invariant: it lowers, resolves and recognises, and never judges.
+//! Invariant: it lowers, resolves and recognises. It must not know how anything is judged, or where a file's bytes
+//! come from.
 
 mod constraints;
 mod discovery;

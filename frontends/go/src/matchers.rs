@@ -3,7 +3,12 @@
 use testaudit_ir::Node;
 use testaudit_ir::meaning::{Assertion, Check, Meaning, Relation};
 
-use crate::meaning::Failure;
+/// What a failed check does to the test.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Failure {
+    Continues,
+    Stops,
+}
 
 struct Matcher {
     name: &'static str,

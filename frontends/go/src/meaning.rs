@@ -7,7 +7,7 @@ use testaudit_ir::meaning::{Assertion, Check, Meaning};
 use testaudit_ir::{Flags, Kind, Node, Role};
 use testaudit_syntax::locals::is_of_local_class;
 
-use crate::matchers;
+use crate::matchers::{self, Failure};
 use crate::packages::BASIC_TYPES;
 use crate::suite::expected_output;
 use crate::typing::{self, Handle, TESTIFY};
@@ -71,13 +71,6 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
         Handle::Require => matchers::assertion(method, &arguments(), Failure::Stops),
         Handle::Mock => of_mock(method, callee.child(Role::Object)?, &arguments()),
     }
-}
-
-/// What a failed check does to the test.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Failure {
-    Continues,
-    Stops,
 }
 
 fn of_function<'w>(call: Node<'w>, path: &str, arguments: &[Node<'w>]) -> Option<Meaning<'w>> {

@@ -6,7 +6,7 @@ use regex_lite::Regex;
 use testaudit_ir::path;
 use testaudit_syntax::scripts::{Flag, NameTest, Runner, TestName};
 
-use crate::project::package_folder;
+use crate::source_sets::package_folder;
 
 pub(crate) const BUILD_TOOLS: Runner = Runner {
     programs: &["mvn", "mvnw", "mvnd", "gradle", "gradlew"],

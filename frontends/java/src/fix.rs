@@ -11,7 +11,7 @@ use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::manifests::MANIFESTS;
 use crate::names;
-use crate::types::Type;
+use crate::typing;
 
 const DIALECT: Dialect = Dialect {
     comment: "//",
@@ -154,7 +154,9 @@ fn may_be_narrowed<'w>(file: &File<'_, 'w>, value: Node<'w>, literal: Node<'w>) 
     };
     let is_narrow = |outer: Node<'w>| match (outer.child(Role::Type), outer.child(Role::Target)) {
         (Some(written), _) => written.subtree().any(|part| lists(NARROW, part.text())),
-        (_, Some(target)) => Type::of(file.link, target).path().is_none_or(|it| lists(NARROW, names::split(it).1)),
+        (_, Some(target)) => {
+            typing::type_of(file.link, target).path().is_none_or(|it| lists(NARROW, names::split(it).1))
+        }
         _ => false,
     };
     let is_own_type = |outer: &Node<'w>| {

@@ -1,7 +1,7 @@
 //! The filters that Gradle scripts put on their test tasks. A script is a program and is not run, so a filter
 //! only tells tests apart, and never takes one out of the suite.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex_lite::Regex;
 use testaudit_ir::link::Link;
@@ -9,7 +9,8 @@ use testaudit_ir::path;
 use testaudit_syntax::scripts::{Filter, NameTest, ReadNames, by_path_ending};
 
 use crate::filters::{by_class_file, by_gradle_filter};
-use crate::manifests::GRADLE_SCRIPTS;
+
+pub(crate) const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 
 /// The folders that hold scripts which any project of a build may apply.
 const SHARED_FOLDERS: &[&str] = &["buildSrc", "build-logic", "gradle"];
@@ -207,4 +208,8 @@ fn patterns_in(arguments: &[&str], all: &[Statement<'_>]) -> Option<Vec<String>>
     let unescaped = |text: &str| text.replace("\\$", "$");
     let texts: Vec<_> = strings(&tokens).filter(|text| !text.contains("${")).map(unescaped).collect();
     Some(texts).filter(|texts| !texts.is_empty() && !arguments.contains(&"{"))
+}
+
+pub(crate) fn gradle_script(link: &Link<'_>, folder: &str) -> Option<Arc<str>> {
+    GRADLE_SCRIPTS.iter().find_map(|name| link.text(&path::child(folder, name)))
 }

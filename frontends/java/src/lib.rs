@@ -1,6 +1,7 @@
 //! The Java frontend: JUnit 3, 4 and 5, with AssertJ, Truth, Hamcrest and Mockito.
 //!
-//! Invariant: it lowers, resolves and recognises; it never judges.
+//! Invariant: it lowers, resolves and recognises. It must not know how anything is judged, or where a file's bytes
+//! come from.
 
 mod annotations;
 mod filters;
@@ -15,8 +16,10 @@ mod names;
 mod overloads;
 mod poms;
 mod project;
+mod source_sets;
 mod suite;
 mod types;
+mod typing;
 mod vocabulary;
 
 use std::any::Any;
@@ -74,7 +77,7 @@ impl Frontend for Java {
     }
 
     fn supplements(&self) -> &[&'static (dyn Any + Sync)] {
-        &[&LanguageTables(&Java), &LibraryModels(&Java), &TableSyntax(&fix::Tables)]
+        &[&LanguageTables(&vocabulary::Libraries), &LibraryModels(&vocabulary::Libraries), &TableSyntax(&fix::Tables)]
     }
 
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
@@ -82,7 +85,7 @@ impl Frontend for Java {
     }
 
     fn free_name<'w>(&self, link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
-        names::free(link, name)
+        typing::free_name(link, name)
     }
 
     fn namespace_member<'w>(&self, link: &Link<'w>, key: &str, name: &str) -> Definition<'w> {

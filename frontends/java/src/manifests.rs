@@ -1,18 +1,14 @@
 //! Poms and Gradle scripts: what a project is called, and what it depends on.
 
-use std::sync::Arc;
-
 use roxmltree::Node as Element;
 use rustc_hash::FxHashSet;
 use testaudit_ir::link::{Link, Manifest};
 use testaudit_ir::path;
 
-use crate::gradle;
-use crate::poms::{self, text_at};
-use crate::project::package_folder;
+use crate::gradle::{self, GRADLE_SCRIPTS, gradle_script};
+use crate::poms::{self, POM, text_at};
+use crate::source_sets::package_folder;
 
-pub(crate) const POM: &str = "pom.xml";
-pub(crate) const GRADLE_SCRIPTS: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 pub(crate) const MANIFESTS: &[&str] = &[POM, GRADLE_SCRIPTS[0], GRADLE_SCRIPTS[1]];
 
 /// Maven projects go by artifact id. Gradle projects go by the last part of their path, which is
@@ -50,10 +46,6 @@ fn gradle_dependencies(script: &str) -> impl Iterator<Item = String> {
     let accessors =
         script.split("projects.").skip(1).filter_map(move |rest| rest.split(|next| !in_accessor(next)).next());
     quoted.chain(accessors).filter_map(|project| project.rsplit([':', '.']).next()).map(gradle_name)
-}
-
-pub(crate) fn gradle_script(link: &Link<'_>, folder: &str) -> Option<Arc<str>> {
-    GRADLE_SCRIPTS.iter().find_map(|name| link.text(&path::child(folder, name)))
 }
 
 /// The files of the classes that a source file may name. A name resolves to any class in the repository, and a

@@ -8,7 +8,6 @@ use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Declares, Flags, Kind, Module, Node, Role, path};
 
 use crate::libraries::{self, OBJECT_METHODS};
-use crate::types::Type;
 
 /// Java looks up methods, variables and types apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,19 +28,11 @@ pub(crate) fn free<'w>(link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
         (_, Role::Type | Role::Base | Role::Throws | Role::Callee, _) => Sought::Type,
         _ => Sought::VariableOrType,
     };
-    (enumerator_in_label(link, name))
-        .or_else(|| in_enclosing_classes(link, name, sought).map(Definition::Node))
+    (in_enclosing_classes(link, name, sought).map(Definition::Node))
         .or_else(|| statically_imported(link, name, sought))
         .or_else(|| class_in_package(link, name, sought).map(Definition::Node))
         .or_else(|| through_wildcards(link, name, sought))
         .unwrap_or_else(|| outside(link, name, sought))
-}
-
-/// A label such as `case FREE` names a constant of the type that is switched on.
-fn enumerator_in_label<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Definition<'w>> {
-    let case = name.parent().filter(|parent| parent.is(Kind::Case) && name.role() == Role::Condition)?;
-    let class = Type::of(link, case.parent()?.child(Role::Value)?).class().filter(|class| class.tag() == "enum")?;
-    field(link, class, name.text()).map(Definition::Node)
 }
 
 /// The field that a name would mean if no local had its spelling.

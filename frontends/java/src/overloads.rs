@@ -1,7 +1,7 @@
 //! Which overload a call means, by the static types of its arguments.
 
 use testaudit_ir::link::{Definition, Link};
-use testaudit_ir::{Flags, Kind, Node, Role};
+use testaudit_ir::{Kind, Node, Role};
 
 use crate::libraries::lists;
 use crate::types::{PRIMITIVES, Type};
@@ -64,16 +64,6 @@ const fn sure(cost: u32) -> Option<Fit> {
 
 const fn perhaps(cost: u32) -> Option<Fit> {
     Some(Fit { cost, is_sure: false })
-}
-
-/// The candidates that `call` may mean, the likeliest first.
-pub(crate) fn chosen<'w>(link: &Link<'w>, call: Node<'w>, candidates: Vec<Node<'w>>) -> Vec<Node<'w>> {
-    // A method reference is run on behalf of some other call, whose arguments say nothing.
-    let name = candidates.first().filter(|method| !method.has(Flags::CONSTRUCTOR)).and_then(|method| method.name());
-    if !matches!(call.kind(), Kind::Call | Kind::Construct) || name.is_some() && name != call.name() {
-        return candidates;
-    }
-    narrowed(link, &call.positional().map(|argument| Type::of(link, argument)).collect::<Vec<_>>(), candidates)
 }
 
 /// The cheapest candidate that surely applies, after any cheaper ones that may.

@@ -7,6 +7,8 @@ use testaudit_syntax::scripts::Filter;
 
 use crate::filters::by_surefire_pattern;
 
+pub(crate) const POM: &str = "pom.xml";
+
 /// Each Maven plugin that runs tests, with the classes that it takes unless told otherwise.
 pub(crate) const PLUGINS: [(&str, &[&str]); 2] = [
     ("maven-surefire-plugin", &["Test*", "*Test", "*Tests", "*TestCase"]),

@@ -8,9 +8,9 @@ use testaudit_ir::link::{Link, in_test_folder};
 use testaudit_ir::path;
 use testaudit_syntax::scripts::Filter;
 
-use crate::gradle;
-use crate::manifests::{POM, gradle_script};
-use crate::poms::{self, PLUGINS, text_at, without_base_folder};
+use crate::gradle::{self, gradle_script};
+use crate::poms::{self, PLUGINS, POM, text_at, without_base_folder};
+use crate::source_sets::{is_test_set, source_set};
 
 /// The static settings by which a project's runner collects tests.
 pub(crate) struct Build {
@@ -149,31 +149,4 @@ fn class_globs(patterns: &[&str]) -> GlobSet {
 fn sets(settings: &str, key: &str, value: &str) -> bool {
     let mut lines = settings.lines().filter(|line| !line.trim_start().starts_with(['#', '!', '/']));
     lines.any(|line| line.contains(key) && line.to_lowercase().contains(value))
-}
-
-/// For a file in `src/SET/java`, the folders below that, which name its package.
-pub(crate) fn package_folder(file: &str) -> Option<&str> {
-    let (folder, set) = source_set("", file)?;
-    let inside = path::below(&path::child(folder, &format!("src/{set}")), file)?;
-    Some(path::folder(inside.split_once('/')?.1))
-}
-
-/// For a file in `FOLDER/src/SET/java`, or in a resource or like-named folder there, `FOLDER` and `SET`.
-pub(crate) fn source_set<'a>(project: &str, file: &'a str) -> Option<(&'a str, &'a str)> {
-    let is_sources = |name: &str| name.starts_with("java") || name == "resources";
-    let roots = path::ancestors(file).take_while(|folder| folder.len() > project.len());
-    let sets = roots.filter(|root| is_sources(path::file_name(root))).map(path::folder);
-    let set = sets.filter(|set| path::file_name(path::folder(set)) == "src").last()?;
-    Some((path::folder(path::folder(set)), path::file_name(set)))
-}
-
-fn is_test_set(set: &str) -> bool {
-    set.starts_with("test") || set.contains("Test") || set.contains("-test") || matches!(set, "it" | "e2e")
-}
-
-/// Whether a file lies in a source set for integration tests, such as `src/integrationTest`.
-pub(crate) fn integration_set(file: &str) -> Option<&str> {
-    let (_, set) = source_set("", file)?;
-    let starts = ["integ", "intTest", "e2e", "functionalTest", "acceptanceTest"];
-    (set == "it" || starts.iter().any(|start| set.starts_with(start))).then_some(set)
 }

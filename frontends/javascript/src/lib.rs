@@ -1,12 +1,18 @@
 //! The frontend for JavaScript and TypeScript: Vitest and Jest, and the forms of Mocha, `node:test`,
 //! tape, chai and `node:assert`.
 //!
-//! Invariant: it lowers, resolves and recognises. It never judges, and never runs a settings file.
+//! Invariant: it lowers, resolves and recognises. It must not know how anything is judged, or where a file's bytes
+//! come from, and it never runs a settings file.
 
+mod damage;
+mod exports;
+mod files;
 mod fix;
+mod json;
 mod lower;
 mod meaning;
 mod nodes;
+mod packages;
 mod parse;
 mod resolve;
 mod settings;
@@ -44,7 +50,7 @@ impl Frontend for JavaScript {
     }
 
     fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
-        resolve::manifest(link, project)
+        packages::manifest(link, project)
     }
 
     fn paths_through_settings(&self, link: &Link<'_>, path: &str, source: &str) -> Vec<String> {
@@ -62,7 +68,7 @@ impl Frontend for JavaScript {
         if is_collected {
             resolve::report_damage(link, path);
         }
-        is_collected || !is_declarations && suite::may_drive_a_browser(link, path)
+        is_collected || !is_declarations && settings::may_drive_a_browser(link, path)
     }
 
     fn is_test_code(&self, link: &Link<'_>, path: &str) -> bool {
@@ -90,6 +96,6 @@ impl Frontend for JavaScript {
     }
 
     fn namespace_member<'w>(&self, link: &Link<'w>, key: &str, name: &str) -> Definition<'w> {
-        resolve::member(link, key, name)
+        exports::member(link, key, name)
     }
 }

@@ -1,6 +1,7 @@
 //! A frontend whose lowering is done by an external program.
 //!
-//! Invariant: no code here starts or talks to a process; that is the [`Transport`]'s job.
+//! Invariant: it must not know any one language, or how anything is judged. No code here starts or talks to a
+//! process; that is the [`Transport`]'s job.
 
 mod lower;
 mod suite;

@@ -1,6 +1,7 @@
 //! The frontend for Python: pytest and unittest.
 //!
-//! Invariant: it lowers, resolves and recognises. No code here judges.
+//! Invariant: it lowers, resolves and recognises. It must not know how anything is judged, or where a file's bytes
+//! come from.
 
 mod assertions;
 mod command_line;

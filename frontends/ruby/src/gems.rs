@@ -33,3 +33,14 @@ fn dependencies(call: Node<'_>, project: &str) -> impl Iterator<Item = String> {
     let folder = folder.and_then(Node::string).and_then(|folder| path::join(project, folder));
     gem.and_then(Node::string).map(str::to_owned).into_iter().chain(folder)
 }
+
+/// Whether a file of another project belongs to one that `project` holds or depends on.
+pub(crate) fn can_load(link: &Link<'_>, project: &str, file: &str) -> bool {
+    let manifest_of = |project: &str| link.shared(project, |link| manifest(link, project));
+    let wanted = manifest_of(project);
+    path::ancestors(file).take_while(|folder| !folder.is_empty()).any(|folder| {
+        let is_wanted = |name: &str| wanted.dependencies.iter().any(|dependency| dependency == name);
+        is_wanted(folder)
+            || *link.project_of(file) == folder && manifest_of(folder).names.iter().any(|name| is_wanted(name))
+    })
+}

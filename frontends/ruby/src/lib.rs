@@ -1,19 +1,26 @@
 //! The Ruby frontend: RSpec suites and the code that they test.
 //!
-//! Invariant: it lowers, resolves and recognises, and never judges.
+//! Invariant: it lowers, resolves and recognises. It must not know how anything is judged, or where a file's bytes
+//! come from.
 
+mod command_line;
+mod discovery;
 mod fix;
 mod gems;
+mod http;
 mod lower;
+mod nodes;
+mod requires;
 mod resolve;
 mod rspec;
+mod spelling;
 mod vocabulary;
 
 use std::any::Any;
 
 use testaudit_analysis::evaluate::LibraryModels;
 use testaudit_analysis::language::LanguageTables;
-use testaudit_ir::link::{Definition, Frontend, Link, Manifest, in_test_folder};
+use testaudit_ir::link::{Definition, Frontend, Link, Manifest};
 use testaudit_ir::meaning::Meaning;
 use testaudit_ir::suite::Suite;
 use testaudit_ir::{Ir, Module, Node, path};
@@ -43,11 +50,13 @@ impl Frontend for Ruby {
     }
 
     fn is_test_file(&self, link: &Link<'_>, path: &str) -> bool {
-        rspec::is_collected(link, path)
+        discovery::is_collected(link, path)
     }
 
     fn is_test_code(&self, link: &Link<'_>, path: &str) -> bool {
-        lies_with_tests(link, path) || rspec::is_collected(link, path) || rspec::is_shipped_support(link, path)
+        discovery::lies_with_tests(link, path)
+            || discovery::is_collected(link, path)
+            || discovery::is_shipped_support(link, path)
     }
 
     fn suite<'w>(&self, link: &Link<'w>, module: &'w Module) -> Suite<'w> {
@@ -64,7 +73,7 @@ impl Frontend for Ruby {
 
     /// A `require` binds no name: constants are found by [`Frontend::free_name`].
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
-        resolve::required_files(link, import)
+        requires::required_files(link, import)
             .first()
             .map_or_else(|| Definition::external(import.text()), Definition::namespace)
     }
@@ -84,14 +93,4 @@ impl Frontend for Ruby {
     fn owner<'w>(&self, link: &Link<'w>, function: Node<'w>) -> Option<Node<'w>> {
         function.owner().map(|opening| resolve::main_opening(link, opening))
     }
-}
-
-/// Whether a name, or a path such as `::Shop::Cart`, is a constant's.
-fn is_constant(name: &str) -> bool {
-    name.starts_with(|first: char| first.is_uppercase() || first == ':')
-}
-
-fn lies_with_tests(link: &Link<'_>, path: &str) -> bool {
-    path.ends_with("_spec.rb") && !path.split('/').any(|folder| matches!(folder, "lib" | "app"))
-        || in_test_folder(&link.project_of(path), path)
 }

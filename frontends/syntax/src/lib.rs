@@ -1,7 +1,7 @@
 //! What frontends share: parsing with tree-sitter, lowering that keeps by default, and vocabulary that is no one
 //! language's own.
 //!
-//! Invariant: no code here judges, or knows one language's grammar.
+//! Invariant: it must not know one language's grammar, or how anything is judged.
 
 pub mod escapes;
 pub mod http;

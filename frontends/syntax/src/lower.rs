@@ -1,8 +1,8 @@
 //! Lowering that keeps by default: a child that a frontend does not name is kept, not dropped.
 
-use testaudit_ir::{Draft, Kind, Role, Span};
+use testaudit_ir::{Draft, Kind, Role};
 
-use crate::Syntax;
+use crate::tree::Syntax;
 
 /// Says which role each child of a syntax node takes. A key is a field name, a node kind, or `*`
 /// for any other named child.
@@ -95,17 +95,6 @@ fn token(syntax: Syntax<'_>) -> Draft<'_> {
 fn is_punctuation(syntax: Syntax<'_>) -> bool {
     !syntax.is_named()
         && matches!(syntax.kind(), "(" | ")" | "[" | "]" | "{" | "}" | "," | ";" | ":" | "." | "=" | "\n")
-}
-
-/// Makes sure that the innermost node around `span` holds an error.
-pub(crate) fn mark_error(draft: &mut Draft<'_>, span: Span, fault: &'static str) {
-    if draft.kind == Kind::Error && draft.span == span {
-        return;
-    }
-    match draft.children.iter_mut().find(|child| child.span.contains(span) && child.kind != Kind::Doc) {
-        Some(child) => mark_error(child, span, fault),
-        None => draft.push(Role::Extra, Draft::new(Kind::Error, span).text(fault)),
-    }
 }
 
 /// Whether a statement plainly never runs on into the next.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use testaudit_ir::{Comment, Draft, Ir, Span, limits};
+use testaudit_ir::{Comment, Draft, Ir, Kind, Role, Span, limits};
 use tree_sitter::{Language, ParseOptions, ParseState, Parser, TreeCursor};
 
 /// tree-sitter reports progress once in a hundred operations. Sound source needs about one report
@@ -203,13 +203,24 @@ impl<'s> Tree<'s> {
         if self.has_error {
             for node in &self.nodes {
                 if let Some(fault) = node.fault {
-                    crate::lower::mark_error(&mut root, node.span, fault);
+                    mark_error(&mut root, node.span, fault);
                 }
             }
         }
         let comments = self.comments.iter().map(|&span| (span, self.text(span)));
         let addressed = comments.filter(|(_, text)| text.contains(Comment::MARK));
         Ir::new(root, self.source, addressed.map(|(span, text)| Comment { span, text: text.to_owned() }).collect())
+    }
+}
+
+/// Makes sure that the innermost node around `span` holds an error.
+fn mark_error(draft: &mut Draft<'_>, span: Span, fault: &'static str) {
+    if draft.kind == Kind::Error && draft.span == span {
+        return;
+    }
+    match draft.children.iter_mut().find(|child| child.span.contains(span) && child.kind != Kind::Doc) {
+        Some(child) => mark_error(child, span, fault),
+        None => draft.push(Role::Extra, Draft::new(Kind::Error, span).text(fault)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Recognises tests that no frontend reads, and finds the names in them, from plain text.
 //!
-//! Invariant: nothing here parses a language or reads a file. A framework is a row of [`frameworks`].
+//! Invariant: it must not know a grammar, or where a file's bytes come from. A framework is a row of [`frameworks`].
 
 mod declarations;
 mod frameworks;

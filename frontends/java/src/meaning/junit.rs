@@ -8,6 +8,7 @@ use super::{expected, receiver_type};
 use crate::libraries::lists;
 use crate::names;
 use crate::types::{STRING, Type};
+use crate::typing;
 
 const JUPITER: &str = "org.junit.jupiter.api.Assertions";
 const VINTAGE: &str = "org.junit.Assert junit.framework.Assert";
@@ -77,7 +78,7 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>, path: &str) -> Opti
 
 /// Whether an expression is plainly a string or a supplier of one, and so no number.
 fn is_message<'w>(link: &Link<'w>, expression: Node<'w>) -> bool {
-    let given = Type::of(link, expression);
+    let given = typing::type_of(link, expression);
     matches!(given, Type::Function(_)) || matches!(given.path(), Some(STRING | "java.util.function.Supplier"))
 }
 

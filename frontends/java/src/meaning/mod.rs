@@ -18,7 +18,7 @@ use testaudit_syntax::locals::is_of_local_class;
 use crate::annotations::class_literal;
 use crate::libraries::lists;
 use crate::names;
-use crate::types::Type;
+use crate::typing;
 
 /// Methods by which a rule, extension or helper learns which test is running.
 pub(crate) const TITLE_READERS: &str = "getMethodName getTestMethod getRequiredTestMethod";
@@ -133,7 +133,7 @@ fn is_on_this(call: Node<'_>) -> bool {
 
 /// The full name of the external type that the receiver of a call is declared with.
 fn receiver_type<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Rc<str>> {
-    Type::of(link, call.receiver()?).path().map(Rc::from)
+    typing::type_of(link, call.receiver()?).path().map(Rc::from)
 }
 
 fn snapshot<'w>(call: Node<'w>, path: &str) -> Option<Assertion<'w>> {

@@ -3,7 +3,7 @@
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
-use crate::names;
+use crate::{names, typing};
 
 /// What a use of a local may mean instead.
 pub(super) fn other_meaning<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Definition<'w>> {
@@ -12,7 +12,7 @@ pub(super) fn other_meaning<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Defin
     declaration.enclosing(Kind::Function)?;
     // A label is the constant of an enumeration, whatever variables are in scope.
     if name.role() == Role::Condition && name.parent()?.is(Kind::Case) {
-        return Some(names::free(link, name));
+        return Some(typing::free_name(link, name));
     }
     // A pattern variable is in scope only where its pattern is sure to have matched, and a class hides no variable.
     let is_pattern = declaration.is(Kind::Parameter) && declaration.role() != Role::Parameter;

@@ -10,6 +10,7 @@ use crate::libraries::lists;
 use crate::lower::ARRAY;
 use crate::names;
 use crate::types::Type;
+use crate::typing;
 
 /// Calls whose arguments are the elements of their result.
 const LISTINGS: &str = "java.util.stream.Stream.of java.util.stream.IntStream.of java.util.stream.LongStream.of \
@@ -89,7 +90,7 @@ fn elements<'w>(link: &Link<'w>, listing: Node<'w>) -> Option<Vec<Node<'w>>> {
 
 fn cells<'w>(link: &Link<'w>, element: Node<'w>, targets: &[Node<'w>]) -> Option<Vec<Cell<'w>>> {
     let takes_array = matches!(targets, [only] if type_of(*only).map(names::simple_name) == Some(ARRAY));
-    let is_row = || match Type::of(link, element) {
+    let is_row = || match typing::type_of(link, element) {
         Type::Array(_) => true,
         given => given.path() == ARGUMENTS.strip_suffix('.'),
     };

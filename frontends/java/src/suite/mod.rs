@@ -20,7 +20,8 @@ use testaudit_syntax::skips::starts_by_skipping;
 
 use crate::annotations::{Annotation, class_literal};
 use crate::names;
-use crate::project::{self, Build};
+use crate::project::Build;
+use crate::source_sets;
 
 const BROWSER_PACKAGES: [(&str, &str); 4] = [
     ("org.openqa.selenium", "Selenium"),
@@ -109,7 +110,7 @@ impl<'w> Collector<'_, 'w> {
             return;
         }
         let mut context = class.context(self.link, self.build);
-        context.extend(project::integration_set(self.file).map(|set| Context::Integration(set.to_owned())));
+        context.extend(source_sets::integration_set(self.file).map(|set| Context::Integration(set.to_owned())));
         let group = Group { parent: around.group.clone(), title: Some(class.title(self.link)), context };
         let inside = Surroundings {
             group: Some(Rc::new(group)),

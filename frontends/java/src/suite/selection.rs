@@ -13,7 +13,8 @@ use crate::annotations::{Annotation, class_literal, constant_text};
 use crate::filters::{BUILD_TOOLS, by_gradle_filter, by_qualified_name};
 use crate::libraries::lists;
 use crate::names;
-use crate::project::{self, Build};
+use crate::project::Build;
+use crate::source_sets;
 
 /// A file that defines a suite holds one of these.
 const SUITE_WORDS: &[&str] = &["SuiteClasses", "addTestSuite", "org.junit.platform.suite"];
@@ -26,7 +27,7 @@ pub(super) fn add_context<'w>(link: &Link<'w>, build: &Build, file: &str, runs: 
     for command in scripts::invocations(link, &link.project_of(file), &BUILD_TOOLS).iter() {
         command.add_context_by(file, runs, |run| names_of(run).into_iter().map(str::to_owned).collect());
     }
-    let set = project::source_set(&build.folder, file).map(|(_, set)| set);
+    let set = source_sets::source_set(&build.folder, file).map(|(_, set)| set);
     let sources = set.map(|set| path::child(&build.folder, &format!("src/{set}")));
     let suites = suites(link, sources.as_deref().unwrap_or(&build.folder));
     let extensions = sources.map(|sources| global_extensions(link, &sources, file)).unwrap_or_default();

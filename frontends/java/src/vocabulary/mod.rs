@@ -17,12 +17,14 @@ use testaudit_ir::{Kind, Node, Role};
 use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::types::Type;
-use crate::{Java, overloads};
+use crate::typing;
 
 /// Annotations that fill a field with a mock.
 const MOCKS: &str = "Mock MockBean MockitoBean Mocked Injectable";
 
-impl Language for Java {
+pub(crate) struct Libraries;
+
+impl Language for Libraries {
     fn semantics(&self) -> Semantics {
         Semantics { integer_division: true, overloads: true, characters_are_numbers: true, ..Semantics::default() }
     }
@@ -32,11 +34,11 @@ impl Language for Java {
     }
 
     fn choose_overloads<'w>(&self, link: &Link<'w>, call: Node<'w>, candidates: Vec<Node<'w>>) -> Vec<Node<'w>> {
-        overloads::chosen(link, call, candidates)
+        typing::overloads_called(link, call, candidates)
     }
 }
 
-impl Vocabulary for Java {
+impl Vocabulary for Libraries {
     fn function(&self, path: &str) -> Option<Builtin> {
         standard::function(path)
     }

@@ -8,6 +8,7 @@ use super::guards::{VISIBLE, whole_match};
 use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::types::Type;
+use crate::typing;
 
 const PACKAGES: &str =
     "jakarta.validation.constraints javax.validation.constraints org.hibernate.validator.constraints";
@@ -27,7 +28,7 @@ pub(super) fn enforce(machine: &mut Machine<'_, '_>) {
 /// `validator.validate(bean)` gives the bean's violations.
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let validator = call.node.receiver().filter(|_| lists("validate validateProperty", call.name))?;
-    if !Type::of(machine.link(), validator).path().is_some_and(|path| lists(VALIDATORS, path)) {
+    if !typing::type_of(machine.link(), validator).path().is_some_and(|path| lists(VALIDATORS, path)) {
         return None;
     }
     let bean = call.argument(0)?;

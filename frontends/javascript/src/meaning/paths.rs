@@ -3,8 +3,8 @@
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
+use crate::files::is_relative;
 use crate::nodes::{constant, external_path, is_listed};
-use crate::resolve::is_relative;
 
 /// Libraries that take a path as plain text, or resolve it from the working folder.
 const PLAIN: &[&str] = &[

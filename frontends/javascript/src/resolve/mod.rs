@@ -1,22 +1,18 @@
 //! From a specifier to a file, and from a free name to a global.
 
-mod exports;
-mod files;
-mod packages;
 mod reach;
 mod tsconfig;
 
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Flags, Kind, Node, Role, path};
 
-pub(crate) use exports::{exported_node, member};
-pub(crate) use files::{EXTENSIONS, probe};
-pub(crate) use packages::{locate as locate_package, manifest, package_json};
 pub(crate) use reach::paths_through_settings;
 pub(crate) use tsconfig::report_damage;
 
+use crate::files::{is_relative, probe};
 use crate::lower::{MOCKED, REQUIRE, TYPE_ONLY};
 use crate::settings::{self, Runner};
+use crate::{exports, packages};
 
 /// Packages that are never part of the audited repository, even of their own.
 const FRAMEWORKS: &[&str] = &["vitest", "@jest/globals", "mocha", "chai", "assert", "assert/strict", "tape", "ava"];
@@ -70,10 +66,6 @@ fn is_replaced(link: &Link<'_>, import: Node<'_>, file: &str) -> bool {
 /// The files that one file mocks.
 struct Replaced(Vec<String>);
 
-pub(crate) fn is_relative(specifier: &str) -> bool {
-    matches!(specifier.split('/').next(), Some("." | ".."))
-}
-
 /// The file of a set-up module, which settings give as a specifier or as a path that starts with `/`.
 pub(crate) fn set_up_file(link: &Link<'_>, test_file: &str, module: &str) -> Option<String> {
     match module.strip_prefix('/') {
@@ -87,10 +79,11 @@ pub(crate) fn set_up_file(link: &Link<'_>, test_file: &str, module: &str) -> Opt
 pub(crate) fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option<String> {
     let folder = path::folder(importer);
     if is_relative(specifier) {
-        return files::find(link, &path::join(folder, specifier)?);
+        return packages::find_file(link, &path::join(folder, specifier)?);
     }
     let located = link.shared(&format!("{specifier} from {folder}"), |link| {
-        let aliased = alias_targets(link, importer, specifier).iter().find_map(|target| files::find(link, target));
+        let aliased =
+            alias_targets(link, importer, specifier).iter().find_map(|target| packages::find_file(link, target));
         aliased.or_else(|| packages::locate(link, importer, specifier))
     });
     Option::clone(&located)

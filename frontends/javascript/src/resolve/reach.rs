@@ -6,8 +6,9 @@ use regex::bytes::Regex;
 use testaudit_ir::link::Link;
 use testaudit_ir::path;
 
-use super::{alias_targets, files, is_relative, packages};
-use crate::settings;
+use super::alias_targets;
+use crate::files::is_relative;
+use crate::{packages, settings};
 
 /// A quoted word after `from` or `import`, or first in a call such as `require`, `vi.doMock` or
 /// `jest.requireActual`. It errs towards matching, since a needless path only costs time.
@@ -28,7 +29,7 @@ pub(crate) fn paths_through_settings(link: &Link<'_>, file: &str, source: &str) 
     }
     // A `baseUrl` offers a place around the file to every third-party name. Such a place counts only if it is taken.
     let is_around = |target: &str| path::below(&link.project_of(&path::child(target, "index")), file).is_some();
-    paths.retain(|target| !is_around(target) || files::find(link, target).is_some());
+    paths.retain(|target| !is_around(target) || packages::find_file(link, target).is_some());
     paths
 }
 

@@ -6,8 +6,10 @@ use serde_json::Value;
 use testaudit_ir::link::Link;
 use testaudit_ir::path;
 
-use super::{is_relative, packages};
-use crate::settings::{Damage, json};
+use crate::damage::Damage;
+use crate::files::is_relative;
+use crate::json::{self, best_match};
+use crate::packages;
 
 /// Bounds the files read for one configuration, which also ends a cycle of `extends`.
 const MOST_FILES: usize = 32;
@@ -90,16 +92,4 @@ fn extended(link: &Link<'_>, file: &str, base: &str) -> Option<String> {
         Damage::new(file, format!("it extends {base}, which does not exist")).report(link);
     }
     found
-}
-
-/// The value of the key that matches `name` best, and the text that its `*` stands for.
-pub(super) fn best_match<'m, 'n>(map: &'m Value, name: &'n str) -> Option<(&'m Value, &'n str)> {
-    if let Some(exact) = map.get(name) {
-        return Some((exact, ""));
-    }
-    let matches = map.as_object()?.iter().filter_map(|(key, value)| {
-        let (prefix, suffix) = key.split_once('*')?;
-        Some((prefix.len(), value, name.strip_prefix(prefix)?.strip_suffix(suffix)?))
-    });
-    matches.max_by_key(|(length, ..)| *length).map(|(_, value, star)| (value, star))
 }

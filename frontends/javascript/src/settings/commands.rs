@@ -11,7 +11,7 @@ use testaudit_syntax::scripts::{self, Flag, Invocation, by_pattern, by_substring
 
 use super::configuration::{Configuration, Settings};
 use super::{Runner, jest, located, others, vitest};
-use crate::resolve::package_json;
+use crate::packages::package_json;
 
 const VITEST: scripts::Runner = scripts::Runner {
     programs: &["vitest run", "vitest watch", "vitest dev", "vitest bench", "vitest list", "vitest"],

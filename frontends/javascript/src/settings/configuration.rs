@@ -8,11 +8,12 @@ use testaudit_ir::path;
 use testaudit_ir::suite::TestRun;
 use testaudit_syntax::scripts::{Filter, ReadNames, TestName};
 
-use super::damage::Damage;
 use super::patterns::Pattern;
 use super::program::{self, PATTERN};
 use super::projects::ProjectList;
-use super::{Runner, has_default_name, has_test_suffix, json, located};
+use super::{Runner, has_default_name, has_test_suffix, located};
+use crate::damage::Damage;
+use crate::json;
 
 /// What a runner makes of one settings file.
 pub(super) struct Settings {

@@ -3,44 +3,14 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use testaudit_ir::link::{Link, in_test_folder};
+use testaudit_ir::link::Link;
 use testaudit_ir::path;
 
 use super::configuration::Settings;
 use super::governing::governing;
-use super::has_default_name;
-use crate::resolve::EXTENSIONS;
-use crate::suite::may_drive_a_browser;
-
-/// Parts of the names of folders whose files are data to some other program.
-const DATA_FOLDERS: &[&str] = &["fixture", "template", "blueprint", "skeleton"];
-
-/// What template engines leave in a file.
-const PLACEHOLDERS: &[&str] = &["{{", "{%", "<%"];
-
-#[derive(Clone)]
-pub(crate) struct Damage {
-    file: String,
-    cause: String,
-}
-
-impl Damage {
-    pub fn new(file: &str, cause: impl ToString) -> Damage {
-        Damage { file: file.to_owned(), cause: cause.to_string() }
-    }
-
-    pub fn report(&self, link: &Link<'_>) {
-        link.report_damaged_settings(&self.file, &self.cause);
-    }
-
-    /// Whether the file is a fixture or a template, which need not be valid.
-    pub(super) fn may_be_on_purpose(&self, link: &Link<'_>) -> bool {
-        let folder = path::folder(&self.file).to_lowercase();
-        in_test_folder("", path::folder(&self.file))
-            || DATA_FOLDERS.iter().any(|word| folder.contains(word))
-            || link.text(&self.file).is_some_and(|text| PLACEHOLDERS.iter().any(|mark| text.contains(mark)))
-    }
-}
+use super::{has_default_name, may_drive_a_browser};
+use crate::damage::Damage;
+use crate::files::EXTENSIONS;
 
 /// Reports the settings that may have given the wrong answer to whether `file` is a test, or to how it runs.
 pub(crate) fn report_damage(link: &Link<'_>, file: &str) {

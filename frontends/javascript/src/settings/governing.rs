@@ -7,9 +7,10 @@ use testaudit_ir::link::Link;
 use testaudit_ir::path;
 
 use super::configuration::{Configuration, Settings};
-use super::damage::{self, Damage};
+use super::damage;
 use super::{Runner, commands, has_default_name, jest, others, vitest};
-use crate::resolve::package_json;
+use crate::damage::Damage;
+use crate::packages::package_json;
 
 /// The packages whose presence shows that a runner is used.
 const PACKAGES: &[(&str, Runner)] =

@@ -9,8 +9,10 @@ use super::configuration::{Alias, Configuration, Settings};
 use super::patterns::{self, Pattern};
 use super::program::{self, Reader};
 use super::projects::ProjectList;
-use super::{Runner, json, located, settings_file};
-use crate::resolve::{is_relative, package_json, probe};
+use super::{Runner, located, settings_file};
+use crate::files::{is_relative, probe};
+use crate::json;
+use crate::packages::package_json;
 
 const ROOT: &str = "<rootDir>";
 

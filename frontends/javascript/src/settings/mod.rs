@@ -8,7 +8,6 @@ mod configuration;
 mod damage;
 mod governing;
 mod jest;
-pub(crate) mod json;
 mod others;
 mod patterns;
 mod program;
@@ -19,10 +18,10 @@ use testaudit_ir::link::Link;
 use testaudit_ir::path;
 use testaudit_ir::suite::TestRun;
 
-pub(crate) use damage::{Damage, report_damage};
+pub(crate) use damage::report_damage;
 use governing::governing;
 
-use crate::resolve::EXTENSIONS;
+use crate::files::EXTENSIONS;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Runner {
@@ -90,6 +89,17 @@ pub(crate) fn aliased(link: &Link<'_>, importer: &str, specifier: &str) -> Vec<S
 /// `cart.test.ts` or `cart.spec.js`.
 pub(crate) fn has_test_suffix(file: &str) -> bool {
     matches!(path::extension(path::stem(file)), "test" | "spec")
+}
+
+/// Whether a file that no unit-test runner loads is named like a test of a browser framework.
+pub(crate) fn may_drive_a_browser(link: &Link<'_>, file: &str) -> bool {
+    let has_playwright =
+        || path::ancestors(file).any(|folder| settings_file(link, folder, "playwright.config").is_some());
+    is_cypress(file) || has_test_suffix(file) && has_playwright()
+}
+
+pub(crate) fn is_cypress(file: &str) -> bool {
+    path::stem(file).ends_with(".cy") || has_test_suffix(file) && file.split('/').any(|folder| folder == "cypress")
 }
 
 /// Whether Vitest or Jest loads the file by default.

@@ -9,8 +9,9 @@ use super::commands::{self, MOCHA, NODE, TAPE_AND_AVA};
 use super::configuration::{Configuration, Settings};
 use super::governing::is_installed;
 use super::program::{self, Reader};
-use super::{Runner, json, located, patterns, settings_file};
-use crate::resolve::package_json;
+use super::{Runner, located, patterns, settings_file};
+use crate::json;
+use crate::packages::package_json;
 
 const PACKAGES: &[&str] = &["mocha", "ts-mocha", "tape", "ava"];
 

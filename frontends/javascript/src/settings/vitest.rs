@@ -8,8 +8,9 @@ use testaudit_syntax::scripts::by_pattern;
 use super::configuration::{Alias, Configuration, Settings};
 use super::program::{self, PATTERN, Reader};
 use super::projects::ProjectList;
-use super::{Runner, json, located, patterns, settings_file};
-use crate::resolve::package_json;
+use super::{Runner, located, patterns, settings_file};
+use crate::json;
+use crate::packages::package_json;
 
 /// The settings that Vitest finds when it starts in `folder`.
 pub(super) fn in_folder(link: &Link<'_>, folder: &str) -> Option<Settings> {

@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, Group, Status, Suite, TestRun};
-use testaudit_ir::{Kind, Module, path};
+use testaudit_ir::{Kind, Module};
 use testaudit_syntax::skips::starts_by_skipping;
 
 pub(crate) use chain::{Api, Chain};
@@ -55,18 +55,6 @@ pub(crate) fn read<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
     suite
 }
 
-/// Whether a file that no unit-test runner loads is named like a test of a browser framework.
-pub(crate) fn may_drive_a_browser(link: &Link<'_>, file: &str) -> bool {
-    let has_playwright =
-        || path::ancestors(file).any(|folder| settings::settings_file(link, folder, "playwright.config").is_some());
-    is_cypress(file) || settings::has_test_suffix(file) && has_playwright()
-}
-
-fn is_cypress(file: &str) -> bool {
-    path::stem(file).ends_with(".cy")
-        || settings::has_test_suffix(file) && file.split('/').any(|folder| folder == "cypress")
-}
-
 fn browser<'w>(link: &Link<'w>, module: &'w Module) -> Option<&'static str> {
     let framework =
         |package: &str| BROWSER_PACKAGES.iter().find(|(start, _)| package.starts_with(start)).map(|(_, name)| *name);
@@ -76,7 +64,7 @@ fn browser<'w>(link: &Link<'w>, module: &'w Module) -> Option<&'static str> {
     });
     let uses_cy =
         || module.root().subtree().any(|node| node.is(Kind::Name) && node.binding().is_none() && node.text() == "cy");
-    of_statements.or_else(|| (is_cypress(&module.path) || uses_cy()).then_some("Cypress"))
+    of_statements.or_else(|| (settings::is_cypress(&module.path) || uses_cy()).then_some("Cypress"))
 }
 
 /// A group while it is being read. Its context is whole only at its end, since a hook applies

@@ -17,8 +17,8 @@ use testaudit_analysis::language::{Falsy, Language, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
+use crate::files::EXTENSIONS;
 use crate::nodes::plain_path;
-use crate::resolve::EXTENSIONS;
 
 /// A file that declares or mounts a route or command holds one of these.
 const ENDPOINT_WORDS: &[&str] =

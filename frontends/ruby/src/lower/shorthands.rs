@@ -5,7 +5,7 @@ use testaudit_ir::{Draft, Kind, Role, Span};
 use testaudit_syntax::Lower;
 
 use super::{Lowerer, call_of, member, name, unscoped};
-use crate::is_constant;
+use crate::spelling::is_constant;
 
 /// Second names of matchers, each with the one that it stands for.
 const MATCHER_ALIASES: &[(&str, &str)] = &[

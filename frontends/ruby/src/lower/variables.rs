@@ -5,7 +5,7 @@ use testaudit_syntax::{Lower, Syntax};
 
 use super::calls::own_instance;
 use super::{Lowerer, member, name, parts, unscoped};
-use crate::is_constant;
+use crate::spelling::is_constant;
 
 impl<'s> Lowerer<'s> {
     pub(super) fn identifier(&mut self, syntax: Syntax<'s>) -> Draft<'s> {

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, NodeId, Role, path};
-use testaudit_syntax::texts::capitalised;
 
 use super::constants::full_names;
-use crate::{gems, is_constant, lies_with_tests};
+use crate::discovery::lies_with_tests;
+use crate::gems::can_load;
+use crate::spelling::{is_constant, snake_case};
 
 /// Files of a namespace's folder that hold many small definitions.
 const CATCH_ALLS: &[&str] = &["errors.rb", "error.rb", "exceptions.rb", "constants.rb", "version.rb"];
@@ -106,38 +107,4 @@ fn files_named_after<'w>(link: &Link<'w>, project: &str, constant: &str) -> Vec<
     let (own, others): (Vec<_>, Vec<_>) =
         named.filter(|file| !lies_with_tests(link, file)).partition(|file| *link.project_of(file) == project);
     own.into_iter().chain(others.into_iter().filter(|file| can_load(link, project, file))).collect()
-}
-
-/// Whether a file of another project belongs to one that `project` holds or depends on.
-pub(super) fn can_load(link: &Link<'_>, project: &str, file: &str) -> bool {
-    let manifest = |project: &str| link.shared(project, |link| gems::manifest(link, project));
-    let wanted = manifest(project);
-    path::ancestors(file).take_while(|folder| !folder.is_empty()).any(|folder| {
-        let is_wanted = |name: &str| wanted.dependencies.iter().any(|dependency| dependency == name);
-        is_wanted(folder)
-            || *link.project_of(file) == folder && manifest(folder).names.iter().any(|name| is_wanted(name))
-    })
-}
-
-/// `HTTPServer` is in `http_server.rb`.
-fn snake_case(constant: &str) -> String {
-    let characters: Vec<char> = constant.chars().collect();
-    let mut snake = String::new();
-    for (position, character) in characters.iter().enumerate() {
-        let ends_a_word = |previous: char| {
-            previous.is_lowercase()
-                || previous.is_ascii_digit()
-                || characters.get(position + 1).is_some_and(|next| next.is_lowercase())
-        };
-        if character.is_uppercase() && position > 0 && ends_a_word(characters[position - 1]) {
-            snake.push('_');
-        }
-        snake.extend(character.to_lowercase());
-    }
-    snake
-}
-
-/// `admin/blog_posts` holds `Admin::BlogPosts`.
-pub(crate) fn camel_case(path: &str) -> String {
-    path.split('/').map(|part| part.split('_').map(capitalised).collect::<String>()).collect::<Vec<_>>().join("::")
 }

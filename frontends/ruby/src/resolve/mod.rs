@@ -5,7 +5,6 @@ mod builtins;
 mod classes;
 mod constants;
 mod homes;
-mod requires;
 
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Flags, Kind, Node, Role};
@@ -13,10 +12,10 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 pub(crate) use builtins::is_core_class;
 pub(crate) use classes::{bases, main_opening, members};
 pub(crate) use constants::{class_named, nesting};
-pub(crate) use homes::camel_case;
-pub(crate) use requires::{on_load_path, required_by, required_files};
 
-use crate::{is_constant, lies_with_tests, rspec};
+use crate::discovery::{lies_with_tests, loaded_with};
+use crate::requires::required_by;
+use crate::spelling::is_constant;
 
 pub(crate) fn free_name<'w>(link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
     let text = name.text();
@@ -73,7 +72,7 @@ fn loaded_methods(link: &Link<'_>, file: &str) -> std::sync::Arc<homes::Index> {
 
 /// The files that are known to be loaded along with `file`, without its deeper requires.
 fn visible_files(link: &Link<'_>, file: &str) -> Vec<String> {
-    let support = if lies_with_tests(link, file) { rspec::loaded_with(link, file) } else { Vec::new() };
+    let support = if lies_with_tests(link, file) { loaded_with(link, file) } else { Vec::new() };
     let mut files = support.clone();
     for requiring in support.iter().map(String::as_str).chain([file]) {
         files.extend(required_by(link, requiring).iter().cloned());

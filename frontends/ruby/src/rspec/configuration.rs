@@ -6,8 +6,9 @@ use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::dsl::{self, Mode, Word};
 use super::metadata::Metadata;
-use super::{bare_name, block_of, is_rspec, loaded_with};
-use crate::resolve::required_by;
+use crate::discovery::loaded_with;
+use crate::nodes::{bare_name, configure_blocks, is_rspec, top_level};
+use crate::requires::required_by;
 
 const BROWSERS: &[(&str, &str)] = &[("selenium", "Selenium"), ("watir", "Selenium"), ("playwright", "Playwright")];
 
@@ -85,26 +86,6 @@ impl<'w> Configuration<'w> {
     }
 }
 
-/// The statements of a file, and of the modules and conditions around them.
-fn top_level(module: &Module) -> impl Iterator<Item = Node<'_>> {
-    let mut pending = vec![module.root()];
-    std::iter::from_fn(move || {
-        let node = pending.pop()?;
-        if matches!(node.kind(), Kind::Module | Kind::Class | Kind::Branch | Kind::Block | Kind::Try) {
-            let before = pending.len();
-            pending.extend(node.children());
-            pending[before..].reverse();
-        }
-        Some(node)
-    })
-}
-
-pub(super) fn configure_blocks(module: &Module) -> impl Iterator<Item = Node<'_>> {
-    top_level(module)
-        .filter(|call| call.name() == Some("configure") && call.receiver().is_some_and(is_rspec))
-        .filter_map(block_of)
-}
-
 pub(super) fn shared_groups(module: &Module) -> impl Iterator<Item = Node<'_>> {
     top_level(module).filter(|call| call.is(Kind::Call) && call.name().and_then(dsl::word) == Some(Word::DefineShared))
 }
@@ -119,7 +100,7 @@ fn has_effect<'w>(link: &Link<'w>, module: &'w Module) -> bool {
     module.root().statements().any(|statement| match statement.kind() {
         Kind::Class => patches_a_class(link, statement),
         Kind::Import | Kind::Function => false,
-        Kind::Assign => !statement.name().is_some_and(crate::is_constant),
+        Kind::Assign => !statement.name().is_some_and(crate::spelling::is_constant),
         _ => !defines_matcher(statement) && statement.name().and_then(dsl::word) != Some(Word::DefineShared),
     })
 }

@@ -7,7 +7,7 @@ use super::dsl::{Mode, Word};
 use super::groups::{Body, Item, Scope};
 use super::metadata::Metadata;
 use super::walk::{Place, Walker};
-use super::{bare_name, block_of};
+use crate::nodes::{bare_name, block_of};
 
 /// Globals that belong to the process or to the last match, and carry nothing from test to test.
 const TRANSIENT_GLOBALS: &[&str] = &["$stdout", "$stderr", "$stdin", "$PROGRAM_NAME", "$CHILD_STATUS", "$ERROR_INFO"];

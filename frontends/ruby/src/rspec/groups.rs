@@ -5,13 +5,13 @@ use std::rc::Rc;
 use testaudit_ir::suite::{Access, Context, Group, Lifetime, Phase, Provider};
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use super::block_of;
 use super::configuration::Filtered;
 use super::dsl::{self, Mode, Word};
 use super::examples::{starts_by_skipping, title};
 use super::metadata::Metadata;
 use super::shared::Definitions;
 use super::walk::{Place, Walker, position};
+use crate::nodes::block_of;
 
 /// What the body of one group defines.
 #[derive(Default)]
@@ -229,7 +229,7 @@ fn is_title(argument: Node<'_>) -> bool {
 
 /// Whether an argument that is no literal title still gives one, as in `context description do`.
 fn is_likely_text(group: Node<'_>, argument: Node<'_>) -> bool {
-    let is_variable =
-        matches!(argument.kind(), Kind::Name | Kind::Index | Kind::Call) && !crate::is_constant(argument.text());
+    let is_variable = matches!(argument.kind(), Kind::Name | Kind::Index | Kind::Call)
+        && !crate::spelling::is_constant(argument.text());
     matches!(argument.name(), Some("inspect" | "to_s" | "name")) || is_variable && group.name() == Some("context")
 }

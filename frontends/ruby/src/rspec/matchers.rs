@@ -3,8 +3,8 @@
 use testaudit_ir::meaning::{Assertion, Check};
 use testaudit_ir::{Kind, Node, Role};
 
-use super::{bare_name, block_of};
-use crate::vocabulary::status_code;
+use crate::http::status_code;
+use crate::nodes::{bare_name, block_of};
 
 const MATCHERS: &[(&str, Check)] = &[
     ("eq", Check::Equal),

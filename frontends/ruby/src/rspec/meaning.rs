@@ -4,7 +4,8 @@ use testaudit_ir::meaning::Meaning;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::dsl::{self, Word};
-use super::{bare_name, block_of, is_rspec, matchers};
+use super::matchers;
+use crate::nodes::{bare_name, block_of, is_rspec};
 
 /// Methods whose first argument names a method, variable or constant.
 const SELECTORS: &[&str] = &[

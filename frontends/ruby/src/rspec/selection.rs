@@ -4,28 +4,13 @@ use regex_lite::Regex;
 use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, TestRun};
 use testaudit_ir::{Kind, Module, Node, Role, path};
-use testaudit_syntax::scripts::{self, Flag, NameTest, PathSyntax, Runner, TestName, by_path_ending};
+use testaudit_syntax::scripts::{self, TestName};
 
 use super::configuration::Configuration;
-use super::discovery;
 use super::dsl::{self, Word};
 use super::metadata::Metadata;
-
-pub(super) const RSPEC: Runner = Runner {
-    programs: &["rspec", "parallel_rspec", "turbo_tests"],
-    operands: Some(PathSyntax::Glob),
-    flags: &[
-        ("-e --example", Flag::Names(by_text)),
-        ("-E --example-matches", Flag::Names(by_pattern)),
-        ("-P --pattern", Flag::Names(by_path_ending)),
-        ("--exclude-pattern", Flag::ExcludedNames(by_path_ending)),
-        ("--default-path", Flag::Names(by_path_ending)),
-        ("-O --options", Flag::Settings),
-        ("-f --format -I -o --out --order -p --profile -r --require --seed -t --tag", Flag::Value),
-        ("-b --backtrace --color --colour --fail-fast --force-color --no-color -w --warnings", Flag::Switch),
-    ],
-    options_variable: Some("SPEC_OPTS"),
-};
+use crate::command_line::{RSPEC, may_match};
+use crate::discovery;
 
 /// The keys of metadata that RSpec fills from an example's description or its line.
 const NAME_KEYS: &[&str] =
@@ -119,21 +104,4 @@ impl<'w> Selector<'w> {
         let by_path = || Context::Token(format!("{place} selects the file"));
         pattern.is_match(file).then(|| if turns_on_vcr() { by_name() } else { by_path() })
     }
-}
-
-/// Whether the pattern may be found in the description of the example or of one of its groups.
-fn may_match(pattern: &Regex, name: &TestName<'_>) -> bool {
-    let full = name.titles.join(" ");
-    // RSpec joins the name of a method to that of its class without a space.
-    let joined = full.replace(" #", "#").replace(" .", ".").replace(" ::", "::");
-    full.contains("#{") || name.titles.iter().copied().chain([&*full, &*joined]).any(|text| pattern.is_match(text))
-}
-
-fn by_pattern(pattern: &str) -> Option<NameTest> {
-    let pattern = Regex::new(pattern).ok()?;
-    Some(Box::new(move |name| may_match(&pattern, name)))
-}
-
-fn by_text(text: &str) -> Option<NameTest> {
-    by_pattern(&regex_lite::escape(text))
 }

@@ -9,8 +9,9 @@ use super::configuration::shared_groups;
 use super::dsl::Word;
 use super::examples::title;
 use super::groups::Body;
+use super::tables;
 use super::walk::{Place, Walker, method_provider, position, pragmas};
-use super::{bare_name, block_of, tables};
+use crate::nodes::{bare_name, block_of};
 
 /// Shared groups expanded within each other.
 const DEPTH: usize = 32;

@@ -12,7 +12,8 @@ use super::configuration::{Configuration, browser, defines_matcher, patches_a_cl
 use super::dsl::Word;
 use super::groups::{Body, Item, Scope};
 use super::shared::Definitions;
-use super::{bare_name, block_of, selection, tables};
+use super::{selection, tables};
+use crate::nodes::{bare_name, block_of};
 use crate::resolve::nesting;
 
 pub(crate) fn suite<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
@@ -222,7 +223,9 @@ fn only_declares(assign: Node<'_>) -> bool {
         assign.child(Role::Target).is_some_and(|target| !target.is(Kind::Member) && !target.is(Kind::Index));
     let acts = |node: Node<'_>| {
         node.is(Kind::Call)
-            && node.receiver().is_none_or(|receiver| crate::is_constant(receiver.text()) && receiver.is(Kind::Name))
+            && node
+                .receiver()
+                .is_none_or(|receiver| crate::spelling::is_constant(receiver.text()) && receiver.is(Kind::Name))
     };
     let is_global = assign.name().is_some_and(|name| name.starts_with(['$', '@']));
     is_variable && !is_global && !assign.subtree().any(acts)

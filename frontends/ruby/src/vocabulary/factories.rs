@@ -6,7 +6,8 @@ use testaudit_ir::{Kind, Node, NodeId, Role, path};
 
 use super::is_bare;
 use super::models::attributes;
-use crate::resolve::{camel_case, class_named};
+use crate::resolve::class_named;
+use crate::spelling::camel_case;
 
 const STRATEGIES: &[&str] = &["create", "build", "build_stubbed"];
 
@@ -67,7 +68,9 @@ fn add_attribute<'w>(machine: &mut Machine<'_, 'w>, statement: Node<'w>, argumen
     // Other expressions may read sibling attributes, which are not in scope here.
     let result = statement.child(Role::Block).and_then(|block| block.statements().last());
     let is_plain = |result: &Node<'w>| {
-        result.subtree().all(|node| !node.is(Kind::Name) || node.binding().is_some() || crate::is_constant(node.text()))
+        result
+            .subtree()
+            .all(|node| !node.is(Kind::Name) || node.binding().is_some() || crate::spelling::is_constant(node.text()))
     };
     let value = match result {
         Some(result) if is_plain(&result) => machine.evaluate(result),

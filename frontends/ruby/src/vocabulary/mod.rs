@@ -16,8 +16,6 @@ use testaudit_analysis::language::{Language, Semantics, Words};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
-pub(crate) use requests::status_code;
-
 /// Operators that are methods of their own name. `==` is not here: in an assertion it checks what made its operands.
 const OPERATORS: &[&str] = &["[]", "[]=", "<<", "+", "-", "*", "/", "%", "**", "&", "|", "<=>"];
 

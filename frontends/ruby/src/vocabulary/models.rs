@@ -6,7 +6,8 @@ use testaudit_ir::{Kind, Node};
 
 use super::validations::{VALIDATED, has_validations, required_attributes};
 use super::{declarations, descends_from, is_bare};
-use crate::resolve::{camel_case, class_named};
+use crate::resolve::class_named;
+use crate::spelling::camel_case;
 
 /// Class methods that build a record from attributes.
 const BUILDERS: &[&str] =

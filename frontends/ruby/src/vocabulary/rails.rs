@@ -8,7 +8,8 @@ use testaudit_ir::{Kind, Node, Role};
 
 use super::routes::{self, Route};
 use super::words;
-use crate::resolve::{camel_case, class_named};
+use crate::resolve::class_named;
+use crate::spelling::camel_case;
 
 /// Each optional part of a path doubles its spellings.
 const MOST_SPELLINGS: usize = 32;

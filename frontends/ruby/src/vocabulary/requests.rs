@@ -2,15 +2,11 @@
 
 use testaudit_analysis::evaluate::{Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
-use testaudit_syntax::{http, tables};
 
 use super::{is_bare, rails};
+use crate::http::status_code;
 
 pub(super) const VERBS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
-
-/// The names that Rack and Rails give to failures, beside the standard ones.
-const FAILURES: &[(&str, u16)] =
-    &[("missing", 404), ("unprocessable", 422), ("client_error", 400), ("error", 500), ("server_error", 500)];
 
 /// What a test can read of the last request's outcome.
 const OUTCOMES: &[&str] = &["flash", "session", "cookies", "assigns", "json", "json_response"];
@@ -20,11 +16,6 @@ const REQUEST_OPTIONS: &[&str] = &["params", "headers", "env", "xhr", "as", "ses
 
 /// Set while a route's handler is read.
 const HANDLING: &str = "handling a request";
-
-/// The code of a status of failure, by its name.
-pub(crate) fn status_code(name: &str) -> Option<u16> {
-    tables::find(FAILURES, name).or_else(|| http::status(name).filter(|&code| code >= http::FIRST_ERROR))
-}
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     if machine.is_running_test() {

@@ -5,7 +5,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::requests::VERBS;
-use crate::lies_with_tests;
+use crate::discovery::lies_with_tests;
 
 pub(super) fn endpoints(link: &Link<'_>, project: &str) -> Vec<Endpoint> {
     let openings: Vec<_> = VERBS

@@ -7,7 +7,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::{declarations, descends_from, is_bare, words};
-use crate::lies_with_tests;
+use crate::discovery::lies_with_tests;
 
 /// Set while a command is read.
 const RUNNING: &str = "running a command";

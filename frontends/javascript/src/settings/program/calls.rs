@@ -5,8 +5,8 @@ use testaudit_ir::{Kind, Node, Role, path};
 
 use super::values::{assigned, either, is_from_library, merged};
 use super::{Reader, rooted};
+use crate::exports::exported_node;
 use crate::nodes::{pruned, uncast};
-use crate::resolve::exported_node;
 
 /// Bounds the aliases and imports behind one callee.
 const MOST_ALIASES: usize = 8;

@@ -14,10 +14,11 @@ use testaudit_ir::{Kind, Node, Role, path};
 pub(super) use values::{PATTERN, assigned, is_from_library, may_hold_more, merged, nothing};
 use values::{either, from_library, mark_changed};
 
-use super::damage::Damage;
-use super::json;
+use crate::damage::Damage;
+use crate::exports::exported_node;
+use crate::files::{is_relative, probe};
 use crate::nodes::uncast;
-use crate::resolve::{exported_node, is_relative, locate_package, probe};
+use crate::{json, packages};
 
 const MOST_STEPS: usize = 20_000;
 const DEEPEST_VALUE: usize = 200;
@@ -193,7 +194,7 @@ impl<'l, 'w> Reader<'l, 'w> {
         match import.text() {
             relative if is_relative(relative) => probe(self.link, &path::join(path::folder(import.path()), relative)?),
             built_in if built_in.starts_with("node:") => None,
-            specifier => locate_package(self.link, import.path(), specifier),
+            specifier => packages::locate(self.link, import.path(), specifier),
         }
     }
 }

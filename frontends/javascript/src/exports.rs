@@ -43,11 +43,11 @@ pub(crate) fn member<'w>(link: &Link<'w>, file: &str, name: &str) -> Definition<
 }
 
 /// What `module.exports` is set to, unless that is an object literal, which is a namespace.
-pub(super) fn whole<'w>(link: &Link<'w>, file: &str) -> Option<Definition<'w>> {
+pub(crate) fn whole<'w>(link: &Link<'w>, file: &str) -> Option<Definition<'w>> {
     Some(definition(link, link.node(*exports_of(link, file).named.get(WHOLE)?)?))
 }
 
-pub(super) fn lists(link: &Link<'_>, file: &str, name: &str) -> bool {
+pub(crate) fn lists(link: &Link<'_>, file: &str, name: &str) -> bool {
     exports_of(link, file).named.contains_key(name)
 }
 

@@ -3,8 +3,6 @@
 use testaudit_ir::link::Link;
 use testaudit_ir::path;
 
-use super::packages;
-
 /// In the order in which they are tried.
 pub(crate) const EXTENSIONS: &[&str] = &["ts", "tsx", "js", "jsx", "mts", "mjs", "cts", "cjs"];
 
@@ -15,19 +13,12 @@ const COMPILED: &[(&str, &[&str])] =
 /// Folders that a build writes, and those that it may divide them into.
 const BUILT: &[&str] = &["dist", "build", "lib", "out", "es", "esm", "cjs", "umd", "modern", "legacy", "types"];
 
-/// Like [`probe`], and also through a package's manifest and from built code back to its source.
-pub(super) fn find(link: &Link<'_>, target: &str) -> Option<String> {
-    let target = target.split_once('?').map_or(target, |(target, _)| target);
-    let entry = || link.exists(&path::child(target, "package.json")).then(|| packages::entry(link, target, "."))?;
-    as_file(link, target).or_else(entry).or_else(|| as_folder(link, target)).or_else(|| source_of(link, target))
-}
-
 /// The file itself, the file with an extension, or the folder's index.
 pub(crate) fn probe(link: &Link<'_>, target: &str) -> Option<String> {
     as_file(link, target).or_else(|| as_folder(link, target))
 }
 
-fn as_file(link: &Link<'_>, target: &str) -> Option<String> {
+pub(crate) fn as_file(link: &Link<'_>, target: &str) -> Option<String> {
     let extension = path::extension(target);
     if !extension.is_empty() && link.exists(target) {
         return Some(target.to_owned());
@@ -38,7 +29,7 @@ fn as_file(link: &Link<'_>, target: &str) -> Option<String> {
     }
 }
 
-fn as_folder(link: &Link<'_>, target: &str) -> Option<String> {
+pub(crate) fn as_folder(link: &Link<'_>, target: &str) -> Option<String> {
     with_extension(link, &path::child(target, "index"), EXTENSIONS)
 }
 
@@ -47,7 +38,7 @@ fn with_extension(link: &Link<'_>, stem: &str, extensions: &[&str]) -> Option<St
 }
 
 /// The source of a built file: `dist/esm/cart.js` comes from `src/cart.ts`.
-pub(super) fn source_of(link: &Link<'_>, built: &str) -> Option<String> {
+pub(crate) fn source_of(link: &Link<'_>, built: &str) -> Option<String> {
     let project = link.project_of(built);
     let inside = path::below(&project, built)?;
     let mut rest: Vec<&str> = inside.split('/').skip_while(|part| BUILT.contains(part)).collect();
@@ -55,4 +46,8 @@ pub(super) fn source_of(link: &Link<'_>, built: &str) -> Option<String> {
     rest.push(name.split_once('.').map_or(name, |(stem, _)| stem));
     let rest = rest.join("/");
     ["src", "source", ""].iter().find_map(|folder| probe(link, &path::join(&path::child(&project, folder), &rest)?))
+}
+
+pub(crate) fn is_relative(specifier: &str) -> bool {
+    matches!(specifier.split('/').next(), Some("." | ".."))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role, path};
 
-use super::homes::can_load;
+use crate::gems::can_load;
 
 /// The folders of a project that RSpec or Bundler put on the load path, and the project's own.
 const LOAD_PATH: &[&str] = &["spec", "lib", ""];

@@ -4,18 +4,17 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use rustc_hash::FxHashSet;
-use testaudit_ir::link::Link;
+use testaudit_ir::link::{Link, in_test_folder};
 use testaudit_ir::{Kind, Node, Role, path};
 use testaudit_syntax::scripts::{Command, Invocation, split_globs};
 
-use super::configuration::configure_blocks;
-use super::selection::RSPEC;
-use crate::lies_with_tests;
-use crate::resolve::{on_load_path, required_by};
+use crate::command_line::RSPEC;
+use crate::nodes::configure_blocks;
+use crate::requires::{on_load_path, required_by};
 
 /// The settings of the folder that `rspec` is run in.
 #[derive(Default)]
-pub(super) struct Options {
+pub(crate) struct Options {
     pub root: String,
     /// What they add to every command line.
     pub added: Option<Invocation>,
@@ -37,6 +36,11 @@ pub(crate) fn is_collected(link: &Link<'_>, file: &str) -> bool {
     let is_included =
         options.pattern.as_ref().map_or(in_folder && file.ends_with("_spec.rb"), |globs| globs.is_match(inside));
     is_included && !options.excluded.as_ref().is_some_and(|globs| globs.is_match(inside))
+}
+
+pub(crate) fn lies_with_tests(link: &Link<'_>, path: &str) -> bool {
+    path.ends_with("_spec.rb") && !path.split('/').any(|folder| matches!(folder, "lib" | "app"))
+        || in_test_folder(&link.project_of(path), path)
 }
 
 /// Whether a file outside the test folders is a test helper that a gem ships for others to use.
@@ -85,7 +89,7 @@ fn is_named_as_support(file: &str) -> bool {
     file.split(['/', '_', '.']).any(|word| WORDS.contains(&word))
 }
 
-pub(super) fn options(link: &Link<'_>, file: &str) -> Arc<Options> {
+pub(crate) fn options(link: &Link<'_>, file: &str) -> Arc<Options> {
     let root: Arc<String> = link.shared(&format!("rspec root of {}", path::folder(file)), |link| {
         let project = link.project_of(file);
         let is_root = |folder: &&str| *folder == *project || link.exists(&path::child(folder, ".rspec"));
@@ -127,7 +131,7 @@ impl Options {
 }
 
 /// The options in a file, as a command that runs in `folder`.
-pub(super) fn invocation(link: &Link<'_>, file: &str, folder: &str, mut words: Vec<String>) -> Option<Invocation> {
+pub(crate) fn invocation(link: &Link<'_>, file: &str, folder: &str, mut words: Vec<String>) -> Option<Invocation> {
     words.first()?;
     words.insert(0, "rspec".to_owned());
     let command = Command { file: file.to_owned(), folder: folder.to_owned(), words, ..Command::default() };
@@ -135,7 +139,7 @@ pub(super) fn invocation(link: &Link<'_>, file: &str, folder: &str, mut words: V
 }
 
 /// The words of a file of options, without its ERB. A damaged file has none.
-pub(super) fn words_in(link: &Link<'_>, file: &str) -> Vec<String> {
+pub(crate) fn words_in(link: &Link<'_>, file: &str) -> Vec<String> {
     let text = link.text(file).unwrap_or_default();
     let mut pieces = text.split("<%");
     let first = pieces.next().unwrap_or_default();

@@ -7,10 +7,8 @@ use serde_json::Value;
 use testaudit_ir::link::{Link, Manifest, in_test_folder};
 use testaudit_ir::path;
 
-use super::files::{probe, source_of};
-use super::is_relative;
-use super::tsconfig::best_match;
-use crate::settings::json;
+use crate::files::{as_file, as_folder, is_relative, probe, source_of};
+use crate::json::{self, best_match};
 
 const DEPENDENCY_FIELDS: &[&str] = &["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
 
@@ -52,7 +50,7 @@ pub(crate) fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option
 }
 
 /// The paths and package folders in which [`locate`] looks, whether or not the file is there.
-pub(super) fn searched(link: &Link<'_>, importer: &str, specifier: &str) -> Vec<String> {
+pub(crate) fn searched(link: &Link<'_>, importer: &str, specifier: &str) -> Vec<String> {
     let project = link.project_of(importer);
     let targets = match specifier.starts_with('#') {
         true => mapped(&package_json(link, &project)["imports"], specifier),
@@ -71,7 +69,7 @@ fn locate_in_package(link: &Link<'_>, importer: &str, specifier: &str) -> Option
 }
 
 /// The folder of the package that a specifier names, and the rest of the specifier.
-pub(super) fn package_of<'s>(link: &Link<'_>, importer: &str, specifier: &'s str) -> Option<(String, &'s str)> {
+pub(crate) fn package_of<'s>(link: &Link<'_>, importer: &str, specifier: &'s str) -> Option<(String, &'s str)> {
     let project = link.project_of(importer);
     let package = package_json(link, &project);
     let name_end = specifier.match_indices('/').nth(usize::from(specifier.starts_with('@')));
@@ -103,8 +101,15 @@ fn packages_below(link: &Link<'_>, root: &str) -> FxHashMap<String, String> {
     manifests.into_iter().map(path::folder).filter_map(named).collect()
 }
 
+/// Like [`probe`], and also through a package's manifest and from built code back to its source.
+pub(crate) fn find_file(link: &Link<'_>, target: &str) -> Option<String> {
+    let target = target.split_once('?').map_or(target, |(target, _)| target);
+    let of_package = || link.exists(&path::child(target, "package.json")).then(|| entry(link, target, "."))?;
+    as_file(link, target).or_else(of_package).or_else(|| as_folder(link, target)).or_else(|| source_of(link, target))
+}
+
 /// The source file behind a package's `subpath`, which is `.` or starts with `./`.
-pub(super) fn entry(link: &Link<'_>, folder: &str, subpath: &str) -> Option<String> {
+pub(crate) fn entry(link: &Link<'_>, folder: &str, subpath: &str) -> Option<String> {
     let package = package_json(link, folder);
     let exports = &package["exports"];
     let mut targets = mapped(exports, subpath);

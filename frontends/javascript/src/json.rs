@@ -5,7 +5,7 @@ use serde_json::Value;
 use testaudit_ir::link::Link;
 use testaudit_ir::path;
 
-use super::damage::Damage;
+use crate::damage::Damage;
 
 /// What TypeScript accepts in its settings.
 const DIALECT: ParseOptions = ParseOptions {
@@ -35,10 +35,22 @@ pub(crate) fn read(link: &Link<'_>, file: &str) -> Result<Value, Damage> {
 }
 
 /// The items of a list, or a value on its own.
-pub(super) fn items(value: &Value) -> &[Value] {
+pub(crate) fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 pub(crate) fn strings(value: &Value) -> impl Iterator<Item = &str> + Clone {
     items(value).iter().filter_map(Value::as_str)
+}
+
+/// The value of the key that matches `name` best, and the text that its `*` stands for.
+pub(crate) fn best_match<'m, 'n>(map: &'m Value, name: &'n str) -> Option<(&'m Value, &'n str)> {
+    if let Some(exact) = map.get(name) {
+        return Some((exact, ""));
+    }
+    let matches = map.as_object()?.iter().filter_map(|(key, value)| {
+        let (prefix, suffix) = key.split_once('*')?;
+        Some((prefix.len(), value, name.strip_prefix(prefix)?.strip_suffix(suffix)?))
+    });
+    matches.max_by_key(|(length, ..)| *length).map(|(_, value, star)| (value, star))
 }
