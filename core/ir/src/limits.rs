@@ -63,7 +63,15 @@ limits! {
     /// Nodes evaluated for one test, over all its rows.
     steps_per_test: 1_000_000,
     /// Nodes evaluated to summarise one function.
-    steps_per_function: 20_000,
+    steps_per_function: 100_000,
+    /// Nodes evaluated in the passes of one counted loop, which are mostly repetition.
+    steps_per_counted_loop: 4_000,
+    /// Numbers, other constants, or objects that one value lists as its alternatives.
+    alternatives: 8,
+    /// Functions that call each other to compute a constant or a result.
+    constant_depth: 6,
+    /// Elements of a constant collection that a summary loops over.
+    summary_loop_passes: 64,
     /// Test helpers and fixtures that call each other.
     helper_depth: 64,
     /// Validation helpers followed from an entry point.

@@ -17,6 +17,7 @@ const WORDS: Words = Words {
         (TypeKind::Boolean, &["bool", "boolean", "Boolean"]),
         (TypeKind::Error, &["error"]),
     ],
+    outcome_members: testaudit_syntax::outcomes::MEMBERS,
     error_endings: &["Error", "Exception"],
     error_tags: &["@throws", "@exception", "@raise"],
     parameter_tags: &["@param"],
@@ -33,7 +34,13 @@ struct Tables {
 pub(crate) fn supplements(description: &Description) -> Vec<&'static (dyn Any + Sync)> {
     let Description { falsy, integer_division, keys_are_members, .. } = *description;
     let tables: &Tables = Box::leak(Box::new(Tables {
-        semantics: Semantics { falsy: falsy.into(), integer_division, keys_are_members, ..Semantics::default() },
+        semantics: Semantics {
+            falsy: falsy.into(),
+            integer_division,
+            keys_are_members,
+            callbacks_get_positions: keys_are_members,
+            ..Semantics::default()
+        },
         functions: description.functions.clone(),
         methods: description.methods.clone(),
     }));

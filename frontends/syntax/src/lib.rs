@@ -8,6 +8,7 @@ pub mod http;
 pub mod locals;
 mod lower;
 pub mod numbers;
+pub mod outcomes;
 pub mod scripts;
 pub mod skips;
 pub mod tables;

@@ -40,7 +40,7 @@ impl<'w> Machine<'_, 'w> {
         let semantics = self.semantics;
         let is_named = |name: &str| {
             parameters().any(|parameter| {
-                parameter.name() == Some(name) && (!semantics.loose_arguments || parameter.tag() == "keyword")
+                parameter.name() == Some(name) && (!semantics.keywords_form_a_record || parameter.tag() == "keyword")
             })
         };
         let unnamed: Vec<_> = arguments.keywords.iter().filter(|(name, _)| !is_named(name)).cloned().collect();
@@ -54,16 +54,21 @@ impl<'w> Machine<'_, 'w> {
                 .elements(&positional[0])
                 .unwrap_or_else(|| parameters().map(|_| Value::derived(&positional)).collect());
         }
-        if self.semantics.loose_arguments {
-            if !unnamed.keywords.is_empty() && !parameters().any(|parameter| parameter.tag() == "keywords") {
-                positional.push(unnamed.keyword_record());
-            }
-            if function.tag() == "block" && positional.len() == 1 && parameters().count() > 1 {
-                let unknown = || parameters().map(|_| Value::derived(&positional)).collect();
-                positional = self
-                    .elements(&positional[0])
-                    .unwrap_or_else(|| if positional[0].is_known() { positional.clone() } else { unknown() });
-            }
+        if semantics.keywords_form_a_record
+            && !unnamed.keywords.is_empty()
+            && !parameters().any(|parameter| parameter.tag() == "keywords")
+        {
+            positional.push(unnamed.keyword_record());
+        }
+        if semantics.blocks_take_lists_apart
+            && function.tag() == "block"
+            && positional.len() == 1
+            && parameters().count() > 1
+        {
+            let unknown = || parameters().map(|_| Value::derived(&positional)).collect();
+            positional = self
+                .elements(&positional[0])
+                .unwrap_or_else(|| if positional[0].is_known() { positional.clone() } else { unknown() });
         }
         let mut positional = positional.into_iter();
         let absent = || if arguments.open { Value::unknown() } else { Data::Missing.into() };
@@ -74,7 +79,7 @@ impl<'w> Machine<'_, 'w> {
             "rest" => match positional.by_ref().collect::<Vec<_>>() {
                 // An array may be given in place of the variable arguments.
                 mut only
-                    if self.semantics.overloads
+                    if self.semantics.spreads_last_array
                         && only.len() == 1
                         && !super::comparisons::is_constant(&only[0]) | only[0].is_null() =>
                 {

@@ -4,7 +4,7 @@ use testaudit_ir::meaning::{self, Check, Meaning};
 use testaudit_ir::suite::Access;
 use testaudit_ir::{Kind, Node, Role};
 
-use super::machine::{Flow, Mode, Purpose};
+use super::machine::{Flow, Purpose};
 use super::runs::{Assertion, Polarity};
 use super::value::{Origins, Signal};
 use super::{Arguments, Data, Machine, Value};
@@ -14,8 +14,7 @@ const FIRST_ERROR_STATUS: u16 = 400;
 impl<'w> Machine<'_, 'w> {
     /// The value of a node of test code that means something to its framework.
     pub(super) fn by_meaning(&mut self, node: Node<'w>) -> Option<Value<'w>> {
-        if self.mode != Mode::Test || matches!(node.kind(), Kind::Name | Kind::Member) && node.role() != Role::Statement
-        {
+        if matches!(node.kind(), Kind::Name | Kind::Member) && node.role() != Role::Statement {
             return None;
         }
         match &*self.link.meaning(node)? {
@@ -63,7 +62,7 @@ impl<'w> Machine<'_, 'w> {
             !matches!(expected.kind(), Kind::Call | Kind::Function) && machine.evaluate(*expected).is_null()
         };
         let expects_nothing = assertion.expected.first().is_some_and(|expected| is_null(self, expected))
-            && !self.semantics.keys_are_members;
+            && !self.semantics.null_matches_any_error;
         let polarity = if assertion.negated || expects_nothing { Polarity::Positive } else { Polarity::Negative };
         let Some(subject) = assertion.subject else {
             if node.role() == Role::Statement {
@@ -187,7 +186,7 @@ impl<'w> Machine<'_, 'w> {
             (Check::Empty, _) if subject.signal == Signal::Error => failure(false),
             (Check::NotANumber, _) => failure(true),
             (Check::IsError, Some(expected))
-                if matches!(expected.data, Data::Unknown) && expected.origins.is_empty() && self.uncertain == 0 =>
+                if matches!(expected.data, Data::Unknown(_)) && expected.origins.is_empty() && self.uncertain == 0 =>
             {
                 Value { signal: Signal::Unclear, ..Value::unknown() }
             }

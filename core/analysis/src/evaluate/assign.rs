@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use testaudit_ir::{Kind, Node, NodeId, Role};
 
-use super::machine::{Mode, Slot};
+use super::machine::Slot;
 use super::value::Signal;
 use super::{Arguments, Data, Machine, Nature, TypeKind, Value};
 
@@ -17,11 +17,7 @@ impl<'w> Machine<'_, 'w> {
             let (old, operand) = (self.evaluate(target), self.evaluate_child(node, Role::Value));
             self.compound(node.text(), old, operand)
         };
-        // A function that production code stores may be called later, with any values.
-        if let (Data::Function(stored), Mode::Contract, Kind::Member) = (&value.data, self.mode, target.kind()) {
-            self.record_possible_call(stored.function);
-        }
-        self.examine_assignment(node, target, &value);
+        self.job.assign(self, node, target, &value);
         self.assign(target, value.clone());
         value
     }
@@ -112,7 +108,7 @@ impl<'w> Machine<'_, 'w> {
         }
         let frame = self.enclosing_frames().find(|&frame| self.frames[frame].function.contains(binding));
         // Production code does not run, so its variables keep no state from one reading to the next.
-        if frame.is_some() || self.mode != Mode::Contract {
+        if frame.is_some() || !self.is_reading_contract() {
             self.write(Slot::Variable(frame, binding.id()), Some(value));
         }
     }
@@ -135,7 +131,8 @@ impl<'w> Machine<'_, 'w> {
                 None => Value::derived([value]),
             };
             position += 1;
-            let is_error = !item.is_known() && super::failures::signal_of_name(target.text()) == Signal::Error;
+            let is_error =
+                !item.is_known() && super::failures::signal_of_name(self.words, target.text()) == Signal::Error;
             let item = if is_error { item.as_error() } else { item };
             self.assign(target, item.traced_to(value));
         }
@@ -183,7 +180,7 @@ impl<'w> Machine<'_, 'w> {
                     None => list.open.set(true),
                 }
             }
-            Data::Class(class) if self.mode == Mode::Test => {
+            Data::Class(class) if self.is_running_test() => {
                 match key.string().and_then(|name| self.link.class_member(*class, name)) {
                     Some(field) if field.is(Kind::Name) => self.write(Slot::Variable(None, field.id()), Some(value)),
                     _ => put(&self.this(), key, value),

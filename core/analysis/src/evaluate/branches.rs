@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use testaudit_ir::{Node, Role};
+use rustc_hash::FxHashMap;
+use testaudit_ir::{Node, NodeId, Role};
 
 use super::machine::{Assumption, Flow, Slot};
 use super::value::Signal;
-use super::{Data, Machine, Value};
+use super::{Data, Machine, Observed, Term, Value};
 
 /// How one side of a fork ended.
 struct Side<'w> {
@@ -95,7 +96,11 @@ impl<'w> Machine<'_, 'w> {
 
     fn deeper(&mut self, work: impl FnOnce(&mut Self) -> Value<'w>) -> Value<'w> {
         self.depth += 1;
-        let value = if self.depth < testaudit_ir::limits::MAX_NESTING { work(self) } else { Value::unknown() };
+        let value = if self.depth < testaudit_ir::limits::MAX_NESTING {
+            work(self)
+        } else {
+            self.cut_off("it is nested deeper than the limit allows")
+        };
         self.depth -= 1;
         value
     }
@@ -169,22 +174,21 @@ impl<'w> Machine<'_, 'w> {
                     .push(Assumption { condition: Self::combination(false, &other_side, &assumption.condition), node });
             }
         }
-        let mut done: Vec<&Slot<'w>> = Vec::new();
-        // What a long side wrote first is mostly its own locals.
-        for (slot, _) in yes.writes.iter().rev().take(64).chain(no.writes.iter().rev().take(64)) {
-            if done.iter().any(|known| same_slot(known, slot)) {
-                continue;
+        let (mut slots, mut positions) = (Vec::new(), FxHashMap::default());
+        for (side, writes) in [&yes.writes, &no.writes].into_iter().enumerate() {
+            for (slot, value) in writes {
+                let position = *positions.entry(slot.identity()).or_insert(slots.len());
+                if position == slots.len() {
+                    slots.push((slot, [None, None]));
+                }
+                slots[position].1[side] = Some(value);
             }
-            done.push(slot);
+        }
+        for (slot, written) in slots {
             let old = self.replace(slot, None);
             self.replace(slot, old.clone());
-            let last = |side: &Side<'w>| {
-                side.writes
-                    .iter()
-                    .rfind(|(known, _)| same_slot(known, slot))
-                    .map_or(old.clone(), |write| write.1.clone())
-            };
-            let joined = match (last(&yes), last(&no)) {
+            let [first, second] = written.map(|written| written.unwrap_or(&old).clone());
+            let joined = match (first, second) {
                 (Some(first), Some(second)) => Some(self.choice(truth, &first, &second)),
                 (Some(only), None) | (None, Some(only)) if matches!(slot, Slot::Field(..)) => Some(self.blurred(&only)),
                 (first, second) => first.or(second),
@@ -210,61 +214,73 @@ impl<'w> Machine<'_, 'w> {
         }
     }
 
-    /// One of two values. An input with a fallback stays that input, so that later guards hold for it.
+    /// One of two values.
     pub(super) fn join(&mut self, first: &Value<'w>, second: &Value<'w>) -> Value<'w> {
-        let is_same = match (&first.data, &second.data) {
-            (Data::Input(first), Data::Input(second)) => {
-                first.whole() == second.whole() && first.length == second.length
-            }
-            (Data::Function(first), Data::Function(second)) => Rc::ptr_eq(first, second),
-            _ => {
-                first.address().is_some() && first.address() == second.address()
-                    || super::comparisons::equal(first, second) == Some(true)
-            }
+        let data = match first.data.join(&second.data, self.limits.alternatives) {
+            _ if first.depends_on_input() || second.depends_on_input() => self.join_inputs(first, second),
+            Data::Either(alternatives) => self.generalised(alternatives),
+            data => data,
         };
-        let stands_for_both = |value: &Value<'w>, other: &Value<'w>| match value.data {
-            Data::Input(_) => !other.depends_on_input(),
-            Data::Object(_) | Data::Function(_) | Data::Class(_) => {
-                other.is_null() || matches!(other.data, Data::Unknown)
-            }
-            _ => false,
-        };
-        for (value, other) in [(first, second), (second, first)] {
-            if let (Data::Input(term), true) = (&value.data, super::comparisons::is_constant(other)) {
-                self.reading.substitutes.push((
-                    super::Term { ignores_case: false, ..super::Term::clone(term) },
-                    super::Observed::of(other),
-                ));
-            }
-        }
-        let mut joined = if is_same || stands_for_both(first, second) {
-            first.clone()
-        } else if stands_for_both(second, first) {
-            second.clone()
-        } else {
-            // Of two functions, either may be called later, with any values.
-            for value in [first, second] {
-                if let Data::Function(closure) = &value.data {
-                    self.record_possible_call(closure.function);
-                }
-            }
-            let class = self.class_of(first).filter(|class| Some(*class) == self.class_of(second));
-            let unknown = Value { declared: first.declared.or(second.declared), ..Value::derived([first, second]) };
-            class.filter(|_| !unknown.depends_on_input()).map_or(unknown, Value::instance)
-        };
+        let mut joined = Value { data, declared: first.declared.or(second.declared), ..Value::unknown() };
         if first.signal == second.signal || [first.signal, second.signal].contains(&Signal::Error) {
             joined.signal = if first.signal == second.signal { first.signal } else { Signal::Error };
         }
         joined.traced_to(first).traced_to(second)
     }
+
+    /// A guard on an input with a fallback is still a guard on that input, so the fallback is only noted.
+    fn join_inputs(&mut self, first: &Value<'w>, second: &Value<'w>) -> Data<'w> {
+        for (value, other) in [(first, second), (second, first)] {
+            let Data::Input(term) = &value.data else { continue };
+            let fallbacks = other.data.alternatives().iter().filter(|fallback| fallback.is_constant());
+            let input = Term { ignores_case: false, ..Term::clone(term) };
+            self.reading
+                .substitutes
+                .extend(fallbacks.map(|fallback| (input.clone(), Observed::of(&fallback.clone().into()))));
+            let is_same = matches!(&other.data, Data::Input(other) if Term { ignores_case: false, ..Term::clone(other) } == input);
+            if is_same || !other.depends_on_input() {
+                return value.data.clone();
+            }
+        }
+        Value::derived([first, second]).data
+    }
+
+    /// One of several objects of one class is some object of that class.
+    fn generalised(&mut self, alternatives: Rc<[Data<'w>]>) -> Data<'w> {
+        let functions: Vec<_> = alternatives
+            .iter()
+            .filter_map(|data| if let Data::Function(closure) = data { Some(closure.function) } else { None })
+            .collect();
+        // Of several functions, any may be called later, with any values.
+        if functions.len() > 1 {
+            functions.into_iter().for_each(|function| self.record_possible_call(function));
+        }
+        let (objects, others): (Vec<_>, Vec<_>) = alternatives.iter().partition(|data| matches!(data, Data::Object(_)));
+        let mut classes = objects.iter().map(|&object| self.class_of(&object.clone().into()));
+        match classes.next().flatten().filter(|class| objects.len() > 1 && classes.all(|other| other == Some(*class))) {
+            Some(class) => others
+                .into_iter()
+                .fold(Value::instance(class).data, |all, other| all.join(other, self.limits.alternatives)),
+            None => Data::Either(alternatives),
+        }
+    }
 }
 
-fn same_slot<'w>(first: &Slot<'w>, second: &Slot<'w>) -> bool {
-    match (first, second) {
-        (Slot::Variable(frame, id), Slot::Variable(other_frame, other_id)) => (frame, id) == (other_frame, other_id),
-        (Slot::Field(object, key), Slot::Field(other, other_key)) => {
-            Rc::ptr_eq(object, other) && super::comparisons::same_key(key, other_key)
+/// Tells slots apart.
+#[derive(PartialEq, Eq, Hash)]
+enum SlotIdentity {
+    Variable(Option<usize>, NodeId),
+    Field(usize, Observed),
+}
+
+impl Slot<'_> {
+    fn identity(&self) -> SlotIdentity {
+        match self {
+            Slot::Variable(frame, variable) => SlotIdentity::Variable(*frame, *variable),
+            Slot::Field(object, key) => {
+                let key = key.string().map_or_else(|| Observed::of(key), |name| Observed::Symbol(name.to_owned()));
+                SlotIdentity::Field(Rc::as_ptr(object).addr(), key)
+            }
         }
-        _ => false,
     }
 }

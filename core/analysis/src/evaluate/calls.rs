@@ -5,7 +5,7 @@ use std::rc::Rc;
 use testaudit_ir::suite::Access;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use super::machine::{Mode, Purpose};
+use super::machine::Purpose;
 use super::value::Closure;
 use super::{Arguments, Data, Machine, Value};
 
@@ -28,7 +28,7 @@ impl<'w> Machine<'_, 'w> {
         let is_free = callee.is(Kind::Name) && callee.binding().is_none();
         match function.data {
             _ if is_free && self.provider_named(callee.text(), &[Access::Name]).is_some() => function,
-            Data::Unknown if is_free && function.origins.is_empty() => self.call_unresolved(node, arguments),
+            Data::Unknown(_) if is_free && function.origins.is_empty() => self.call_unresolved(node, arguments),
             _ => self.call(&function, arguments, node),
         }
     }
@@ -99,13 +99,13 @@ impl<'w> Machine<'_, 'w> {
         node: Node<'w>,
     ) -> Value<'w> {
         let found = self.find_method(receiver, name);
-        let method_wins = self.semantics.overloads && found.is_some_and(|found| found.is(Kind::Function));
+        let method_wins =
+            self.semantics.fields_and_methods_share_names && found.is_some_and(|found| found.is(Kind::Function));
         let field = receiver
             .field(name)
             .filter(|_| !method_wins && (self.semantics.keys_are_members || self.class_of(receiver).is_some()));
         if let Some(field) = field {
-            let is_reader =
-                (self.semantics.calls_bare_names || self.semantics.overloads) && arguments.positional.is_empty();
+            let is_reader = self.semantics.calls_read_fields && arguments.positional.is_empty();
             return if is_reader {
                 self.read_from(receiver, name, field)
             } else {
@@ -126,7 +126,7 @@ impl<'w> Machine<'_, 'w> {
             (Data::Namespace(_) | Data::Class(_), _) => {
                 let member = self.member(receiver, name, node);
                 match member.data {
-                    Data::Unknown => self.call_library_method(receiver, name, arguments, node),
+                    Data::Unknown(_) => self.call_library_method(receiver, name, arguments, node),
                     _ => self.call(&member, arguments, node),
                 }
             }
@@ -148,7 +148,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn is_in_sight(&self, method: Node<'w>) -> bool {
-        method.child(Role::Body).is_some() || self.semantics.overloads
+        method.child(Role::Body).is_some() || self.semantics.bodiless_methods_are_abstract
     }
 
     fn call_on(
@@ -219,10 +219,10 @@ impl<'w> Machine<'_, 'w> {
             let result = self.call_library_method(&receiver, function.name().unwrap_or_default(), arguments, node);
             return self.with_type(result, function.child(Role::Type));
         }
-        if is_local && self.mode != Mode::Test || self.is_test_code(function) {
+        if is_local && !self.is_running_test() || self.is_test_code(function) {
             return self.run(&closure, arguments, Purpose::Plain);
         }
-        self.call_production(&closure, arguments, node)
+        self.job.call(self, &closure, arguments, node)
     }
 
     /// Whether the receiver's class is abstract and its method only throws, so that a subclass's runs.

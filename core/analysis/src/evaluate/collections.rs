@@ -173,7 +173,7 @@ impl<'w> Machine<'_, 'w> {
         self.charge_for_copying(value);
         match value.data {
             Data::Class(class) => self.enumerators(class).map_or((Vec::new(), false), |members| (members, true)),
-            Data::Object(_) if self.semantics.loose_arguments => entries(value),
+            Data::Object(_) if self.semantics.maps_yield_pairs => entries(value),
             _ => items(value),
         }
     }
@@ -326,8 +326,7 @@ impl<'w> Machine<'_, 'w> {
             if !self.can_afford_passes() {
                 return None;
             }
-            let takes_position = builtin == Builtin::EachWithPosition
-                || !self.semantics.loose_arguments && self.semantics.keys_are_members;
+            let takes_position = builtin == Builtin::EachWithPosition || self.semantics.callbacks_get_positions;
             let given =
                 [item.traced_to(source)].into_iter().chain(takes_position.then(|| Data::Integer(position).into()));
             results.push(self.call(function, Arguments::of(given), node));
@@ -341,8 +340,7 @@ impl<'w> Machine<'_, 'w> {
         let times = count.integer().unwrap_or_default().max(0) as usize;
         match (&value.data, size) {
             (_, Some(size)) if size > limits::MAX_VALUE_SIZE => {
-                self.limit_met = Some("it computes a value larger than the limit allows");
-                Value::unknown()
+                self.cut_off("it computes a value larger than the limit allows")
             }
             (Data::Text(text), Some(size)) if size <= limits::MAX_BUILT_TEXT as i128 => {
                 self.steps_left = self.steps_left.saturating_sub(size as usize / 1024);

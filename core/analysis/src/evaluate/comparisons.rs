@@ -45,6 +45,9 @@ impl<'w> Machine<'_, 'w> {
             Data::Input(term) => return check(term, Test::Truthy(self.semantics.falsy), value),
             Data::Object(object) if object.nature == Nature::Result => None,
             Data::Library(_) | Data::Sketch(_) => None,
+            Data::Either(_) => {
+                value.for_all(|one| if let Data::Boolean(known) = self.truth(one).data { Some(known) } else { None })
+            }
             Data::Function(_) | Data::Class(_) => Some(true),
             Data::Object(object) if self.semantics.falsy != Falsy::ZeroAndAllEmpty => {
                 Some(object.nature != Nature::Result)
@@ -137,14 +140,17 @@ impl<'w> Machine<'_, 'w> {
             (Signal::Failed(when), Data::Text(text)) if text.is_empty() => Signal::Failed(!when),
             (Signal::Failed(_) | Signal::Unclear, _) => Signal::Unclear,
             (Signal::Error, Data::Boolean(same)) => Signal::Failed(*same),
-            (Signal::Error | Signal::Exit | Signal::Status, Data::Unknown) if other.origins.is_empty() => {
-                Signal::Unclear
-            }
+            (
+                Signal::Error | Signal::Exit | Signal::Status,
+                Data::Unknown(_) | Data::Either(_) | Data::Interval(..),
+            ) if other.origins.is_empty() => Signal::Unclear,
             (Signal::Error | Signal::Exit, _) => Signal::Failed(!is_blank()),
             // A status line starts with its code.
             (Signal::Status, _) => match other.number().or_else(|| other.string()?.split(' ').next()?.parse().ok()) {
                 Some(status) => Signal::Failed((FIRST_ERROR_STATUS..600.0).contains(&status)),
-                None => super::failures::signal_of_name(other.string().unwrap_or_default()).failed_if_error(),
+                None => {
+                    super::failures::signal_of_name(self.words, other.string().unwrap_or_default()).failed_if_error()
+                }
             },
             (Signal::None, _) if !value.is_known() && super::failures::is_error_value(self.link, other) => {
                 Signal::Failed(true)
@@ -179,7 +185,11 @@ impl<'w> Machine<'_, 'w> {
             Signal::Status => Signal::Failed(!comparison.holds(200.0)),
             _ => Signal::None,
         };
-        decided(value.number().map(|number| comparison.holds(number)), &[left, right], signal)
+        let holds = |one: &Value<'w>| match one.data {
+            Data::Interval(low, high) => Some(comparison.holds(low)).filter(|holds| *holds == comparison.holds(high)),
+            _ => one.number().map(|number| comparison.holds(number)),
+        };
+        decided(value.for_all(holds), &[left, right], signal)
     }
 
     /// Whether `container`, a collection, range or text, holds `element`.
@@ -236,7 +246,8 @@ pub(super) fn decided<'w>(known: Option<bool>, sources: &[&Value<'w>], signal: S
         (None, Data::Derived(terms)) if !matches!(signal, Signal::Failed(_)) => {
             Value { data: Data::Condition(Rc::new(Predicate::Opaque(terms.to_vec()))), ..unknown }
         }
-        (None, _) => Value { data: Data::Unknown, ..unknown },
+        (None, Data::Derived(_)) => Value { data: Data::default(), ..unknown },
+        (None, _) => unknown,
     }
 }
 
@@ -253,8 +264,7 @@ pub(super) fn predicate_of(truth: &Value<'_>) -> Predicate {
 }
 
 pub(super) fn is_constant(value: &Value<'_>) -> bool {
-    use Data::*;
-    matches!(value.data, Null | Missing | Boolean(_) | Integer(_) | Float(_) | Text(_) | Symbol(_) | Enumerator(_))
+    value.data.is_constant()
 }
 
 /// Strings and symbols are one kind of key, as keywords and parsed input mix them.
@@ -270,6 +280,8 @@ pub(super) fn equal<'w>(left: &Value<'w>, right: &Value<'w>) -> Option<bool> {
         value.is_known() || matches!(&value.data, Data::Object(object) if object.nature == Nature::Opaque)
     };
     match (&left.data, &right.data) {
+        (Data::Either(_), _) => left.for_all(|one| equal(one, right)),
+        (_, Data::Either(_)) => right.for_all(|one| equal(left, one)),
         _ if left.is_null() => (exists(right) || is_made_error(right)).then(|| right.is_null()),
         _ if right.is_null() => (exists(left) || is_made_error(left)).then_some(false),
         (Data::Enumerator(left), Data::Enumerator(right)) => Some(left.0 == right.0),

@@ -2,10 +2,20 @@
 
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use super::machine::{Mode, Purpose};
+use super::machine::Purpose;
 use super::production::{Callee, Passed};
-use super::value::Closure;
+use super::value::{Closure, Origins};
 use super::{Arguments, Machine, Nature, Observed, Value};
+
+/// An object of a production class that is being built.
+pub(super) struct Construction<'w> {
+    pub class: Node<'w>,
+    pub constructor: Option<Node<'w>>,
+    /// It has the fields that the arguments set, if the class only holds data.
+    pub instance: Value<'w>,
+    pub arguments: Arguments<'w>,
+    pub node: Node<'w>,
+}
 
 impl<'w> Machine<'_, 'w> {
     pub(super) fn own_constructors(&self, class: Node<'w>) -> Vec<Node<'w>> {
@@ -42,26 +52,22 @@ impl<'w> Machine<'_, 'w> {
             self.run(&closure, arguments, Purpose::Plain);
             return instance;
         }
-        if self.mode == Mode::Quiet || constructor.is_none() && self.is_test_code(class) {
+        if constructor.is_none() && self.is_test_code(class) {
             return instance;
         }
+        self.job.construct(self, Construction { class, constructor, instance, arguments, node })
+    }
+
+    pub(super) fn record_construction(&mut self, construction: &Construction<'w>) -> Origins {
+        let Construction { class, constructor, instance, arguments, .. } = construction;
         let passed = match constructor {
-            Some(constructor) => self.passed(constructor, &arguments),
-            None => vec![Passed::Value(Observed::of(&Value::object(
-                Nature::Record,
-                None,
-                self.with_defaults(class, &instance, &arguments),
-                arguments.open,
-            )))],
+            Some(constructor) => self.passed(*constructor, arguments),
+            None => {
+                let fields = self.with_defaults(*class, instance, arguments);
+                vec![Passed::Value(Observed::of(&Value::object(Nature::Record, None, fields, arguments.open)))]
+            }
         };
-        let origin = self.record(Callee::Definition(constructor.unwrap_or(class)), passed, None);
-        if self.mode == Mode::Contract {
-            self.follow_construction(class, constructor, &instance, &arguments);
-            return instance;
-        }
-        // From here on production code may change it.
-        let state = if nature == Nature::Record { instance } else { Value::instance(class) };
-        self.finish_call(origin, None, &arguments, state, None, node)
+        self.record(Callee::Definition(constructor.unwrap_or(*class)), passed, None)
     }
 
     /// The fields that the arguments set in a class that only holds data.
@@ -92,8 +98,8 @@ impl<'w> Machine<'_, 'w> {
                 || is_variable
                     && (!member.has(Flags::STATIC) || member.child(Role::Type).is_some() && !member.has(Flags::FINAL))
         };
-        // Where constructors are overloaded, the implicit one takes a record's components and no field.
-        let is_given = |member: &Node<'w>| !self.semantics.overloads || member.is(Kind::Parameter);
+
+        let is_given = |member: &Node<'w>| !self.semantics.constructs_from_components || member.is(Kind::Parameter);
         self.link
             .classes_of(class)
             .into_iter()

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::comparisons::predicate_of;
-use super::machine::Mode;
 use super::rejections::Rejection;
 use super::{Builtin, Data, Machine, Observed, Term, TypeKind, Value};
 
@@ -155,7 +154,7 @@ impl<'w> Machine<'_, 'w> {
 
     /// Declares that `input` is validated against `class`: each field's constraints, then the class's.
     pub fn constrain_fields(&mut self, class: Node<'w>, input: &Value<'w>) {
-        if self.mode != Mode::Contract || self.depth > 200 {
+        if !self.is_reading_contract() || self.depth > 200 {
             return;
         }
         self.depth += 50;
@@ -171,7 +170,7 @@ impl<'w> Machine<'_, 'w> {
 
     /// Declares that values of `input` that break the constraint are rejected; `node` states it.
     pub fn constrain(&mut self, input: &Value<'w>, constraint: Constraint<'w>, node: Node<'w>, strength: Strength) {
-        if self.mode != Mode::Contract {
+        if !self.is_reading_contract() {
             return;
         }
         let may_be_missing = !matches!(constraint, Constraint::Required | Constraint::NotBlank);

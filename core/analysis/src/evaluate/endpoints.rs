@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use testaudit_ir::{Kind, Node, NodeId, Role};
 
-use super::machine::{Mode, Purpose};
+use super::machine::Purpose;
 use super::rejections::Reading;
 use super::value::Closure;
 use super::{Arguments, Callee, Data, HOLE, Machine, Nature, Value, collections};
@@ -154,7 +154,7 @@ impl<'w> Machine<'_, 'w> {
 
     fn send(&mut self, callee: Option<Callee<'w>>, values: Vec<(String, Value<'w>)>) -> Value<'w> {
         let mut response = Value::object(Nature::Result, None, Vec::new(), true);
-        if let (Some(callee), Mode::Test) = (callee, self.mode) {
+        if let Some(callee) = callee.filter(|_| self.is_running_test()) {
             response.origins = self.record(callee, Vec::new(), None);
             self.calls.last_mut().into_iter().for_each(|call| call.request = Some(Value::record(values.clone())));
         }
@@ -198,7 +198,9 @@ impl<'w> Machine<'_, 'w> {
     /// Runs a handler, a function value or a `Function`'s node, with one value for each of its
     /// parameters. Outside a contract it does nothing.
     pub fn run_handler(&mut self, handler: &Value<'w>, arguments: Vec<Value<'w>>) -> Value<'w> {
-        let (Data::Function(closure), Mode::Contract) = (&handler.data, self.mode) else { return Value::unknown() };
+        let (Data::Function(closure), true) = (&handler.data, self.is_reading_contract()) else {
+            return Value::unknown();
+        };
         let owner = self.link.frontend().owner(self.link, closure.function);
         let this = closure
             .this

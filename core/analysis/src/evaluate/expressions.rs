@@ -13,17 +13,14 @@ impl<'w> Machine<'_, 'w> {
     /// constants, imports and library tables, and records nothing.
     pub fn evaluate(&mut self, node: Node<'w>) -> Value<'w> {
         if self.steps_left == 0 || self.depth >= 2 * limits::MAX_NESTING {
-            self.limit_met = Some("evaluating it takes more steps than the limit allows");
-            return Value::unknown();
+            return self.cut_off("evaluating it takes more steps than the limit allows");
         }
         self.steps_left -= 1;
         self.depth += 1;
-        if self.is_reading_contract() && matches!(node.role(), Role::Statement | Role::Then | Role::Else) {
-            self.examine_statement(node);
-        }
-        let value = self.by_meaning(node).unwrap_or_else(|| self.by_kind(node));
+        let value = self.job.intercept(self, node).unwrap_or_else(|| self.by_kind(node));
         self.depth -= 1;
-        value
+        // Null has no members and cannot be called, so code that goes on has the other alternative.
+        if matches!(node.role(), Role::Object | Role::Callee) { value.without_null() } else { value }
     }
 
     /// The value of the child with this role; unknown without one.
@@ -32,18 +29,12 @@ impl<'w> Machine<'_, 'w> {
     }
 
     pub(super) fn by_kind(&mut self, node: Node<'w>) -> Value<'w> {
-        if matches!(node.kind(), Kind::Function | Kind::Class)
-            && node.role() == Role::Statement
-            && self.is_running_test()
-        {
-            self.vocabulary.run_definition(self, node);
-        }
         match node.kind() {
             Kind::Null if node.tag() == "undefined" => Data::Missing.into(),
             Kind::Null => Data::Null.into(),
             Kind::Boolean => Data::Boolean(node.text() == "true").into(),
-            Kind::Integer => node.text().parse().map_or(Data::Unknown, Data::Integer).into(),
-            Kind::Float => node.text().parse().map_or(Data::Unknown, Data::Float).into(),
+            Kind::Integer => node.text().parse().map(Data::Integer).unwrap_or_default().into(),
+            Kind::Float => node.text().parse().map(Data::Float).unwrap_or_default().into(),
             Kind::Text => Data::Text(node.text().into()).into(),
             Kind::Symbol => Data::Symbol(node.text().into()).into(),
             Kind::Pattern => Data::Pattern(node).into(),

@@ -5,37 +5,20 @@ use testaudit_ir::link::{Definition, Link};
 
 use super::value::Signal;
 use super::{Data, Nature, Value, Words};
+use crate::language::OutcomeMember;
 
 pub(super) const FAILURE_STATUSES: std::ops::Range<i128> = 400..600;
 
-/// Members of a result that say whether the call failed, by their name in lower case without `get`,
-/// `is`, `has` or punctuation.
-const SIGNALS: &[(&[&str], Signal)] = &[
-    (&["err", "error", "errors", "exception", "issues", "failure", "failures", "violations", "cause"], Signal::Error),
-    (&["errs", "problems"], Signal::Error),
-    (
-        &["errormessage", "errormessages", "errormsg", "fielderrors", "validationerrors", "invalid", "failed"],
-        Signal::Error,
-    ),
-    (&["clienterror", "servererror", "badrequest", "unauthorized", "forbidden", "notfound"], Signal::Failed(true)),
-    (&["status", "statuscode", "code"], Signal::Status),
-    (&["exitcode", "returncode", "exitstatus"], Signal::Exit),
-    (&["ok", "success", "successful", "valid"], Signal::Failed(false)),
-];
-
-pub(super) fn signal_of_name(name: &str) -> Signal {
-    let mut letters = [0; 24];
-    let mut length = 0;
-    for byte in name.bytes().filter(u8::is_ascii_alphabetic).take(letters.len()) {
-        letters[length] = byte.to_ascii_lowercase();
-        length += 1;
+/// What a member, variable or key of this name says about whether a call failed.
+pub(super) fn signal_of_name(words: &Words, name: &str) -> Signal {
+    match words.outcome_of(name) {
+        None => Signal::None,
+        Some(OutcomeMember::Error) => Signal::Error,
+        Some(OutcomeMember::Failed) => Signal::Failed(true),
+        Some(OutcomeMember::Succeeded) => Signal::Failed(false),
+        Some(OutcomeMember::Status) => Signal::Status,
+        Some(OutcomeMember::ExitCode) => Signal::Exit,
     }
-    let word = std::str::from_utf8(&letters[..length]).unwrap_or_default();
-    let bare = ["get", "is", "has"].iter().find_map(|prefix| word.strip_prefix(prefix)).unwrap_or(word);
-    SIGNALS
-        .iter()
-        .find(|(words, _)| words.contains(&word) || words.contains(&bare))
-        .map_or(Signal::None, |found| found.1)
 }
 
 fn words(link: &Link<'_>) -> &'static Words {
@@ -76,28 +59,33 @@ pub(super) fn is_error_value<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
 
 /// Whether a value is an error, NaN, or a result that says it failed: `[:error, …]`, `{ ok: false }`.
 pub(super) fn spells_failure<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
-    let field_fails =
-        |(key, field): &(Value<'w>, Value<'w>)| match (signal_of_name(key.string().unwrap_or_default()), &field.data) {
-            (Signal::Error, _) => {
-                !field.is_null()
-                    && field.number() != Some(0.0)
-                    && super::collections::length(field) != Some(0)
-                    && !matches!(field.data, Data::Boolean(false) | Data::Unknown | Data::Derived(_) | Data::Input(_))
-            }
-            (Signal::Failed(when), Data::Boolean(value)) => when == *value,
-            (Signal::Status, Data::Integer(status)) => FAILURE_STATUSES.contains(status),
-            _ => false,
-        };
+    let field_fails = |(key, field): &(Value<'w>, Value<'w>)| match (
+        signal_of_name(words(link), key.string().unwrap_or_default()),
+        &field.data,
+    ) {
+        (Signal::Error, _) => {
+            !field.is_null()
+                && field.number() != Some(0.0)
+                && super::collections::length(field) != Some(0)
+                && !matches!(
+                    field.data,
+                    Data::Boolean(false) | Data::Unknown(_) | Data::Either(_) | Data::Derived(_) | Data::Input(_)
+                )
+        }
+        (Signal::Failed(when), Data::Boolean(value)) => when == *value,
+        (Signal::Status, Data::Integer(status)) => FAILURE_STATUSES.contains(status),
+        _ => false,
+    };
     match &value.data {
         Data::Float(number) => number.is_nan(),
         Data::List(list) => {
-            list.items.borrow().first().is_some_and(|first| says_error(first) || is_error_value(link, first))
+            list.items.borrow().first().is_some_and(|first| says_error(link, first) || is_error_value(link, first))
         }
         Data::Object(object) if object.nature == Nature::Record && object.fields.borrow().iter().any(field_fails) => {
             true
         }
         Data::Library(library) if library.argument(0).and_then(Value::number).is_some_and(f64::is_nan) => true,
-        _ => says_error(value) || is_error_value(link, value),
+        _ => says_error(link, value) || is_error_value(link, value),
     }
 }
 
@@ -108,6 +96,6 @@ impl Value<'_> {
     }
 }
 
-fn says_error(value: &Value<'_>) -> bool {
-    matches!(&value.data, Data::Symbol(name) if signal_of_name(name) == Signal::Error)
+fn says_error(link: &Link<'_>, value: &Value<'_>) -> bool {
+    matches!(&value.data, Data::Symbol(name) if signal_of_name(words(link), name) == Signal::Error)
 }

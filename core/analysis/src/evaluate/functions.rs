@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use super::machine::{Activation, Flow, Frame, Mode, Purpose};
+use super::machine::{Activation, Flow, Frame, Purpose};
 use super::value::Closure;
 use super::{Arguments, Data, Machine, Nature, Value};
 
@@ -29,14 +29,13 @@ impl<'w> Machine<'_, 'w> {
         let function = closure.function;
         let recursions =
             self.stack.iter().filter(|activation| self.frames[activation.frame].function == function).count();
-        if recursions > if self.mode == Mode::Test && self.uncertain == 0 { 3 } else { 0 } {
+        if recursions > if self.is_running_test() && self.uncertain == 0 { 3 } else { 0 } {
             return Value::unknown();
         }
         if self.stack.len() >= self.limits.helper_depth {
-            self.limit_met = Some("its helpers call each other deeper than the limit allows");
-            return Value::unknown();
+            return self.cut_off("its helpers call each other deeper than the limit allows");
         }
-        if self.mode == Mode::Test {
+        if self.is_running_test() {
             self.entered.insert(function.id());
         }
         self.frames.push(Frame {
@@ -61,7 +60,7 @@ impl<'w> Machine<'_, 'w> {
         self.free_frame(frame, first_write);
         // In a test a throw that is caught, or that a guard holds back, must not hide the rest.
         self.flow =
-            if flow == Flow::Throw && results.is_empty() && self.mode != Mode::Test { Flow::Throw } else { Flow::Next };
+            if flow == Flow::Throw && results.is_empty() && !self.is_running_test() { Flow::Throw } else { Flow::Next };
         if yielded.is_empty() { self.merged(results) } else { Value::list(yielded) }
     }
 
@@ -111,7 +110,7 @@ impl<'w> Machine<'_, 'w> {
         for callback in callbacks {
             let Data::Function(closure) = &callback.data else { continue };
             let argument = |parameter: Node<'w>| {
-                let is_error = super::failures::signal_of_name(parameter.name().unwrap_or_default())
+                let is_error = super::failures::signal_of_name(self.words, parameter.name().unwrap_or_default())
                     == super::value::Signal::Error;
                 let value = Value::derived([source]);
                 if is_error { value.as_error() } else { value }

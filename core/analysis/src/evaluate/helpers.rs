@@ -92,13 +92,8 @@ impl<'w> Machine<'_, 'w> {
         self.link.frontend().owner(self.link, method).filter(|owner| owner.tag() == "struct").and(Some(receiver))
     }
 
-    pub(super) fn follow_construction(
-        &mut self,
-        class: Node<'w>,
-        constructor: Option<Node<'w>>,
-        instance: &Value<'w>,
-        arguments: &Arguments<'w>,
-    ) {
+    pub(super) fn follow_construction(&mut self, construction: &super::construction::Construction<'w>) {
+        let &super::construction::Construction { class, constructor, ref instance, ref arguments, .. } = construction;
         match constructor {
             Some(function) => {
                 let closure =

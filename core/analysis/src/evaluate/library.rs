@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use testaudit_ir::{Kind, Node, Role};
 
-use super::machine::{Flow, Mode};
+use super::machine::Flow;
 use super::value::{Closure, Signal};
 use super::{Arguments, Builtin, Data, Library, LibraryCall, Machine, Nature, Value, collections};
 
@@ -62,8 +62,7 @@ impl<'w> Machine<'_, 'w> {
             return self.builtin(builtin, None, &arguments, node);
         }
         let builtin = self.vocabulary.method(name);
-        let is_plain_read =
-            arguments.values().next().is_none() && (self.semantics.calls_bare_names || self.semantics.overloads);
+        let is_plain_read = arguments.values().next().is_none() && self.semantics.calls_read_fields;
         match (&receiver.data, builtin) {
             (Data::Library(library), _) if builtin.is_none() || library.arguments.is_none() && !is_plain_read => {
                 let method = self.library_value(path.as_str().into(), Some(receiver.clone()), node);
@@ -77,7 +76,7 @@ impl<'w> Machine<'_, 'w> {
             (_, Some(builtin)) => {
                 // An object of unknown type may have a method of the same name in the repository.
                 let may_be_ours = matches!(&receiver.data, Data::Object(object) if object.nature != Nature::Record);
-                let named = (may_be_ours && self.mode == Mode::Test)
+                let named = (may_be_ours && self.is_running_test())
                     .then(|| self.call_named(receiver, name, &without_functions(&arguments), node));
                 let value = self.builtin(builtin, Some(receiver), &arguments, node);
                 self.read_from(receiver, name, value).traced_to(&named.unwrap_or_default())
@@ -135,10 +134,7 @@ impl<'w> Machine<'_, 'w> {
             // Comparing an error with nothing asks for its absence.
             result.signal = Signal::Failed(false);
         }
-        if self.mode == Mode::Contract {
-            self.reading.inputs_used.extend(arguments.values().filter(|value| value.depends_on_input()).cloned());
-            self.examine_callback(callee, &arguments, node);
-        }
+        self.job.call_unread(self, callee, &arguments, node);
         if node.role() == Role::Statement {
             // A call made for its effect may fill what it is given.
             arguments.values().filter(|value| matches!(value.data, Data::List(_))).for_each(collections::mark_open);
@@ -199,7 +195,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn not_a_number_signal(&self) -> Signal {
-        if self.mode == Mode::Test { Signal::Failed(true) } else { Signal::None }
+        if self.is_running_test() { Signal::Failed(true) } else { Signal::None }
     }
 
     fn call_builtin(
@@ -271,7 +267,7 @@ impl<'w> Machine<'_, 'w> {
                 return operands.first().cloned();
             }
             Builtin::Reject => self.reject(node),
-            Builtin::Exit if self.mode == Mode::Contract => {
+            Builtin::Exit if self.is_reading_contract() => {
                 let succeeds = operands.first().is_some_and(|code| code.integer() == Some(0));
                 if !succeeds {
                     self.reject(node);

@@ -2,13 +2,10 @@
 
 use testaudit_ir::{Kind, Node, Role};
 
-use super::machine::{Flow, Mode};
+use super::machine::Flow;
 use super::{Data, Machine, Value};
 
 type Body<'a, 'l, 'w> = &'a mut dyn FnMut(&mut Machine<'l, 'w>, Node<'w>);
-
-/// A counted loop is mostly repetition, so it gets a small part of the budget.
-const STEPS_A_COUNTED_LOOP: usize = 4_000;
 
 impl<'l, 'w> Machine<'l, 'w> {
     pub(super) fn loop_statement(&mut self, node: Node<'w>, body: Body<'_, 'l, 'w>) {
@@ -24,7 +21,8 @@ impl<'l, 'w> Machine<'l, 'w> {
     fn for_each(&mut self, node: Node<'w>, source: &Value<'w>, body: Body<'_, 'l, 'w>) {
         let (items, is_whole) = self.loop_items(node.tag(), source);
         let is_counted = matches!(source.data, Data::Range(_) | Data::Integer(_));
-        let last_step = if is_counted { self.steps_left.saturating_sub(STEPS_A_COUNTED_LOOP) } else { 0 };
+        let is_counted = is_counted && !self.is_reading_contract();
+        let last_step = if is_counted { self.steps_left.saturating_sub(self.limits.steps_per_counted_loop) } else { 0 };
         for item in items {
             if !self.can_afford_passes() || self.steps_left < last_step {
                 return self.unknown_pass(node, Some(source), body);
@@ -48,23 +46,24 @@ impl<'l, 'w> Machine<'l, 'w> {
             ("keys", None) => super::collections::keys(source),
             _ => self.items_of(source),
         };
-        const MOST_IN_A_CONTRACT: usize = 12;
-        if self.mode == Mode::Contract && items.len() > MOST_IN_A_CONTRACT {
-            (Vec::new(), false)
-        } else {
-            (items, is_whole)
+        if items.len() <= self.job.loop_passes(self.limits, false) {
+            return (items, is_whole);
         }
+        if self.is_reading_contract() {
+            self.cut_off("one of its loops has more passes than the limit allows");
+        }
+        (Vec::new(), false)
     }
 
-    /// A loop stops taking passes one by one before the budget is spent, so that what follows it still runs.
+    /// In a test, a loop stops taking passes one by one before the budget is spent, so that what follows it still runs.
     pub(super) fn can_afford_passes(&self) -> bool {
-        self.steps_left > if self.mode == Mode::Test { self.limits.steps_per_test / 3 } else { 200 }
+        !self.is_running_test() || self.steps_left > self.limits.steps_per_test / 3
     }
 
     fn counted(&mut self, node: Node<'w>, body: Body<'_, 'l, 'w>) {
         node.all(Role::Initial).for_each(|initial| drop(self.evaluate(initial)));
-        let last_step = self.steps_left.saturating_sub(STEPS_A_COUNTED_LOOP);
-        let passes = if self.mode == Mode::Contract { 0 } else { self.limits.loop_passes };
+        let last_step = self.steps_left.saturating_sub(self.limits.steps_per_counted_loop);
+        let passes = self.job.loop_passes(self.limits, true);
         for _ in 0..passes {
             match node.child(Role::Condition).map(|condition| self.condition(condition).data) {
                 Some(Data::Boolean(false)) => return,
@@ -125,7 +124,7 @@ impl<'l, 'w> Machine<'l, 'w> {
     pub(super) fn comprehension(&mut self, node: Node<'w>) -> Value<'w> {
         let (mut items, mut open, certainty) = (Vec::new(), false, self.uncertain);
         node.all(Role::Element).for_each(|element| self.collect(element, certainty, &mut items, &mut open));
-        let is_symbolic = items.iter().any(Value::depends_on_input) || open && self.mode == Mode::Contract;
+        let is_symbolic = items.iter().any(Value::depends_on_input) || open && self.is_reading_contract();
         if is_symbolic { Value::derived(&items) } else { super::collections::list_of(items, open) }
     }
 

@@ -6,22 +6,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Node, NodeId};
 
+use super::jobs::{ComputeConstant, Job};
 use super::production::Call;
 use super::rejections::Reading;
 use super::runs::{Assertion, Provided};
 use super::value::Origins;
-use super::{Semantics, Value, Vocabulary};
-
-/// What the evaluation is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Mode {
-    /// Records calls into production code, and assertions.
-    Test,
-    /// Records rejections of symbolic inputs.
-    Contract,
-    /// Only computes a value, such as a constant.
-    Quiet,
-}
+use super::{Data, Reason, Semantics, Value, Vocabulary};
 
 /// How the statement just evaluated ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,7 +79,7 @@ pub struct Machine<'l, 'w> {
     pub(super) semantics: Semantics,
     pub(crate) words: &'static super::Words,
     pub(super) limits: &'w testaudit_ir::limits::Limits,
-    pub(super) mode: Mode,
+    pub(super) job: &'static dyn Job,
     pub(super) flow: Flow,
     pub(super) steps_left: usize,
     pub(super) depth: usize,
@@ -146,7 +136,7 @@ impl<'l, 'w> Machine<'l, 'w> {
             vocabulary,
             semantics: vocabulary.semantics(),
             words: vocabulary.words(),
-            mode: Mode::Quiet,
+            job: &ComputeConstant,
             flow: Flow::Next,
             limits: link.limits(),
             steps_left: link.limits().steps_per_test,
@@ -187,11 +177,11 @@ impl<'l, 'w> Machine<'l, 'w> {
     }
 
     pub fn is_running_test(&self) -> bool {
-        self.mode == Mode::Test
+        self.job.runs_a_test()
     }
 
     pub fn is_reading_contract(&self) -> bool {
-        self.mode == Mode::Contract
+        self.job.reads_a_contract()
     }
 
     /// Keeps a value until the test, row or contract ends, such as the last response.
@@ -245,19 +235,26 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.enclosing_frames().find_map(|frame| self.frames[frame].this.clone()).unwrap_or_default()
     }
 
-    /// Evaluates apart from the current path and frames, recording nothing, on a budget of its own.
-    pub(super) fn quietly(&mut self, steps: usize, work: impl FnOnce(&mut Self) -> Value<'w>) -> Value<'w> {
+    /// Notes that a limit cut the evaluation short, which leaves its trace or summary partial.
+    pub(super) fn cut_off(&mut self, how: &'static str) -> Value<'w> {
+        self.limit_met.get_or_insert(how);
+        Data::Unknown(Reason::Limit).into()
+    }
+
+    /// Does another job apart from the current path and frames, on a budget of its own.
+    pub(super) fn aside(&mut self, job: &'static dyn Job, work: impl FnOnce(&mut Self) -> Value<'w>) -> Value<'w> {
         use std::mem::{replace, take};
-        let modes = (replace(&mut self.mode, Mode::Quiet), take(&mut self.flow), take(&mut self.uncertain));
+        let control = (replace(&mut self.job, job), take(&mut self.flow), take(&mut self.uncertain));
         let state = (take(&mut self.stack), take(&mut self.path), take(&mut self.tries), take(&mut self.providers));
-        let (steps_left, limit_met) = (replace(&mut self.steps_left, steps), self.limit_met);
+        let budget = (replace(&mut self.steps_left, self.limits.steps_per_function), self.limit_met.take());
         // The value is kept for later tests, so it must not count for the calls of this one.
         let touched = take(&mut self.touched);
         let value = work(self);
+        let value = if self.limit_met.is_some() { Data::Unknown(Reason::Limit).into() } else { value };
         self.touched = touched;
-        (self.mode, self.flow, self.uncertain) = modes;
+        (self.job, self.flow, self.uncertain) = control;
         (self.stack, self.path, self.tries, self.providers) = state;
-        (self.steps_left, self.limit_met) = (steps_left, limit_met);
+        (self.steps_left, self.limit_met) = budget;
         value
     }
 }

@@ -7,7 +7,6 @@ use testaudit_ir::suite::Access;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::failures::signal_of_name;
-use super::machine::Mode;
 use super::value::Signal;
 use super::{Arguments, Data, Machine, Nature, Object, Value};
 
@@ -42,18 +41,18 @@ impl<'w> Machine<'_, 'w> {
 
     /// Ties what is read from an object to the calls that made or changed the object.
     pub(super) fn read_from(&mut self, object: &Value<'w>, name: &str, mut value: Value<'w>) -> Value<'w> {
-        if self.mode == Mode::Quiet {
+        if !self.is_running_test() && !self.is_reading_contract() {
             return value;
         }
         // Production code that was given the object may have changed what was written in it.
         if self.last_touch(object).is_some() && super::comparisons::is_constant(&value) && !name.is_empty() {
-            value.data = Data::Unknown;
+            value.data = Data::default();
         }
         value.origins.add(&self.origins_of(object));
         if value.signal == Signal::None && !value.is_known() {
-            value.signal = match (object.signal, signal_of_name(name)) {
+            value.signal = match (object.signal, signal_of_name(self.words, name)) {
                 (Signal::Error | Signal::Status | Signal::Exit, _) => object.signal,
-                (_, named) if self.mode == Mode::Test => named,
+                (_, named) if self.is_running_test() => named,
                 _ => Signal::None,
             };
         }
@@ -96,7 +95,7 @@ impl<'w> Machine<'_, 'w> {
         let is_constant = declaration
             .is_some_and(|declaration| declaration.has(Flags::FINAL) && declaration.child(Role::Value).is_some())
             || !field.text().contains(char::is_lowercase);
-        let state_is_in_sight = !object.open.get() || self.mode == Mode::Test && self.is_test_code(field);
+        let state_is_in_sight = !object.open.get() || self.is_running_test() && self.is_test_code(field);
         match declaration {
             Some(declaration) if state_is_in_sight && !super::names::is_static(field) => {
                 let key = Value::text(field.text());
@@ -121,9 +120,15 @@ impl<'w> Machine<'_, 'w> {
         }
         let found = self.find_member(object, name)?;
         // A setter may stand after the getter of its name.
-        let namesakes =
-            found.owner().filter(|_| self.semantics.keys_are_members).map(|owner| self.link.own_members(owner, name));
-        let member = namesakes.into_iter().flatten().find(|other| other.has(Flags::GETTER)).unwrap_or(found);
+        let namesakes = found
+            .owner()
+            .filter(|_| found.is(Kind::Function) && !found.has(Flags::GETTER))
+            .map(|owner| self.link.own_members(owner, name));
+        let member = namesakes
+            .into_iter()
+            .flatten()
+            .find(|other| other.has(Flags::GETTER) && other.has(Flags::STATIC) == found.has(Flags::STATIC))
+            .unwrap_or(found);
         if !member.is(Kind::Function) {
             return member
                 .declared_type()
@@ -179,7 +184,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn namesake(&self, member: Node<'w>, fits: impl Fn(&Node<'w>) -> bool) -> Node<'w> {
-        let owner = member.owner().filter(|_| self.semantics.overloads && !fits(&member));
+        let owner = member.owner().filter(|_| self.semantics.fields_and_methods_share_names && !fits(&member));
         let classes = owner.map(|owner| self.link.classes_of(owner)).unwrap_or_default();
         let name = member.name().unwrap_or_default();
         classes.into_iter().flat_map(|class| self.link.own_members(class, name)).find(fits).unwrap_or(member)
@@ -274,7 +279,7 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn member_named(&mut self, object: &Value<'w>, name: &Value<'w>, node: Node<'w>) -> Value<'w> {
         match name.string() {
             Some(name) => self.member(object, name, node),
-            None if self.mode == Mode::Contract && object.depends_on_input() => Value::derived([object, name]),
+            None if self.is_reading_contract() && object.depends_on_input() => Value::derived([object, name]),
             None => Value::from(Data::AnyMember(Rc::new(object.clone()))).traced_to(object),
         }
     }

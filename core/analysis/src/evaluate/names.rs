@@ -6,8 +6,7 @@ use testaudit_ir::link::Definition;
 use testaudit_ir::suite::Access;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use super::machine::Mode;
-use super::{Arguments, Data, Machine, Value};
+use super::{Arguments, Data, Machine, Reason, Value};
 
 impl<'w> Machine<'_, 'w> {
     pub(super) fn name(&mut self, node: Node<'w>) -> Value<'w> {
@@ -25,7 +24,9 @@ impl<'w> Machine<'_, 'w> {
         let value = self.own_member(node).unwrap_or_else(|| self.defined(self.link.resolve(node), node));
         match value.data {
             Data::Function(_) | Data::Library(_) if calls_it => self.call(&value, Arguments::default(), node),
-            Data::Unknown if calls_it && value.origins.is_empty() => self.call_unresolved(node, Arguments::default()),
+            Data::Unknown(_) if calls_it && value.origins.is_empty() => {
+                self.call_unresolved(node, Arguments::default())
+            }
             _ => value,
         }
     }
@@ -39,7 +40,7 @@ impl<'w> Machine<'_, 'w> {
 
     pub(super) fn variable(&self, binding: Node<'w>) -> Option<Value<'w>> {
         let id = binding.id();
-        let in_frame = |frame: usize| self.frames[frame].variables.iter().find(|(known, _)| *known == id);
+        let in_frame = |frame: usize| self.frames[frame].variables.iter().rfind(|(known, _)| *known == id);
         self.enclosing_frames().find_map(in_frame).map(|(_, value)| value).or_else(|| self.outer.get(&id)).cloned()
     }
 
@@ -90,7 +91,7 @@ impl<'w> Machine<'_, 'w> {
         if declaration.has(Flags::ENUMERATOR) {
             return self.constant(binding, |machine| machine.enumerator(binding, declaration));
         }
-        if self.mode != Mode::Test || !self.is_test_code(binding) {
+        if !self.is_running_test() || !self.is_test_code(binding) {
             return self.constant(binding, |machine| machine.declared_value(binding, declaration));
         }
         // A cycle meets this entry and ends.
@@ -120,7 +121,7 @@ impl<'w> Machine<'_, 'w> {
             let before = self.outer.clone();
             self.evaluate(declaration);
             let value = self.variable(binding).unwrap_or_default();
-            if self.mode != Mode::Test {
+            if !self.is_running_test() {
                 self.outer = before;
             }
             value
@@ -130,7 +131,7 @@ impl<'w> Machine<'_, 'w> {
             |name: Node<'w>| name.role() == Role::Object && name.parent().is_some_and(|part| part.writer().is_some());
         let may_grow = super::collections::length(&value)
             .is_some_and(|length| length == 0 || binding.occurrences().any(is_written_into));
-        let is_filled_later = self.mode != Mode::Test && value.address().is_some() && may_grow;
+        let is_filled_later = !self.is_running_test() && value.address().is_some() && may_grow;
         if reassigned || is_filled_later { self.blurred(&value) } else { value }
     }
 
@@ -146,13 +147,17 @@ impl<'w> Machine<'_, 'w> {
 
     /// Computes a value of production code once for the whole file.
     pub(super) fn constant(&mut self, key: Node<'w>, compute: impl FnOnce(&mut Self) -> Value<'w>) -> Value<'w> {
-        if let Some(known) = self.constants.get(&key.id()) {
-            return known.clone();
+        let value = self.constants.get(&key.id()).cloned().unwrap_or_else(|| {
+            // A cycle meets this entry and ends.
+            self.constants.insert(key.id(), Value::unknown());
+            let value = self.aside(&super::jobs::ComputeConstant, compute);
+            self.constants.insert(key.id(), value.clone());
+            value
+        });
+        // It may be a bound, or a schema.
+        if self.is_reading_contract() && matches!(value.data, Data::Unknown(Reason::Limit)) {
+            return self.cut_off("computing one of its constants takes more than the limit allows");
         }
-        // A cycle meets this entry and ends.
-        self.constants.insert(key.id(), Value::unknown());
-        let value = self.quietly(self.limits.steps_per_function, compute);
-        self.constants.insert(key.id(), value.clone());
         value
     }
 }

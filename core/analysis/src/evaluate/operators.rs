@@ -140,7 +140,7 @@ impl<'w> Machine<'_, 'w> {
             Data::Boolean(true) => old,
             Data::Boolean(false) => operand,
             // A field that was never written is filled in on first use.
-            Data::Unknown if matches!(old.data, Data::Unknown) && self.is_running_test() => operand,
+            Data::Unknown(_) if matches!(old.data, Data::Unknown(_)) && self.is_running_test() => operand,
             _ => self.join(&old, &operand),
         }
     }
@@ -187,7 +187,7 @@ fn as_list<'w>(value: &Value<'w>) -> Vec<Value<'w>> {
 fn unary<'w>(operator: &str, value: Value<'w>) -> Value<'w> {
     match (operator, &value.plain().data) {
         ("await" | "&" | "*" | "!!" | "+", _) => value,
-        ("-", Data::Integer(number)) => number.checked_neg().map_or(Data::Unknown, Data::Integer).into(),
+        ("-", Data::Integer(number)) => number.checked_neg().map(Data::Integer).unwrap_or_default().into(),
         ("-", Data::Float(number)) => Data::Float(-number).into(),
         // A lookup that also says whether it found something.
         (",ok", _) => {

@@ -2,7 +2,6 @@
 
 use testaudit_ir::{Kind, Node, Role};
 
-use super::machine::{Mode, Purpose};
 use super::value::{Closure, Origins, Signal};
 use super::{Arguments, Data, Machine, Nature, Observed, Term, Value};
 
@@ -44,43 +43,16 @@ pub struct Call<'w> {
 }
 
 impl<'w> Machine<'_, 'w> {
-    pub(super) fn call_production(
-        &mut self,
-        closure: &Closure<'w>,
-        arguments: Arguments<'w>,
-        node: Node<'w>,
-    ) -> Value<'w> {
-        let function = closure.function;
-        if self.mode == Mode::Quiet {
-            let is_shallow = self.stack.len() < self.limits.guard_depth + 1;
-            return if is_shallow { self.run(closure, arguments, Purpose::Plain) } else { Value::unknown() };
-        }
-        if self.mode == Mode::Test
-            && let Some(response) = self.vocabulary.dispatch(self, function, &arguments)
-        {
-            return response;
-        }
-        let mut passed = self.passed(function, &arguments);
-        if let Some(this) = closure.this.as_ref().filter(|_| self.validated_receiver(function).is_some()) {
+    pub(super) fn record_call(&mut self, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Origins {
+        let mut passed = self.passed(closure.function, arguments);
+        if let Some(this) = closure.this.as_ref().filter(|_| self.validated_receiver(closure.function).is_some()) {
             passed.push(self.as_passed(this, None));
         }
-        let origin = self.record(Callee::Definition(function), passed, closure.this.as_ref());
-        if self.mode == Mode::Contract {
-            if let Some(result) = self.follow_helper(closure, &arguments) {
-                return result;
-            }
-            self.reading.inputs_used.extend(arguments.values().filter(|value| value.depends_on_input()).cloned());
-            let source = Value::derived(arguments.values());
-            self.run_callbacks(&arguments, &source, node);
-            return self.typed_result(function, source.without_signal());
-        }
-        self.note_setter(closure, &arguments);
-        let result = self.result_of(closure);
-        self.finish_call(origin, closure.this.as_ref(), &arguments, result, Some(function), node)
+        self.record(Callee::Definition(closure.function), passed, closure.this.as_ref())
     }
 
     /// A method that only stores its argument shows what a field of its object now holds.
-    fn note_setter(&mut self, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Option<()> {
+    pub(super) fn note_setter(&mut self, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Option<()> {
         let (mut statements, this) = (closure.function.statements(), closure.this.as_ref()?);
         let only = statements
             .next()
@@ -108,7 +80,8 @@ impl<'w> Machine<'_, 'w> {
         node: Node<'w>,
     ) -> Value<'w> {
         let name = function.and_then(Node::name).unwrap_or_default();
-        let asks_if_failed = matches!(super::failures::signal_of_name(name), Signal::Error | Signal::Failed(_));
+        let asks_if_failed =
+            matches!(super::failures::signal_of_name(self.words, name), Signal::Error | Signal::Failed(_));
         let changes_receiver = node.role() == Role::Statement && !asks_if_failed || arguments.values().next().is_some();
         receiver.filter(|_| changes_receiver).into_iter().for_each(|receiver| self.touch(receiver, &origin, true));
         arguments.values().for_each(|argument| self.touch(argument, &origin, false));
@@ -202,12 +175,12 @@ impl<'w> Machine<'_, 'w> {
         arguments: Vec<Passed>,
         receiver: Option<&Value<'w>>,
     ) -> Origins {
-        if self.mode == Mode::Quiet || self.mode == Mode::Contract && self.helper_depth() > 0 {
-            return Origins::default();
-        }
+        self.job.record(self, callee, arguments, receiver)
+    }
+
+    pub(super) fn add_call(&mut self, callee: Callee<'w>, arguments: Vec<Passed>, receiver: Option<&Value<'w>>) {
         let behind = receiver.map(|receiver| self.positions_of(&self.origins_of(receiver))).unwrap_or_default();
         self.calls.push(Call { callee, arguments, request: None, behind, run: self.run });
-        if self.mode == Mode::Test { self.origin_at(self.calls.len() - 1) } else { Origins::default() }
     }
 
     pub(super) fn record_possible_call(&mut self, function: Node<'w>) {
@@ -252,7 +225,7 @@ impl<'w> Machine<'_, 'w> {
         let placeholders =
             vec![Passed::Value(Observed::Unknown); arguments.positional.len() + arguments.keywords.len()];
         let mut origin = self.record(Callee::Named(name.to_owned()), placeholders, Some(receiver));
-        if self.mode != Mode::Test {
+        if !self.is_running_test() {
             return self.call_unknown(receiver, arguments.clone(), node);
         }
         if self.origins_of(receiver).is_empty() {

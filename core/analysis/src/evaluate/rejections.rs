@@ -4,7 +4,7 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::comparisons::predicate_of;
 use super::failures::{is_error_value, spells_failure};
-use super::machine::{Flow, Mode, Purpose};
+use super::machine::{Flow, Purpose};
 use super::production::Call;
 use super::value::{Closure, Origins, Signal};
 use super::{Arguments, Data, Machine, Observed, Predicate, Strength, Term, TypeKind, Value};
@@ -97,10 +97,14 @@ impl<'w> Machine<'_, 'w> {
 
     pub(super) fn read(&mut self, work: impl FnOnce(&mut Self)) -> Reading<'w> {
         self.forget_state();
-        (self.mode, self.steps_left, self.limit_met) = (Mode::Contract, self.limits.steps_per_function, None);
+        (self.job, self.steps_left, self.limit_met) = (&super::jobs::Summarise, self.limits.steps_per_function, None);
         work(self);
         self.retire_origins();
         Reading { calls: std::mem::take(&mut self.calls), ..std::mem::take(&mut self.reading) }
+    }
+
+    pub(super) fn note_inputs_used(&mut self, arguments: &Arguments<'w>) {
+        self.reading.inputs_used.extend(arguments.values().filter(|value| value.depends_on_input()).cloned());
     }
 
     /// The position, among a function's results, of the error that it returns.
@@ -123,7 +127,7 @@ impl<'w> Machine<'_, 'w> {
 
     /// Like [`Machine::reject`], and the function ends, as with `abort(400)`.
     pub fn reject_and_stop(&mut self, node: Node<'w>) {
-        if self.mode == Mode::Contract {
+        if self.is_reading_contract() {
             self.reject(node);
             self.flow = Flow::Throw;
         }
@@ -161,7 +165,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn reject_as(&mut self, node: Node<'w>, strength: Strength, carried: &Origins) {
-        if self.mode != Mode::Contract {
+        if !self.is_reading_contract() {
             return;
         }
         let (passed_on, own) = self.rejections_here(node, strength, carried);

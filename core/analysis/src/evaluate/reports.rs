@@ -16,7 +16,7 @@ impl<'w> Machine<'_, 'w> {
         let holds_errors = |name: Node<'w>| {
             name.is(Kind::Name)
                 && name.text().ends_with('s')
-                && signal_of_name(name.text()) == Signal::Error
+                && signal_of_name(self.words, name.text()) == Signal::Error
                 && is_local(name)
         };
         let is_guarded = || {
@@ -33,7 +33,7 @@ impl<'w> Machine<'_, 'w> {
 
     /// In a route, giving an error status to a response rejects the request.
     pub(super) fn examine_assignment(&mut self, assignment: Node<'w>, target: Node<'w>, value: &Value<'w>) {
-        let is_status = target.is(Kind::Member) && signal_of_name(target.text()) == Signal::Status;
+        let is_status = target.is(Kind::Member) && signal_of_name(self.words, target.text()) == Signal::Status;
         if is_status
             && value.integer().is_some_and(|status| FAILURE_STATUSES.contains(&status))
             && self.is_in_a_handler()

@@ -2,12 +2,9 @@
 
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use super::machine::{Mode, Purpose};
+use super::machine::Purpose;
 use super::value::Closure;
 use super::{Arguments, Data, Machine, Nature, Observed, TypeKind, Value};
-
-/// Enough to see what a factory builds, and no more.
-const STEPS_TO_FIND_A_RESULT: usize = 400;
 
 impl<'w> Machine<'_, 'w> {
     /// What is known of a production function's result: its class, or the functions that it holds.
@@ -21,8 +18,9 @@ impl<'w> Machine<'_, 'w> {
                 });
                 let probe = Closure { function, frame: closure.frame, this, bound: Arguments::default() };
                 let unknown = Arguments { open: true, ..Arguments::default() };
-                let template =
-                    self.quietly(STEPS_TO_FIND_A_RESULT, |machine| machine.run(&probe, unknown, Purpose::Plain));
+                let template = self
+                    .aside(&super::jobs::FindResult, |machine| machine.run(&probe, unknown, Purpose::Plain))
+                    .without_null();
                 self.results.insert(function.id(), template.clone());
                 template
             });
@@ -30,7 +28,7 @@ impl<'w> Machine<'_, 'w> {
             .this
             .as_ref()
             .and_then(|this| if let Data::Class(class) = this.data { Some(class) } else { self.class_of(this) });
-        let fresh = |template: &Value<'w>| match &template.data {
+        let fresh = |template: Value<'w>| match &template.data {
             // A method that gives an object of its own class gives one of the receiver's.
             Data::Object(object) if object.class.is_some() && object.class == owner => {
                 Value::instance(receiver_class.or(owner).unwrap_or(function))
@@ -40,17 +38,17 @@ impl<'w> Machine<'_, 'w> {
                 let functions = object.fields.borrow().iter().filter(is_function).cloned().collect();
                 Value::object(Nature::Instance, object.class, functions, true)
             }
-            Data::Function(_) => template.clone(),
-            Data::Library(_) if matches!(Observed::of(template), Observed::Opaque(_)) => {
+            Data::Function(_) => template,
+            Data::Library(_) if matches!(Observed::of(&template), Observed::Opaque(_)) => {
                 Value::object(Nature::Instance, None, Vec::new(), true)
             }
             _ => Value::object(Nature::Result, None, Vec::new(), true),
         };
         match &template.data {
             Data::List(results) if function.all(Role::Type).count() > 1 => {
-                Value::list(results.items.borrow().iter().map(fresh).collect())
+                Value::list(results.items.borrow().iter().cloned().map(Value::without_null).map(fresh).collect())
             }
-            _ => fresh(&template),
+            _ => fresh(template.clone()),
         }
     }
 
@@ -69,7 +67,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn one_typed_result(&mut self, result: Value<'w>, mut declared: Option<Node<'w>>) -> Value<'w> {
-        if declared.and_then(|declared| self.type_kind(declared)) == Some(TypeKind::Error) && self.mode == Mode::Test {
+        if declared.and_then(|declared| self.type_kind(declared)) == Some(TypeKind::Error) && self.is_running_test() {
             return Value::derived([&result]).as_error();
         }
         let is_awaited = |name: &str| self.words.awaited_types.contains(&name);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use testaudit_ir::suite::{Access, Cell, Context, Phase, Provider, Rows, Status, Table, TestRun};
 use testaudit_ir::{Kind, Node, Role};
 
-use super::machine::{Flow, Mode, Purpose};
+use super::machine::{Flow, Purpose};
 use super::production::Call;
 use super::value::Closure;
 use super::{Arguments, Data, Machine, Nature, Observed, Passed, Value};
@@ -68,7 +68,8 @@ impl<'l, 'w> Machine<'l, 'w> {
     }
 
     pub(crate) fn run_test(&mut self, position: usize, run: &'l TestRun<'w>) -> Trace<'w> {
-        (self.mode, self.run, self.steps_left, self.round) = (Mode::Test, position, self.limits.steps_per_test, (0, 1));
+        (self.job, self.run, self.steps_left, self.round) =
+            (&super::jobs::TraceTest, position, self.limits.steps_per_test, (0, 1));
         let context: Vec<&'l Context<'w>> = run.full_context().collect();
         let tables: Vec<_> = context
             .iter()

@@ -2,14 +2,11 @@
 
 use testaudit_ir::{Kind, Node, Role};
 
-use super::machine::{Assumption, Flow, Mode, Purpose};
+use super::machine::{Assumption, Flow, Purpose};
 use super::{Arguments, Data, Machine, Value};
 
 impl<'w> Machine<'_, 'w> {
     pub(super) fn statement(&mut self, node: Node<'w>) -> Value<'w> {
-        if self.mode == Mode::Test && matches!(node.kind(), Kind::Return | Kind::Jump) {
-            self.note_tolerated_error(node);
-        }
         match node.kind() {
             Kind::Block | Kind::Module => return self.block(node),
             Kind::Assign => return self.assignment(node),
@@ -50,8 +47,7 @@ impl<'w> Machine<'_, 'w> {
         if self.flow != Flow::Next {
             return;
         }
-        let (value, refuses) =
-            if self.mode == Mode::Contract { self.examine_result(value, node) } else { (value, false) };
+        let (value, refuses) = self.job.give_back(self, value, node);
         let Some(activation) = self.stack.last_mut() else { return };
         // Earlier conditions mostly repeat that no earlier result was returned, and a generated switch has thousands.
         const INNERMOST: usize = 16;
@@ -66,25 +62,17 @@ impl<'w> Machine<'_, 'w> {
         let error = self.evaluate_child(node, Role::Value);
         self.checking = checking;
         // The vocabulary has already ended the path, as for a thrown exit with the code zero.
-        if self.mode == Mode::Contract && self.flow == Flow::Return {
+        if self.flow == Flow::Return {
             return;
         }
-        match self.mode {
-            Mode::Contract => self.reject_thrown(&error, node),
-            Mode::Test => self.fail(node),
-            Mode::Quiet => {}
-        }
+        self.job.throw(self, &error, node);
         self.flow = Flow::Throw;
     }
 
     fn assert_statement(&mut self, node: Node<'w>) {
         let Some(condition) = node.child(Role::Condition) else { return };
         let truth = self.condition(condition);
-        match (self.mode, &truth.data) {
-            (Mode::Test, Data::Boolean(false)) if truth.origins.is_empty() => self.fail(node),
-            (Mode::Test, _) => self.claim(&truth, node),
-            _ => self.require(&truth, condition),
-        }
+        self.job.assert(self, &truth, node);
     }
 
     fn yield_value(&mut self, node: Node<'w>) -> Value<'w> {
@@ -172,7 +160,7 @@ impl<'w> Machine<'_, 'w> {
     /// What the calls from `first_call` on may have raised.
     pub(super) fn caught_since(&mut self, first_call: usize, first_use: usize) -> Value<'w> {
         let mut error = Value::derived(self.reading.inputs_used.get(first_use..).unwrap_or_default()).as_error();
-        if self.mode == Mode::Test && self.calls.len() > first_call {
+        if self.is_running_test() && self.calls.len() > first_call {
             error.origins = self.origin_at(self.calls.len() - 1);
         }
         error
@@ -182,7 +170,7 @@ impl<'w> Machine<'_, 'w> {
     /// be at fault, and the handler only passes up what other code raised.
     fn failure_condition(&self, error: &Value<'w>) -> Value<'w> {
         match &error.data {
-            _ if self.mode != Mode::Contract => self.truth(error),
+            _ if !self.is_reading_contract() => self.truth(error),
             Data::Derived(terms) if terms.len() == 1 => self.truth(&Value::derived([error]).without_signal()),
             _ => Value::unknown().as_failure(true),
         }

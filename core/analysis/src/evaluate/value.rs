@@ -20,11 +20,14 @@ pub struct Value<'w> {
     pub(super) signal: Signal,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub enum Data<'w> {
-    /// Computed, random or unread: it may be any value.
-    #[default]
-    Unknown,
+    /// It may be any value.
+    Unknown(Reason),
+    /// One of these, which [`Data::join`] keeps few.
+    Either(Rc<[Data<'w>]>),
+    /// A number from the first to the second, both included.
+    Interval(f64, f64),
     Missing,
     Null,
     Boolean(bool),
@@ -55,6 +58,23 @@ pub enum Data<'w> {
     Derived(Rc<[Term]>),
     /// While a contract is read: true when the predicate holds.
     Condition(Rc<Predicate>),
+}
+
+/// Why a value is not known. The later reason is the graver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reason {
+    /// It is computed, random or read from outside.
+    Computed,
+    /// It is one of more objects than are kept apart.
+    TooMany,
+    /// It lies past a limit of the analysis.
+    Limit,
+}
+
+impl Default for Data<'_> {
+    fn default() -> Self {
+        Data::Unknown(Reason::Computed)
+    }
 }
 
 #[derive(Default)]
@@ -269,6 +289,9 @@ impl<'w> Value<'w> {
         for source in sources {
             result.origins.add(&source.origins);
             source.gather_terms(&mut terms);
+            if matches!(source.data, Data::Unknown(Reason::Limit)) {
+                result.data = source.data.clone();
+            }
             if source.signal == Signal::Error {
                 result.signal = Signal::Error;
             }
@@ -359,7 +382,12 @@ impl<'w> Value<'w> {
     /// Whether it is a literal value, or a collection, function or class that the code spells out.
     pub fn is_known(&self) -> bool {
         match &self.data {
-            Data::Unknown | Data::Sketch(_) | Data::Library(_) | Data::AnyMember(_) => false,
+            Data::Unknown(_)
+            | Data::Either(_)
+            | Data::Interval(..)
+            | Data::Sketch(_)
+            | Data::Library(_)
+            | Data::AnyMember(_) => false,
             Data::Object(object) => matches!(object.nature, Nature::Record | Nature::Instance),
             _ => !self.depends_on_input(),
         }

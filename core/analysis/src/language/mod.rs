@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use testaudit_ir::Node;
 use testaudit_ir::link::Link;
 
-pub use self::words::Words;
+pub use self::words::{OutcomeMember, Words};
 
 /// The few ways in which languages evaluate the same IR differently.
 #[derive(Clone, Copy, Default)]
@@ -20,9 +20,26 @@ pub struct Semantics {
     pub keys_are_members: bool,
     /// Functions of one name coexist, and an entry point's name then has its parameter types.
     pub overloads: bool,
-    /// A block or a loop's variables take a lone list apart, and keywords that no parameter names
-    /// arrive as one last record.
-    pub loose_arguments: bool,
+    /// A field and a method of one class may have the same name.
+    pub fields_and_methods_share_names: bool,
+    /// A call with no arguments may read a field, through an accessor that no source spells out.
+    pub calls_read_fields: bool,
+    /// A method with no body is abstract, and not a signature of the method that follows it.
+    pub bodiless_methods_are_abstract: bool,
+    /// An implicit constructor takes the components of a record, and no other field.
+    pub constructs_from_components: bool,
+    /// An array may be given in place of the variable arguments.
+    pub spreads_last_array: bool,
+    /// A block with several parameters takes a lone list apart.
+    pub blocks_take_lists_apart: bool,
+    /// Keywords that no parameter names arrive as one last record.
+    pub keywords_form_a_record: bool,
+    /// Looping over a map gives pairs of key and value, and not keys.
+    pub maps_yield_pairs: bool,
+    /// A function that is called on each element also gets its position.
+    pub callbacks_get_positions: bool,
+    /// A check that expects an error, and is given null for it, takes any error. Otherwise it expects none.
+    pub null_matches_any_error: bool,
     /// In `f(g())`, the several results of `g` are the arguments of `f`.
     pub spreads_results: bool,
     /// A character literal is a number, its code, wherever a number is wanted.

@@ -2,6 +2,19 @@
 
 use super::TypeKind;
 
+/// What a member of a result says about the call that gave it.
+#[derive(Clone, Copy)]
+pub enum OutcomeMember {
+    /// It is the error, or a part of it.
+    Error,
+    /// It is true if the call failed.
+    Failed,
+    Succeeded,
+    /// It is an HTTP status.
+    Status,
+    ExitCode,
+}
+
 /// A list is empty where the language has no such word.
 pub struct Words {
     /// What the types that the repository does not define say of their values, by their last name.
@@ -18,6 +31,8 @@ pub struct Words {
     pub error_endings: &'static [&'static str],
     /// A library's error constants, by their whole name or by their first word.
     pub error_constants: &'static [&'static str],
+    /// Members that tell how a call ended, by their name in lower case without `get`, `is`, `has` or punctuation.
+    pub outcome_members: &'static [(OutcomeMember, &'static [&'static str])],
     /// Texts that a failed result turns into.
     pub failure_texts: &'static [&'static str],
     /// Names of the value that is not a number. What is built from it is invalid.
@@ -47,6 +62,7 @@ impl Words {
         awaited_types: &[],
         error_endings: &[],
         error_constants: &[],
+        outcome_members: &[],
         failure_texts: &[],
         not_a_number: &[],
         type_members: &[],
@@ -60,6 +76,13 @@ impl Words {
 
     pub(crate) fn type_kind(&self, name: &str) -> Option<TypeKind> {
         self.types.iter().find(|(_, names)| names.contains(&name)).map(|(kind, _)| *kind)
+    }
+
+    pub(crate) fn outcome_of(&self, name: &str) -> Option<OutcomeMember> {
+        let word: String =
+            name.chars().filter(char::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase()).collect();
+        let bare = ["get", "is", "has"].iter().find_map(|prefix| word.strip_prefix(prefix)).unwrap_or(&word);
+        self.outcome_members.iter().find(|(_, names)| names.contains(&&*word) || names.contains(&bare)).map(|row| row.0)
     }
 
     pub(crate) fn is_error_type(&self, name: &str) -> bool {

@@ -12,6 +12,7 @@ pub(super) const WORDS: Words = Words {
         (TypeKind::Error, &["error"]),
     ],
     any_types: &["any"],
+    outcome_members: testaudit_syntax::outcomes::MEMBERS,
     error_endings: &["Error", "Exception"],
     error_constants: &["Err", "EOF"],
     failure_texts: &["NaN"],

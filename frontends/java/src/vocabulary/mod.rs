@@ -26,7 +26,17 @@ pub(crate) struct Libraries;
 
 impl Language for Libraries {
     fn semantics(&self) -> Semantics {
-        Semantics { integer_division: true, overloads: true, characters_are_numbers: true, ..Semantics::default() }
+        Semantics {
+            integer_division: true,
+            overloads: true,
+            fields_and_methods_share_names: true,
+            calls_read_fields: true,
+            bodiless_methods_are_abstract: true,
+            constructs_from_components: true,
+            spreads_last_array: true,
+            characters_are_numbers: true,
+            ..Semantics::default()
+        }
     }
 
     fn words(&self) -> &'static Words {

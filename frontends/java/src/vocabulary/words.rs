@@ -12,6 +12,7 @@ pub(super) const WORDS: Words = Words {
         (TypeKind::Boolean, &["boolean", "Boolean"]),
     ],
     any_types: &["Object"],
+    outcome_members: testaudit_syntax::outcomes::MEMBERS,
     error_endings: &["Error", "Exception", "Throwable"],
     failure_texts: &["NaN"],
     not_a_number: &["NaN"],

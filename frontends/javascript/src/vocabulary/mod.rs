@@ -28,7 +28,13 @@ pub(crate) struct Libraries;
 
 impl Language for Libraries {
     fn semantics(&self) -> Semantics {
-        Semantics { falsy: Falsy::ZeroAndEmptyText, keys_are_members: true, ..Semantics::default() }
+        Semantics {
+            falsy: Falsy::ZeroAndEmptyText,
+            keys_are_members: true,
+            callbacks_get_positions: true,
+            null_matches_any_error: true,
+            ..Semantics::default()
+        }
     }
 
     fn words(&self) -> &'static Words {

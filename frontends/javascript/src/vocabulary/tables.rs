@@ -96,9 +96,9 @@ pub(super) fn constant<'w>(path: &str) -> Option<Value<'w>> {
         "Number.NaN" => Data::Float(f64::NAN),
         "Math.PI" => Data::Float(std::f64::consts::PI),
         "Math.E" => Data::Float(std::f64::consts::E),
-        "process.env" | "process.argv" => Data::Unknown,
+        "process.env" | "process.argv" => Data::default(),
         // Neither a data file's content nor what a mock offers is read.
-        _ if path.starts_with('/') && (path.contains(".json") || path.contains(REPLACED)) => Data::Unknown,
+        _ if path.starts_with('/') && (path.contains(".json") || path.contains(REPLACED)) => Data::default(),
         _ => return None,
     }))
 }

@@ -12,6 +12,7 @@ pub(super) const WORDS: Words = Words {
     any_types: &["any", "unknown", "Object", "object"],
     null_types: &["undefined", "null"],
     awaited_types: &["Promise"],
+    outcome_members: testaudit_syntax::outcomes::MEMBERS,
     error_endings: &["Error", "Exception"],
     failure_texts: &["Invalid Date", "NaN"],
     not_a_number: &["NaN"],

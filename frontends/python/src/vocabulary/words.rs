@@ -11,6 +11,7 @@ pub(super) const WORDS: Words = Words {
     ],
     any_types: &["Any", "object"],
     optional_types: &["Optional", "Annotated"],
+    outcome_members: testaudit_syntax::outcomes::MEMBERS,
     error_endings: &["Error", "Exception"],
     error_tags: &[":raises", ":raise", ":except", ":exception", "@raise", "Raises"],
     parameter_tags: &[

@@ -23,7 +23,15 @@ pub(crate) struct Libraries;
 
 impl Language for Libraries {
     fn semantics(&self) -> Semantics {
-        Semantics { integer_division: true, calls_bare_names: true, loose_arguments: true, ..Semantics::default() }
+        Semantics {
+            integer_division: true,
+            calls_bare_names: true,
+            calls_read_fields: true,
+            blocks_take_lists_apart: true,
+            keywords_form_a_record: true,
+            maps_yield_pairs: true,
+            ..Semantics::default()
+        }
     }
 
     fn words(&self) -> &'static Words {

@@ -3,6 +3,7 @@
 use testaudit_analysis::language::Words;
 
 pub(super) const WORDS: Words = Words {
+    outcome_members: testaudit_syntax::outcomes::MEMBERS,
     error_endings: &["Error", "Exception"],
     failure_texts: &["NaN"],
     type_members: &["class"],

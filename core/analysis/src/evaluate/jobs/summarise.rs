@@ -1,0 +1,96 @@
+//! Summarising a production function: it gets symbolic inputs, and what rejects them is recorded.
+
+use testaudit_ir::limits::Limits;
+use testaudit_ir::{Kind, Node, Role};
+
+use super::Job;
+use crate::evaluate::construction::Construction;
+use crate::evaluate::value::{Closure, Origins};
+use crate::evaluate::{Arguments, Callee, Data, Machine, Passed, Value};
+
+pub struct Summarise;
+
+impl Job for Summarise {
+    fn reads_a_contract(&self) -> bool {
+        true
+    }
+
+    fn loop_passes(&self, limits: &Limits, is_counted: bool) -> usize {
+        if is_counted { 0 } else { limits.summary_loop_passes }
+    }
+
+    fn intercept<'w>(&self, machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Value<'w>> {
+        if matches!(node.role(), Role::Statement | Role::Then | Role::Else) {
+            machine.examine_statement(node);
+        }
+        None
+    }
+
+    fn call<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        closure: &Closure<'w>,
+        arguments: Arguments<'w>,
+        node: Node<'w>,
+    ) -> Value<'w> {
+        machine.record_call(closure, &arguments);
+        if let Some(result) = machine.follow_helper(closure, &arguments) {
+            return result;
+        }
+        machine.note_inputs_used(&arguments);
+        let source = Value::derived(arguments.values());
+        machine.run_callbacks(&arguments, &source, node);
+        machine.typed_result(closure.function, source.without_signal())
+    }
+
+    fn construct<'w>(&self, machine: &mut Machine<'_, 'w>, construction: Construction<'w>) -> Value<'w> {
+        machine.record_construction(&construction);
+        machine.follow_construction(&construction);
+        construction.instance
+    }
+
+    fn call_unread<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        callee: &Value<'w>,
+        arguments: &Arguments<'w>,
+        node: Node<'w>,
+    ) {
+        machine.note_inputs_used(arguments);
+        machine.examine_callback(callee, arguments, node);
+    }
+
+    fn record<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        callee: Callee<'w>,
+        arguments: Vec<Passed>,
+        receiver: Option<&Value<'w>>,
+    ) -> Origins {
+        // A helper's calls stand in its own summary.
+        if machine.helper_depth() == 0 {
+            machine.add_call(callee, arguments, receiver);
+        }
+        Origins::default()
+    }
+
+    fn assign<'w>(&self, machine: &mut Machine<'_, 'w>, assignment: Node<'w>, target: Node<'w>, value: &Value<'w>) {
+        // A function that production code stores may be called later, with any values.
+        if let (Data::Function(stored), Kind::Member) = (&value.data, target.kind()) {
+            machine.record_possible_call(stored.function);
+        }
+        machine.examine_assignment(assignment, target, value);
+    }
+
+    fn give_back<'w>(&self, machine: &mut Machine<'_, 'w>, value: Value<'w>, node: Node<'w>) -> (Value<'w>, bool) {
+        machine.examine_result(value, node)
+    }
+
+    fn throw<'w>(&self, machine: &mut Machine<'_, 'w>, error: &Value<'w>, node: Node<'w>) {
+        machine.reject_thrown(error, node);
+    }
+
+    fn assert<'w>(&self, machine: &mut Machine<'_, 'w>, truth: &Value<'w>, node: Node<'w>) {
+        machine.require(truth, node.child(Role::Condition).unwrap_or(node));
+    }
+}
