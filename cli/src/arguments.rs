@@ -4,10 +4,12 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use testaudit_engine::gate::Policy;
+use testaudit_engine::settings::RuleName;
 use testaudit_rules::{Audit, Severity};
 
 use crate::report::Format;
-use crate::settings::{Bva, Level, RuleName};
+use crate::settings::{Bva, Flags, Level};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -152,6 +154,12 @@ pub(crate) struct GateOptions {
     pub baseline: Option<PathBuf>,
 }
 
+impl GateOptions {
+    pub fn policy(&self) -> Policy {
+        Policy { fail_on: self.fail_on.severity(), fail_on_incomplete: self.fail_on_incomplete }
+    }
+}
+
 /// What every command that audits takes.
 #[derive(Clone, Debug, Default, Args)]
 pub(crate) struct AuditOptions {
@@ -182,6 +190,12 @@ pub(crate) struct AuditOptions {
     /// Start this command as the frontend for a further language; repeatable
     #[arg(long, value_name = "COMMAND", help_heading = "Set-up")]
     pub plugin: Vec<String>,
+}
+
+impl AuditOptions {
+    pub fn settings(&self) -> Flags<'_> {
+        Flags { only: self.only.map(Audit::from), bva: self.bva, rules: &self.rule }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

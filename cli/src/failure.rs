@@ -4,7 +4,6 @@ use std::fmt;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::command::Status;
 use crate::output;
 use crate::text::plain;
 
@@ -27,12 +26,11 @@ pub(crate) fn failure(cause: impl Into<String>, help: impl Into<String>) -> anyh
     Failure { cause: cause.into(), help: help.into() }.into()
 }
 
-pub(crate) fn print(error: &anyhow::Error) -> Status {
+pub(crate) fn print(error: &anyhow::Error) {
     say("error", AnsiColor::Red, &format!("{error:#}"));
     if let Some(failure) = error.downcast_ref::<Failure>() {
         say("help", AnsiColor::Cyan, &failure.help);
     }
-    Status::Error
 }
 
 fn say(label: &str, colour: AnsiColor, text: &str) {

@@ -5,7 +5,7 @@
 //! Invariant: nothing here judges a test, and nothing in the audited repository is ever run.
 
 mod arguments;
-mod audit;
+mod baseline;
 mod cache;
 mod command;
 mod explain;
@@ -15,13 +15,13 @@ mod fix;
 mod frontends;
 #[cfg(test)]
 mod fuzz;
-mod gate;
 mod git;
 mod hook;
 mod limits;
 mod output;
 mod plugins;
 mod progress;
+mod recognizer;
 mod report;
 mod root;
 #[cfg(test)]
@@ -29,6 +29,7 @@ mod schemas;
 mod session;
 mod settings;
 mod snapshot;
+mod status;
 mod text;
 mod watchdog;
 
@@ -36,10 +37,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::status::Status;
+
 /// Runs the command on this process's arguments.
 #[doc(hidden)]
 pub fn main() -> ExitCode {
     let arguments = arguments::Arguments::parse();
     let outcome = watchdog::supervise(limits::PATIENCE, move || command::run(&arguments));
-    ExitCode::from(outcome.flatten().unwrap_or_else(|error| failure::print(&error)) as u8)
+    ExitCode::from(outcome.flatten().inspect_err(failure::print).unwrap_or(Status::Error) as u8)
 }

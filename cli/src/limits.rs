@@ -5,9 +5,6 @@ use std::time::Duration;
 /// A larger file is not read.
 pub(crate) const FILE_BYTES: u64 = 8 << 20;
 
-/// A file with a longer line is minified or generated, and parsing it takes memory out of all proportion.
-pub(crate) const LINE_BYTES: usize = 1 << 20;
-
 /// More threads than this gain nothing, and thousands of them would stall the machine.
 pub(crate) const THREADS_A_CORE: usize = 4;
 
@@ -19,3 +16,10 @@ pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Above this, the least recently used parts of the cache are removed.
 pub(crate) const CACHE_BYTES: u64 = 1 << 30;
+
+pub(crate) fn check_file_size(bytes: u64) -> Result<(), String> {
+    if bytes > FILE_BYTES {
+        return Err(format!("it is larger than the limit of {} MiB", FILE_BYTES >> 20));
+    }
+    Ok(())
+}

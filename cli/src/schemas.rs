@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use schemars::schema_for;
 
-use crate::gate::baseline::BaselineFile;
+use crate::baseline::BaselineFile;
 use crate::settings::SettingsFile;
 
 pub(crate) fn assert_pinned(path: &str, actual: &str) {

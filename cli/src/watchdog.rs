@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
+use testaudit_engine::host::Watchdog;
 use testaudit_ir::limits::STACK_BYTES;
 
 use crate::failure::failure;
@@ -95,6 +96,15 @@ pub(crate) fn guard<T>(file: &str, work: impl FnOnce() -> T) -> Result<T, String
     GUARDED.set(was_guarded);
     attempt.advance(|files| drop(files.pop()));
     outcome.map_err(|payload| format!("testaudit has a bug that this file shows: {}", message(&*payload)))
+}
+
+/// Hands [`guard`] to the engine.
+pub(crate) struct Supervisor;
+
+impl Watchdog for Supervisor {
+    fn watch(&self, file: &str, work: &mut dyn FnMut()) -> Result<(), String> {
+        guard(file, work)
+    }
 }
 
 pub(crate) fn message(payload: &dyn Any) -> &str {

@@ -8,17 +8,19 @@ mod test;
 use std::path::Path;
 
 use anyhow::Result;
+use testaudit_engine::Known;
+use testaudit_engine::host::Snapshot as _;
 use testaudit_ir::link::Frontend;
 use testaudit_rules::verdicts::Verdicts;
 use testaudit_rules::{self as rules, Rule};
 
 use self::page::Page;
 use crate::arguments::{ExplainArguments, SelectionOptions};
-use crate::command::Status;
 use crate::failure::failure;
 use crate::output;
 use crate::report::Credentials;
 use crate::session::Session;
+use crate::status::Status;
 
 pub(crate) fn run(arguments: &ExplainArguments, frontends: &[&dyn Frontend]) -> Result<Status> {
     let text = match &arguments.subjects[..] {
@@ -40,7 +42,7 @@ fn rule_page(rule: &Rule) -> String {
 }
 
 fn explain(session: &Session<'_>, subjects: &[String]) -> Result<String> {
-    let mut verdicts = session.audit()?;
+    let mut verdicts = session.audit(Known::default())?;
     let credentials = Credentials::take_from(&mut verdicts);
     let mut page = Page::new(session, &verdicts, credentials);
     match subjects {

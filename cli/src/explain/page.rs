@@ -5,7 +5,6 @@ use testaudit_ir::Place;
 use testaudit_ir::link::Workspace;
 use testaudit_rules::verdicts::{Finding, Verdicts};
 
-use crate::command;
 use crate::report::{Credentials, Sources};
 use crate::session::Session;
 use crate::text::{plain, shorten};
@@ -22,7 +21,7 @@ pub(super) struct Page<'a> {
 
 impl<'a> Page<'a> {
     pub fn new(session: &'a Session<'a>, verdicts: &'a Verdicts, credentials: Credentials) -> Self {
-        Page { verdicts, session, sources: command::sources(session), credentials, text: String::new() }
+        Page { verdicts, session, sources: session.sources(), credentials, text: String::new() }
     }
 
     pub fn into_text(self) -> String {

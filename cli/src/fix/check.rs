@@ -123,7 +123,7 @@ mod tests {
         std::fs::write(folder.path().join("test_fares.py"), TESTS).unwrap();
         let options = AuditOptions { root: Some(folder.path().into()), no_cache: true, ..AuditOptions::default() };
         let session = Session::open(&options, &SelectionOptions::default(), BUILT_IN).unwrap();
-        let (before, text) = (session.audit().unwrap(), TESTS.replace(old, new));
+        let (before, text) = (session.audit(Default::default()).unwrap(), TESTS.replace(old, new));
         let after = session.audit_of(&session.snapshot.replacing([("test_fares.py", text.as_str())])).unwrap();
         let tests = vec![before.tests[0].clone()];
         let change = Change { action: Action::Merge, file: "test_fares.py".to_owned(), tests };

@@ -14,6 +14,7 @@ mod wanted;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use testaudit_engine::Known;
 use testaudit_ir::link::Frontend;
 use testaudit_rules::rewrite::{Rewritten, TextIndex};
 use testaudit_rules::verdicts::Verdicts;
@@ -23,12 +24,11 @@ use self::plan::{Change, Phase, Plan, Refusals};
 use self::summary::Summary;
 use self::wanted::Wanted;
 use crate::arguments::{FixArguments, Only};
-use crate::audit::{self, Known};
-use crate::command::Status;
 use crate::failure::failure;
 use crate::output;
 use crate::session::Session;
 use crate::snapshot::Snapshot;
+use crate::status::Status;
 
 /// The new state of each file, by its path.
 type Files = BTreeMap<String, Rewritten>;
@@ -42,9 +42,9 @@ pub(crate) fn run(arguments: &FixArguments, frontends: &[&dyn Frontend]) -> Resu
     // The coverage audit is what checks the edits.
     session.settings.only = None;
     // Held against the merge base, the copy to remove is the one that the change adds.
-    let selected = audit::run(&session, &session.snapshot, Known { at_base: true, ..Known::default() })?;
+    let selected = session.audit(Known { at_base: true, ..Known::default() })?;
     let wanted = Wanted::new(&session, &selected, arguments);
-    let widened = wanted.widen(&mut session, &selected).then(|| session.audit()).transpose()?;
+    let widened = wanted.widen(&mut session, &selected).then(|| session.audit(Known::default())).transpose()?;
 
     let index = if wanted.is_empty() { TextIndex::default() } else { TextIndex::new(&session.snapshot, frontends) };
     let mut fixer = Fixer { session: &session, wanted, index, files: Files::new(), done: Vec::new() };

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use testaudit_engine::host::Snapshot as _;
 use testaudit_ir::Place;
 use testaudit_ir::link::Workspace;
 use testaudit_rules::rewrite::{Attempt, Rewritten, TextIndex, require};

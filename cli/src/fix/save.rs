@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+use testaudit_engine::host::Snapshot as _;
 
 use super::Files;
 use crate::failure::failure;

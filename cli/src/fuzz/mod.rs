@@ -14,7 +14,8 @@ use std::{env, fs, thread};
 
 use fastrand::Rng;
 use testaudit_analysis::facts::{self, TestFileFacts};
-use testaudit_analysis::outline::{self, Outline};
+use testaudit_analysis::index::{self, FactIndex};
+use testaudit_engine::cache::{Entry, Pack};
 use testaudit_ir::hash::Digest;
 use testaudit_ir::limits;
 use testaudit_ir::link::{Frontend, InMemory, Lookup, Workspace};
@@ -23,10 +24,8 @@ use testaudit_rules as rules;
 use testaudit_rules::{coverage, judge};
 
 use self::mutate::mutate;
-use crate::cache::{Entry, Pack};
-use crate::gate::baseline;
-use crate::settings::Settings;
 use crate::snapshot::decode;
+use crate::{baseline, settings};
 
 const ROUNDS: u64 = 150;
 
@@ -76,9 +75,9 @@ fn audit(frontend: &dyn Frontend, files: &[(String, Vec<u8>)]) -> Vec<TestFileFa
     frontend.read_manifest(&workspace.link(), "");
     let is_test = |file: &&&str| frontend.language(file).is_some() && frontend.is_test_file(&workspace.link(), file);
     let tests: Vec<_> = texts.keys().filter(is_test).map(|file| facts::of_test_file(&workspace, file, None)).collect();
-    let (mut sources, outlines) = (Vec::new(), Vec::from_iter(tests.iter().map(Outline::of_test_file)));
-    let reached = |sources: &[_]| Vec::from_iter(sources.iter().map(Outline::of_source_file));
-    while let wanted @ [_, ..] = &outline::wanted_sources(&outlines, &reached(&sources))[..] {
+    let (mut sources, indexes) = (Vec::new(), Vec::from_iter(tests.iter().map(FactIndex::of_test_file)));
+    let reached = |sources: &[_]| Vec::from_iter(sources.iter().map(FactIndex::of_source_file));
+    while let wanted @ [_, ..] = &index::wanted_sources(&indexes, &reached(&sources))[..] {
         sources.extend(wanted.iter().map(|file| facts::of_source_file(&workspace, file)));
     }
     sources.sort_by(|left, right| left.about.file.cmp(&right.about.file));
@@ -148,7 +147,7 @@ fn baselines() {
 #[test]
 fn settings() {
     let read = |bytes: &[u8]| {
-        let settings = Settings::new("settings", &decode(bytes).ok()?, &Default::default()).ok()?;
+        let settings = settings::parse("settings", &decode(bytes).ok()?, &Default::default()).ok()?;
         let file = "services/billing/e2e/a.generated.ts";
         let severities: Vec<_> = rules::all().map(|rule| settings.severity(rule, file, rule.default)).collect();
         Some((
@@ -172,7 +171,7 @@ fn caches() {
     let pack = |files: &Sample| {
         let entry = |facts: TestFileFacts| {
             let lookups = facts.about.lookups.iter().cloned().map(Arc::new).collect();
-            let encoded = postcard::to_stdvec(&(Outline::of_test_file(&facts), facts)).unwrap();
+            let encoded = postcard::to_stdvec(&(FactIndex::of_test_file(&facts), facts)).unwrap();
             Entry { key: "key".to_owned(), lookups, facts: encoded.into() }
         };
         let entries = audit(&testaudit_python::Python, files).into_iter().map(entry).collect();
@@ -181,7 +180,7 @@ fn caches() {
     let read = |parts: &Sample| {
         let pack = Pack::decode(parts[0].1.clone().into(), &answer)?;
         pack.encode_with(Vec::new(), &answer);
-        postcard::from_bytes::<(Outline, TestFileFacts)>(&pack.get("key")?.0).ok()
+        postcard::from_bytes::<(FactIndex, TestFileFacts)>(&pack.get("key")?.0).ok()
     };
     let samples: Vec<Sample> = cases("python").iter().step_by(10).map(pack).collect();
     assert!(samples.iter().any(|sample| read(sample).is_some()));

@@ -22,7 +22,7 @@ pub(crate) use self::base::DefaultBase;
 pub(crate) use self::index::Index;
 pub(crate) use self::sparse::Stored;
 use crate::failure::failure;
-use crate::snapshot;
+use crate::limits;
 
 pub(crate) struct Repository {
     shared: gix::ThreadSafeRepository,
@@ -190,7 +190,7 @@ impl Repository {
     /// The bytes of a blob, as they are stored. `path` names it in errors.
     pub fn blob(&self, id: ObjectId, path: &str) -> Result<Vec<u8>, String> {
         self.with(|git| {
-            snapshot::check_size(git.find_header(id).map_err(|_| self.lacks(id, path))?.size())?;
+            limits::check_file_size(git.find_header(id).map_err(|_| self.lacks(id, path))?.size())?;
             Ok(git.find_blob(id).map_err(|_| self.lacks(id, path))?.take_data())
         })
     }

@@ -7,7 +7,8 @@ mod stdin;
 use anyhow::Result;
 
 use crate::arguments::HookCommand;
-use crate::command::{Status, with_frontends};
+use crate::session::with_frontends;
+use crate::status::Status;
 
 pub(crate) fn run(command: &HookCommand) -> Result<Status> {
     match command {

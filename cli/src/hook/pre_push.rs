@@ -6,20 +6,19 @@ use std::sync::OnceLock;
 use anyhow::Result;
 use gix::ObjectId;
 use rustc_hash::FxHashSet;
+use testaudit_engine::{Known, gate};
 use testaudit_ir::Diagnostic;
 use testaudit_ir::hash::Digest;
 use testaudit_ir::link::Frontend;
 use testaudit_rules::verdicts::{Finding, Standing, Test, Verdicts};
 
 use crate::arguments::{PrePushArguments, SelectionOptions};
-use crate::audit::{self, Known};
-use crate::command::{self, Status};
 use crate::failure::failure;
-use crate::gate::{self, baseline};
 use crate::git::Repository;
 use crate::report::{self, Format, Gate, Report};
 use crate::session::Session;
-use crate::{output, root};
+use crate::status::Status;
+use crate::{baseline, output, root};
 
 /// One reference that the push would move.
 struct Update {
@@ -65,7 +64,7 @@ pub(super) fn run(arguments: &PrePushArguments, frontends: &[&dyn Frontend]) -> 
 fn audit_work_tree(arguments: &PrePushArguments, frontends: &[&dyn Frontend], known: Known<'_>) -> Result<Status> {
     let whole = SelectionOptions::default();
     let session = Session::open(&arguments.audit, &whole, frontends)?;
-    Ok(tell(None, &session, command::judge(&session, &whole, known)?, arguments).into())
+    Ok(tell(None, &session, session.audit_for_gate(&whole, known)?, arguments).into())
 }
 
 fn environment(name: &str) -> Option<String> {
@@ -140,7 +139,7 @@ fn bases(
 fn audit_against(session: &mut Session<'_>, bases: &[ObjectId], known: Known<'_>) -> Result<Verdicts> {
     let mut against = |base: Option<&ObjectId>| {
         base.map(|base| session.compare_with(Some(&base.to_string()))).transpose()?;
-        audit::run(session, &session.snapshot, known)
+        session.audit(known)
     };
     let mut verdicts = against(bases.first())?;
     for base in bases.iter().skip(1) {
@@ -163,20 +162,18 @@ fn identity<'v>(finding: &Finding, tests: &'v [Test]) -> (Digest, Option<&'v Str
 
 /// Writes the report to stderr, unless there is nothing new to say.
 fn tell(update: Option<&Update>, session: &Session<'_>, verdicts: Verdicts, arguments: &PrePushArguments) -> Gate {
-    let outcome = gate::outcome(&verdicts, &arguments.gate);
+    let outcome = gate::decide(&verdicts, arguments.gate.policy()).into();
     let has_news = verdicts.findings.iter().any(|finding| finding.standing == Standing::Open)
         || verdicts.diagnostics.iter().any(|note| note.incomplete || note.code == Diagnostic::UNREAD_TESTS);
     if has_news || update.is_none() {
-        let run = report::Run {
-            color: output::takes_color(&io::stderr()),
-            ..command::describe(session, &arguments.gate, outcome)
-        };
+        let run =
+            report::Run { color: output::takes_color(&io::stderr()), ..session.describe(&arguments.gate, outcome) };
         output::to_stderr(|out| {
             match update {
                 Some(update) => writeln!(out, "testaudit: what this push adds to {}\n", update.name.escape_debug())?,
                 None => writeln!(out, "testaudit: nothing is being pushed, so this is the whole work tree\n")?,
             }
-            report::write(Format::Terminal, &Report::new(verdicts, &run), &command::sources(session), out)?;
+            report::write(Format::Terminal, &Report::new(verdicts, &run), &session.sources(), out)?;
             if outcome != Gate::Passed && update.is_some() {
                 writeln!(
                     out,

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Serialize;
+use testaudit_engine::gate::Decision;
 use testaudit_rules::{Audit, Severity};
 
 #[derive(Clone, Debug, Default)]
@@ -44,4 +45,14 @@ pub(crate) enum Gate {
     Failed,
     /// Exit status 3: something could not be read, under `--fail-on-incomplete`.
     Incomplete,
+}
+
+impl From<Decision> for Gate {
+    fn from(decision: Decision) -> Gate {
+        match decision {
+            Decision::Passed => Gate::Passed,
+            Decision::Failed => Gate::Failed,
+            Decision::Incomplete => Gate::Incomplete,
+        }
+    }
 }

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::str::FromStr;
 
 use clap::ValueEnum;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer};
+use testaudit_engine::settings::RuleName;
+use testaudit_rules::Severity;
 use testaudit_rules::coverage::BoundaryLevel;
-use testaudit_rules::{self as rules, Severity};
 
 /// The settings of testaudit. Every key is optional. Patterns are relative to the root and read as in `.gitignore`.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -21,7 +21,7 @@ pub(crate) struct SettingsFile {
     /// that looks vendored or built.
     pub exclude: Vec<String>,
     /// The severity of each rule.
-    pub rules: BTreeMap<RuleName, Level>,
+    pub rules: BTreeMap<RuleKey, Level>,
     /// Severities for some paths. The last entry that matches a finding's file and names its rule wins.
     pub overrides: Vec<Override>,
     /// The input-domain coverage audit.
@@ -36,7 +36,7 @@ pub(crate) struct Override {
     /// Patterns for the file that a finding points at.
     pub paths: Vec<String>,
     /// The severity of each rule there.
-    pub rules: BTreeMap<RuleName, Level>,
+    pub rules: BTreeMap<RuleKey, Level>,
 }
 
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -99,51 +99,17 @@ impl From<Bva> for BoundaryLevel {
     }
 }
 
-/// A rule, or a group of rules. Groups sort first, so that in one table a rule's own entry wins.
+/// A [`RuleName`] as the key of a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum RuleName {
-    ShallowCoverage,
-    One(&'static str),
-}
+pub(crate) struct RuleKey(pub RuleName);
 
-impl RuleName {
-    pub fn covers(self, rule: &str) -> bool {
-        match self {
-            RuleName::ShallowCoverage => ["untested-partition", "untested-boundary", "untested-error"].contains(&rule),
-            RuleName::One(id) => id == rule,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            RuleName::ShallowCoverage => "shallow-coverage",
-            RuleName::One(id) => id,
-        }
-    }
-
-    fn all() -> impl Iterator<Item = RuleName> {
-        rules::all().map(|rule| RuleName::One(rule.id)).chain([RuleName::ShallowCoverage])
+impl<'de> Deserialize<'de> for RuleKey {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<RuleKey, D::Error> {
+        String::deserialize(deserializer)?.parse().map(RuleKey).map_err(serde::de::Error::custom)
     }
 }
 
-impl<'de> Deserialize<'de> for RuleName {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<RuleName, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
-    }
-}
-
-impl FromStr for RuleName {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<RuleName, String> {
-        RuleName::all().find(|known| known.name() == name).ok_or_else(|| {
-            let names: Vec<&str> = RuleName::all().map(RuleName::name).collect();
-            format!("there is no rule `{name}`; the rules are {}", names.join(", "))
-        })
-    }
-}
-
-impl JsonSchema for RuleName {
+impl JsonSchema for RuleKey {
     fn schema_name() -> Cow<'static, str> {
         "RuleName".into()
     }

@@ -16,6 +16,9 @@ use std::sync::{Arc, OnceLock};
 use anyhow::Result;
 use gix::ObjectId;
 use rustc_hash::FxHashMap;
+use testaudit_engine::host;
+use testaudit_engine::settings::Settings;
+use testaudit_ir::hash::Digest;
 use testaudit_ir::link::{Files, Source};
 use testaudit_ir::{Diagnostic, FileId};
 
@@ -25,8 +28,6 @@ use self::walk::Listing;
 use self::work_tree::WorkTree;
 pub(crate) use self::work_tree::read_file;
 use crate::git::{Index, Repository, Stored};
-use crate::limits;
-use crate::settings::Settings;
 
 const NOT_NAMEABLE: &str = "its path is not UTF-8; rename it";
 const UNFETCHED: &str = "a sparse checkout leaves it out, and this partial clone has not fetched it";
@@ -118,24 +119,6 @@ impl Snapshot {
         Snapshot { listed: Arc::new(listed), replaced: FxHashMap::default() }
     }
 
-    /// The decoded text of a file, with `\n` line ends, or the cause of a failure.
-    pub fn read(&self, path: &str) -> Result<Arc<str>, String> {
-        self.text(self.listed.files.id(path).ok_or("there is no such file")?)
-    }
-
-    /// The sorted paths of the files that are left out only because their folder is named like a build's output,
-    /// although git tracks them. Outside git, those that no `.gitignore` ignores.
-    pub fn passed_over(&self) -> &[String] {
-        &self.listed.passed_over
-    }
-
-    /// Like [`Snapshot::read`], for one of [`Snapshot::passed_over`].
-    pub fn read_passed_over(&self, path: &str) -> Result<Arc<str>, String> {
-        let found = self.listed.passed_over.binary_search_by(|other| other.as_str().cmp(path));
-        let content = &self.listed.passed_over_contents[found.map_err(|_| "there is no such file")?];
-        Ok(decode(&self.load(path, content)?)?.into())
-    }
-
     /// This snapshot with other texts in some of its files, given as (path, text).
     pub fn replacing<'a>(&self, texts: impl IntoIterator<Item = (&'a str, &'a str)>) -> Snapshot {
         let mut snapshot = self.clone();
@@ -144,20 +127,9 @@ impl Snapshot {
         snapshot
     }
 
-    /// What could not be listed.
-    pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.listed.diagnostics
-    }
-
     /// Whether git tracks this file, or any file in this folder, in the work tree.
     pub fn tracks(&self, path: &str) -> bool {
         self.listed.index.as_ref().is_some_and(|index| index.tracks(path))
-    }
-
-    /// The file that a symbolic link leads to.
-    pub fn link_target(&self, path: &str) -> Option<&str> {
-        let Content::Link(target) = self.content(self.listed.files.id(path)?) else { return None };
-        Some(target)
     }
 
     /// The id that git gives the file's bytes, so that work trees and commits share a cache.
@@ -204,6 +176,44 @@ impl Snapshot {
     }
 }
 
+impl host::Snapshot for Snapshot {
+    fn peek(&self, path: &str) -> Option<String> {
+        let bytes = self.bytes(self.listed.files.id(path)?).ok()?;
+        Some(decode(&bytes).ok()?.into_owned())
+    }
+
+    fn content_digest(&self, file: FileId) -> Result<Digest, String> {
+        self.content_id(file)
+            .map(|id| Digest::of(id.as_bytes()))
+            .ok_or_else(|| self.bytes(file).err().unwrap_or_default())
+    }
+
+    fn always_fails_with(&self, file: FileId, cause: &str) -> bool {
+        let is_no_text = |bytes: Vec<u8>| decode(&bytes).is_err_and(|again| again == cause);
+        self.content_id(file).is_none() || self.bytes(file).is_ok_and(is_no_text)
+    }
+
+    /// Those that git tracks. Outside git, those that no `.gitignore` ignores.
+    fn passed_over(&self) -> &[String] {
+        &self.listed.passed_over
+    }
+
+    fn read_passed_over(&self, path: &str) -> Result<Arc<str>, String> {
+        let found = self.listed.passed_over.binary_search_by(|other| other.as_str().cmp(path));
+        let content = &self.listed.passed_over_contents[found.map_err(|_| "there is no such file")?];
+        Ok(decode(&self.load(path, content)?)?.into())
+    }
+
+    fn diagnostics(&self) -> &[Diagnostic] {
+        &self.listed.diagnostics
+    }
+
+    fn link_target(&self, path: &str) -> Option<&str> {
+        let Content::Link(target) = self.content(self.listed.files.id(path)?) else { return None };
+        Some(target)
+    }
+}
+
 impl Source for Snapshot {
     fn files(&self) -> &Files {
         &self.listed.files
@@ -229,13 +239,6 @@ impl Source for Snapshot {
         }
         Ok(text)
     }
-}
-
-pub(crate) fn check_size(bytes: u64) -> Result<(), String> {
-    if bytes > limits::FILE_BYTES {
-        return Err(format!("it is larger than the limit of {} MiB", limits::FILE_BYTES >> 20));
-    }
-    Ok(())
 }
 
 #[cfg(test)]

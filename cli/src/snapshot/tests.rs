@@ -1,8 +1,10 @@
 use std::fs;
 use std::process::Command;
 
+use testaudit_engine::host::Snapshot as _;
+
 use super::*;
-use crate::arguments::AuditOptions;
+use crate::settings::{self, Flags};
 
 fn write(root: &Path, path: &str, text: &str) {
     fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
@@ -22,7 +24,7 @@ fn git(root: &Path, arguments: &str) -> String {
 }
 
 fn defaults() -> Settings {
-    Settings::new("", "", &AuditOptions::default()).unwrap()
+    settings::parse("", "", &Flags::default()).unwrap()
 }
 
 #[test]

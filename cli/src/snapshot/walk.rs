@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
+use testaudit_engine::settings::Settings;
 use testaudit_ir::{Diagnostic, path};
 
 use super::Content;
 use super::vendored::{self, Kind};
 use crate::limits;
-use crate::settings::Settings;
 
 pub(super) trait Tree: Sync {
     type Folder: Send;

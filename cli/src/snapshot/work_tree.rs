@@ -126,9 +126,9 @@ pub(crate) fn read_file(file: &Path) -> Result<Vec<u8>, String> {
     if !metadata.is_file() {
         return Err("it is not a regular file".to_owned());
     }
-    super::check_size(metadata.len())?;
+    limits::check_file_size(metadata.len())?;
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     let reading = fs::File::open(file).and_then(|file| file.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes));
-    super::check_size(reading.map_err(|error| error.to_string())? as u64)?;
+    limits::check_file_size(reading.map_err(|error| error.to_string())? as u64)?;
     Ok(bytes)
 }

@@ -4,7 +4,7 @@
 mod baseline;
 mod cache;
 mod ci_base;
-mod circles;
+mod components;
 mod diff;
 mod discovery;
 mod encodings;

@@ -89,7 +89,7 @@ pub fn of_test_file(workspace: &Workspace<'_>, path: &str, only: Option<Audit>) 
     facts
 }
 
-/// Reads the contracts of a production file that [`crate::outline::wanted_sources`] named.
+/// Reads the contracts of a production file that [`crate::index::wanted_sources`] named.
 pub fn of_source_file(workspace: &Workspace<'_>, path: &str) -> SourceFileFacts {
     let link = workspace.link();
     let mut facts = SourceFileFacts::default();

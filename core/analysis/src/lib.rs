@@ -7,5 +7,5 @@ pub mod contracts;
 pub mod credentials;
 pub mod evaluate;
 pub mod facts;
+pub mod index;
 pub mod language;
-pub mod outline;

@@ -1,0 +1,98 @@
+//! Judges facts under the settings.
+
+mod conventions;
+mod merge;
+mod positions;
+mod retain;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use testaudit_rules::verdicts::{Outcome, Verdicts};
+use testaudit_rules::{Audit, Severity, coverage, judge};
+
+pub(crate) use self::conventions::conventions_folder;
+use self::merge::merge;
+pub(crate) use self::retain::{Kept, retain};
+use crate::facts::{Component, Components, EncodedFacts, OfFile};
+use crate::host::Snapshot;
+use crate::settings::Settings;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Side<'a> {
+    Base,
+    /// It is judged last, and frees the facts. Where there is a choice, findings point at the sorted `blamed` files.
+    Head {
+        blamed: &'a [String],
+        /// Whether all that this file of conventions governs is judged.
+        judges_all_under: &'a dyn Fn(&str) -> bool,
+    },
+}
+
+pub(crate) fn judge(
+    components: &Components<'_>,
+    snapshot: &dyn Snapshot,
+    settings: &Settings,
+    side: Side<'_>,
+) -> Verdicts {
+    let changed = if let Side::Head { blamed, .. } = side { blamed } else { &[] };
+    let is_last = matches!(side, Side::Head { .. });
+    let facts = components.facts;
+    let mut diagnostics = facts.diagnostics.clone();
+    let exemptions = conventions::read(snapshot, &mut diagnostics);
+    let options = judge::Options {
+        only: settings.only,
+        is_enabled: &|rule| settings.is_enabled(rule),
+        is_changed: &|file| changed.binary_search_by(|known| known.as_str().cmp(file)).is_ok(),
+        is_integration: &|file, marker| settings.is_integration(file, marker),
+        coverage: coverage::Settings {
+            boundary_level: settings.boundary_level,
+            exemptions: exemptions.iter().map(|(_, exemption)| exemption.clone()).collect(),
+            contracts_only: settings.contracts_only,
+        },
+    };
+    let alone = |component: &Component| {
+        let (tests, sources) = (decode(&facts.tests, &component.tests), decode(&facts.sources, &component.sources));
+        if is_last {
+            component.members(facts).for_each(EncodedFacts::release);
+        }
+        judge::judge(&tests, &sources, &options)
+    };
+    let mut verdicts = merge(components.judged.par_iter().with_max_len(1).map(alone).collect(), &components.judged);
+    if let Side::Head { judges_all_under, .. } = side
+        && settings.only != Some(Audit::Redundancy)
+    {
+        let known = exemptions.iter().filter(|(file, _)| judges_all_under(file));
+        diagnostics.extend(known.filter_map(|(file, one)| conventions::unused(file, one, &verdicts.entry_points)));
+    }
+    verdicts.diagnostics.extend(diagnostics.into_iter().chain(snapshot.diagnostics().iter().cloned()));
+    verdicts.diagnostics.retain(|diagnostic| !settings.excludes(&diagnostic.file));
+    for finding in &mut verdicts.findings {
+        finding.severity = settings.severity(finding.rule, &finding.place.file, finding.severity);
+    }
+    verdicts.findings.retain(|finding| finding.severity != Severity::Off);
+    drop_excluded(&mut verdicts, settings);
+    verdicts
+}
+
+fn decode<F: OfFile>(files: &[Arc<EncodedFacts>], positions: &[usize]) -> Vec<F> {
+    positions.par_iter().with_min_len(4).map(|&position| files[position].decode()).collect()
+}
+
+fn drop_excluded(verdicts: &mut Verdicts, settings: &Settings) {
+    let entry_points: Vec<bool> =
+        verdicts.entry_points.iter().map(|entry| !settings.excludes(&entry.place.file)).collect();
+    if !entry_points.contains(&false) {
+        return;
+    }
+    let findings = verdicts.findings.iter().map(|finding| finding.entry_point.is_none_or(|entry| entry_points[entry]));
+    let kept = Kept { test_files: vec![true; verdicts.test_files.len()], findings: findings.collect(), entry_points };
+    retain(verdicts, kept);
+    let shallow = verdicts.entry_points.iter().filter(|entry| entry.verdict == Outcome::Shallow);
+    let uncleared: FxHashSet<&usize> =
+        shallow.flat_map(|entry| &entry.tests).flat_map(|&test| &verdicts.tests[test].run_by).collect();
+    for (position, file) in verdicts.test_files.iter_mut().enumerate() {
+        file.cleared |= !uncleared.contains(&position);
+    }
+}
