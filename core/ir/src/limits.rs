@@ -50,6 +50,9 @@ limits! {
 
     // Routes and other models of frameworks.
 
+    /// Mounts followed from one router, over all the ways out to an application. Past this its prefix is unknown.
+    mounts_per_router: 10_000,
+
     // The call graph.
 
     // Effects.

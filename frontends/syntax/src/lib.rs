@@ -9,6 +9,7 @@ pub mod locals;
 mod lower;
 pub mod numbers;
 pub mod outcomes;
+pub mod routes;
 pub mod scripts;
 pub mod skips;
 pub mod tables;

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use testaudit_analysis::evaluate::{Data, HOLE, Library, LibraryCall, Machine, Value};
+use testaudit_syntax::routes;
 
 use super::tags;
 
@@ -79,7 +80,7 @@ fn request<'w>(machine: &mut Machine<'_, 'w>, method: &Value<'w>, url: &Value<'w
 
 /// Sends a request to the project's routes. There is no response where it can reach none.
 fn send<'w>(machine: &mut Machine<'_, 'w>, request: &Value<'w>) -> Option<Value<'w>> {
-    let response = machine.request(&request.field("Method")?, &request.field("RequestURI")?);
+    let response = routes::send(machine, &request.field("Method")?, &request.field("RequestURI")?);
     let query = request.field("URL").and_then(|url| url.field("RawQuery"));
     for values in ["Body", "Form", "PostForm"].into_iter().filter_map(|name| request.field(name)).chain(query) {
         let content = content(machine, values);

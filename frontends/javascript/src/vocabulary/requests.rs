@@ -1,6 +1,7 @@
 //! The requests that tests send: supertest, chai-http, Fastify's `inject`, Hono's `request`, `fetch`.
 
 use testaudit_analysis::evaluate::{Arguments, Data, HOLE, LibraryCall, Machine, Nature, Value};
+use testaudit_syntax::routes;
 
 use super::package;
 
@@ -14,11 +15,11 @@ const SETTINGS: &[&str] =
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     if METHODS.contains(&call.name) && CLIENTS.contains(&package(call.path)) {
         let method = if call.name == "del" { "delete" } else { call.name };
-        return Some(machine.request(&Value::text(method), call.argument(0)?));
+        return Some(routes::send(machine, &Value::text(method), call.argument(0)?));
     }
     let is_built_in_steps = call.node.receiver().is_some_and(|maker| maker.name() == Some("inject"));
     if METHODS.contains(&call.name) && is_built_in_steps {
-        return Some(machine.request(&Value::text(call.name), call.argument(0)?));
+        return Some(routes::send(machine, &Value::text(call.name), call.argument(0)?));
     }
     // Hono's typed client spells the path as members, which are not followed.
     if call.name.strip_prefix('$').is_some_and(|method| METHODS.contains(&method)) {
@@ -46,7 +47,7 @@ fn whole_request<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) 
         return None;
     }
     let default = if options.is_none_or(Value::is_known) { Value::text("GET") } else { Value::unknown() };
-    let response = machine.request(&options.and_then(|options| options.field("method")).unwrap_or(default), &url);
+    let response = routes::send(machine, &options.and_then(|options| options.field("method")).unwrap_or(default), &url);
     for values in ["query", "payload", "body"].iter().filter_map(|part| options?.field(part)) {
         machine.add_to_request(&response, &values);
     }

@@ -2,6 +2,7 @@
 
 use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
+use testaudit_syntax::routes;
 
 use super::routes::VERBS;
 use super::{argparse, command_lines};
@@ -67,7 +68,7 @@ fn send<'w>(
     url: &Value<'w>,
     arguments: &Arguments<'w>,
 ) -> Value<'w> {
-    let response = machine.request(method, url);
+    let response = routes::send(machine, method, url);
     for part in REQUEST_PARTS.iter().filter_map(|keyword| arguments.keyword(keyword)) {
         machine.add_to_request(&response, part);
     }

@@ -2,33 +2,32 @@
 //!
 //! An endpoint's nodes are its handler, the calls that declare and mount it, and their routers.
 
+use rustc_hash::FxHashMap;
 use testaudit_analysis::evaluate::{Endpoint, EndpointKind};
 use testaudit_ir::link::Link;
-use testaudit_ir::{Kind, Node, Role};
+use testaudit_ir::{Kind, Node};
+use testaudit_syntax::routes::{Mount, Router, Routers, Served};
 
 use super::{maker, text_of};
 use crate::names::{argument, strings};
 
 pub(super) const VERBS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
 
-/// Routers within routers, which may form a cycle.
-const DEEPEST_MOUNT: usize = 4;
-
-/// One place where a router ends up: its prefix, and the calls on the way there.
-type Mount<'w> = (String, Vec<Node<'w>>);
-
 pub(super) fn endpoints<'w>(link: &Link<'w>, calls: &[Node<'w>]) -> Vec<Endpoint> {
-    let is_mounting = |call: &Node<'w>| matches!(call.name(), Some("register_blueprint" | "include_router"));
-    let mountings: Vec<_> = calls.iter().copied().filter(is_mounting).collect();
+    let mut mounts = FxHashMap::<_, Vec<_>>::default();
+    for (child, mount) in calls.iter().filter_map(|&call| mount(link, call)) {
+        mounts.entry(child).or_default().push(mount);
+    }
+    let mut routers = Routers::new(link, |origin| mounts.get(&origin).cloned().unwrap_or_default());
     let mut endpoints = Vec::new();
     for &call in calls {
-        let (Some(router), Some((path, handlers))) = (call.receiver(), route(link, call)) else { continue };
-        for (prefix, around) in mounts(link, router, &mountings, 0) {
-            let path = [if path.is_empty() { &prefix } else { prefix.trim_end_matches('/') }, &path].concat();
+        let (Some(receiver), Some((path, handlers))) = (call.receiver(), route(link, call)) else { continue };
+        for Served { path, through } in routers.served(&router(link, receiver), &path) {
+            let around = || through.iter().copied().filter(|node| node.is(Kind::Call));
             endpoints.extend(handlers.iter().map(|(method, handler)| Endpoint {
                 kind: EndpointKind::Route { method: method.to_uppercase(), path: path.clone() },
                 declaration: handler.id(),
-                nodes: [*handler, call].iter().chain(&around).map(|node| node.id()).collect(),
+                nodes: [*handler, call].into_iter().chain(around()).map(Node::id).collect(),
             }));
         }
     }
@@ -62,20 +61,27 @@ fn route<'w>(link: &Link<'w>, call: Node<'w>) -> Option<(String, Vec<(&'w str, N
     (path.is_empty() || path.starts_with('/')).then_some((path, handlers))
 }
 
-fn mounts<'w>(link: &Link<'w>, router: Node<'w>, mountings: &[Node<'w>], depth: usize) -> Vec<Mount<'w>> {
-    let Some(made) = maker(link, router) else { return vec![Mount::default()] };
-    let prefix = |call: Node<'w>, keyword| call.keyword(keyword).and_then(|prefix| text_of(link, prefix));
-    let own = prefix(made, "url_prefix").or_else(|| prefix(made, "prefix")).unwrap_or_default();
-    let mut found = Vec::new();
-    for &mounting in mountings.iter().filter(|_| depth < DEEPEST_MOUNT) {
-        let mounted = mounting.child(Role::Argument).and_then(|mounted| maker(link, mounted));
-        let Some(parent) = mounting.receiver().filter(|_| mounted == Some(made)) else { continue };
-        // Flask's prefix replaces the blueprint's own, and FastAPI's goes before it.
-        let inner =
-            prefix(mounting, "url_prefix").unwrap_or_else(|| prefix(mounting, "prefix").unwrap_or_default() + &own);
-        for (outer, around) in mounts(link, parent, mountings, depth + 1) {
-            found.push(([outer.trim_end_matches('/'), &inner].concat(), [&[made, mounting], &around[..]].concat()));
-        }
-    }
-    if found.is_empty() { vec![(own, vec![made])] } else { found }
+/// The mount that a call makes, with the origin of the router that it mounts.
+fn mount<'w>(link: &Link<'w>, call: Node<'w>) -> Option<(Node<'w>, Mount<'w>)> {
+    // Flask's prefix replaces the blueprint's own, and FastAPI's goes before it.
+    let (keyword, replaces) = match call.name()? {
+        "register_blueprint" => ("url_prefix", true),
+        "include_router" => ("prefix", false),
+        _ => return None,
+    };
+    let mounted = call.argument(0).or_else(|| call.keyword("router")).or_else(|| call.keyword("blueprint"))?;
+    let (child, parent) = (maker(link, mounted)?, router(link, call.receiver()?));
+    let prefix = keyword_text(link, call, keyword);
+    let replaces_own_prefix = replaces && prefix.is_some();
+    Some((child, Mount { call, parent, prefix: prefix.unwrap_or_default(), replaces_own_prefix }))
+}
+
+fn router<'w>(link: &Link<'w>, written: Node<'w>) -> Router<'w> {
+    let Some(origin) = maker(link, written) else { return Router::new(written) };
+    let prefix = ["url_prefix", "prefix"].into_iter().find_map(|keyword| keyword_text(link, origin, keyword));
+    Router { origin, prefix: prefix.unwrap_or_default() }
+}
+
+fn keyword_text<'w>(link: &Link<'w>, call: Node<'w>, keyword: &str) -> Option<String> {
+    text_of(link, call.keyword(keyword)?)
 }
