@@ -61,6 +61,15 @@ limits! {
 
     // Comparing tests.
 
+    /// Statements of a test that is compared step by step. A longer one is only compared exactly.
+    compared_statements: 100,
+    /// Tokens of a test that may be a base case, or a base case with one more input.
+    base_case_tokens: 200,
+    /// Tokens of the argument, field or statement that adds that input.
+    added_input_tokens: 16,
+    /// Nodes evaluated to replay one test. Past this it has no degenerate input, and its later steps may write.
+    steps_per_replay: 20_000,
+
     // The evaluator.
 
     /// Nodes evaluated for one test, over all its rows.

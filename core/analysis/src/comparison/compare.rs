@@ -183,7 +183,7 @@ impl<'w> Profiler<'_, '_, 'w> {
             context: body.context,
             body: body.digest(),
             shape: may_be_row.then(|| slots::shape(body)).flatten(),
-            steps: steps::of(body),
+            steps: steps::of(body, run),
             title: titles::Title::of(run, &surveys, &self.calls),
             exports: surveys.exports(),
             nearness: surveys.nearness(run.declaration.path()),

@@ -108,7 +108,7 @@ impl<'w> Machine<'_, 'w> {
         }
         let frame = self.enclosing_frames().find(|&frame| self.frames[frame].function.contains(binding));
         // Production code does not run, so its variables keep no state from one reading to the next.
-        if frame.is_some() || !self.is_reading_contract() {
+        if (frame.is_some() || !self.is_reading_contract()) && self.admits_variable(name, frame) {
             self.write(Slot::Variable(frame, binding.id()), Some(value));
         }
     }
@@ -171,7 +171,9 @@ impl<'w> Machine<'_, 'w> {
     }
 
     pub(super) fn write_field(&mut self, object: &Value<'w>, key: Value<'w>, value: Value<'w>) {
+        let key = self.field_behind(object, key);
         match &object.data {
+            _ if !self.admits_field(object, &key, &value) => {}
             Data::Object(inner) if key.is_known() => self.write(Slot::Field(Rc::clone(inner), key), Some(value)),
             Data::List(list) => {
                 let position = key.integer().and_then(|position| usize::try_from(position).ok());

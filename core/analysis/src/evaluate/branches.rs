@@ -127,6 +127,9 @@ impl<'w> Machine<'_, 'w> {
         if let Data::Boolean(known) = truth.data {
             return if known { if_true(self) } else { if_false(self) };
         }
+        if !self.admits_fork() {
+            return Value::unknown();
+        }
         let untruth = Self::negation(truth);
         let (yes, no) = (self.side(truth, node, if_true), self.side(&untruth, node, if_false));
         match (yes.flow, no.flow) {

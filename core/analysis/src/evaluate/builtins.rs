@@ -53,6 +53,25 @@ pub enum Builtin {
     Maximum,
     /// A number without its sign.
     Absolute,
+    Negate,
+    /// The operators, as functions of two numbers.
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    /// (number, decimal places?): the nearest such number.
+    Round,
+    /// Like `Round`, as a text with all those places.
+    RoundToText,
+    /// Rounds to some decimal places in a way that its other operands say; a whole number stays as it is.
+    Rescale,
+    Floor,
+    Ceiling,
+    /// (number, low, high).
+    Clamp,
+    IsWhole,
+    IsFinite,
+    IsInfinite,
     /// (text or list, count).
     Repeat,
     UpperCase,
@@ -110,6 +129,29 @@ pub enum Builtin {
     EachWithPosition,
     /// Gives the function's results. The function may come first or last.
     Map,
+    /// (collection, start?): the sum of its elements, or of what a function gives for them.
+    Sum,
+    /// A function of two values, a collection and then a start, if there is one: `reduce`.
+    Fold,
+    /// The elements for which a function holds. Without a function, here and below, those that are true.
+    Filter,
+    /// The elements for which a function does not hold.
+    Exclude,
+    Count,
+    /// The first element for which a function holds, or a missing value.
+    Find,
+    Any,
+    All,
+    /// (map, key, value, function): puts the value, or what the function makes of the old value and it.
+    PutOrCombine,
+    /// (collection, key or element).
+    Remove,
+    /// Removes the first element, and gives it.
+    TakeFirst,
+    TakeLast,
+    Clear,
+    /// Changes its first operand in a way that is not followed.
+    Changes,
 
     /// Calls its first operand with the others.
     Invoke,

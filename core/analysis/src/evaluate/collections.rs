@@ -115,7 +115,11 @@ pub(super) fn get<'w>(collection: &Value<'w>, key: &Value<'w>) -> Option<Value<'
         Data::Object(object) => {
             let fields = object.fields.borrow();
             let found = fields.iter().rfind(|(known, _)| super::comparisons::same_key(known, key));
-            let is_absent = object.nature == Nature::Record && !object.open.get() && key.string().is_some();
+            let is_comparable = || {
+                key.string().is_some()
+                    || key.integer().is_some() && fields.iter().all(|(known, _)| known.integer().is_some())
+            };
+            let is_absent = object.nature == Nature::Record && !object.open.get() && is_comparable();
             found.map(|(_, value)| value.clone()).or_else(|| is_absent.then(|| Data::Missing.into()))
         }
         _ => None,
@@ -179,7 +183,9 @@ impl<'w> Machine<'_, 'w> {
     }
 
     pub(super) fn push(&mut self, list: &Value<'w>, added: &[Value<'w>]) -> Value<'w> {
-        if let Data::List(inner) = &list.data {
+        if self.admits_write(list)
+            && let Data::List(inner) = &list.data
+        {
             inner.open.set(inner.open.get() || self.uncertain > 0 || inner.items.borrow().len() > MOST_ITEMS);
             inner.items.borrow_mut().extend(added.iter().cloned());
             self.touch(list, &Value::derived(added).origins, false);
@@ -253,7 +259,10 @@ impl<'w> Machine<'_, 'w> {
             Builtin::Each | Builtin::EachWithPosition | Builtin::Map => {
                 self.each(builtin, operands, arguments, node)?
             }
-            _ => return None,
+            _ => {
+                let number = self.number_builtin(builtin, operands);
+                return number.or_else(|| self.aggregate_builtin(builtin, operands, arguments, node));
+            }
         })
     }
 
@@ -276,6 +285,7 @@ impl<'w> Machine<'_, 'w> {
             return Value { declared: input.declared, ..input.clone() };
         }
         let (record, others) = match operands.split_first() {
+            Some((first, _)) if in_place && !self.admits_write(first) => return first.clone(),
             Some((first, others)) if in_place => (first.clone(), others),
             _ => (Value::object(Nature::Record, None, Vec::new(), false), operands),
         };

@@ -37,6 +37,9 @@ impl<'w> Machine<'_, 'w> {
         let takes = |taker: Node<'w>| taker.all(Role::Parameter).count() == arguments.positional.len();
         let constructor = constructor
             .filter(|constructor| takes(*constructor) || !takes(class) || class.child(Role::Parameter).is_none());
+        if self.is_replaying() {
+            return self.instantiate(class, constructor, arguments, node);
+        }
         let fields = self.fields_from(class, constructor, &arguments);
         let is_data = constructor.is_none() || class.child(Role::Parameter).is_some();
         let nature = if is_data && !fields.is_empty() { Nature::Record } else { Nature::Instance };
@@ -71,7 +74,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     /// The fields that the arguments set in a class that only holds data.
-    fn fields_from(
+    pub(super) fn fields_from(
         &mut self,
         class: Node<'w>,
         constructor: Option<Node<'w>>,
@@ -143,6 +146,6 @@ impl<'w> Machine<'_, 'w> {
                 super::assign::put(&value, Value::text(name), zero);
             }
         }
-        value
+        self.fresh(value)
     }
 }

@@ -35,7 +35,7 @@ impl<'w> Machine<'_, 'w> {
             arguments: &arguments,
             node,
         };
-        if let Some(value) = self.vocabulary.call(self, &call) {
+        if let Some(value) = self.modelled(&call) {
             return value;
         }
         match self.vocabulary.function(&library.path) {
@@ -53,7 +53,7 @@ impl<'w> Machine<'_, 'w> {
     ) -> Value<'w> {
         let path = receiver.library().map(|library| [&library.path, ".", name].concat()).unwrap_or_default();
         let call = LibraryCall { path: &path, name, receiver: Some(receiver), arguments: &arguments, node };
-        if let Some(value) = self.vocabulary.call(self, &call) {
+        if let Some(value) = self.modelled(&call) {
             return value;
         }
         if let Some(builtin) =
@@ -94,6 +94,10 @@ impl<'w> Machine<'_, 'w> {
                 self.call_named(receiver, name, &arguments, node)
             }
         }
+    }
+
+    fn modelled(&mut self, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        if self.is_replaying() { self.replay_library(call) } else { self.vocabulary.call(self, call) }
     }
 
     fn is_accessor(&self, input: &Value<'w>, name: &str) -> bool {
@@ -152,7 +156,8 @@ impl<'w> Machine<'_, 'w> {
         node: Node<'w>,
     ) -> Value<'w> {
         let operands: Vec<_> = receiver.into_iter().chain(&arguments.positional).cloned().collect();
-        let known = (self.test_builtin(builtin, &operands))
+        let known = (self.replay_builtin(builtin, &operands, arguments, node))
+            .or_else(|| self.test_builtin(builtin, &operands))
             .or_else(|| self.text_builtin(builtin, &operands))
             .or_else(|| self.collection_builtin(builtin, &operands, arguments, node))
             .or_else(|| self.call_builtin(builtin, &operands, arguments, node))

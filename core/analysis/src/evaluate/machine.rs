@@ -125,6 +125,7 @@ pub struct Machine<'l, 'w> {
     pub(super) project: std::sync::Arc<String>,
 
     pub(super) reading: Reading<'w>,
+    pub(super) replay: super::replay::Replay<'w>,
 }
 
 impl<'l, 'w> Machine<'l, 'w> {
@@ -169,6 +170,7 @@ impl<'l, 'w> Machine<'l, 'w> {
             notes: Vec::new(),
             project: std::sync::Arc::default(),
             reading: Reading::default(),
+            replay: Default::default(),
         }
     }
 

@@ -140,7 +140,9 @@ impl<'w> Machine<'_, 'w> {
 
     /// A member that no class of the repository declares.
     fn undeclared_member(&mut self, object: &Value<'w>, name: &str, node: Node<'w>) -> Value<'w> {
-        if let Some(value) = self.vocabulary.member(self, object, name, node) {
+        if let Some(value) =
+            self.replay_member(object, name).or_else(|| self.vocabulary.member(self, object, name, node))
+        {
             return value;
         }
         if let Some(builtin) = self
@@ -260,6 +262,7 @@ impl<'w> Machine<'_, 'w> {
             _ => super::collections::get(object, key),
         };
         let value = found.unwrap_or_else(|| self.unknown_element(object, key));
+        let value = self.replay_element(object, value, node);
         self.read_from(object, name, value)
     }
 
@@ -279,7 +282,9 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn member_named(&mut self, object: &Value<'w>, name: &Value<'w>, node: Node<'w>) -> Value<'w> {
         match name.string() {
             Some(name) => self.member(object, name, node),
-            None if self.is_reading_contract() && object.depends_on_input() => Value::derived([object, name]),
+            None if self.is_replaying() || self.is_reading_contract() && object.depends_on_input() => {
+                Value::derived([object, name])
+            }
             None => Value::from(Data::AnyMember(Rc::new(object.clone()))).traced_to(object),
         }
     }

@@ -4,6 +4,7 @@
 //! code with the assertions on it. On a production function it passes symbolic inputs, and records
 //! the conditions under which the function rejects them. What it cannot know stays unknown.
 
+mod aggregates;
 mod arguments;
 mod assertions;
 mod assign;
@@ -27,12 +28,14 @@ mod loops;
 mod machine;
 mod members;
 mod names;
+mod numbers;
 mod observed;
 mod operators;
 mod origins;
 mod predicate;
 mod production;
 mod rejections;
+mod replay;
 mod reports;
 mod results;
 mod runs;
@@ -47,6 +50,8 @@ pub use builtins::Builtin;
 pub use declared::{Constraint, Strength};
 pub use endpoints::{CommandOption, Endpoint, EndpointKind};
 pub use machine::Machine;
+pub use replay::{Computations, Unset};
+pub(crate) use replay::{absorbing_product, rejected_before_writing};
 pub use value::{Arguments, Data, HOLE, Library, List, Nature, Object, Reason, Value};
 pub use vocabulary::{LibraryCall, LibraryModels, Vocabulary};
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::value::Signal;
-use super::{Builtin, Data, Machine, Nature, Value};
+use super::{Builtin, Data, Machine, Nature, TypeKind, Value};
 
 impl<'w> Machine<'_, 'w> {
     pub(super) fn operator(&mut self, node: Node<'w>) -> Value<'w> {
@@ -17,7 +17,7 @@ impl<'w> Machine<'_, 'w> {
             ("&&" | "||", Some(_)) => self.condition(node),
             ("as", _) => {
                 let value = self.evaluate(first);
-                self.with_type(value, node.child(Role::Type))
+                self.cast(value, node.child(Role::Type))
             }
             ("++" | "--", None) => {
                 let old = self.evaluate(first);
@@ -52,6 +52,17 @@ impl<'w> Machine<'_, 'w> {
                 })
             }
         }
+    }
+
+    /// A cast to an integer type cuts off a fraction.
+    fn cast(&mut self, mut value: Value<'w>, written: Option<Node<'w>>) -> Value<'w> {
+        if let (Data::Float(number), Some(TypeKind::Integer)) = (&value.data, written.and_then(|it| self.type_kind(it)))
+            && self.semantics.integer_division
+            && number.abs() < f64::from(i32::MAX)
+        {
+            value.data = Data::Integer(*number as i128);
+        }
+        self.with_type(value, written)
     }
 
     /// In a guard, `amount.compareTo(limit) > 0` says `amount > limit`.
@@ -89,7 +100,8 @@ impl<'w> Machine<'_, 'w> {
         operand: &Value<'w>,
         node: Node<'w>,
     ) -> Option<Value<'w>> {
-        let name = self.vocabulary.operator_method(operator).filter(|_| self.is_running_test())?;
+        let name =
+            self.vocabulary.operator_method(operator).filter(|_| self.is_running_test() || self.is_replaying())?;
         let method = self.find_member(receiver, name).filter(|method| method.is(Kind::Function))?;
         let addresses = [receiver, operand].map(Value::address).into_iter().flatten();
         let before: Vec<_> = addresses.map(|address| (address, self.touched.get(&address).cloned())).collect();
@@ -106,6 +118,7 @@ impl<'w> Machine<'_, 'w> {
     fn short_circuit(&mut self, node: Node<'w>, first: Node<'w>, second: Node<'w>) -> Value<'w> {
         let left = self.evaluate(first);
         let goes_on = match node.text() {
+            operator if self.is_replayed_input(&left) => Data::Boolean(operator == "&&").into(),
             "??" => self.is_null(&left),
             "||" => Self::negation(&self.truth(&left)),
             _ => self.truth(&left),
@@ -146,6 +159,9 @@ impl<'w> Machine<'_, 'w> {
     }
 
     pub(super) fn binary(&mut self, operator: &str, left: &Value<'w>, right: &Value<'w>) -> Value<'w> {
+        if let Some(replayed) = self.replay_operator(operator, left, right) {
+            return replayed;
+        }
         match operator {
             "==" | "===" => return self.equality(left, right),
             "!=" | "!==" => return Self::negation(&self.equality(left, right)),

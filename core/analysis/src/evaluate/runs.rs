@@ -70,17 +70,7 @@ impl<'l, 'w> Machine<'l, 'w> {
     pub(crate) fn run_test(&mut self, position: usize, run: &'l TestRun<'w>) -> Trace<'w> {
         (self.job, self.run, self.steps_left, self.round) =
             (&super::jobs::TraceTest, position, self.limits.steps_per_test, (0, 1));
-        let context: Vec<&'l Context<'w>> = run.full_context().collect();
-        let tables: Vec<_> = context
-            .iter()
-            .filter_map(|context| if let Context::Table(table) = context { Some(&**table) } else { None })
-            .collect();
-        self.bound_by_table = tables.iter().flat_map(|table| &table.targets).map(|target| target.id()).collect();
-        // A provider with rows of its own raises the number of rounds when it is reached.
-        while self.round.0 < self.round.1 {
-            self.each_row(run, &context, &tables, &mut Vec::new(), (0, 1));
-            self.round.0 += 1;
-        }
+        self.run_rows(run);
         for call in 0..self.calls.len() {
             if let Some(request) = self.calls[call].request.take() {
                 self.calls[call].arguments = vec![Passed::Value(Observed::of(&request))];
@@ -91,6 +81,20 @@ impl<'l, 'w> Machine<'l, 'w> {
             calls: std::mem::take(&mut self.calls),
             assertions: std::mem::take(&mut self.assertions),
             limit_met: self.limit_met.take(),
+        }
+    }
+
+    pub(super) fn run_rows(&mut self, run: &'l TestRun<'w>) {
+        let context: Vec<&'l Context<'w>> = run.full_context().collect();
+        let tables: Vec<_> = context
+            .iter()
+            .filter_map(|context| if let Context::Table(table) = context { Some(&**table) } else { None })
+            .collect();
+        self.bound_by_table = tables.iter().flat_map(|table| &table.targets).map(|target| target.id()).collect();
+        // A provider with rows of its own raises the number of rounds when it is reached.
+        while self.round.0 < self.round.1 {
+            self.each_row(run, &context, &tables, &mut Vec::new(), (0, 1));
+            self.round.0 += 1;
         }
     }
 

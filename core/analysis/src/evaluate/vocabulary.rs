@@ -3,7 +3,7 @@
 use testaudit_ir::Node;
 use testaudit_ir::link::Link;
 
-use super::{Arguments, Builtin, Endpoint, Machine, Value};
+use super::{Arguments, Builtin, Computations, Endpoint, Machine, Unset, Value};
 use crate::language::{Language, Undescribed};
 
 /// A call that the repository does not define: a library's function, or a method on any value.
@@ -50,6 +50,21 @@ pub trait Vocabulary: Language {
     /// first. Without an answer, a call on a library gives a longer [`super::Library`] chain, and
     /// the functions among its arguments run once with unknown values.
     fn call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        None
+    }
+
+    /// What the language's own library computes, for a replay.
+    fn computations(&self) -> &'static Computations {
+        &Computations::NONE
+    }
+
+    /// The part of [`Self::call`] that models the language's own library. A replay trusts no other.
+    fn standard_call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        None
+    }
+
+    /// What a replay reads where nothing was written.
+    fn unset<'w>(&self, machine: &mut Machine<'_, 'w>, unset: Unset<'_, 'w>) -> Option<Value<'w>> {
         None
     }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use testaudit_ir::Node;
 use testaudit_ir::link::Link;
 
-pub use self::words::{OutcomeMember, Words};
+pub use self::words::{OutcomeMember, Size, Words};
 
 /// The few ways in which languages evaluate the same IR differently.
 #[derive(Clone, Copy, Default)]

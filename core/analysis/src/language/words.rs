@@ -41,6 +41,14 @@ pub struct Words {
     pub type_members: &'static [&'static str],
     /// The method of a class that constructs it.
     pub constructing_method: Option<&'static str>,
+    /// The method that runs once the fields of a class without a constructor are set.
+    pub after_construction: Option<&'static str>,
+    /// Modifiers by which a constructor's parameter also declares a field.
+    pub field_modifiers: &'static [&'static str],
+    /// How the size of a collection is read, where a matcher is short for that.
+    pub size: Option<Size>,
+    /// The tags of number literals that are equal to a value just when they are identical to it.
+    pub identical_number_tags: &'static [&'static str],
     /// Modifiers of a class that has no instances of its own.
     pub abstract_modifiers: &'static [&'static str],
     /// Names under which a file offers its main function, which is then named after the file.
@@ -51,6 +59,13 @@ pub struct Words {
     pub error_tags: &'static [&'static str],
     /// Doc tags, or headings of a doc comment's sections, that describe parameters.
     pub parameter_tags: &'static [&'static str],
+}
+
+#[derive(Clone, Copy)]
+pub enum Size {
+    Member(&'static str),
+    Method(&'static str),
+    Function(&'static str),
 }
 
 impl Words {
@@ -67,6 +82,10 @@ impl Words {
         not_a_number: &[],
         type_members: &[],
         constructing_method: None,
+        after_construction: None,
+        field_modifiers: &[],
+        size: None,
+        identical_number_tags: &[],
         abstract_modifiers: &[],
         main_exports: &[],
         implicit_subject: None,

@@ -6,7 +6,7 @@ pub(super) const RULE: Rule = Rule {
     id: "degenerate-dimension",
     audit: Audit::Redundancy,
     verdict: "review",
-    default: Severity::Off,
+    default: Severity::Info,
     summary: "A test adds an input to another, and the code only multiplies that input by zero.",
     doc: include_str!("degenerate_dimension.md"),
 };

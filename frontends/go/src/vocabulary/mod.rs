@@ -1,6 +1,7 @@
 //! What the evaluator needs to know of Go and its libraries.
 
 mod cobra;
+mod computations;
 mod constants;
 mod enumerations;
 mod handlers;
@@ -12,7 +13,7 @@ mod testify;
 mod words;
 
 use testaudit_analysis::evaluate::{
-    Arguments, Builtin, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary,
+    Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
 use testaudit_analysis::language::{Falsy, Language, Semantics, Words};
 use testaudit_ir::link::Link;
@@ -42,6 +43,18 @@ impl Language for GoVocabulary {
 impl Vocabulary for GoVocabulary {
     fn function(&self, path: &str) -> Option<Builtin> {
         standard::function(path)
+    }
+
+    fn computations(&self) -> &'static Computations {
+        &computations::COMPUTATIONS
+    }
+
+    fn standard_call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        standard::call(machine, call)
+    }
+
+    fn unset<'w>(&self, machine: &mut Machine<'_, 'w>, unset: Unset<'_, 'w>) -> Option<Value<'w>> {
+        computations::unset(machine, unset)
     }
 
     fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {

@@ -113,7 +113,7 @@ fn forget_what_it_may_write<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCal
 }
 
 /// The type that a named type is defined as, or itself.
-fn underlying<'w>(machine: &Machine<'_, 'w>, written: Node<'w>) -> Node<'w> {
+pub(super) fn underlying<'w>(machine: &Machine<'_, 'w>, written: Node<'w>) -> Node<'w> {
     let named = machine.link().follow(written).class().filter(|class| class.tag() == "alias");
     named.and_then(|class| class.child(Role::Type)).unwrap_or(written)
 }

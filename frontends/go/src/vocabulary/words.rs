@@ -1,6 +1,6 @@
 //! How Go spells what the evaluator looks for.
 
-use testaudit_analysis::language::{TypeKind, Words};
+use testaudit_analysis::language::{Size, TypeKind, Words};
 
 pub(super) const WORDS: Words = Words {
     types: &[
@@ -16,5 +16,6 @@ pub(super) const WORDS: Words = Words {
     error_endings: &["Error", "Exception"],
     error_constants: &["Err", "EOF"],
     failure_texts: &["NaN"],
+    size: Some(Size::Function("len")),
     ..Words::NONE
 };

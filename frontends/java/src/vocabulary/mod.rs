@@ -1,5 +1,6 @@
 //! What the evaluator needs to know of Java's libraries.
 
+mod computations;
 mod constants;
 mod guards;
 mod picocli;
@@ -9,7 +10,9 @@ mod standard;
 mod validation;
 mod words;
 
-use testaudit_analysis::evaluate::{Builtin, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary};
+use testaudit_analysis::evaluate::{
+    Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
+};
 use testaudit_analysis::language::{Language, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
@@ -59,6 +62,18 @@ impl Vocabulary for Libraries {
 
     fn property(&self, name: &str) -> Option<Builtin> {
         (name == "length").then_some(Builtin::Length)
+    }
+
+    fn computations(&self) -> &'static Computations {
+        &computations::COMPUTATIONS
+    }
+
+    fn standard_call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        standard::call(machine, call)
+    }
+
+    fn unset<'w>(&self, machine: &mut Machine<'_, 'w>, unset: Unset<'_, 'w>) -> Option<Value<'w>> {
+        computations::unset(machine, unset)
     }
 
     fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {

@@ -1,6 +1,6 @@
 //! How Java and Javadoc spell what the evaluator looks for.
 
-use testaudit_analysis::language::{TypeKind, Words};
+use testaudit_analysis::language::{Size, TypeKind, Words};
 
 pub(super) const WORDS: Words = Words {
     types: &[
@@ -21,5 +21,6 @@ pub(super) const WORDS: Words = Words {
     abstract_modifiers: &["abstract"],
     error_tags: &["@throws", "@exception"],
     parameter_tags: &["@param"],
+    size: Some(Size::Method("size")),
     ..Words::NONE
 };

@@ -2,6 +2,7 @@
 
 mod class_validator;
 mod commander;
+mod computations;
 mod handlers;
 mod nest;
 mod requests;
@@ -12,7 +13,9 @@ mod tables;
 mod types;
 mod words;
 
-use testaudit_analysis::evaluate::{Builtin, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary};
+use testaudit_analysis::evaluate::{
+    Builtin, Computations, Data, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
+};
 use testaudit_analysis::language::{Falsy, Language, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
@@ -59,6 +62,18 @@ impl Vocabulary for Libraries {
 
     fn property(&self, name: &str) -> Option<Builtin> {
         matches!(name, "length" | "size").then_some(Builtin::Length)
+    }
+
+    fn computations(&self) -> &'static Computations {
+        &computations::COMPUTATIONS
+    }
+
+    fn standard_call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        standard::call(machine, &LibraryCall { path: &plain_path(call.path), ..*call })
+    }
+
+    fn unset<'w>(&self, _: &mut Machine<'_, 'w>, unset: Unset<'_, 'w>) -> Option<Value<'w>> {
+        computations::unset(unset)
     }
 
     fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {

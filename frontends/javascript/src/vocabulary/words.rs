@@ -1,6 +1,6 @@
 //! How JavaScript, TypeScript and JSDoc spell what the evaluator looks for.
 
-use testaudit_analysis::language::{TypeKind, Words};
+use testaudit_analysis::language::{Size, TypeKind, Words};
 
 pub(super) const WORDS: Words = Words {
     types: &[
@@ -20,5 +20,8 @@ pub(super) const WORDS: Words = Words {
     main_exports: &["default", "exports"],
     error_tags: &["@throws", "@exception"],
     parameter_tags: &["@param", "@arg", "@argument"],
+    field_modifiers: &["public", "protected", "private", "readonly"],
+    size: Some(Size::Member("length")),
+    identical_number_tags: &["number"],
     ..Words::NONE
 };

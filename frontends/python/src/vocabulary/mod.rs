@@ -4,6 +4,7 @@ mod argparse;
 mod clients;
 mod command_lines;
 mod commands;
+mod computations;
 mod definitions;
 mod handlers;
 mod models;
@@ -12,7 +13,7 @@ mod standard;
 mod words;
 
 use testaudit_analysis::evaluate::{
-    Arguments, Builtin, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary,
+    Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary,
 };
 use testaudit_analysis::language::{Falsy, Language, Semantics, Words};
 use testaudit_ir::link::Link;
@@ -51,6 +52,14 @@ impl Vocabulary for Libraries {
 
     fn method(&self, name: &str) -> Option<Builtin> {
         standard::method(name)
+    }
+
+    fn computations(&self) -> &'static Computations {
+        &computations::COMPUTATIONS
+    }
+
+    fn standard_call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        computations::call(machine, call)
     }
 
     fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {

@@ -96,7 +96,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     let first = call.argument(0);
     match call.path {
         "isinstance" => is_instance(machine, first?, call.argument(1)?),
-        "len" | "str" | "repr" | "hash" | "iter" | "list" if machine.is_running_test() => {
+        "len" | "str" | "repr" | "hash" | "iter" | "list" if machine.is_running_test() || machine.is_replaying() => {
             super::definitions::call_special_method(machine, call)
         }
         "pytest.raises" => Some(Data::Expectation(Check::Raises).into()),

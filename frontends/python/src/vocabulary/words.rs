@@ -26,5 +26,6 @@ pub(super) const WORDS: Words = Words {
         "Params",
         "Keyword Args",
     ],
+    after_construction: Some("__post_init__"),
     ..Words::NONE
 };

@@ -1,5 +1,6 @@
 //! What the evaluator should know of Ruby's core library and of common gems.
 
+mod computations;
 mod factories;
 mod models;
 mod rails;
@@ -11,7 +12,9 @@ mod thor;
 mod validations;
 mod words;
 
-use testaudit_analysis::evaluate::{Builtin, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary};
+use testaudit_analysis::evaluate::{
+    Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
+};
 use testaudit_analysis::language::{Language, Semantics, Words};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
@@ -54,6 +57,18 @@ impl Vocabulary for Libraries {
 
     fn method(&self, name: &str) -> Option<Builtin> {
         standard::method(name)
+    }
+
+    fn computations(&self) -> &'static Computations {
+        &computations::COMPUTATIONS
+    }
+
+    fn standard_call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+        standard::call(machine, call)
+    }
+
+    fn unset<'w>(&self, _: &mut Machine<'_, 'w>, unset: Unset<'_, 'w>) -> Option<Value<'w>> {
+        computations::unset(unset)
     }
 
     fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {

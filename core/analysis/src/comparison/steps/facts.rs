@@ -11,15 +11,19 @@ use crate::comparison::{mix, mix_text};
 /// Tells a fact from its opposite.
 const NOT: u64 = 1;
 
-#[derive(Default)]
 pub(super) struct Facts<'w> {
     literals: FxHashMap<u64, Node<'w>>,
     /// The hashes that stand for a fact, without [`NOT`].
     known: FxHashSet<u64>,
+    identical_number_tags: &'static [&'static str],
 }
 
 impl<'w> Facts<'w> {
     pub const OPERATORS: &'static [&'static str] = &["!", "==", "!=", "===", "!==", "<", "<=", ">", ">=", "in"];
+
+    pub fn new(identical_number_tags: &'static [&'static str]) -> Self {
+        Facts { literals: FxHashMap::default(), known: FxHashSet::default(), identical_number_tags }
+    }
 
     pub fn add_literal(&mut self, hash: u64, literal: Node<'w>) {
         self.literals.insert(hash, literal);
@@ -83,7 +87,8 @@ impl<'w> Facts<'w> {
         if let Some(constant) = shorthand(literal) {
             return self.is(subject, constant);
         }
-        let is_equal = check == Check::Equal || literal.is(Kind::Text) || literal.tag() == "number";
+        let is_equal =
+            check == Check::Equal || literal.is(Kind::Text) || self.identical_number_tags.contains(&literal.tag());
         self.fact(if is_equal { "==" } else { "===" }, subject, hash)
     }
 

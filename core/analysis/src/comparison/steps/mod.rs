@@ -5,17 +5,16 @@
 
 mod facts;
 mod objects;
+mod rejected;
 mod values;
 
 use serde::{Deserialize, Serialize};
+use testaudit_ir::suite::TestRun;
 
 use self::objects::{Objects, Statement};
 use self::values::Values;
 use super::compare::Body;
 use super::mix;
-
-/// Longer tests are only compared exactly.
-const MOST_STATEMENTS: usize = 100;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Steps {
@@ -28,8 +27,10 @@ pub struct Steps {
     pub chain: Vec<u64>,
 }
 
-pub(super) fn of(body: &Body<'_, '_, '_>) -> Option<Steps> {
-    let statements = objects::statements(body).filter(|statements| statements.len() <= MOST_STATEMENTS)?;
+pub(super) fn of<'w>(body: &Body<'_, '_, 'w>, run: &TestRun<'w>) -> Option<Steps> {
+    let mut statements = objects::statements(body)?;
+    rejected::mark(body, run, &mut statements);
+    objects::trace_changes(body, &mut statements);
     let mut values = Values::new(body);
     let (mut loose, mut strict) = (Vec::new(), Vec::new());
     let mut typed = (0, 0u64);
@@ -57,7 +58,8 @@ fn shares_an_object(earlier: &Statement, later: &Statement) -> bool {
 
 fn may_change(earlier: &Statement, later: &Statement) -> bool {
     let is_passive = earlier.only_checks && (later.only_checks || !earlier.may_request);
-    earlier.may_act_anywhere || (!is_passive && shares_an_object(earlier, later))
+    let is_shared = earlier.reached & later.reached != 0 || earlier.reached == Objects::MAX;
+    !earlier.is_rejected && (earlier.may_act_anywhere || !is_passive && is_shared)
 }
 
 /// Hashes each step with the earlier ones that it `depends` on.

@@ -1,6 +1,6 @@
 //! Which objects each statement of a test touches, and which temporaries could be inlined.
 
-use testaudit_ir::meaning::Meaning;
+use testaudit_ir::meaning::{Check, Meaning};
 use testaudit_ir::suite::Access;
 use testaudit_ir::{Kind, Node, Role};
 
@@ -20,9 +20,15 @@ pub(super) struct Statement {
     pub start: usize,
     /// A part of it that is a statement of its own: the initializer of a branch.
     pub without: Option<usize>,
-    /// For the only assignment to a local: its number, and the position of the value.
+    /// For an assignment that gives one local a value of its own: its number, and the position of the value.
     pub declares: Option<(u32, usize)>,
+    /// The locals to which it gives a new value that owes nothing to their last one.
+    pub renews: Vec<u32>,
     pub objects: Objects,
+    /// The same, where a step that is rejected links no objects.
+    pub reached: Objects,
+    /// Production code rejects it before anything is written.
+    pub is_rejected: bool,
     /// Names a literal, and so is no step.
     pub is_constant: bool,
     /// Names a value for its one use, with nothing between that could change it.
@@ -36,14 +42,14 @@ pub(super) struct Statement {
 }
 
 impl Statement {
-    fn positions(&self, tokens: &[Token<'_>]) -> impl Iterator<Item = usize> + use<> {
+    pub fn positions(&self, tokens: &[Token<'_>]) -> impl Iterator<Item = usize> + use<> {
         let whole = |start: usize| start..start + tokens[start].size as usize;
         let without = self.without.map_or(0..0, whole);
         whole(self.start).filter(move |position| !without.contains(position))
     }
 }
 
-/// None for a test with more locals than there are bits.
+/// None for a test with too many statements, or with more locals than there are bits.
 pub(super) fn statements(body: &Body<'_, '_, '_>) -> Option<Vec<Statement>> {
     let tokens = &body.reading.tokens[..];
     let mut uses: Vec<Vec<usize>> = Vec::new();
@@ -55,8 +61,10 @@ pub(super) fn statements(body: &Body<'_, '_, '_>) -> Option<Vec<Statement>> {
     if uses.len() >= OUTSIDE.trailing_zeros() as usize {
         return None;
     }
-    let mut statements = split(body)?;
-    trace_objects(body, &mut statements, uses.len());
+    let mut statements = split(body).filter(|statements| statements.len() <= body.link.limits().compared_statements)?;
+    find_renewals(tokens, &mut statements, &uses);
+    let objects = trace_objects(body, &statements, uses.len());
+    statements.iter_mut().zip(objects).for_each(|(statement, objects)| statement.objects = objects);
     inline(tokens, &mut statements, &uses);
     let inlined = statements.iter().filter(|statement| statement.is_inlined).filter_map(|statement| statement.declares);
     let temporaries = inlined.fold(0, |all, (number, _)| all | 1 << number);
@@ -67,6 +75,50 @@ pub(super) fn statements(body: &Body<'_, '_, '_>) -> Option<Vec<Statement>> {
         }
     }
     Some(statements)
+}
+
+/// Fills in [`Statement::reached`], once the rejected steps are known.
+pub(super) fn trace_changes(body: &Body<'_, '_, '_>, statements: &mut [Statement]) {
+    let has_rejected = statements.iter().any(|statement| statement.is_rejected);
+    let retraced = has_rejected.then(|| trace_objects(body, statements, OUTSIDE.trailing_zeros() as usize));
+    for (position, statement) in statements.iter_mut().enumerate() {
+        let retraced = retraced.as_ref().filter(|_| statement.objects != Objects::MAX);
+        statement.reached = retraced.map_or(statement.objects, |objects| objects[position]);
+    }
+}
+
+/// A local that only the test's own statements assign, and no function captures, is a new one after each assignment.
+/// So one variable may hold the errors of several calls in turn.
+fn find_renewals(tokens: &[Token<'_>], statements: &mut [Statement], uses: &[Vec<usize>]) {
+    let nodes: Vec<_> = statements.iter().map(|statement| tokens[statement.start].node).collect();
+    for (positions, number) in uses.iter().zip(0..) {
+        let names = || positions.iter().map(|&position| tokens[position].node);
+        let assigner = |writer: Node<'_>| {
+            nodes.iter().position(|node| *node == writer && writer.is(Kind::Assign) && writer.text().is_empty())
+        };
+        let Some(assigners) = names().filter_map(Node::writer).map(assigner).collect::<Option<Vec<_>>>() else {
+            continue;
+        };
+        if assigners.len() < 2
+            || names()
+                .any(|name| is_pointed_at(name) || name.enclosing(Kind::Function) != nodes[0].enclosing(Kind::Function))
+        {
+            continue;
+        }
+        for position in assigners {
+            let value = nodes[position].child(Role::Value);
+            if value.is_some_and(|value| !names().any(|name| value.contains(name))) {
+                statements[position].renews.push(number);
+                statements[position].declares = assigned_local(tokens, statements[position].start);
+            }
+        }
+    }
+}
+
+/// For an assignment to one local: its number, and the position of the value.
+fn assigned_local(tokens: &[Token<'_>], start: usize) -> Option<(u32, usize)> {
+    let part = |role| children(tokens, start).find(|&child| tokens[child].role == role);
+    local(&tokens[part(Role::Target)?]).zip(part(Role::Value)).filter(|_| tokens[start].node.is(Kind::Assign))
 }
 
 pub(super) fn local(token: &Token<'_>) -> Option<u32> {
@@ -90,21 +142,21 @@ fn split(body: &Body<'_, '_, '_>) -> Option<Vec<Statement>> {
 
 fn statement(body: &Body<'_, '_, '_>, start: usize, without: Option<usize>) -> Statement {
     let (tokens, node) = (&body.reading.tokens[..], body.reading.tokens[start].node);
-    let part = |role| children(tokens, start).find(|&child| tokens[child].role == role);
-    let declares = part(Role::Target).zip(part(Role::Value)).filter(|(target, value)| {
-        node.is(Kind::Assign) && tokens[*target].node.only_value() == Some(tokens[*value].node)
+    let declares = assigned_local(tokens, start).filter(|(_, value)| {
+        node.child(Role::Target)
+            .is_some_and(|target| target.only_value() == Some(tokens[*value].node) && !is_pointed_at(target))
     });
-    let declares = declares
-        .filter(|(target, _)| !is_pointed_at(tokens[*target].node))
-        .and_then(|(target, value)| Some((local(&tokens[target])?, value)));
     let is_literal = |value: Node<'_>| value.subtree().all(|part| part.kind().is_literal() || part.is(Kind::Operator));
     let inside = &tokens[start..start + tokens[start].size as usize];
-    let only_checks = checks::only_checks(body.link, node);
+    let only_checks = checks::only_checks(body.link, node) || checks_a_kept_error(body, node);
     Statement {
         start,
         without,
         declares,
+        renews: Vec::new(),
         objects: 0,
+        reached: 0,
+        is_rejected: false,
         is_constant: declares.is_some_and(|(_, value)| is_literal(tokens[value].node)),
         is_inlined: false,
         has_check: inside
@@ -121,6 +173,12 @@ fn statement(body: &Body<'_, '_, '_>, start: usize, without: Option<usize>) -> S
             && !is_method_call(body, node)
             && declares_nothing(node),
     }
+}
+
+fn checks_a_kept_error<'w>(body: &Body<'_, '_, 'w>, statement: Node<'w>) -> bool {
+    let is_kept = |subject: Node<'w>| subject.binding().is_some();
+    matches!(body.link.meaning(statement).as_deref(), Some(Meaning::Assertion(assertion))
+        if assertion.check == Check::IsError && assertion.subject.is_some_and(is_kept))
 }
 
 /// A variable whose address is taken is more than a name for its value.
@@ -145,27 +203,33 @@ fn declares_nothing(statement: Node<'_>) -> bool {
 }
 
 /// Locals that meet in one statement may share an object from then on.
-fn trace_objects(body: &Body<'_, '_, '_>, statements: &mut [Statement], locals: usize) {
+fn trace_objects(body: &Body<'_, '_, '_>, statements: &[Statement], locals: usize) -> Vec<Objects> {
     let tokens = &body.reading.tokens[..];
     let mut groups: Vec<Objects> = (0..locals).map(|number| 1 << number).collect();
     let mut outside = OUTSIDE;
-    for statement in statements {
+    let mut traced = vec![0; statements.len()];
+    for (statement, objects) in statements.iter().zip(&mut traced) {
         if let (true, Some((number, _))) = (statement.is_constant, statement.declares) {
             groups[number as usize] = 0;
             continue;
         }
         for token in statement.positions(tokens).map(|position| &tokens[position]) {
-            statement.objects |= match token.what {
+            *objects |= match token.what {
                 What::Local(number) | What::NamedLocal(number) => groups[number as usize],
                 What::Reference(position) if is_object(body, token.node, &body.keys[position as usize]) => outside,
                 _ if leaves_the_test(body, token.node) => Objects::MAX,
                 _ => 0,
             };
         }
-        for group in groups.iter_mut().chain([&mut outside]).filter(|group| **group & statement.objects != 0) {
-            *group |= statement.objects;
+        if !statement.is_rejected {
+            groups
+                .iter_mut()
+                .chain([&mut outside])
+                .filter(|group| **group & *objects != 0)
+                .for_each(|group| *group |= *objects);
         }
     }
+    traced
 }
 
 fn is_object<'w>(body: &Body<'_, '_, 'w>, node: Node<'w>, key: &Key<'w>) -> bool {

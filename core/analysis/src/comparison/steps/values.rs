@@ -10,6 +10,7 @@ use crate::comparison::checks::is_check;
 use crate::comparison::compare::Body;
 use crate::comparison::read::{Reference, Token, What, children};
 use crate::comparison::{mix, mix_text};
+use crate::language::{self, Size};
 
 pub(super) struct Values<'b, 's, 'r, 'w> {
     body: &'b Body<'s, 'r, 'w>,
@@ -21,10 +22,12 @@ pub(super) struct Values<'b, 's, 'r, 'w> {
     /// How often each value was declared: two objects that are built alike are still two.
     declared: FxHashMap<u64, u64>,
     facts: Facts<'w>,
+    size: Option<Size>,
 }
 
 impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
     pub fn new(body: &'b Body<'s, 'r, 'w>) -> Self {
+        let words = language::of(body.link).words();
         Values {
             body,
             tokens: &body.reading.tokens,
@@ -32,7 +35,8 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
             locals: FxHashMap::default(),
             fresh: Vec::new(),
             declared: FxHashMap::default(),
-            facts: Facts::default(),
+            facts: Facts::new(words.identical_number_tags),
+            size: words.size,
         }
     }
 
@@ -44,6 +48,7 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
     }
 
     pub fn step(&mut self, statement: &Statement) -> u64 {
+        statement.renews.iter().for_each(|number| _ = self.locals.remove(number));
         let mut hash = self.fold(statement.declares.map_or(statement.start, |(_, value)| value), statement.without);
         if (statement.declares.is_some() || !self.fresh.is_empty()) && !statement.is_constant {
             let earlier = self.declared.entry(hash).or_default();
@@ -107,7 +112,7 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
     /// The hash that a check, comparison or size shares with its other spellings.
     fn fold_plain(&mut self, position: usize, without: Option<usize>) -> Option<u64> {
         let node = self.tokens[position].node;
-        if let Some((measure, measured)) = measurement(node) {
+        if let Some((measure, measured)) = self.size.and_then(|size| measurement(size, node)) {
             return Some(facts::size(measure, self.fold_part(position, measured)?));
         }
         let (fact, continues) = match node.kind() {
@@ -159,17 +164,18 @@ impl<'b, 's, 'r, 'w> Values<'b, 's, 'r, 'w> {
     }
 }
 
-/// The name and the object of `x.length`, `x.size()` or `len(x)`.
-fn measurement(node: Node<'_>) -> Option<(&str, Node<'_>)> {
-    let measured = match (node.kind(), node.name()?, node.all(Role::Argument).count()) {
-        (Kind::Member, "length", _) if node.tag().is_empty() => node.child(Role::Object),
-        (Kind::Call, "size", 0) if node.child(Role::Callee)?.tag().is_empty() && node.child(Role::Block).is_none() => {
-            node.receiver()
-        }
-        (Kind::Call, "len", 1) if node.receiver().is_none() => node.argument(0),
+/// If a node reads the size of a value, the name by which it does, and that value.
+fn measurement(size: Size, node: Node<'_>) -> Option<(&str, Node<'_>)> {
+    let (Size::Member(name) | Size::Method(name) | Size::Function(name)) = size;
+    let is_plain_call = || node.child(Role::Callee).is_some_and(|callee| callee.tag().is_empty());
+    let measured = match (size, node.kind(), node.all(Role::Argument).count()) {
+        _ if node.name() != Some(name) => None,
+        (Size::Member(_), Kind::Member, _) if node.tag().is_empty() => node.child(Role::Object),
+        (Size::Method(_), Kind::Call, 0) if is_plain_call() => node.receiver(),
+        (Size::Function(_), Kind::Call, 1) if node.receiver().is_none() => node.argument(0),
         _ => None,
     };
-    node.name().zip(measured)
+    Some((name, measured?))
 }
 
 fn syntax(node: Node<'_>) -> u64 {

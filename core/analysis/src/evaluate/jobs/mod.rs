@@ -2,6 +2,7 @@
 //! does, and what is recorded.
 
 mod constant;
+mod replay;
 mod result;
 mod summarise;
 mod trace;
@@ -10,6 +11,7 @@ use testaudit_ir::Node;
 use testaudit_ir::limits::Limits;
 
 pub(super) use self::constant::ComputeConstant;
+pub(super) use self::replay::ReplayTest;
 pub(super) use self::result::FindResult;
 pub(super) use self::summarise::Summarise;
 pub(super) use self::trace::TraceTest;
@@ -27,6 +29,11 @@ pub(super) trait Job: Sync {
 
     /// Whether it passes symbolic inputs to production code, and records what rejects them.
     fn reads_a_contract(&self) -> bool {
+        false
+    }
+
+    /// Whether it follows production code with the state that a test has built.
+    fn replays_a_test(&self) -> bool {
         false
     }
 

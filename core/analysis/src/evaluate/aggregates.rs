@@ -1,0 +1,139 @@
+//! Library functions that search, reduce or shrink a collection whose elements are all known.
+
+use testaudit_ir::Node;
+
+use super::comparisons::{equal, is_constant, same_key};
+use super::{Arguments, Builtin, Data, Machine, Value, collections};
+
+impl<'w> Machine<'_, 'w> {
+    pub(super) fn aggregate_builtin(
+        &mut self,
+        builtin: Builtin,
+        operands: &[Value<'w>],
+        arguments: &Arguments<'w>,
+        node: Node<'w>,
+    ) -> Option<Value<'w>> {
+        let (functions, others): (Vec<_>, Vec<_>) =
+            operands.iter().chain(&arguments.block).partition(|it| is_applicable(it));
+        let (function, source, start) = (functions.first().copied(), others.first().copied(), others.get(1).copied());
+        match builtin {
+            Builtin::Sum => {
+                let terms = self.mapped(source?, function, node)?;
+                let start = start.cloned().unwrap_or(Data::Integer(0).into());
+                Some(terms.iter().fold(start, |sum, (_, term)| self.binary("+", &sum, term)))
+            }
+            Builtin::Fold => {
+                let (function, items) = (function?, self.all_items(source?)?);
+                let items = start.cloned().into_iter().chain(items);
+                items.reduce(|so_far, item| self.apply(function, vec![so_far, item], node))
+            }
+            Builtin::Minimum | Builtin::Maximum if operands.len() == 1 && arguments.keywords.is_empty() => {
+                let items = self.all_items(source.filter(|_| function.is_none())?)?;
+                self.text_builtin(builtin, &items)
+            }
+            Builtin::Filter | Builtin::Exclude | Builtin::Count | Builtin::Find | Builtin::Any | Builtin::All => {
+                let answers = self.mapped(source?, function, node).filter(|_| start.is_none())?;
+                Some(self.search(builtin, answers).unwrap_or_default().traced_to(source?))
+            }
+            Builtin::PutOrCombine => self.put_or_combine(operands, node),
+            Builtin::Remove => self.remove(operands.first()?, operands.get(1)?),
+            Builtin::TakeFirst | Builtin::TakeLast | Builtin::Clear if operands.len() == 1 => {
+                self.shrink(builtin, &operands[0])
+            }
+            _ => None,
+        }
+    }
+
+    /// Calls a function, or the method or operator that a symbol names.
+    pub(super) fn apply(&mut self, function: &Value<'w>, mut given: Vec<Value<'w>>, node: Node<'w>) -> Value<'w> {
+        match (&function.data, &given[..]) {
+            (Data::Symbol(name), [left, right]) if !name.starts_with(char::is_alphabetic) => {
+                self.binary(name, left, right)
+            }
+            (Data::Symbol(name), [_, ..]) => self.call_method(&given.remove(0), name, Arguments::of(given), node),
+            _ => self.call(function, Arguments::of(given), node),
+        }
+    }
+
+    fn all_items(&mut self, source: &Value<'w>) -> Option<Vec<Value<'w>>> {
+        let (items, is_whole) = self.items_of(source);
+        is_whole.then_some(items)
+    }
+
+    /// Each element with what the function gives for it, or with itself.
+    pub(super) fn mapped(
+        &mut self,
+        source: &Value<'w>,
+        function: Option<&Value<'w>>,
+        node: Node<'w>,
+    ) -> Option<Vec<(Value<'w>, Value<'w>)>> {
+        let items = self.all_items(source)?.into_iter();
+        let with_result = |item: Value<'w>| match function {
+            Some(function) => (item.clone(), self.apply(function, vec![item], node)),
+            None => (item.clone(), item),
+        };
+        Some(items.map(with_result).collect())
+    }
+
+    fn search(&self, builtin: Builtin, answers: Vec<(Value<'w>, Value<'w>)>) -> Option<Value<'w>> {
+        let (total, mut chosen) = (answers.len(), Vec::new());
+        for (item, answer) in answers {
+            let Data::Boolean(holds) = self.truth(&answer).data else { return None };
+            chosen.extend((holds != (builtin == Builtin::Exclude)).then_some(item));
+        }
+        Some(match builtin {
+            Builtin::Count => Data::Integer(chosen.len() as i128).into(),
+            Builtin::Find => chosen.into_iter().next().unwrap_or(Data::Missing.into()),
+            Builtin::Any => Data::Boolean(!chosen.is_empty()).into(),
+            Builtin::All => Data::Boolean(chosen.len() == total).into(),
+            _ => Value::list(chosen),
+        })
+    }
+
+    fn put_or_combine(&mut self, operands: &[Value<'w>], node: Node<'w>) -> Option<Value<'w>> {
+        let [map, key, value, combine] = operands else { return None };
+        let old = collections::get(map, key)?;
+        let new = if old.is_null() { value.clone() } else { self.apply(combine, vec![old, value.clone()], node) };
+        self.write_field(map, key.clone(), new.clone());
+        Some(new)
+    }
+
+    /// Libraries differ in what they give back, so the result is unknown.
+    fn remove(&mut self, collection: &Value<'w>, key: &Value<'w>) -> Option<Value<'w>> {
+        collections::length(collection).filter(|_| is_constant(key) && self.uncertain == 0)?;
+        if !self.admits_write(collection) {
+            return Some(Value::unknown());
+        }
+        match &collection.data {
+            Data::Object(map) => map.fields.borrow_mut().retain(|(known, _)| !same_key(known, key)),
+            // A number may be a position as well as an element.
+            Data::List(list) if key.number().is_none() => {
+                let position = list.items.borrow().iter().position(|item| equal(item, key) == Some(true))?;
+                list.items.borrow_mut().remove(position);
+            }
+            _ => return None,
+        }
+        Some(Value::unknown())
+    }
+
+    fn shrink(&mut self, builtin: Builtin, collection: &Value<'w>) -> Option<Value<'w>> {
+        let length = collections::length(collection).filter(|_| self.uncertain == 0)?;
+        if length > 0 && !self.admits_write(collection) {
+            return Some(Value::unknown());
+        }
+        match (builtin, &collection.data) {
+            (Builtin::Clear, Data::Object(map)) => map.fields.borrow_mut().clear(),
+            (Builtin::Clear, Data::List(list)) => list.items.borrow_mut().clear(),
+            (Builtin::TakeFirst, Data::List(list)) if length > 0 => return Some(list.items.borrow_mut().remove(0)),
+            (Builtin::TakeLast, Data::List(list)) => return list.items.borrow_mut().pop(),
+            _ => return None,
+        }
+        Some(Value::unknown())
+    }
+}
+
+/// Whether [`Machine::apply`] can call it.
+pub(super) fn is_applicable(value: &Value<'_>) -> bool {
+    matches!(value.data, Data::Function(_) | Data::Symbol(_))
+        || value.library().is_some_and(|it| it.arguments.is_none())
+}
