@@ -1,6 +1,9 @@
 //! Makes text from the audited repository safe to print, and fits it to a page.
 
+use std::borrow::Cow;
 use std::fmt::Write;
+
+use textwrap::{Options, WordSplitter};
 
 /// One line that a terminal or a CI log shows as it is, whatever the text held.
 pub(crate) fn plain(text: &str) -> String {
@@ -54,18 +57,10 @@ pub(crate) fn one_line(source: &str) -> String {
     source.lines().map(str::trim).collect::<Vec<_>>().join(" ")
 }
 
-/// Breaks at spaces. A longer word, such as a path, stays whole so that it can be clicked.
-pub(crate) fn wrap(text: &str, width: usize) -> Vec<&str> {
-    let mut lines = Vec::new();
-    let mut rest = text;
-    while let Some((limit, _)) = rest.char_indices().nth(width) {
-        let space = rest[..limit].rfind(' ').or_else(|| rest[limit..].find(' ').map(|offset| limit + offset));
-        let Some(space) = space else { break };
-        lines.push(&rest[..space]);
-        rest = &rest[space + 1..];
-    }
-    lines.push(rest);
-    lines
+/// Breaks at spaces, into lines of so many terminal columns. A longer word, such as a path, stays whole so that it
+/// can be clicked.
+pub(crate) fn wrap(text: &str, columns: usize) -> Vec<Cow<'_, str>> {
+    textwrap::wrap(text, Options::new(columns).break_words(false).word_splitter(WordSplitter::NoHyphenation))
 }
 
 /// `1 test`, `12,000 tests`.

@@ -2,7 +2,8 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use similar::{ChangeTag, TextDiff};
 
 /// Names that Python and Ruby know and the Encoding Standard does not, without `-` and `_`.
@@ -17,6 +18,10 @@ const ALIASES: &[(&str, &str)] = &[
     ("latin9", "iso-8859-15"),
     ("macroman", "macintosh"),
 ];
+
+/// The detector takes its prior from a country's domain. A source file has so few letters beyond ASCII that without
+/// one, Latin-1 is often taken for another alphabet.
+const WESTERN_EUROPE: &[u8] = b"fr";
 
 /// The text of a file, or the cause of a failure.
 pub(crate) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, String> {
@@ -44,18 +49,7 @@ pub(crate) fn encode_like(original: &[u8], text: &str) -> Result<Vec<u8>, String
             _ => {}
         }
     }
-    let mut bytes = saved.mark.to_vec();
-    if saved.encoding == UTF_16LE || saved.encoding == UTF_16BE {
-        let order = if saved.encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-        bytes.extend(whole.encode_utf16().flat_map(order));
-    } else {
-        let (encoded, _, lossy) = saved.encoding.encode(&whole);
-        if lossy {
-            return Err(format!("the new text has a character that {} lacks", saved.encoding.name()));
-        }
-        bytes.extend_from_slice(&encoded);
-    }
-    Ok(bytes)
+    saved.encode(&whole).ok_or_else(|| format!("the new text has a character that {} lacks", saved.encoding.name()))
 }
 
 struct Saved<'a> {
@@ -67,36 +61,47 @@ struct Saved<'a> {
 
 impl<'a> Saved<'a> {
     fn read(bytes: &'a [u8]) -> Result<Saved<'a>, String> {
-        if bytes.starts_with(b"\xff\xfe\0\0") || bytes.starts_with(b"\0\0\xfe\xff") {
-            return Err("it is in UTF-32; save it as UTF-8".to_owned());
+        // `decode` lets a byte order mark overrule the encoding that it is given.
+        let (text, encoding, is_malformed) = declared(bytes).unwrap_or_else(|| detected(bytes)).decode(bytes);
+        let mark = &bytes[..Encoding::for_bom(bytes).map_or(0, |(_, length)| length)];
+        let saved = Saved { encoding, mark, text };
+        if is_malformed {
+            return Err(format!("it is not valid {}", encoding.name()));
         }
-        let (known, length) = Encoding::for_bom(bytes).unzip();
-        let (mark, body) = bytes.split_at(length.unwrap_or(0));
-        let decoded = |encoding: &'static Encoding| {
-            Some(Saved { encoding, mark, text: encoding.decode_without_bom_handling_and_without_replacement(body)? })
-        };
-        match known.or_else(|| unmarked_utf16(body)).or_else(|| declared(body)) {
-            Some(encoding) => decoded(encoding).ok_or_else(|| format!("it is not valid {}", encoding.name())),
-            // Each byte is its own character in Windows-1252, so texts that differ stay different.
-            None => decoded(UTF_8).or_else(|| decoded(WINDOWS_1252)).ok_or_else(|| "it is not text".to_owned()),
+        // Some Asian encodings have two codes for one character, so that texts which differ would read the same.
+        if encoding != UTF_8 && saved.encode(&saved.text).as_deref() != Some(bytes) {
+            return Err(format!("it has a character that is ambiguous in {}; save it as UTF-8", encoding.name()));
         }
+        Ok(saved)
+    }
+
+    /// `None` if the encoding lacks one of the characters.
+    fn encode(&self, text: &str) -> Option<Vec<u8>> {
+        // encoding_rs reads UTF-16, but does not write it.
+        if self.encoding == UTF_16LE || self.encoding == UTF_16BE {
+            let order = if self.encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+            return Some(self.mark.iter().copied().chain(text.encode_utf16().flat_map(order)).collect());
+        }
+        let (encoded, _, is_lossy) = self.encoding.encode(text);
+        (!is_lossy).then(|| [self.mark, &encoded].concat())
     }
 }
 
-fn unmarked_utf16(bytes: &[u8]) -> Option<&'static Encoding> {
-    match bytes {
-        [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
-        [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
-        _ => None,
+fn detected(bytes: &[u8]) -> &'static Encoding {
+    // The detector gives the same answer, but takes almost half as long as parsing the file.
+    if str::from_utf8(bytes).is_ok() {
+        return UTF_8;
     }
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(Some(WESTERN_EUROPE), Utf8Detection::Allow)
 }
 
-/// The encoding in a `# coding: NAME` comment on one of the first two lines, or in an XML declaration.
+/// The encoding in a `# coding: NAME` comment on one of the first two lines, which Python and Ruby obey.
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(512)]);
-    let lines = start.lines().take(2).map(str::trim_start);
-    let mut declaring = lines.filter(|line| line.starts_with('#') || line.starts_with("<?xml"));
-    let value = declaring.find_map(|line| line.split_once("coding:").or_else(|| line.split_once("coding=")))?.1;
+    let mut comments = start.lines().take(2).filter(|line| line.trim_start().starts_with('#'));
+    let value = comments.find_map(|line| line.split_once("coding:").or_else(|| line.split_once("coding=")))?.1;
     let is_name = |character: char| character.is_ascii_alphanumeric() || "-_".contains(character);
     let name = value.trim_start_matches([' ', '\t', '"', '\'']).split(|character| !is_name(character)).next()?;
     let bare = name.to_ascii_lowercase().replace(['-', '_'], "");
@@ -126,14 +131,13 @@ mod tests {
 
     #[test]
     fn each_way_of_saving_reads_the_same_and_is_written_back() {
-        let forms: [fn(&str) -> Vec<u8>; 8] = [
+        let forms: [fn(&str) -> Vec<u8>; 7] = [
             |text| text.into(),
             |text| text.replace('\n', "\r\n").into(),
             |text| text.replace('\n', "\r").into(),
             |text| format!("\u{feff}{text}").into(),
             |text| utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes),
             |text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-            |text| utf16(text, u16::to_le_bytes),
             |text| text.chars().map(|character| character as u8).collect(),
         ];
         let (before, after) = ("a = 'é'\nb = 2\n", "a = 'é'\nc = 'ü'\nd = 4\n");
@@ -150,6 +154,32 @@ mod tests {
         assert_eq!(decode(b"# coding=latin-1\n\xc3\xa9").unwrap().lines().last(), Some("Ã©"));
         assert_eq!(decode("# encoding: binary\né".as_bytes()).unwrap().lines().last(), Some("é"));
         assert_eq!(decode(b"# coding: utf-8\n\xe9").unwrap_err(), "it is not valid UTF-8");
+    }
+
+    #[test]
+    fn an_encoding_that_is_not_declared_is_detected_and_written_back() {
+        use encoding_rs::{GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
+        let western = ["naïve", "£5", "µs", "ç", "it’s 5 €"].map(|word| (WINDOWS_1252, word));
+        // In Shift_JIS, the second byte of 表 is a backslash.
+        let others = [(SHIFT_JIS, "ユーザー一覧の表"), (GBK, "测试用户登录"), (WINDOWS_1251, "проверка суммы")];
+        for (encoding, word) in western.into_iter().chain(others) {
+            let [before, after] = [1, 2].map(|number| format!("check(\"{word}\", {number});\n"));
+            let saved = encoding.encode(&before).0;
+            assert_eq!(decode(&saved).unwrap(), before);
+            assert_eq!(encode_like(&saved, &after).unwrap(), *encoding.encode(&after).0);
+        }
+    }
+
+    #[test]
+    fn files_that_differ_in_one_byte_have_different_texts() {
+        let text = |byte| decode(&[b"f('caf", &[byte][..], b"')\n"].concat()).unwrap().into_owned();
+        assert_eq!((0x80..=0xff).map(text).collect::<std::collections::BTreeSet<_>>().len(), 128);
+    }
+
+    #[test]
+    fn a_second_code_for_one_character_is_refused() {
+        assert_eq!(decode(b"# coding: cp932\n\x81\xe6").unwrap().lines().last(), Some("∵"));
+        assert!(decode(b"# coding: cp932\n\x87\x9a").unwrap_err().contains("ambiguous in Shift_JIS"));
     }
 
     #[test]

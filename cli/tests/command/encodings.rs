@@ -61,3 +61,22 @@ fn bytes_that_are_not_utf8_keep_two_tests_apart() {
     project.write("test_a.py", b"def test_a():\n    assert len('\xe9')\ndef test_b():\n    assert len('\xe8')\n");
     assert_eq!(project.audit("").list("findings", &["rule"]), ["parameterization-candidate"]);
 }
+
+#[test]
+fn fix_keeps_the_bytes_of_a_file_that_is_not_utf8() {
+    for encoding in [encoding_rs::WINDOWS_1252, encoding_rs::SHIFT_JIS] {
+        // In Shift_JIS, the second byte of 表 is a backslash, which must not escape the quote.
+        let word = if encoding == encoding_rs::SHIFT_JIS { "ユーザー一覧の表" } else { "café à 5 £" };
+        let test = |name| format!("def test_{name}():\r\n    assert len('{word}') > 1\r\n");
+        let project = Project::new(&[]);
+        project.write("test_a.py", encoding.encode(&[test("length"), test("length_2")].join("\r\n\r\n")).0);
+        project.run("fix --write").exits(0);
+        assert_eq!(std::fs::read(project.path("test_a.py")).unwrap(), *encoding.encode(&test("length")).0);
+    }
+}
+
+#[test]
+fn utf16_without_a_byte_order_mark_does_not_pass_in_silence() {
+    let saved: Vec<u8> = copies("max").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    super::odd_files::assert_costs_one_file("test_a.py", "syntax", |project| project.write("test_a.py", &saved));
+}

@@ -1,4 +1,7 @@
 //! Sections of the TOML and INI files that Python's tools share.
+//!
+//! The INI crates misread values that go on over several lines: `configparser` starts a section at an indented
+//! `[`, and `rust-ini` loses the next option after a comment line. So INI is read here, as Python reads it.
 
 use std::sync::Arc;
 

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
 
 use crate::text::{plain, shorten, wrap};
 
@@ -41,19 +42,18 @@ impl Printer<'_> {
 
     /// Prints `lead`, then wraps the text so that it hangs to the right of it.
     pub(super) fn paragraph(&mut self, lead: &[Piece], (style, text): Piece) -> io::Result<()> {
-        let lead_width: usize = lead.iter().map(|(_, text)| text.chars().count()).sum();
+        let lead_width: usize = lead.iter().map(|(_, text)| width(text)).sum();
         let indentation = " ".repeat(lead_width.min(WIDTH - NARROWEST_TEXT));
-        let text = shorten(text, PARAGRAPH_CHARACTERS);
-        for (number, line) in wrap(&text, WIDTH - indentation.len()).into_iter().enumerate() {
+        let text = plain(&shorten(text, PARAGRAPH_CHARACTERS));
+        for (number, line) in wrap(&text, WIDTH - indentation.len()).iter().enumerate() {
             let start = if number == 0 { lead } else { &[(Style::new(), indentation.as_str())] };
-            self.line(&[start, &[(style, line)]].concat())?;
+            self.line(&[start, &[(style, line.as_ref())]].concat())?;
         }
         Ok(())
     }
 
     /// Rows in aligned columns, indented by two.
     pub(super) fn grid(&mut self, rows: &[Vec<(Style, String)>]) -> io::Result<()> {
-        let width = |text: &str| plain(text).chars().count();
         let column_width =
             |column| rows.iter().filter_map(|row| row.get(column)).map(|(_, text): &(_, String)| width(text)).max();
         for row in rows {
@@ -68,5 +68,38 @@ impl Printer<'_> {
             self.line(&pieces.iter().map(|(style, text)| (*style, text.as_str())).collect::<Vec<_>>())?;
         }
         Ok(())
+    }
+}
+
+/// The terminal columns that a text takes once it is printed.
+fn width(text: &str) -> usize {
+    plain(text).width()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn printed(print: impl Fn(&mut Printer<'_>) -> io::Result<()>) -> String {
+        let mut out = Vec::new();
+        print(&mut Printer { out: &mut out, color: Color::Off }).unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn columns_align_after_wide_and_combining_characters() {
+        let rows =
+            ["abcde", "合計", "e\u{301}", "🎉"].map(|cell| [cell, "|"].map(|it| (Style::new(), it.into())).into());
+        assert_eq!(printed(|printer| printer.grid(&rows)), "  abcde  |\n  合計   |\n  e\u{301}      |\n  🎉     |\n");
+    }
+
+    #[test]
+    fn a_paragraph_wraps_by_columns_and_keeps_a_long_path_whole() {
+        let (words, path) = (|count| vec!["合計"; count].join(" "), "a-b/".repeat(40));
+        let text = format!("{} {path} one\ntwo", words(23));
+        assert_eq!(
+            printed(|printer| printer.paragraph(&[(Style::new(), "表: ")], (Style::new(), &text))),
+            format!("表: {}\n    {}\n    {path}\n    one\\ntwo\n", words(21), words(2))
+        );
     }
 }
