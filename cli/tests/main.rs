@@ -2,6 +2,7 @@
 
 mod command;
 mod coverage;
+mod cycles;
 mod fix;
 #[cfg(unix)]
 mod plugin;
