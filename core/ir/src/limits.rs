@@ -18,6 +18,21 @@ pub const MAX_LISTED_ITEMS: usize = 300;
 /// Characters or elements of one computed value. No test that can run has more.
 pub const MAX_VALUE_SIZE: i128 = 1 << 32;
 
+/// Fields of fields are parameters too, down to this depth. A deeper one counts as computed from the field above it.
+pub const MAX_FIELD_DEPTH: usize = 2;
+
+/// Aliases, unions and models within each other. Only a type that holds itself has more.
+pub const MAX_TYPE_DEPTH: usize = 64;
+
+/// The calls that one value is traced to. A value that is computed in a long loop keeps the latest.
+pub const MAX_ORIGINS: usize = 16;
+
+/// The innermost conditions that are kept for one result of a function.
+pub const MAX_RESULT_CONDITIONS: usize = 24;
+
+/// Parts of the values for which a summary is shared. A call with larger ones is summarised where it stands.
+pub const MAX_SYMBOLIC_PARTS: usize = 200;
+
 /// Declares [`Limits`] from one list, so that a test which lowers each bound cannot miss a new one.
 macro_rules! limits {
     ($($(#[$doc:meta])* $name:ident: $default:expr,)*) => {
@@ -86,8 +101,14 @@ limits! {
     summary_loop_passes: 64,
     /// Test helpers and fixtures that call each other.
     helper_depth: 64,
-    /// Validation helpers followed from an entry point.
-    guard_depth: 3,
+    /// Calls of a test's helper by itself that are followed. Past this its result stands for any value.
+    recursions: 3,
+    /// Helpers that hand an input on to each other.
+    summary_depth: 10,
+    /// Helpers that are given no input, and may pass up each other's errors.
+    failure_depth: 3,
+    /// Paths on which one function, with its helpers, rejects.
+    summary_paths: 512,
     /// Passes of a counted loop that are evaluated one by one. Past this its variable stands for any value.
     loop_passes: 300,
     /// Combinations of stacked tables. Past this each row still runs, but not with every other.

@@ -9,7 +9,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Module, Node, Place, Role, Span};
 
 use crate::credentials::Quotation;
-use crate::evaluate::{Callee, EndpointKind, Machine, Observed, Passed, Predicate, Reading, Strength, Term};
+use crate::evaluate::{Callee, Contract, EndpointKind, Machine, Observed, Passed, Predicate, Strength, Term};
 use crate::language::{TypeKind, Words};
 
 pub(crate) use self::observations::observe;
@@ -91,6 +91,8 @@ pub struct Summary {
     pub is_public: bool,
     /// A call of a base's method may reach it.
     pub overrides: bool,
+    /// The limit that kept a part of its code from being read, in words.
+    pub partial: Option<String>,
     pub parameters: Vec<DeclaredParameter>,
     pub inputs: Vec<(Term, Option<TypeKind>)>,
     pub defaults: Vec<(Term, Observed)>,
@@ -141,8 +143,8 @@ pub(crate) fn contracts<'w>(link: &Link<'w>, module: &'w Module) -> Contracts {
         let is_model = definition.is(Kind::Class) && definition.tag() != "interface";
         let has_body = definition.is(Kind::Function) && definition.child(Role::Body).is_some();
         if let Some(own_name) = (is_model || has_body).then(|| own_name(definition, machine.words)).flatten() {
-            let reading = machine.read_contract(definition);
-            summaries.push(writer.of_definition(&machine, definition, own_name, reading));
+            let contract = machine.read_contract(definition);
+            summaries.push(writer.of_definition(&machine, definition, own_name, contract));
         }
     }
     Contracts { summaries, targets: std::mem::take(writer.targets) }
@@ -151,7 +153,7 @@ pub(crate) fn contracts<'w>(link: &Link<'w>, module: &'w Module) -> Contracts {
 fn summarise_endpoint(machine: &mut Machine<'_, '_>, position: usize, targets: &mut Targets) -> Summary {
     let (link, endpoints) = (machine.link(), machine.endpoints());
     let endpoint = &endpoints[position];
-    let reading = machine.read_endpoint(endpoint);
+    let contract = machine.read_endpoint(endpoint);
     let declaration = link.node(endpoint.declaration);
     let request =
         DeclaredParameter { name: String::new(), is_optional: false, is_object: true, is_only_passed_on: false };
@@ -162,7 +164,7 @@ fn summarise_endpoint(machine: &mut Machine<'_, '_>, position: usize, targets: &
         signature: endpoint.name(),
         place: declaration.map(Place::of).unwrap_or_default(),
         parameters: vec![request],
-        ..Writer { link, targets, texts: FxHashMap::default() }.of_reading(reading)
+        ..Writer { link, targets, texts: FxHashMap::default() }.of_contract(contract)
     }
 }
 
@@ -200,7 +202,7 @@ impl<'w> Writer<'_, 'w> {
         machine: &Machine<'_, 'w>,
         definition: Node<'w>,
         own_name: &str,
-        reading: Reading<'w>,
+        contract: Contract<'w>,
     ) -> Summary {
         let is_class = definition.is(Kind::Class);
         let holder = definition.parent().filter(|_| definition.role() == Role::Value);
@@ -259,7 +261,7 @@ impl<'w> Writer<'_, 'w> {
                     .map(|receiver| DeclaredParameter { is_optional: true, ..declared_parameter(machine, receiver) });
                 declared.iter().map(|parameter| declared_parameter(machine, *parameter)).chain(receiver).collect()
             },
-            ..self.of_reading(reading)
+            ..self.of_contract(contract)
         }
     }
 
@@ -269,25 +271,29 @@ impl<'w> Writer<'_, 'w> {
             && owner.is_some_and(|owner| owner.all(Role::Member).filter(is_namesake).count() > 1)
     }
 
-    /// A summary with all that a reading gives; the caller says what it is of.
-    fn of_reading(&mut self, reading: Reading<'w>) -> Summary {
+    /// A summary with all that a contract gives; the caller says what it is of.
+    fn of_contract(&mut self, contract: Contract<'w>) -> Summary {
         let mut guards: Vec<Guard> = Vec::new();
-        for rejection in reading.rejections {
-            let guard_node = quoted(rejection.guard, rejection.raised);
+        let (link, partial) = (self.link, contract.partial().map(str::to_owned));
+        for rejection in contract.rejections {
+            let Some((condition, raised)) = link.node(rejection.guard).zip(link.node(rejection.raised)) else {
+                continue;
+            };
+            let guard_node = quoted(condition, raised);
             let guard = Guard {
                 text: self.source(guard_node, heading(guard_node)),
-                place: Place::of(rejection.guard),
-                raised: if rejection.raised.is(Kind::Doc) {
+                place: Place::of(condition),
+                raised: if raised.is(Kind::Doc) {
                     "an error in its doc comment".to_owned()
                 } else {
-                    self.source(rejection.raised, rejection.raised.span()).to_string()
+                    self.source(raised, raised.span()).to_string()
                 },
-                raised_at: Place::of(rejection.raised),
+                raised_at: Place::of(raised),
                 strength: rejection.strength,
                 is_declared: rejection.is_declared,
                 is_collected: rejection.is_collected,
-                is_assertion: rejection.raised.parent().is_some_and(|statement| statement.is(Kind::Assert)),
-                helper: rejection.helper.map(|helper| self.targets.of(helper)),
+                is_assertion: raised.parent().is_some_and(|statement| statement.is(Kind::Assert)),
+                helper: rejection.helper.and_then(|helper| link.node(helper)).map(|helper| self.targets.of(helper)),
                 conditions: rejection.conditions,
             };
             if !guards.iter().any(|known| known.raised_at == guard.raised_at && known.conditions == guard.conditions) {
@@ -295,7 +301,7 @@ impl<'w> Writer<'_, 'w> {
             }
         }
         let mut calls = Vec::new();
-        for call in reading.calls {
+        for call in contract.calls {
             let call = (
                 self.targets.called(&call.callee, call.arguments.len()),
                 if matches!(call.callee, Callee::Named(_)) { Vec::new() } else { call.arguments },
@@ -314,18 +320,20 @@ impl<'w> Writer<'_, 'w> {
             place: Place::default(),
             is_public: true,
             overrides: false,
+            partial,
             parameters: Vec::new(),
-            inputs: reading.inputs,
-            defaults: reading.defaults,
-            substitutes: reading.substitutes,
-            handlers: reading.handlers.into_iter().map(|handler| self.targets.of(handler)).collect(),
+            inputs: contract.declarations.inputs,
+            defaults: contract.declarations.defaults,
+            substitutes: contract.declarations.substitutes,
+            handlers: contract.handlers.into_iter().map(|handler| self.targets.of(handler)).collect(),
             guards,
-            enumerations: reading
+            enumerations: contract
+                .declarations
                 .enumerations
                 .into_iter()
-                .map(|(term, members, node)| (term, members, Place::of(node)))
+                .filter_map(|(term, members, node)| Some((term, members, Place::of(link.node(node)?))))
                 .collect(),
-            documented_ranges: reading
+            documented_ranges: contract
                 .documented_ranges
                 .into_iter()
                 .map(|(term, low, high, node)| (term, low, high, Place::of(node)))

@@ -110,7 +110,7 @@ impl Recorder {
                 .calls
                 .iter()
                 .for_each(|&call| checks[call].push((assertion.node.line(), assertion.polarity, assertion.run)));
-            if assertion.polarity == Polarity::Negative {
+            if assertion.polarity != Polarity::Positive {
                 may_have_raised[assertion.earlier.clone()].fill(true);
             }
         }

@@ -1,11 +1,12 @@
 //! Assertions: which calls each one checks, and whether it expects them to fail.
 
+use testaudit_ir::limits::MAX_ORIGINS;
 use testaudit_ir::meaning::{self, Check, Meaning};
 use testaudit_ir::suite::Access;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::machine::{Flow, Purpose};
-use super::runs::{Assertion, Polarity};
+use super::runs::{Assertion, Polarity, Reads};
 use super::value::{Origins, Signal};
 use super::{Arguments, Data, Machine, Value};
 
@@ -66,7 +67,7 @@ impl<'w> Machine<'_, 'w> {
         let polarity = if assertion.negated || expects_nothing { Polarity::Positive } else { Polarity::Negative };
         let Some(subject) = assertion.subject else {
             if node.role() == Role::Statement {
-                self.assert(Origins::default(), polarity, node, true);
+                self.assert(Origins::default(), polarity, node, Reads::Future);
             }
             return if assertion.negated {
                 Value::unknown()
@@ -98,8 +99,7 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn expect_failure(&mut self, first_call: usize, value: &Value<'w>, polarity: Polarity, node: Node<'w>) {
         let last = self.calls.len().checked_sub(1).filter(|last| *last >= first_call);
         let origins = last.map_or_else(|| self.origins_of(value), |last| self.origin_at(last));
-        let is_pending = origins.is_empty();
-        self.assert(origins, polarity, node, is_pending);
+        self.assert(origins, polarity, node, Reads::Future);
         if let (Some(last), Some(assertion), true) = (last, self.assertions.last_mut(), self.checking) {
             assertion.earlier = first_call..last;
         }
@@ -156,17 +156,18 @@ impl<'w> Machine<'_, 'w> {
         if truth.origins.is_empty() {
             expected.iter().for_each(|expected| truth.origins.add(&self.origins_behind(expected)));
         }
-        self.claim(&truth, node);
-        subject
+        let reads = if assertion.check == Check::Called { Reads::Mock } else { self.reads(&truth, node) };
+self.assert(self.origins_of(&truth), polarity_of(&truth), node, reads);
+subject
     }
 
     /// The origins of a value and of what it directly holds.
     fn origins_behind(&self, value: &Value<'w>) -> Origins {
         let mut origins = self.origins_of(value);
         match &value.data {
-            Data::List(list) => list.items.borrow().iter().take(16).for_each(|item| origins.add(&item.origins)),
+            Data::List(list) => list.items.borrow().iter().take(MAX_ORIGINS).for_each(|item| origins.add(&item.origins)),
             Data::Object(object) if origins.is_empty() => {
-                object.fields.borrow().iter().take(16).for_each(|(_, field)| origins.add(&field.origins))
+                object.fields.borrow().iter().take(MAX_ORIGINS).for_each(|(_, field)| origins.add(&field.origins))
             }
             _ => {}
         }
@@ -235,15 +236,27 @@ impl<'w> Machine<'_, 'w> {
 
     /// Records that `truth` must hold.
     pub fn claim(&mut self, truth: &Value<'w>, node: Node<'w>) {
-        let polarity = match truth.signal {
-            Signal::Failed(true) => Polarity::Negative,
-            Signal::Unclear => Polarity::Unclear,
-            _ => Polarity::Positive,
-        };
-        self.assert(self.origins_of(truth), polarity, node, false);
-    }
+        self.assert(self.origins_of(truth), polarity_of(truth), node, self.reads(truth, node));
+}
 
-    /// The test fails if it gets here, so it claims that the way here is not taken.
+/// A check that is already known to hold reads nothing, unless other code can write one of its variables.
+fn reads(&self, truth: &Value<'w>, check: Node<'w>) -> Reads {
+let home = check.enclosing(Kind::Function);
+let is_own = |name: Node<'w>| name.binding().and_then(Node::writer).is_none_or(|writer| match writer.kind() {
+Kind::Assign => name.occurrences().all(|used| used.enclosing(Kind::Function) == home),
+kind => kind != Kind::Parameter,
+});
+let is_closed = || check.subtree().all(|node| !node.is(Kind::Name) || is_own(node) && self.is_plain(node));
+if matches!(truth.data, Data::Boolean(true)) && is_closed() { Reads::Nothing } else { Reads::State }
+}
+
+/// Whether a name holds no object whose parts could have changed.
+fn is_plain(&self, name: Node<'w>) -> bool {
+let is_reached_into = name.role() == Role::Object && !name.parent().is_some_and(|member| member.role() == Role::Callee);
+!is_reached_into && name.binding().and_then(|binding| self.variable(binding)).is_none_or(|value| name.is_receiver() || value.address().is_none())
+}
+
+/// The test fails if it gets here, so it claims that the way here is not taken.
     pub(super) fn fail(&mut self, node: Node<'w>) {
         if let Some(&(first_call, _)) = self.tries.last().filter(|(_, path_length)| *path_length == self.path.len()) {
             return self.expect_failure(first_call, &Value::unknown(), Polarity::Negative, node);
@@ -272,11 +285,11 @@ impl<'w> Machine<'_, 'w> {
         let own_condition = exit.enclosing(Kind::Branch).and_then(|branch| branch.child(Role::Condition));
         let Some(failed) = self.path.last().filter(|last| is_alone && Some(last.node) != own_condition) else { return };
         if failed.condition.signal == Signal::Failed(true) && !failed.condition.origins.is_empty() {
-            self.assert(failed.condition.origins.clone(), Polarity::Unclear, exit, false);
+            self.assert(failed.condition.origins.clone(), Polarity::Unclear, exit, Reads::State);
         }
     }
 
-    fn assert(&mut self, origins: Origins, polarity: Polarity, node: Node<'w>, is_pending: bool) {
+    fn assert(&mut self, origins: Origins, polarity: Polarity, node: Node<'w>, reads: Reads) {
         if self.checking {
             let calls = self.positions_of(&origins);
             self.assertions.push(Assertion {
@@ -286,8 +299,16 @@ impl<'w> Machine<'_, 'w> {
                 node,
                 run: self.run,
                 calls_before: self.calls.len(),
-                is_pending,
+                reads,
             });
         }
+    }
+}
+
+fn polarity_of(truth: &Value<'_>) -> Polarity {
+    match truth.signal {
+        Signal::Failed(true) => Polarity::Negative,
+        Signal::Unclear => Polarity::Unclear,
+        _ => Polarity::Positive,
     }
 }

@@ -188,6 +188,7 @@ impl<'w> Machine<'_, 'w> {
                     _ => put(&self.this(), key, value),
                 }
             }
+            Data::Input(_) => self.contract.changes_an_input = true,
             _ => super::collections::mark_open(object),
         }
     }

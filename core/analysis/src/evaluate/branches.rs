@@ -237,7 +237,8 @@ impl<'w> Machine<'_, 'w> {
             let Data::Input(term) = &value.data else { continue };
             let fallbacks = other.data.alternatives().iter().filter(|fallback| fallback.is_constant());
             let input = Term { ignores_case: false, ..Term::clone(term) };
-            self.reading
+            self.contract
+                .declarations
                 .substitutes
                 .extend(fallbacks.map(|fallback| (input.clone(), Observed::of(&fallback.clone().into()))));
             let is_same = matches!(&other.data, Data::Input(other) if Term { ignores_case: false, ..Term::clone(other) } == input);

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
+use testaudit_ir::limits::{MAX_FIELD_DEPTH, MAX_TYPE_DEPTH};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::comparisons::predicate_of;
@@ -40,9 +41,6 @@ pub enum Constraint<'w> {
     Other,
 }
 
-/// Fields of fields are parameters too, down to here.
-const DEEPEST_FIELD: usize = 2;
-
 impl<'w> Machine<'_, 'w> {
     /// All the values of a request or command, or the fields of a model; its members are inputs.
     pub fn inputs(&self) -> Value<'w> {
@@ -59,7 +57,7 @@ impl<'w> Machine<'_, 'w> {
         let Data::Input(term) = &object.data else {
             return object.field(name).unwrap_or_else(|| Value::derived([object]));
         };
-        if **term != term.whole() || term.fields.len() >= DEEPEST_FIELD {
+        if **term != term.whole() || term.fields.len() >= MAX_FIELD_DEPTH {
             return Value::derived([object]);
         }
         let in_class =
@@ -76,8 +74,7 @@ impl<'w> Machine<'_, 'w> {
     fn declare_discriminator(&mut self, field: Term, written: Node<'w>) -> Option<()> {
         let union = Some(self.alias_of(written).unwrap_or(written))
             .filter(|union| union.is(Kind::Operator) && union.text() == "|")?;
-        let name =
-            field.fields.last().filter(|_| self.reading.enumerations.iter().all(|(known, ..)| *known != field))?;
+        let name = field.fields.last().filter(|_| !self.contract.declarations.is_enumerated(&field))?;
         let mut members = Vec::new();
         let mut pending = vec![union];
         while let Some(alternative) = pending.pop() {
@@ -93,13 +90,13 @@ impl<'w> Machine<'_, 'w> {
         }
         members.sort();
         members.dedup();
-        self.reading.enumerations.extend((members.len() > 1).then_some((field, members, union)));
+        self.contract.declarations.enumerations.extend((members.len() > 1).then_some((field, members, union.id())));
         Some(())
     }
 
     fn record_type(&self, written: Node<'w>, depth: usize) -> Option<Node<'w>> {
         match self.alias_of(written) {
-            Some(aliased) if depth < 8 => self.record_type(aliased, depth + 1),
+            Some(aliased) if depth < MAX_TYPE_DEPTH => self.record_type(aliased, depth + 1),
             _ => Some(written).filter(|written| written.is(Kind::Record)),
         }
     }
@@ -117,29 +114,34 @@ impl<'w> Machine<'_, 'w> {
         if let (Data::Input(term), true) = (&input.data, super::comparisons::is_constant(default))
             && !term.length
         {
-            self.reading.defaults.push((term.whole(), Observed::of(default)));
+            self.contract.declarations.defaults.push((term.whole(), Observed::of(default)));
         }
     }
 
     pub(super) fn typed_input(&mut self, term: Term, declared: Option<Node<'w>>) -> Value<'w> {
         let kind = declared.and_then(|declared| self.type_kind(declared));
-        match self.reading.inputs.iter_mut().find(|(known, _)| *known == term) {
-            Some(known) => known.1 = known.1.or(kind),
-            None => self.reading.inputs.push((term.clone(), kind)),
-        }
-        let is_listed = self.reading.enumerations.iter().any(|(known, ..)| *known == term);
+        self.contract.declarations.add_input(&term, kind);
+        let is_listed = self.contract.declarations.is_enumerated(&term);
         if let Some((members, declared)) =
             declared.filter(|_| !is_listed).and_then(|declared| Some((self.members_of_type(declared)?, declared)))
         {
-            self.reading.enumerations.push((term.clone(), members.iter().map(Observed::of).collect(), declared));
+            self.contract.declarations.enumerations.push((
+                term.clone(),
+                members.iter().map(Observed::of).collect(),
+                declared.id(),
+            ));
         }
         Value { declared, ..Data::Input(Rc::new(term)).into() }
     }
 
     /// Without a type, a default such as `0.5` declares the parameter a float.
     pub(super) fn declare_kind_by_default(&mut self, position: usize, parameter: Node<'w>) {
-        let known =
-            self.reading.inputs.iter_mut().find(|(term, kind)| *term == Term::parameter(position) && kind.is_none());
+        let known = self
+            .contract
+            .declarations
+            .inputs
+            .iter_mut()
+            .find(|(term, kind)| *term == Term::parameter(position) && kind.is_none());
         if let Some((_, kind)) =
             known.filter(|_| parameter.child(Role::Value).is_some_and(|default| default.is(Kind::Float)))
         {
@@ -154,10 +156,12 @@ impl<'w> Machine<'_, 'w> {
 
     /// Declares that `input` is validated against `class`: each field's constraints, then the class's.
     pub fn constrain_fields(&mut self, class: Node<'w>, input: &Value<'w>) {
-        if !self.is_reading_contract() || self.depth > 200 {
+        // A model that holds itself ends where its fields stop being inputs.
+        if !self.is_reading_contract() || matches!(input.data, Data::Derived(_)) || self.nested_types >= MAX_TYPE_DEPTH
+        {
             return;
         }
-        self.depth += 50;
+        self.nested_types += 1;
         for field in self.data_fields(class) {
             let value = self.declared_field(field, input);
             if value.depends_on_input() {
@@ -165,7 +169,7 @@ impl<'w> Machine<'_, 'w> {
             }
         }
         self.vocabulary.constrain_class(self, class, input);
-        self.depth -= 50;
+        self.nested_types -= 1;
     }
 
     /// Declares that values of `input` that break the constraint are rejected; `node` states it.
@@ -181,19 +185,7 @@ impl<'w> Machine<'_, 'w> {
         let is_given = may_be_missing.then(|| predicate_of(&Self::negation(&self.is_null(input))));
         let around = self.path.iter().map(|assumption| predicate_of(&assumption.condition));
         let conditions = around.chain(is_given).chain([predicate_of(&broken)]).collect();
-        let first = self.reading.rejections.len();
-        self.reading.rejections.push(Rejection {
-            conditions,
-            guard: node,
-            raised: node,
-            strength,
-            is_declared: true,
-            is_collected: false,
-            helper: None,
-        });
-        if strength == Strength::Enforced && self.helper_depth() > 0 {
-            self.hold_if_caught(first);
-        }
+        self.contract.rejections.push(Rejection::declared(conditions, node, strength));
     }
 
     fn satisfies(&mut self, input: &Value<'w>, constraint: Constraint<'w>, node: Node<'w>) -> Value<'w> {
@@ -230,7 +222,7 @@ impl<'w> Machine<'_, 'w> {
     /// What a written type says of its values, through aliases and optional types.
     pub fn type_kind(&self, written: Node<'w>) -> Option<TypeKind> {
         let mut current = written;
-        for _ in 0..8 {
+        for _ in 0..MAX_TYPE_DEPTH {
             current = match current.kind() {
                 Kind::Operator if current.text() == "|" || current.all(Role::Operand).count() == 1 => {
                     current.child(Role::Operand)?
@@ -255,9 +247,9 @@ impl<'w> Machine<'_, 'w> {
 
     /// Every value of a type that lists them. Null is no member.
     pub fn members_of_type(&mut self, written: Node<'w>) -> Option<Vec<Value<'w>>> {
-        self.depth += 100;
-        let members = if self.depth < 2_000 { self.list_members(written) } else { None };
-        self.depth -= 100;
+        self.nested_types += 1;
+        let members = if self.nested_types <= MAX_TYPE_DEPTH { self.list_members(written) } else { None };
+        self.nested_types -= 1;
         members.filter(|members| members.len() > 1 || written.role() != Role::Type && !members.is_empty())
     }
 

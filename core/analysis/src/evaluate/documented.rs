@@ -31,23 +31,15 @@ impl<'w> Machine<'_, 'w> {
                 _ => {}
             }
         }
-        let documented = |node| Rejection {
-            conditions: Vec::new(),
-            guard: node,
-            raised: node,
-            strength: Strength::Documented,
-            is_declared: true,
-            is_collected: false,
-            helper: None,
-        };
-        self.reading.rejections.extend(declarations.into_iter().map(documented));
+        let documented = |node| Rejection::declared(Vec::new(), node, Strength::Documented);
+        self.contract.rejections.extend(declarations.into_iter().map(documented));
     }
 
     fn read_range(&mut self, function: Node<'w>, text: &str, doc: Node<'w>) {
         let (Some(name), Some((low, high))) = (tagged_names(text), range(text)) else { return };
         let position =
             function.all(Role::Parameter).position(|parameter| parameter.name().is_some_and(|own| name.contains(&own)));
-        self.reading.documented_ranges.extend(position.map(|position| (Term::parameter(position), low, high, doc)));
+        self.contract.documented_ranges.extend(position.map(|position| (Term::parameter(position), low, high, doc)));
     }
 }
 

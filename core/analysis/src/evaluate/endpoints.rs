@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use testaudit_ir::{Kind, Node, NodeId, Role};
 
+use super::contract::Contract;
 use super::machine::Purpose;
-use super::rejections::Reading;
 use super::value::Closure;
 use super::{Arguments, Callee, Data, HOLE, Machine, Nature, Value, collections};
 
@@ -185,7 +185,7 @@ impl<'w> Machine<'_, 'w> {
             .any(|call| self.calls.get(call).is_some_and(|call| call.request.is_some()))
     }
 
-    pub(crate) fn read_endpoint(&mut self, endpoint: &Endpoint) -> Reading<'w> {
+    pub(crate) fn read_endpoint(&mut self, endpoint: &Endpoint) -> Contract<'w> {
         self.read(|machine| {
             if let EndpointKind::Route { path, .. } = &endpoint.kind {
                 path.split('/').filter_map(variable_name).for_each(|name| drop(machine.input(name)));
@@ -208,7 +208,7 @@ impl<'w> Machine<'_, 'w> {
             .filter(|this| !matches!(this.data, Data::Class(_)))
             .or_else(|| owner.map(Value::instance));
         let closure = Closure { function: closure.function, frame: closure.frame, this, bound: Arguments::default() };
-        self.reading.handlers.push(closure.function);
+        self.contract.handlers.push(closure.function);
         self.record_possible_call(closure.function);
         let parameters = closure.function.all(Role::Parameter);
         let value = self.run_with(&closure, Purpose::Handler, None, |machine| {

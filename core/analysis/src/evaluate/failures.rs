@@ -79,7 +79,9 @@ pub(super) fn spells_failure<'w>(link: &Link<'w>, value: &Value<'w>) -> bool {
     match &value.data {
         Data::Float(number) => number.is_nan(),
         Data::List(list) => {
-            list.items.borrow().first().is_some_and(|first| says_error(link, first) || is_error_value(link, first))
+            let items = list.items.borrow();
+            items.first().is_some_and(|first| says_error(link, first))
+                || items.first().into_iter().chain(items.last()).any(|end| is_error_value(link, end))
         }
         Data::Object(object) if object.nature == Nature::Record && object.fields.borrow().iter().any(field_fails) => {
             true

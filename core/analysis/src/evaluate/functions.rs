@@ -4,14 +4,24 @@ use std::rc::Rc;
 
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use super::machine::{Activation, Flow, Frame, Purpose};
+use super::machine::{Activation, Flow, Frame, Purpose, Results};
 use super::value::Closure;
 use super::{Arguments, Data, Machine, Nature, Value};
 
 impl<'w> Machine<'_, 'w> {
     /// Runs a function's body in a new frame.
     pub(super) fn run(&mut self, closure: &Closure<'w>, arguments: Arguments<'w>, purpose: Purpose) -> Value<'w> {
-        self.run_with(closure, purpose, arguments.block.clone(), |machine| {
+        let results = self.results_of_call(closure, arguments, purpose);
+        self.merged(results)
+    }
+
+    pub(super) fn results_of_call(
+        &mut self,
+        closure: &Closure<'w>,
+        arguments: Arguments<'w>,
+        purpose: Purpose,
+    ) -> Results<'w> {
+        self.results_with(closure, purpose, arguments.block.clone(), |machine| {
             let values = machine.bind(closure.function, &arguments);
             for (parameter, value) in closure.function.all(Role::Parameter).zip(values) {
                 machine.assign(parameter, value);
@@ -26,14 +36,26 @@ impl<'w> Machine<'_, 'w> {
         block: Option<Value<'w>>,
         bind: impl FnOnce(&mut Self),
     ) -> Value<'w> {
+        let results = self.results_with(closure, purpose, block, bind);
+        self.merged(results)
+    }
+
+    /// `bind` gives the parameters their values.
+    pub(super) fn results_with(
+        &mut self,
+        closure: &Closure<'w>,
+        purpose: Purpose,
+        block: Option<Value<'w>>,
+        bind: impl FnOnce(&mut Self),
+    ) -> Results<'w> {
         let function = closure.function;
         let recursions =
             self.stack.iter().filter(|activation| self.frames[activation.frame].function == function).count();
-        if recursions > if self.is_running_test() && self.uncertain == 0 { 3 } else { 0 } {
-            return Value::unknown();
+        if recursions > if self.is_running_test() && self.uncertain == 0 { self.limits.recursions } else { 0 } {
+            return vec![(Vec::new(), Value::unknown())];
         }
         if self.stack.len() >= self.limits.helper_depth {
-            return self.cut_off("its helpers call each other deeper than the limit allows");
+            return vec![(Vec::new(), self.cut_off("its helpers call each other deeper than the limit allows"))];
         }
         if self.is_running_test() {
             self.entered.insert(function.id());
@@ -61,7 +83,7 @@ impl<'w> Machine<'_, 'w> {
         // In a test a throw that is caught, or that a guard holds back, must not hide the rest.
         self.flow =
             if flow == Flow::Throw && results.is_empty() && !self.is_running_test() { Flow::Throw } else { Flow::Next };
-        if yielded.is_empty() { self.merged(results) } else { Value::list(yielded) }
+        if yielded.is_empty() { results } else { vec![(Vec::new(), Value::list(yielded))] }
     }
 
     fn run_body(&mut self, function: Node<'w>) {
@@ -75,7 +97,7 @@ impl<'w> Machine<'_, 'w> {
         self.return_value(if gives_last { last } else { Data::Missing.into() }, at);
     }
 
-    fn merged(&mut self, mut results: Vec<(Vec<Value<'w>>, Value<'w>)>) -> Value<'w> {
+    pub(super) fn merged(&mut self, mut results: Results<'w>) -> Value<'w> {
         let Some((_, mut merged)) = results.pop() else { return Value::unknown() };
         while let Some((conditions, value)) = results.pop() {
             let always = Value::from(Data::Boolean(true));

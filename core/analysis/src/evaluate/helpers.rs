@@ -1,120 +1,242 @@
-//! Following an entry point into the helpers that validate its inputs.
+//! Following a function into its helpers: which calls matter to its contract, and what their summaries add to it.
 
 use testaudit_ir::{Kind, Node, Role};
 
+use super::comparisons::predicate_of;
+use super::construction::Construction;
 use super::failures::is_error_value;
 use super::machine::{Flow, Purpose};
-use super::rejections::Rejection;
-use super::value::Closure;
-use super::{Arguments, Data, Machine, TypeKind, Value};
+use super::rejections::{Delivery, Rejection};
+use super::summary::{Caller, Path, Summary};
+use super::value::{Closure, Origins, Signal};
+use super::{Arguments, Data, Machine, Nature, Predicate, Strength, TypeKind, Value};
+
+/// Why a call may add to the caller's contract.
+#[derive(Clone, Copy, PartialEq)]
+enum Interest {
+    /// It is given an input, or it reads or answers a request.
+    Inputs,
+    /// It is a method of an input, and is given no other.
+    InputReceiver,
+    /// It may fail, whatever the inputs.
+    Failure,
+}
 
 impl<'w> Machine<'_, 'w> {
-    pub(super) fn helper_depth(&self) -> usize {
-        self.stack.iter().filter(|activation| activation.purpose == Purpose::Helper).count()
-    }
-
-    /// Runs a production function that may validate an input, return an error, or always throw.
+    /// Adds the summary of a production function to the contract, and gives its result. `None` if it adds nothing.
     pub(super) fn follow_helper(&mut self, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Option<Value<'w>> {
-        const LARGEST_HELPER: usize = 600;
-        const SMALL_HELPER: usize = 60;
-        let function = closure.function;
-        let takes_input = arguments
-            .values()
-            .chain(closure.this.iter().filter(|_| validates_its_receiver(function)))
-            .any(|value| matches!(value.data, Data::Input(_) | Data::Condition(_)));
-        let only_throws =
-            function.statements().count() < 4 && function.statements().last().is_some_and(|last| last.is(Kind::Throw));
-        let reads_own_input = (function.size() <= 6 || is_named_as_a_check(function))
-            && closure
-                .this
-                .as_ref()
-                .is_some_and(|this| this.fields().iter().any(|(_, field)| field.depends_on_input()));
-        // A handler may leave its response to a helper, which then gets the framework's own object.
-        let is_stand_in = |value: &Value<'w>| value.library().is_some_and(|library| library.node.is(Kind::Parameter));
-        // It may also leave reading the request, or refusing it, to a small helper that is given no input.
-        let is_guarded = self.path.last().is_some_and(|guard| guard.condition.depends_on_input());
-        let caller = self.frame().map(|frame| self.frames[frame].function);
-        let is_sibling =
-            function.owner().is_some() && function.owner() == caller.and_then(|caller| caller.enclosing(Kind::Class));
-        let serves_handler = self.is_in_a_handler()
-            && self.helper_depth() == 0
-            && function.size() <= SMALL_HELPER
-            && (is_guarded || is_sibling);
-        let is_wanted = takes_input
-            || serves_handler
-            || arguments.values().any(is_stand_in)
-            || reads_own_input
-            || only_throws && !self.path.is_empty()
-            || self.returns_error(function).is_some();
-        if !is_wanted
-            || self.helper_depth() >= self.limits.guard_depth
-            || function.size() > LARGEST_HELPER
-            || self.steps_left < self.limits.steps_per_function / 2
-        {
+        let (function, interest) = (closure.function, self.interest(closure, arguments)?);
+        if self.stack.iter().any(|activation| self.frames[activation.frame].function == function) {
             return None;
         }
-        let first_rejection = self.reading.rejections.len();
-        let result = self.run(closure, arguments.clone(), Purpose::Helper);
-        self.drop_checks_of_computed_values(function, arguments, first_rejection);
-        // A stub that only throws stands for whatever overrides it.
-        if self.flow == Flow::Throw && self.path.is_empty() {
-            self.flow = Flow::Next;
+        let caller = self.as_caller(interest);
+        if caller.depth > self.limits.summary_depth {
+            return Some(self.leave_unfollowed(function, arguments, interest));
         }
-        let is_informative = matches!(result.data, Data::Input(_) | Data::Condition(_))
+        self.contract.extent.followed.insert(function.id());
+        let mut summary = self.summary(closure, arguments, caller);
+        self.flow = Flow::Next;
+        // An input's other methods check its own invariants, which are not the caller's contract.
+        if interest == Interest::InputReceiver && !self.only_checks(&summary, function) {
+            summary.paths.retain(|path| matches!(path, Path::Returns { .. }));
+        }
+        if self.is_given_a_computed_number(function, arguments) {
+            summary.paths.retain(|path| !matches!(path, Path::Rejects(rejection) if !rejection.is_understood() && rejection.delivery != Delivery::Returned));
+        }
+        let result = self.apply(summary, closure, arguments);
+        let is_informative = matches!(result.data, Data::Input(_) | Data::Condition(_) | Data::Either(_))
             || result.is_known()
-            || is_error_value(self.link, &result);
-        let result = if is_informative || self.returns_error(function).is_some() {
-            result
-        } else {
-            Value::derived(arguments.values().chain([&result]))
-        };
+            || is_error_value(self.link, &result)
+            || self.returns_error(function).is_some();
+        let result = if is_informative { result } else { Value::derived(arguments.values().chain([&result])) };
         Some(self.typed_result(function, result))
     }
 
-    /// A helper that is given inputs and a number computed from them checks the caller's own
-    /// arithmetic, as with an index that was just looked up. No input can be chosen to break it.
-    fn drop_checks_of_computed_values(&mut self, helper: Node<'w>, arguments: &Arguments<'w>, first_rejection: usize) {
-        let is_computed = |(parameter, value): (Node<'w>, &Value<'w>)| {
-            let kind = parameter.child(Role::Type).and_then(|declared| self.type_kind(declared));
-            matches!(value.data, Data::Derived(_)) && matches!(kind, Some(TypeKind::Integer | TypeKind::Number))
-        };
-        if helper.all(Role::Parameter).zip(&arguments.positional).any(is_computed) {
-            let found = self.reading.rejections.split_off(first_rejection);
-            self.reading.rejections.extend(found.into_iter().filter(Rejection::is_understood));
-        }
-    }
-
-    /// The receiver of a method that validates plain data, whose fields are then its parameters.
-    pub(crate) fn validated_receiver(&self, method: Node<'w>) -> Option<Node<'w>> {
-        let receiver = method
-            .child(Role::Receiver)
-            .filter(|_| method.name().is_some_and(|name| name.to_lowercase().starts_with("validate")))?;
-        self.link.frontend().owner(self.link, method).filter(|owner| owner.tag() == "struct").and(Some(receiver))
-    }
-
-    pub(super) fn follow_construction(&mut self, construction: &super::construction::Construction<'w>) {
-        let &super::construction::Construction { class, constructor, ref instance, ref arguments, .. } = construction;
+    pub(super) fn follow_construction(&mut self, construction: &Construction<'w>) {
+        let Construction { class, constructor, instance, arguments, .. } = construction;
         match constructor {
             Some(function) => {
-                let closure =
-                    Closure { function, frame: None, this: Some(Value::instance(class)), bound: Arguments::default() };
-                self.follow_helper(&closure, arguments);
+                drop(self.follow_helper(&Closure::unbound(*function, Some(Value::instance(*class))), arguments))
             }
-            None if self.vocabulary.validates_when_constructed(self.link, class) => {
-                self.constrain_fields(class, instance)
+            None if self.vocabulary.validates_when_constructed(self.link, *class) => {
+                self.constrain_fields(*class, instance)
             }
             None => {}
         }
     }
+
+    fn interest(&self, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Option<Interest> {
+        let function = closure.function;
+        let receiver_is_input = closure.this.as_ref().is_some_and(|this| matches!(this.data, Data::Input(_)));
+        let holder = closure.this.iter().filter(|_| !receiver_is_input);
+        if arguments.values().chain(holder).any(holds_an_input) || self.serves_the_handler(function) {
+            return Some(Interest::Inputs);
+        }
+        let always_throws = function.statements().last().is_some_and(|last| last.is(Kind::Throw));
+        let may_fail = always_throws && !self.path.is_empty() || self.returns_error(function).is_some();
+        if receiver_is_input { Some(Interest::InputReceiver) } else { may_fail.then_some(Interest::Failure) }
+    }
+
+    /// A handler may leave reading the request to a method of its class, and refusing it to any function.
+    fn serves_the_handler(&self, function: Node<'w>) -> bool {
+        let Some(home) = self.handler_home() else { return false };
+        let is_guarded = self.path.last().is_some_and(|guard| guard.condition.depends_on_input());
+        let is_at_home = self.frame().is_some_and(|frame| home_of(self.frames[frame].function) == home);
+        is_at_home && is_guarded || function.owner().is_some_and(|owner| owner.id() == home)
+    }
+
+    pub(super) fn handler_home(&self) -> Option<testaudit_ir::NodeId> {
+        let handler = self.stack.iter().rfind(|activation| activation.purpose == Purpose::Handler);
+        handler.map(|handler| home_of(self.frames[handler.frame].function)).or(self.caller.handler_home)
+    }
+
+    fn as_caller(&self, interest: Interest) -> Caller {
+        // Without an input a call can only show whether there is any error, which its first few levels settle.
+        let least = if interest == Interest::Failure {
+            self.limits.summary_depth.saturating_sub(self.limits.failure_depth)
+        } else {
+            0
+        };
+        Caller {
+            depth: self.caller.depth.max(least) + 1,
+            handler_home: self.handler_home(),
+            catches: self.semantics.lookups_raise && self.would_catch(),
+        }
+    }
+
+    fn leave_unfollowed(&mut self, function: Node<'w>, arguments: &Arguments<'w>, interest: Interest) -> Value<'w> {
+        match interest {
+            Interest::Failure => self.contract.extent.may_hide_an_error = true,
+            _ => drop(self.contract.extent.too_deep.insert(function.id())),
+        }
+        let result = self.typed_result(function, Value::derived(arguments.values()).without_signal());
+        // Passing its error up adds no rejection, because there may be none.
+        let origin = self.add_pending(Vec::new());
+        carrying(result, &origin)
+    }
+
+    /// Whether a method changes nothing, and answers only with a truth value, an error or its own receiver.
+    fn only_checks(&self, summary: &Summary<Value<'w>>, method: Node<'w>) -> bool {
+        let is_verdict = |value: &Value<'w>| {
+            value.is_null()
+                || value.signal == Signal::Error
+                || matches!(value.data, Data::Boolean(_) | Data::Condition(_) | Data::Input(_))
+        };
+        let gives_verdicts =
+            summary.paths.iter().all(|path| !matches!(path, Path::Returns { value, .. } if !is_verdict(value)));
+        !summary.changes_an_input && gives_verdicts || self.returns_error(method).is_some()
+    }
+
+    /// A helper that is given inputs and a number computed from them checks the caller's own arithmetic, as with an
+    /// index that was just looked up. No input can be chosen to break it.
+    fn is_given_a_computed_number(&self, helper: Node<'w>, arguments: &Arguments<'w>) -> bool {
+        helper.all(Role::Parameter).zip(&arguments.positional).any(|(parameter, value)| {
+            let kind = || parameter.child(Role::Type).and_then(|declared| self.type_kind(declared));
+            matches!(value.data, Data::Derived(_)) && matches!(kind(), Some(TypeKind::Integer | TypeKind::Number))
+        })
+    }
+
+    /// Takes the helper's paths as if they went on from the current one.
+    fn apply(&mut self, summary: Summary<Value<'w>>, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Value<'w> {
+        self.contract.declarations.add(summary.declarations);
+        self.contract.handed_on.extend(summary.handed_on);
+        self.contract.changes_an_input |= summary.changes_an_input;
+        self.contract.extent.add(summary.extent);
+        for (this, (key, value)) in closure.this.iter().cycle().zip(summary.writes) {
+            self.write_field(this, key, value);
+        }
+        let given = Value::derived(arguments.values()).origins;
+        let (mut results, mut returned, mut throws) = (Vec::new(), Vec::new(), false);
+        for path in summary.paths {
+            match path {
+                Path::Returns { conditions, value } => results.push((conditions, value)),
+                Path::Rejects(rejection) if rejection.delivery == Delivery::Returned => {
+                    returned.extend(self.continued(rejection, closure.function, &given));
+                }
+                Path::Rejects(rejection) => {
+                    throws |= rejection.conditions.is_empty();
+                    let (first, delivery) = (self.contract.rejections.len(), rejection.delivery);
+                    let continued = self.continued(rejection, closure.function, &given);
+                    self.add_rejections(continued, delivery);
+                    if delivery == Delivery::Thrown {
+                        self.hold_if_caught(first);
+                    }
+                }
+            }
+        }
+        // A stub that only throws stands for whatever overrides it, unless a guard leads to it.
+        if results.is_empty() && throws && !self.path.is_empty() {
+            self.flow = Flow::Throw;
+        }
+        // Errors that no input causes are all one to the caller: the call may fail.
+        let mut has_foreign = false;
+        returned.retain(|error| error.strength != Strength::PassedUp || !std::mem::replace(&mut has_foreign, true));
+        let origin = self.add_pending(returned);
+        let result = self.merged(results);
+        carrying(result, &origin)
+    }
+
+    /// A helper's rejection as one of its caller, with the errors that it passes on for the caller.
+    fn continued(&self, mut rejection: Rejection, helper: Node<'w>, given: &Origins) -> Vec<Rejection> {
+        let is_recursive = self
+            .link
+            .node(rejection.raised)
+            .zip(self.frame())
+            .is_some_and(|(raised, frame)| self.frames[frame].function.contains(raised));
+        let is_unguarded = rejection.conditions.is_empty() && !rejection.is_declared;
+        let mut carried = given.clone();
+        if let Some(guard) = self.path.last().filter(|_| is_unguarded) {
+            carried.add(&guard.condition.origins);
+            rejection.guard = guard.node.id();
+            if matches!(guard.node.kind(), Kind::Try | Kind::Catch) {
+                rejection.strength = Strength::PassedUp;
+            }
+        }
+        rejection.conditions.splice(0..0, self.path.iter().map(|assumption| predicate_of(&assumption.condition)));
+        if rejection.is_declared {
+            return vec![rejection];
+        }
+        rejection.helper.get_or_insert(helper.id());
+        let passes_up =
+            rejection.conditions.last() == Some(&Predicate::Failed) || rejection.strength == Strength::PassedUp;
+        let mut all = if passes_up || is_unguarded { self.pending(&carried) } else { Vec::new() };
+        // A helper's own state is not the caller's contract, unless its error is handed on.
+        let is_foreign =
+            !rejection.is_about_an_input() && (!is_unguarded || self.path.is_empty() && self.caller.depth == 0);
+        if passes_up || is_foreign {
+            rejection.strength = Strength::PassedUp;
+        }
+        let adds_nothing =
+            is_recursive || passes_up && !all.is_empty() || is_foreign && rejection.delivery != Delivery::Returned;
+        all.extend((!adds_nothing).then_some(rejection));
+        all
+    }
 }
 
-/// An input's other methods check its own invariants, which are not the caller's contract.
-fn validates_its_receiver(method: Node<'_>) -> bool {
-    is_named_as_a_check(method) || method.statements().count() == 1
+/// The class of a function, or else its file.
+fn home_of(function: Node<'_>) -> testaudit_ir::NodeId {
+    function.enclosing(Kind::Class).unwrap_or(function.module().root()).id()
 }
 
-fn is_named_as_a_check(method: Node<'_>) -> bool {
-    const WORDS: [&str; 7] = ["valid", "check", "verify", "assert", "ensure", "require", "must"];
-    let name = method.name().unwrap_or_default().to_lowercase();
-    WORDS.iter().any(|word| name.contains(word))
+/// Whether a value is an input, an object that has one for a field, or the framework's own object in a handler.
+fn holds_an_input(value: &Value<'_>) -> bool {
+    let is_input = |value: &Value<'_>| matches!(value.data, Data::Input(_) | Data::Condition(_));
+    match &value.data {
+        Data::Object(object) if object.nature != Nature::Opaque => {
+            object.fields.borrow().iter().any(|(_, field)| is_input(field))
+        }
+        Data::Library(library) => library.node.is(Kind::Parameter),
+        _ => is_input(value),
+    }
+}
+
+/// Ties the error in a result, or among several results, to the rejections behind it.
+fn carrying<'w>(mut result: Value<'w>, origin: &Origins) -> Value<'w> {
+    if let Data::List(results) = &result.data {
+        let mut results = results.items.borrow_mut();
+        results.iter_mut().filter(|part| part.signal == Signal::Error).for_each(|error| error.origins.add(origin));
+    } else if result.signal == Signal::Error {
+        result.origins.add(origin);
+    }
+    result
 }

@@ -6,10 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Node, NodeId};
 
+use super::contract::Contract;
 use super::jobs::{ComputeConstant, Job};
 use super::production::Call;
-use super::rejections::Reading;
 use super::runs::{Assertion, Provided};
+use super::summary::Caller;
 use super::value::Origins;
 use super::{Data, Reason, Semantics, Value, Vocabulary};
 
@@ -35,13 +36,16 @@ pub(super) struct Frame<'w> {
     pub variables: Vec<(NodeId, Value<'w>)>,
 }
 
+/// Each result of a function with the conditions, within the function, under which it is returned.
+pub(super) type Results<'w> = Vec<(Vec<Value<'w>>, Value<'w>)>;
+
 /// A function that is running.
 pub(super) struct Activation<'w> {
     pub frame: usize,
     /// The length of [`Machine::path`] on entry.
     pub path_start: usize,
-    /// Each result with the conditions, within the function, under which it is returned.
-    pub results: Vec<(Vec<Value<'w>>, Value<'w>)>,
+
+    pub results: Results<'w>,
     pub yielded: Vec<Value<'w>>,
     pub purpose: Purpose,
 }
@@ -53,7 +57,7 @@ pub(super) enum Purpose {
     Entry,
     /// A route's or command's handler.
     Handler,
-    /// A validation helper of the entry point.
+    /// A function that is summarised for its caller.
     Helper,
     /// A provider, at this position among the run's, whose first yield is its value.
     Provider(usize),
@@ -83,6 +87,8 @@ pub struct Machine<'l, 'w> {
     pub(super) flow: Flow,
     pub(super) steps_left: usize,
     pub(super) depth: usize,
+    /// The types and models being read, each within the one before.
+    pub(super) nested_types: usize,
     /// The limit that cut this evaluation short, in words.
     pub(super) limit_met: Option<&'static str>,
 
@@ -121,10 +127,13 @@ pub struct Machine<'l, 'w> {
     pub(super) in_callback: bool,
     /// For a mutable value, by address, the last call that may have changed it.
     pub(super) touched: FxHashMap<usize, (Value<'w>, Origins, bool)>,
-    notes: Vec<(&'static str, Value<'w>)>,
+    /// For an object of production code, by address, itself and the mocks and fakes that it was given.
+pub(super) stand_ins: FxHashMap<usize, (Value<'w>, Vec<Value<'w>>)>,
+pub(super) notes: Vec<(&'static str, Value<'w>)>,
     pub(super) project: std::sync::Arc<String>,
 
-    pub(super) reading: Reading<'w>,
+    pub(super) contract: Contract<'w>,
+    pub(super) caller: Caller,
     pub(super) replay: super::replay::Replay<'w>,
 }
 
@@ -142,6 +151,7 @@ impl<'l, 'w> Machine<'l, 'w> {
             limits: link.limits(),
             steps_left: link.limits().steps_per_test,
             depth: 0,
+            nested_types: 0,
             limit_met: None,
             frames: Vec::new(),
             captured_frames: 0,
@@ -167,9 +177,10 @@ impl<'l, 'w> Machine<'l, 'w> {
             checking: true,
             in_callback: false,
             touched: FxHashMap::default(),
-            notes: Vec::new(),
+            stand_ins: FxHashMap::default(), notes: Vec::new(),
             project: std::sync::Arc::default(),
-            reading: Reading::default(),
+            contract: Contract::default(),
+            caller: Caller::default(),
             replay: Default::default(),
         }
     }
@@ -200,7 +211,7 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.flow = Flow::Next;
         self.outer.clear();
         self.path.clear();
-        self.touched.clear();
+        self.touched.clear(); self.stand_ins.clear();
         self.notes.clear();
         self.deferred.clear();
     }

@@ -14,6 +14,7 @@ mod calls;
 mod collections;
 mod comparisons;
 mod construction;
+mod contract;
 mod declared;
 mod documented;
 mod domain;
@@ -40,7 +41,10 @@ mod reports;
 mod results;
 mod runs;
 mod schema;
+mod stand_ins;
 mod statements;
+mod summary;
+mod symbolic;
 mod texts;
 mod ties;
 mod value;
@@ -57,8 +61,8 @@ pub use vocabulary::{LibraryCall, LibraryModels, Vocabulary};
 
 use crate::language::{Falsy, Semantics, TypeKind, Words};
 
+pub use contract::Contract;
 pub use observed::Observed;
 pub use predicate::{Comparison, Notation, Predicate, Term, Test};
 pub use production::{Callee, Passed};
-pub use rejections::Reading;
 pub use runs::{Polarity, Trace};

@@ -19,6 +19,6 @@ impl Machine<'_, '_> {
 
     /// Retires the origins given out so far. It is called before the record is taken away.
     pub(super) fn retire_origins(&mut self) {
-        self.first_origin += self.calls.len().max(self.reading.pending.len());
+        self.first_origin += self.calls.len().max(self.contract.pending.len());
     }
 }

@@ -1,7 +1,9 @@
-//! Calls into production code. A test records them; a contract follows its validation helpers.
+//! Calls into production code, as a test or a contract records them.
 
-use testaudit_ir::{Kind, Node, Role};
+use testaudit_ir::{Node, Role};
 
+use super::machine::Slot;
+use super::summary::Caller;
 use super::value::{Closure, Origins, Signal};
 use super::{Arguments, Data, Machine, Nature, Observed, Term, Value};
 
@@ -51,20 +53,30 @@ impl<'w> Machine<'_, 'w> {
         self.record(Callee::Definition(closure.function), passed, closure.this.as_ref())
     }
 
-    /// A method that only stores its argument shows what a field of its object now holds.
-    pub(super) fn note_setter(&mut self, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Option<()> {
-        let (mut statements, this) = (closure.function.statements(), closure.this.as_ref()?);
-        let only = statements
-            .next()
-            .filter(|only| only.is(Kind::Assign) && only.text().is_empty() && statements.next().is_none())?;
-        let (target, [value]) = (only.child(Role::Target)?, &arguments.positional[..]) else { return None };
-        let is_argument =
-            only.child(Role::Value)?.binding() == closure.function.child(Role::Parameter)?.child(Role::Target);
-        if is_argument
-            && target.child(Role::Object)?.is_receiver()
-            && matches!(&this.data, Data::Object(object) if object.nature == Nature::Instance)
-        {
-            self.write_field(this, Value::text(target.text()), value.clone());
+    /// Shows in a test's object what a method of it writes: one of its arguments, or something that is not known.
+    pub(super) fn apply_writes(&mut self, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Option<()> {
+        let (function, this) = (closure.function, closure.this.as_ref()?);
+        let Data::Object(object) = &this.data else { return None };
+        let class = object.class.filter(|_| object.nature == Nature::Instance)?;
+        let inputs = (0..function.all(Role::Parameter).count())
+            .map(|position| Data::Input(Term::parameter(position).into()).into());
+        // Only its own body is read, so that a test does not depend on all the code behind it.
+        let caller = Caller { depth: self.limits.summary_depth, ..Caller::default() };
+        let method = Closure::unbound(function, Some(Value::instance(class)));
+        let summary = self.shared_summary(&method, &Arguments::of(inputs), caller)?;
+        for (key, value) in &summary.as_ref().as_ref()?.writes {
+            let (key, value) = (key.attach(self.link), value.attach(self.link));
+            match &value.data {
+                Data::Input(term) if **term == Term::parameter(term.parameter) => {
+                    let given = self.bind(function, arguments).into_iter().nth(term.parameter);
+                    self.write_field(
+                        this,
+                        key,
+                        given.filter(|given| !matches!(given.data, Data::Missing)).unwrap_or_default(),
+                    );
+                }
+                _ => self.write(Slot::Field(object.clone(), key), None),
+            }
         }
         Some(())
     }
@@ -85,7 +97,8 @@ impl<'w> Machine<'_, 'w> {
         let changes_receiver = node.role() == Role::Statement && !asks_if_failed || arguments.values().next().is_some();
         receiver.filter(|_| changes_receiver).into_iter().for_each(|receiver| self.touch(receiver, &origin, true));
         arguments.values().for_each(|argument| self.touch(argument, &origin, false));
-        result.origins = origin;
+        self.reach_stand_ins(receiver, arguments, &result, &origin, changes_receiver);
+result.origins = origin;
         if let Some(receiver) = receiver.filter(|_| !changes_receiver) {
             // A reader shows the effect of the last call that changed its object.
             let effect = receiver.address().and_then(|address| self.touched.get(&address));

@@ -1,110 +1,75 @@
-//! Reading a contract: the conditions under which a function rejects its inputs.
+//! The conditions under which a function rejects its inputs.
 
-use testaudit_ir::{Flags, Kind, Node, Role};
+use testaudit_ir::{Kind, Node, NodeId, Role};
 
 use super::comparisons::predicate_of;
 use super::failures::{is_error_value, spells_failure};
 use super::machine::{Flow, Purpose};
-use super::production::Call;
-use super::value::{Closure, Origins, Signal};
-use super::{Arguments, Data, Machine, Observed, Predicate, Strength, Term, TypeKind, Value};
 
+use super::value::{Origins, Signal};
+use super::{Arguments, Data, Machine, Predicate, Strength, TypeKind, Value};
+
+/// A path that rejects.
 #[derive(Clone)]
-pub struct Rejection<'w> {
+pub struct Rejection {
     /// What leads to it, outermost first. The last is the guard itself.
     pub conditions: Vec<Predicate>,
     /// Where the guard, or else the rejection, is written.
-    pub guard: Node<'w>,
-    pub raised: Node<'w>,
+    pub guard: NodeId,
+    pub raised: NodeId,
     pub strength: Strength,
     /// An annotation, schema or doc tag states it, and no statement.
     pub is_declared: bool,
     /// It adds to a collection of errors, and the function goes on.
     pub is_collected: bool,
     /// The validation helper that it stands in.
-    pub helper: Option<Node<'w>>,
+    pub helper: Option<NodeId>,
+    pub(super) delivery: Delivery,
 }
 
-impl Rejection<'_> {
+/// How a rejection gets to the caller.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Delivery {
+    /// A `try` may catch it.
+    Thrown,
+    /// It counts only if the caller passes it on.
+    Returned,
+    /// Neither: it sets a status, or exits.
+    Reported,
+}
+
+impl Rejection {
+    /// One that an annotation, a schema or a doc tag states at `node`.
+    pub(super) fn declared(conditions: Vec<Predicate>, node: Node<'_>, strength: Strength) -> Rejection {
+        let delivery = if strength == Strength::Enforced { Delivery::Thrown } else { Delivery::Reported };
+        Rejection {
+            conditions,
+            guard: node.id(),
+            raised: node.id(),
+            strength,
+            is_declared: true,
+            is_collected: false,
+            helper: None,
+            delivery,
+        }
+    }
+
+    pub(super) fn is_about_an_input(&self) -> bool {
+        let mut terms = Vec::new();
+        self.conditions.last().into_iter().for_each(|condition| condition.gather_terms(&mut terms));
+        !terms.is_empty()
+    }
+
     pub(super) fn is_understood(&self) -> bool {
         self.conditions.last().is_some_and(Predicate::has_check)
     }
 }
 
-/// All that reading one function finds.
-#[derive(Default)]
-pub struct Reading<'w> {
-    pub rejections: Vec<Rejection<'w>>,
-    /// Inputs whose type lists their values.
-    pub enumerations: Vec<(Term, Vec<Observed>, Node<'w>)>,
-    /// Ranges that only a doc tag states, as (input, minimum, maximum).
-    pub documented_ranges: Vec<(Term, f64, f64, Node<'w>)>,
-    /// The inputs that are declared or read, with their kind where a type gives it.
-    pub inputs: Vec<(Term, Option<TypeKind>)>,
-    /// The values that hold where a request or command leaves an input out.
-    pub defaults: Vec<(Term, Observed)>,
-    /// Values that the code itself gives to an input on some path.
-    pub substitutes: Vec<(Term, Observed)>,
-    pub calls: Vec<Call<'w>>,
-    /// For a route or command, the functions that serve it.
-    pub handlers: Vec<Node<'w>>,
-
-    /// Errors that helpers returned. Each counts once the entry point passes it on.
-    pub(super) pending: Vec<Rejection<'w>>,
-    /// What was thrown in the open `try` statements. It counts once their handlers reject.
-    pub(super) caught: Vec<Rejection<'w>>,
-    pub(super) inputs_used: Vec<Value<'w>>,
-}
-
 impl<'w> Machine<'_, 'w> {
-    /// Reads the contract of a function, or of a class that has no constructor of its own.
-    pub(crate) fn read_contract(&mut self, definition: Node<'w>) -> Reading<'w> {
-        self.read(|machine| {
-            if definition.is(Kind::Class) {
-                let fields = machine.inputs();
-                if machine.vocabulary.validates_when_constructed(machine.link, definition) {
-                    machine.constrain_fields(definition, &fields);
-                }
-                return machine
-                    .data_fields(definition)
-                    .into_iter()
-                    .for_each(|field| drop(machine.declared_field(field, &fields)));
-            }
-            let owner = machine.link.frontend().owner(machine.link, definition);
-            let this = owner.map(|owner| {
-                if definition.has(Flags::STATIC) { Data::Class(owner).into() } else { Value::instance(owner) }
-            });
-            let this =
-                match machine.validated_receiver(definition) {
-                    Some(receiver) => Some(machine.typed_input(
-                        Term::parameter(definition.all(Role::Parameter).count()),
-                        receiver.child(Role::Type),
-                    )),
-                    None => this,
-                };
-            let closure = Closure { function: definition, frame: None, this, bound: Arguments::default() };
-            machine.read_documentation(definition);
-            machine.run_with(&closure, Purpose::Entry, None, |machine| {
-                for (position, parameter) in definition.all(Role::Parameter).enumerate() {
-                    let input = machine.typed_input(Term::parameter(position), parameter.child(Role::Type));
-                    machine.declare_kind_by_default(position, parameter);
-                    machine.vocabulary.constrain_declaration(machine, parameter, &input);
-                    machine.assign(parameter, input);
-                }
-            });
-        })
-    }
-
-    pub(super) fn read(&mut self, work: impl FnOnce(&mut Self)) -> Reading<'w> {
-        self.forget_state();
-        (self.job, self.steps_left, self.limit_met) = (&super::jobs::Summarise, self.limits.steps_per_function, None);
-        work(self);
-        self.retire_origins();
-        Reading { calls: std::mem::take(&mut self.calls), ..std::mem::take(&mut self.reading) }
-    }
-
     pub(super) fn note_inputs_used(&mut self, arguments: &Arguments<'w>) {
-        self.reading.inputs_used.extend(arguments.values().filter(|value| value.depends_on_input()).cloned());
+        let mut terms = Vec::new();
+        arguments.values().for_each(|value| value.gather_terms(&mut terms));
+        self.contract.handed_on.extend(terms);
     }
 
     /// The position, among a function's results, of the error that it returns.
@@ -114,15 +79,19 @@ impl<'w> Machine<'_, 'w> {
 
     /// A lookup that raises for a missing key is a membership guard where a `try` expects that.
     pub(super) fn look_up_strictly(&mut self, table: &Value<'w>, key: &Value<'w>, node: Node<'w>) {
-        if self.semantics.lookups_raise && !self.tries.is_empty() && matches!(key.data, Data::Input(_)) {
+        if self.semantics.lookups_raise && self.would_catch() && matches!(key.data, Data::Input(_)) {
             let is_there = self.membership(table, key);
             self.require(&is_there, node);
         }
     }
 
+    pub(super) fn would_catch(&self) -> bool {
+        !self.tries.is_empty() || self.caller.catches
+    }
+
     /// Records a rejection on the current path, such as a 4xx response or a non-zero exit.
     pub fn reject(&mut self, node: Node<'w>) {
-        self.reject_as(node, Strength::Enforced, &Origins::default());
+        self.reject_as(node, Strength::Enforced, &Origins::default(), Delivery::Reported);
     }
 
     /// Like [`Machine::reject`], and the function ends, as with `abort(400)`.
@@ -136,9 +105,7 @@ impl<'w> Machine<'_, 'w> {
     /// Rejects unless `truth` holds.
     pub fn require(&mut self, truth: &Value<'w>, node: Node<'w>) {
         let rejects = |machine: &mut Self| {
-            let first = machine.reading.rejections.len();
-            machine.reject(node);
-            machine.hold_if_caught(first);
+            machine.reject_as(node, Strength::Enforced, &Origins::default(), Delivery::Thrown);
             Value::unknown()
         };
         self.maybe(&Self::negation(truth), node, rejects);
@@ -151,75 +118,75 @@ impl<'w> Machine<'_, 'w> {
         let is_unread = !error.is_known() && !is_error_value(self.link, error);
         // An error that other code made or stored is only passed up.
         let is_passed_up = is_unread && node.child(Role::Value).is_some_and(is_named);
-        let first = self.reading.rejections.len();
-        self.reject_as(node, if is_passed_up { Strength::PassedUp } else { Strength::Enforced }, &error.origins);
-        self.hold_if_caught(first);
+        let strength = if is_passed_up { Strength::PassedUp } else { Strength::Enforced };
+        self.reject_as(node, strength, &error.origins, Delivery::Thrown);
     }
 
     /// What a `try` catches is no rejection unless its handler then rejects.
     pub(super) fn hold_if_caught(&mut self, first_rejection: usize) {
         if !self.tries.is_empty() {
-            let thrown = self.reading.rejections.split_off(first_rejection);
-            self.reading.caught.extend(thrown.into_iter().filter(Rejection::is_understood));
+            let thrown = self.contract.rejections.split_off(first_rejection);
+            self.contract.caught.extend(thrown.into_iter().filter(Rejection::is_understood));
         }
     }
 
-    fn reject_as(&mut self, node: Node<'w>, strength: Strength, carried: &Origins) {
+    fn reject_as(&mut self, node: Node<'w>, strength: Strength, carried: &Origins, delivery: Delivery) {
         if !self.is_reading_contract() {
             return;
         }
-        let (passed_on, own) = self.rejections_here(node, strength, carried);
-        let found = self
-            .positions_of(&passed_on)
-            .into_iter()
-            .filter_map(|pending| self.reading.pending.get(pending))
-            .cloned()
-            .chain(own);
-        let found: Vec<_> = found.collect();
-        self.reading.rejections.extend(found);
+        if carried.iter().count() >= testaudit_ir::limits::MAX_ORIGINS { self.cut_off("it joins more errors than the limit allows"); }
+let first = self.contract.rejections.len(); self.add_rejections(self.rejections_here(node, strength, carried), delivery);
+        if delivery == Delivery::Thrown {
+            self.hold_if_caught(first);
+        }
+    }
+
+    pub(super) fn add_rejections(&mut self, rejections: Vec<Rejection>, delivery: Delivery) {
+        for rejection in rejections {
+            let is_known =
+                |known: &Rejection| known.raised == rejection.raised && known.conditions == rejection.conditions;
+            if self.contract.rejections.len() >= self.limits.summary_paths {
+                self.cut_off("it has more ways to fail than the limit allows");
+            } else if !self.contract.rejections.iter().any(is_known) {
+                self.contract.rejections.push(Rejection { delivery, ..rejection });
+            }
+        }
+    }
+
+    /// Keeps the errors that a call may have returned, and gives the origin by which its result carries them.
+    pub(super) fn add_pending(&mut self, errors: Vec<Rejection>) -> Origins {
+        self.contract.pending.push(errors);
+        self.origin_at(self.contract.pending.len() - 1)
+    }
+
+    pub(super) fn pending(&self, origins: &Origins) -> Vec<Rejection> {
+        let groups = self.positions_of(origins).into_iter().filter_map(|group| self.contract.pending.get(group));
+        groups.flatten().cloned().collect()
     }
 
     /// The helpers' errors that a rejection here passes on, and the rejection itself if it adds one.
-    fn rejections_here(
-        &self,
-        node: Node<'w>,
-        strength: Strength,
-        carried: &Origins,
-    ) -> (Origins, Option<Rejection<'w>>) {
-        let mut passed_on = carried.clone();
-        let guard = self.path.last();
+    fn rejections_here(&self, node: Node<'w>, strength: Strength, carried: &Origins) -> Vec<Rejection> {
+        let (mut passed_on, guard) = (carried.clone(), self.path.last());
         guard.into_iter().for_each(|guard| passed_on.add(&guard.condition.origins));
-        let conditions: Vec<_> = self.path.iter().map(|assumption| predicate_of(&assumption.condition)).collect();
-        let only_passes_up = conditions.last() == Some(&Predicate::Failed) || strength == Strength::PassedUp;
-        let wraps = guard.is_some_and(|guard| matches!(guard.node.kind(), Kind::Try | Kind::Catch));
-        let helper = self.stack.iter().rfind(|activation| activation.purpose == Purpose::Helper);
-        let helper = helper.map(|activation| self.frames[activation.frame].function);
-        let mut terms = Vec::new();
-        conditions.last().into_iter().for_each(|condition| condition.gather_terms(&mut terms));
-        // A helper's own state is not this entry point's contract, unless its error is handed on.
-        let helper_start = self
-            .stack
-            .iter()
-            .find(|activation| activation.purpose == Purpose::Helper)
-            .map(|activation| activation.path_start);
-        let is_foreign = helper_start.is_some_and(|start| terms.is_empty() && (self.path.len() > start || start == 0));
-        // Other code decides whether, and for whom, a callback runs.
-        let may_never_run = self.in_callback && terms.is_empty() && node.is(Kind::Throw);
-        let strength =
-            if only_passes_up || wraps || is_foreign || may_never_run { Strength::PassedUp } else { strength };
-        let own = Rejection {
-            conditions,
-            guard: guard.map_or(node, |guard| guard.node),
-            raised: node,
+        let mut own = Rejection {
+            conditions: self.path.iter().map(|assumption| predicate_of(&assumption.condition)).collect(),
+            guard: guard.map_or(node, |guard| guard.node).id(),
+            raised: node.id(),
             strength,
             is_declared: false,
             is_collected: false,
-            helper,
+            helper: None,
+            delivery: Delivery::Reported,
         };
-        let adds_nothing = only_passes_up && !passed_on.is_empty()
-            || is_foreign && node.is(Kind::Throw)
-            || is_foreign && !node.is(Kind::Return);
-        (passed_on, (!adds_nothing).then_some(own))
+        let only_passes_up = own.conditions.last() == Some(&Predicate::Failed) || strength == Strength::PassedUp;
+        let wraps = guard.is_some_and(|guard| matches!(guard.node.kind(), Kind::Try | Kind::Catch));
+        // Other code decides whether, and for whom, a callback runs.
+        let may_never_run = self.in_callback && !own.is_about_an_input() && node.is(Kind::Throw);
+        if only_passes_up || wraps || may_never_run {
+            own.strength = Strength::PassedUp;
+        }
+        let adds_nothing = only_passes_up && !self.positions_of(&passed_on).is_empty();
+        self.pending(&passed_on).into_iter().chain((!adds_nothing).then_some(own)).collect()
     }
 
     /// Whether returning this value rejects. An error that a helper returns travels in the value.
@@ -230,34 +197,26 @@ impl<'w> Machine<'_, 'w> {
             return (value, false);
         };
         if purpose == Purpose::Handler {
-            let before = self.reading.rejections.len();
+            let before = self.contract.rejections.len();
             self.vocabulary.returned(self, &value, node);
-            if self.reading.rejections.len() > before {
+            if self.contract.rejections.len() > before {
                 return (value, true);
             }
         }
         let Some((error, strength)) = self.returned_error(function, &value, self.path.len() > path_start, node) else {
             return (value, false);
         };
-        match purpose {
-            Purpose::Entry | Purpose::Handler => self.reject_as(node, strength, &error.origins),
-            _ => {
-                let (mut origins, own) = self.rejections_here(node, strength, &error.origins);
-                origins.add(&own.as_ref().map(|_| self.origin_at(self.reading.pending.len())).unwrap_or_default());
-                self.reading.pending.extend(own);
-                let carrier = Value { origins, ..Value::unknown().as_error() };
-                let position = self.returns_error(function).filter(|_| function.all(Role::Type).count() > 1);
-                let results =
-                    position.map(|position| (0..function.all(Role::Type).count()).map(move |other| other == position));
-                let value = results.map_or(carrier.clone(), |results| {
-                    Value::list(
-                        results.map(|is_error| if is_error { carrier.clone() } else { Value::unknown() }).collect(),
-                    )
-                });
-                return (value, strength == Strength::Enforced);
-            }
+        let mut carrier = Value::unknown().as_error();
+        if matches!(purpose, Purpose::Entry | Purpose::Handler | Purpose::Helper) {
+            self.reject_as(node, strength, &error.origins, Delivery::Returned);
+        } else {
+            carrier.origins = self.add_pending(self.rejections_here(node, strength, &error.origins));
         }
-        (value, strength == Strength::Enforced)
+        let count = function.all(Role::Type).count();
+        let results = self.returns_error(function).filter(|_| count > 1).map(|position| {
+            (0..count).map(|other| if other == position { carrier.clone() } else { Value::unknown() }).collect()
+        });
+        (results.map_or(carrier, Value::list), strength == Strength::Enforced)
     }
 
     fn returned_error(

@@ -4,7 +4,7 @@ use testaudit_ir::{Kind, Node, Role};
 
 use super::comparisons::predicate_of;
 use super::failures::{FAILURE_STATUSES, signal_of_name};
-use super::machine::Purpose;
+
 use super::value::Signal;
 use super::{Machine, Value};
 
@@ -25,9 +25,9 @@ impl<'w> Machine<'_, 'w> {
                 .is_some_and(|guard| guard.condition.depends_on_input() && predicate_of(&guard.condition).has_check())
         };
         if added_to(statement).is_some_and(holds_errors) && is_guarded() {
-            let first = self.reading.rejections.len();
+            let first = self.contract.rejections.len();
             self.reject(statement);
-            self.reading.rejections[first..].iter_mut().for_each(|rejection| rejection.is_collected = true);
+            self.contract.rejections[first..].iter_mut().for_each(|rejection| rejection.is_collected = true);
         }
     }
 
@@ -36,14 +36,10 @@ impl<'w> Machine<'_, 'w> {
         let is_status = target.is(Kind::Member) && signal_of_name(self.words, target.text()) == Signal::Status;
         if is_status
             && value.integer().is_some_and(|status| FAILURE_STATUSES.contains(&status))
-            && self.is_in_a_handler()
+            && self.handler_home().is_some()
         {
             self.reject(assignment);
         }
-    }
-
-    pub(super) fn is_in_a_handler(&self) -> bool {
-        self.stack.iter().any(|activation| activation.purpose == Purpose::Handler)
     }
 }
 

@@ -1,9 +1,10 @@
 //! What is known of a production function's result without running it for the test.
 
-use testaudit_ir::{Flags, Kind, Node, Role};
+use testaudit_ir::{Kind, Node, Role};
 
+use super::failures::is_error_value;
 use super::machine::Purpose;
-use super::value::Closure;
+use super::value::{Closure, Signal};
 use super::{Arguments, Data, Machine, Nature, Observed, TypeKind, Value};
 
 impl<'w> Machine<'_, 'w> {
@@ -11,19 +12,14 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn result_of(&mut self, closure: &Closure<'w>) -> Value<'w> {
         let function = closure.function;
         let owner = self.link.frontend().owner(self.link, function);
-        let template =
-            self.results.get(&function.id()).cloned().unwrap_or_else(|| {
-                let this = owner.map(|owner| {
-                    if function.has(Flags::STATIC) { Data::Class(owner).into() } else { Value::instance(owner) }
-                });
-                let probe = Closure { function, frame: closure.frame, this, bound: Arguments::default() };
-                let unknown = Arguments { open: true, ..Arguments::default() };
-                let template = self
-                    .aside(&super::jobs::FindResult, |machine| machine.run(&probe, unknown, Purpose::Plain))
-                    .without_null();
-                self.results.insert(function.id(), template.clone());
-                template
-            });
+        let template = self.results.get(&function.id()).cloned().unwrap_or_else(|| {
+            let this = owner.map(|owner| super::contract::some_receiver(owner, function));
+            let probe = Closure { function, frame: closure.frame, this, bound: Arguments::default() };
+            let unknown = Arguments { open: true, ..Arguments::default() };
+            let template = self.aside(&super::jobs::FindResult, |machine| machine.run(&probe, unknown, Purpose::Plain));
+            self.results.insert(function.id(), template.clone());
+            template
+        });
         let receiver_class = closure
             .this
             .as_ref()
@@ -44,12 +40,20 @@ impl<'w> Machine<'_, 'w> {
             }
             _ => Value::object(Nature::Result, None, Vec::new(), true),
         };
-        match &template.data {
-            Data::List(results) if function.all(Role::Type).count() > 1 => {
-                Value::list(results.items.borrow().iter().cloned().map(Value::without_null).map(fresh).collect())
-            }
-            _ => fresh(template.clone()),
-        }
+        let part = |template: &Value<'w>| {
+            let alternatives = template.data.alternatives().iter().map(|one| Value::from(one.clone()));
+            let (errors, others): (Vec<_>, Vec<_>) = alternatives.partition(|one| is_error_value(self.link, one));
+            let is_error_or_nothing = !errors.is_empty() && !others.is_empty() && others.iter().all(Value::is_null);
+            if is_error_or_nothing { Value::unknown().as_error() } else { fresh(template.clone().without_null()) }
+        };
+        let parts: Vec<_> = if let Data::List(results) = &template.data {
+            results.items.borrow().iter().map(part).collect()
+        } else {
+            Vec::new()
+        };
+        // Without declared types, an error among them shows that a list is several results.
+        let are_several = function.all(Role::Type).count() > 1 || parts.iter().any(|part| part.signal == Signal::Error);
+        if are_several && !parts.is_empty() { Value::list(parts) } else { part(&template) }
     }
 
     /// Gives a result its declared type; several results become a list.

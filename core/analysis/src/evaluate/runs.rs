@@ -28,8 +28,20 @@ pub struct Assertion<'w> {
     pub node: Node<'w>,
     pub run: usize,
     pub(super) calls_before: usize,
-    /// It is about a call that is still to come.
-    pub(super) is_pending: bool,
+    pub(super) reads: Reads,
+}
+
+/// What an assertion looks at where its operands come from no call.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reads {
+/// Only the test's own constants.
+Nothing,
+/// State that production code can reach.
+State,
+/// The calls of a mock, which may be expected ahead of them.
+Mock,
+/// The failure of a call that is still to come.
+Future,
 }
 
 /// What one test did.
@@ -179,8 +191,7 @@ impl<'l, 'w> Machine<'l, 'w> {
         let (first_call, first_assertion) = (self.calls.len(), self.assertions.len());
         let mut first_own_call = first_call;
         // Set-up and instance fields need a frame that has the receiver.
-        let around =
-            Closure { function: run.declaration, frame: None, this: Some(this.clone()), bound: Arguments::default() };
+        let around = Closure::unbound(run.declaration, Some(this.clone()));
         self.within(&around, |machine| {
             context.iter().for_each(|context| machine.set_up(context, &this));
             first_own_call = machine.calls.len();
@@ -238,7 +249,7 @@ impl<'l, 'w> Machine<'l, 'w> {
         if !code.is(Kind::Function) {
             return self.evaluate(code);
         }
-        let closure = Closure { function: code, frame: None, this: Some(this.clone()), bound: Arguments::default() };
+        let closure = Closure::unbound(code, Some(this.clone()));
         self.run_with(&closure, purpose, None, |machine| {
             code.all(Role::Parameter).for_each(|parameter| machine.supply(parameter))
         })

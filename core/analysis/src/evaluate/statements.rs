@@ -1,5 +1,6 @@
 //! Statements that end a path or wrap a block.
 
+use testaudit_ir::limits::MAX_RESULT_CONDITIONS;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::machine::{Assumption, Flow, Purpose};
@@ -49,11 +50,14 @@ impl<'w> Machine<'_, 'w> {
         }
         let (value, refuses) = self.job.give_back(self, value, node);
         let Some(activation) = self.stack.last_mut() else { return };
-        // Earlier conditions mostly repeat that no earlier result was returned, and a generated switch has thousands.
-        const INNERMOST: usize = 16;
-        let conditions =
-            self.path.get(activation.path_start.max(self.path.len().saturating_sub(INNERMOST))..).unwrap_or_default();
-        activation.results.push((conditions.iter().map(|assumption| assumption.condition.clone()).collect(), value));
+        let conditions = self.path.get(activation.path_start..).unwrap_or_default();
+        // A generated switch has thousands of conditions. The outer ones then count as one that is not known.
+        let (outer, inner) = conditions.split_at(conditions.len().saturating_sub(MAX_RESULT_CONDITIONS));
+        let outer = outer.last().map(|assumption| Value::derived([&assumption.condition]).without_signal());
+        activation.results.push((
+            outer.into_iter().chain(inner.iter().map(|assumption| assumption.condition.clone())).collect(),
+            value,
+        ));
         self.flow = if refuses { Flow::Refuse } else { Flow::Return };
     }
 
@@ -102,8 +106,8 @@ impl<'w> Machine<'_, 'w> {
     /// The body runs; then either a handler does, on the assumption that it failed, or `Else`.
     fn try_statement(&mut self, node: Node<'w>) -> Value<'w> {
         let catches: Vec<_> = node.all(Role::Element).filter(|child| child.is(Kind::Catch)).collect();
-        let (first_call, path_length, first_use) = (self.calls.len(), self.path.len(), self.reading.inputs_used.len());
-        let first_caught = self.reading.caught.len();
+        let (first_call, path_length, first_use) = (self.calls.len(), self.path.len(), self.contract.handed_on.len());
+        let first_caught = self.contract.caught.len();
         self.tries.extend((!catches.is_empty()).then_some((first_call, path_length)));
         node.all(Role::Initial).for_each(|resource| drop(self.evaluate(resource)));
         let mut value = self.evaluate_child(node, Role::Body);
@@ -119,16 +123,16 @@ impl<'w> Machine<'_, 'w> {
                     .filter(|_| body_flow == Flow::Next)
                     .map_or(value.clone(), |other| machine.evaluate(other))
             };
-            let caught = self.reading.caught.split_off(first_caught);
+            let caught = self.contract.caught.split_off(first_caught);
             let on_failure = |machine: &mut Self| {
-                let first = machine.reading.rejections.len();
+                let first = machine.contract.rejections.len();
                 let value = machine.handlers(&catches, &error);
                 // Handlers that reject, and that swallow nothing, pass on what the body's guards threw.
-                let rejects = machine.reading.rejections.len() > first;
+                let rejects = machine.contract.rejections.len() > first;
                 let swallows =
                     catches.iter().any(|catch| catch.statements().next().is_none_or(|first| first.is(Kind::Jump)));
                 if rejects && !swallows {
-                    machine.reading.rejections.extend(caught);
+                    machine.contract.rejections.extend(caught);
                 }
                 value
             };
@@ -159,7 +163,7 @@ impl<'w> Machine<'_, 'w> {
 
     /// What the calls from `first_call` on may have raised.
     pub(super) fn caught_since(&mut self, first_call: usize, first_use: usize) -> Value<'w> {
-        let mut error = Value::derived(self.reading.inputs_used.get(first_use..).unwrap_or_default()).as_error();
+        let mut error = Value::computed_from(self.contract.handed_on.get(first_use..).unwrap_or_default()).as_error();
         if self.is_running_test() && self.calls.len() > first_call {
             error.origins = self.origin_at(self.calls.len() - 1);
         }

@@ -1,15 +1,15 @@
-//! Which calls an assertion counts for, where its subject does not say.
+//! Which calls an assertion counts for: those that can have changed what it reads.
+//!
+//! A result, an argument, a receiver and a mock that an object holds all know their calls. This file settles the rest.
 
 use std::ops::Range;
 
-use testaudit_ir::Flags;
+use rustc_hash::FxHashSet;
+use testaudit_ir::{Flags, Kind};
 
-use super::Callee;
 use super::production::Call;
-use super::runs::Assertion;
-
-/// A chain of calls on objects of unknown class is followed this far back.
-const MOST_TIES: usize = 32;
+use super::runs::{Assertion, Reads};
+use super::{Callee, Polarity};
 
 /// Completes the assertions of one row, whose hooks made the calls in `set_up`.
 pub(super) fn tie(assertions: &mut [Assertion<'_>], calls: &[Call<'_>], set_up: Range<usize>) {
@@ -18,9 +18,14 @@ pub(super) fn tie(assertions: &mut [Assertion<'_>], calls: &[Call<'_>], set_up: 
     };
     let acts = of_kind(|callee| matches!(callee, Callee::Definition(_) | Callee::Endpoint(_)));
     let requests = of_kind(|callee| matches!(callee, Callee::Endpoint(_)));
+    let mut unchecked = set_up.end..set_up.end;
     for assertion in assertions {
+        if assertion.calls_before > unchecked.end {
+            unchecked = unchecked.end..assertion.calls_before;
+        }
         if assertion.calls.is_empty() {
-            assertion.calls.extend(effect_of(assertion, &acts, &set_up));
+            assertion.calls.extend(last_writer(assertion, &acts, &set_up));
+            doubt_among_writers(assertion, calls, unchecked.clone());
         }
         // What is asserted of the calls that built a program checks the command that it ran.
         if let Some(request) = last_within(&requests, set_up.start..assertion.calls_before) {
@@ -31,13 +36,29 @@ pub(super) fn tie(assertions: &mut [Assertion<'_>], calls: &[Call<'_>], set_up: 
     }
 }
 
-/// An assertion on something that no call produced checks an effect: that of the last call before
-/// it, or, where it is set up in advance, that of the test's last call.
-fn effect_of(assertion: &Assertion<'_>, acts: &[usize], set_up: &Range<usize>) -> Option<usize> {
-    let before = last_within(acts, set_up.end..assertion.calls_before).filter(|_| !assertion.is_pending);
-    before
-        .or_else(|| last_within(acts, assertion.calls_before..usize::MAX))
-        .or_else(|| last_within(acts, set_up.clone()))
+/// Any call can write the state outside a test, such as its output or a mocked module. The last one leaves what is seen.
+fn last_writer(assertion: &Assertion<'_>, acts: &[usize], set_up: &Range<usize>) -> Option<usize> {
+    let earlier = || last_within(acts, set_up.end..assertion.calls_before);
+    let later = || last_within(acts, assertion.calls_before..usize::MAX);
+    let in_set_up = || last_within(acts, set_up.clone());
+    match assertion.reads {
+        Reads::Nothing => None,
+        Reads::State => earlier().or_else(in_set_up),
+        Reads::Mock => earlier().or_else(later).or_else(in_set_up),
+        Reads::Future => later().or_else(in_set_up),
+    }
+}
+
+/// Where several functions ran since the last check, any of them may have caused a failure that shows in such state.
+fn doubt_among_writers(assertion: &mut Assertion<'_>, calls: &[Call<'_>], unchecked: Range<usize>) {
+    let Some(&last) = assertion.calls.last().filter(|last| unchecked.contains(last)) else { return };
+    let is_rival = |call: &Call<'_>| match call.callee {
+        Callee::Definition(other) => !other.is(Kind::Class) && !other.has(Flags::CONSTRUCTOR) && call.callee != calls[last].callee,
+        _ => false,
+    };
+    if assertion.polarity == Polarity::Negative && calls[unchecked.start..last].iter().any(is_rival) {
+        (assertion.polarity, assertion.earlier) = (Polarity::Unclear, unchecked.start..last);
+    }
 }
 
 fn last_within(sorted: &[usize], range: Range<usize>) -> Option<usize> {
@@ -46,12 +67,12 @@ fn last_within(sorted: &[usize], range: Range<usize>) -> Option<usize> {
 
 /// Where a method is not known or not public, the check falls to the calls that made its object.
 fn add_calls_behind(tied: &mut Vec<usize>, calls: &[Call<'_>]) {
-    for next in 0..MOST_TIES {
-        let Some(call) = tied.get(next).map(|call| &calls[*call]) else { return };
-        let is_internal = matches!(call.callee, Callee::Definition(function) if function.has(Flags::INTERNAL));
+    let (mut seen, mut next) = (tied.iter().copied().collect::<FxHashSet<_>>(), 0);
+while let Some(call) = tied.get(next).map(|call| &calls[*call]) {
+next += 1;
+let is_internal = matches!(call.callee, Callee::Definition(function) if function.has(Flags::INTERNAL));
         if is_internal || matches!(call.callee, Callee::Named(_)) {
-            let fresh: Vec<_> = call.behind.iter().copied().filter(|behind| !tied.contains(behind)).collect();
-            tied.extend(fresh);
+            tied.extend(call.behind.iter().copied().filter(|behind| seen.insert(*behind)));
         }
     }
 }

@@ -93,7 +93,7 @@ pub struct Object<'w> {
     pub open: Cell<bool>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Nature {
     /// Plain data, every field in sight.
     Record,
@@ -110,6 +110,13 @@ pub struct Closure<'w> {
     pub(super) this: Option<Value<'w>>,
     /// Arguments bound ahead of the call.
     pub(super) bound: Arguments<'w>,
+}
+
+impl<'w> Closure<'w> {
+    /// A function that captures no variable.
+    pub(super) fn unbound(function: Node<'w>, this: Option<Value<'w>>) -> Self {
+        Closure { function, frame: None, this, bound: Arguments::default() }
+    }
 }
 
 /// Something from outside the repository, with the steps that led to it.
@@ -182,8 +189,7 @@ impl<'w> Arguments<'w> {
 pub(super) struct Origins(Option<Rc<[u32]>>);
 
 impl Origins {
-    /// A value computed in a long loop keeps only its latest origins.
-    const MOST: usize = 8;
+    
 
     pub fn one(origin: usize) -> Origins {
         Origins(Some(Rc::new([origin as u32])))
@@ -206,7 +212,7 @@ impl Origins {
                 let mut all = [&own[..], &others[..]].concat();
                 all.sort_unstable();
                 all.dedup();
-                self.0 = Some(all[all.len().saturating_sub(Self::MOST)..].into());
+                self.0 = Some(all[all.len().saturating_sub(testaudit_ir::limits::MAX_ORIGINS)..].into());
             }
         }
     }
@@ -300,6 +306,13 @@ impl<'w> Value<'w> {
             result.data = Data::Derived(terms.into());
         }
         result
+    }
+
+    /// An unknown value computed from these inputs.
+    pub(super) fn computed_from(inputs: &[Term]) -> Self {
+        let mut terms = Vec::new();
+        inputs.iter().for_each(|input| input.add_to(&mut terms));
+        if terms.is_empty() { Value::unknown() } else { Data::Derived(terms.into()).into() }
     }
 
     pub(super) fn gather_terms(&self, terms: &mut Vec<Term>) {

@@ -78,7 +78,8 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
     let (summary, about) = (subject.domain.summary, subject.program.functions[subject.function].about);
     let (mut parameters, mut by_input, mut by_bound) = (Vec::new(), Vec::new(), Vec::new());
     let declares_nothing = !subject.domain.inputs.iter().any(|input| input.has_contract());
-    let unread = subject.all_uses.unread.doubt(subject.program, subject.function);
+    let partial = summary.partial.as_ref().map(|limit| format!("not all of its code was read: {limit}"));
+    let unread = subject.all_uses.unread.doubt(subject.program, subject.function).or_else(|| partial.clone());
     let doubted = |scored: Scored| scored.doubted(unread.as_deref());
     for input in &subject.domain.inputs {
         let scored = if declares_nothing && subject.settings.contracts_only {
@@ -107,10 +108,12 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
         total: assertions.len() as u32,
         ..axis(vec![doubted(errors::score(subject, &assertions))], "", &mut gaps)
     };
-    if let Some(file) = subject.damaged_description() {
-        // An error that tests assert stays asserted, whatever else is declared.
-        let neg = Some(&mut neg).filter(|neg| neg.result != Outcome::Pass);
-        [&mut ep, &mut bva].into_iter().chain(neg).for_each(|axis| doubt_contract(axis, file));
+    let damaged = subject.damaged_description().map(|file| format!("{file} cannot be read and may declare more"));
+    if let Some(doubt) = damaged.or(partial) {
+        // An error that tests assert stays asserted, and a function with no parameters gains none, whatever else is declared.
+        let has_inputs = !summary.parameters.is_empty();
+        let axes = [(has_inputs, &mut ep), (has_inputs, &mut bva), (negative == 0, &mut neg)];
+        axes.into_iter().filter(|(is_open, _)| *is_open).for_each(|(_, axis)| doubt_contract(axis, &doubt));
     }
     let to_add = gaps.iter().filter(|gap| gap.rule.verdict == "shallow").map(|gap| gap.to_add.clone()).collect();
     gaps.extend((declares_nothing && ep.result == Outcome::Shallow).then(|| findings::undeclared_contract(summary)));
@@ -142,11 +145,11 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
     (entry, gaps)
 }
 
-/// Nothing passes, or has nothing to meet, while `file` may declare more than was read.
-fn doubt_contract(axis: &mut Axis, file: &str) {
+/// Nothing passes, or has nothing to meet, while more may be declared than was read.
+fn doubt_contract(axis: &mut Axis, doubt: &str) {
     if axis.result > Outcome::Unknown {
         axis.result = Outcome::Unknown;
-        axis.evidence = format!("{}, but {file} cannot be read and may declare more", axis.evidence);
+        axis.evidence = format!("{}, but {doubt}", axis.evidence);
     }
 }
 

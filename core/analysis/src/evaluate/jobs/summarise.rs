@@ -68,7 +68,7 @@ impl Job for Summarise {
         receiver: Option<&Value<'w>>,
     ) -> Origins {
         // A helper's calls stand in its own summary.
-        if machine.helper_depth() == 0 {
+        if machine.caller.depth == 0 {
             machine.add_call(callee, arguments, receiver);
         }
         Origins::default()

@@ -36,7 +36,7 @@ impl Job for TraceTest {
             return response;
         }
         let origin = machine.record_call(closure, &arguments);
-        machine.note_setter(closure, &arguments);
+        machine.apply_writes(closure, &arguments);
         let result = machine.result_of(closure);
         machine.finish_call(origin, closure.this.as_ref(), &arguments, result, Some(closure.function), node)
     }

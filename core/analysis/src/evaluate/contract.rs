@@ -1,0 +1,153 @@
+//! The contract of an entry point: what it declares of its inputs, and the paths on which it rejects them.
+
+use testaudit_ir::{Flags, Kind, Node, NodeId, Role};
+
+use super::jobs::Summarise;
+use super::machine::Purpose;
+use super::production::Call;
+use super::rejections::Rejection;
+use super::summary::Extent;
+use super::value::Closure;
+use super::{Data, Machine, Observed, Term, TypeKind, Value};
+
+#[derive(Default)]
+pub struct Contract<'w> {
+    pub rejections: Vec<Rejection>,
+    pub declarations: Declarations,
+    /// Ranges that only a doc tag states, as (input, minimum, maximum).
+    pub documented_ranges: Vec<(Term, f64, f64, Node<'w>)>,
+    pub calls: Vec<Call<'w>>,
+    /// For a route or command, the functions that serve it.
+    pub handlers: Vec<Node<'w>>,
+
+    pub(super) extent: Extent,
+    /// The errors that each call of a helper may have returned. They count once the function passes them on.
+    pub(super) pending: Vec<Vec<Rejection>>,
+    /// What was thrown in the open `try` statements. It counts once their handlers reject.
+    pub(super) caught: Vec<Rejection>,
+    /// The inputs that were handed to code which is not read, in order.
+    pub(super) handed_on: Vec<Term>,
+    pub(super) changes_an_input: bool,
+}
+
+/// What code says of its inputs without rejecting any.
+#[derive(Clone, Default)]
+pub struct Declarations {
+    /// The inputs that are declared or read, with their kind where a type gives it.
+    pub inputs: Vec<(Term, Option<TypeKind>)>,
+    /// Inputs whose type lists their values.
+    pub enumerations: Vec<(Term, Vec<Observed>, NodeId)>,
+    /// The values that hold where a caller leaves an input out.
+    pub defaults: Vec<(Term, Observed)>,
+    /// Values that the code itself gives to an input on some path.
+    pub substitutes: Vec<(Term, Observed)>,
+}
+
+impl Declarations {
+    pub(super) fn add_input(&mut self, term: &Term, kind: Option<TypeKind>) {
+        match self.inputs.iter_mut().find(|(known, _)| known == term) {
+            Some(known) => known.1 = known.1.or(kind),
+            None => self.inputs.push((term.clone(), kind)),
+        }
+    }
+
+    pub(super) fn is_enumerated(&self, term: &Term) -> bool {
+        self.enumerations.iter().any(|(known, ..)| known == term)
+    }
+
+    pub(super) fn add(&mut self, other: Declarations) {
+        other.inputs.iter().for_each(|(term, kind)| self.add_input(term, *kind));
+        for enumeration in other.enumerations {
+            self.enumerations.extend((!self.is_enumerated(&enumeration.0)).then_some(enumeration));
+        }
+        for (own, more) in [(&mut self.defaults, other.defaults), (&mut self.substitutes, other.substitutes)] {
+            more.into_iter().for_each(|pair| own.extend((!own.contains(&pair)).then_some(pair)));
+        }
+    }
+}
+
+impl Contract<'_> {
+    /// Why there may be more to it than was read, if a limit was met.
+    pub fn partial(&self) -> Option<&'static str> {
+        let Extent { limit_met, followed, too_deep, may_hide_an_error } = &self.extent;
+        // Functions that call each other meet the limit whatever it is, but each has been read on the way.
+        let is_too_deep = !too_deep.is_subset(followed) || *may_hide_an_error && self.rejections.is_empty();
+        limit_met.or(is_too_deep.then_some("its helpers call each other deeper than the limit allows"))
+    }
+}
+
+impl<'w> Machine<'_, 'w> {
+    /// Reads the contract of a function, or of a class that has no constructor of its own.
+    pub(crate) fn read_contract(&mut self, definition: Node<'w>) -> Contract<'w> {
+        self.read(|machine| match definition.kind() {
+            Kind::Class => machine.read_fields(definition),
+            _ => machine.read_function(definition),
+        })
+    }
+
+    pub(super) fn start_contract(&mut self) {
+        self.forget_state();
+        (self.job, self.steps_left, self.limit_met) = (&Summarise, self.limits.steps_per_function, None);
+    }
+
+    pub(super) fn read(&mut self, work: impl FnOnce(&mut Self)) -> Contract<'w> {
+        self.start_contract();
+        work(self);
+        self.retire_origins();
+        self.contract.extent.limit_met = self.contract.extent.limit_met.or(self.limit_met.take());
+        Contract { calls: std::mem::take(&mut self.calls), ..std::mem::take(&mut self.contract) }
+    }
+
+    fn read_fields(&mut self, class: Node<'w>) {
+        let fields = self.inputs();
+        if self.vocabulary.validates_when_constructed(self.link, class) {
+            self.constrain_fields(class, &fields);
+        }
+        self.data_fields(class).into_iter().for_each(|field| drop(self.declared_field(field, &fields)));
+    }
+
+    fn read_function(&mut self, function: Node<'w>) {
+        let owner = self.link.frontend().owner(self.link, function);
+        let this = match self.validated_receiver(function) {
+            Some(receiver) => Some(self.typed_input(Term::parameter(0), receiver.child(Role::Type))),
+            None => owner.map(|owner| some_receiver(owner, function)),
+        };
+        self.contract.extent.followed.insert(function.id());
+        self.read_documentation(function);
+        self.results_with(&Closure::unbound(function, this), Purpose::Entry, None, |machine| {
+            for (position, parameter) in function.all(Role::Parameter).enumerate() {
+                let input = machine.typed_input(Term::parameter(position), parameter.child(Role::Type));
+                machine.declare_kind_by_default(position, parameter);
+                machine.vocabulary.constrain_declaration(machine, parameter, &input);
+                machine.assign(parameter, input);
+            }
+        });
+    }
+
+    /// The receiver of a method that validates plain data, whose fields are then its parameters. Such a method takes
+    /// nothing else, gives only an error, writes no field, and calls no method for its effect.
+    pub(crate) fn validated_receiver(&self, method: Node<'w>) -> Option<Node<'w>> {
+        let receiver = method.child(Role::Receiver).filter(|_| method.child(Role::Parameter).is_none())?;
+        (method.all(Role::Type).count() == 1 && self.returns_error(method).is_some()).then_some(())?;
+        self.link.frontend().owner(self.link, method).filter(|owner| owner.tag() == "struct")?;
+        let acts = |name: Node<'w>| {
+            let mut members =
+                std::iter::successors(Some(name), |inner| inner.parent().filter(|_| inner.role() == Role::Object));
+            let is_command = |member: Node<'w>| {
+                let call = member.parent().filter(|_| member.role() == Role::Callee);
+                call.is_some_and(|call| {
+                    matches!(call.role(), Role::Statement) || call.parent().is_some_and(|user| user.is(Kind::Defer))
+                })
+            };
+            members.nth(1).is_some_and(|first| {
+                std::iter::once(first).chain(members).any(|member| member.writer().is_some() || is_command(member))
+            })
+        };
+        (!receiver.child(Role::Target)?.occurrences().any(acts)).then_some(receiver)
+    }
+}
+
+/// What a method runs on where nothing else is known of it.
+pub(super) fn some_receiver<'w>(owner: Node<'w>, method: Node<'w>) -> Value<'w> {
+    if method.has(Flags::STATIC) { Data::Class(owner).into() } else { Value::instance(owner) }
+}
