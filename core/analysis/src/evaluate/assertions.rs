@@ -157,15 +157,17 @@ impl<'w> Machine<'_, 'w> {
             expected.iter().for_each(|expected| truth.origins.add(&self.origins_behind(expected)));
         }
         let reads = if assertion.check == Check::Called { Reads::Mock } else { self.reads(&truth, node) };
-self.assert(self.origins_of(&truth), polarity_of(&truth), node, reads);
-subject
+        self.assert(self.origins_of(&truth), polarity_of(&truth), node, reads);
+        subject
     }
 
     /// The origins of a value and of what it directly holds.
     fn origins_behind(&self, value: &Value<'w>) -> Origins {
         let mut origins = self.origins_of(value);
         match &value.data {
-            Data::List(list) => list.items.borrow().iter().take(MAX_ORIGINS).for_each(|item| origins.add(&item.origins)),
+            Data::List(list) => {
+                list.items.borrow().iter().take(MAX_ORIGINS).for_each(|item| origins.add(&item.origins))
+            }
             Data::Object(object) if origins.is_empty() => {
                 object.fields.borrow().iter().take(MAX_ORIGINS).for_each(|(_, field)| origins.add(&field.origins))
             }
@@ -237,26 +239,33 @@ subject
     /// Records that `truth` must hold.
     pub fn claim(&mut self, truth: &Value<'w>, node: Node<'w>) {
         self.assert(self.origins_of(truth), polarity_of(truth), node, self.reads(truth, node));
-}
+    }
 
-/// A check that is already known to hold reads nothing, unless other code can write one of its variables.
-fn reads(&self, truth: &Value<'w>, check: Node<'w>) -> Reads {
-let home = check.enclosing(Kind::Function);
-let is_own = |name: Node<'w>| name.binding().and_then(Node::writer).is_none_or(|writer| match writer.kind() {
-Kind::Assign => name.occurrences().all(|used| used.enclosing(Kind::Function) == home),
-kind => kind != Kind::Parameter,
-});
-let is_closed = || check.subtree().all(|node| !node.is(Kind::Name) || is_own(node) && self.is_plain(node));
-if matches!(truth.data, Data::Boolean(true)) && is_closed() { Reads::Nothing } else { Reads::State }
-}
+    /// A check that is already known to hold reads nothing, unless other code can write one of its variables.
+    fn reads(&self, truth: &Value<'w>, check: Node<'w>) -> Reads {
+        let home = check.enclosing(Kind::Function);
+        let is_own = |name: Node<'w>| {
+            name.binding().and_then(Node::writer).is_none_or(|writer| match writer.kind() {
+                Kind::Assign => name.occurrences().all(|used| used.enclosing(Kind::Function) == home),
+                kind => kind != Kind::Parameter,
+            })
+        };
+        let is_closed = || check.subtree().all(|node| !node.is(Kind::Name) || is_own(node) && self.is_plain(node));
+        if matches!(truth.data, Data::Boolean(true)) && is_closed() { Reads::Nothing } else { Reads::State }
+    }
 
-/// Whether a name holds no object whose parts could have changed.
-fn is_plain(&self, name: Node<'w>) -> bool {
-let is_reached_into = name.role() == Role::Object && !name.parent().is_some_and(|member| member.role() == Role::Callee);
-!is_reached_into && name.binding().and_then(|binding| self.variable(binding)).is_none_or(|value| name.is_receiver() || value.address().is_none())
-}
+    /// Whether a name holds no object whose parts could have changed.
+    fn is_plain(&self, name: Node<'w>) -> bool {
+        let is_reached_into =
+            name.role() == Role::Object && !name.parent().is_some_and(|member| member.role() == Role::Callee);
+        !is_reached_into
+            && name
+                .binding()
+                .and_then(|binding| self.variable(binding))
+                .is_none_or(|value| name.is_receiver() || value.address().is_none())
+    }
 
-/// The test fails if it gets here, so it claims that the way here is not taken.
+    /// The test fails if it gets here, so it claims that the way here is not taken.
     pub(super) fn fail(&mut self, node: Node<'w>) {
         if let Some(&(first_call, _)) = self.tries.last().filter(|(_, path_length)| *path_length == self.path.len()) {
             return self.expect_failure(first_call, &Value::unknown(), Polarity::Negative, node);

@@ -131,8 +131,10 @@ impl<'w> Machine<'_, 'w> {
                 None => Value::derived([value]),
             };
             position += 1;
-            let is_error =
-                !item.is_known() && super::failures::signal_of_name(self.words, target.text()) == Signal::Error;
+            // Only where nothing else says what the value is does its name count.
+            let is_error = !item.is_known()
+                && item.declared.is_none()
+                && super::failures::signal_of_name(self.words, target.text()) == Signal::Error;
             let item = if is_error { item.as_error() } else { item };
             self.assign(target, item.traced_to(value));
         }

@@ -132,8 +132,9 @@ impl<'w> Machine<'_, 'w> {
         for callback in callbacks {
             let Data::Function(closure) = &callback.data else { continue };
             let argument = |parameter: Node<'w>| {
-                let is_error = super::failures::signal_of_name(self.words, parameter.name().unwrap_or_default())
-                    == super::value::Signal::Error;
+                let is_error = parameter.child(Role::Type).and_then(|declared| self.type_kind(declared)).is_none()
+                    && super::failures::signal_of_name(self.words, parameter.name().unwrap_or_default())
+                        == super::value::Signal::Error;
                 let value = Value::derived([source]);
                 if is_error { value.as_error() } else { value }
             };

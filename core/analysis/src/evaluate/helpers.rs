@@ -43,7 +43,7 @@ impl<'w> Machine<'_, 'w> {
         if self.is_given_a_computed_number(function, arguments) {
             summary.paths.retain(|path| !matches!(path, Path::Rejects(rejection) if !rejection.is_understood() && rejection.delivery != Delivery::Returned));
         }
-        let result = self.apply(summary, closure, arguments);
+        let result = self.apply_summary(summary, closure, arguments);
         let is_informative = matches!(result.data, Data::Input(_) | Data::Condition(_) | Data::Either(_))
             || result.is_known()
             || is_error_value(self.link, &result)
@@ -137,7 +137,12 @@ impl<'w> Machine<'_, 'w> {
     }
 
     /// Takes the helper's paths as if they went on from the current one.
-    fn apply(&mut self, summary: Summary<Value<'w>>, closure: &Closure<'w>, arguments: &Arguments<'w>) -> Value<'w> {
+    fn apply_summary(
+        &mut self,
+        summary: Summary<Value<'w>>,
+        closure: &Closure<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Value<'w> {
         self.contract.declarations.add(summary.declarations);
         self.contract.handed_on.extend(summary.handed_on);
         self.contract.changes_an_input |= summary.changes_an_input;

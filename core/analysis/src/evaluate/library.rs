@@ -129,7 +129,12 @@ impl<'w> Machine<'_, 'w> {
         for value in arguments.values().chain([callee]) {
             result.origins.add(&self.origins_of(value));
             if let Data::Object(object) = &value.data {
-                object.fields.borrow().iter().take(testaudit_ir::limits::MAX_ORIGINS).for_each(|(_, field)| result.origins.add(&field.origins));
+                object
+                    .fields
+                    .borrow()
+                    .iter()
+                    .take(testaudit_ir::limits::MAX_ORIGINS)
+                    .for_each(|(_, field)| result.origins.add(&field.origins));
             }
         }
         if callee.signal != Signal::None {

@@ -128,8 +128,8 @@ pub struct Machine<'l, 'w> {
     /// For a mutable value, by address, the last call that may have changed it.
     pub(super) touched: FxHashMap<usize, (Value<'w>, Origins, bool)>,
     /// For an object of production code, by address, itself and the mocks and fakes that it was given.
-pub(super) stand_ins: FxHashMap<usize, (Value<'w>, Vec<Value<'w>>)>,
-pub(super) notes: Vec<(&'static str, Value<'w>)>,
+    pub(super) stand_ins: FxHashMap<usize, (Value<'w>, Vec<Value<'w>>)>,
+    pub(super) notes: Vec<(&'static str, Value<'w>)>,
     pub(super) project: std::sync::Arc<String>,
 
     pub(super) contract: Contract<'w>,
@@ -177,7 +177,8 @@ impl<'l, 'w> Machine<'l, 'w> {
             checking: true,
             in_callback: false,
             touched: FxHashMap::default(),
-            stand_ins: FxHashMap::default(), notes: Vec::new(),
+            stand_ins: FxHashMap::default(),
+            notes: Vec::new(),
             project: std::sync::Arc::default(),
             contract: Contract::default(),
             caller: Caller::default(),
@@ -211,7 +212,8 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.flow = Flow::Next;
         self.outer.clear();
         self.path.clear();
-        self.touched.clear(); self.stand_ins.clear();
+        self.touched.clear();
+        self.stand_ins.clear();
         self.notes.clear();
         self.deferred.clear();
     }

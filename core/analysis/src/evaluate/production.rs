@@ -98,7 +98,7 @@ impl<'w> Machine<'_, 'w> {
         receiver.filter(|_| changes_receiver).into_iter().for_each(|receiver| self.touch(receiver, &origin, true));
         arguments.values().for_each(|argument| self.touch(argument, &origin, false));
         self.reach_stand_ins(receiver, arguments, &result, &origin, changes_receiver);
-result.origins = origin;
+        result.origins = origin;
         if let Some(receiver) = receiver.filter(|_| !changes_receiver) {
             // A reader shows the effect of the last call that changed its object.
             let effect = receiver.address().and_then(|address| self.touched.get(&address));

@@ -134,8 +134,11 @@ impl<'w> Machine<'_, 'w> {
         if !self.is_reading_contract() {
             return;
         }
-        if carried.iter().count() >= testaudit_ir::limits::MAX_ORIGINS { self.cut_off("it joins more errors than the limit allows"); }
-let first = self.contract.rejections.len(); self.add_rejections(self.rejections_here(node, strength, carried), delivery);
+        if carried.iter().count() >= testaudit_ir::limits::MAX_ORIGINS {
+            self.cut_off("it joins more errors than the limit allows");
+        }
+        let first = self.contract.rejections.len();
+        self.add_rejections(self.rejections_here(node, strength, carried), delivery);
         if delivery == Delivery::Thrown {
             self.hold_if_caught(first);
         }

@@ -34,14 +34,14 @@ pub struct Assertion<'w> {
 /// What an assertion looks at where its operands come from no call.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reads {
-/// Only the test's own constants.
-Nothing,
-/// State that production code can reach.
-State,
-/// The calls of a mock, which may be expected ahead of them.
-Mock,
-/// The failure of a call that is still to come.
-Future,
+    /// Only the test's own constants.
+    Nothing,
+    /// State that production code can reach.
+    State,
+    /// The calls of a mock, which may be expected ahead of them.
+    Mock,
+    /// The failure of a call that is still to come.
+    Future,
 }
 
 /// What one test did.

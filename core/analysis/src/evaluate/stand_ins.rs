@@ -33,7 +33,11 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn held_by(&self, object: &Value<'w>) -> Vec<Value<'w>> {
-        object.address().and_then(|address| self.stand_ins.get(&address)).map(|(_, held)| held.clone()).unwrap_or_default()
+        object
+            .address()
+            .and_then(|address| self.stand_ins.get(&address))
+            .map(|(_, held)| held.clone())
+            .unwrap_or_default()
     }
 
     /// The value itself, its fields, and what it was given earlier.

@@ -53,7 +53,9 @@ fn last_writer(assertion: &Assertion<'_>, acts: &[usize], set_up: &Range<usize>)
 fn doubt_among_writers(assertion: &mut Assertion<'_>, calls: &[Call<'_>], unchecked: Range<usize>) {
     let Some(&last) = assertion.calls.last().filter(|last| unchecked.contains(last)) else { return };
     let is_rival = |call: &Call<'_>| match call.callee {
-        Callee::Definition(other) => !other.is(Kind::Class) && !other.has(Flags::CONSTRUCTOR) && call.callee != calls[last].callee,
+        Callee::Definition(other) => {
+            !other.is(Kind::Class) && !other.has(Flags::CONSTRUCTOR) && call.callee != calls[last].callee
+        }
         _ => false,
     };
     if assertion.polarity == Polarity::Negative && calls[unchecked.start..last].iter().any(is_rival) {
@@ -68,9 +70,9 @@ fn last_within(sorted: &[usize], range: Range<usize>) -> Option<usize> {
 /// Where a method is not known or not public, the check falls to the calls that made its object.
 fn add_calls_behind(tied: &mut Vec<usize>, calls: &[Call<'_>]) {
     let (mut seen, mut next) = (tied.iter().copied().collect::<FxHashSet<_>>(), 0);
-while let Some(call) = tied.get(next).map(|call| &calls[*call]) {
-next += 1;
-let is_internal = matches!(call.callee, Callee::Definition(function) if function.has(Flags::INTERNAL));
+    while let Some(call) = tied.get(next).map(|call| &calls[*call]) {
+        next += 1;
+        let is_internal = matches!(call.callee, Callee::Definition(function) if function.has(Flags::INTERNAL));
         if is_internal || matches!(call.callee, Callee::Named(_)) {
             tied.extend(call.behind.iter().copied().filter(|behind| seen.insert(*behind)));
         }

@@ -189,8 +189,6 @@ impl<'w> Arguments<'w> {
 pub(super) struct Origins(Option<Rc<[u32]>>);
 
 impl Origins {
-    
-
     pub fn one(origin: usize) -> Origins {
         Origins(Some(Rc::new([origin as u32])))
     }
