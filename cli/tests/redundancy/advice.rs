@@ -69,13 +69,21 @@ fn titles_that_differ_in_substance_are_a_question() {
         (["health", "sse_health"], "sse_health"),
         (["keeps_the_text", "is_quiet_when_offline"], "is_quiet_when_offline"),
         (["creates_visits", "does_not_create_visits"], "does_not_create_visits"),
-        (["prepares", "is_idempotent"], "is_idempotent"),
         (["trim", "size"], "size"),
         (["get_text", "set_text"], "set_text"),
         (["trim", "trim_with_width"], "trim_with_width"),
     ] {
         assert_advice(titles, "trim('a', 'b')", &format!("Read {doubted}"));
     }
+}
+
+#[test]
+fn a_title_that_says_it_is_a_repeat_is_only_reviewed() {
+    let verdicts = audit_tests(&twins(["prepares", "is_idempotent"], "trim('a', 'b')"));
+    assert!(of_rule(&verdicts, "duplicate-test").is_empty());
+    let message = &of_rule(&verdicts, "near-duplicate-test")[0].message;
+    let reason = "but the title of `test_is_idempotent` says \"idempotent\", so it may be a repeat on purpose";
+    assert!(message.ends_with(reason), "{message}");
 }
 
 #[test]

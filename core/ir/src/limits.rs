@@ -74,6 +74,20 @@ limits! {
 
     // Reflection and the canonical form.
 
+    /// Helpers followed to learn that a test prints a definition of its own. Past this the names are no part of its
+    /// body, and are judged like those that it hands to any other code.
+    exposure_depth: 3,
+    /// Variables followed to learn that an object is of a local class. Past this the names of its members count.
+    origin_depth: 4,
+    /// Helpers followed to learn that working out a title has no effect. Past this it has one.
+    title_helper_depth: 2,
+    /// Uses of a string that are followed to learn that it is a value and no key. Past this it is a key.
+    selector_steps: 2_000,
+    /// The literals of a test that may become a row. One with more is a scenario.
+    slots_per_test: 96,
+    /// The words that are read of one text. The rest cannot show that a title is kept, so a copy is not just deleted.
+    words_per_text: 200,
+
     // Comparing tests.
 
     /// Statements of a test that is compared step by step. A longer one is only compared exactly.

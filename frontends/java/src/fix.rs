@@ -15,6 +15,8 @@ use crate::typing;
 
 const DIALECT: Dialect = Dialect {
     comment: "//",
+    directives: &["CHECKSTYLE", "NOPMD", "NOSONAR"],
+    heredoc: None,
     reserved: "abstract assert boolean break byte case catch char class const continue default do double else enum \
         extends false final finally float for goto if implements import instanceof int interface long native new null \
         package private protected public return short static strictfp super switch synchronized this throw throws \

@@ -4,7 +4,8 @@ use std::any::Any;
 use std::collections::BTreeMap;
 
 use testaudit_analysis::evaluate::{Builtin, LibraryModels, Vocabulary};
-use testaudit_analysis::language::{Language, LanguageTables, Semantics, TypeKind, Words};
+use testaudit_analysis::language::{Idioms, Language, LanguageTables, Semantics, TypeKind, Words};
+use testaudit_syntax::idioms;
 
 use crate::wire::{self, Description};
 
@@ -50,6 +51,10 @@ pub(crate) fn supplements(description: &Description) -> Vec<&'static (dyn Any + 
 impl Language for Tables {
     fn semantics(&self) -> Semantics {
         self.semantics
+    }
+
+    fn idioms(&self) -> &'static Idioms {
+        &idioms::COMMON
     }
 
     fn words(&self) -> &'static Words {

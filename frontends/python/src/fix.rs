@@ -11,6 +11,8 @@ use crate::names::{argument, decorators, external_path};
 
 const DIALECT: Dialect = Dialect {
     comment: "#",
+    directives: &["type: ignore", "pyright:", "noqa", "pylint:", "fmt: "],
+    heredoc: None,
     // After the keywords come the fixtures of pytest and of widespread plugins, which a column would replace.
     reserved: "and as assert async await break class continue def del elif else except finally for from global if \
         import in is lambda nonlocal not or pass raise return try while with yield self \

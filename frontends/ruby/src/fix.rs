@@ -6,6 +6,8 @@ use testaudit_rules::rewrite::{Attempt, Dialect, Edit, File, Merge, Syntax, Tabl
 
 const DIALECT: Dialect = Dialect {
     comment: "#",
+    directives: &["rubocop:"],
+    heredoc: Some("<<"),
     reserved: "alias and begin break case class def defined do else elsif end ensure false for if in it module next \
         nil not or redo rescue retry return self subject super then true undef unless until when while yield",
     is_snake_case: true,

@@ -5,6 +5,7 @@
 
 pub mod escapes;
 pub mod http;
+pub mod idioms;
 pub mod locals;
 mod lower;
 pub mod numbers;

@@ -10,7 +10,7 @@ use testaudit_ir::suite::{Context, Group, Status, TestRun};
 use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::reach::{Hazards, Reach};
-use super::read::{Form, Reading, Token, What};
+use super::read::{CanonicalForm, Form, Token, What};
 use super::suite_index::SuiteIndex;
 use super::survey::{Surveyed, Surveys};
 use super::test_scope::{Key, TestScope};
@@ -36,7 +36,7 @@ pub struct Body<'s, 'r, 'w> {
     pub link: &'r Link<'w>,
     pub setting: &'s TestScope<'r, 'w>,
     pub function: Node<'w>,
-    pub reading: Reading<'w>,
+    pub reading: CanonicalForm<'w>,
     /// What each of its references means.
     pub keys: Vec<Key<'w>>,
     pub ambient: &'s Reach<'w>,
@@ -51,7 +51,7 @@ impl<'s, 'r, 'w> Body<'s, 'r, 'w> {
     pub fn of(function: Node<'w>, surroundings: &'s Surroundings<'r, 'w>) -> Self {
         let Surroundings { setting, ambient } = surroundings;
         let link = setting.library.link;
-        let reading = Reading::of(link, function, Form::Injected);
+        let reading = CanonicalForm::of(link, function, Form::Injected);
         let mut leads = Vec::new();
         let keys = setting.keys(&reading.unit, None, &mut leads);
         let reach = setting.reach(leads, ambient);

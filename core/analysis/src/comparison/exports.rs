@@ -30,10 +30,10 @@ impl Export {
 
 /// The exports that a name or a member goes through: that of the name itself, and those of the modules before its dot.
 pub fn used_by<'w>(library: &SuiteIndex<'_, 'w>, name: Node<'w>) -> impl Iterator<Item = Export> {
-    let chain = std::iter::successors(Some(name), |node| node.child(Role::Object).filter(|_| node.is(Kind::Member)));
-    // A longer chain leads through objects, and reading each of its links again would take quadratic time.
-    const MAX_LINKS: usize = 6;
-    chain.take(MAX_LINKS).filter_map(|link| export_of(library, link))
+    // Only the end of a chain answers for it, since reading it again from each link would take quadratic time.
+    let is_continued = name.role() == Role::Object && name.parent().is_some_and(|outer| outer.is(Kind::Member));
+    let before = |node: &Node<'w>| node.child(Role::Object).filter(|_| node.is(Kind::Member));
+    std::iter::successors((!is_continued).then_some(name), before).filter_map(|link| export_of(library, link))
 }
 
 fn export_of<'w>(library: &SuiteIndex<'_, 'w>, name: Node<'w>) -> Option<Export> {

@@ -35,7 +35,7 @@ use testaudit_ir::hash::{Digest, mix, mix_text};
 /// What the rules need to know of one run.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Comparison {
-    pub prints: prints::Prints,
+    pub prints: prints::Fingerprints,
     /// None for a run that is not compared with others.
     pub profile: Option<Box<Profile>>,
     pub repeated_rows: Vec<rows::Repeat>,

@@ -8,7 +8,7 @@ use testaudit_ir::{Kind, Node, Role};
 use super::read::{Token, What};
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Prints {
+pub struct Fingerprints {
     /// Of the names, members, operators and literals, with locals anonymous.
     pub whole: Digest,
     /// The same with the literals anonymous too, which the rows of one table share.
@@ -18,7 +18,7 @@ pub struct Prints {
 const LOCAL: &str = "_";
 const LITERAL: &str = "#";
 
-pub fn of(tokens: &[Token<'_>]) -> Prints {
+pub fn of(tokens: &[Token<'_>]) -> Fingerprints {
     let mut words: Vec<(u32, &str, bool)> = Vec::with_capacity(tokens.len());
     for token in tokens {
         match token.what {
@@ -33,7 +33,7 @@ pub fn of(tokens: &[Token<'_>]) -> Prints {
         whole.text(text);
         outline.text(if is_literal { LITERAL } else { text });
     }
-    Prints { whole: whole.finish(), outline: outline.finish() }
+    Fingerprints { whole: whole.finish(), outline: outline.finish() }
 }
 
 /// Of a table's row, which has no locals.

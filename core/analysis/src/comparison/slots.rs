@@ -10,10 +10,9 @@ use super::compare::Body;
 use super::read::{Token, What};
 use super::{callee, checks, mix_text, selectors, short, titles};
 use crate::credentials::{self, Literals};
+use crate::language;
 
-/// A test with more literals is a scenario and no row.
-const MOST_SLOTS: usize = 96;
-const DISPLAY_CHARACTERS: usize = 32;
+const MAX_SHOWN_CHARACTERS: usize = 32;
 pub const EXPECTED: &str = "expected";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -44,7 +43,7 @@ pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
             token.write(&mut hasher);
             continue;
         }
-        if slots.len() == MOST_SLOTS {
+        if slots.len() == link.limits().slots_per_test {
             return None;
         }
         let literal = token.node;
@@ -57,6 +56,7 @@ pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
         let counterpart = expectation.as_ref().map_or(name, |expectation| expectation.subject.and_then(subject_name));
         hasher.tag(
             is_failure(
+                link,
                 literal,
                 counterpart.unwrap_or_default(),
                 expectation.as_ref().map(|expectation| expectation.check),
@@ -139,12 +139,13 @@ fn variable_of(value: Node<'_>) -> Option<Node<'_>> {
 
 /// Whether a value says that an error is expected: a 4xx status, a non-zero exit, `success: false`,
 /// `wantErr: true`. `name` is that of what it is compared with, or passed as.
-fn is_failure(value: Node<'_>, name: &str, check: Option<Check>) -> bool {
+fn is_failure(link: &Link<'_>, value: Node<'_>, name: &str, check: Option<Check>) -> bool {
     let words: Vec<_> = titles::words(name).map(str::to_ascii_lowercase).collect();
     let has = |any: &[&str]| words.iter().any(|word| any.contains(&word.as_str()));
+    let names_an_exit_status = || words.iter().any(|word| language::of(link).idioms().exit_statuses.has(word));
     let names_an_error = has(&["err", "error", "errors", "fail", "fails", "raises", "throws"]);
     match Literal::of(value) {
-        Some(Literal::Integer(code)) if has(&["exit", "exitstatus", "returncode"]) => code != 0,
+        Some(Literal::Integer(code)) if has(&["exit"]) || names_an_exit_status() => code != 0,
         Some(Literal::Integer(code)) => {
             (matches!(check, Some(Check::Status(_))) || has(&["status", "code"])) && (400..600).contains(&code)
         }
@@ -187,7 +188,7 @@ fn parameter_name<'w>(body: &Body<'_, '_, 'w>, call: Node<'w>, argument: Node<'w
 
 fn display(literal: Node<'_>) -> String {
     let text = literal.text();
-    let shown: String = text.chars().take(DISPLAY_CHARACTERS).collect();
+    let shown: String = text.chars().take(MAX_SHOWN_CHARACTERS).collect();
     let shown = if shown.len() < text.len() { shown + "…" } else { shown };
     match literal.kind() {
         Kind::Text => format!("{shown:?}"),

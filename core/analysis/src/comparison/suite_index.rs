@@ -10,7 +10,7 @@ use testaudit_ir::suite::{Context, Table, TestRun};
 use testaudit_ir::{FileId, Kind, Module, Node, path};
 
 use super::outside::Change;
-use super::read::{Form, Reading, Unit};
+use super::read::{CanonicalForm, Form, Unit};
 
 pub struct SuiteIndex<'l, 'w> {
     pub link: &'l Link<'w>,
@@ -61,7 +61,7 @@ impl<'l, 'w> SuiteIndex<'l, 'w> {
     }
 
     pub fn unit(&self, code: Node<'w>, form: Form) -> Rc<Unit<'w>> {
-        self.units.get((code, form), || Rc::new(Reading::of(self.link, code, form).unit))
+        self.units.get((code, form), || Rc::new(CanonicalForm::of(self.link, code, form).unit))
     }
 
     pub fn tests(&self) -> impl Iterator<Item = Node<'w>> {

@@ -13,9 +13,7 @@ use super::read::What;
 use super::suite_index::{Memo, SuiteIndex};
 use super::test_scope::TestScope;
 use super::titles::{self, Traits};
-
-/// The words that are read of one text.
-const MAX_WORDS_PER_TEXT: usize = 200;
+use crate::language::{self, Idioms, WordList};
 
 /// Of one test, hook, fixture or helper.
 #[derive(Default)]
@@ -34,6 +32,7 @@ pub struct Surveys<'w> {
     inputs: Vec<Rc<Survey<'w>>>,
     /// A helper serves many cases, so what it holds does not show which one a test covers.
     helpers: Vec<Rc<Survey<'w>>>,
+    idioms: &'static Idioms,
 }
 
 /// The surveys of what several tests share.
@@ -45,7 +44,8 @@ impl<'w> Surveys<'w> {
         // Identical tests may name their locals differently, so those names show nothing.
         let tokens = body.reading.tokens.iter().filter(|token| !matches!(token.what, What::Local(_)));
         let own = Survey::of(library, tokens.map(|token| token.node));
-        let mut surveys = Surveys { inputs: vec![Rc::new(own)], helpers: Vec::new() };
+        let idioms = language::of(library.link).idioms();
+        let mut surveys = Surveys { inputs: vec![Rc::new(own)], helpers: Vec::new(), idioms };
         for &site in body.reach.sites.keys().chain(body.ambient.sites.keys()) {
             let is_helper = matches!(site, Site::Helper(_) | Site::Member(_));
             let survey = |code| surveyed.get(code, || Rc::new(Survey::of(library, code.subtree())));
@@ -81,10 +81,11 @@ impl<'w> Surveys<'w> {
 
     /// How near a test file stands to the code that the test names; higher is nearer.
     pub fn nearness(&self, file: &str) -> u8 {
-        let subject = subject_of(file);
+        let subject = subject_of(self.idioms, file);
         let nearness = |definition: &Node<'w>| {
             let is_named = |name: &str| titles::joined(titles::words(name)) == subject;
-            let is_its_file = subject_of(definition.path()) == subject || definition.name().is_some_and(is_named);
+            let is_its_file =
+                subject_of(self.idioms, definition.path()) == subject || definition.name().is_some_and(is_named);
             let folder = path::folder(definition.path());
             let is_beside = path::ancestors(file).take(2).any(|above| above == folder && !above.is_empty());
             2 * u8::from(is_its_file) + u8::from(is_beside)
@@ -94,9 +95,10 @@ impl<'w> Surveys<'w> {
 }
 
 /// What a file is about, by its name: the same for `fare.ts`, `fare.test.ts`, `test_fare.py` and `fare/test.ts`.
-fn subject_of(file: &str) -> u64 {
-    const MARKS: [&str; 6] = ["test", "tests", "spec", "specs", "index", "init"];
-    let telling = |name| titles::words(name).filter(|word| !MARKS.iter().any(|mark| mark.eq_ignore_ascii_case(word)));
+fn subject_of(idioms: &Idioms, file: &str) -> u64 {
+    const MARKS: WordList = WordList("spec specs test tests");
+    let is_mark = |word: &str| MARKS.has_in_any_case(word) || idioms.index_files.has_in_any_case(word);
+    let telling = |name| titles::words(name).filter(|word| !is_mark(word));
     let mut names = [path::stem(file)].into_iter().chain(path::ancestors(file).map(path::file_name));
     titles::joined(names.find(|name| telling(name).next().is_some()).into_iter().flat_map(telling))
 }
@@ -126,7 +128,7 @@ impl<'w> Survey<'w> {
         let mut survey = Survey::default();
         for node in nodes.filter(|node| !node.is(Kind::Doc)) {
             survey.traits.note(node);
-            survey.add_words(node.text());
+            survey.add_words(library, node.text());
             if matches!(node.kind(), Kind::Name | Kind::Member) {
                 survey.add_name(library, node);
             }
@@ -137,8 +139,8 @@ impl<'w> Survey<'w> {
         survey
     }
 
-    fn add_words(&mut self, text: &str) {
-        self.words.extend(titles::words(text).take(MAX_WORDS_PER_TEXT).map(titles::stem));
+    fn add_words(&mut self, library: &SuiteIndex<'_, 'w>, text: &str) {
+        self.words.extend(titles::words(text).take(library.link.limits().words_per_text).map(titles::stem));
     }
 
     fn add_name(&mut self, library: &SuiteIndex<'_, 'w>, name: Node<'w>) {
@@ -148,10 +150,10 @@ impl<'w> Survey<'w> {
             return;
         };
         self.definitions.push(definition);
-        self.add_words(definition.owner().and_then(Node::name).unwrap_or_default());
+        self.add_words(library, definition.owner().and_then(Node::name).unwrap_or_default());
         if let Some(call) = name.parent().filter(|_| name.role() == Role::Callee) {
             let filled = definition.all(Role::Parameter).take(call.positional().count());
-            filled.filter_map(Node::name).for_each(|parameter| self.add_words(parameter));
+            filled.filter_map(Node::name).for_each(|parameter| self.add_words(library, parameter));
         }
     }
 }

@@ -11,12 +11,13 @@ use super::names::Hint;
 /// What may stand between a name and its quoted value. The first group marks a pair, as in `("token", "…")`.
 static BEFORE_A_QUOTE: LazyLock<Regex> = LazyLock::new(|| {
     let operator = r#"\\?["']?\]?\s*(?::\s*[\w.]+\s*=|[:=!]=?=?|=>)\s*"#;
-    let comparison = r"(?:\(\))?\)?\.(?:to |not_to )?(?:eq|eql|equals|toBe|toEqual|isEqualTo)[( ]";
+    // A call whose name has a form of "equal" or ends in "be", perhaps after another word.
+    let comparison = r"(?:\(\))?\)?\.(?:\w+ )?(?:eq\w*|\w*Equal\w*|\w*Be)[( ]";
     Regex::new(&format!(r#"^(?:(["'],\s*)|{operator}|{comparison})[bru]?\\?["'`]"#)).expect("the pattern is valid")
 });
 
 /// A connector is short, and so is the text that is searched for one.
-const LONGEST_CONNECTOR: usize = 40;
+const MAX_CONNECTOR_BYTES: usize = 40;
 
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     if !text.contains(['=', ':', '"', '\'', '>', '-']) {
@@ -34,7 +35,7 @@ fn value_of(text: &str, name: Range<usize>) -> Option<Range<usize>> {
     }
     let is_in_a_path = text[..name.start].ends_with('/');
     let hint = Some(Hint::of(word)).filter(|hint| *hint > Hint::None && !is_in_a_path)?;
-    let (value, hint) = match BEFORE_A_QUOTE.captures(&rest[..rest.floor_char_boundary(LONGEST_CONNECTOR)]) {
+    let (value, hint) = match BEFORE_A_QUOTE.captures(&rest[..rest.floor_char_boundary(MAX_CONNECTOR_BYTES)]) {
         // In a list of names, the next name is no value.
         Some(found) if found.get(1).is_some() => (quoted(rest, found[0].len()), hint.min(Hint::Weak)),
         Some(found) => (quoted(rest, found[0].len()), hint),

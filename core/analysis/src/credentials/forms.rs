@@ -16,11 +16,11 @@ const SHORT_PREFIXES: &[&str] =
     &["sk-", "sk_", "npm_", "pypi-", "hf_", "gsk_", "xai-", "AIza", "ATATT", "dapi", "SG.", "hvs.", "eyJ"];
 const AWS_PREFIXES: &[&str] = &["AKIA", "ASIA"];
 
-const SHORTEST_KEY: usize = 20;
+const MIN_KEY_BYTES: usize = 20;
 /// Shorter runs of hexadecimal digits are ids.
-const SHORTEST_HEX_KEY: usize = 32;
+const MIN_HEX_KEY_BYTES: usize = 32;
 /// The text of a PEM key of 8,192 bits fits, with the quotes around each of its lines.
-const LONGEST_PEM: usize = 10_000;
+const MAX_PEM_BYTES: usize = 10_000;
 
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
@@ -69,10 +69,10 @@ fn keys(text: &str, run: Range<usize>, found: &mut Vec<Range<usize>>) {
             || text[..key.start].ends_with(['"', '\'', '=']) && !text[key.end..].starts_with(['…', '^', '~'])
     };
     let is_key = |key: &Range<usize>| match text[key.clone()].bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        true => is_value(key) && is_random(&text[key.clone()], SHORTEST_HEX_KEY),
-        false => is_random(&text[key.clone()], SHORTEST_KEY) && !is_uuid(&text[key.clone()]),
+        true => is_value(key) && is_random(&text[key.clone()], MIN_HEX_KEY_BYTES),
+        false => is_random(&text[key.clone()], MIN_KEY_BYTES) && !is_uuid(&text[key.clone()]),
     };
-    for part in runs(text, run, |byte| byte != b'.').filter(|part| part.len() >= SHORTEST_KEY) {
+    for part in runs(text, run, |byte| byte != b'.').filter(|part| part.len() >= MIN_KEY_BYTES) {
         if is_key(&part) {
             found.push(with_padding(part));
         } else {
@@ -153,7 +153,7 @@ fn after_scheme(text: &str, scheme: Range<usize>) -> Option<Range<usize>> {
 
 /// From the first line of a private key to its last, or to the end of a text that is cut short.
 fn private_key(text: &str, start: usize) -> Option<Range<usize>> {
-    let rest = &text[start..text.floor_char_boundary(start + LONGEST_PEM)];
+    let rest = &text[start..text.floor_char_boundary(start + MAX_PEM_BYTES)];
     let label = rest["-----BEGIN ".len()..].split(['-', '\n']).next()?;
     let last_line = rest.find("-----END ").map(|at| at + "-----END ".len());
     let end = last_line.map(|at| rest[at..].find("-----").map_or(at, |length| at + length + "-----".len()));

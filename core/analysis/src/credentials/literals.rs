@@ -9,9 +9,6 @@ use super::calls::{compares, hint_for_argument, is_getter, passed_through, signs
 use super::names::Hint;
 use super::{Found, is_distinctive};
 
-/// The variables, wrappers and collections that are followed from a name to its literals.
-const DEEPEST: u32 = 8;
-
 /// The credentials among the literals of some code.
 #[derive(Default)]
 pub struct Literals<'w> {
@@ -23,6 +20,8 @@ pub struct Literals<'w> {
     ordinary: FxHashSet<&'w str>,
     /// The functions and classes that the code defines.
     definitions: FxHashMap<&'w str, Node<'w>>,
+    /// The expressions that have been followed to their literals under a hint.
+    followed: FxHashSet<(Hint, Node<'w>)>,
 }
 
 impl<'w> Literals<'w> {
@@ -41,7 +40,7 @@ impl<'w> Literals<'w> {
         for context in groups.flat_map(|group| &group.context).chain(runs.iter().flat_map(|run| &run.context)) {
             match context {
                 Context::Table(table) => literals.read_table(table),
-                Context::Provider(provider) => literals.mark(Hint::of(&provider.name), provider.code, DEEPEST),
+                Context::Provider(provider) => literals.mark(Hint::of(&provider.name), provider.code),
                 _ => {}
             }
         }
@@ -51,7 +50,7 @@ impl<'w> Literals<'w> {
             let hint = Hint::of(name.text());
             if hint >= Hint::Weak {
                 let field = name.child(Role::Object).and_then(|record| link.value_of(record).keyword(name.text()));
-                literals.mark(hint, field.unwrap_or_else(|| link.value_of(name)), DEEPEST);
+                literals.mark(hint, field.unwrap_or_else(|| link.value_of(name)));
             }
         }
         literals.with_ordinary(root)
@@ -147,7 +146,7 @@ impl<'w> Literals<'w> {
 
     fn mark_cell(&mut self, hint: Hint, cell: &Cell<'w>) {
         match cell {
-            Cell::Node(value) => self.mark(hint, *value, DEEPEST),
+            Cell::Node(value) => self.mark(hint, *value),
             Cell::Literal(Literal::Text(text)) if hint.fits(text) => {
                 self.values.insert(text.clone());
                 self.fields.insert(text.clone());
@@ -166,13 +165,13 @@ impl<'w> Literals<'w> {
         }
         self.read_flags(arguments.iter().copied());
         match arguments[..] {
-            [] => call.child(Role::Block).into_iter().for_each(|block| self.mark(Hint::of(name), block, DEEPEST)),
+            [] => call.child(Role::Block).into_iter().for_each(|block| self.mark(Hint::of(name), block)),
             [only] if compares(name) => self.pair(subject_of(call).into_iter().chain([only])),
-            [only] => self.mark(hint_for_argument(name, only), only, DEEPEST),
+            [only] => self.mark(hint_for_argument(name, only), only),
             [.., first, second] if compares(name) => self.pair([first, second].into_iter()),
             [.., key, value] if key.string().is_some() && hint_of(key) > Hint::None => self.bind(key, value),
             [.., _, last] if matches!(last.kind(), Kind::Text | Kind::Name) && signs_in(name) => {
-                self.mark(Hint::Strong, last, DEEPEST)
+                self.mark(Hint::Strong, last)
             }
             _ => {}
         }
@@ -190,7 +189,7 @@ impl<'w> Literals<'w> {
         let Some((left, right)) = sides.next().zip(sides.next()) else { return };
         for (name, value) in [(left, right), (right, left)] {
             if !name.kind().is_literal() {
-                self.mark(hint_of(name), value, DEEPEST);
+                self.mark(hint_of(name), value);
             }
         }
     }
@@ -200,27 +199,34 @@ impl<'w> Literals<'w> {
         if target.is(Kind::Collection) {
             target.all(Role::Element).zip(elements(value)).for_each(|(target, value)| self.bind(target, value));
         } else if !matches!(value.kind(), Kind::Null | Kind::Boolean | Kind::Float | Kind::Member) {
-            self.mark(hint_of(target), value, DEEPEST);
+            self.mark(hint_of(target), value);
         }
     }
 
     /// Records the literals that an expression is made of, where they fit the hint.
-    fn mark(&mut self, hint: Hint, value: Node<'w>, depth: u32) {
-        let Some(depth) = depth.checked_sub(1).filter(|_| hint > Hint::None) else { return };
-        let is_credential = match value.kind() {
-            Kind::Text => hint.fits(value.text()),
-            Kind::Integer => hint == Hint::Strong && value.text().len() >= 4,
-            _ => false,
-        };
-        if is_credential {
-            self.nodes.insert(value);
-            self.values.insert(value.text().to_owned());
-        } else if value.is(Kind::Record) {
-            for (name, field) in value.children().filter_map(|entry| entry.name().zip(entry.child(Role::Value))) {
-                self.mark(hint.of_field(name), field, depth);
+    fn mark(&mut self, hint: Hint, value: Node<'w>) {
+        if hint <= Hint::None {
+            return;
+        }
+        let mut pending = vec![(hint, value)];
+        while let Some((hint, value)) = pending.pop() {
+            if hint <= Hint::None || !self.followed.insert((hint, value)) {
+                continue;
             }
-        } else {
-            parts(value).into_iter().for_each(|part| self.mark(hint, part, depth));
+            let is_credential = match value.kind() {
+                Kind::Text => hint.fits(value.text()),
+                Kind::Integer => hint == Hint::Strong && value.text().len() >= 4,
+                _ => false,
+            };
+            if is_credential {
+                self.nodes.insert(value);
+                self.values.insert(value.text().to_owned());
+            } else if value.is(Kind::Record) {
+                let fields = value.children().filter_map(|entry| entry.name().zip(entry.child(Role::Value)));
+                pending.extend(fields.map(|(name, field)| (hint.of_field(name), field)));
+            } else {
+                pending.extend(parts(value).into_iter().map(|part| (hint, part)));
+            }
         }
     }
 }

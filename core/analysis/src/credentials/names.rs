@@ -44,7 +44,7 @@ const PUBLIC: &[&str] = &[
 /// Values that say whether there is a credential, or that choose how a browser sends one.
 const SWITCHES: &[&str] = &["true", "false", "null", "nil", "none", "undefined", "include", "omit", "same-origin"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Hint {
     Public,
     None,

@@ -43,10 +43,13 @@ impl std::fmt::Display for Quotation {
 }
 
 fn short_line(source: &str) -> String {
-    const LONGEST: usize = 72;
+    const MAX_CHARACTERS: usize = 72;
     let mut characters = source.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
-    let mut line: String =
-        characters.by_ref().take(LONGEST).map(|character| if character == '`' { '\'' } else { character }).collect();
+    let mut line: String = characters
+        .by_ref()
+        .take(MAX_CHARACTERS)
+        .map(|character| if character == '`' { '\'' } else { character })
+        .collect();
     line.extend(characters.next().map(|_| '…'));
     line
 }

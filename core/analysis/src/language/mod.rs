@@ -1,11 +1,13 @@
 //! What a frontend tells every analysis about its language: its semantics, and its tables of words.
 
+mod idioms;
 mod words;
 
 use serde::{Deserialize, Serialize};
 use testaudit_ir::Node;
 use testaudit_ir::link::Link;
 
+pub use self::idioms::{Idioms, KeyIdioms, WordList};
 pub use self::words::{OutcomeMember, Size, Words};
 
 /// The few ways in which languages evaluate the same IR differently.
@@ -75,6 +77,10 @@ pub enum Falsy {
 pub trait Language: Sync {
     fn semantics(&self) -> Semantics {
         Semantics::default()
+    }
+
+    fn idioms(&self) -> &'static Idioms {
+        &Idioms::NONE
     }
 
     fn words(&self) -> &'static Words {

@@ -23,7 +23,8 @@ pub(super) fn check<'s, 'a>(court: &mut Court<'_>, subjects: Vec<&'s Subject<'a>
     };
     let key = |subject: &Subject<'a>| {
         let key = (subject.whole, &subject.profile.left_behind, subject.is_integration, claim(subject).set);
-        is_provable(subject).then_some(key)
+        let repetition = subject.titled.known.repetition;
+        (is_provable(subject) && !repetition.is_claimed()).then_some((key, repetition))
     };
     weed(subjects, key, |group| {
         let kept = best_to_keep(group, |subject| claim(subject).is_needed);

@@ -12,7 +12,7 @@ mod subsumed_test;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
-use testaudit_analysis::comparison::prints::Prints;
+use testaudit_analysis::comparison::prints::Fingerprints;
 use testaudit_analysis::comparison::titles::{self, Promise, Titled};
 use testaudit_analysis::comparison::{Profile, short};
 use testaudit_analysis::facts::TestStatus;
@@ -66,7 +66,7 @@ struct Subject<'a> {
     title: &'a str,
     /// The titles of its first run.
     titled: Titled<'a>,
-    prints: Prints,
+    prints: Fingerprints,
     /// Of its frontend, its project, and the contexts of all its runs.
     context: Digest,
     /// Of the same, each context with the body as it reads there.

@@ -1,6 +1,6 @@
 use testaudit_analysis::comparison::titles::Promise;
 
-use super::{Court, Subject, listed, place_of, quoted, weed};
+use super::{Court, Subject, duplicate_test, listed, place_of, quoted, weed};
 use crate::rule::{Audit, Rule, Severity};
 use crate::verdicts::Finding;
 
@@ -47,16 +47,26 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) {
     let are_identical = group.iter().all(|subject| subject.whole == group[0].whole);
     let alike =
         if are_identical { "have the same body" } else { "make the same calls and checks with the same values" };
-    let (doubt, remedy) = doubt_of_state(group).or_else(|| doubt_of_runs(group, are_identical)).unwrap_or_else(|| {
+    let doubt = doubt_of_state(group).or_else(|| doubt_of_runs(group, are_identical));
+    let of_words = (are_identical && doubt.is_none()).then(|| doubt_of_words(group)).flatten();
+    let is_doubt_of_words = of_words.is_some();
+    let (doubt, remedy) = doubt.or(of_words).unwrap_or_else(|| {
         let remedy = "Read them side by side; if they check the same thing, keep the clearer one.";
         ("they are written differently, so they are not proven equal".to_owned(), remedy)
     });
     let unfulfilled = are_identical.then(|| unfulfilled_title(group)).flatten().unwrap_or_default();
     let print = group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default();
+    // Baselines know such tests by the fingerprint of a duplicate, which stays theirs unless other copies have it.
+    let as_duplicate =
+        is_doubt_of_words.then(|| court.finding_of(&duplicate_test::RULE, place, group, print).fingerprint);
+    let is_free = |fingerprint: &_| court.findings.iter().all(|other| other.fingerprint != *fingerprint);
+    let finding = court.finding_of(&RULE, place, group, print);
+    let fingerprint = as_duplicate.filter(is_free).unwrap_or(finding.fingerprint);
     court.findings.push(Finding {
+        fingerprint,
         message: format!("{named} {alike}, but {doubt}"),
         remedy: format!("{remedy}{unfulfilled}"),
-        ..court.finding_of(&RULE, place, group, print)
+        ..finding
     });
 }
 
@@ -89,6 +99,15 @@ fn doubt_of_runs(group: &[&Subject<'_>], are_identical: bool) -> Option<(String,
     let remedy = "If both exports are meant to stay, keep a test for each.";
     let differ = are_identical && group.iter().any(|subject| subject.profile.exports != group[0].profile.exports);
     differ.then(|| ("they reach the code through different exports, which no other test uses".to_owned(), remedy))
+}
+
+/// Why the words in which identical tests differ may matter, and the remedy.
+fn doubt_of_words(group: &[&Subject<'_>]) -> Option<(String, &'static str)> {
+    let repetition = |subject: &Subject<'_>| subject.titled.known.repetition;
+    let says_repeat = |subject| group.iter().find_map(|other| repetition(subject).word_beside(repetition(other)));
+    let (title, word) = group.iter().rev().find_map(|subject| Some((quoted(subject.title), says_repeat(subject)?)))?;
+    let remedy = "If the second run shows nothing that the first does not, keep one.";
+    Some((format!("the title of {title} says \"{word}\", so it may be a repeat on purpose"), remedy))
 }
 
 /// A sentence to add to the remedy.

@@ -96,7 +96,7 @@ fn column_for<'c, 'w>(
 
 fn require_movable<'w>(file: &File<'_, 'w>, literal: Node<'w>, function: Node<'w>) -> Attempt<()> {
     let source = file.source(literal);
-    require(!source.starts_with("<<"), "a value is a heredoc")?;
+    require(!file.is_heredoc(literal), "a value is a heredoc")?;
     let is_word = literal.parent().is_some_and(|list| list.is(Kind::Collection) && file.source(list).starts_with('%'));
     let is_bare = match literal.kind() {
         Kind::Text => !source.ends_with(['"', '\'', '`']) && !source.starts_with('%'),

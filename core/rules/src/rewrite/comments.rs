@@ -7,9 +7,8 @@ use testaudit_ir::{Kind, Node, Role};
 use super::edit::{line_end, line_start, next_line, starts_line};
 use super::{Attempt, Column, Edit, File, require};
 
-/// Words of comments that a tool reads, and that apply to the line on which they stand.
-const DIRECTIVES: &[&str] =
-    &["@ts-", "eslint-", "type: ignore", "pyright:", "noqa", "nolint", "rubocop:", "pylint:", "fmt: ", "testaudit-"];
+/// What starts a comment for testaudit itself.
+const OWN_DIRECTIVE: &str = "testaudit-";
 
 pub(super) struct Comment {
     pub range: Range<usize>,
@@ -104,7 +103,8 @@ pub(super) fn sort(
                 lines.extend(comment.lines.iter().map(|line| format!("{mark}{line}")));
             }
         }
-        let is_directive = |line: &String| DIRECTIVES.iter().any(|word| line.contains(word));
+        let directives = || file.syntax.dialect().directives.iter().chain([&OWN_DIRECTIVE]);
+        let is_directive = |line: &String| directives().any(|word| line.contains(word));
         require(!lines.iter().any(is_directive), "the tests have different comments for a linter or type checker")?;
         // One remark is about the case. Several are about the steps, and mean nothing away from them.
         require(from_body <= 1, "the tests explain their steps in different comments")?;

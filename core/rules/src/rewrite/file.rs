@@ -47,6 +47,10 @@ impl<'a, 'w> File<'a, 'w> {
         &self.text[node.span().range()]
     }
 
+    pub(super) fn is_heredoc(&self, node: Node<'w>) -> bool {
+        !node.is(Kind::Token) && self.syntax.dialect().heredoc.is_some_and(|mark| self.source(node).starts_with(mark))
+    }
+
     pub(super) fn usual_quote(&self) -> char {
         let strings = || self.module.root().subtree().filter(|node| node.is(Kind::Text));
         let count = |quote: char| strings().filter(|node| self.source(*node).starts_with(quote)).count();
@@ -97,9 +101,7 @@ impl<'a, 'w> File<'a, 'w> {
         let is_alone = starts_line(self.text, code.start) && (rest.is_empty() || rest.starts_with(mark));
         require(is_alone, "it shares a line with other code")?;
         let last_line = line_start(self.text, code.end);
-        let opens_heredoc = |node: Node<'w>| {
-            node.span().range().start >= last_line && !node.is(Kind::Token) && self.source(node).starts_with("<<")
-        };
+        let opens_heredoc = |node: Node<'w>| node.span().range().start >= last_line && self.is_heredoc(node);
         require(!statement.subtree().any(opens_heredoc), "its heredoc ends after it")?;
         Ok(self.comments_above(statement, line_start(self.text, code.start))..next_line(self.text, code.end))
     }

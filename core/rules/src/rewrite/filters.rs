@@ -8,7 +8,7 @@ use super::edit::{is_in_comment_line, line_end, line_number};
 use super::index::{is_in_word, words};
 
 /// How far before an option its command may be named, in bytes. A command can span several lines.
-const COMMAND_LENGTH: usize = 200;
+const MAX_COMMAND_BYTES: usize = 200;
 /// Words that join the parts of a pattern.
 const CONNECTIVES: [&str; 3] = [" and ", " or ", " not "];
 const QUOTES: [char; 3] = ['"', '\'', '`'];
@@ -46,7 +46,7 @@ pub(super) fn in_file(dialect: &Dialect, path: &str, text: &str) -> Vec<Filter> 
 
 /// Whether a runner is named shortly before `offset`, or by the file, as its own settings are.
 pub(super) fn follows_runner(dialect: &Dialect, path: &str, text: &str, offset: usize) -> bool {
-    let command = text[text.floor_char_boundary(offset.saturating_sub(COMMAND_LENGTH))..offset].to_lowercase();
+    let command = text[text.floor_char_boundary(offset.saturating_sub(MAX_COMMAND_BYTES))..offset].to_lowercase();
     dialect.runners.iter().any(|runner| command.contains(runner) || path.contains(runner))
 }
 

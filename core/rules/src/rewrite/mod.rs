@@ -89,6 +89,10 @@ pub trait Syntax: Sync {
 pub struct Dialect {
     /// What starts a line comment. Where it is `//`, there are block comments too.
     pub comment: &'static str,
+    /// Words of comments that a tool reads, and that apply to the line on which they stand.
+    pub directives: &'static [&'static str],
+    /// What opens a text whose lines follow the statement.
+    pub heredoc: Option<&'static str>,
     /// Words that no column may be called, divided by spaces.
     pub reserved: &'static str,
     /// Names join their words with `_`, and not with capitals.

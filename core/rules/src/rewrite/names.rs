@@ -96,6 +96,8 @@ mod tests {
     fn dialect(is_snake_case: bool) -> Dialect {
         Dialect {
             comment: "#",
+            directives: &[],
+            heredoc: None,
             reserved: "in",
             is_snake_case,
             columns_are_variables: true,

@@ -5,23 +5,23 @@ use testaudit_ir::Kind;
 use super::{Attempt, Column, Merge, labels, require};
 
 /// Beside the title. A reader of a longer row has to count cells to see which is which.
-const MOST_COLUMNS: usize = 4;
+const MAX_COLUMNS: usize = 4;
 /// `true, false, false` says nothing without the names.
-const MOST_FLAGS: usize = 2;
+const MAX_FLAGS: usize = 2;
 /// The characters of a row's values.
-const MOST_WIDTH: usize = 100;
+const MAX_WIDTH: usize = 100;
 
 /// `columns` are those that the rows spell out.
 pub(super) fn check_columns<'w>(merge: &Merge<'_, 'w>, columns: &[&Column<'w>]) -> Attempt<()> {
-    if columns.len() > MOST_COLUMNS {
+    if columns.len() > MAX_COLUMNS {
         return Err(format!("a row would hold {} values, too many to read at a glance", columns.len()));
     }
     let flags = columns.iter().filter(|column| column.cells[0].is(Kind::Boolean)).count();
-    require(flags <= MOST_FLAGS, "a row would be a list of unnamed flags")?;
+    require(flags <= MAX_FLAGS, "a row would be a list of unnamed flags")?;
     labels::require_telling(columns)?;
     for row in 0..merge.rows.len() {
         let cells = || columns.iter().map(|column| merge.cell(column, row));
-        let is_short = cells().map(|cell| cell.chars().count()).sum::<usize>() <= MOST_WIDTH;
+        let is_short = cells().map(|cell| cell.chars().count()).sum::<usize>() <= MAX_WIDTH;
         require(is_short && !cells().any(|cell| cell.contains('\n')), "its values are too long for a row")?;
     }
     Ok(())

@@ -66,7 +66,7 @@ impl<'w> Rewriter<'_, 'w> {
         let is_wrapped =
             text[..range.start].trim_end().ends_with('(') && text[range.end..].trim_start().starts_with(')');
         require(!is_wrapped, "the row stands in parentheses of its own")?;
-        let has_heredoc = row.subtree().any(|part| !part.is(Kind::Token) && self.file.source(part).starts_with("<<"));
+        let has_heredoc = row.subtree().any(|part| self.file.is_heredoc(part));
         require(!has_heredoc, "the row holds a heredoc")?;
         // A tuple that comes down to one element is no tuple without its comma.
         let is_second = list.all(row.role()).nth(1) == Some(row);

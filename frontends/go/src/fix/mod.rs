@@ -12,6 +12,8 @@ use crate::modules::MANIFEST;
 
 const DIALECT: Dialect = Dialect {
     comment: "//",
+    directives: &["nolint"],
+    heredoc: None,
     reserved: "break case chan const continue default defer else fallthrough for func go goto if import interface \
         map name package range return select struct switch type var",
     is_snake_case: false,

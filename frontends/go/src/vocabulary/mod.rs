@@ -5,6 +5,7 @@ mod computations;
 mod constants;
 mod enumerations;
 mod handlers;
+mod idioms;
 mod requests;
 mod routes;
 mod standard;
@@ -15,7 +16,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Falsy, Language, Semantics, Words};
+use testaudit_analysis::language::{Falsy, Idioms, Language, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node, Role};
 
@@ -33,6 +34,10 @@ impl Language for GoVocabulary {
             characters_are_numbers: true,
             ..Semantics::default()
         }
+    }
+
+    fn idioms(&self) -> &'static Idioms {
+        &idioms::IDIOMS
     }
 
     fn words(&self) -> &'static Words {

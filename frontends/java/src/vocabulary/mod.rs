@@ -3,6 +3,7 @@
 mod computations;
 mod constants;
 mod guards;
+mod idioms;
 mod picocli;
 mod requests;
 mod routes;
@@ -13,7 +14,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Language, Semantics, Words};
+use testaudit_analysis::language::{Idioms, Language, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
@@ -40,6 +41,10 @@ impl Language for Libraries {
             characters_are_numbers: true,
             ..Semantics::default()
         }
+    }
+
+    fn idioms(&self) -> &'static Idioms {
+        &idioms::IDIOMS
     }
 
     fn words(&self) -> &'static Words {

@@ -12,6 +12,8 @@ use crate::suite::{Api, Chain};
 
 const DIALECT: Dialect = Dialect {
     comment: "//",
+    directives: &["@ts-", "eslint-"],
+    heredoc: None,
     reserved: "arguments await break case catch class const continue debugger default delete do else enum eval \
         export extends false finally for function if implements import in instanceof interface let new null package \
         private protected public return static super switch this throw true try typeof undefined var void while \

@@ -4,6 +4,7 @@ mod class_validator;
 mod commander;
 mod computations;
 mod handlers;
+mod idioms;
 mod nest;
 mod requests;
 mod routes;
@@ -16,7 +17,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Data, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Falsy, Language, Semantics, Words};
+use testaudit_analysis::language::{Falsy, Idioms, Language, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
@@ -38,6 +39,10 @@ impl Language for Libraries {
             null_matches_any_error: true,
             ..Semantics::default()
         }
+    }
+
+    fn idioms(&self) -> &'static Idioms {
+        &idioms::IDIOMS
     }
 
     fn words(&self) -> &'static Words {

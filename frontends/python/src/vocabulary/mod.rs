@@ -7,6 +7,7 @@ mod commands;
 mod computations;
 mod definitions;
 mod handlers;
+mod idioms;
 mod models;
 mod routes;
 mod standard;
@@ -15,7 +16,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Falsy, Language, Semantics, Words};
+use testaudit_analysis::language::{Falsy, Idioms, Language, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
@@ -30,6 +31,10 @@ pub(crate) struct Libraries;
 impl Language for Libraries {
     fn semantics(&self) -> Semantics {
         Semantics { falsy: Falsy::ZeroAndAllEmpty, lookups_raise: true, ..Semantics::default() }
+    }
+
+    fn idioms(&self) -> &'static Idioms {
+        &idioms::IDIOMS
     }
 
     fn words(&self) -> &'static Words {

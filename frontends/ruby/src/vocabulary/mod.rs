@@ -2,6 +2,7 @@
 
 mod computations;
 mod factories;
+mod idioms;
 mod models;
 mod rails;
 mod requests;
@@ -15,7 +16,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Language, Semantics, Words};
+use testaudit_analysis::language::{Idioms, Language, Semantics, Words};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
@@ -35,6 +36,10 @@ impl Language for Libraries {
             maps_yield_pairs: true,
             ..Semantics::default()
         }
+    }
+
+    fn idioms(&self) -> &'static Idioms {
+        &idioms::IDIOMS
     }
 
     fn words(&self) -> &'static Words {

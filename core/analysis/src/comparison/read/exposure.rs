@@ -4,51 +4,7 @@ use rustc_hash::FxHashSet;
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-/// Helpers that hand a value on to each other.
-const HELPER_DEPTH: u32 = 3;
-
-/// Library functions and methods that describe a value, with the names of its class, fields or parameters.
-const DESCRIBERS: &[&str] = &[
-    "Sprintf",
-    "String",
-    "TypeFor",
-    "TypeOf",
-    "ascii",
-    "create_autospec",
-    "format",
-    "formatted",
-    "get_type_hints",
-    "getdoc",
-    "getsource",
-    "hasToString",
-    "inspect",
-    "pformat",
-    "pprint",
-    "print",
-    "repr",
-    "signature",
-    "str",
-    "toJson",
-    "toString",
-    "valueOf",
-    "writeValueAsString",
-];
-
-/// The members of a class or function that hold its names.
-const NAME_MEMBERS: &[&str] = &[
-    "__annotations__",
-    "__code__",
-    "__doc__",
-    "__name__",
-    "__qualname__",
-    "getName",
-    "getSimpleName",
-    "name",
-    "parameters",
-];
-
-/// Functions and members that lead from an object to its class.
-pub(super) const CLASS_GETTERS: &[&str] = &["__class__", "class", "constructor", "getClass", "type"];
+use crate::language::{self, Idioms};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Sought {
@@ -60,15 +16,16 @@ enum Sought {
 
 /// `kind` is `Class` or `Function`.
 pub(super) fn shows_its_own<'w>(link: &Link<'w>, root: Node<'w>, kind: Kind) -> bool {
-    Tracer { link, root, kind, helpers_above: 0 }.shows()
+    Tracer { link, idioms: language::of(link).idioms(), root, kind, helpers_above: 0 }.shows()
 }
 
 struct Tracer<'l, 'w> {
     link: &'l Link<'w>,
+    idioms: &'static Idioms,
     root: Node<'w>,
     kind: Kind,
     /// In a helper, the parameters stand for the test's definitions.
-    helpers_above: u32,
+    helpers_above: usize,
 }
 
 type Seen<'w> = FxHashSet<(Node<'w>, Sought)>;
@@ -87,13 +44,18 @@ impl<'w> Tracer<'_, 'w> {
             Kind::Operator if matches!(node.text(), "+" | "%") && node.children().any(|part| part.is(Kind::Text)) => {
                 any_part(Sought::AnyValue)
             }
-            Kind::Member if NAME_MEMBERS.contains(&node.text()) => any_part(Sought::Definition),
-            Kind::Assign if node.child(Role::Target).is_some_and(|pattern| pattern.keyword("name").is_some()) => {
+            Kind::Member if self.idioms.name_members.has(node.text()) => any_part(Sought::Definition),
+            Kind::Assign if node.child(Role::Target).is_some_and(|pattern| self.takes_a_name(pattern)) => {
                 node.all(Role::Value).any(|value| self.holds(value, Sought::Definition, seen))
             }
             Kind::Call => self.is_shown_by_call(node, seen),
             _ => false,
         }
+    }
+
+    fn takes_a_name(&self, pattern: Node<'w>) -> bool {
+        let entries = pattern.children().filter(|entry| entry.is(Kind::Entry));
+        entries.filter_map(Node::name).any(|key| self.idioms.name_members.has(key))
     }
 
     fn is_shown_by_call(&self, call: Node<'w>, seen: &mut Seen<'w>) -> bool {
@@ -108,13 +70,18 @@ impl<'w> Tracer<'_, 'w> {
             let is_given = || given.iter().any(|value| self.holds(*value, Sought::AnyValue, &mut Seen::default()));
             let inside = Tracer { root: helper, helpers_above: self.helpers_above + 1, ..*self };
             let is_helper = || self.link.frontend().is_test_code(self.link, helper.path());
-            return self.helpers_above < HELPER_DEPTH && is_given() && is_helper() && inside.shows();
+            return self.helpers_above < self.link.limits().exposure_depth
+                && is_given()
+                && is_helper()
+                && inside.shows();
         }
         // A describer may also be handed to a method that applies it, as in `values.map(String)`.
         let names = || given.iter().filter(|value| value.is(Kind::Name)).chain([&callee]).map(|name| name.text());
         let describes = match callee.text() {
-            "getattr" => call.argument(1).is_some_and(|key| NAME_MEMBERS.contains(&key.text())),
-            _ => names().any(|name| DESCRIBERS.contains(&name)),
+            getter if self.idioms.member_getters.has(getter) => {
+                call.argument(1).is_some_and(|key| self.idioms.name_members.has(key.text()))
+            }
+            _ => names().any(|name| self.idioms.describers.has(name)),
         };
         let mut values = given.iter().copied().chain(callee.child(Role::Object));
         describes && values.any(|value| self.holds(value, Sought::AnyValue, seen))
@@ -127,9 +94,11 @@ impl<'w> Tracer<'_, 'w> {
         }
         match value.kind() {
             Kind::Class | Kind::Function => value.is(self.kind),
-            Kind::Name if value.text() == "new.target" => true,
+            Kind::Name if self.idioms.constructed_class.has(value.text()) => true,
             Kind::Name => value.binding().is_some_and(|variable| self.variable_holds(variable, sought, seen)),
-            Kind::Member if CLASS_GETTERS.contains(&value.text()) => self.part_holds(value, Sought::AnyValue, seen),
+            Kind::Member if self.idioms.class_getters.has(value.text()) => {
+                self.part_holds(value, Sought::AnyValue, seen)
+            }
             // What a class itself holds is a method or one of its own objects, as in an enumeration.
             Kind::Member => sought == Sought::AnyValue && self.part_holds(value, Sought::Definition, seen),
             Kind::Call | Kind::Construct => self.result_holds(value, sought, seen),
@@ -164,7 +133,7 @@ impl<'w> Tracer<'_, 'w> {
     /// What the code under test returns is its own, but a library's call may wrap its arguments.
     fn result_holds(&self, call: Node<'w>, sought: Sought, seen: &mut Seen<'w>) -> bool {
         let Some(callee) = call.child(Role::Callee) else { return false };
-        if CLASS_GETTERS.contains(&callee.text()) {
+        if self.idioms.class_getters.has(callee.text()) {
             return self.part_holds(call, Sought::AnyValue, seen);
         }
         let definition = self.link.follow(callee);

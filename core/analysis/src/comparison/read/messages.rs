@@ -5,54 +5,7 @@ use testaudit_ir::meaning::{Check, Meaning};
 use testaudit_ir::{Kind, Node, Role};
 
 use crate::comparison::titles::words;
-
-/// Helpers that are followed to learn that a title has no effect.
-const HELPER_DEPTH: u32 = 2;
-
-/// Words in the names of the library functions that only make text of their arguments.
-const FORMATTING: &[&str] = &[
-    "diff",
-    "dump",
-    "dumps",
-    "errorf",
-    "format",
-    "hex",
-    "inspect",
-    "itoa",
-    "join",
-    "len",
-    "of",
-    "pformat",
-    "quote",
-    "repr",
-    "round",
-    "sprint",
-    "sprintf",
-    "sprintln",
-    "str",
-    "string",
-    "stringify",
-    "type",
-];
-
-/// Words in the names of the library functions and methods that tidy a title.
-const TIDYING: &[&str] = &[
-    "base",
-    "capitalize",
-    "ext",
-    "fields",
-    "gsub",
-    "lower",
-    "name",
-    "repeat",
-    "replace",
-    "s",
-    "split",
-    "strip",
-    "title",
-    "trim",
-    "upper",
-];
+use crate::language;
 
 /// When a message is computed.
 #[derive(Clone, Copy, PartialEq)]
@@ -88,7 +41,7 @@ pub(super) fn is_caught<'w>(link: &Link<'w>, message: Node<'w>, root: Node<'w>) 
         Kind::Function => is_asserted,
         Kind::Try => {
             outer.child(Role::Body).is_some_and(|body| body.contains(message))
-                && outer.all(Role::Element).any(reads_a_failure)
+                && outer.all(Role::Element).any(|catch| reads_a_failure(link, catch))
         }
         Kind::Call | Kind::With => match link.meaning(outer).as_deref() {
             Some(Meaning::Assertion(assertion)) if assertion.check == Check::Raises => {
@@ -101,8 +54,8 @@ pub(super) fn is_caught<'w>(link: &Link<'w>, message: Node<'w>, root: Node<'w>) 
     message.ancestors().take_while(|outer| *outer != root && root.contains(*outer)).any(catches)
 }
 
-fn reads_a_failure(catch: Node<'_>) -> bool {
-    let covers = |name: Node<'_>| name.text().contains("Assert") || matches!(name.text(), "Throwable" | "Error");
+fn reads_a_failure<'w>(link: &Link<'w>, catch: Node<'w>) -> bool {
+    let covers = |name: Node<'_>| language::of(link).idioms().failure_types.has(name.text());
     catch.child(Role::Target).is_some_and(|error| error.occurrences().nth(1).is_some())
         && (catch.child(Role::Type).is_none() || catch.all(Role::Type).flat_map(Node::subtree).any(covers))
 }
@@ -120,14 +73,15 @@ pub(super) fn evaluated<'w>(link: &Link<'w>, message: Node<'w>) -> Vec<Node<'w>>
 
 /// The parts of a title that may change what the test then does.
 pub(super) fn effects_of_title<'w>(link: &Link<'w>, title: Node<'w>) -> Vec<Node<'w>> {
-    outermost(title, |node| has_effect(link, node) && !only_describes(link, node, HELPER_DEPTH))
+    outermost(title, |node| has_effect(link, node) && !only_describes(link, node, link.limits().title_helper_depth))
 }
 
 /// Whether a call just makes a text: by its name, or by its body where the repository has that.
-fn only_describes<'w>(link: &Link<'w>, call: Node<'w>, depth: u32) -> bool {
+fn only_describes<'w>(link: &Link<'w>, call: Node<'w>, depth: usize) -> bool {
     let Some(callee) = call.child(Role::Callee) else { return false };
     let Some(helper) = link.follow(callee).function() else {
-        let is_known = |word: &str| TIDYING.iter().chain(FORMATTING).any(|known| word.eq_ignore_ascii_case(known));
+        let idioms = language::of(link).idioms();
+        let is_known = |word: &str| idioms.tidying.has_in_any_case(word) || idioms.formatting.has_in_any_case(word);
         let is_own = |word: &str| matches!(word, "get" | "to") || word.eq_ignore_ascii_case("error");
         return match link.resolve(callee) {
             Definition::External(_) => words(callee.text()).any(is_known),
@@ -166,7 +120,7 @@ fn outermost<'w>(message: Node<'w>, wanted: impl Fn(Node<'w>) -> bool) -> Vec<No
 fn only_formats<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
     let is_text = |node: Node<'w>| matches!(node.kind(), Kind::Text | Kind::Template);
     let is_external = |callee| matches!(link.resolve(callee), Definition::External(_));
-    let is_formatter = |name| words(name).any(|word| FORMATTING.iter().any(|known| word.eq_ignore_ascii_case(known)));
+    let is_formatter = |name| words(name).any(|word| language::of(link).idioms().formatting.has_in_any_case(word));
     call.receiver().is_some_and(is_text)
         || (call.name().is_some_and(is_formatter) && call.child(Role::Callee).is_some_and(is_external))
 }

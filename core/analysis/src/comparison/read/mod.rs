@@ -119,12 +119,12 @@ pub struct Unit<'w> {
     pub updates: Option<Node<'w>>,
 }
 
-pub struct Reading<'w> {
+pub struct CanonicalForm<'w> {
     pub tokens: Vec<Token<'w>>,
     pub unit: Unit<'w>,
 }
 
-impl<'w> Reading<'w> {
+impl<'w> CanonicalForm<'w> {
     pub fn of(link: &Link<'w>, code: Node<'w>, form: Form) -> Self {
         let mut reader = Reader::new(link);
         reader.read(code, form);

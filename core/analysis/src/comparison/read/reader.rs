@@ -8,10 +8,10 @@ use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::meaning::{Check, Meaning};
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use super::exposure::CLASS_GETTERS;
 use super::messages::Timing;
 use super::renaming::Renaming;
-use super::{Form, Reading, Reference, Target, Token, Unit, What, messages};
+use super::{CanonicalForm, Form, Reference, Target, Token, Unit, What, messages};
+use crate::language::{self, Idioms};
 
 #[derive(PartialEq, Eq, Hash)]
 enum Local<'w> {
@@ -21,6 +21,7 @@ enum Local<'w> {
 
 pub(in crate::comparison) struct Reader<'l, 'w> {
     link: &'l Link<'w>,
+    idioms: &'static Idioms,
     tokens: Vec<Token<'w>>,
     unit: Unit<'w>,
     locals: FxHashMap<Local<'w>, u32>,
@@ -35,6 +36,7 @@ impl<'l, 'w> Reader<'l, 'w> {
     pub fn new(link: &'l Link<'w>) -> Self {
         Reader {
             link,
+            idioms: language::of(link).idioms(),
             tokens: Vec::new(),
             unit: Unit::default(),
             locals: FxHashMap::default(),
@@ -58,11 +60,11 @@ impl<'l, 'w> Reader<'l, 'w> {
         }
     }
 
-    pub fn finish(mut self) -> Reading<'w> {
+    pub fn finish(mut self) -> CanonicalForm<'w> {
         let mut hasher = Hasher::default();
         self.tokens.iter().for_each(|token| token.write(&mut hasher));
         self.unit.content = hasher.finish();
-        Reading { tokens: self.tokens, unit: self.unit }
+        CanonicalForm { tokens: self.tokens, unit: self.unit }
     }
 
     fn declare_parameters(&mut self, function: Node<'w>) {
@@ -139,7 +141,8 @@ impl<'l, 'w> Reader<'l, 'w> {
                     self.unit.reads_title = Some("a stored snapshot is chosen by the title");
                 }
                 if assertion.subject.is_none() && assertion.check != Check::Fail {
-                    self.unit.implied.push(Reference::Member("subject"));
+                    let subject = language::of(self.link).words().implicit_subject;
+                    self.unit.implied.extend(subject.map(Reference::Member));
                 }
             }
             Meaning::ReadsTitle(how) => self.unit.reads_title = Some(how),
@@ -230,7 +233,7 @@ impl<'l, 'w> Reader<'l, 'w> {
 
     fn member(&mut self, member: Node<'w>, root: Node<'w>) -> What {
         let Some(object) = member.child(Role::Object) else { return What::Syntax };
-        if member.writer().is_some() && is_own_class(object, root) {
+        if member.writer().is_some() && is_own_class(self.idioms, object, root) {
             self.unit.updates = Some(member);
         }
         if self.renaming.is_private(member) {
@@ -289,7 +292,11 @@ impl<'l, 'w> Reader<'l, 'w> {
 
     fn note_decorators(&mut self, class: Node<'w>) {
         let is_modelled = |value| matches!(self.link.meaning(value).as_deref(), Some(Meaning::Inert | Meaning::Shapes));
-        if !class.all(Role::Annotation).all(|decorator| decorator.child(Role::Value).is_some_and(is_modelled)) {
+        let only_marks =
+            |decorator: Node<'w>| self.idioms.marking_annotations.has(decorator.name().unwrap_or_default());
+        let is_known =
+            |decorator: Node<'w>| only_marks(decorator) || decorator.child(Role::Value).is_some_and(is_modelled);
+        if !class.all(Role::Annotation).all(is_known) {
             self.unit.decorated_class = Some(class);
         }
     }
@@ -351,8 +358,8 @@ fn crosses_namespaces(name: Node<'_>, binding: Node<'_>) -> bool {
 }
 
 /// As `type(self)` is.
-fn is_own_class(value: Node<'_>, root: Node<'_>) -> bool {
-    value.name().is_some_and(|name| CLASS_GETTERS.contains(&name))
+fn is_own_class(idioms: &Idioms, value: Node<'_>, root: Node<'_>) -> bool {
+    value.name().is_some_and(|name| idioms.class_getters.has(name))
         && value.subtree().any(|part| part.is_receiver() && is_own_receiver(part, root))
 }
 

@@ -9,9 +9,6 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::exposure::shows_its_own;
 
-/// Variables followed to learn whether a value comes from a local class.
-const ORIGIN_DEPTH: u32 = 4;
-
 #[derive(Default)]
 pub(super) struct Renaming<'w> {
     /// Private members of local classes that are used on nothing else.
@@ -62,7 +59,7 @@ impl<'w> Renaming<'w> {
             }
         }
         if !renaming.private.is_empty() {
-            for node in inside().filter(|node| is_used_elsewhere(*node, root)) {
+            for node in inside().filter(|node| is_used_elsewhere(*node, root, link.limits().origin_depth)) {
                 renaming.private.remove(node.text());
             }
             let mut private = std::mem::take(&mut renaming.private);
@@ -168,20 +165,19 @@ fn is_in_local_class(node: Node<'_>, root: Node<'_>) -> bool {
 }
 
 /// Whether a member, key or method name may belong to something else than a local class.
-fn is_used_elsewhere(node: Node<'_>, root: Node<'_>) -> bool {
+fn is_used_elsewhere(node: Node<'_>, root: Node<'_>, depth: usize) -> bool {
     match node.kind() {
         Kind::Member => {
-            let is_local = |object| comes_from_local_class(object, root, ORIGIN_DEPTH);
+            let is_local = |object| comes_from_local_class(object, root, depth);
             !is_on_local_receiver(node, root) && !node.child(Role::Object).is_some_and(is_local)
         }
         Kind::Name => match node.scope() {
             Some(scope) => scope.is(Kind::Class) && !root.contains(scope),
             None => !is_in_local_class(node, root),
         },
-        Kind::Text | Kind::Symbol if node.has(Flags::PRIVATE) => !node
-            .ancestors()
-            .find_map(stated_type)
-            .is_some_and(|stated| comes_from_local_class(stated, root, ORIGIN_DEPTH)),
+        Kind::Text | Kind::Symbol if node.has(Flags::PRIVATE) => {
+            !node.ancestors().find_map(stated_type).is_some_and(|stated| comes_from_local_class(stated, root, depth))
+        }
         _ => false,
     }
 }
@@ -190,7 +186,7 @@ fn stated_type(value: Node<'_>) -> Option<Node<'_>> {
     value.child(Role::Type).or_else(|| value.child(Role::Callee).filter(|_| value.is(Kind::Construct)))
 }
 
-fn comes_from_local_class(node: Node<'_>, root: Node<'_>, depth: u32) -> bool {
+fn comes_from_local_class(node: Node<'_>, root: Node<'_>, depth: usize) -> bool {
     let follow = |inner: Node<'_>| depth > 0 && comes_from_local_class(inner, root, depth - 1);
     match node.kind() {
         Kind::Class => true,

@@ -4,6 +4,7 @@
 //! A [`Title`] is made while the test's code is at hand. Two are held against each other at judgement.
 
 mod promise;
+mod repetition;
 mod traits;
 mod words;
 
@@ -13,6 +14,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 pub use self::promise::{Promise, Titled, promise};
+pub use self::repetition::Repetition;
 use self::traits::Answer;
 pub(super) use self::traits::Traits;
 pub(super) use self::words::{joined, stem, words};
@@ -20,9 +22,6 @@ use super::suite_index::SuiteIndex;
 use super::survey::Surveys;
 use testaudit_ir::suite::TestRun;
 use testaudit_ir::{Kind, Node, Role};
-
-/// The most words in the name of a call that a title is searched for.
-const LONGEST_CALL: usize = 4;
 
 /// What is known of each word of a title and its groups, a bit a word.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -33,6 +32,7 @@ pub struct Title {
     absent: u64,
     /// The word, alone or with its neighbours, names one of the [`KnownCalls`].
     names_call: u64,
+    pub repetition: Repetition,
 }
 
 /// The calls that a test file makes, the names that it imports, and the methods of the classes that it builds.
@@ -77,10 +77,11 @@ impl Title {
             title.absent |= u64::from(!is_shown && all.answer(word.text, next) == Answer::Absent) << word.position;
         }
         let mut made = 0;
-        for phrase in (1..=LONGEST_CALL).flat_map(|length| words.windows(length)) {
+        let phrases = (1..=words.len()).flat_map(|length| words.windows(length));
+        for phrase in phrases.filter(|phrase| phrase[0].is_in_name) {
             let name = joined(phrase.iter().map(|word| word.text));
-            if phrase[0].is_in_name && calls.has(name) {
-                let bits = ((1 << phrase.len()) - 1) << phrase[0].position;
+            if calls.has(name) {
+                let bits = (u64::MAX >> (u64::BITS as usize - phrase.len())) << phrase[0].position;
                 title.names_call |= bits;
                 if code.has_word(name) {
                     made |= bits;
@@ -91,6 +92,8 @@ impl Title {
             }
         }
         title.shown |= made;
+        let groups = groups.iter().filter_map(|group| group.title.as_deref());
+        title.repetition = Repetition::of(&run.title, groups, |word| code.has_word(stem(word)));
         title
     }
 }

@@ -27,7 +27,10 @@ pub fn promise<'t>(copy: Titled<'t>, other: Titled<'_>) -> Option<Promise<'t>> {
     let (own, others) = (Side::of(copy), Side::of(other));
     let pair = Pair::of(&own, &others);
     let broken = pair.absent_value().or_else(|| pair.other_call()).or_else(|| pair.swapped_word());
-    let is_unsure = || pair.states_a_case() || pair.is_variant() || pair.contradicts();
+    // The words that a `Title` has no bits for may promise anything.
+    let is_cut_short =
+        own.words.len() == u64::BITS as usize && (copy.title, copy.groups) != (other.title, other.groups);
+    let is_unsure = || is_cut_short || pair.states_a_case() || pair.is_variant() || pair.contradicts();
     broken.map(|word| Promise::Broken(word.text)).or_else(|| is_unsure().then_some(Promise::Unsure))
 }
 
@@ -120,9 +123,9 @@ impl<'s, 't, 'o> Pair<'s, 't, 'o> {
         (place > 0 && is_in_same_place && is_unshown && self.other.shows(replaced)).then_some(word)
     }
 
-    /// The title or a group names a condition, a call or a second run.
+    /// The title or a group names a condition or a call.
     fn states_a_case(&self) -> bool {
-        self.unshown.iter().any(|word| word.is_in_condition || word.is_repeat() || self.own.names_call(word))
+        self.unshown.iter().any(|word| word.is_in_condition || self.own.names_call(word))
     }
 
     /// The title is the other one with words added, or with no more of them changed than kept. So is a title of one

@@ -18,9 +18,6 @@ const NEGATIONS: &str = "cannot didn doesn don isn neither never no non not with
 /// Words that only tell one title from another.
 const SERIALS: &str = "also another copy dup duplicate first one other same second three two";
 
-/// Words that say a test needs an earlier run of the same code.
-const REPEATS: &str = "again cached idempotent repeat repeated twice";
-
 const NUMBERS: [&str; 11] = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"];
 
 /// Splits prose, snake case and camel case alike.
@@ -52,8 +49,8 @@ pub(in crate::comparison) fn stem(word: &str) -> u64 {
 }
 
 fn without_ending<'t>(word: &'t str, ending: &str) -> &'t str {
-    const SHORTEST_STEM: usize = 3;
-    let split = word.len().checked_sub(ending.len()).filter(|&length| length >= SHORTEST_STEM);
+    const MIN_STEM_BYTES: usize = 3;
+    let split = word.len().checked_sub(ending.len()).filter(|&length| length >= MIN_STEM_BYTES);
     let parts = split.and_then(|length| word.split_at_checked(length));
     parts.filter(|(_, end)| end.eq_ignore_ascii_case(ending)).map_or(word, |(start, _)| start)
 }
@@ -91,10 +88,6 @@ impl Word<'_> {
 
     pub fn number(&self) -> Option<u64> {
         self.text.parse().ok()
-    }
-
-    pub fn is_repeat(&self) -> bool {
-        is_among(REPEATS, self.text)
     }
 }
 

@@ -34,7 +34,7 @@ impl<'w> Reader<'_, 'w> {
             Some(Meaning::Ambiguous(other)) => self.mark(node, Target::of(other.clone(), node)),
             _ => {}
         }
-        if let Some(fields) = structural::identifying_fields(node) {
+        if let Some(fields) = structural::identifying_fields(self.idioms, node) {
             self.mark(node, described(format!("a type with the fields {fields}")));
         }
     }
