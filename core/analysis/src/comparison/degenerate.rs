@@ -2,16 +2,17 @@
 //!
 //! Hashes find the pairs, so only a test that has a base case is replayed.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use testaudit_ir::hash::Digest;
+use testaudit_ir::hash::{Digest, mix, mix_text};
 use testaudit_ir::link::Link;
 use testaudit_ir::suite::TestRun;
 use testaudit_ir::{Kind, Node, Place, Role};
 
 use super::compare::Body;
-use super::read::Token;
-use super::slots;
+use super::read::{Token, What};
 use crate::evaluate;
 
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -47,53 +48,48 @@ struct Candidate<'w> {
     run: usize,
     base: BaseKey,
     number: Node<'w>,
-    name: Option<&'w str>,
 }
 
 impl<'w> Extensions<'w> {
     pub fn inspect(&mut self, run: usize, body: &Body<'_, '_, 'w>) {
-        let (tokens, limits) = (&body.reading.tokens, body.link.limits());
+        let (tokens, limits) = (&body.reading.tokens[..], body.link.limits());
         if tokens.len() > limits.base_case_tokens {
             return;
         }
-        // A polynomial hash, so that the hash without any stretch follows from those of the prefixes.
-        let mut prefixes = vec![0u64];
-        for (position, word) in body.words().into_iter().enumerate() {
-            prefixes.push(prefixes[position].wrapping_mul(BASE).wrapping_add(word));
-        }
-        let whole = prefixes[tokens.len()];
-        self.bases.entry((body.context, whole, Absence::LeftOut)).or_insert(run);
-        for (start, token) in
-            tokens.iter().enumerate().filter(|(_, token)| token.size as usize <= limits.added_input_tokens)
-        {
-            let end = start + token.size as usize;
-            let Some((number, value)) = only_number(&tokens[start..end]) else { continue };
-            let shift = BASE.wrapping_pow((tokens.len() - end) as u32);
-            let without = whole.wrapping_add(prefixes[start].wrapping_sub(prefixes[end]).wrapping_mul(shift));
-            let key = |absence| (body.context, without, absence);
+        let hashes = Hashes::of(body);
+        self.bases.entry((body.context, hashes.without(&[]), Absence::LeftOut)).or_insert(run);
+        for (start, token) in tokens.iter().enumerate() {
+            let whole = start..start + token.size as usize;
             let may_be_added = matches!(token.role, Role::Argument | Role::Element | Role::Statement);
-            let zero = (token.size == 1).then(|| key(Absence::Zero(start)));
-            if value == 0.0 {
-                zero.into_iter().for_each(|key| _ = self.bases.entry(key).or_insert(run));
-                continue;
-            }
-            for base in may_be_added.then(|| key(Absence::LeftOut)).into_iter().chain(zero) {
-                let known = self.candidates.last().filter(|last| last.number == number).map(|last| last.name);
-                let name = known.unwrap_or_else(|| slots::column_name(body, number));
-                self.candidates.push(Candidate { run, base, number, name });
+            let additions = [
+                may_be_added.then(|| ([start..start, whole.clone()], Absence::LeftOut)),
+                link_of_chain(tokens, start).map(|stretches| (stretches, Absence::LeftOut)),
+                (token.size == 1).then(|| ([start..start, whole], Absence::Zero(start))),
+            ];
+            for (stretches, absence) in additions.into_iter().flatten() {
+                let added =
+                    Some(&tokens[stretches[1].clone()]).filter(|added| added.len() <= limits.added_input_tokens);
+                let Some((number, value)) = added.and_then(only_number) else { continue };
+                let base = (body.context, hashes.without(&stretches), absence);
+                if value != 0.0 {
+                    self.candidates.push(Candidate { run, base, number });
+                } else if absence != Absence::LeftOut {
+                    self.bases.entry(base).or_insert(run);
+                }
             }
         }
     }
 
     pub fn idle_inputs(self, link: &Link<'w>, runs: &[TestRun<'w>]) -> Vec<(usize, IdleInput)> {
-        let idle = |&Candidate { run, base, number, name }: &Candidate<'w>| {
+        let idle = |&Candidate { run, base, number }: &Candidate<'w>| {
             let place = Place::of(runs[*self.bases.get(&base)?].declaration);
             let product = evaluate::absorbing_product(link, &runs[run], number)?;
             // In `area(0, 0)` and `area(0, 5)` both numbers are what is tested, and neither is a setting.
             if product.is_immediate && base.2 != Absence::LeftOut {
                 return None;
             }
-            let input = match name {
+            let key = number.parent().filter(|parent| matches!(parent.kind(), Kind::Entry | Kind::Assign));
+            let input = match key.and_then(Node::name).or(product.parameter) {
                 Some(name) => format!("`{name}` = {}", number.text()),
                 None => number.text().to_owned(),
             };
@@ -101,6 +97,42 @@ impl<'w> Extensions<'w> {
         };
         self.candidates.iter().filter_map(idle).collect()
     }
+}
+
+/// A polynomial hash of each prefix of a body's tokens, from which the hash without any stretches follows. It leaves
+/// out how deep a token stands, because a link that is added to a chain moves the links before it.
+struct Hashes(Vec<u64>);
+
+impl Hashes {
+    fn of(body: &Body<'_, '_, '_>) -> Hashes {
+        let word = |token: &Token<'_>| match token.what {
+            What::Local(number) => number.into(),
+            What::Reference(reference) => body.short_keys()[reference as usize],
+            _ => mix_text(mix_text(token.node.kind() as u64, token.node.tag()), token.node.text()),
+        };
+        let mut prefixes = vec![0u64];
+        for (position, token) in body.reading.tokens.iter().enumerate() {
+            prefixes.push(prefixes[position].wrapping_mul(BASE).wrapping_add(mix(1, word(token))));
+        }
+        Hashes(prefixes)
+    }
+
+    /// The stretches are in order.
+    fn without(&self, stretches: &[Range<usize>]) -> u64 {
+        let starts = [0].into_iter().chain(stretches.iter().map(|stretch| stretch.end));
+        let ends = stretches.iter().map(|stretch| stretch.start).chain([self.0.len() - 1]);
+        starts.zip(ends).fold(0, |hash: u64, (start, end)| {
+            let shift = BASE.wrapping_pow((end - start) as u32);
+            hash.wrapping_sub(self.0[start]).wrapping_mul(shift).wrapping_add(self.0[end])
+        })
+    }
+}
+
+/// For a call of a method, as in `cart().withRate(0.2).total()`: its tokens before its object, and those after.
+fn link_of_chain(tokens: &[Token<'_>], call: usize) -> Option<[Range<usize>; 2]> {
+    let object = tokens.get(call + 2).filter(|object| object.role == Role::Object)?;
+    let is_method_call = tokens[call].node.is(Kind::Call) && tokens[call].node.receiver() == Some(object.node);
+    is_method_call.then(|| [call..call + 2, call + 2 + object.size as usize..call + tokens[call].size as usize])
 }
 
 /// The only literal of a part, if it is a number, or a text that a call such as a decimal's constructor reads as one.

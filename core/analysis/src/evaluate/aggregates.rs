@@ -2,7 +2,7 @@
 
 use testaudit_ir::Node;
 
-use super::comparisons::{equal, is_constant, same_key};
+use super::comparisons::{is_constant, same_key};
 use super::{Arguments, Builtin, Data, Machine, Value, collections};
 
 impl<'w> Machine<'_, 'w> {
@@ -36,7 +36,7 @@ impl<'w> Machine<'_, 'w> {
                 Some(self.search(builtin, answers).unwrap_or_default().traced_to(source?))
             }
             Builtin::PutOrCombine => self.put_or_combine(operands, node),
-            Builtin::Remove => self.remove(operands.first()?, operands.get(1)?),
+            Builtin::Remove | Builtin::Discard => self.remove(builtin, operands),
             Builtin::TakeFirst | Builtin::TakeLast | Builtin::Clear if operands.len() == 1 => {
                 self.shrink(builtin, &operands[0])
             }
@@ -98,22 +98,28 @@ impl<'w> Machine<'_, 'w> {
         Some(new)
     }
 
-    /// Libraries differ in what they give back, so the result is unknown.
-    fn remove(&mut self, collection: &Value<'w>, key: &Value<'w>) -> Option<Value<'w>> {
-        collections::length(collection).filter(|_| is_constant(key) && self.uncertain == 0)?;
-        if !self.admits_write(collection) {
-            return Some(Value::unknown());
+    fn remove(&mut self, builtin: Builtin, operands: &[Value<'w>]) -> Option<Value<'w>> {
+        let (collection, key) = (operands.first()?, operands.get(1)?);
+        let keys = collections::keys_or_elements(collection).filter(|_| self.uncertain == 0)?;
+        // In a list, a number may be a position as well as an element.
+        let is_position = key.number().is_some() && matches!(collection.data, Data::List(_));
+        if is_position || !keys.iter().chain([key]).all(is_constant) {
+            return None;
         }
-        match &collection.data {
-            Data::Object(map) => map.fields.borrow_mut().retain(|(known, _)| !same_key(known, key)),
-            // A number may be a position as well as an element.
-            Data::List(list) if key.number().is_none() => {
-                let position = list.items.borrow().iter().position(|item| equal(item, key) == Some(true))?;
-                list.items.borrow_mut().remove(position);
-            }
+        let Some(position) = keys.iter().position(|known| same_key(known, key)) else {
+            return match (builtin, operands.get(2)) {
+                (Builtin::Discard, _) => Some(Data::Boolean(false).into()),
+                (_, Some(default)) => Some(default.clone()),
+                (_, None) => Some(self.missing_key()),
+            };
+        };
+        let removed = match &collection.data {
+            _ if !self.admits_write(collection) => Value::unknown(),
+            Data::Object(map) => map.fields.borrow_mut().remove(position).1,
+            Data::List(list) => list.items.borrow_mut().remove(position),
             _ => return None,
-        }
-        Some(Value::unknown())
+        };
+        Some(if builtin == Builtin::Discard { Data::Boolean(true).into() } else { removed })
     }
 
     fn shrink(&mut self, builtin: Builtin, collection: &Value<'w>) -> Option<Value<'w>> {

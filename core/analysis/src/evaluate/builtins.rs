@@ -144,8 +144,10 @@ pub enum Builtin {
     All,
     /// (map, key, value, function): puts the value, or what the function makes of the old value and it.
     PutOrCombine,
-    /// (collection, key or element).
+    /// (collection, key or element, default?): removes it, and gives it as a lookup would.
     Remove,
+    /// (collection, key or element): removes it, and says whether it was there.
+    Discard,
     /// Removes the first element, and gives it.
     TakeFirst,
     TakeLast,

@@ -1,8 +1,10 @@
 //! What the standard library computes, for a replay.
 
 use testaudit_analysis::evaluate::Builtin::*;
-use testaudit_analysis::evaluate::{Computations, Data, Machine, Unset, Value};
+use testaudit_analysis::evaluate::{Computations, Data, LibraryCall, Machine, Unset, Value};
 use testaudit_ir::Role;
+
+use super::standard;
 
 const PRIMITIVES: &[&str] = &["boolean", "byte", "short", "int", "long", "float", "double"];
 
@@ -43,12 +45,20 @@ pub(super) const COMPUTATIONS: Computations = Computations {
         (&["allMatch"], All),
         (&["poll", "pollFirst", "removeFirst"], TakeFirst),
         (&["pollLast", "removeLast"], TakeLast),
-        (&["remove"], Remove),
+        (&["remove"], Discard),
         (&["clear"], Clear),
     ],
     map_methods: &[(&["merge"], PutOrCombine), (&["remove"], Remove), (&["clear"], Clear)],
     locks: &["lock", "unlock"],
+    ..Computations::NONE
 };
+
+pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    match (call.receiver.map(|receiver| &receiver.data), call.name) {
+        (Some(Data::Text(text)), "isBlank") => Some(Data::Boolean(text.trim().is_empty()).into()),
+        _ => standard::call(machine, call),
+    }
+}
 
 /// In an object that is made by `new`, no framework fills a field.
 pub(super) fn unset<'w>(machine: &mut Machine<'_, 'w>, unset: Unset<'_, 'w>) -> Option<Value<'w>> {

@@ -36,13 +36,27 @@ pub(super) const COMPUTATIONS: Computations = Computations {
         (&["indexOf", "findIndex"], Computed),
         (&["shift"], TakeFirst),
         (&["pop"], TakeLast),
-        (&["delete"], Remove),
+        (&["delete"], Discard),
         (&["clear"], Clear),
         (&["fill", "unshift", "splice", "sort", "reverse"], Changes),
     ],
-    map_methods: &[(&["delete"], Remove), (&["clear"], Clear)],
+    map_methods: &[(&["delete"], Discard), (&["clear"], Clear)],
+    removals: &[(&["delete"], Discard)],
+    type_name,
     ..Computations::NONE
 };
+
+fn type_name(value: &Value<'_>) -> Option<&'static str> {
+    Some(match value.plain().data {
+        Data::Missing => "undefined",
+        Data::Boolean(_) => "boolean",
+        Data::Integer(_) | Data::Float(_) => "number",
+        Data::Text(_) | Data::Sketch(_) => "string",
+        Data::Function(_) | Data::Class(_) => "function",
+        Data::Null | Data::List(_) | Data::Object(_) if value.is_known() => "object",
+        _ => return None,
+    })
+}
 
 pub(super) fn unset<'w>(unset: Unset<'_, 'w>) -> Option<Value<'w>> {
     matches!(unset, Unset::Field(_)).then(|| Data::Missing.into())

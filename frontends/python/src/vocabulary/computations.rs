@@ -27,11 +27,13 @@ pub(super) const COMPUTATIONS: Computations = Computations {
     list_methods: &[
         (&["popleft"], TakeFirst),
         (&["pop"], TakeLast),
-        (&["remove", "discard"], Remove),
+        (&["remove"], Remove),
+        (&["discard"], Discard),
         (&["clear"], Clear),
         (&["update"], Changes),
     ],
     map_methods: &[(&["pop"], Remove), (&["clear"], Clear)],
+    removals: &[(&["delete_statement"], Remove)],
     ..Computations::NONE
 };
 

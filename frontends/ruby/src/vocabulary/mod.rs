@@ -69,7 +69,7 @@ impl Vocabulary for Libraries {
     }
 
     fn standard_call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-        standard::call(machine, call)
+        computations::call(machine, call)
     }
 
     fn unset<'w>(&self, _: &mut Machine<'_, 'w>, unset: Unset<'_, 'w>) -> Option<Value<'w>> {

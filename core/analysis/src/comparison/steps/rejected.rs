@@ -13,22 +13,17 @@ use crate::language::{self, TypeKind};
 /// Only a test that expects a failure and then goes on is replayed.
 pub(super) fn mark<'w>(body: &Body<'_, '_, 'w>, run: &TestRun<'w>, statements: &mut [Statement]) {
     let node = |statement: &Statement| body.reading.tokens[statement.start].node;
-    let mut watched = Vec::new();
-    for (position, statement) in statements.iter().enumerate().rev().skip(1) {
-        if statement.has_check && expects_failure(body, node(statement)) {
-            // A returned error may be kept in a variable first.
-            let source = statements[..position].last().filter(|earlier| node(earlier).is(Kind::Assign));
-            watched.extend(
-                source.into_iter().chain([statement]).filter(|step| only_assigns_results(body, step)).map(node),
-            );
-        }
-    }
-    if watched.is_empty() || body.hazards.shared_state.is_some() {
+    let mut leading = statements.iter().rev().skip(1);
+    let goes_on = leading.any(|statement| statement.has_check && expects_failure(body, node(statement)));
+    if !goes_on || body.hazards.shared_state.is_some() {
         return;
     }
+    // Every statement is watched, because a returned error may be kept and checked later.
+    let may_be_rejected = |statement: &&Statement| statement.without.is_none() && only_assigns_results(body, statement);
+    let watched: Vec<_> = statements.iter().filter(may_be_rejected).map(node).collect();
     let rejected = evaluate::rejected_before_writing(body.link, run, &watched);
     for statement in statements {
-        statement.is_rejected = statement.without.is_none() && rejected.contains(&node(statement).id());
+        statement.is_rejected = rejected.contains(&node(statement).id());
     }
 }
 

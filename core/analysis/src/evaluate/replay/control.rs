@@ -9,7 +9,7 @@ use crate::evaluate::machine::Flow;
 use crate::evaluate::{Builtin, Data, Machine, Term, TypeKind, Value};
 
 /// The operators of the IR that change nothing but what the evaluator sees them change.
-const FOLLOWED_UNARY_OPERATORS: &[&str] = &["!", "-", "+", "++", "--", "&", "*", "!!", "as", "await", "typeof", ",ok"];
+const FOLLOWED_UNARY_OPERATORS: &[&str] = &["!", "-", "+", "++", "--", "&", "*", "!!", "as", "await", ",ok"];
 
 impl<'w> Machine<'_, 'w> {
     pub(in crate::evaluate) fn replay_node(&mut self, node: Node<'w>) -> Value<'w> {
@@ -21,7 +21,7 @@ impl<'w> Machine<'_, 'w> {
         let had_product = self.replay.product.is_some();
         let value = self.replay_check(node).unwrap_or_else(|| self.replay_by_kind(node));
         if std::mem::take(&mut self.replay.is_absorbing) {
-            self.replay.product.get_or_insert(Product { node, is_immediate: false });
+            self.replay.product.get_or_insert(Product { node, is_immediate: false, parameter: self.replay.input_name });
         }
         if let Some(product) = self.replay.product.as_mut().filter(|_| !had_product) {
             product.is_immediate |= self.replay.input.and_then(call_given).is_none_or(|call| call == node);
@@ -46,6 +46,10 @@ impl<'w> Machine<'_, 'w> {
                 let value = self.by_kind(node);
                 return self.fresh(value);
             }
+            Kind::Operator | Kind::Other if let Some((builtin, element)) = self.removal_in(node) => {
+                return self.remove_element(builtin, element);
+            }
+            Kind::Operator if node.text() == "typeof" => return self.type_name(node),
             Kind::Throw => {
                 self.evaluate_child(node, Role::Value);
                 self.raise();

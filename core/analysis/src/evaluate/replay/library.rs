@@ -19,11 +19,22 @@ pub struct Computations {
     pub map_methods: Rows,
     /// Methods without arguments that take or release a lock, whatever their receiver.
     pub locks: &'static [&'static str],
+    /// The operators, and the tags of statements, that remove an element, each with what it does.
+    pub removals: Rows,
+    /// What `typeof` gives for a value, if that is known.
+    pub type_name: fn(&Value<'_>) -> Option<&'static str>,
 }
 
 impl Computations {
-    pub const NONE: Computations =
-        Computations { functions: &[], number_methods: &[], list_methods: &[], map_methods: &[], locks: &[] };
+    pub const NONE: Computations = Computations {
+        functions: &[],
+        number_methods: &[],
+        list_methods: &[],
+        map_methods: &[],
+        locks: &[],
+        removals: &[],
+        type_name: |_| None,
+    };
 }
 
 /// Something that is read although nothing was written to it.
@@ -54,7 +65,7 @@ impl<'w> Machine<'_, 'w> {
         }
         let (rows, name) =
             receiver.map_or((computations.functions, call.path), |it| (methods_of(it, computations), call.name));
-        let listed = rows.iter().find(|(names, _)| names.contains(&name)).map(|(_, builtin)| *builtin);
+        let listed = row_of(rows, name);
         if let Some(modelled) = listed.is_none().then(|| self.vocabulary.standard_call(self, call)).flatten() {
             return Some(modelled);
         }
@@ -106,7 +117,7 @@ impl<'w> Machine<'_, 'w> {
                 return Some(self.fresh(made));
             }
             // These either change their first operand in a known way, or in any way.
-            Remove | Clear | TakeFirst | TakeLast | PutOrCombine | Changes => {
+            Remove | Discard | Clear | TakeFirst | TakeLast | PutOrCombine | Changes => {
                 let known = self.aggregate_builtin(builtin, operands, arguments, node);
                 return known.or_else(|| Some(self.call_unknown(first?, arguments.clone(), node)));
             }
@@ -120,6 +131,27 @@ impl<'w> Machine<'_, 'w> {
             _ => return None,
         }
         Some(Value::unknown())
+    }
+
+    /// The builtin that an operator or statement applies to one element, and that element.
+    pub(super) fn removal_in(&self, node: Node<'w>) -> Option<(Builtin, Node<'w>)> {
+        let word = if node.is(Kind::Operator) { node.text() } else { node.tag() };
+        let builtin = row_of(self.vocabulary.computations().removals, word)?;
+        let mut parts = node.children().filter(|part| !part.is(Kind::Token));
+        let element =
+            parts.next().filter(|part| part.is(Kind::Index) && part.tag().is_empty() && parts.next().is_none())?;
+        Some((builtin, element))
+    }
+
+    pub(super) fn remove_element(&mut self, builtin: Builtin, element: Node<'w>) -> Value<'w> {
+        let (collection, key) =
+            (self.evaluate_child(element, Role::Object), self.evaluate_child(element, Role::Argument));
+        self.builtin(builtin, Some(&collection), &Arguments::of([key]), element)
+    }
+
+    pub(super) fn type_name(&mut self, operator: Node<'w>) -> Value<'w> {
+        let operand = self.evaluate_child(operator, Role::Operand);
+        (self.vocabulary.computations().type_name)(&operand).map_or_else(|| Value::derived([&operand]), Value::text)
     }
 
     /// Notes a call that is out of sight. `callee` is its receiver, where it has one.
@@ -150,6 +182,10 @@ impl<'w> Machine<'_, 'w> {
             self.hand_over(arguments.values().chain([callee]).chain(&this));
         }
     }
+}
+
+fn row_of(rows: Rows, name: &str) -> Option<Builtin> {
+    rows.iter().find(|(names, _)| names.contains(&name)).map(|(_, builtin)| *builtin)
 }
 
 fn methods_of(receiver: &Value<'_>, computations: &Computations) -> Rows {

@@ -23,6 +23,8 @@ use super::{Machine, Value};
 pub(super) struct Replay<'w> {
     /// A number of the test that stands for any number.
     input: Option<Node<'w>>,
+    /// The first parameter of production code that was given it.
+    input_name: Option<&'w str>,
     /// An operation has multiplied the input by zero, and its node is still being evaluated.
     is_absorbing: bool,
     /// The first such operation.
@@ -52,6 +54,8 @@ pub(crate) struct Product<'w> {
     pub node: Node<'w>,
     /// False where one call is given the input and keeps it, and a later one computes this.
     pub is_immediate: bool,
+    /// The parameter that took the input, if one did.
+    pub parameter: Option<&'w str>,
 }
 
 /// The product in which the number `input` meets zero, if nothing else that the test checks can depend on it.

@@ -31,6 +31,9 @@ impl<'w> Machine<'_, 'w> {
         let result = self.run_with(closure, Purpose::Plain, arguments.block.clone(), |machine| {
             let values = machine.bind(function, &arguments);
             for (parameter, value) in function.all(Role::Parameter).zip(values) {
+                if machine.is_replayed_input(&value) {
+                    machine.replay.input_name = machine.replay.input_name.or(parameter.name());
+                }
                 machine.assign(parameter, value);
                 machine.store_declared_field(parameter);
             }
@@ -183,10 +186,15 @@ impl<'w> Machine<'_, 'w> {
         if !self.is_replaying() || !matches!(found.data, Data::Missing) || !node.is(Kind::Index) {
             return found;
         }
-        if self.semantics.lookups_raise {
+        self.vocabulary.unset(self, Unset::Element(map)).unwrap_or_else(|| self.missing_key())
+    }
+
+    /// What looking up a key gives that is known not to be there.
+    pub(in crate::evaluate) fn missing_key(&mut self) -> Value<'w> {
+        if self.is_replaying() && self.semantics.lookups_raise {
             self.raise();
         }
-        self.vocabulary.unset(self, Unset::Element(map)).unwrap_or(found)
+        Data::Missing.into()
     }
 
     /// The field that a write to `object.name` sets, where a method of that name only reads it.
