@@ -29,8 +29,8 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub(crate) struct CacheFolder {
     folder: PathBuf,
-    /// The build and the root.
-    key: Digest,
+    /// The hash of this program.
+    build: Digest,
     has_grown: AtomicBool,
 }
 
@@ -47,9 +47,9 @@ impl CacheFolder {
                 "remove it from git, or pass a --cache-dir outside the repository",
             ));
         }
-        let mut cache = CacheFolder { folder, key: Digest::default(), has_grown: AtomicBool::new(false) };
+        let mut cache = CacheFolder { folder, build: Digest::default(), has_grown: AtomicBool::new(false) };
         Ok(cache.prepare().map(|build| {
-            cache.key = Hasher::default().digest(build).text(&root.to_string_lossy()).finish();
+            cache.build = build;
             cache
         }))
     }
@@ -74,7 +74,7 @@ impl CacheFolder {
 
     fn path(&self, name: &[&str]) -> PathBuf {
         let mut hasher = Hasher::default();
-        let digest = name.iter().fold(hasher.digest(self.key), |hasher, part| hasher.text(part)).finish();
+        let digest = name.iter().fold(hasher.digest(self.build), |hasher, part| hasher.text(part)).finish();
         self.folder.join(digest.to_string())
     }
 

@@ -29,7 +29,7 @@ impl Progress for ProgressBar {
         self.bar.inc_length(files as u64);
     }
 
-    fn advance(&self) {
+    fn advance(&self, _file: &str) {
         if !self.shown.is_completed() && self.bar.elapsed() > QUIET_FOR {
             self.shown.call_once(|| self.bar.set_draw_target(ProgressDrawTarget::stderr()));
         }

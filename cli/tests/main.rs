@@ -3,6 +3,7 @@
 mod command;
 mod coverage;
 mod cycles;
+mod engine;
 mod fix;
 #[cfg(unix)]
 mod plugin;

@@ -15,7 +15,7 @@ use std::{env, fs, thread};
 use fastrand::Rng;
 use testaudit_analysis::facts::{self, TestFileFacts};
 use testaudit_analysis::index::{self, FactIndex};
-use testaudit_engine::cache::{Entry, Pack};
+use testaudit_engine::cache::{Answers, Entry, Pack};
 use testaudit_ir::hash::Digest;
 use testaudit_ir::limits;
 use testaudit_ir::link::{Frontend, InMemory, Lookup, Workspace};
@@ -167,7 +167,16 @@ fn settings() {
 #[test]
 #[cfg(feature = "python")]
 fn caches() {
-    let answer = |_: &Lookup| Digest::default();
+    struct Unchanging;
+    impl Answers for Unchanging {
+        fn quick(&self, _: &Lookup) -> Digest {
+            Digest::default()
+        }
+
+        fn exact(&self, _: &Lookup) -> Option<Digest> {
+            Some(Digest::default())
+        }
+    }
     let pack = |files: &Sample| {
         let entry = |facts: TestFileFacts| {
             let lookups = facts.about.lookups.iter().cloned().map(Arc::new).collect();
@@ -175,11 +184,11 @@ fn caches() {
             Entry { key: "key".to_owned(), lookups, facts: encoded.into() }
         };
         let entries = audit(&testaudit_python::Python, files).into_iter().map(entry).collect();
-        sample(&[("pack", &Pack::default().encode_with(entries, &answer).unwrap())])
+        sample(&[("pack", &Pack::default().encode_with(entries, &Unchanging).unwrap())])
     };
     let read = |parts: &Sample| {
-        let pack = Pack::decode(parts[0].1.clone().into(), &answer)?;
-        pack.encode_with(Vec::new(), &answer);
+        let pack = Pack::decode(parts[0].1.clone().into(), &Unchanging)?;
+        pack.encode_with(Vec::new(), &Unchanging);
         postcard::from_bytes::<(FactIndex, TestFileFacts)>(&pack.get("key")?.0).ok()
     };
     let samples: Vec<Sample> = cases("python").iter().step_by(10).map(pack).collect();

@@ -226,12 +226,16 @@ impl Source for Snapshot {
             return Ok(Arc::clone(text));
         }
         let bytes = self.bytes(file)?;
-        // Otherwise facts of one text could be cached under the id of another.
-        if slot.content == Content::OnDisk {
-            let id = self.hash(&bytes);
-            if *slot.first_id.get_or_init(|| id) != id {
+        // Otherwise facts of one text could be cached under the id of another, and reach any repository that has that.
+        let id = self.hash(&bytes);
+        match slot.content {
+            Content::Blob(stored) if id != Some(stored) => {
+                return Err("its object in git is damaged; check `git fsck`".to_owned());
+            }
+            Content::OnDisk if *slot.first_id.get_or_init(|| id) != id => {
                 return Err("it changed during the audit".to_owned());
             }
+            _ => {}
         }
         let text: Arc<str> = decode(&bytes)?.into();
         if slot.was_read.swap(true, Ordering::Relaxed) {

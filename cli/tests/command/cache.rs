@@ -69,6 +69,39 @@ fn work_trees_and_commits_hit_the_same_facts() {
 }
 
 #[test]
+fn a_second_work_tree_and_a_clone_are_warm() {
+    let project = Project::repository(&SHOP);
+    let findings = |root: &str| project.audit(&format!("--root {root}")).json()["entry_points"].take();
+    let (expected, stored) = (findings("."), packs(&project));
+    project.git("worktree add ../second");
+    project.git("clone . ../clone");
+    assert_eq!([findings("../second"), findings("../clone")], [expected.clone(), expected]);
+    assert_eq!((packs(&project), stored.len()), (stored, 1), "a miss would have been written");
+}
+
+#[test]
+fn a_diff_selects_the_readers_of_a_file_although_their_facts_are_reused() {
+    let project = Project::repository(&SHOP);
+    project.run("").exits(0);
+    project.write("shop.py", format!("# A comment.\n{ORDER}"));
+    let diff = project.audit("--diff HEAD");
+    assert_eq!(diff.test_files(), ["test_high.py", "test_low.py"]);
+    assert_eq!(diff, project.audit("--diff HEAD --no-cache"));
+}
+
+#[test]
+fn an_object_that_git_stores_under_a_false_id_does_not_reach_the_cache() {
+    let project = Project::repository(&SHOP);
+    let honest = project.audit("--no-cache");
+    let object = |id: String| project.path(&format!(".git/objects/{}/{}", &id[..2], &id[2..]));
+    let [high, low] = ["high", "low"].map(|name| object(project.git(&format!("rev-parse HEAD:test_{name}.py"))));
+    fs::remove_file(&high).unwrap();
+    fs::copy(low, high).unwrap();
+    assert_eq!(project.audit("--rev HEAD").list("diagnostics", &["file", "code"]), ["test_high.py unreadable"]);
+    assert_eq!(project.audit(""), honest);
+}
+
+#[test]
 fn the_ir_of_a_file_that_is_parsed_again_is_stored_once_and_then_read() {
     let project = Project::new(&SHOP);
     let entries = || fs::read_dir(project.path("../cache/testaudit-facts")).unwrap().count();

@@ -72,31 +72,33 @@ pub struct SourceFileFacts {
 
 /// Links a test file. With `only`, the facts serve just that audit.
 pub fn of_test_file(workspace: &Workspace<'_>, path: &str, only: Option<Audit>) -> TestFileFacts {
-    let link = workspace.link();
     let mut facts = TestFileFacts::default();
-    if let Some(module) = open(&link, path, &mut facts.about) {
-        let suite = link.frontend().suite(&link, module);
-        facts.browser = suite.browser.map(str::to_owned);
-        if suite.browser.is_none() {
-            let compared = comparison::compare(&link, &suite.runs, only != Some(Audit::Coverage));
-            facts.runs = suite.runs.iter().zip(compared).map(|(run, compared)| run_facts(run, compared)).collect();
-            if only != Some(Audit::Redundancy) {
-                facts.coverage = contracts::observe(&link, &suite.runs, &mut facts.about.diagnostics);
+    ((), facts.about.lookups) = workspace.recorded(|link| {
+        if let Some(module) = open(link, path, &mut facts.about) {
+            let suite = link.frontend().suite(link, module);
+            facts.browser = suite.browser.map(str::to_owned);
+            if suite.browser.is_none() {
+                let compared = comparison::compare(link, &suite.runs, only != Some(Audit::Coverage));
+                facts.runs = suite.runs.iter().zip(compared).map(|(run, compared)| run_facts(run, compared)).collect();
+                if only != Some(Audit::Redundancy) {
+                    facts.coverage = contracts::observe(link, &suite.runs, &mut facts.about.diagnostics);
+                }
             }
         }
-    }
-    close(&link, &mut facts.about);
+        close(link, &mut facts.about);
+    });
     facts
 }
 
 /// Reads the contracts of a production file that [`crate::index::wanted_sources`] named.
 pub fn of_source_file(workspace: &Workspace<'_>, path: &str) -> SourceFileFacts {
-    let link = workspace.link();
     let mut facts = SourceFileFacts::default();
-    if let Some(module) = open(&link, path, &mut facts.about) {
-        facts.contracts = contracts::contracts(&link, module);
-    }
-    close(&link, &mut facts.about);
+    ((), facts.about.lookups) = workspace.recorded(|link| {
+        if let Some(module) = open(link, path, &mut facts.about) {
+            facts.contracts = contracts::contracts(link, module);
+        }
+        close(link, &mut facts.about);
+    });
     facts
 }
 
@@ -108,13 +110,14 @@ pub fn of_unread_tests(
     path: &str,
     mentions: &contracts::Mentions,
 ) -> SourceFileFacts {
-    let link = workspace.link();
-    if link.frontend().language(path).is_some() {
-        // This records the runner's settings, a change to which may make it a file that is read, or that never runs.
-        link.frontend().is_test_file(&link, path);
-    }
-    let unread = Some(contracts::UnreadTests::new(&link, path, mentions));
-    SourceFileFacts { about: FileFacts { lookups: link.lookups(), ..about }, unread, ..SourceFileFacts::default() }
+    let (unread, lookups) = workspace.recorded(|link| {
+        if link.frontend().language(path).is_some() {
+            // This records the runner's settings, a change to which may make it a file that is read, or that never runs.
+            link.frontend().is_test_file(link, path);
+        }
+        Some(contracts::UnreadTests::new(link, path, mentions))
+    });
+    SourceFileFacts { about: FileFacts { lookups, ..about }, unread, ..SourceFileFacts::default() }
 }
 
 fn open<'w>(link: &Link<'w>, path: &str, about: &mut FileFacts) -> Option<&'w Module> {
@@ -125,8 +128,8 @@ fn open<'w>(link: &Link<'w>, path: &str, about: &mut FileFacts) -> Option<&'w Mo
     let unreadable = |cause| Diagnostic::incomplete(path, None, "unreadable", format!("not audited: {cause}"));
     let module = link.try_module(path).map_err(|cause| about.diagnostics.push(unreadable(cause))).ok()?;
     about.diagnostics.extend(first_error(module));
-    let line = |offset| module.ir.line_of(offset);
-    about.directives = (module.ir.comments.iter())
+    let line = |offset| module.ir().line_of(offset);
+    about.directives = (module.ir().comments.iter())
         .map(|comment| Directive {
             line: line(comment.span.start),
             end_line: line(comment.span.end),
@@ -142,7 +145,6 @@ fn close(link: &Link<'_>, about: &mut FileFacts) {
         about.diagnostics.push(Diagnostic::incomplete(&about.file, None, "limit", message));
     }
     about.diagnostics.extend(link.damaged_settings());
-    about.lookups = link.lookups();
 }
 
 /// The first place in a file that could not be read.

@@ -14,5 +14,6 @@ mod tree;
 
 pub use place::{Diagnostic, Place};
 pub use tree::{
-    Children, Comment, Declares, Draft, FileId, Flags, Ir, Kind, Literal, Module, Node, NodeId, Role, Span,
+    Children, Comment, Declares, Draft, FileId, Flags, Ir, Kind, Literal, Module, Node, NodeId, NodeKey, PartsRead,
+    Role, Span,
 };

@@ -32,15 +32,7 @@ pub(crate) fn constant<'w>(link: &Link<'w>, node: Node<'w>) -> Node<'w> {
 
 /// The nodes that run when `node` does: its subtree without the insides of functions.
 pub(crate) fn eager(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    pruned(node, |inner| inner.is(Kind::Function))
-}
-
-/// The subtree of `node`, without what lies below the nodes that `is_end` accepts.
-pub(crate) fn pruned<'w>(node: Node<'w>, is_end: impl Fn(Node<'w>) -> bool) -> impl Iterator<Item = Node<'w>> {
-    std::iter::successors(Some(node), move |&current| {
-        let step = if is_end(current) { current.size() as u32 } else { 1 };
-        node.module().node(current.id().index + step).filter(|&next| node.contains(next))
-    })
+    node.pruned(|inner| inner.is(Kind::Function))
 }
 
 /// The name that a chain of members starts with.

@@ -156,7 +156,7 @@ impl Frontend for Plugin {
     fn import<'w>(&self, link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
         let (notes, project) = (notes(link, import.module()), link.project_of(import.path()));
         let candidates =
-            notes.imports.iter().filter(|known| known.node == import.id().index).flat_map(|known| &known.candidates);
+            notes.imports.iter().filter(|known| known.node == import.index()).flat_map(|known| &known.candidates);
         let found = candidates.filter_map(|candidate| path::join(&project, candidate)).find(|file| link.exists(file));
         found.map_or_else(|| Definition::external(import.text()), Definition::namespace)
     }

@@ -67,7 +67,7 @@ fn nodes<'w>(positions: &[u32], module: &'w Module) -> Vec<Node<'w>> {
 
 /// `answer.assertions` are sorted by node.
 pub(crate) fn meaning<'w>(answer: &wire::Answer, node: Node<'w>) -> Option<Meaning<'w>> {
-    let (position, module) = (node.id().index, node.module());
+    let (position, module) = (node.index(), node.module());
     if answer.reflection.contains(&position) {
         return Some(Meaning::Reflection("code that reaches locals by name"));
     }

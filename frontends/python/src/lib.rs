@@ -92,7 +92,7 @@ impl Frontend for Python {
     fn bases<'w>(&self, link: &Link<'w>, class: Node<'w>) -> Vec<Definition<'w>> {
         // A name that is defined twice means what it did when the class statement ran.
         let earlier_class = |base: Node<'w>| {
-            let writer = base.writes().filter_map(Node::writer).rfind(|writer| writer.span().end <= class.span().start);
+            let writer = base.writes().filter_map(Node::writer).rfind(|writer| writer.precedes(class));
             writer.filter(|writer| matches!(writer.kind(), Kind::Class | Kind::Imported)).map(|it| link.follow(it))
         };
         let bases = class.all(Role::Base).filter(|base| !base.is(Kind::Entry));

@@ -347,7 +347,7 @@ fn of_assignment(assign: Node<'_>) -> Option<Meaning<'_>> {
 
 fn has_earlier_instance(class: Node<'_>, change: Node<'_>) -> bool {
     local_definition(class).is_some_and(|definition| definition.is(Kind::Class) && !definition.contains(change))
-        && class.occurrences().any(|name| name.role() == Role::Callee && name.span().end <= change.span().start)
+        && class.occurrences().any(|name| name.role() == Role::Callee && name.precedes(change))
 }
 
 /// The function or class, defined inside a function, that a name stands for.

@@ -71,7 +71,7 @@ impl<'w> Tracer<'_, 'w> {
         if !self.is_outermost {
             return self.seen.insert(start) && search(self);
         }
-        let key = format!("{}:{}", start.path(), start.id().index);
+        let key = format!("{}:{}", start.path(), start.key());
         let object = self.object;
         let anew = |link: &Link<'w>| {
             ReadsName(search(&mut Tracer { object, link, seen: FxHashSet::default(), is_outermost: false }))

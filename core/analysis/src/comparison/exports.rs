@@ -40,7 +40,7 @@ fn export_of<'w>(library: &SuiteIndex<'_, 'w>, name: Node<'w>) -> Option<Export>
     let link = library.link;
     let definition = link.resolve(name);
     let (home, position) = match &definition {
-        Definition::Node(node) if !library.is_test_code(*node) => (node.path(), node.id().index),
+        Definition::Node(node) if !library.is_test_code(*node) => (node.path(), node.key().into()),
         Definition::Namespace(key) => (&**key, 0),
         _ => return None,
     };
@@ -52,7 +52,7 @@ fn export_of<'w>(library: &SuiteIndex<'_, 'w>, name: Node<'w>) -> Option<Export>
         // A module under its own name is no export: any use of its members needs it.
         None => mix_text(mix_text(0, home), definition.node()?.name().unwrap_or_default()),
     };
-    Some(Export { definition: mix(mix_text(library.project(), home), position.into()), route })
+    Some(Export { definition: mix(mix_text(library.project(), home), position), route })
 }
 
 /// The module that the name is taken from, and what it is called there. `None` where it can only be `home`.

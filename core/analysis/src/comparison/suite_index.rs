@@ -113,7 +113,7 @@ impl Mentions {
         };
         let mut by_text: FxHashMap<&str, Vec<u32>> = FxHashMap::default();
         for node in module.root().subtree().filter(is_mention) {
-            by_text.entry(node.text()).or_default().push(node.id().index);
+            by_text.entry(node.text()).or_default().push(node.index());
         }
         Mentions(by_text.into_iter().map(|(text, positions)| (text.to_owned(), positions)).collect())
     }

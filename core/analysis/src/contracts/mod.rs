@@ -6,7 +6,7 @@ mod unread;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use testaudit_ir::link::Link;
-use testaudit_ir::{Flags, Kind, Module, Node, Place, Role, Span};
+use testaudit_ir::{Flags, Kind, Module, Node, NodeKey, Place, Role, Span};
 
 use crate::credentials::Quotation;
 use crate::evaluate::{Callee, Contract, EndpointKind, Machine, Observed, Passed, Predicate, Strength, Term};
@@ -22,11 +22,11 @@ pub struct Contracts {
     pub summaries: Vec<Summary>,
 }
 
-/// A definition, as a position in [`Targets::files`] and its node's position in that file.
+/// A definition, as a position in [`Targets::files`] and its node's key in that file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Target {
     pub file: u32,
-    pub node: u32,
+    pub node: NodeKey,
 }
 
 /// The files that some facts point into.
@@ -54,7 +54,7 @@ impl Targets {
             self.files.push(node.path().to_owned());
             self.files.len() - 1
         });
-        Target { file: file as u32, node: node.id().index }
+        Target { file: file as u32, node: node.key() }
     }
 
     pub fn called(&mut self, callee: &Callee<'_>, arguments: usize) -> Called {
@@ -79,9 +79,9 @@ pub enum EntryKind {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Summary {
-    pub node: u32,
+    pub node: NodeKey,
     /// The class that it is a method of, or else the module, in its own file.
-    pub owner: u32,
+    pub owner: NodeKey,
     pub name: String,
     /// The name that a call spells.
     pub own_name: String,
@@ -158,7 +158,7 @@ fn summarise_endpoint(machine: &mut Machine<'_, '_>, position: usize, targets: &
     let request =
         DeclaredParameter { name: String::new(), is_optional: false, is_object: true, is_only_passed_on: false };
     Summary {
-        node: endpoint.declaration.index,
+        node: declaration.map(Node::key).unwrap_or_default(),
         name: endpoint.name(),
         kind: if matches!(endpoint.kind, EndpointKind::Route { .. }) { EntryKind::Route } else { EntryKind::Command },
         signature: endpoint.name(),
@@ -229,8 +229,8 @@ impl<'w> Writer<'_, 'w> {
         let fields =
             DeclaredParameter { name: String::new(), is_optional: false, is_object: true, is_only_passed_on: false };
         Summary {
-            node: definition.id().index,
-            owner: owner.filter(|owner| owner.id().file == definition.id().file).map_or(0, |owner| owner.id().index),
+            node: definition.key(),
+            owner: owner.filter(|owner| owner.id().file == definition.id().file).map(Node::key).unwrap_or_default(),
             name: if self.is_overloaded(definition, owner) {
                 format!("{name}({})", written(self, types(), |name| (*name).to_owned()))
             } else {
@@ -311,8 +311,8 @@ impl<'w> Writer<'_, 'w> {
             }
         }
         Summary {
-            node: 0,
-            owner: 0,
+            node: NodeKey::default(),
+            owner: NodeKey::default(),
             name: String::new(),
             own_name: String::new(),
             kind: EntryKind::Function,

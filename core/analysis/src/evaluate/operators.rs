@@ -23,7 +23,7 @@ impl<'w> Machine<'_, 'w> {
                 let old = self.evaluate(first);
                 let new = self.binary(&node.text()[1..], &old, &Data::Integer(1).into());
                 self.assign(first, new.clone());
-                if node.span().start == first.span().start { old } else { new }
+                if node.starts_before(first) { new } else { old }
             }
             (operator, None) => {
                 let value = self.evaluate(first);

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use testaudit_ir::NodeKey;
 use testaudit_ir::hash::mix_text;
 
 use super::FactIndex;
@@ -17,10 +18,10 @@ pub(crate) struct Calls {
     callers: Vec<Caller>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 struct Caller {
-    node: u32,
-    owner: u32,
+    node: NodeKey,
+    owner: NodeKey,
     callees: Vec<Callee>,
 }
 
@@ -60,7 +61,7 @@ impl Observations {
         files.extend(
             self.endpoints.iter().map(|endpoint| &endpoint.place.file).collect::<BTreeSet<_>>().into_iter().cloned(),
         );
-        Calls { files, callers: vec![Caller { node: 0, owner: 0, callees: callees(self.called()) }] }
+        Calls { files, callers: vec![Caller { callees: callees(self.called()), ..Caller::default() }] }
     }
 
     pub(crate) fn names(&self) -> Names {
@@ -102,10 +103,10 @@ impl UnreadTests {
     pub(crate) fn calls(&self) -> Calls {
         let (mut files, mut callees) = (self.targets.files.clone(), callees(self.endpoints.iter().flat_map(called_by)));
         for file in self.definitions.keys() {
-            callees.push(Callee::AnyInFile(Target { file: files.len() as u32, node: 0 }));
+            callees.push(Callee::AnyInFile(Target { file: files.len() as u32, node: NodeKey::default() }));
             files.push(file.clone());
         }
-        Calls { files, callers: vec![Caller { node: 0, owner: 0, callees }] }
+        Calls { files, callers: vec![Caller { callees, ..Caller::default() }] }
     }
 
     pub(crate) fn names(&self) -> Names {

@@ -1,7 +1,9 @@
 //! The format of the cache: the facts of each project, and the IR of single files.
 //!
-//! Invariant: the cache never changes a result. Damage is a miss.
+//! Invariant: the cache never changes a result. Damage is a miss. Nothing in a key depends on where the repository is
+//! checked out, and facts are used only where all their lookups get the same answers, so any runs may share it.
 
+mod name;
 mod pack;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -11,7 +13,8 @@ use rustc_hash::FxHashMap;
 use testaudit_ir::Ir;
 use testaudit_ir::hash::Digest;
 
-pub use self::pack::{Entry, Pack};
+pub(crate) use self::name::PackName;
+pub use self::pack::{Answers, Entry, Pack};
 use crate::host::Storage;
 
 /// The cache as one audit uses it.
@@ -25,18 +28,24 @@ impl<'a> Cache<'a> {
         Cache { storage, at_hand: Mutex::default() }
     }
 
-    pub fn read_pack(&self, name: &str) -> Option<Bytes> {
-        let at_hand = self.at_hand().remove(name);
-        at_hand.or_else(|| self.storage.read(&["pack", name]))
+    /// Names the pack for the facts of one `kind` of a project that has these source files.
+    pub fn find_pack(&self, kind: &str, files: &[&str]) -> PackName {
+        PackName::find(self.storage, kind, files)
     }
 
-    pub fn write_pack(&self, name: &str, bytes: &[u8]) {
-        self.storage.write(&["pack", name], bytes);
+    pub fn read_pack(&self, name: &PackName) -> Option<Bytes> {
+        let at_hand = self.at_hand().remove(&name.id);
+        at_hand.or_else(|| self.storage.read(&["pack", &name.id]))
+    }
+
+    pub fn write_pack(&self, name: &PackName, bytes: &[u8]) {
+        self.storage.write(&["pack", &name.id], bytes);
+        name.publish(self.storage);
     }
 
     /// Has the next read of a pack give these bytes, which spares it the storage.
-    pub fn keep_at_hand(&self, name: &str, bytes: Bytes) {
-        self.at_hand().insert(name.to_owned(), bytes);
+    pub fn keep_at_hand(&self, name: &PackName, bytes: Bytes) {
+        self.at_hand().insert(name.id.clone(), bytes);
     }
 
     fn at_hand(&self) -> MutexGuard<'_, FxHashMap<String, Bytes>> {

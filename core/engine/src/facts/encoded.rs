@@ -22,6 +22,10 @@ pub(crate) trait OfFile: Default + Send + Serialize + DeserializeOwned {
     fn index(&self) -> FactIndex;
     fn about_mut(&mut self) -> &mut FileFacts;
 
+    fn cache_key(file: &str) -> String {
+        format!("{} {file}", Self::KIND)
+    }
+
     /// The facts of a file that could not be audited.
     fn lacking(about: FileFacts, cause: &str) -> Self {
         let mut facts = Self::default();

@@ -52,14 +52,16 @@ impl Lookups {
     }
 }
 
-/// A digest of what the snapshot says to a lookup.
+/// A digest of what the snapshot says to a lookup. For nodes it is that of their whole file, which takes no parsing.
 pub(crate) fn answer(snapshot: &dyn Snapshot, lookup: &Lookup) -> Digest {
     let files = snapshot.files();
     let below = |folder, extension| {
         files.below(folder).iter().map(String::as_str).filter(move |file| path::extension(file) == extension)
     };
     match lookup {
-        Lookup::Content(file) => files.id(file).map(|file| content(snapshot, file)).unwrap_or_default(),
+        Lookup::Content(file) | Lookup::Nodes { file, .. } => {
+            files.id(file).map(|file| content(snapshot, file)).unwrap_or_default()
+        }
         Lookup::Exists(file) => Digest([u8::from(files.id(file).is_some()); 16]),
         Lookup::FolderExists(folder) => Digest([u8::from(!files.below(folder).is_empty()); 16]),
         Lookup::Within(folder) => list(files.within(folder)),

@@ -50,11 +50,11 @@ pub trait Storage: Sync {
 
 /// Is told how far linking has come.
 pub trait Progress: Sync {
-    /// The facts of this many further files are needed.
+    /// This many further files must be linked, because no facts of theirs can be reused.
     fn expect(&self, files: usize);
 
-    /// The facts of one more file are at hand.
-    fn advance(&self);
+    /// One of those files is linked.
+    fn advance(&self, file: &str);
 }
 
 /// Makes a panic, or work that never ends, cost one file and not the run.

@@ -16,7 +16,7 @@ use testaudit_ir::link::{Frontend, Lookup, Workspace};
 use testaudit_rules::Audit;
 
 use self::reader::Reader;
-use crate::cache::{Cache, Entry, Pack};
+use crate::cache::{Answers, Cache, Entry, Pack};
 use crate::facts::lookups::{self, Lookups, Reads};
 use crate::facts::{Cause, EncodedFacts, Facts, OfFile, UnreadFile, not_audited};
 use crate::host::Snapshot;
@@ -93,14 +93,14 @@ impl Linker<'_> {
             .guard(folder, || job.test_files(files))
             .unwrap_or_else(|cause| (Vec::new(), vec![not_audited(folder, &cause)]));
         facts.diagnostics = diagnostics;
-        let answer = |lookup: &Lookup| lookups::answer(self.snapshot, lookup);
-        let name = format!("{:?}", (frontend.name(), project, self.request.settings.only));
         // What a plugin answers can change without any file changing.
         let cache = self.cache.filter(|_| (self.request.is_built_in)(frontend));
-        job.cached = cache.map(|cache| {
-            let pack = cache.read_pack(&name).and_then(|bytes| Pack::decode(bytes, &answer));
+        let kind = format!("{:?}", (frontend.name(), project, self.request.settings.only));
+        let cache = cache.map(|cache| (cache, cache.find_pack(&kind, files)));
+        job.cached = cache.as_ref().map(|(cache, name)| {
             // Most files are parsed once and never again. The IR worth storing is what a later run needs.
-            let pack = pack.inspect(|_| reader.use_cache(cache)).unwrap_or_default();
+            let bytes = cache.read_pack(name).inspect(|_| reader.use_cache(cache));
+            let pack = bytes.and_then(|bytes| Pack::decode(bytes, &job)).unwrap_or_default();
             let positions = self.lookups.intern(pack.lookups().map(|lookup| &**lookup));
             (pack, positions)
         });
@@ -112,10 +112,11 @@ impl Linker<'_> {
         let reached = facts.sources.iter().map(|encoded| encoded.file().to_owned()).collect();
         facts.reached.insert((frontend.name().to_owned(), project.to_owned()), reached);
 
-        let fresh = job.fresh.into_inner().unwrap_or_else(PoisonError::into_inner);
-        drop(job.workspace);
-        if let Some((cache, (pack, _))) = cache.zip(job.cached) {
-            let grown = (!fresh.is_empty()).then(|| pack.encode_with(fresh, &answer)).flatten();
+        if let Some(((cache, name), (pack, _))) = cache.zip(job.cached.take()) {
+            let fresh = std::mem::take(job.fresh.get_mut().unwrap_or_else(PoisonError::into_inner));
+            // Only the digests of the IR are needed from here on, and the pack may be as large as the IR.
+            job.workspace.forget_all();
+            let grown = (!fresh.is_empty()).then(|| pack.encode_with(fresh, &job)).flatten();
             grown.iter().for_each(|bytes| cache.write_pack(&name, bytes));
             if self.is_head_of_diff() {
                 cache.keep_at_hand(&name, grown.map_or_else(|| pack.bytes(), Into::into));
@@ -142,7 +143,7 @@ impl Job<'_> {
     }
 
     fn tests(&mut self, files: &[String]) -> Vec<Arc<EncodedFacts>> {
-        self.linker.request.progress.expect(files.len());
+        self.expect::<TestFileFacts>(files);
         let mut all = Vec::with_capacity(files.len());
         for batch in files.chunks(BATCH_FILES_PER_THREAD * rayon::current_num_threads()) {
             all.extend(self.all::<TestFileFacts>(batch));
@@ -201,21 +202,26 @@ impl Job<'_> {
         while let wanted @ [_, ..] =
             &index::wanted_sources(indexes(tests).chain(indexes(unread)), indexes(&sources))[..]
         {
-            self.linker.request.progress.expect(wanted.len());
+            self.expect::<SourceFileFacts>(wanted);
             sources.extend(self.all::<SourceFileFacts>(wanted));
         }
         sources
     }
 
+    fn expect<F: OfFile>(&self, files: &[String]) {
+        let is_cached = |file| self.cached.as_ref().is_some_and(|(pack, _)| pack.get(&F::cache_key(file)).is_some());
+        let missing = files.iter().filter(|file| self.reusable::<F>(file).is_none() && !is_cached(file));
+        self.linker.request.progress.expect(missing.count());
+    }
+
+    fn reusable<F: OfFile>(&self, file: &str) -> Option<Arc<EncodedFacts>> {
+        self.linker.reusable.0.get(&(F::KIND, file)).map(|&encoded| Arc::clone(encoded))
+    }
+
     fn all<F: OfFile>(&self, files: &[String]) -> Vec<Arc<EncodedFacts>> {
         let one = |file: &String| {
-            let own = || {
-                let key = format!("{} {file}", F::KIND);
-                Arc::new(self.load(&key).unwrap_or_else(|| self.link::<F>(file, key)))
-            };
-            let found = self.linker.reusable.0.get(&(F::KIND, file)).map_or_else(own, |&encoded| Arc::clone(encoded));
-            self.linker.request.progress.advance();
-            found
+            let own = || Arc::new(self.load(&F::cache_key(file)).unwrap_or_else(|| self.link::<F>(file)));
+            self.reusable::<F>(file).unwrap_or_else(own)
         };
         files.par_iter().with_max_len(1).map(one).collect()
     }
@@ -226,7 +232,7 @@ impl Job<'_> {
         EncodedFacts::from_cache(bytes, lookups.iter().map(|&lookup| positions[lookup as usize]).collect())
     }
 
-    fn link<F: OfFile>(&self, file: &str, key: String) -> EncodedFacts {
+    fn link<F: OfFile>(&self, file: &str) -> EncodedFacts {
         let linked = self
             .linker
             .request
@@ -238,13 +244,19 @@ impl Job<'_> {
         if finished {
             facts.about_mut().diagnostics.extend(self.reader.faults_among(&lookups, &self.workspace.link()));
         }
-        self.encode(&facts, &lookups, finished.then_some(key))
+        self.linker.request.progress.advance(file);
+        self.encode(&facts, &lookups, finished.then(|| F::cache_key(file)))
     }
 
     /// Encodes facts, and caches them under `key` if there is one.
     fn encode(&self, facts: &impl OfFile, lookups: &[Lookup], key: Option<String>) -> EncodedFacts {
         let encoded = EncodedFacts::new(facts, self.linker.lookups.intern(lookups.iter()));
         if let Some(key) = key.filter(|_| self.cached.is_some() && !self.reader.may_fail_by_chance(lookups)) {
+            for lookup in lookups {
+                if let Lookup::Nodes { file, .. } = lookup {
+                    self.workspace.keep_digests(file);
+                }
+            }
             let entry = Entry { key, lookups: self.linker.lookups.get(&encoded.reads), facts: encoded.encoded() };
             self.fresh.lock().unwrap_or_else(PoisonError::into_inner).push(entry);
         }
@@ -261,6 +273,17 @@ impl Job<'_> {
             lookups: vec![Lookup::Content(file.to_owned())],
             ..FileFacts::default()
         }
+    }
+}
+
+impl Answers for Job<'_> {
+    fn quick(&self, lookup: &Lookup) -> Digest {
+        lookups::answer(self.linker.snapshot, lookup)
+    }
+
+    fn exact(&self, lookup: &Lookup) -> Option<Digest> {
+        let Lookup::Nodes { file, read } = lookup else { return None };
+        self.workspace.digest_of_nodes(file, read)
     }
 }
 

@@ -76,7 +76,7 @@ impl<'a> Reader<'a> {
         if module.root().has(Flags::DAMAGED) {
             return Err(format!("it has an unresolved merge conflict at line {line}"));
         }
-        Ok(module.ir)
+        Ok(module.into_ir())
     }
 
     fn failures(&self) -> MutexGuard<'_, FxHashMap<String, Failure>> {

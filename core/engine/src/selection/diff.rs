@@ -68,8 +68,9 @@ impl<'a> Diff<'a> {
     fn effect(&self, lookup: &Lookup) -> Effect {
         let (head, frontends) = (self.head.snapshot, self.head.request.frontends);
         let differs = match lookup {
-            Lookup::Content(file) if self.changed.binary_search(file).is_err() => false,
-            Lookup::Content(file) => {
+            _ if lookup.file_read().is_some_and(|file| !self.has_changed(file)) => false,
+            // A change touches all that read the file, also where the cache can tell that their facts stay the same.
+            Lookup::Content(file) | Lookup::Nodes { file, .. } => {
                 match frontends.iter().find(|frontend| frontend.manifests().contains(&path::file_name(file))) {
                     Some(owner) => return Effect::Manifest(path::folder(file).to_owned(), owner.name().to_owned()),
                     None if self.head.request.recognizer.folder_served_by(file).is_some() => true,
@@ -82,6 +83,10 @@ impl<'a> Diff<'a> {
             _ => lookups::answer(head, lookup) != lookups::answer(self.base, lookup),
         };
         if differs { Effect::Listing } else { Effect::None }
+    }
+
+    fn has_changed(&self, file: &str) -> bool {
+        self.changed.binary_search_by(|changed| changed.as_str().cmp(file)).is_ok()
     }
 
     fn reads_a_change(&self, encoded: &EncodedFacts) -> bool {

@@ -43,8 +43,8 @@ impl<'a> Selected<'a> {
 
     /// A folder stands for the source files in it. Its manifests are read from all over a monorepo.
     pub fn is_read_by(&self, lookup: &Lookup, request: &Request<'_>) -> bool {
-        let Lookup::Content(file) = lookup else { return false };
-        self.paths.contains(file.as_str()) || self.holds(file) && request.frontend_of(file).is_some()
+        let Some(file) = lookup.file_read() else { return false };
+        self.paths.contains(file) || self.holds(file) && request.frontend_of(file).is_some()
     }
 
     /// Adds the projects that the settings or conventions among the paths apply to.

@@ -9,12 +9,13 @@ use rustc_hash::FxHashMap;
 
 use super::lookups::Record;
 use super::{Definition, Lookup, Source};
+use crate::hash::Digest;
 use crate::limits::Limits;
 use crate::link::Frontend;
 use crate::meaning::Meaning;
 use crate::path;
 use crate::place::Diagnostic;
-use crate::tree::{FileId, Module, Node, NodeId};
+use crate::tree::{FileId, Flags, Module, Node, NodeId, PartDigests, PartsRead, reads};
 
 type Shared = (Arc<dyn Any + Send + Sync>, Arc<Record>);
 
@@ -23,14 +24,22 @@ pub struct Workspace<'s> {
     source: &'s dyn Source,
     frontend: &'s dyn Frontend,
     limits: Limits,
-    modules: Vec<OnceLock<Result<Box<Module>, String>>>,
+    /// One for each file.
+    slots: Vec<Slot>,
     shared: Mutex<FxHashMap<TypeId, FxHashMap<String, Shared>>>,
+}
+
+#[derive(Default)]
+struct Slot {
+    module: OnceLock<Result<Box<Module>, String>>,
+    /// They outlive the module. `None` if the file cannot be lowered.
+    digests: OnceLock<Option<Box<PartDigests>>>,
 }
 
 impl<'s> Workspace<'s> {
     pub fn new(source: &'s dyn Source, frontend: &'s dyn Frontend) -> Self {
-        let modules = source.files().paths().iter().map(|_| OnceLock::new()).collect();
-        Workspace { source, frontend, modules, limits: Limits::default(), shared: Mutex::default() }
+        let slots = source.files().paths().iter().map(|_| Slot::default()).collect();
+        Workspace { source, frontend, slots, limits: Limits::default(), shared: Mutex::default() }
     }
 
     pub fn with_limits(self, limits: Limits) -> Self {
@@ -51,13 +60,49 @@ impl<'s> Workspace<'s> {
         }
     }
 
+    /// Does a piece of work on this thread, and gives all that it read, sorted. Where it read only nodes of a file, and
+    /// no position, that is a [`Lookup::Nodes`].
+    pub fn recorded<'w, T>(&'w self, work: impl FnOnce(&Link<'w>) -> T) -> (T, Vec<Lookup>) {
+        let (result, record) = self.record(work);
+        (result, record.lookups(self.source.files()))
+    }
+
+    /// A fresh link has no memo that could hide a read from the record.
+    fn record<'w, T>(&'w self, work: impl FnOnce(&Link<'w>) -> T) -> (T, Record) {
+        let link = self.link();
+        let (result, nodes) = reads::record(|| work(&link));
+        (result, Record { nodes: Some(nodes), ..link.record.into_inner() })
+    }
+
+    /// The answer to a [`Lookup::Nodes`]. `None` if the file has no such nodes.
+    pub fn digest_of_nodes(&self, path: &str, read: &PartsRead) -> Option<Digest> {
+        self.digests(path)?.digest(read)
+    }
+
+    /// Lets [`Workspace::digest_of_nodes`] answer for this file after its IR is freed, without lowering it again.
+    pub fn keep_digests(&self, path: &str) {
+        self.digests(path);
+    }
+
+    fn digests(&self, path: &str) -> Option<&PartDigests> {
+        let file = self.source.files().id(path)?;
+        let of_module = || Some(Box::new(PartDigests::of(self.load(file).as_ref().ok()?)));
+        self.slots[file.0 as usize].digests.get_or_init(of_module).as_deref()
+    }
+
     /// Frees a file's IR. It is lowered again if anything asks for it.
     pub fn forget(&mut self, path: &str) {
-        self.source.files().id(path).inspect(|file| drop(self.modules[file.0 as usize].take()));
+        self.source.files().id(path).inspect(|file| drop(self.slots[file.0 as usize].module.take()));
+    }
+
+    /// Frees the IR of every file, and every shared result.
+    pub fn forget_all(&mut self) {
+        self.slots.iter_mut().for_each(|slot| drop(slot.module.take()));
+        self.shared = Mutex::default();
     }
 
     fn load(&self, file: FileId) -> &Result<Box<Module>, String> {
-        self.modules[file.0 as usize].get_or_init(|| {
+        self.slots[file.0 as usize].module.get_or_init(|| {
             let ir = self.source.ir(file, self.frontend)?;
             Ok(Box::new(Module::new(file, self.source.files().path(file).to_owned(), ir)))
         })
@@ -95,26 +140,34 @@ impl<'w> Link<'w> {
     /// Like [`Link::module`], with the cause of a failure.
     pub fn try_module(&self, path: &str) -> Result<&'w Module, &'w str> {
         self.frontend().language(path).ok_or("it is in another language")?;
-        let file = self.file(path).ok_or("there is no such file")?;
-        self.workspace.load(file).as_deref().map_err(String::as_str)
+        self.load(self.file(path).ok_or("there is no such file")?)
+    }
+
+    fn load(&self, file: FileId) -> Result<&'w Module, &'w str> {
+        let loaded = self.workspace.load(file).as_deref().map_err(String::as_str);
+        let record = &mut *self.record.borrow_mut();
+        // A fault is reported with its line, whichever part it lies in.
+        let is_sound = loaded.is_ok_and(|module| !module.root().has(Flags::DAMAGED));
+        if is_sound { &mut record.lowered } else { &mut record.read }.insert(file);
+        loaded
     }
 
     /// The node that a [`Link::shared`] result names.
     pub fn node(&self, id: NodeId) -> Option<Node<'w>> {
-        self.record.borrow_mut().read.insert(id.file);
-        self.workspace.load(id.file).as_ref().ok()?.node(id.index)
+        self.load(id.file).ok()?.find(id)
     }
 
     /// The text of any file, such as a runner's settings.
     pub fn text(&self, path: &str) -> Option<Arc<str>> {
-        self.workspace.source.text(self.file(path)?).ok()
+        let file = self.file(path)?;
+        self.record.borrow_mut().read.insert(file);
+        self.workspace.source.text(file).ok()
     }
 
     fn file(&self, path: &str) -> Option<FileId> {
         let file = self.workspace.source.files().id(path);
-        match file {
-            Some(file) => drop(self.record.borrow_mut().read.insert(file)),
-            None => self.ask(Lookup::Exists(path.to_owned())),
+        if file.is_none() {
+            self.ask(Lookup::Exists(path.to_owned()));
         }
         file
     }
@@ -178,10 +231,8 @@ impl<'w> Link<'w> {
         let all = || self.workspace.shared.lock().unwrap_or_else(PoisonError::into_inner);
         let known = all().get(&TypeId::of::<T>()).and_then(|by_key| by_key.get(key)).cloned();
         let (value, record) = known.unwrap_or_else(|| {
-            // A fresh link has no memo that could hide a lookup from the record.
-            let link = self.workspace.link();
-            let value: Arc<dyn Any + Send + Sync> = Arc::new(compute(&link));
-            let shared = (value, Arc::new(link.record.into_inner()));
+            let (value, record) = self.workspace.record(compute);
+            let shared: Shared = (Arc::new(value), Arc::new(record));
             all().entry(TypeId::of::<T>()).or_default().entry(key.to_owned()).or_insert(shared).clone()
         });
         self.record.borrow_mut().include(&record);
@@ -223,7 +274,7 @@ impl<'w> Link<'w> {
         self.record.borrow_mut().asked.insert(lookup);
     }
 
-    /// All that this link has read so far, sorted.
+    /// All that this link has read so far, sorted, with each file as a whole.
     pub fn lookups(&self) -> Vec<Lookup> {
         self.record.borrow().lookups(self.workspace.source.files())
     }

@@ -1,71 +1,30 @@
 //! Reading the IR: a [`Node`] is a cheap handle into a [`Module`].
+//!
+//! Invariant: a handle to a node in another [part](super::parts) is made only by [`Node::at`], or after
+//! [`Node::note_subtree`], and no position is given out unnoted. The cache relies on those notes.
 
 use std::hash::{Hash, Hasher};
-use std::sync::OnceLock;
 
-use rustc_hash::FxHashMap;
-
+use super::parts::SKELETON;
+use super::reads::{self, Read};
 use super::stored::{NONE, Stored};
-use super::{Declares, Flags, Ir, Kind, Role, Span};
+use super::{Declares, Flags, Kind, Module, NodeKey, Role, Span};
 
 /// A file's place in the sorted list of a snapshot's paths. It means nothing in another run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(pub u32);
 
-/// Names a node without borrowing its module.
+/// Names a node without borrowing its module, within one run. For facts and hashes, use [`Node::key`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId {
     pub file: FileId,
-    pub index: u32,
-}
-
-/// A file's IR at its path.
-pub struct Module {
-    pub id: FileId,
-    pub path: String,
-    pub ir: Ir,
-    /// Every bound name as (binding, name), sorted.
-    occurrences: OnceLock<Vec<(u32, u32)>>,
-    top_level: OnceLock<FxHashMap<String, u32>>,
-}
-
-impl Module {
-    pub fn new(id: FileId, path: String, ir: Ir) -> Module {
-        Module { id, path, ir, occurrences: OnceLock::new(), top_level: OnceLock::new() }
-    }
-
-    pub fn root(&self) -> Node<'_> {
-        Node { module: self, index: 0 }
-    }
-
-    pub fn node(&self, index: u32) -> Option<Node<'_>> {
-        ((index as usize) < self.ir.nodes.len()).then_some(Node { module: self, index })
-    }
-
-    /// The binding of `name` in the file's own scope.
-    pub fn top_level(&self, name: &str) -> Option<Node<'_>> {
-        let names = self.top_level.get_or_init(|| {
-            let bindings = self.ir.scopes.iter().filter(|(_, scope)| *scope == 0);
-            bindings.map(|&(binding, _)| (self.root().at(binding).text().to_owned(), binding)).collect()
-        });
-        names.get(name).map(|&index| Node { module: self, index })
-    }
-
-    fn occurrences_of(&self, binding: u32) -> &[(u32, u32)] {
-        let all = self.occurrences.get_or_init(|| {
-            let pairs = self.ir.nodes.iter().zip(0..).map(|(node, index)| (node.binding, index));
-            let mut bound: Vec<_> = pairs.filter(|(binding, _)| *binding != NONE).collect();
-            bound.sort_unstable();
-            bound
-        });
-        &all[all.partition_point(|pair| pair.0 < binding)..all.partition_point(|pair| pair.0 <= binding)]
-    }
+    pub(super) index: u32,
 }
 
 #[derive(Clone, Copy)]
 pub struct Node<'w> {
-    module: &'w Module,
-    index: u32,
+    pub(super) module: &'w Module,
+    pub(super) index: u32,
 }
 
 impl PartialEq for Node<'_> {
@@ -88,14 +47,47 @@ impl<'w> Node<'w> {
         &self.module.ir.nodes[self.index as usize]
     }
 
+    /// Steps to another node of the file.
     #[inline]
-    fn at(self, index: u32) -> Node<'w> {
-        Node { module: self.module, index }
+    pub(super) fn at(self, index: u32) -> Node<'w> {
+        let other = self.module.unrecorded(index);
+        let part = other.stored().part;
+        if part != SKELETON && part != self.stored().part {
+            self.note(Read::Part(part));
+        }
+        other
+    }
+
+    fn note(self, read: Read) {
+        reads::note(self.module.id, read);
+    }
+
+    /// Notes every part below this node.
+    fn note_subtree(self) {
+        let (ir, stored) = (&self.module.ir, self.stored());
+        if stored.part != SKELETON {
+            return;
+        }
+        match ir.parts_before(self.index)..ir.parts_before(self.index + stored.size) {
+            parts if parts.len() > 1 && parts.len() == ir.parts.len() => self.note(Read::AllParts),
+            parts => parts.for_each(|before| self.note(Read::Part(before as u16 + 1))),
+        }
     }
 
     #[inline]
     pub fn id(self) -> NodeId {
         NodeId { file: self.module.id, index: self.index }
+    }
+
+    /// What names this node within its file, in facts, hashes and the keys of shared results.
+    pub fn key(self) -> NodeKey {
+        self.module.ir.key(self.index)
+    }
+
+    /// Its position in the file's pre-order. A result that uses it depends on every node, so prefer [`Node::key`].
+    pub fn index(self) -> u32 {
+        self.note(Read::AllParts);
+        self.index
     }
 
     pub fn module(self) -> &'w Module {
@@ -144,7 +136,31 @@ impl<'w> Node<'w> {
         self.stored().declares
     }
 
+    /// Whether it starts before another node of its file does.
+    pub fn starts_before(self, other: Node<'w>) -> bool {
+        self.spans_to_compare(other).is_some_and(|(own, other)| own.start < other.start)
+    }
+
+    /// Whether it ends before another node of its file starts.
+    pub fn precedes(self, other: Node<'w>) -> bool {
+        self.spans_to_compare(other).is_some_and(|(own, other)| own.end <= other.start)
+    }
+
+    /// The digest of a part holds the order of its nodes, and that of the skeleton the order of the parts. So these
+    /// comparisons need no note. The root, whose span depends on comments, is in no order with anything.
+    fn spans_to_compare(self, other: Node<'w>) -> Option<(Span, Span)> {
+        let is_in_one_part = self.stored().part == other.stored().part;
+        let span = |node: Node<'w>| {
+            let ir = &node.module.ir;
+            ir.nodes[if is_in_one_part { node.index } else { ir.in_skeleton(node.index) } as usize].span
+        };
+        (self.module.id == other.module.id && self.index != 0 && other.index != 0).then(|| (span(self), span(other)))
+    }
+
+    /// A result that uses a span or a line depends on every byte of the file. To compare the places of two nodes, use
+    /// [`Node::starts_before`] or [`Node::precedes`].
     pub fn span(self) -> Span {
+        self.note(Read::Positions);
         self.stored().span
     }
 
@@ -158,12 +174,13 @@ impl<'w> Node<'w> {
 
     /// The nodes in this subtree, itself included.
     pub fn size(self) -> usize {
+        self.note_subtree();
         self.stored().size as usize
     }
 
     #[inline]
     pub fn parent(self) -> Option<Node<'w>> {
-        (self.index != 0).then(|| self.at(self.stored().parent))
+        (self.index != 0).then(|| self.module.unrecorded(self.stored().parent))
     }
 
     /// From the parent outwards.
@@ -177,23 +194,34 @@ impl<'w> Node<'w> {
 
     #[inline]
     pub fn children(self) -> Children<'w> {
-        Children { next: self.at(self.index + 1), end: self.index + self.stored().size }
+        Children { parent: self, next: self.index + 1, end: self.index + self.stored().size }
     }
 
     /// The children with this role.
     pub fn all(self, role: Role) -> impl Iterator<Item = Node<'w>> + Clone {
-        self.children().filter(move |child| child.role() == role)
+        let mut children = self.children();
+        std::iter::from_fn(move || children.next_with(role))
     }
 
     /// The first child with this role.
     #[inline]
     pub fn child(self, role: Role) -> Option<Node<'w>> {
-        self.children().find(|child| child.role() == role)
+        self.children().next_with(role)
     }
 
     /// This node and all below it, in pre-order.
     pub fn subtree(self) -> impl DoubleEndedIterator<Item = Node<'w>> + Clone {
-        (self.index..self.index + self.stored().size).map(move |index| self.at(index))
+        self.note_subtree();
+        (self.index..self.index + self.stored().size).map(move |index| self.module.unrecorded(index))
+    }
+
+    /// Like [`Node::subtree`], without what lies below the nodes that `is_end` accepts.
+    pub fn pruned(self, is_end: impl Fn(Node<'w>) -> bool) -> impl Iterator<Item = Node<'w>> {
+        let end = self.index + self.stored().size;
+        std::iter::successors(Some(self), move |&node| {
+            let next = node.index + if is_end(node) { node.stored().size } else { 1 };
+            (next < end).then(|| node.at(next))
+        })
     }
 
     /// Whether `other` is this node or lies below it.
@@ -218,12 +246,28 @@ impl<'w> Node<'w> {
 
     /// Every name with the same binding as this one, in order.
     pub fn occurrences(self) -> impl DoubleEndedIterator<Item = Node<'w>> {
+        if self.note_scope() {
+            self.note(Read::Uses);
+        }
         self.module.occurrences_of(self.stored().binding).iter().map(move |&(_, index)| self.at(index))
     }
 
     /// The occurrences that declare or assign this name.
     pub fn writes(self) -> impl DoubleEndedIterator<Item = Node<'w>> {
-        self.occurrences().filter(|name| name.writer().is_some())
+        // Which parts write a shared name counts as a fact of the skeleton.
+        self.note_scope();
+        let names = self.module.occurrences_of(self.stored().binding).iter().map(|&(_, index)| index);
+        names.filter(move |&index| self.module.unrecorded(index).writer().is_some()).map(move |index| self.at(index))
+    }
+
+    /// Notes all the code that can see this name, unless its scope is shared. Says whether it is.
+    fn note_scope(self) -> bool {
+        let Some(scope) = self.scope() else { return false };
+        let is_shared = self.module.ir.is_shared_scope(scope.index);
+        if !is_shared {
+            scope.note_subtree();
+        }
+        is_shared
     }
 
     /// The node that declares or assigns this name, member or index, through any pattern around it:
@@ -320,8 +364,25 @@ impl<'w> Node<'w> {
 
 #[derive(Clone)]
 pub struct Children<'w> {
-    next: Node<'w>,
+    parent: Node<'w>,
+    next: u32,
     end: u32,
+}
+
+impl<'w> Children<'w> {
+    #[inline]
+    fn advance(&mut self) -> Option<Node<'w>> {
+        let child = (self.next < self.end).then(|| self.parent.module.unrecorded(self.next))?;
+        self.next += child.stored().size;
+        Some(child)
+    }
+
+    /// The children that it passes over are not read: the role of a part is a fact of the skeleton.
+    #[inline]
+    fn next_with(&mut self, role: Role) -> Option<Node<'w>> {
+        let child = std::iter::from_fn(|| self.advance()).find(|child| child.role() == role)?;
+        Some(self.parent.at(child.index))
+    }
 }
 
 impl<'w> Iterator for Children<'w> {
@@ -329,8 +390,6 @@ impl<'w> Iterator for Children<'w> {
 
     #[inline]
     fn next(&mut self) -> Option<Node<'w>> {
-        let child = (self.next.index < self.end).then_some(self.next)?;
-        self.next.index += child.stored().size;
-        Some(child)
+        self.advance().map(|child| self.parent.at(child.index))
     }
 }

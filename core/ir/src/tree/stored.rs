@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::parts::{PartRoot, SKELETON};
 use super::{Declares, Draft, Flags, Kind, Role, scopes};
 
 /// Byte offsets into the file's decoded text; `end` is exclusive.
@@ -58,6 +59,8 @@ pub(super) struct Stored {
     pub parent: u32,
     /// For a name, the first name that declares it.
     pub binding: u32,
+    /// The number of the part that holds it.
+    pub part: u16,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -69,6 +72,7 @@ pub struct Ir {
     line_starts: Vec<u32>,
     /// Each binding with the node that opens its scope, in order of binding.
     pub(super) scopes: Vec<(u32, u32)>,
+    pub(super) parts: Vec<PartRoot>,
     pub comments: Vec<Comment>,
 }
 
@@ -88,7 +92,8 @@ impl Ir {
         let index = self.nodes.len();
         let Draft { kind, role, declares, flags, span, tag, text, children } = draft;
         let (tag, text) = (self.intern(tag.into(), interned), self.intern(text, interned));
-        self.nodes.push(Stored { kind, role, declares, flags, tag, text, span, size: 1, parent, binding: NONE });
+        let part = self.part_of_next(parent, role);
+        self.nodes.push(Stored { kind, role, declares, flags, tag, text, span, size: 1, parent, binding: NONE, part });
         let mut damaged = kind == Kind::Error;
         for child in children {
             damaged |= self.flatten(child, index as u32, interned);
@@ -98,6 +103,20 @@ impl Ir {
             self.nodes[index].flags = flags | Flags::DAMAGED;
         }
         damaged
+    }
+
+    /// The part of the node that is added next, which may start a new one.
+    fn part_of_next(&mut self, parent: u32, role: Role) -> u16 {
+        let Some(parent) = self.nodes.get(parent as usize) else { return SKELETON };
+        let starts_part = role == Role::Doc || role == Role::Body && parent.kind == Kind::Function;
+        // When the numbers run out, the rest of the file belongs to the skeleton, on which every reader depends.
+        let Ok(part) = u16::try_from(self.parts.len() + 1) else { return parent.part };
+        if parent.part != SKELETON || !starts_part {
+            return parent.part;
+        }
+        let index = self.nodes.len() as u32;
+        self.parts.push(PartRoot { index, ordinal: self.ordinal(index) });
+        part
     }
 
     fn intern<'s>(&mut self, text: Cow<'s, str>, interned: &mut FxHashMap<Cow<'s, str>, u32>) -> u32 {

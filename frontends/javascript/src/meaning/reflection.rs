@@ -114,5 +114,5 @@ fn is_prototype_in_use(node: Node<'_>) -> bool {
     };
     let constructs =
         |name: &Node<'_>| name.role() == Role::Callee && name.parent().is_some_and(|parent| parent.is(Kind::Construct));
-    class.occurrences().filter(constructs).any(|name| function.contains(name) && name.span().start < node.span().start)
+    class.occurrences().filter(constructs).any(|name| function.contains(name) && name.starts_before(node))
 }

@@ -8,7 +8,7 @@ use testaudit_ir::{Flags, Kind, Module, Node, Role};
 use super::chain::{Api, Chain};
 use super::declarations::{Declaration, is_text};
 use super::{Entry, Scope, fixtures, set_up, tables};
-use crate::nodes::{eager, pruned, unawaited};
+use crate::nodes::{eager, unawaited};
 
 /// Helpers that declare tests by calling each other multiply, so both are bounded.
 const DEEPEST_HELPER: usize = 16;
@@ -239,7 +239,7 @@ impl<'w> Collector<'_, 'w> {
         let is_part = |node: Node<'w>| {
             matches!(node.kind(), Kind::Function | Kind::Block) || Chain::of_call(link, node).is_some()
         };
-        for part in pruned(code, is_part).filter(|&node| is_part(node)) {
+        for part in code.pruned(is_part).filter(|&node| is_part(node)) {
             if self.declares_tests(part, 0) {
                 let mut context = vec![place(part)];
                 context

@@ -6,7 +6,7 @@ use testaudit_ir::{Kind, Node, Role};
 
 use super::chain::{Api, Chain};
 use super::{fixtures, tables};
-use crate::nodes::{constant, is_false, is_true, pruned, unawaited, uncast};
+use crate::nodes::{constant, is_false, is_true, unawaited, uncast};
 
 /// Modifiers after which a call still declares a test, even one without a function.
 const MODIFIERS: &[&str] = &[
@@ -196,7 +196,7 @@ fn uses_receiver(function: Node<'_>) -> bool {
     let has_own_receiver = |node: Node<'_>| {
         node != function && (node.is(Kind::Class) || node.is(Kind::Function) && !node.tag().ends_with("arrow"))
     };
-    pruned(function, has_own_receiver).any(|node| node.is(Kind::This))
+    function.pruned(has_own_receiver).any(|node| node.is(Kind::This))
 }
 
 pub(super) fn is_text(node: Node<'_>) -> bool {

@@ -107,7 +107,7 @@ fn indentation_that_would_abort_the_scanner_is_refused() {
 fn a_long_run_of_comments_is_thinned_but_keeps_its_directive() {
     let source = format!("def a():\n    f()\n{}    # testaudit-ignore\n    g()\n", "    # it's off\n".repeat(20_000));
     assert_eq!(super::prepare(&source, super::Effort::Usual).unwrap().text.matches('#').count(), 65);
-    assert_eq!(module(&source).ir.comments.len(), 1);
+    assert_eq!(module(&source).ir().comments.len(), 1);
 }
 
 #[test]

@@ -90,7 +90,7 @@ fn borrowed<'w>(link: &Link<'w>, name: Node<'w>, site: Node<'w>) -> Option<Defin
 fn fate<'w>(name: Node<'w>, site: Node<'w>) -> Fate<'w> {
     let scope_of = |node: Node<'w>| node.ancestors().find(|it| matches!(it.kind(), Kind::Function | Kind::Class));
     let mut is_read = false;
-    for later in name.occurrences().filter(|later| later.span().start >= site.span().end) {
+    for later in name.occurrences().filter(|later| site.precedes(*later)) {
         let deletion = later.ancestors().take(2).find(|parent| parent.tag() == "delete_statement");
         let Some(writer) = later.writer().or(deletion) else {
             is_read |= later.enclosing(Kind::Function).is_none();

@@ -75,7 +75,7 @@ impl<'w> Target<'w> {
 
     pub fn write(&self, hasher: &mut Hasher) {
         match self {
-            Target::Node(node) => hasher.tag(0).text(node.path()).number(node.id().index as usize),
+            Target::Node(node) => node.key().write(hasher.tag(0).text(node.path())),
             Target::Namespace(key) => hasher.tag(1).text(key),
             Target::External(path) => hasher.tag(2).text(path),
             Target::Unknown { file, name } => hasher.tag(3).text(file).text(name),

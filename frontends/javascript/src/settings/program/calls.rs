@@ -6,7 +6,7 @@ use testaudit_ir::{Kind, Node, Role, path};
 use super::values::{assigned, either, is_from_library, merged};
 use super::{Reader, rooted};
 use crate::exports::exported_node;
-use crate::nodes::{pruned, uncast};
+use crate::nodes::uncast;
 
 /// Bounds the aliases and imports behind one callee.
 const MOST_ALIASES: usize = 8;
@@ -48,7 +48,7 @@ impl<'w> Reader<'_, 'w> {
             self.bind(parameter.child(Role::Target)?, argument.unwrap_or_default());
         }
         let body = function.child(Role::Body)?;
-        let returns = pruned(body, |node| node.is(Kind::Function)).filter(|node| node.is(Kind::Return));
+        let returns = body.pruned(|node| node.is(Kind::Function)).filter(|node| node.is(Kind::Return));
         let results = returns.filter_map(|it| it.child(Role::Value)).chain(Some(body).filter(|it| !it.is(Kind::Block)));
         let result = results.map(|result| self.known(result)).reduce(either);
         self.bound.truncate(outer);
