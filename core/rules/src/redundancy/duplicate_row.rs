@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use testaudit_analysis::comparison::rows::Repeat;
 use testaudit_analysis::facts::TestStatus;
 
-use super::{Court, listed, location, quoted};
+use super::{RuleContext, listed, location, quoted};
 use crate::rule::{Audit, Rule, Severity};
 use crate::verdicts::{Detail, Finding};
 
@@ -16,11 +16,11 @@ pub(super) const RULE: Rule = Rule {
     doc: include_str!("duplicate_row.md"),
 };
 
-pub(super) fn check(court: &mut Court<'_>) {
+pub(super) fn check(ctx: &mut RuleContext<'_>) {
     // The tests that run one table share its finding.
     let mut tables: BTreeMap<_, (Vec<&Repeat>, Vec<usize>)> = BTreeMap::new();
-    for test in (0..court.tests.len()).filter(|&test| court.tests[test].status == TestStatus::Analyzed) {
-        for repeat in court.evidence.runs_of(test).flat_map(|run| &run.comparison.repeated_rows) {
+    for test in (0..ctx.tests.len()).filter(|&test| ctx.tests[test].status == TestStatus::Analyzed) {
+        for repeat in ctx.evidence.runs_of(test).flat_map(|run| &run.comparison.repeated_rows) {
             let (repeats, tests) = tables.entry((&repeat.rows.repeat.file, repeat.list)).or_default();
             repeats.push(repeat);
             tests.push(test);
@@ -30,23 +30,23 @@ pub(super) fn check(court: &mut Court<'_>) {
         repeats.sort_by_key(|repeat| (&repeat.rows.repeat, repeat.print, repeat.test_print));
         repeats.dedup_by_key(|repeat| (&repeat.rows.repeat, repeat.print));
         tests.dedup();
-        report(court, &repeats, tests);
+        report(ctx, &repeats, tests);
     }
 }
 
-fn report(court: &mut Court<'_>, repeats: &[&Repeat], tests: Vec<usize>) {
-    let (place, title) = (&repeats[0].rows.repeat, quoted(&court.tests[tests[0]].title));
+fn report(ctx: &mut RuleContext<'_>, repeats: &[&Repeat], tests: Vec<usize>) {
+    let (place, title) = (&repeats[0].rows.repeat, quoted(&ctx.tests[tests[0]].title));
     let pair = |repeat: &&Repeat| match (location(&repeat.rows.repeat, place), location(&repeat.rows.first, place)) {
         (row, first) if row == first => format!("{row} holds a row twice"),
         (row, first) => format!("{row} repeats {first}"),
     };
     let rows = if repeats.len() == 1 { "row" } else { "rows" };
 
-    court.findings.push(Finding {
+    ctx.findings.push(Finding {
         message: format!("In the table of {title}, {}", listed(repeats.iter().map(pair))),
         remedy: format!("Delete the repeated {rows}, or change the values if another case was meant."),
         parts: repeats.iter().map(|repeat| repeat.print).collect(),
         detail: Detail::Rows(repeats.iter().map(|repeat| repeat.rows.clone()).collect()),
-        ..court.finding(&RULE, place, tests, repeats[0].test_print)
+        ..ctx.finding(&RULE, place, tests, repeats[0].test_print)
     });
 }

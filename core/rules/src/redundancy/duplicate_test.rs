@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 
 use testaudit_analysis::comparison::titles::Promise;
 
-use super::{Court, Subject, listed, place_of, quoted, sole_exports, weed};
+use super::{RuleContext, Subject, keep_originals, listed, place_of, quoted, sole_exports};
 use crate::rule::{Audit, Rule, Severity};
 use crate::verdicts::{Detail, Finding};
 
@@ -15,7 +15,7 @@ pub(super) const RULE: Rule = Rule {
     doc: include_str!("duplicate_test.md"),
 };
 
-pub(super) fn check<'s, 'a>(court: &mut Court<'_>, subjects: Vec<&'s Subject<'a>>) -> Vec<&'s Subject<'a>> {
+pub(super) fn check<'s, 'a>(ctx: &mut RuleContext<'_>, subjects: Vec<&'s Subject<'a>>) -> Vec<&'s Subject<'a>> {
     let claims = sole_exports::claims(&subjects);
     let claim = |subject: &Subject<'_>| claims.get(&subject.test).copied().unwrap_or_default();
     let is_provable = |subject: &Subject<'_>| {
@@ -26,12 +26,12 @@ pub(super) fn check<'s, 'a>(court: &mut Court<'_>, subjects: Vec<&'s Subject<'a>
         let repetition = subject.titled.known.repetition;
         (is_provable(subject) && !repetition.is_claimed()).then_some((key, repetition))
     };
-    weed(subjects, key, |group| {
+    keep_originals(subjects, key, |group| {
         let kept = best_to_keep(group, |subject| claim(subject).is_needed);
         let is_held = |subject: &&Subject<'_>| subject.test == kept.test || !subject.profile.is_relied_on;
         let group: Vec<_> = group.iter().copied().filter(is_held).collect();
         if group.len() > 1 {
-            report(court, &group, kept);
+            report(ctx, &group, kept);
         }
         kept.test
     })
@@ -55,7 +55,7 @@ fn best_to_keep<'s, 'a>(group: &[&'s Subject<'a>], is_needed: impl Fn(&Subject<'
     group.iter().copied().min_by_key(rank).unwrap_or(group[0])
 }
 
-fn report(court: &mut Court<'_>, group: &[&Subject<'_>], kept: &Subject<'_>) {
+fn report(ctx: &mut RuleContext<'_>, group: &[&Subject<'_>], kept: &Subject<'_>) {
     let copies: Vec<_> = group.iter().copied().filter(|subject| subject.test != kept.test).collect();
     let promises = copies.iter().filter_map(|&copy| Some((copy, copy.promise(&[kept])?)));
     let (unsure, broken): (Vec<_>, Vec<_>) = promises.partition(|(_, promise)| *promise == Promise::Unsure);
@@ -78,10 +78,10 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>], kept: &Subject<'_>) {
         (None, count) => format!("Delete the {count} copies and keep {original}."),
     };
     let print = group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default();
-    court.findings.push(Finding {
+    ctx.findings.push(Finding {
         message: format!("{named} {verb} the same body and context as {original}"),
         remedy,
         detail: Detail::Duplicates { keep: kept.test, repair: tests(&broken), unsure: tests(&unsure) },
-        ..court.finding_of(&RULE, place, group, print)
+        ..ctx.finding_of(&RULE, place, group, print)
     });
 }

@@ -37,22 +37,22 @@ pub(crate) const RULES: &[&Rule] = &[
 const NAMED_TESTS: usize = 3;
 
 pub(crate) fn judge(evidence: &Evidence<'_>, verdicts: &mut Verdicts) {
-    let mut court = Court { evidence, tests: &verdicts.tests, findings: Vec::new() };
-    let subjects: Vec<_> = (0..court.tests.len()).filter_map(|test| court.subject(test)).collect();
+    let mut ctx = RuleContext { evidence, tests: &verdicts.tests, findings: Vec::new() };
+    let subjects: Vec<_> = (0..ctx.tests.len()).filter_map(|test| ctx.subject(test)).collect();
     // Each rule hands on the tests that it has not already called a copy of another.
-    let originals = duplicate_test::check(&mut court, subjects.iter().collect());
-    let distinct = near_duplicate_test::check(&mut court, originals.clone());
-    parameterization_candidate::check(&mut court, &originals);
+    let originals = duplicate_test::check(&mut ctx, subjects.iter().collect());
+    let distinct = near_duplicate_test::check(&mut ctx, originals.clone());
+    parameterization_candidate::check(&mut ctx, &originals);
     if (evidence.is_enabled)(subsumed_test::RULE.id) {
-        subsumed_test::check(&mut court, &distinct);
+        subsumed_test::check(&mut ctx, &distinct);
     }
-    degenerate_dimension::check(&mut court, &distinct);
-    duplicate_row::check(&mut court);
-    shadowed_test::check(&mut court);
-    verdicts.findings.append(&mut court.findings);
+    degenerate_dimension::check(&mut ctx, &distinct);
+    duplicate_row::check(&mut ctx);
+    shadowed_test::check(&mut ctx);
+    verdicts.findings.append(&mut ctx.findings);
 }
 
-struct Court<'a> {
+struct RuleContext<'a> {
     evidence: &'a Evidence<'a>,
     tests: &'a [Test],
     findings: Vec<Finding>,
@@ -79,7 +79,7 @@ struct Subject<'a> {
     is_integration: bool,
 }
 
-impl<'a> Court<'a> {
+impl<'a> RuleContext<'a> {
     fn subject(&self, test: usize) -> Option<Subject<'a>> {
         let runs =
             || self.evidence.runs_of(test).filter(|run| run.status != TestStatus::Skipped && run.shadowed_by.is_none());
@@ -208,7 +208,7 @@ fn groups<'s, 'a, K: Eq + Hash>(
 
 /// Groups subjects, has `report` name the one of each group that stays, and gives those that stay.
 /// The subtests of a copied parent go with it, so that no copy is reported twice.
-fn weed<'s, 'a, K: Eq + Hash>(
+fn keep_originals<'s, 'a, K: Eq + Hash>(
     mut subjects: Vec<&'s Subject<'a>>,
     key: impl Fn(&Subject<'a>) -> Option<K>,
     mut report: impl FnMut(&[&'s Subject<'a>]) -> usize,

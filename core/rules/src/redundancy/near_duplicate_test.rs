@@ -1,6 +1,6 @@
 use testaudit_analysis::comparison::titles::Promise;
 
-use super::{Court, Subject, duplicate_test, listed, place_of, quoted, weed};
+use super::{RuleContext, Subject, duplicate_test, keep_originals, listed, place_of, quoted};
 use crate::rule::{Audit, Rule, Severity};
 use crate::verdicts::Finding;
 
@@ -13,7 +13,7 @@ pub(super) const RULE: Rule = Rule {
     doc: include_str!("near_duplicate_test.md"),
 };
 
-pub(super) fn check<'s, 'a>(court: &mut Court<'_>, subjects: Vec<&'s Subject<'a>>) -> Vec<&'s Subject<'a>> {
+pub(super) fn check<'s, 'a>(ctx: &mut RuleContext<'_>, subjects: Vec<&'s Subject<'a>>) -> Vec<&'s Subject<'a>> {
     let key = |subject: &Subject<'_>| {
         Some(
             subject.steps_key(
@@ -25,10 +25,10 @@ pub(super) fn check<'s, 'a>(court: &mut Court<'_>, subjects: Vec<&'s Subject<'a>
             ),
         )
     };
-    weed(subjects, key, |group| {
+    keep_originals(subjects, key, |group| {
         let alike: Vec<_> = group.iter().copied().filter(|subject| !differ_in_types(subject, group[0])).collect();
         if alike.len() > 1 {
-            report(court, &alike);
+            report(ctx, &alike);
         }
         group[0].test
     })
@@ -41,7 +41,7 @@ fn differ_in_types(first: &Subject<'_>, second: &Subject<'_>) -> bool {
     count == other_count && types != other_types
 }
 
-fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) {
+fn report(ctx: &mut RuleContext<'_>, group: &[&Subject<'_>]) {
     let place = place_of(group, group[1]);
     let named = listed(group.iter().map(|subject| subject.seen_from(place)));
     let are_identical = group.iter().all(|subject| subject.whole == group[0].whole);
@@ -58,11 +58,11 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>]) {
     let print = group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default();
     // Baselines know such tests by the fingerprint of a duplicate, which stays theirs unless other copies have it.
     let as_duplicate =
-        is_doubt_of_words.then(|| court.finding_of(&duplicate_test::RULE, place, group, print).fingerprint);
-    let is_free = |fingerprint: &_| court.findings.iter().all(|other| other.fingerprint != *fingerprint);
-    let finding = court.finding_of(&RULE, place, group, print);
+        is_doubt_of_words.then(|| ctx.finding_of(&duplicate_test::RULE, place, group, print).fingerprint);
+    let is_free = |fingerprint: &_| ctx.findings.iter().all(|other| other.fingerprint != *fingerprint);
+    let finding = ctx.finding_of(&RULE, place, group, print);
     let fingerprint = as_duplicate.filter(is_free).unwrap_or(finding.fingerprint);
-    court.findings.push(Finding {
+    ctx.findings.push(Finding {
         fingerprint,
         message: format!("{named} {alike}, but {doubt}"),
         remedy: format!("{remedy}{unfulfilled}"),

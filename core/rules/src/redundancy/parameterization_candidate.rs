@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 use testaudit_analysis::comparison::slots::{EXPECTED, Slot};
 use testaudit_analysis::credentials;
 
-use super::{Court, Subject, groups, listed, place_of};
+use super::{RuleContext, Subject, groups, listed, place_of};
 use crate::rule::{Audit, Rule, Severity};
 use crate::verdicts::{Detail, Finding, ProposedCell, ProposedRow, ProposedTable};
 
@@ -23,13 +23,13 @@ const FRAME_LINES: u32 = 2;
 /// The slots, by position, that hold the same value as each other in every row.
 type Column = Vec<usize>;
 
-pub(super) fn check(court: &mut Court<'_>, subjects: &[&Subject<'_>]) {
+pub(super) fn check(ctx: &mut RuleContext<'_>, subjects: &[&Subject<'_>]) {
     for mut group in groups(subjects, |subject| Some(subject.steps_key(subject.profile.shape.as_ref()?.hash))) {
         let mut seen = FxHashSet::default();
         group.retain(|subject| seen.insert(subject.whole));
         let columns = columns(&group);
         if (1..=MOST_COLUMNS).contains(&columns.len()) {
-            report(court, &group, &columns);
+            report(ctx, &group, &columns);
         }
     }
 }
@@ -53,7 +53,7 @@ fn columns(group: &[&Subject<'_>]) -> Vec<Column> {
     columns
 }
 
-fn report(court: &mut Court<'_>, group: &[&Subject<'_>], columns: &[Column]) {
+fn report(ctx: &mut RuleContext<'_>, group: &[&Subject<'_>], columns: &[Column]) {
     let place = place_of(group, group[0]);
     let table = ProposedTable {
         columns: names(slots(group[0]), columns),
@@ -62,7 +62,7 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>], columns: &[Column]) {
     };
     let saving =
         if table.lines_saved > 1 { format!(", saving about {} lines", table.lines_saved) } else { String::new() };
-    court.findings.push(Finding {
+    ctx.findings.push(Finding {
         severity: if group.len() == 2 { Severity::Info } else { RULE.default },
         message: format!(
             "{} differ only in literal values",
@@ -74,7 +74,7 @@ fn report(court: &mut Court<'_>, group: &[&Subject<'_>], columns: &[Column]) {
             if group.len() == 2 { "both".to_owned() } else { format!("all {}", group.len()) }
         ),
         detail: Detail::Table(table),
-        ..court.finding_of(
+        ..ctx.finding_of(
             &RULE,
             place,
             group,

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashMap;
 
-use super::{Court, Subject};
+use super::{RuleContext, Subject};
 use crate::rule::{Audit, Rule, Severity};
 use crate::verdicts::Finding;
 
@@ -16,7 +16,7 @@ pub(super) const RULE: Rule = Rule {
 /// The longer tests that each test is held against.
 const CANDIDATES: usize = 64;
 
-pub(super) fn check(court: &mut Court<'_>, subjects: &[&Subject<'_>]) {
+pub(super) fn check(ctx: &mut RuleContext<'_>, subjects: &[&Subject<'_>]) {
     let subjects = || {
         subjects.iter().copied().filter(|subject| {
             subject.reads_title.is_none() && subject.shared_state.is_none() && !subject.profile.holds_tests
@@ -33,7 +33,7 @@ pub(super) fn check(court: &mut Court<'_>, subjects: &[&Subject<'_>]) {
         let candidates = rarest.into_iter().flatten().take(CANDIDATES);
         let longer = candidates.filter(|long| is_strict_subsequence(chain(short), chain(long)));
         if let Some(long) = longer.min_by_key(|long| (long.place.file != short.place.file, chain(long).len())) {
-            report(court, short, long);
+            report(ctx, short, long);
         }
     }
 }
@@ -47,11 +47,11 @@ fn is_strict_subsequence(short: &[u64], long: &[u64]) -> bool {
     short.len() < long.len() && short.iter().all(|step| rest.any(|known| known == step))
 }
 
-fn report(court: &mut Court<'_>, short: &Subject<'_>, long: &Subject<'_>) {
+fn report(ctx: &mut RuleContext<'_>, short: &Subject<'_>, long: &Subject<'_>) {
     let (shorter, longer) = (short.seen_from(short.place), long.seen_from(short.place));
-    court.findings.push(Finding {
+    ctx.findings.push(Finding {
         message: format!("{longer} takes every step of {shorter} with the same values, and more"),
         remedy: "Keep the shorter test if it points at a failure more clearly; it checks nothing that the longer one does not.".to_owned(),
-        ..court.finding(&RULE, short.place, vec![short.test, long.test], short.prints.whole)
+        ..ctx.finding(&RULE, short.place, vec![short.test, long.test], short.prints.whole)
     });
 }
