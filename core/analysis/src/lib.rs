@@ -2,6 +2,7 @@
 //!
 //! Invariant: no code here knows of severities, or of any language's or library's words.
 
+pub mod calls;
 pub mod comparison;
 pub mod contracts;
 pub mod credentials;

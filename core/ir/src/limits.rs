@@ -70,6 +70,13 @@ limits! {
 
     // The call graph.
 
+    /// Variables, members and results followed to learn what one expression stands for. Past this it is unknown.
+    trace_depth: 24,
+    /// Functions, classes and objects that one expression may stand for. Any further ones are unknown.
+    referents: 64,
+    /// Functions and statements that one search reaches. Past this any code may run.
+    reachable_code: 50_000,
+
     // Effects.
 
     // Reflection and the canonical form.

@@ -3,7 +3,6 @@
 //! [`compare`] turns each run into a small [`Comparison`] while its IR is at hand. The rules see
 //! only those, and group them by hash.
 
-mod callee;
 mod checks;
 mod compare;
 pub mod degenerate;

@@ -8,7 +8,8 @@ use testaudit_ir::{Kind, Literal, Node, Role, Span};
 
 use super::compare::Body;
 use super::read::{Token, What};
-use super::{callee, checks, mix_text, selectors, short, titles};
+use super::{checks, mix_text, selectors, short, titles};
+use crate::calls;
 use crate::credentials::{self, Literals};
 use crate::language;
 
@@ -181,9 +182,9 @@ pub(super) fn column_name<'w>(body: &Body<'_, '_, 'w>, literal: Node<'w>) -> Opt
 }
 
 fn parameter_name<'w>(body: &Body<'_, '_, 'w>, call: Node<'w>, argument: Node<'w>) -> Option<&'w str> {
-    let position = call.positional().position(|known| known == argument)?;
-    let parameters = callee::parameters(body.setting, call)?;
-    parameters.get(position).or(parameters.last().filter(|last| last.tag() == "rest"))?.name()
+    let callees = calls::callees(body.link, call);
+    let callee = callees.traced().iter().chain(&callees.signatures).chain(&callees.classes).next()?;
+    calls::parameter_for(body.link, *callee, call, argument)?.name()
 }
 
 fn display(literal: Node<'_>) -> String {

@@ -180,14 +180,6 @@ impl<'r, 'w> TestScope<'r, 'w> {
         provided.or_else(|| self.library.link.class_member(self.class?, name))
     }
 
-    /// The expression that a provider or a hook gives for this name, as far as one can be pointed at.
-    pub fn supplied_value(&self, name: &str) -> Option<Node<'w>> {
-        if let Some(position) = self.provider(name, Access::Name).or(self.provider(name, Access::Parameter)) {
-            return super::entry::results(self.providers[position].0.code).next();
-        }
-        self.fresh_members.get(name)?.initializer()
-    }
-
     /// Whether a table's column also reaches a provider, by its name.
     pub fn feeds_provider(&self, column: &str) -> bool {
         let asks = |provider: &Provider<'w>| {

@@ -1,5 +1,6 @@
 //! What a frontend tells every analysis about its language: its semantics, and its tables of words.
 
+mod dispatch;
 mod idioms;
 mod words;
 
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use testaudit_ir::Node;
 use testaudit_ir::link::Link;
 
+pub use self::dispatch::Dispatch;
 pub use self::idioms::{Idioms, KeyIdioms, WordList};
 pub use self::words::{OutcomeMember, Size, Words};
 
@@ -85,6 +87,10 @@ pub trait Language: Sync {
 
     fn words(&self) -> &'static Words {
         &Words::NONE
+    }
+
+    fn dispatch_rules(&self) -> &'static Dispatch {
+        &Dispatch::NONE
     }
 
     /// Narrows overloads of fitting arity to those that `call` may mean, the likeliest first.

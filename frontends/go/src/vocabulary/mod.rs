@@ -3,6 +3,7 @@
 mod cobra;
 mod computations;
 mod constants;
+mod dispatch;
 mod enumerations;
 mod handlers;
 mod idioms;
@@ -16,7 +17,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Falsy, Idioms, Language, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node, Role};
 
@@ -42,6 +43,10 @@ impl Language for GoVocabulary {
 
     fn words(&self) -> &'static Words {
         &words::WORDS
+    }
+
+    fn dispatch_rules(&self) -> &'static Dispatch {
+        &dispatch::DISPATCH
     }
 }
 

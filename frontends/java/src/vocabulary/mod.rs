@@ -2,6 +2,7 @@
 
 mod computations;
 mod constants;
+mod dispatch;
 mod guards;
 mod idioms;
 mod picocli;
@@ -14,7 +15,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Idioms, Language, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Idioms, Language, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
@@ -49,6 +50,10 @@ impl Language for Libraries {
 
     fn words(&self) -> &'static Words {
         &words::WORDS
+    }
+
+    fn dispatch_rules(&self) -> &'static Dispatch {
+        &dispatch::DISPATCH
     }
 
     fn choose_overloads<'w>(&self, link: &Link<'w>, call: Node<'w>, candidates: Vec<Node<'w>>) -> Vec<Node<'w>> {

@@ -3,6 +3,7 @@
 mod class_validator;
 mod commander;
 mod computations;
+mod dispatch;
 mod handlers;
 mod idioms;
 mod nest;
@@ -17,7 +18,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Data, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Falsy, Idioms, Language, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
@@ -47,6 +48,10 @@ impl Language for Libraries {
 
     fn words(&self) -> &'static Words {
         &words::WORDS
+    }
+
+    fn dispatch_rules(&self) -> &'static Dispatch {
+        &dispatch::DISPATCH
     }
 
     fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {

@@ -6,6 +6,7 @@ mod command_lines;
 mod commands;
 mod computations;
 mod definitions;
+mod dispatch;
 mod handlers;
 mod idioms;
 mod models;
@@ -16,7 +17,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Falsy, Idioms, Language, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
@@ -39,6 +40,10 @@ impl Language for Libraries {
 
     fn words(&self) -> &'static Words {
         &words::WORDS
+    }
+
+    fn dispatch_rules(&self) -> &'static Dispatch {
+        &dispatch::DISPATCH
     }
 
     fn operator_method(&self, operator: &str) -> Option<&'static str> {

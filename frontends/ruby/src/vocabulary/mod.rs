@@ -1,6 +1,7 @@
 //! What the evaluator should know of Ruby's core library and of common gems.
 
 mod computations;
+mod dispatch;
 mod factories;
 mod idioms;
 mod models;
@@ -16,7 +17,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Idioms, Language, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Idioms, Language, Semantics, Words};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
@@ -44,6 +45,10 @@ impl Language for Libraries {
 
     fn words(&self) -> &'static Words {
         &words::WORDS
+    }
+
+    fn dispatch_rules(&self) -> &'static Dispatch {
+        &dispatch::DISPATCH
     }
 
     fn operator_method(&self, operator: &str) -> Option<&'static str> {

@@ -6,7 +6,8 @@ use testaudit_ir::suite::{Cell, Row};
 use testaudit_ir::{Kind, Literal, Node, Role};
 
 use super::columns::Usage;
-use crate::comparison::{callee, prints};
+use crate::calls;
+use crate::comparison::prints;
 
 /// Parts of the names of calls that give another value each time.
 const CHANGING: &[&str] =
@@ -122,7 +123,7 @@ impl<'w> Writer<'_, 'w> {
                 .collect();
         }
         let class = self.class_of(record).filter(|_| is_struct || record.is(Kind::Collection))?;
-        let names: Vec<_> = callee::fields(self.link, class).into_iter().filter_map(Node::name).collect();
+        let names: Vec<_> = calls::fields(self.link, class).into_iter().filter_map(Node::name).collect();
         (names.len() == parts.len()).then(|| names.into_iter().zip(parts.into_iter().map(Cell::Node)).collect())
     }
 

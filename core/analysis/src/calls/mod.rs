@@ -1,0 +1,24 @@
+//! The call graph, of test code and production code alike.
+//!
+//! Invariant: it errs towards reaching. What cannot be traced, or lies past a limit, is unknown and says so.
+//!
+//! [`callees`] answers for one call, [`edges`] for one function, and [`Reachable`] for all that some code may run.
+
+mod arguments;
+mod callees;
+mod edges;
+mod index;
+mod members;
+mod providers;
+mod reachable;
+mod referents;
+mod registrations;
+mod variables;
+
+pub use arguments::{fields, parameter_for};
+pub use callees::{Callees, callees, constructors, instance_classes};
+pub use edges::{Edge, EdgeKind, Edges, OpenCall, edges};
+pub use index::imported_modules;
+pub use providers::results;
+pub use reachable::{Moment, Reachable};
+pub use registrations::load_time_code;

@@ -1,0 +1,310 @@
+//! All the code that may run once some code has started.
+//!
+//! A method that is called on an object of unknown class is looked for in every class that the reached code
+//! constructs or hands on. So the answer holds overrides that no single function has in sight.
+
+use std::collections::VecDeque;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Flags, Kind, Module, Node, NodeId, Role, path};
+
+use super::edges::{EdgeKind, OpenCall, edges};
+use super::index;
+use super::members::signature;
+use super::registrations::{Registrations, is_instance_initializer};
+use crate::language::{self, Dispatch};
+
+/// When a piece of code runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Moment {
+    /// After the start.
+    Now,
+    /// Before it, as when a file was loaded. The functions and objects that it made may still be in use.
+    Earlier,
+}
+
+#[derive(Default)]
+pub struct Reachable<'w> {
+    /// Each function, statement or expression, in the order in which they were found.
+    pub code: Vec<(Node<'w>, Moment)>,
+    /// The search met a limit, so any other code may run too.
+    pub is_partial: bool,
+}
+
+impl<'w> Reachable<'w> {
+    /// `loaded` are the files whose load-time code may have filled the variables that are reached.
+    pub fn from(link: &Link<'w>, starts: &[(Node<'w>, Moment)], loaded: &[&'w Module]) -> Self {
+        let mut search = Search::new(link, loaded);
+        starts.iter().for_each(|&(code, moment)| search.reach(code, moment));
+        search.run();
+        search.reachable
+    }
+
+    /// The code that runs at this moment.
+    pub fn at(&self, moment: Moment) -> impl Iterator<Item = Node<'w>> {
+        self.code.iter().filter(move |(_, when)| *when == moment).map(|(code, _)| *code)
+    }
+}
+
+struct Search<'l, 'w> {
+    link: &'l Link<'w>,
+    dispatch: &'static Dispatch,
+    loaded: &'l [&'w Module],
+    reachable: Reachable<'w>,
+    pending: VecDeque<(Node<'w>, Moment)>,
+    seen: FxHashSet<(NodeId, Moment)>,
+    variables: FxHashSet<NodeId>,
+    /// The classes that have objects, with when those are built.
+    instances: FxHashSet<(NodeId, Moment)>,
+    /// The classes that are values themselves.
+    classes: FxHashSet<NodeId>,
+    /// The methods of the classes that may have objects, by name, each with the class of the object.
+    methods: FxHashMap<&'w str, Vec<(Node<'w>, Node<'w>)>>,
+    /// The bases of the open calls so far, by name.
+    open_calls: FxHashMap<Option<Box<str>>, Vec<Option<NodeId>>>,
+    signatures: Vec<NodeId>,
+}
+
+impl<'l, 'w> Search<'l, 'w> {
+    fn new(link: &'l Link<'w>, loaded: &'l [&'w Module]) -> Self {
+        Search {
+            link,
+            dispatch: language::of(link).dispatch_rules(),
+            loaded,
+            reachable: Reachable::default(),
+            pending: VecDeque::new(),
+            seen: FxHashSet::default(),
+            variables: FxHashSet::default(),
+            instances: FxHashSet::default(),
+            classes: FxHashSet::default(),
+            methods: FxHashMap::default(),
+            open_calls: FxHashMap::default(),
+            signatures: Vec::new(),
+        }
+    }
+
+    fn run(&mut self) {
+        let mut searched = 0;
+        loop {
+            while let Some((code, moment)) = self.pending.pop_front() {
+                self.follow(code, moment);
+            }
+            let Some(&signature) = self.signatures.get(searched) else { return };
+            searched += 1;
+            self.link.node(signature).into_iter().for_each(|signature| self.find_implementations(signature));
+        }
+    }
+
+    fn reach(&mut self, code: Node<'w>, moment: Moment) {
+        if !self.seen.insert((code.id(), moment)) {
+            return;
+        }
+        if self.reachable.code.len() >= self.link.limits().reachable_code {
+            self.reachable.is_partial = true;
+            return;
+        }
+        self.reachable.code.push((code, moment));
+        self.pending.push_back((code, moment));
+    }
+
+    fn follow(&mut self, code: Node<'w>, moment: Moment) {
+        let edges = edges(self.link, code);
+        for edge in &edges.edges {
+            let Some(to) = self.link.node(edge.to) else { continue };
+            match edge.kind {
+                EdgeKind::Call | EdgeKind::Guess => self.reach(to, moment),
+                // A decorator has run by now, and only what it made is left.
+                EdgeKind::Value if code.is(Kind::Annotation) && !code.contains(to) => self.reach(to, Moment::Earlier),
+                EdgeKind::Value => self.reach(to, Moment::Now),
+                EdgeKind::Decorator => self.reach(to, Moment::Earlier),
+                EdgeKind::Instance => self.add_instance(to, moment),
+                EdgeKind::Class => self.add_class(to),
+                EdgeKind::Variable => self.add_variable(to),
+                EdgeKind::Signature if moment == Moment::Earlier || self.signatures.contains(&edge.to) => {}
+                EdgeKind::Signature => self.signatures.push(edge.to),
+            }
+        }
+        if moment == Moment::Now {
+            edges.open_calls.iter().for_each(|call| self.add_open_call(call));
+        }
+    }
+
+    /// Whatever gave the variable its value, or put something in it, made functions and objects that may now be used.
+    fn add_variable(&mut self, variable: Node<'w>) {
+        if !self.variables.insert(variable.id()) {
+            return;
+        }
+        if !variable.is(Kind::Name) {
+            return self.reach(variable, if variable.is(Kind::Function) { Moment::Now } else { Moment::Earlier });
+        }
+        let writers = variable.writes().chain([variable]).filter_map(Node::writer);
+        for writer in writers.filter(|writer| writer.is(Kind::Assign) && writer.child(Role::Value).is_some()) {
+            self.reach(writer, Moment::Earlier);
+        }
+        if variable.enclosing(Kind::Function).is_some()
+            || variable.only_value().is_some_and(|it| it.kind().is_literal())
+        {
+            return;
+        }
+        let link = self.link;
+        for module in self.loaded.iter().copied().chain([variable.module()]) {
+            if link.frontend().is_test_file(link, &module.path) {
+                continue;
+            }
+            let registrations = Registrations::of(link, module);
+            for code in registrations.0.get(&variable.id()).into_iter().flatten().filter_map(|&code| link.node(code)) {
+                self.add_registration(code);
+            }
+        }
+    }
+
+    fn add_registration(&mut self, code: Node<'w>) {
+        self.reach(code, Moment::Earlier);
+        match code.parent().filter(|_| code.is(Kind::Annotation)) {
+            Some(class) if class.is(Kind::Class) => {
+                self.add_class(class);
+                self.add_instance(class, Moment::Now);
+            }
+            Some(function) if function.is(Kind::Function) => self.reach(function, Moment::Now),
+            _ => {}
+        }
+    }
+
+    fn add_class(&mut self, class: Node<'w>) {
+        if self.classes.insert(class.id()) && !self.dispatch.nominal_types {
+            let methods = self.methods_of(class).into_iter().filter(|method| method.has(Flags::STATIC));
+            methods.for_each(|method| self.add_method(method, class, false));
+        }
+    }
+
+    fn add_instance(&mut self, class: Node<'w>, moment: Moment) {
+        let is_known = [Moment::Now, Moment::Earlier].iter().any(|&when| self.instances.contains(&(class.id(), when)));
+        if !self.instances.insert((class.id(), moment)) {
+            return;
+        }
+        let link = self.link;
+        let mut callbacks = FxHashSet::default();
+        for owner in link.classes_of(class) {
+            owner.all(Role::Annotation).for_each(|decorator| self.reach(decorator, Moment::Earlier));
+            for member in link.frontend().members(link, owner) {
+                // The constructor of a base runs without a call if it takes nothing.
+                let is_implied =
+                    member.has(Flags::CONSTRUCTOR) && owner != class && member.child(Role::Parameter).is_none();
+                if is_instance_initializer(member) || is_implied {
+                    self.reach(member, moment);
+                } else if member.is(Kind::Call) {
+                    // Such a statement may declare a callback, by its name or as a block.
+                    callbacks.extend(member.subtree().filter_map(Node::string));
+                    self.reach(member, Moment::Earlier);
+                }
+            }
+        }
+        if is_known {
+            return;
+        }
+        let is_passive = |path: &str| Dispatch::lists(self.dispatch.passive_bases, path);
+        let is_driven = link
+            .lineage(class)
+            .iter()
+            .any(|base| base.class().is_none() && !base.external_path().is_some_and(is_passive));
+        for method in self.methods_of(class) {
+            if !method.has(Flags::STATIC) || self.is_registered(method) {
+                let is_callback = method.name().is_some_and(|name| callbacks.contains(name));
+                self.add_method(method, class, is_callback || (is_driven && !method.has(Flags::INTERNAL)));
+            }
+        }
+    }
+
+    /// The methods that a class has or inherits, without those that it overrides.
+    fn methods_of(&self, class: Node<'w>) -> Vec<Node<'w>> {
+        let (link, mut owners) = (self.link, FxHashMap::default());
+        let overloads = language::of(link).semantics().overloads;
+        let mut methods = Vec::new();
+        for owner in link.classes_of(class) {
+            let members = link.frontend().members(link, owner).into_iter();
+            let with_body = members.filter(|member| member.is(Kind::Function) && member.child(Role::Body).is_some());
+            methods.extend(with_body.filter(|method| {
+                let key = (method.name(), method.has(Flags::STATIC), overloads.then(|| signature(*method)));
+                *owners.entry(key).or_insert(owner) == owner && !method.has(Flags::CONSTRUCTOR)
+            }));
+        }
+        methods
+    }
+
+    fn add_method(&mut self, method: Node<'w>, class: Node<'w>, is_called_by_library: bool) {
+        // A computed name is mostly that of a protocol, such as iteration.
+        let Some(name) = method.name().filter(|name| !name.is_empty()) else { return self.reach(method, Moment::Now) };
+        let is_implicit = [self.dispatch.implicit_methods, self.dispatch.fallback_methods]
+            .into_iter()
+            .any(|patterns| Dispatch::lists(patterns, name));
+        let keys = [Some(Box::from(name)), None];
+        let mut bases = keys.iter().filter_map(|key| self.open_calls.get(key)).flatten();
+        if is_called_by_library
+            || is_implicit
+            || self.is_registered(method)
+            || bases.any(|&base| self.answers(class, base))
+        {
+            self.reach(method, Moment::Now);
+        } else {
+            self.methods.entry(name).or_default().push((method, class));
+        }
+    }
+
+    /// Whether a library's annotation may have the library call the method.
+    fn is_registered(&self, method: Node<'w>) -> bool {
+        method.all(Role::Annotation).filter_map(|annotation| annotation.child(Role::Value)).any(|value| {
+            let definition = self.link.resolve(value.child(Role::Callee).unwrap_or(value));
+            definition.external_path().is_some_and(|path| !Dispatch::lists(self.dispatch.passive_annotations, path))
+        })
+    }
+
+    fn answers(&self, class: Node<'w>, base: Option<NodeId>) -> bool {
+        base.is_none_or(|base| self.link.classes_of(class).iter().any(|known| known.id() == base))
+    }
+
+    fn add_open_call(&mut self, call: &OpenCall) {
+        let bases = self.open_calls.entry(call.name.clone()).or_default();
+        if bases.contains(&call.base) {
+            return;
+        }
+        bases.push(call.base);
+        let mut methods: Vec<_> = match &call.name {
+            Some(name) => self.methods.get(&**name).cloned().unwrap_or_default(),
+            None => self.methods.values().flatten().copied().collect(),
+        };
+        methods.sort_by_key(|(method, _)| method.id());
+        methods.retain(|&(_, class)| self.answers(class, call.base));
+        methods.into_iter().for_each(|(method, _)| self.reach(method, Moment::Now));
+    }
+
+    /// A library may supply the object behind an interface, from a class that no reached code names.
+    fn find_implementations(&mut self, signature: Node<'w>) {
+        let link = self.link;
+        let (Some(name), Some(base)) = (signature.name(), link.frontend().owner(link, signature)) else { return };
+        let has_objects = |&(class, _): &(NodeId, Moment)| {
+            link.node(class).is_some_and(|class| {
+                class != base
+                    && link.class_member(class, name).is_some_and(|method| method.child(Role::Body).is_some())
+                    && self.answers(class, Some(base.id()))
+            })
+        };
+        if !self.dispatch.nominal_types || self.instances.iter().any(has_objects) {
+            return;
+        }
+        let (project, extension) = (link.project_of(base.path()), path::extension(base.path()));
+        let found = link.shared(&format!("{}#{}", base.path(), base.id().index), |link| {
+            let files = link.files_containing(&project, extension, &[base.name().unwrap_or(name)]).into_iter();
+            Mentioners(files.filter(|file| !link.frontend().is_test_code(link, file)).map(str::to_owned).collect())
+        });
+        let modules = found.0.iter().filter_map(|file| link.module(file));
+        for method in modules.flat_map(|module| index::methods_in(link, module, name)) {
+            if link.frontend().owner(link, method).is_some_and(|class| self.answers(class, Some(base.id()))) {
+                self.reach(method, Moment::Now);
+            }
+        }
+    }
+}
+
+/// The production files whose text holds the name of a class.
+struct Mentioners(Vec<String>);

@@ -1,0 +1,44 @@
+//! How Ruby runs methods that the source does not call by name.
+
+use testaudit_analysis::language::Dispatch;
+
+pub(super) const DISPATCH: Dispatch = Dispatch {
+    implicit_methods: &[
+        "<=>",
+        "==",
+        "===",
+        "=~",
+        "as_json",
+        "call",
+        "coerce",
+        "each",
+        "eql?",
+        "hash",
+        "initialize_*",
+        "inspect",
+        "message",
+        "perform",
+        "respond_to_missing?",
+        "to_*",
+    ],
+    fallback_methods: &["method_missing"],
+    passive_bases: &[
+        "ActiveJob.Base",
+        "ActiveModel.*",
+        "ActiveRecord.Base",
+        "ActiveSupport.Concern",
+        "Comparable",
+        "Data",
+        "Enumerable",
+        "Forwardable",
+        "Singleton",
+        "Struct",
+        "*Error",
+        "Exception",
+    ],
+    member_methods: &["const_get", "instance_method", "method", "public_method"],
+    sending_methods: &["__send__", "public_send", "send", "try"],
+    invoking_methods: &["call", "yield"],
+    forwarding_methods: &["clone", "dup", "freeze", "itself", "tap", "to_proc"],
+    ..Dispatch::NONE
+};
