@@ -46,12 +46,12 @@ fn method_name(function: Node<'_>) -> Option<&str> {
 
 pub(super) fn receiver_writes<'w>(link: &Link<'w>, module: &'w Module, name: &str) -> Vec<Node<'w>> {
     let index = Index::of(link, module);
-    index.receiver_writes.get(name).into_iter().flatten().filter_map(|write| module.node(write.index)).collect()
+    index.receiver_writes.get(name).into_iter().flatten().filter_map(|&write| link.node(write)).collect()
 }
 
 pub(super) fn methods_in<'w>(link: &Link<'w>, module: &'w Module, name: &str) -> Vec<Node<'w>> {
     let index = Index::of(link, module);
-    index.methods.get(name).into_iter().flatten().filter_map(|method| module.node(method.index)).collect()
+    index.methods.get(name).into_iter().flatten().filter_map(|&method| link.node(method)).collect()
 }
 
 /// The indexes of a file, and of the files that define what it names.

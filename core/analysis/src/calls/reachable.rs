@@ -293,7 +293,7 @@ impl<'l, 'w> Search<'l, 'w> {
             return;
         }
         let (project, extension) = (link.project_of(base.path()), path::extension(base.path()));
-        let found = link.shared(&format!("{}#{}", base.path(), base.id().index), |link| {
+        let found = link.shared(&format!("{}#{}", base.path(), base.key()), |link| {
             let files = link.files_containing(&project, extension, &[base.name().unwrap_or(name)]).into_iter();
             Mentioners(files.filter(|file| !link.frontend().is_test_code(link, file)).map(str::to_owned).collect())
         });
