@@ -3,6 +3,7 @@
 //! Each target runs a fixed few rounds. With `TESTAUDIT_FUZZ_SECONDS` it runs that long instead, and
 //! `TESTAUDIT_FUZZ_SEED` names the first round. A round's number decides its whole input.
 
+mod limits;
 mod mutate;
 
 use std::collections::BTreeMap;
@@ -17,10 +18,11 @@ use testaudit_analysis::facts::{self, TestFileFacts};
 use testaudit_analysis::index::{self, FactIndex};
 use testaudit_engine::cache::{Answers, Entry, Pack};
 use testaudit_ir::hash::Digest;
-use testaudit_ir::limits;
+use testaudit_ir::limits::{Limits, STACK_BYTES};
 use testaudit_ir::link::{Frontend, InMemory, Lookup, Workspace};
 use testaudit_plugin::Plugin;
 use testaudit_rules as rules;
+use testaudit_rules::verdicts::Verdicts;
 use testaudit_rules::{coverage, judge};
 
 use self::mutate::mutate;
@@ -34,8 +36,7 @@ type Sample = Vec<(String, Vec<u8>)>;
 
 /// Feeds `read` samples with one part mutated, and fails with the first input for each distinct panic.
 fn fuzz(target: &str, samples: &[Sample], read: impl Fn(&Sample) + Sync) {
-    let number = |name: &str| env::var(name).ok().map(|value| value.parse::<u64>().unwrap());
-    let (seconds, first) = (number("TESTAUDIT_FUZZ_SECONDS"), number("TESTAUDIT_FUZZ_SEED").unwrap_or(0));
+    let (seconds, first) = (setting("TESTAUDIT_FUZZ_SECONDS"), setting("TESTAUDIT_FUZZ_SEED").unwrap_or(0));
     let (start, mut slowest, mut crashes) = (Instant::now(), (Duration::ZERO, 0), BTreeMap::new());
     let goes_on = |round: &u64| seconds.map_or(round - first < ROUNDS, |most| start.elapsed().as_secs() < most);
     let one_round = |&round: &u64| {
@@ -52,10 +53,14 @@ fn fuzz(target: &str, samples: &[Sample], read: impl Fn(&Sample) + Sync) {
         slowest = slowest.max((began.elapsed(), round));
     };
     let all_rounds = || (first..).take_while(goes_on).inspect(one_round).count();
-    let deep = thread::Builder::new().stack_size(limits::STACK_BYTES);
+    let deep = thread::Builder::new().stack_size(STACK_BYTES);
     let rounds = thread::scope(|scope| deep.spawn_scoped(scope, all_rounds).unwrap().join().unwrap());
     println!("{target}: {rounds} rounds; the slowest, round {}, took {:?}", slowest.1, slowest.0);
     assert!(crashes.is_empty(), "{}", crashes.into_values().collect::<String>());
+}
+
+fn setting(name: &str) -> Option<u64> {
+    env::var(name).ok().map(|value| value.parse().unwrap())
 }
 
 fn txtar(sample: &Sample) -> String {
@@ -68,10 +73,18 @@ fn sample(parts: &[(&str, &[u8])]) -> Sample {
 
 /// Lowers, links and judges a project with every rule on. Nothing catches a panic on the way.
 fn audit(frontend: &dyn Frontend, files: &[(String, Vec<u8>)]) -> Vec<TestFileFacts> {
+    audit_within(Limits::default(), frontend, files).0
+}
+
+fn audit_within(
+    limits: Limits,
+    frontend: &dyn Frontend,
+    files: &[(String, Vec<u8>)],
+) -> (Vec<TestFileFacts>, Verdicts) {
     let texts: BTreeMap<&str, _> =
         files.iter().map(|(name, bytes)| (&**name, decode(bytes).unwrap_or_default())).collect();
     let source = InMemory::new(texts.iter().map(|(name, text)| (*name, &**text)));
-    let workspace = Workspace::new(&source, frontend);
+    let workspace = Workspace::new(&source, frontend).with_limits(limits);
     frontend.read_manifest(&workspace.link(), "");
     let is_test = |file: &&&str| frontend.language(file).is_some() && frontend.is_test_file(&workspace.link(), file);
     let tests: Vec<_> = texts.keys().filter(is_test).map(|file| facts::of_test_file(&workspace, file, None)).collect();
@@ -88,8 +101,8 @@ fn audit(frontend: &dyn Frontend, files: &[(String, Vec<u8>)]) -> Vec<TestFileFa
         is_changed: &|_| false,
         coverage: coverage::Settings::default(),
     };
-    judge::judge(&tests, &sources, &options);
-    tests
+    let verdicts = judge::judge(&tests, &sources, &options);
+    (tests, verdicts)
 }
 
 fn cases(folder: &str) -> Vec<Sample> {

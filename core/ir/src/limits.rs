@@ -30,6 +30,33 @@ pub const MAX_ORIGINS: usize = 16;
 /// The innermost conditions that are kept for one result of a function.
 pub const MAX_RESULT_CONDITIONS: usize = 24;
 
+/// Inputs that a computed value is known to come from. A guard on it is no bound on any of them.
+pub const MAX_INPUTS_PER_VALUE: usize = 6;
+
+/// Tests in one condition. Of a larger one only the inputs are kept, and it holds for no value for sure.
+pub const MAX_CONDITION_PARTS: usize = 96;
+
+/// The last fields of an object that a write looks through. An earlier one stays, hidden by the new one.
+pub const MAX_SEARCHED_FIELDS: usize = 512;
+
+/// Members of an enumeration. A longer collection is data to look things up in, and any value may be in it.
+pub const MAX_ENUMERATION: usize = 200;
+
+/// Characters of a text that facts keep, beside its length.
+pub const MAX_KEPT_CHARACTERS: usize = 100;
+
+/// Fields of a record that facts keep. Each further one is unknown.
+pub const MAX_KEPT_FIELDS: usize = 32;
+
+/// Characters in the path of a chain of library calls. A longer one keeps its start, which names the library.
+pub const MAX_LIBRARY_PATH: usize = 400;
+
+/// Alternatives of one guard that are judged apart. A guard with more is taken whole.
+pub const MAX_CAUSES: usize = 32;
+
+/// Distinct indirect calls of one function. One call with unknown values stands for the rest.
+pub const MAX_INDIRECT_USES: usize = 300;
+
 /// Parts of the values for which a summary is shared. A call with larger ones is summarised where it stands.
 pub const MAX_SYMBOLIC_PARTS: usize = 200;
 

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use roxmltree::{Document, Node as Element};
-use testaudit_ir::link::{Link, in_test_folder};
+use testaudit_ir::link::Link;
 use testaudit_ir::path;
+use testaudit_syntax::folders::in_test_folder;
 use testaudit_syntax::scripts::Filter;
 
 use crate::gradle::{self, gradle_script};

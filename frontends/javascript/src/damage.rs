@@ -1,7 +1,8 @@
 //! A settings file that cannot be read.
 
-use testaudit_ir::link::{Link, in_test_folder};
+use testaudit_ir::link::Link;
 use testaudit_ir::path;
+use testaudit_syntax::folders::in_test_folder;
 
 /// Parts of the names of folders whose files are data to some other program.
 const DATA_FOLDERS: &[&str] = &["fixture", "template", "blueprint", "skeleton"];

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
-use testaudit_ir::link::{Link, Manifest, in_test_folder};
+use testaudit_ir::link::{Link, Manifest};
 use testaudit_ir::path;
+use testaudit_syntax::folders::in_test_folder;
 
 use crate::files::{as_file, as_folder, is_relative, probe, source_of};
 use crate::json::{self, best_match};

@@ -1,7 +1,8 @@
 //! Which files are helpers, fixtures or mocks, by their path.
 
-use testaudit_ir::link::{Link, in_test_folder};
+use testaudit_ir::link::Link;
 use testaudit_ir::path;
+use testaudit_syntax::folders::in_test_folder;
 
 /// Names of files, folders and packages that hold support for tests, in lower case and without
 /// separators.

@@ -23,11 +23,12 @@ use project::Project;
 use settings::Settings;
 use testaudit_analysis::evaluate::LibraryModels;
 use testaudit_analysis::language::LanguageTables;
-use testaudit_ir::link::{Definition, Frontend, Link, Manifest, in_test_folder};
+use testaudit_ir::link::{Definition, Frontend, Link, Manifest};
 use testaudit_ir::meaning::Meaning;
 use testaudit_ir::suite::Suite;
 use testaudit_ir::{Ir, Kind, Module, Node, Role, path};
 use testaudit_rules::rewrite::TableSyntax;
+use testaudit_syntax::folders::in_test_folder;
 
 pub struct Python;
 

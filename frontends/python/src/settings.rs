@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use globset::{Glob, GlobSet};
-use testaudit_ir::link::{Link, in_test_folder};
+use testaudit_ir::link::Link;
 use testaudit_ir::{Node, path};
+use testaudit_syntax::folders::in_test_folder;
 use testaudit_syntax::scripts::{Command, Invocation};
 
 use crate::command_line::{self, PYTEST};

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use rustc_hash::FxHashSet;
-use testaudit_ir::link::{Link, in_test_folder};
+use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role, path};
+use testaudit_syntax::folders::in_test_folder;
 use testaudit_syntax::scripts::{Command, Invocation, split_globs};
 
 use crate::command_line::RSPEC;

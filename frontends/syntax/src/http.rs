@@ -1,5 +1,7 @@
 //! What the web frameworks of every language share: the names of statuses, and the paths of routes.
 
+use testaudit_analysis::language::PathVariable;
+
 use crate::tables;
 
 pub const FIRST_ERROR: u16 = 400;
@@ -39,6 +41,24 @@ pub fn route_path(parts: &[&str]) -> String {
     let segments: Vec<&str> =
         parts.iter().flat_map(|part| part.split('/')).filter(|segment| !segment.is_empty()).collect();
     format!("/{}", segments.join("/"))
+}
+
+/// Reads `:id`, `{id}`, `<int:id>` and `*rest`, which frameworks borrow from each other.
+pub fn path_variable(segment: &str) -> Option<PathVariable<'_>> {
+    let inner = match segment.chars().next()? {
+        ':' | '*' => &segment[1..],
+        '{' => segment[1..].split([':', '}']).next()?,
+        '<' => segment[1..].split('>').next()?.rsplit(':').next()?,
+        _ => return None,
+    };
+    Some(PathVariable {
+        name: inner.trim_start_matches('*').split(['?', '(', ')', '.', '{']).next()?,
+        takes_the_rest: segment.starts_with('*')
+            || segment.ends_with("...}")
+            || segment.starts_with("<path:")
+            || segment.ends_with(":path}"),
+        is_optional: segment.ends_with('?'),
+    })
 }
 
 #[cfg(test)]

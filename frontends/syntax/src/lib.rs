@@ -4,6 +4,7 @@
 //! Invariant: it must not know one language's grammar, or how anything is judged.
 
 pub mod escapes;
+pub mod folders;
 pub mod http;
 pub mod idioms;
 pub mod locals;

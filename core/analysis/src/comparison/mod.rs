@@ -106,6 +106,14 @@ pub struct Compared {
     pub unresolved: Option<String>,
 }
 
+impl Compared {
+    /// A run in a file where some name was not resolved, which may hide state or a difference.
+    pub(crate) fn past_the_limit() -> Compared {
+        let reason = "a chain of imports or aliases in its file is too long to follow".to_owned();
+        Compared { comparison: Comparison::default(), unresolved: Some(reason) }
+    }
+}
+
 /// Enough of a digest for findings that only ask for a look.
 pub fn short(digest: Digest) -> u64 {
     u128::from_le_bytes(digest.0) as u64

@@ -19,7 +19,7 @@ pub use self::unread::{Mentions, UnreadTests};
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Contracts {
     pub targets: Targets,
-    pub summaries: Vec<Summary>,
+    pub summaries: Vec<FunctionFacts>,
 }
 
 /// A definition, as a position in [`Targets::files`] and its node's key in that file.
@@ -77,8 +77,9 @@ pub enum EntryKind {
     Command,
 }
 
+/// The summary of a function, route or command for symbolic arguments, as facts keep it.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Summary {
+pub struct FunctionFacts {
     pub node: NodeKey,
     /// The class that it is a method of, or else the module, in its own file.
     pub owner: NodeKey,
@@ -150,14 +151,14 @@ pub(crate) fn contracts<'w>(link: &Link<'w>, module: &'w Module) -> Contracts {
     Contracts { summaries, targets: std::mem::take(writer.targets) }
 }
 
-fn summarise_endpoint(machine: &mut Machine<'_, '_>, position: usize, targets: &mut Targets) -> Summary {
+fn summarise_endpoint(machine: &mut Machine<'_, '_>, position: usize, targets: &mut Targets) -> FunctionFacts {
     let (link, endpoints) = (machine.link(), machine.endpoints());
     let endpoint = &endpoints[position];
     let contract = machine.read_endpoint(endpoint);
     let declaration = link.node(endpoint.declaration);
     let request =
         DeclaredParameter { name: String::new(), is_optional: false, is_object: true, is_only_passed_on: false };
-    Summary {
+    FunctionFacts {
         node: declaration.map(Node::key).unwrap_or_default(),
         name: endpoint.name(),
         kind: if matches!(endpoint.kind, EndpointKind::Route { .. }) { EntryKind::Route } else { EntryKind::Command },
@@ -203,7 +204,7 @@ impl<'w> Writer<'_, 'w> {
         definition: Node<'w>,
         own_name: &str,
         contract: Contract<'w>,
-    ) -> Summary {
+    ) -> FunctionFacts {
         let is_class = definition.is(Kind::Class);
         let holder = definition.parent().filter(|_| definition.role() == Role::Value);
         let owner = if is_class {
@@ -228,7 +229,7 @@ impl<'w> Writer<'_, 'w> {
         let types = || declared.iter().filter_map(|parameter| parameter.child(Role::Type)).collect();
         let fields =
             DeclaredParameter { name: String::new(), is_optional: false, is_object: true, is_only_passed_on: false };
-        Summary {
+        FunctionFacts {
             node: definition.key(),
             owner: owner.filter(|owner| owner.id().file == definition.id().file).map(Node::key).unwrap_or_default(),
             name: if self.is_overloaded(definition, owner) {
@@ -272,7 +273,7 @@ impl<'w> Writer<'_, 'w> {
     }
 
     /// A summary with all that a contract gives; the caller says what it is of.
-    fn of_contract(&mut self, contract: Contract<'w>) -> Summary {
+    fn of_contract(&mut self, contract: Contract<'w>) -> FunctionFacts {
         let mut guards: Vec<Guard> = Vec::new();
         let (link, partial) = (self.link, contract.partial().map(str::to_owned));
         for rejection in contract.rejections {
@@ -310,7 +311,7 @@ impl<'w> Writer<'_, 'w> {
                 calls.push(call);
             }
         }
-        Summary {
+        FunctionFacts {
             node: NodeKey::default(),
             owner: NodeKey::default(),
             name: String::new(),

@@ -6,7 +6,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, TestRun};
 use testaudit_ir::{Diagnostic, Kind, Node, Role};
 
-use super::{Called, Summary, Targets, summarise_endpoint};
+use super::{Called, FunctionFacts, Targets, summarise_endpoint};
 use crate::credentials::{self, Literals};
 use crate::evaluate::{Callee, Machine, Observed, Passed, Polarity, Trace};
 
@@ -16,7 +16,7 @@ pub struct Observations {
     /// Each distinct argument once.
     pub values: Vec<Observed>,
     /// The routes and commands that these tests reach.
-    pub endpoints: Vec<Summary>,
+    pub endpoints: Vec<FunctionFacts>,
     pub calls: Vec<ObservedCall>,
 }
 
@@ -30,6 +30,8 @@ pub struct ObservedCall {
     pub checks: Vec<(u32, Polarity)>,
     /// It stands in a block that must raise, before the block's last call.
     pub may_have_raised: bool,
+    /// A limit cut its test short, so neither its values nor what is asserted of it are known.
+    pub is_cut_short: bool,
 }
 
 pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &mut Vec<Diagnostic>) -> Observations {
@@ -40,6 +42,7 @@ pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &m
     for &position in &live {
         let run = &runs[position];
         let trace = machine.run_test(position, run);
+
         if let Some(limit) = trace.limit_met {
             let message = format!("`{}` is not fully evaluated: {limit}", run.title);
             diagnostics.push(Diagnostic::incomplete(
@@ -48,11 +51,15 @@ pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &m
                 "limit",
                 message,
             ));
-            recorder.add_possible_calls(link, run.declaration, position);
+        }
+        recorder.is_cut_short = trace.limit_met.is_some() || link.went_too_deep();
+        if recorder.is_cut_short {
+            code_of(run).for_each(|code| recorder.add_possible_calls(link, code, position));
         }
         let is_marked = run.full_context().any(|context| matches!(context, Context::Integration(_)));
         recorder.add(&mut machine, &trace, is_marked);
     }
+    recorder.is_cut_short = false;
     if let Some(&position) = live.first() {
         for code in left_to_others(&machine, first.declaration.module().root(), runs) {
             recorder.add_possible_calls(link, code, position);
@@ -62,6 +69,16 @@ pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &m
     let named = Literals::of_tests(link, first.declaration.module().root(), runs);
     recorder.observations.values.iter_mut().for_each(|value| credentials::observed::label(value, &named));
     recorder.observations
+}
+
+/// The test, and all that its framework may run for it.
+fn code_of<'w>(run: &TestRun<'w>) -> impl Iterator<Item = Node<'w>> {
+    let of_context = |context: &Context<'w>| match context {
+        Context::Hook { code, .. } | Context::SetUp(code) => Some(*code),
+        Context::Provider(provider) => Some(provider.code),
+        _ => None,
+    };
+    [run.declaration].into_iter().chain(run.class).chain(run.full_context().filter_map(of_context))
 }
 
 /// Test code that was not run here, though a framework or the code under test may run it: a function
@@ -99,6 +116,8 @@ struct Recorder {
     values: FxHashMap<Observed, u32>,
     endpoints: FxHashMap<usize, u32>,
     seen: FxHashSet<ObservedCall>,
+    /// Whether a limit cut the current test short.
+    is_cut_short: bool,
 }
 
 impl Recorder {
@@ -106,10 +125,11 @@ impl Recorder {
         let mut checks = vec![Vec::new(); trace.calls.len()];
         let mut may_have_raised = vec![false; trace.calls.len()];
         for assertion in &trace.assertions {
+            let polarity = if self.is_cut_short { Polarity::Unclear } else { assertion.polarity };
             assertion
                 .calls
                 .iter()
-                .for_each(|&call| checks[call].push((assertion.node.line(), assertion.polarity, assertion.run)));
+                .for_each(|&call| checks[call].push((assertion.node.line(), polarity, assertion.run)));
             if assertion.polarity != Polarity::Positive {
                 may_have_raised[assertion.earlier.clone()].fill(true);
             }
@@ -123,6 +143,7 @@ impl Recorder {
                 run: call.run as u32,
                 checks: Vec::new(),
                 may_have_raised,
+                is_cut_short: self.is_cut_short,
             };
             // Set-up repeats for each test; once is enough where nothing checks it.
             if checks.is_empty()
@@ -157,8 +178,8 @@ impl Recorder {
 
     fn value(&mut self, passed: &Passed) -> u32 {
         let value = match passed {
-            Passed::Value(value) | Passed::Default(value) => value,
-            Passed::Input(_) => &Observed::Unknown,
+            Passed::Value(value) | Passed::Default(value) if !self.is_cut_short => value,
+            _ => &Observed::Unknown,
         };
         if let Some(&known) = self.values.get(value) {
             return known;
@@ -168,25 +189,35 @@ impl Recorder {
         self.observations.values.len() as u32 - 1
     }
 
-    /// Code that was not followed to its end may have called anything that it names, with any values.
+    /// Code that was not followed to its end may have called anything that it or its helpers name, with any values.
     fn add_possible_calls<'w>(&mut self, link: &Link<'w>, code: Node<'w>, position: usize) {
-        for call in code.subtree().filter(|node| node.child(Role::Callee).is_some()) {
-            let function = call.child(Role::Callee).and_then(|callee| link.follow(callee).function());
-            let callee =
-                function.map(Callee::Possibly).or_else(|| call.name().map(|name| Callee::Named(name.to_owned())));
-            let Some(callee) =
-                callee.filter(|_| function.is_none_or(|function| !link.frontend().is_test_code(link, function.path())))
-            else {
-                continue;
-            };
-            let callee = self.observations.targets.called(&callee, call.all(Role::Argument).count());
-            self.push(ObservedCall {
-                callee,
-                arguments: Vec::new(),
-                run: position as u32,
-                checks: Vec::new(),
-                may_have_raised: true,
-            });
+        let (mut pending, mut seen) = (vec![code], FxHashSet::default());
+        while let Some(code) = pending.pop() {
+            for call in code.subtree().filter(|node| node.child(Role::Callee).is_some()) {
+                let named = call
+                    .child(Role::Callee)
+                    .and_then(|callee| link.follow(callee).node())
+                    .filter(|named| matches!(named.kind(), Kind::Function | Kind::Class));
+                let callee = match (named, call.name()) {
+                    (Some(helper), _) if link.frontend().is_test_code(link, helper.path()) => {
+                        pending.extend(seen.insert(helper).then_some(helper));
+                        continue;
+                    }
+                    (Some(class), _) if class.is(Kind::Class) && self.is_cut_short => Callee::AnyIn(class),
+                    (Some(function), _) if function.is(Kind::Function) => Callee::Possibly(function),
+                    (_, Some(name)) => Callee::Named(name.to_owned()),
+                    _ => continue,
+                };
+                let callee = self.observations.targets.called(&callee, call.all(Role::Argument).count());
+                self.push(ObservedCall {
+                    callee,
+                    arguments: Vec::new(),
+                    run: position as u32,
+                    checks: Vec::new(),
+                    may_have_raised: true,
+                    is_cut_short: self.is_cut_short,
+                });
+            }
         }
     }
 }

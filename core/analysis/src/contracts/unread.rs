@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use testaudit_ir::link::Link;
 
-use super::{Summary, Targets, summarise_endpoint};
+use super::{FunctionFacts, Targets, summarise_endpoint};
 use crate::evaluate::{EndpointKind, Machine};
 
 /// What the text of some test code names. That is all that is known of it.
@@ -30,7 +30,7 @@ pub struct Mentions {
 pub struct UnreadTests {
     pub file: String,
     pub definitions: BTreeMap<String, BTreeSet<String>>,
-    pub endpoints: Vec<Summary>,
+    pub endpoints: Vec<FunctionFacts>,
     /// What the calls of `endpoints` point into.
     pub targets: Targets,
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use testaudit_ir::limits::MAX_SEARCHED_FIELDS;
 use testaudit_ir::{Kind, Node, NodeId, Role};
 
 use super::machine::Slot;
@@ -220,8 +221,7 @@ impl<'w> Machine<'_, 'w> {
 
 fn replace_in<K, V>(entries: &mut Vec<(K, V)>, is_key: impl Fn(&K) -> bool, key: K, value: Option<V>) -> Option<V> {
     // A long table is only ever searched near its end, so that filling it takes linear time.
-    const SEARCHED: usize = 512;
-    let start = entries.len().saturating_sub(SEARCHED);
+    let start = entries.len().saturating_sub(MAX_SEARCHED_FIELDS);
     match (entries[start..].iter().position(|(known, _)| is_key(known)), value) {
         (Some(found), Some(value)) => Some(std::mem::replace(&mut entries[start + found].1, value)),
         (Some(found), None) => Some(entries.remove(start + found).1),

@@ -311,7 +311,7 @@ impl<'w> Machine<'_, 'w> {
             };
             Value::list(lists.iter().map(cell).collect())
         };
-        Some(Value::list((0..if is_thinned { lengths().max()? } else { all }).map(row).collect()))
+        Some(list_of((0..if is_thinned { lengths().max()? } else { all }).map(row).collect(), is_thinned))
     }
 
     fn each(

@@ -2,15 +2,13 @@
 
 use std::rc::Rc;
 
+use testaudit_ir::limits::MAX_ENUMERATION;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::value::Signal;
 use super::{Comparison, Data, Falsy, Machine, Nature, Notation, Observed, Predicate, Term, Test, Value};
 
 const FIRST_ERROR_STATUS: f64 = 400.0;
-
-/// A longer collection is data to look things up in, and is not searched.
-const LONGEST_ENUMERATION: usize = 200;
 
 impl<'w> Machine<'_, 'w> {
     /// Evaluates a node for its truth alone.
@@ -207,7 +205,7 @@ impl<'w> Machine<'_, 'w> {
         {
             return self.text_test(container, element, ("", ""));
         }
-        let is_short = super::collections::length(container).is_none_or(|length| length <= LONGEST_ENUMERATION);
+        let is_short = super::collections::length(container).is_none_or(|length| length <= MAX_ENUMERATION);
         let is_listed = is_short && !matches!(container.data, Data::Text(_));
         let members = is_listed.then(|| super::collections::keys_or_elements(container)).flatten();
         match (members, &element.data) {

@@ -94,6 +94,9 @@ impl<'w> Machine<'_, 'w> {
         self.start_contract();
         work(self);
         self.retire_origins();
+        if self.link.went_too_deep() {
+            self.cut_off("one of its names lies behind more aliases than the limit allows");
+        }
         self.contract.extent.limit_met = self.contract.extent.limit_met.or(self.limit_met.take());
         Contract { calls: std::mem::take(&mut self.calls), ..std::mem::take(&mut self.contract) }
     }

@@ -7,7 +7,7 @@ use testaudit_ir::{Kind, Node, NodeId, Role};
 use super::contract::Contract;
 use super::machine::Purpose;
 use super::value::Closure;
-use super::{Arguments, Callee, Data, HOLE, Machine, Nature, Value, collections};
+use super::{Arguments, Callee, Data, HOLE, Machine, Nature, Value, Words, collections};
 
 #[derive(Clone, Debug)]
 pub struct Endpoint {
@@ -20,8 +20,7 @@ pub struct Endpoint {
 
 #[derive(Clone, Debug)]
 pub enum EndpointKind {
-    /// The method in capitals, or empty for any. The path is as declared, with its prefix; `:id`,
-    /// `{id}`, `<int:id>` and `*rest` are understood.
+    /// The method in capitals, or empty for any. The path is as declared, with its prefix.
     Route { method: String, path: String },
     /// The words that select it after the program's name; none for the program itself.
     Command { words: Vec<String>, options: Vec<CommandOption> },
@@ -65,7 +64,7 @@ impl<'w> Machine<'_, 'w> {
         let endpoints = self.endpoints();
         let fitting = endpoints.iter().enumerate().filter_map(|(position, endpoint)| match &endpoint.kind {
             EndpointKind::Route { method: own, path: pattern } if own.is_empty() || Some(own) == method.as_ref() => {
-                path_values(pattern, path).filter(|_| !url.is_empty()).map(|values| (position, values))
+                path_values(self.words, pattern, path).filter(|_| !url.is_empty()).map(|values| (position, values))
             }
             _ => None,
         });
@@ -188,7 +187,12 @@ impl<'w> Machine<'_, 'w> {
     pub(crate) fn read_endpoint(&mut self, endpoint: &Endpoint) -> Contract<'w> {
         self.read(|machine| {
             if let EndpointKind::Route { path, .. } = &endpoint.kind {
-                path.split('/').filter_map(variable_name).for_each(|name| drop(machine.input(name)));
+                let segments =
+                    path.split('/').filter(|segment| !machine.words.path_ends.contains(segment)).collect::<Vec<_>>();
+                segments
+                    .into_iter()
+                    .filter_map(machine.words.path_variable)
+                    .for_each(|variable| drop(machine.input(variable.name)));
             }
             machine.vocabulary.enter(machine, endpoint);
             machine.constrain_by_description(endpoint);
@@ -241,31 +245,19 @@ impl<'w> Machine<'_, 'w> {
     }
 }
 
-/// The name in a path's segment that takes any value.
-pub(super) fn variable_name(segment: &str) -> Option<&str> {
-    let inner = match segment.chars().next()? {
-        ':' | '*' => &segment[1..],
-        '{' => segment[1..].split([':', '}']).next()?,
-        '<' => segment[1..].split('>').next()?.rsplit(':').next()?,
-        _ => return None,
-    };
-    Some(inner.trim_start_matches('*').split(['?', '(', ')', '.', '{']).next()?).filter(|name| *name != "$")
-}
-
-fn path_values<'w>(pattern: &str, path: &str) -> Option<Vec<(String, Value<'w>)>> {
+fn path_values<'w>(words: &Words, pattern: &str, path: &str) -> Option<Vec<(String, Value<'w>)>> {
     let mut segments = path.split('/').filter(|segment| !segment.is_empty());
     let mut values = Vec::new();
-    for part in pattern.split('/').filter(|part| !part.is_empty() && *part != "{$}") {
-        let takes_the_rest =
-            part.starts_with('*') || part.ends_with("...}") || part.starts_with("<path:") || part.ends_with(":path}");
-        match (variable_name(part), segments.next()) {
-            (Some(name), Some(first)) if takes_the_rest => {
+    for part in pattern.split('/').filter(|part| !part.is_empty() && !words.path_ends.contains(part)) {
+        let is_format = |suffix: &str| suffix.is_empty() || words.path_formats.contains(&suffix);
+        match ((words.path_variable)(part), segments.next()) {
+            (Some(variable), Some(first)) if variable.takes_the_rest => {
                 let rest: Vec<_> = [first].into_iter().chain(segments.by_ref()).collect();
-                values.push((name.to_owned(), Value::text(&rest.join("/"))));
+                values.push((variable.name.to_owned(), Value::text(&rest.join("/"))));
             }
-            (Some(name), Some(segment)) => values.push((name.to_owned(), Value::text(&decoded(segment)))),
-            (Some(_), None) if takes_the_rest || part.ends_with('?') => {}
-            (None, Some(segment)) if segment == part || segment.strip_suffix(".json") == Some(part) => {}
+            (Some(variable), Some(segment)) => values.push((variable.name.to_owned(), Value::text(&decoded(segment)))),
+            (Some(variable), None) if variable.takes_the_rest || variable.is_optional => {}
+            (None, Some(segment)) if segment.strip_prefix(part).is_some_and(is_format) => {}
             _ => return None,
         }
     }

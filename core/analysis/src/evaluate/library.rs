@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use testaudit_ir::limits::{MAX_LIBRARY_PATH, MAX_ORIGINS};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::machine::Flow;
@@ -10,9 +11,6 @@ use super::{Arguments, Builtin, Data, Library, LibraryCall, Machine, Nature, Val
 
 /// The path of a value that [`Builtin::NewError`] made.
 pub(super) const MADE_ERROR: &str = "Error()";
-
-/// A fluent chain may be long; its path keeps the start, which names the library.
-const LONGEST_PATH: usize = 400;
 
 impl<'w> Machine<'_, 'w> {
     pub(super) fn library_value(&mut self, path: Rc<str>, parent: Option<Value<'w>>, node: Node<'w>) -> Value<'w> {
@@ -118,7 +116,7 @@ impl<'w> Machine<'_, 'w> {
         if unknown.depends_on_input() && !is_error {
             return unknown;
         }
-        let path = if path.len() > LONGEST_PATH { path.into() } else { [path, "()"].concat().into() };
+        let path = if path.len() > MAX_LIBRARY_PATH { path.into() } else { [path, "()"].concat().into() };
         let library = Library { path, parent: Some(callee.clone()), arguments: Some(arguments), node };
         Value { data: Data::Library(Rc::new(library)), ..unknown }
     }
@@ -133,7 +131,7 @@ impl<'w> Machine<'_, 'w> {
                     .fields
                     .borrow()
                     .iter()
-                    .take(testaudit_ir::limits::MAX_ORIGINS)
+                    .take(MAX_ORIGINS)
                     .for_each(|(_, field)| result.origins.add(&field.origins));
             }
         }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use testaudit_ir::limits::{MAX_FIELD_DEPTH, MAX_KEPT_CHARACTERS, MAX_KEPT_FIELDS};
 use testaudit_ir::{Kind, Node};
 
 use super::{Data, Falsy, Nature, Object, Value};
@@ -43,10 +44,6 @@ pub enum Observed {
     },
 }
 
-const KEPT_CHARACTERS: usize = 100;
-const KEPT_FIELDS: usize = 32;
-const KEPT_DEPTH: usize = 2;
-
 impl Observed {
     pub fn of(value: &Value<'_>) -> Observed {
         Observed::at_depth(value, 0)
@@ -62,7 +59,7 @@ impl Observed {
             Data::Text(text) => Observed::text(text),
             Data::Symbol(name) => Observed::Symbol(name.to_string()),
             Data::Enumerator(member) => {
-                let value = member.1.is_known().then(|| Box::new(Observed::at_depth(&member.1, KEPT_DEPTH)));
+                let value = member.1.is_known().then(|| Box::new(Observed::at_depth(&member.1, MAX_FIELD_DEPTH)));
                 Observed::Member { name: qualified(member.0), value }
             }
             Data::List(list) if !list.open.get() => Observed::List { length: list.items.borrow().len() },
@@ -89,20 +86,25 @@ impl Observed {
         let all = object.fields.borrow();
         match object.nature {
             Nature::Result => Observed::Unknown,
-            Nature::Record if depth < KEPT_DEPTH => {
+            Nature::Record if depth < MAX_FIELD_DEPTH => {
                 let named = all.iter().filter_map(|(key, value)| Some((key.string()?, value)));
                 let fields: Vec<_> = named
-                    .take(KEPT_FIELDS)
+                    .take(MAX_KEPT_FIELDS)
                     .map(|(key, value)| (key.to_owned(), Observed::at_depth(value, depth + 1)))
                     .collect();
-                Observed::Record { open: object.open.get() || all.len() > KEPT_FIELDS, size: all.len(), class, fields }
+                Observed::Record {
+                    open: object.open.get() || all.len() > MAX_KEPT_FIELDS,
+                    size: all.len(),
+                    class,
+                    fields,
+                }
             }
             _ => Observed::Opaque(class.unwrap_or_else(|| "object".to_owned())),
         }
     }
 
     pub fn text(text: &str) -> Observed {
-        Observed::Text { start: text.chars().take(KEPT_CHARACTERS).collect(), length: text.chars().count() }
+        Observed::Text { start: text.chars().take(MAX_KEPT_CHARACTERS).collect(), length: text.chars().count() }
     }
 
     pub fn is_null(&self) -> bool {
@@ -146,7 +148,7 @@ impl Observed {
 
     pub fn whole_text(&self) -> Option<&str> {
         match self {
-            Observed::Text { start, length } if *length <= KEPT_CHARACTERS => Some(start),
+            Observed::Text { start, length } if *length <= MAX_KEPT_CHARACTERS => Some(start),
             Observed::Symbol(name) => Some(name),
             Observed::Member { value, .. } => value.as_ref()?.whole_text(),
             _ => None,

@@ -2,6 +2,7 @@
 
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
+use testaudit_ir::limits::{MAX_CONDITION_PARTS, MAX_INPUTS_PER_VALUE};
 
 use super::{Falsy, Observed};
 
@@ -16,8 +17,6 @@ pub struct Term {
 }
 
 impl Term {
-    const MOST_IN_ONE_VALUE: usize = 6;
-
     pub fn parameter(parameter: usize) -> Term {
         Term { parameter, fields: Vec::new(), length: false, ignores_case: false }
     }
@@ -33,7 +32,7 @@ impl Term {
 
     pub fn add_to(&self, terms: &mut Vec<Term>) {
         let whole = self.whole();
-        if terms.len() < Self::MOST_IN_ONE_VALUE && !terms.contains(&whole) {
+        if terms.len() < MAX_INPUTS_PER_VALUE && !terms.contains(&whole) {
             terms.push(whole);
         }
     }
@@ -106,8 +105,6 @@ pub enum Predicate {
 }
 
 impl Predicate {
-    const MOST_PARTS: usize = 96;
-
     pub fn negated(self) -> Predicate {
         match self {
             Predicate::Not(inner) => *inner,
@@ -117,7 +114,7 @@ impl Predicate {
 
     /// Past a size that no written guard has, only the inputs are kept.
     pub fn bounded(self) -> Predicate {
-        if self.size() <= Self::MOST_PARTS {
+        if self.size() <= MAX_CONDITION_PARTS {
             return self;
         }
         let mut terms = Vec::new();

@@ -1,11 +1,11 @@
 //! The conditions under which a function rejects its inputs.
 
+use testaudit_ir::limits::MAX_ORIGINS;
 use testaudit_ir::{Kind, Node, NodeId, Role};
 
 use super::comparisons::predicate_of;
 use super::failures::{is_error_value, spells_failure};
 use super::machine::{Flow, Purpose};
-
 use super::value::{Origins, Signal};
 use super::{Arguments, Data, Machine, Predicate, Strength, TypeKind, Value};
 
@@ -134,7 +134,7 @@ impl<'w> Machine<'_, 'w> {
         if !self.is_reading_contract() {
             return;
         }
-        if carried.iter().count() >= testaudit_ir::limits::MAX_ORIGINS {
+        if carried.iter().count() >= MAX_ORIGINS {
             self.cut_off("it joins more errors than the limit allows");
         }
         let first = self.contract.rejections.len();

@@ -123,7 +123,8 @@ impl<'l, 'w> Machine<'l, 'w> {
         let Some((table, inner_tables)) = tables.split_first() else { return self.run_row(run, context) };
         let mut rows = self.rows(table);
         if outer.0 > 0 && outer.1.saturating_mul(rows.len()) > self.limits.row_combinations {
-            rows = vec![rows.swap_remove(outer.0 % rows.len())];
+            // A row of unknown values stands for those that are left out.
+            rows = vec![rows.swap_remove(outer.0 % rows.len()), unknown_row(table, &Value::unknown())];
         }
         let count = rows.len();
         for (number, cells) in rows.into_iter().enumerate() {
@@ -141,7 +142,7 @@ impl<'l, 'w> Machine<'l, 'w> {
     }
 
     fn rows(&mut self, table: &Table<'w>) -> Vec<Vec<Value<'w>>> {
-        let unknown_row = |source: &Value<'w>| table.targets.iter().map(|_| Value::derived([source])).collect();
+        let unknown_row = |source: &Value<'w>| unknown_row(table, source);
         match &table.rows {
             Rows::Listed(rows) => rows
                 .iter()
@@ -323,8 +324,11 @@ impl<'l, 'w> Machine<'l, 'w> {
     fn bind_own_row(&mut self, provider: &Provider<'w>) {
         for context in &provider.context {
             let Context::Table(table) = context else { continue };
-            let rows = self.rows(table);
-            self.round.1 = self.round.1.max(rows.len().min(self.limits.row_combinations));
+            let mut rows = self.rows(table);
+            if rows.len() > self.limits.row_combinations {
+                rows.splice(self.limits.row_combinations.., [unknown_row(table, &Value::unknown())]);
+            }
+            self.round.1 = self.round.1.max(rows.len());
             let cells = rows.get(self.round.0 % rows.len().max(1)).cloned().unwrap_or_default();
             for (target, cell) in table.targets.iter().zip(cells) {
                 self.bound_by_table.insert(target.id());
@@ -332,4 +336,8 @@ impl<'l, 'w> Machine<'l, 'w> {
             }
         }
     }
+}
+
+fn unknown_row<'w>(table: &Table<'w>, source: &Value<'w>) -> Vec<Value<'w>> {
+    table.targets.iter().map(|_| Value::derived([source])).collect()
 }

@@ -1,16 +1,15 @@
 //! JSON Schema, written in code or in an OpenAPI description of the project's routes.
 
 use serde_json::Value as Json;
+use testaudit_ir::limits::{MAX_FIELD_DEPTH, MAX_TYPE_DEPTH};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Node, path};
 
-use super::endpoints::variable_name;
-use super::{Constraint, Data, Endpoint, EndpointKind, Machine, Strength, Value};
+use super::{Constraint, Data, Endpoint, EndpointKind, Machine, Strength, Value, Words};
 
-const DESCRIPTION_FOLDERS: &[&str] = &["", "api", "docs", "openapi", "spec", "src/main/resources"];
+const DESCRIPTION_FOLDERS: &[&str] = &["", "api", "docs", "openapi", "spec"];
 const DESCRIPTION_NAMES: &[&str] =
     &["openapi.json", "openapi.yaml", "openapi.yml", "swagger.json", "swagger.yaml", "swagger.yml"];
-const DEEPEST_SCHEMA: usize = 6;
 
 pub(super) fn from_json<'w>(json: &Json) -> Value<'w> {
     match json {
@@ -72,7 +71,8 @@ impl<'w> Machine<'_, 'w> {
         let project = self.project.clone();
         let description = self.link.shared(&project, |link| read_description(link, &project));
         let (root, node) = (description.as_ref().as_ref()?, self.link.node(endpoint.declaration)?);
-        let (_, item) = root.get("paths")?.as_object()?.iter().find(|(described, _)| is_same_path(described, path))?;
+        let (_, item) =
+            root.get("paths")?.as_object()?.iter().find(|(described, _)| is_same_path(self.words, described, path))?;
         let operation = item.get(method.to_lowercase())?;
         let parameters =
             [item, operation].into_iter().filter_map(|owner| owner.get("parameters")?.as_array()).flatten();
@@ -82,20 +82,23 @@ impl<'w> Machine<'_, 'w> {
             let input = if is_body { self.inputs() } else { self.input(name) };
             self.constrain_by_schema(
                 &input,
-                &from_json(parameter.get("schema").unwrap_or(&parameter)),
+                &from_json(&resolved(root, parameter.get("schema").unwrap_or(&parameter), 0)),
                 node,
                 Strength::Documented,
             );
         }
         let body = resolved(root, operation.get("requestBody")?, 0);
         let schema = body.get("content")?.as_object()?.values().find_map(|media| media.get("schema"))?;
-        self.constrain_by_schema(&self.inputs(), &from_json(schema), node, Strength::Documented);
+        self.constrain_by_schema(&self.inputs(), &from_json(&resolved(root, schema, 0)), node, Strength::Documented);
         Some(())
     }
 }
 
 fn read_description(link: &Link<'_>, project: &str) -> Option<Json> {
-    let folders = DESCRIPTION_FOLDERS.iter().filter_map(|folder| path::join(project, folder));
+    let folders = DESCRIPTION_FOLDERS
+        .iter()
+        .chain(crate::language::of(link).words().resource_folders)
+        .filter_map(|folder| path::join(project, folder));
     let mut candidates =
         folders.flat_map(|folder| DESCRIPTION_NAMES.iter().map(move |name| path::child(&folder, name)));
     let file = candidates.find(|candidate| link.exists(candidate))?;
@@ -121,25 +124,22 @@ fn parse_description(file: &str, text: &str) -> Result<Json, String> {
 }
 
 /// Paths agree where only the names of their variables differ.
-fn is_same_path(first: &str, second: &str) -> bool {
+fn is_same_path(words: &Words, first: &str, second: &str) -> bool {
     let shape = |path| {
         str::split(path, '/')
             .filter(|part| !part.is_empty())
-            .map(|part| if variable_name(part).is_some() { "" } else { part })
+            .map(|part| if (words.path_variable)(part).is_some() { "" } else { part })
     };
     shape(first).eq(shape(second))
 }
 
-/// A part of the description with its `$ref`s replaced.
+/// A part of the description with its `$ref`s replaced, as deep as fields are inputs.
 fn resolved(root: &Json, part: &Json, depth: usize) -> Json {
-    let target =
-        part.get("$ref").and_then(Json::as_str).and_then(|reference| root.pointer(reference.strip_prefix('#')?));
-    match (target, part) {
-        (Some(_), _) if depth >= DEEPEST_SCHEMA / 2 => Json::Null,
-        (Some(target), _) => resolved(root, target, depth + 1),
-        (None, Json::Object(fields)) => {
-            fields.iter().map(|(key, value)| (key.clone(), resolved(root, value, depth))).collect()
-        }
-        (None, other) => other.clone(),
-    }
+    let referred = |part: &&Json| root.pointer(part.get("$ref")?.as_str()?.strip_prefix('#')?);
+    let part = std::iter::successors(Some(part), referred).take(MAX_TYPE_DEPTH).last().unwrap_or(part);
+    let Json::Object(fields) = part else { return part.clone() };
+    let mut fields = fields.clone();
+    let properties = fields.get_mut("properties").and_then(Json::as_object_mut).filter(|_| depth < MAX_FIELD_DEPTH);
+    properties.into_iter().flatten().for_each(|(_, property)| *property = resolved(root, property, depth + 1));
+    fields.into()
 }

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use testaudit_ir::limits::MAX_ORIGINS;
 use testaudit_ir::meaning::Check;
 use testaudit_ir::{Literal, Node};
 
@@ -210,7 +211,7 @@ impl Origins {
                 let mut all = [&own[..], &others[..]].concat();
                 all.sort_unstable();
                 all.dedup();
-                self.0 = Some(all[all.len().saturating_sub(testaudit_ir::limits::MAX_ORIGINS)..].into());
+                self.0 = Some(all[all.len().saturating_sub(MAX_ORIGINS)..].into());
             }
         }
     }

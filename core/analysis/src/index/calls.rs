@@ -8,7 +8,7 @@ use testaudit_ir::NodeKey;
 use testaudit_ir::hash::mix_text;
 
 use super::FactIndex;
-use crate::contracts::{Called, Contracts, EntryKind, Observations, Summary, Target, UnreadTests};
+use crate::contracts::{Called, Contracts, EntryKind, FunctionFacts, Observations, Target, UnreadTests};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Calls {
@@ -80,7 +80,7 @@ impl Observations {
 
 impl Contracts {
     pub(crate) fn calls(&self) -> Calls {
-        let caller = |summary: &Summary| Caller {
+        let caller = |summary: &FunctionFacts| Caller {
             node: summary.node,
             owner: summary.owner,
             callees: callees(called_by(summary)),
@@ -119,11 +119,11 @@ impl UnreadTests {
     }
 }
 
-fn called_by(summary: &Summary) -> impl Iterator<Item = &Called> {
+fn called_by(summary: &FunctionFacts) -> impl Iterator<Item = &Called> {
     summary.calls.iter().map(|(called, _)| called)
 }
 
-fn files_of(summary: &Summary) -> impl Iterator<Item = &str> {
+fn files_of(summary: &FunctionFacts) -> impl Iterator<Item = &str> {
     let guards = summary.guards.iter().flat_map(|guard| [&guard.place, &guard.raised_at]);
     let enumerations = summary.enumerations.iter().map(|(.., place)| place);
     let ranges = summary.documented_ranges.iter().map(|(.., place)| place);
@@ -141,14 +141,14 @@ fn callees<'a>(called: impl Iterator<Item = &'a Called>) -> Vec<Callee> {
 }
 
 impl Names {
-    fn new<'a>(called: impl Iterator<Item = &'a Called>, summaries: &[Summary]) -> Names {
+    fn new<'a>(called: impl Iterator<Item = &'a Called>, summaries: &[FunctionFacts]) -> Names {
         let unlinked = |called: &Called| match called {
             Called::Named(name, _) => Some(Doubt::UnknownReceiver.on(name)),
             Called::AnyEndpoint => Some(Doubt::UnmatchedRequest.on("")),
             _ => None,
         };
         let (mut called, mut declared): (BTreeSet<u64>, _) = (called.filter_map(unlinked).collect(), BTreeSet::new());
-        for Summary { own_name, kind, overrides, .. } in summaries {
+        for FunctionFacts { own_name, kind, overrides, .. } in summaries {
             // Whoever calls this function may be calling an override of it.
             called.insert(Doubt::Override.on(own_name));
             declared.extend(overrides.then(|| Doubt::Override.on(own_name)));

@@ -10,7 +10,7 @@ use testaudit_ir::link::Link;
 
 pub use self::dispatch::Dispatch;
 pub use self::idioms::{Idioms, KeyIdioms, WordList};
-pub use self::words::{OutcomeMember, Size, Words};
+pub use self::words::{OutcomeMember, PathVariable, Size, Words};
 
 /// The few ways in which languages evaluate the same IR differently.
 #[derive(Clone, Copy, Default)]

@@ -15,6 +15,14 @@ pub enum OutcomeMember {
     ExitCode,
 }
 
+/// A segment of a route's path that takes any value.
+pub struct PathVariable<'a> {
+    pub name: &'a str,
+    /// It takes all the segments that are left.
+    pub takes_the_rest: bool,
+    pub is_optional: bool,
+}
+
 /// A list is empty where the language has no such word.
 pub struct Words {
     /// What the types that the repository does not define say of their values, by their last name.
@@ -33,6 +41,14 @@ pub struct Words {
     pub error_constants: &'static [&'static str],
     /// Members that tell how a call ended, by their name in lower case without `get`, `is`, `has` or punctuation.
     pub outcome_members: &'static [(OutcomeMember, &'static [&'static str])],
+    /// Reads one segment of a route's path; `None` for a fixed one.
+    pub path_variable: fn(&str) -> Option<PathVariable<'_>>,
+    /// Segments of a route's path that only mark where it ends.
+    pub path_ends: &'static [&'static str],
+    /// What a request may add to a fixed segment to ask for a format.
+    pub path_formats: &'static [&'static str],
+    /// The folders in which a project keeps its data files, besides those that any project may have.
+    pub resource_folders: &'static [&'static str],
     /// Texts that a failed result turns into.
     pub failure_texts: &'static [&'static str],
     /// Names of the value that is not a number. What is built from it is invalid.
@@ -78,6 +94,10 @@ impl Words {
         error_endings: &[],
         error_constants: &[],
         outcome_members: &[],
+        path_variable: |_| None,
+        path_ends: &[],
+        path_formats: &[],
+        resource_folders: &[],
         failure_texts: &[],
         not_a_number: &[],
         type_members: &[],

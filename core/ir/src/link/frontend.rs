@@ -4,7 +4,6 @@ use std::any::Any;
 
 use crate::link::{Definition, Link};
 use crate::meaning::Meaning;
-use crate::path;
 use crate::suite::Suite;
 use crate::tree::{Ir, Kind, Module, Node, Role};
 
@@ -105,12 +104,4 @@ impl dyn Frontend + '_ {
     pub fn supplement<T: Any>(&self) -> Option<&'static T> {
         self.supplements().iter().find_map(|&supplement| (supplement as &dyn Any).downcast_ref())
     }
-}
-
-/// Whether a file lies in a folder that, in any language, holds only tests and their support.
-/// Folders above `project` do not count.
-pub fn in_test_folder(project: &str, file: &str) -> bool {
-    const FOLDERS: &[&str] = &["test", "tests", "spec", "specs", "__tests__", "__mocks__", "__fixtures__", "testdata"];
-    let inside = path::below(project, file).unwrap_or(file);
-    path::folder(inside).split('/').any(|folder| FOLDERS.contains(&folder))
 }

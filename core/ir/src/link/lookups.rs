@@ -51,12 +51,15 @@ pub(super) struct Record {
     pub nodes: Option<NodeReads>,
     pub asked: FxHashSet<Lookup>,
     pub damaged_settings: Vec<Diagnostic>,
+    /// Some name was not resolved because of a limit, here or behind a shared result.
+    pub went_too_deep: bool,
     /// The records of shared results, held by reference so that using one costs nothing.
     pub shared: Vec<Arc<Record>>,
 }
 
 impl Record {
     pub fn include(&mut self, other: &Arc<Record>) {
+        self.went_too_deep |= other.went_too_deep;
         if !self.shared.iter().rev().take(16).any(|known| Arc::ptr_eq(known, other)) {
             self.shared.push(Arc::clone(other));
         }

@@ -12,6 +12,6 @@ mod workspace;
 
 pub use crate::definition::Definition;
 pub use files::{Files, InMemory, Source};
-pub use frontend::{Frontend, Manifest, in_test_folder};
+pub use frontend::{Frontend, Manifest};
 pub use lookups::Lookup;
 pub use workspace::{Link, Workspace};

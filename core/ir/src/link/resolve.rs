@@ -126,7 +126,7 @@ impl<'w> Link<'w> {
 
     fn deeper(&self, step: impl FnOnce() -> Definition<'w>) -> Definition<'w> {
         if self.depth.get() >= self.limits().resolution_depth {
-            self.too_deep.set(true);
+            self.note_too_deep();
             return Definition::Unknown;
         }
         self.depth.set(self.depth.get() + 1);

@@ -56,7 +56,6 @@ impl<'s> Workspace<'s> {
             lineages: RefCell::default(),
             following: RefCell::default(),
             depth: Cell::new(0),
-            too_deep: Cell::new(false),
         }
     }
 
@@ -120,7 +119,6 @@ pub struct Link<'w> {
     /// The aliases being followed, to end a cycle.
     pub(super) following: RefCell<Vec<NodeId>>,
     pub(super) depth: Cell<usize>,
-    pub(super) too_deep: Cell<bool>,
 }
 
 impl<'w> Link<'w> {
@@ -254,7 +252,11 @@ impl<'w> Link<'w> {
 
     /// Whether some name lay behind more steps than [`Limits::resolution_depth`].
     pub fn went_too_deep(&self) -> bool {
-        self.too_deep.get()
+        self.record.borrow().went_too_deep
+    }
+
+    pub(super) fn note_too_deep(&self) {
+        self.record.borrow_mut().went_too_deep = true;
     }
 
     /// Says that a manifest or settings file cannot be read, which leaves the run incomplete. Like a

@@ -1,14 +1,12 @@
 //! An entry point's inputs, each with what its contract says of it.
 
-use testaudit_analysis::contracts::{Guard, Summary};
+use testaudit_analysis::contracts::{FunctionFacts, Guard};
 use testaudit_analysis::evaluate::{Comparison, Notation, Observed, Predicate, Strength, Term, Test};
 use testaudit_analysis::language::TypeKind;
 use testaudit_ir::Place;
+use testaudit_ir::limits::MAX_CAUSES;
 
 use super::uses::{Route, Use};
-
-/// A guard with more alternatives than this is taken whole.
-const MOST_CAUSES: usize = 32;
 
 /// Past this, a bound's neighbours cannot be told apart in the floats that facts keep.
 const LARGEST_EXACT_NUMBER: f64 = (1_u64 << 53) as f64;
@@ -99,13 +97,13 @@ impl<'a> Input<'a> {
 }
 
 pub(super) struct Domain<'a> {
-    pub summary: &'a Summary,
+    pub summary: &'a FunctionFacts,
     pub causes: Vec<Cause<'a>>,
     pub inputs: Vec<Input<'a>>,
 }
 
 impl<'a> Domain<'a> {
-    pub fn new(summary: &'a Summary, uses: &[Use<'a>]) -> Self {
+    pub fn new(summary: &'a FunctionFacts, uses: &[Use<'a>]) -> Self {
         let causes: Vec<_> = summary.guards.iter().flat_map(causes_of).collect();
         let mut terms: Vec<Term> = causes.iter().flat_map(|cause| cause.subjects.iter().cloned()).collect();
         for parameter in 0..summary.parameters.len() {
@@ -153,7 +151,7 @@ fn any(outcomes: impl Iterator<Item = Option<bool>>) -> Option<bool> {
 }
 
 /// An input itself, or, where tests pass it as a record, the fields that the code reads of it.
-fn plain_inputs(summary: &Summary, input: Term, uses: &[Use<'_>]) -> Vec<Term> {
+fn plain_inputs(summary: &FunctionFacts, input: Term, uses: &[Use<'_>]) -> Vec<Term> {
     let is_record = |call: &Use<'_>| {
         call.route == Route::Direct && matches!(input.value_in(&call.arguments), Observed::Record { .. })
     };
@@ -199,16 +197,16 @@ fn alternatives(predicate: &Predicate, wanted: bool) -> Option<Vec<Vec<Atom<'_>>
         }
         (Predicate::All(parts), true) | (Predicate::Any(parts), false) => {
             parts.iter().try_fold(vec![Vec::new()], |so_far: Vec<Vec<Atom<'_>>>, part| {
-                let next = alternatives(part, wanted).filter(|next| next.len() * so_far.len() <= MOST_CAUSES)?;
+                let next = alternatives(part, wanted).filter(|next| next.len() * so_far.len() <= MAX_CAUSES)?;
                 Some(so_far.iter().flat_map(|first| next.iter().map(|second| [&first[..], second].concat())).collect())
             })?
         }
         _ => vec![vec![(predicate, wanted)]],
     };
-    (result.len() <= MOST_CAUSES).then_some(result)
+    (result.len() <= MAX_CAUSES).then_some(result)
 }
 
-fn input<'a>(summary: &'a Summary, all_causes: &[Cause<'a>], term: Term) -> Input<'a> {
+fn input<'a>(summary: &'a FunctionFacts, all_causes: &[Cause<'a>], term: Term) -> Input<'a> {
     let causes: Vec<usize> =
         (0..all_causes.len()).filter(|cause| all_causes[*cause].subjects.contains(&term)).collect();
     let own = || causes.iter().map(|cause| &all_causes[*cause]);

@@ -108,13 +108,7 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
         total: assertions.len() as u32,
         ..axis(vec![doubted(errors::score(subject, &assertions))], "", &mut gaps)
     };
-    let damaged = subject.damaged_description().map(|file| format!("{file} cannot be read and may declare more"));
-    if let Some(doubt) = damaged.or(partial) {
-        // An error that tests assert stays asserted, and a function with no parameters gains none, whatever else is declared.
-        let has_inputs = !summary.parameters.is_empty();
-        let axes = [(has_inputs, &mut ep), (has_inputs, &mut bva), (negative == 0, &mut neg)];
-        axes.into_iter().filter(|(is_open, _)| *is_open).for_each(|(_, axis)| doubt_contract(axis, &doubt));
-    }
+    doubt_what_was_not_read(subject, partial, [&mut ep, &mut bva, &mut neg]);
     let to_add = gaps.iter().filter(|gap| gap.rule.verdict == "shallow").map(|gap| gap.to_add.clone()).collect();
     gaps.extend((declares_nothing && ep.result == Outcome::Shallow).then(|| findings::undeclared_contract(summary)));
     let mut tests: Vec<_> = subject.uses.iter().filter(|call| is_act(call)).map(|call| call.test).collect();
@@ -143,6 +137,24 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
         basis: basis(subject),
     };
     (entry, gaps)
+}
+
+/// `partial` says why the entry point's own code was not read in full, if it was not.
+fn doubt_what_was_not_read(subject: &Subject<'_, '_>, partial: Option<String>, [ep, bva, neg]: [&mut Axis; 3]) {
+    let damaged = subject.damaged_description().map(|file| format!("{file} cannot be read and may declare more"));
+    // Whatever else is declared, an asserted error stays asserted, and a function with no parameters gains none.
+    let has_inputs = !subject.domain.summary.parameters.is_empty();
+    let mut axes = [(has_inputs, ep), (has_inputs, bva), (neg.result != Outcome::Pass, neg)];
+    if let Some(doubt) = damaged.or(partial) {
+        axes.iter_mut().filter(|(is_open, _)| *is_open).for_each(|(_, axis)| doubt_contract(axis, &doubt));
+    }
+    let is_own_and_cut = |call: &&Use<'_>| call.is_cut_short && matches!(call.route, Route::Direct | Route::Dynamic);
+    if let Some(call) = subject.uses.iter().find(is_own_and_cut) {
+        // The rest of that test may pass a plain value or expect an error, but it cannot declare a bound.
+        let ([ep, _, neg], doubt) = (axes, format!("{} is not fully evaluated", subject.test_at(call)));
+        let open = [ep, neg].into_iter().filter(|(is_open, axis)| *is_open && axis.result == Outcome::NotApplicable);
+        open.for_each(|(_, axis)| doubt_contract(axis, &doubt));
+    }
 }
 
 /// Nothing passes, or has nothing to meet, while more may be declared than was read.

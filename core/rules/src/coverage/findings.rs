@@ -1,6 +1,6 @@
 //! From a gap to a finding.
 
-use testaudit_analysis::contracts::Summary;
+use testaudit_analysis::contracts::FunctionFacts;
 use testaudit_ir::hash::Hasher;
 
 use super::rules;
@@ -55,7 +55,7 @@ pub(super) fn merged(gaps: Vec<Gap>) -> Vec<Gap> {
     merged
 }
 
-pub(super) fn undeclared_contract(summary: &Summary) -> Gap {
+pub(super) fn undeclared_contract(summary: &FunctionFacts) -> Gap {
     Gap {
         rule: &rules::UNDECLARED_CONTRACT,
         message: "it declares no guard, range or enumeration, so its inputs are judged by clusters alone".to_owned(),

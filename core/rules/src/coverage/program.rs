@@ -1,12 +1,12 @@
 //! The summaries of all production code that the tests reach, joined across files.
 
 use rustc_hash::FxHashMap;
-use testaudit_analysis::contracts::{Called, Summary, Target, Targets};
+use testaudit_analysis::contracts::{Called, FunctionFacts, Target, Targets};
 use testaudit_analysis::facts::{FileFacts, SourceFileFacts, TestFileFacts};
 
 /// A summary, with the facts that hold it.
 pub(super) struct Function<'a> {
-    pub summary: &'a Summary,
+    pub summary: &'a FunctionFacts,
     pub targets: &'a Targets,
     pub about: &'a FileFacts,
     /// Its position among the source files; an endpoint's summary is part of a test file's facts.
@@ -32,7 +32,7 @@ impl<'a> Program<'a> {
         }
         let mut known = FxHashMap::default();
         for facts in tests {
-            let position_of = |summary: &'a Summary| {
+            let position_of = |summary: &'a FunctionFacts| {
                 *known.entry((&summary.place, &summary.name)).or_insert_with(|| {
                     program.functions.push(Function {
                         summary,

@@ -3,16 +3,14 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_analysis::contracts::{Called, EntryKind, ObservedCall, Summary};
+use testaudit_analysis::contracts::{Called, EntryKind, FunctionFacts, ObservedCall};
 use testaudit_analysis::evaluate::{Observed, Passed, Polarity};
+use testaudit_ir::limits::MAX_INDIRECT_USES;
 
 use super::program::Program;
 use super::unread::UnreadReach;
 use crate::evidence::Evidence;
 use crate::verdicts::Test;
-
-/// Past this many distinct indirect calls of one function, one call with unknown values stands for the rest.
-const MOST_INDIRECT_USES: usize = 300;
 
 /// One call of a function, with what is asserted of it.
 #[derive(Clone)]
@@ -23,6 +21,7 @@ pub(super) struct Use<'a> {
     /// The line and class of each assertion.
     pub checks: &'a [(u32, Polarity)],
     pub may_have_raised: bool,
+    pub is_cut_short: bool,
     pub test: usize,
     pub test_file: usize,
     /// The function that the test itself called.
@@ -113,6 +112,7 @@ impl<'a> Uses<'a> {
                 chosen_by_code: 0,
                 checks,
                 may_have_raised,
+                is_cut_short: call.is_cut_short,
                 test,
                 test_file,
                 root,
@@ -155,7 +155,7 @@ impl<'a> Uses<'a> {
                 {
                     self.overridable.insert((&function.about.frontend, &program.functions[callee].summary.own_name));
                     let inner =
-                        carried(&outer, caller, if indirect[callee] < MOST_INDIRECT_USES { passed } else { &[] });
+                        carried(&outer, caller, if indirect[callee] < MAX_INDIRECT_USES { passed } else { &[] });
                     let values: Vec<_> = inner.arguments.iter().map(|value| std::ptr::from_ref(*value)).collect();
                     if seen.insert((callee, values, inner.chosen_by_code, inner.polarity(), inner.root == callee)) {
                         indirect[callee] += 1;
@@ -173,7 +173,7 @@ impl<'a> Uses<'a> {
     }
 
     fn unlinked_caller(&self, program: &Program<'a>, function: usize) -> Option<String> {
-        let (Summary { own_name, parameters, kind, overrides, .. }, about) =
+        let (FunctionFacts { own_name, parameters, kind, overrides, .. }, about) =
             (program.functions[function].summary, program.functions[function].about);
         if matches!(kind, EntryKind::Route | EntryKind::Command) {
             let is_unmatched = self.unmatched.contains(&(about.frontend.as_str(), about.project.as_str()));

@@ -1,6 +1,7 @@
 //! How Go spells what the evaluator looks for.
 
 use testaudit_analysis::language::{Size, TypeKind, Words};
+use testaudit_syntax::{http, outcomes};
 
 pub(super) const WORDS: Words = Words {
     types: &[
@@ -12,7 +13,9 @@ pub(super) const WORDS: Words = Words {
         (TypeKind::Error, &["error"]),
     ],
     any_types: &["any"],
-    outcome_members: testaudit_syntax::outcomes::MEMBERS,
+    outcome_members: outcomes::MEMBERS,
+    path_variable: http::path_variable,
+    path_ends: &["{$}"],
     error_endings: &["Error", "Exception"],
     error_constants: &["Err", "EOF"],
     failure_texts: &["NaN"],

@@ -1,6 +1,7 @@
 //! How Java and Javadoc spell what the evaluator looks for.
 
 use testaudit_analysis::language::{Size, TypeKind, Words};
+use testaudit_syntax::{http, outcomes};
 
 pub(super) const WORDS: Words = Words {
     types: &[
@@ -12,7 +13,9 @@ pub(super) const WORDS: Words = Words {
         (TypeKind::Boolean, &["boolean", "Boolean"]),
     ],
     any_types: &["Object"],
-    outcome_members: testaudit_syntax::outcomes::MEMBERS,
+    outcome_members: outcomes::MEMBERS,
+    path_variable: http::path_variable,
+    resource_folders: &["src/main/resources"],
     error_endings: &["Error", "Exception", "Throwable"],
     failure_texts: &["NaN"],
     not_a_number: &["NaN"],

@@ -1,6 +1,7 @@
 //! How JavaScript, TypeScript and JSDoc spell what the evaluator looks for.
 
 use testaudit_analysis::language::{Size, TypeKind, Words};
+use testaudit_syntax::{http, outcomes};
 
 pub(super) const WORDS: Words = Words {
     types: &[
@@ -12,7 +13,8 @@ pub(super) const WORDS: Words = Words {
     any_types: &["any", "unknown", "Object", "object"],
     null_types: &["undefined", "null"],
     awaited_types: &["Promise"],
-    outcome_members: testaudit_syntax::outcomes::MEMBERS,
+    outcome_members: outcomes::MEMBERS,
+    path_variable: http::path_variable,
     error_endings: &["Error", "Exception"],
     failure_texts: &["Invalid Date", "NaN"],
     not_a_number: &["NaN"],

@@ -1,6 +1,7 @@
 //! How Python, and Sphinx, Google, NumPy and Epytext docstrings, spell what the evaluator looks for.
 
 use testaudit_analysis::language::{TypeKind, Words};
+use testaudit_syntax::{http, outcomes};
 
 pub(super) const WORDS: Words = Words {
     types: &[
@@ -11,7 +12,8 @@ pub(super) const WORDS: Words = Words {
     ],
     any_types: &["Any", "object"],
     optional_types: &["Optional", "Annotated"],
-    outcome_members: testaudit_syntax::outcomes::MEMBERS,
+    outcome_members: outcomes::MEMBERS,
+    path_variable: http::path_variable,
     error_endings: &["Error", "Exception"],
     error_tags: &[":raises", ":raise", ":except", ":exception", "@raise", "Raises"],
     parameter_tags: &[

@@ -1,9 +1,12 @@
 //! How Ruby, YARD and RSpec spell what the evaluator looks for.
 
 use testaudit_analysis::language::Words;
+use testaudit_syntax::{http, outcomes};
 
 pub(super) const WORDS: Words = Words {
-    outcome_members: testaudit_syntax::outcomes::MEMBERS,
+    outcome_members: outcomes::MEMBERS,
+    path_variable: http::path_variable,
+    path_formats: &[".json"],
     error_endings: &["Error", "Exception"],
     failure_texts: &["NaN"],
     type_members: &["class"],

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 pub(super) use self::reach::UnreadReach;
 use super::program::Program;
-use testaudit_analysis::contracts::{Summary, UnreadTests};
+use testaudit_analysis::contracts::{FunctionFacts, UnreadTests};
 
 /// A method's name that more files than this declare does not tell which is meant.
 const MOST_NAMESAKES: usize = 3;
@@ -18,7 +18,7 @@ fn named(tests: &UnreadTests, program: &Program<'_>) -> Vec<(usize, Naming)> {
     let mut named = Vec::new();
     for (file, names) in &tests.definitions {
         for function in program.functions_in(file) {
-            let Summary { name, own_name, .. } = program.functions[function].summary;
+            let FunctionFacts { name, own_name, .. } = program.functions[function].summary;
             let own_name = own_name.trim_end_matches(['?', '!', '=']);
             let class = name.split('(').next().and_then(|name| name.rsplit_once('.')).map(|(class, _)| class);
             // Whoever names a class may call a member without naming it, as through an operator or a property.

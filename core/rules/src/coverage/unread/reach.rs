@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_analysis::contracts::{Called, EntryKind, Summary, Targets};
+use testaudit_analysis::contracts::{Called, EntryKind, FunctionFacts, Targets};
 use testaudit_analysis::facts::SourceFileFacts;
 use testaudit_ir::Place;
 
@@ -155,7 +155,7 @@ impl<'p, 'a> CallGraph<'p, 'a> {
         next
     }
 
-    fn callees(&self, caller: &Summary, targets: &Targets) -> Vec<(usize, Naming)> {
+    fn callees(&self, caller: &FunctionFacts, targets: &Targets) -> Vec<(usize, Naming)> {
         let summary = |function: usize| self.program.functions[function].summary;
         let methods = |name: &str| self.methods.get(name).into_iter().flatten().copied();
         let mut callees = Vec::new();
