@@ -5,6 +5,7 @@ mod command;
 mod coverage;
 mod cycles;
 mod engine;
+mod effects;
 mod fix;
 #[cfg(unix)]
 mod plugin;

@@ -6,6 +6,7 @@ pub mod calls;
 pub mod comparison;
 pub mod contracts;
 pub mod credentials;
+pub mod effects;
 pub mod evaluate;
 pub mod facts;
 pub mod index;

@@ -106,6 +106,15 @@ limits! {
 
     // Effects.
 
+    /// Passes over one function, or over functions that call each other, until nothing is new.
+    effect_passes: 12,
+    /// Objects that one variable or member may hold. Further ones escape.
+    aliases_per_place: 48,
+    /// Accesses that are listed for one function, with those of its callees.
+    accesses_per_function: 4_000,
+    /// Variables and functions followed to learn whether a value can change.
+    definitions_per_value: 2_000,
+
     // Reflection and the canonical form.
 
     /// Helpers followed to learn that a test prints a definition of its own. Past this the names are no part of its

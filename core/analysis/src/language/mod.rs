@@ -1,5 +1,6 @@
 //! What a frontend tells every analysis about its language: its semantics, and its tables of words.
 
+mod behaviour;
 mod dispatch;
 mod idioms;
 mod words;
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use testaudit_ir::Node;
 use testaudit_ir::link::Link;
 
+pub use self::behaviour::{Behaviour, LibraryEffects, Resource, Row, Table};
 pub use self::dispatch::Dispatch;
 pub use self::idioms::{Idioms, KeyIdioms, WordList};
 pub use self::words::{OutcomeMember, PathVariable, Size, Words};
@@ -96,6 +98,12 @@ pub trait Language: Sync {
     /// Narrows overloads of fitting arity to those that `call` may mean, the likeliest first.
     fn choose_overloads<'w>(&self, link: &Link<'w>, call: Node<'w>, candidates: Vec<Node<'w>>) -> Vec<Node<'w>> {
         candidates
+    }
+
+    /// What the language's libraries do to objects and to the world.
+    fn effects(&self) -> &'static LibraryEffects {
+        static NONE: LibraryEffects = LibraryEffects::none();
+        &NONE
     }
 
     /// The method that an operator calls on an object of the repository. `[]` reads an element, `[]=`

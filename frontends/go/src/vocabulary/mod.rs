@@ -4,6 +4,7 @@ mod cobra;
 mod computations;
 mod constants;
 mod dispatch;
+mod effects;
 mod enumerations;
 mod handlers;
 mod idioms;
@@ -17,7 +18,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node, Role};
 
@@ -26,6 +27,10 @@ use crate::{discovery, packages, typing};
 pub(crate) struct GoVocabulary;
 
 impl Language for GoVocabulary {
+    fn effects(&self) -> &'static LibraryEffects {
+        &effects::EFFECTS
+    }
+
     fn semantics(&self) -> Semantics {
         // Conditions are booleans, so this only says what the `required` of a validator rejects.
         Semantics {

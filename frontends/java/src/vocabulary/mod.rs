@@ -3,6 +3,7 @@
 mod computations;
 mod constants;
 mod dispatch;
+mod effects;
 mod guards;
 mod idioms;
 mod picocli;
@@ -15,7 +16,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Idioms, Language, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Idioms, Language, LibraryEffects, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
@@ -30,6 +31,10 @@ const MOCKS: &str = "Mock MockBean MockitoBean Mocked Injectable";
 pub(crate) struct Libraries;
 
 impl Language for Libraries {
+    fn effects(&self) -> &'static LibraryEffects {
+        &effects::EFFECTS
+    }
+
     fn semantics(&self) -> Semantics {
         Semantics {
             integer_division: true,

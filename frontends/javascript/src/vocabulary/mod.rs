@@ -4,6 +4,7 @@ mod class_validator;
 mod commander;
 mod computations;
 mod dispatch;
+mod effects;
 mod handlers;
 mod idioms;
 mod nest;
@@ -18,7 +19,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Data, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
@@ -32,6 +33,10 @@ const ENDPOINT_WORDS: &[&str] =
 pub(crate) struct Libraries;
 
 impl Language for Libraries {
+    fn effects(&self) -> &'static LibraryEffects {
+        &effects::EFFECTS
+    }
+
     fn semantics(&self) -> Semantics {
         Semantics {
             falsy: Falsy::ZeroAndEmptyText,

@@ -7,6 +7,7 @@ mod commands;
 mod computations;
 mod definitions;
 mod dispatch;
+mod effects;
 mod handlers;
 mod idioms;
 mod models;
@@ -17,7 +18,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
@@ -30,6 +31,10 @@ const ENDPOINT_WORDS: &[&str] =
 pub(crate) struct Libraries;
 
 impl Language for Libraries {
+    fn effects(&self) -> &'static LibraryEffects {
+        &effects::EFFECTS
+    }
+
     fn semantics(&self) -> Semantics {
         Semantics { falsy: Falsy::ZeroAndAllEmpty, lookups_raise: true, ..Semantics::default() }
     }

@@ -2,6 +2,7 @@
 
 mod computations;
 mod dispatch;
+mod effects;
 mod factories;
 mod idioms;
 mod models;
@@ -17,7 +18,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Idioms, Language, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Idioms, Language, LibraryEffects, Semantics, Words};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
@@ -27,6 +28,10 @@ const OPERATORS: &[&str] = &["[]", "[]=", "<<", "+", "-", "*", "/", "%", "**", "
 pub(crate) struct Libraries;
 
 impl Language for Libraries {
+    fn effects(&self) -> &'static LibraryEffects {
+        &effects::EFFECTS
+    }
+
     fn semantics(&self) -> Semantics {
         Semantics {
             integer_division: true,

@@ -1,0 +1,42 @@
+//! What code reads, writes and lets escape, by access path, for test code and production code alike.
+//!
+//! Invariant: an object that code which was not read can reach has escaped. That holds past every limit too.
+//!
+//! [`of`] answers for a function, once for the whole workspace. A [`Flow`] answers for each statement of any code, and
+//! [`Nature`] says how far a value can be changed at all. What a library does is a row in its language's table.
+
+mod access;
+mod flow;
+mod heap;
+mod library;
+mod memoisation;
+mod nature;
+mod recursion;
+mod sites;
+mod summary;
+mod variables;
+mod walk;
+
+use std::sync::Arc;
+
+use testaudit_ir::link::Link;
+use testaudit_ir::{Node, NodeId};
+
+pub use self::access::{Access, Action, Escape, Path, Root, Step, Store};
+pub use self::flow::Flow;
+pub use self::library::row_of;
+pub use self::memoisation::is_memoised;
+pub use self::nature::{Nature, is_immutable};
+pub use self::summary::Effects;
+pub use self::variables::{is_field, is_static, outlives_calls, results};
+pub use self::walk::Event;
+
+/// The effects of a `Function`, with those of all that it calls. Of a `Class`, those of its fields' initializers.
+pub fn of<'w>(link: &Link<'w>, function: Node<'w>) -> Arc<Effects> {
+    recursion::effects_of(link, function.id())
+}
+
+/// Names a node among the results that a workspace shares.
+fn key(node: NodeId) -> String {
+    format!("{}#{}", node.file.0, node.index)
+}
