@@ -4,8 +4,8 @@ mod calls;
 mod command;
 mod coverage;
 mod cycles;
-mod engine;
 mod effects;
+mod engine;
 mod fix;
 #[cfg(unix)]
 mod plugin;

@@ -106,14 +106,26 @@ limits! {
 
     // Effects.
 
-    /// Passes over one function, or over functions that call each other, until nothing is new.
+    /// Passes over one function until no alias is new. Past this its effects are partial.
     effect_passes: 12,
-    /// Objects that one variable or member may hold. Further ones escape.
-    aliases_per_place: 48,
-    /// Accesses that are listed for one function, with those of its callees.
+    /// Passes over functions that call each other. Past this, what they hand to each other escapes.
+    recursion_passes: 4,
+    /// The effort for each node of a function. Past this, what it hands to its callees escapes.
+    effect_steps_per_node: 300,
+    /// Paths by which one value is known. Further ones escape.
+    aliases_per_value: 16,
+    /// Objects that are known to lie in one variable or below it. Further ones escape.
+    stores_per_variable: 64,
+    /// Objects that a function is known to give or keep. Further ones escape.
+    stores_per_function: 24,
+    /// Accesses of a function to what it is given. Past this their paths are shortened.
+    accesses_to_operands: 48,
+    /// Accesses to lasting state that are listed for a function and its callees. Past this its effects are partial.
     accesses_per_function: 4_000,
     /// Variables and functions followed to learn whether a value can change.
     definitions_per_value: 2_000,
+    /// Helpers followed from a hook to the variables that it resets.
+    reset_helper_depth: 4,
 
     // Reflection and the canonical form.
 

@@ -24,13 +24,8 @@ pub enum Meaning<'w> {
     OwnFolder,
     /// A name that is bound to a local, but by its language's rules may mean this definition. Its spelling counts.
     Ambiguous(Definition<'w>),
-    /// A call that changes its receiver in place, even one that is a string.
-    Mutates,
     /// The class whose object runs the test: `getClass()`. Such code equals no code of another class.
     OwnClass,
-    /// A call whose result nothing can change, if nothing can change its receiver and arguments:
-    /// `List.of`, `re.compile`, `errors.New`. A variable that holds it is no shared state.
-    Immutable,
     /// The value of a decorator or annotation that reads no name. Any other makes the names in a local
     /// function count, and on a local class leaves the test unresolved unless it [`Meaning::Shapes`] it.
     Inert,

@@ -4,34 +4,15 @@ mod test_name;
 
 use testaudit_ir::link::Link;
 use testaudit_ir::meaning::{Assertion, Check, Meaning};
-use testaudit_ir::{Flags, Kind, Node, Role};
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::locals::is_of_local_class;
 
 use crate::matchers::{self, Failure};
-use crate::packages::BASIC_TYPES;
 use crate::suite::expected_output;
 use crate::typing::{self, Handle, TESTIFY};
 
 /// Words in the import paths of libraries that file a result under the name of the test.
 const SNAPSHOT_LIBRARIES: &[&str] = &["goldie", "cupaloy", "go-snaps", "autogold", "approval", "snapshot", "abide"];
-
-/// The library functions whose result, and the types whose values, nothing can change.
-const IMMUTABLE: &[&str] = &[
-    "context.Background",
-    "errors.New",
-    "fmt.Errorf",
-    "fmt.Sprintf",
-    "path/filepath.Join",
-    "regexp.MustCompile",
-    "strings.Join",
-    "strings.Repeat",
-    "time.Date",
-    "time.Duration",
-    "time.Now",
-    "time.Time",
-    "time.Unix",
-    "len",
-];
 
 pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     match node.kind() {
@@ -39,15 +20,8 @@ pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
             Some(Meaning::ReadsTitle("it hands the test to code that may read its name"))
         }
         Kind::Call => of_call(link, node),
-        _ if node.role() == Role::Type => {
-            is_immutable(link.resolve(node).external_path()?).then_some(Meaning::Immutable)
-        }
         _ => None,
     }
-}
-
-fn is_immutable(path: &str) -> bool {
-    IMMUTABLE.contains(&path) || BASIC_TYPES.contains(&path)
 }
 
 fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
@@ -55,10 +29,6 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     let arguments = || call.all(Role::Argument).collect::<Vec<_>>();
     if let Some(path) = link.follow(callee).external_path() {
         return of_function(call, path, &arguments());
-    }
-    let is_conversion = link.follow(callee).class().is_some_and(|class| !has_pointer_method(link, class));
-    if is_conversion || call.parent().is_some_and(|constant| constant.has(Flags::FINAL)) {
-        return Some(Meaning::Immutable);
     }
     if matches!(callee.text(), "FieldByName" | "FieldByNameFunc") && declares_a_type(call) {
         return Some(Meaning::Reflection("it reads the fields of a local type by name"));
@@ -76,9 +46,6 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
 fn of_function<'w>(call: Node<'w>, path: &str, arguments: &[Node<'w>]) -> Option<Meaning<'w>> {
     if spells_names(path, arguments) && arguments.iter().copied().any(is_of_local_class) {
         return Some(Meaning::Reflection("it reads the names in a local type"));
-    }
-    if is_immutable(path) {
-        return Some(Meaning::Immutable);
     }
     let (package, function) = path.rsplit_once('.')?;
     match (package.strip_prefix(TESTIFY).unwrap_or(package), function) {
@@ -139,12 +106,6 @@ fn printed_by_example<'w>(call: Node<'w>, function: &str, arguments: &[Node<'w>]
     let subject = expected.iter().skip(first_value).position(|argument| !argument.kind().is_literal())? + first_value;
     let subject = expected.remove(subject);
     Some(Meaning::Assertion(Assertion { expected, continues: true, ..Assertion::new(Check::Other, Some(subject)) }))
-}
-
-/// Such a method may change the variable that it is called on, even a number.
-fn has_pointer_method<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
-    let receiver_type = |method: Node<'w>| method.child(Role::Receiver)?.child(Role::Type);
-    link.frontend().members(link, class).into_iter().filter_map(receiver_type).any(|written| written.is(Kind::Operator))
 }
 
 fn outermost_function(node: Node<'_>) -> Option<Node<'_>> {

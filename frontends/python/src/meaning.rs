@@ -1,4 +1,4 @@
-//! What test code means beyond its checks: reflection, reads of the test's title, values that cannot change.
+//! What test code means beyond its checks: reflection and reads of the test's title.
 
 mod test_case;
 
@@ -82,52 +82,6 @@ const SHAPING: &[&str] = &[
     "mutable",
     "attrs",
     "s",
-];
-
-const IMMUTABLE: &[&str] = &[
-    "bool",
-    "bytes",
-    "complex",
-    "float",
-    "frozenset",
-    "int",
-    "len",
-    "object",
-    "range",
-    "str",
-    "tuple",
-    "collections.namedtuple",
-    "datetime.date",
-    "datetime.datetime",
-    "datetime.time",
-    "datetime.timedelta",
-    "datetime.timezone",
-    "decimal.Decimal",
-    "fractions.Fraction",
-    "os.path.abspath",
-    "os.path.dirname",
-    "os.path.join",
-    "pathlib.Path",
-    "pathlib.PurePath",
-    "pathlib.PurePosixPath",
-    "pytest.importorskip",
-    "pytest.param",
-    "re.compile",
-    "re.escape",
-    "textwrap.dedent",
-    "typing.NewType",
-    "typing.ParamSpec",
-    "typing.TypeVar",
-    "uuid.UUID",
-    "zoneinfo.ZoneInfo",
-];
-
-const IMMUTABLE_FAMILIES: &[&str] = &["pytest.mark.", "hypothesis.strategies.", "hypothesis.settings", "math."];
-
-/// Methods of strings and paths whose result is as fixed as their receiver.
-const IMMUTABLE_METHODS: &[&str] = &[
-    "encode", "decode", "format", "join", "lower", "upper", "strip", "lstrip", "rstrip", "resolve", "absolute",
-    "joinpath",
 ];
 
 /// Calls that take the name of a member or module among their first two arguments.
@@ -221,12 +175,6 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     // With no anchor, these are the files of the caller's package.
     if is_bare && matches!(path, "importlib.resources.files" | "importlib_resources.files") {
         return Some(Meaning::OwnFolder);
-    }
-    if IMMUTABLE.contains(&path)
-        || IMMUTABLE_FAMILIES.iter().any(|family| path.starts_with(family))
-        || path.is_empty() && call.receiver().is_some() && IMMUTABLE_METHODS.contains(&name)
-    {
-        return Some(Meaning::Immutable);
     }
     let &(_, position) = SELECTORS.iter().find(|(known, _)| *known == name)?;
     // An HTTP client has a `patch` too, and `monkeypatch.setattr("a.b", 1)` starts with the name.

@@ -5,6 +5,8 @@ use testaudit_ir::meaning::{Check, Meaning};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::state::without_await;
+use crate::effects::{Access, Flow, Root};
+use crate::language;
 
 pub(super) fn check_of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Check> {
     match link.meaning(node).as_deref() {
@@ -13,10 +15,51 @@ pub(super) fn check_of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Check> {
     }
 }
 
-/// Whether a node is a framework's check, or a call whose name says that it is one.
+/// Whether a node is a framework's check, a library's, or a call of a helper of the tests that makes one.
 pub(super) fn is_check<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
-    check_of(link, node).is_some()
-        || (node.is(Kind::Call) && node.name().is_some_and(|name| name.starts_with("assert")))
+    is_own_check(link, node) || called_helper(link, node).is_some_and(|helper| makes_a_check(link, helper))
+}
+
+fn is_own_check<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
+    let is_listed = || node.name().is_some_and(|name| language::of(link).effects().checks.get(name).is_some());
+    check_of(link, node).is_some() || (node.is(Kind::Call) && is_listed() && called_helper(link, node).is_none())
+}
+
+fn called_helper<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Node<'w>> {
+    let callee = call.child(Role::Callee).filter(|_| call.is(Kind::Call))?;
+    let own_method = || {
+        call.receiver().filter(|object| object.is_receiver())?;
+        link.class_member(call.enclosing(Kind::Class)?, callee.text())
+    };
+    let helper = link.follow(callee).node().or_else(own_method).filter(|helper| helper.is(Kind::Function))?;
+    link.frontend().is_test_code(link, helper.path()).then_some(helper)
+}
+
+fn makes_a_check<'w>(link: &Link<'w>, helper: Node<'w>) -> bool {
+    *link.shared(&format!("checks in {}#{}", helper.path(), helper.key()), |link| {
+        let mut helpers = vec![helper];
+        let mut next = 0;
+        while let Some(&helper) = helpers.get(next) {
+            // What a helper gives back may be what the test is about, whatever it checks on the way.
+            if next == 0 && helper.subtree().any(|node| is_result_of(helper, node)) {
+                return false;
+            }
+            if helper.subtree().any(|node| is_own_check(link, node)) {
+                return true;
+            }
+            for called in helper.subtree().filter_map(|node| called_helper(link, node)) {
+                if !helpers.contains(&called) {
+                    helpers.push(called);
+                }
+            }
+            next += 1;
+        }
+        false
+    })
+}
+
+fn is_result_of<'w>(function: Node<'w>, node: Node<'w>) -> bool {
+    node.is(Kind::Return) && node.child(Role::Value).is_some() && node.enclosing(Kind::Function) == Some(function)
 }
 
 /// Whether a statement only looks at a value: an assertion, or a branch that fails the test.
@@ -31,20 +74,15 @@ pub(super) fn only_checks<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
 }
 
 /// Whether a check may change what it looks at, as `assert queue.pop() == 1` does.
-pub(super) fn may_change_objects(statement: Node<'_>) -> bool {
-    const VERBS: &[&str] = &[
-        "add", "advance", "append", "clear", "close", "consume", "del", "dequeue", "enqueue", "insert", "next",
-        "offer", "peek", "poll", "pop", "push", "put", "read", "remove", "reset", "scan", "send", "set", "shift",
-        "skip", "take", "update", "write",
-    ];
-    let is_change = |name: &str| {
-        name.ends_with('!')
-            || VERBS.iter().any(|verb| name.get(..verb.len()).is_some_and(|start| start.eq_ignore_ascii_case(verb)))
+pub(super) fn may_change_objects<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
+    let flow = Flow::of(link, statement);
+    let changes = |access: &Access| {
+        // A matcher is taken only to look at its subject.
+        let is_by_call = || link.node(access.node).is_some_and(|node| node.child(Role::Callee).is_some());
+        (access.action.writes() || access.action.escapes() && is_by_call())
+            && matches!(access.path.root, Root::Variable(_) | Root::Receiver | Root::Free(_))
     };
-    statement.subtree().any(|node| {
-        node.writer().is_some()
-            || (matches!(node.kind(), Kind::Call | Kind::Member) && node.name().is_some_and(is_change))
-    })
+    flow.is_partial() || flow.accesses_in(link, statement).iter().any(changes)
 }
 
 fn is_failing_branch<'w>(link: &Link<'w>, node: Node<'w>) -> bool {

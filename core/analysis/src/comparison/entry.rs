@@ -7,8 +7,9 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::reach::{Hazards, Site};
 use super::read::{Form, Reader, Target, Unit};
+use super::state;
 use super::test_scope::{Key, TestScope};
-use super::{mutability, state};
+use crate::effects::{self, Nature, Step};
 
 #[derive(Default)]
 pub struct Entry<'w> {
@@ -148,7 +149,7 @@ impl<'w> Builder<'_, '_, 'w> {
                 self.hasher.tag(1).tag(spread.into());
                 reader.read(source, Form::Whole);
                 // The runner only reads the list, and the rows that it takes apart.
-                if mutability::levels(link, source) <= 1 + u8::from(spread) {
+                if Nature::of(link, source, &[Step::ANY; 2][..1 + usize::from(spread)]) == Nature::Immutable {
                     lifetime = Lifetime::Shared;
                 }
             }
@@ -194,11 +195,7 @@ impl<'w> Builder<'_, '_, 'w> {
         provider.context.iter().for_each(|context| self.context(context, Some(position)));
         if provider.lifetime == Lifetime::Shared {
             Target::Node(provider.code).write(&mut self.hasher);
-            let link = self.setting.library.link;
-            let is_closure = |value: Node<'w>| value.is(Kind::Function) && provider.code.contains(value);
-            if results(provider.code)
-                .any(|value| mutability::levels(link, value) > 0 || is_closure(link.value_of(value)))
-            {
+            if self.setting.library.is_state_of_provider(provider) {
                 self.share(format!("the fixture `{}`", provider.name));
             }
         }
@@ -210,7 +207,7 @@ impl<'w> Builder<'_, '_, 'w> {
             return self.entry.leads.push(Site::Provider(provider));
         }
         let is_fresh = setting.fresh_members.contains_key(name);
-        if !is_fresh && setting.lasting_members.contains(name) {
+        if !is_fresh && setting.is_lasting_state(name) {
             self.share(format!("`{name}`"));
         }
         let classes = setting.lineage.iter().filter_map(Definition::class);
@@ -220,7 +217,7 @@ impl<'w> Builder<'_, '_, 'w> {
                 self.code(member, Form::Whole, Lifetime::Test, None);
                 continue;
             }
-            if !state::is_field(member) {
+            if !effects::is_field(member) {
                 Target::Node(member).write(&mut self.hasher);
             }
             let leads = if is_fresh { &mut self.entry.distant_leads } else { &mut self.entry.leads };
@@ -259,9 +256,12 @@ impl<'w> Builder<'_, '_, 'w> {
 
     fn variable(&mut self, variable: Node<'w>) {
         let (setting, library, name) = (self.setting, self.setting.library, variable.text());
-        let mut outlives_tests = !setting.settled.contains(&variable);
-        if state::is_field(variable) {
-            let is_lasting = setting.shares_receiver || setting.lasting_members.contains(name);
+        let mut outlives_tests = !setting.is_settled(variable);
+        if effects::is_field(variable) {
+            let is_lasting = match setting.lasting_members.contains_key(name) {
+                true => setting.is_lasting_state(name),
+                false => setting.shares_receiver,
+            };
             outlives_tests = is_lasting && !setting.fresh_members.contains_key(name);
             if let Some(declaration) = variable.writer().filter(|_| library.is_test_code(variable)) {
                 self.count("field");
@@ -276,7 +276,7 @@ impl<'w> Builder<'_, '_, 'w> {
                 .filter_map(|assign| assign.child(Role::Value));
             // A value may keep what it was built from, unless it is a plain constant.
             let may_keep = |value: &Node<'w>| {
-                mutability::levels(library.link, *value) > 0 || !matches!(value.kind(), Kind::Operator | Kind::Template)
+                !effects::is_immutable(library.link, *value) || !matches!(value.kind(), Kind::Operator | Kind::Template)
             };
             self.entry
                 .leads
@@ -295,15 +295,11 @@ impl<'w> Builder<'_, '_, 'w> {
         if code.has(Flags::DAMAGED) {
             self.share(format!("a helper with a syntax error at {}:{}", code.path(), code.line()));
         }
-        let is_memoised = code
-            .all(Role::Annotation)
-            .filter_map(Node::name)
-            .any(|name| name.contains("cache") || name.contains("memo"));
-        if is_memoised && results(code).any(|value| mutability::levels(library.link, value) > 0) {
+        if effects::is_memoised(library.link, code) && Nature::of_result(library.link, code, &[]) > Nature::Immutable {
             self.share(format!("the cached result of `{}`", code.name().unwrap_or_default()));
         }
-        if let Some(field) = state::kept_on_lasting_receiver(code) {
-            self.share(format!("`{}`", field.text()));
+        if let Some(field) = state::kept_on_lasting_receiver(library.link, code) {
+            self.share(field);
         }
         let unit = library.unit(code, Form::Whole);
         self.entry.hazards.add(&Hazards::of(&unit));
@@ -318,7 +314,7 @@ impl<'w> Builder<'_, '_, 'w> {
             let members = library.link.frontend().members(library.link, code).into_iter();
             for member in members {
                 let variable =
-                    member.child(Role::Target).filter(|field| field.is(Kind::Name) && state::is_static(*field));
+                    member.child(Role::Target).filter(|field| field.is(Kind::Name) && effects::is_static(*field));
                 let stands_outside = (!code.contains(member)).then_some(Site::Helper(member));
                 self.entry.leads.extend(variable.map(Site::Variable).or(stands_outside));
             }
@@ -328,15 +324,4 @@ impl<'w> Builder<'_, '_, 'w> {
             self.entry.leads.extend(overloads.map(Site::Helper));
         }
     }
-}
-
-/// What a provider gives to its tests.
-pub(super) fn results(code: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let is_own = move |node: &Node<'_>| {
-        matches!(node.kind(), Kind::Return | Kind::Yield) && node.enclosing(Kind::Function) == Some(code)
-    };
-    let stated: Vec<_> = code.subtree().filter(is_own).filter_map(|result| result.child(Role::Value)).collect();
-    // With no stated result, its last statement may be the value, or may hand the value over.
-    let implied = stated.is_empty().then(|| code.statements().last()).flatten();
-    stated.into_iter().chain(implied.filter(|last| !last.is(Kind::Yield)))
 }

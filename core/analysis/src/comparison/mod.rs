@@ -9,7 +9,6 @@ pub mod degenerate;
 mod entry;
 pub mod explain;
 pub mod exports;
-mod mutability;
 mod outside;
 pub mod prints;
 mod reach;

@@ -6,12 +6,12 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use testaudit_ir::Node;
 use testaudit_ir::hash::Hasher;
 use testaudit_ir::suite::Context;
-use testaudit_ir::{Kind, Node};
 
 use super::entry::Entry;
-use super::read::{Target, Unit};
+use super::read::Unit;
 use super::test_scope::TestScope;
 
 /// Something that a run may reach.
@@ -103,13 +103,6 @@ impl<'w> TestScope<'_, 'w> {
             pending.extend(entry.leads.iter().map(|&lead| (lead, runs)));
         }
         reach
-    }
-
-    /// Whether a helper or variable works on objects that live as long as the test does.
-    pub fn leads_to_objects(&self, target: &Target<'w>) -> bool {
-        let &Target::Node(node) = target else { return false };
-        let start = if node.is(Kind::Name) { Site::Variable(node) } else { Site::Helper(node) };
-        self.reach(vec![start], &Reach::default()).sum != 0
     }
 
     pub fn entry(&self, site: Site<'w>) -> Rc<Entry<'w>> {

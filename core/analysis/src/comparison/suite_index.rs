@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::link::Link;
-use testaudit_ir::suite::{Context, Table, TestRun};
+use testaudit_ir::suite::{Access, Context, Table, TestRun};
 use testaudit_ir::{FileId, Kind, Module, Node, path};
 
 use super::outside::Change;
 use super::read::{CanonicalForm, Form, Unit};
+use super::state::{Depth, Footprint};
 
 pub struct SuiteIndex<'l, 'w> {
     pub link: &'l Link<'w>,
@@ -21,6 +22,10 @@ pub struct SuiteIndex<'l, 'w> {
     tests: FxHashSet<Node<'w>>,
     /// The nodes that have a test somewhere below them.
     holders: FxHashSet<Node<'w>>,
+    /// The name of each provider that tests ask for by a parameter.
+    provider_names: FxHashMap<Node<'w>, Rc<str>>,
+    /// The classes that run the tests.
+    classes: FxHashSet<Node<'w>>,
     units: Memo<(Node<'w>, Form), Rc<Unit<'w>>>,
     test_code: Memo<FileId, bool>,
     project: OnceCell<u64>,
@@ -28,6 +33,7 @@ pub struct SuiteIndex<'l, 'w> {
     pub changes: OnceCell<Vec<Change<'w>>>,
     pub shared_cells: Memo<(Node<'w>, *const Table<'w>), bool>,
     pub states: Memo<Node<'w>, bool>,
+    pub(super) footprints: Memo<(FileId, Depth), Arc<Footprint>>,
     pub resets: Memo<Node<'w>, Rc<[Node<'w>]>>,
 }
 
@@ -49,6 +55,8 @@ impl<'l, 'w> SuiteIndex<'l, 'w> {
             neighbours: runs.first().and_then(|run| run.full_context().find_map(listed)).unwrap_or_default(),
             tests: runs.iter().filter_map(|run| run.function).collect(),
             holders,
+            provider_names: provider_names(runs),
+            classes: runs.iter().filter_map(|run| run.class).collect(),
             units: Memo::default(),
             test_code: Memo::default(),
             project: OnceCell::new(),
@@ -56,6 +64,7 @@ impl<'l, 'w> SuiteIndex<'l, 'w> {
             changes: OnceCell::new(),
             shared_cells: Memo::default(),
             states: Memo::default(),
+            footprints: Memo::default(),
             resets: Memo::default(),
         }
     }
@@ -74,6 +83,16 @@ impl<'l, 'w> SuiteIndex<'l, 'w> {
 
     pub fn holds_tests(&self, node: Node<'w>) -> bool {
         self.holders.contains(&node)
+    }
+
+    pub fn provider_name(&self, code: Node<'w>) -> Option<&str> {
+        self.provider_names.get(&code).map(|name| &**name)
+    }
+
+    /// Whether all the tests at hand are written in this file, and so are the classes that they inherit from.
+    pub fn is_self_contained(&self, module: &Module) -> bool {
+        let mut classes = self.classes.iter().flat_map(|&class| self.link.classes_of(class));
+        self.test_modules.iter().all(|own| own.id == module.id) && classes.all(|class| class.module().id == module.id)
     }
 
     pub fn is_test_code(&self, node: Node<'w>) -> bool {
@@ -101,6 +120,18 @@ impl<'l, 'w> SuiteIndex<'l, 'w> {
         let mentions = self.mentions.get(module.id, || self.link.shared(&module.path, |_| Mentions::of(module)));
         mentions.0.get(name).into_iter().flatten().filter_map(|&index| module.node(index)).collect()
     }
+}
+
+fn provider_names<'w>(runs: &[TestRun<'w>]) -> FxHashMap<Node<'w>, Rc<str>> {
+    let mut seen = FxHashSet::default();
+    let groups = runs.iter().flat_map(TestRun::groups).filter(|group| seen.insert(std::ptr::from_ref(*group)));
+    let named = |context: &Context<'w>| match context {
+        Context::Provider(provider) if provider.access == Access::Parameter => {
+            Some((provider.code, Rc::clone(&provider.name)))
+        }
+        _ => None,
+    };
+    groups.flat_map(|group| &group.context).chain(runs.iter().flat_map(|run| &run.context)).filter_map(named).collect()
 }
 
 /// The positions in one file of its members, free names and imports, by their text.

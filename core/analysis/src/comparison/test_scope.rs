@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use testaudit_ir::hash::Hasher;
 use testaudit_ir::link::Definition;
 use testaudit_ir::suite::{Access, Context, Lifetime, Phase, Provider, Table, TestRun};
@@ -11,8 +11,9 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 use super::entry::Entry;
 use super::reach::Site;
 use super::read::{Reference, Target, Unit};
+use super::state;
 use super::suite_index::{Memo, SuiteIndex};
-use super::{mutability, state};
+use crate::effects;
 
 /// What a reference counts as. Equal keys in equal contexts mean the same thing.
 #[derive(Clone, PartialEq)]
@@ -54,12 +55,14 @@ pub struct TestScope<'r, 'w> {
     columns: FxHashMap<&'w str, u32>,
     /// Members of the receiver that a hook sets for each test, with where it does.
     pub fresh_members: FxHashMap<&'w str, Node<'w>>,
-    /// Members of the receiver that a hook sets once, to something that can change.
-    pub lasting_members: FxHashSet<&'w str>,
+    /// Members of the receiver that a hook sets once, to something that can change, with where it does.
+    pub lasting_members: FxHashMap<&'w str, Node<'w>>,
     /// Columns whose objects may carry a change from one test to the next.
     shared_cells: Vec<Node<'w>>,
-    /// Variables that a hook sets once, to a constant, or whose object it puts back.
-    pub settled: Vec<Node<'w>>,
+    /// Variables whose object is put back between tests.
+    renewed: Vec<Node<'w>>,
+    /// Variables that a hook sets once, with where it does.
+    set_once: FxHashMap<Node<'w>, Node<'w>>,
     pub shares_receiver: bool,
     is_concurrent: bool,
     fills_by_name: bool,
@@ -79,9 +82,10 @@ impl<'r, 'w> TestScope<'r, 'w> {
             per_test: FxHashMap::default(),
             columns: FxHashMap::default(),
             fresh_members: FxHashMap::default(),
-            lasting_members: FxHashSet::default(),
+            lasting_members: FxHashMap::default(),
             shared_cells: Vec::new(),
-            settled: Vec::new(),
+            renewed: Vec::new(),
+            set_once: FxHashMap::default(),
             shares_receiver: false,
             is_concurrent: run.full_context().any(|context| matches!(context, Context::Concurrent)),
             fills_by_name: false,
@@ -107,12 +111,12 @@ impl<'r, 'w> TestScope<'r, 'w> {
                     self.add_resets(code);
                 }
                 if !self.is_concurrent {
-                    self.settled.extend(state::emptied(self.library.link, code, phase));
+                    self.renewed.extend(state::emptied(self.library.link, code, phase));
                 }
             }
             Context::Hook { code, phase: Phase::Before, lifetime: Lifetime::Shared } => self.add_lasting(*code),
             Context::Table(table) => self.add_columns(table),
-            Context::Renewed(variable) if !self.is_concurrent => self.settled.push(*variable),
+            Context::Renewed(variable) if !self.is_concurrent => self.renewed.push(*variable),
             Context::SharedReceiver => self.shares_receiver = true,
             Context::ParametersByName => self.fills_by_name = true,
             _ => {}
@@ -126,8 +130,8 @@ impl<'r, 'w> TestScope<'r, 'w> {
         }
         for &target in self.library.resets(hook).iter() {
             match self.library.link.resolve(target).node().filter(|_| target.is(Kind::Name)) {
-                Some(variable) if !state::is_field(variable) && self.is_concurrent => {}
-                Some(variable) if !state::is_field(variable) => drop(self.number(variable)),
+                Some(variable) if !effects::is_field(variable) && self.is_concurrent => {}
+                Some(variable) if !effects::is_field(variable) => drop(self.number(variable)),
                 _ => drop(self.fresh_members.insert(target.text(), target)),
             }
         }
@@ -137,16 +141,26 @@ impl<'r, 'w> TestScope<'r, 'w> {
         let link = self.library.link;
         let is_member = |node: &Node<'w>| {
             node.child(Role::Object).is_some_and(Node::is_receiver)
-                || state::is_field(*node)
+                || effects::is_field(*node)
                 || (node.is(Kind::Name) && node.binding().is_none())
         };
         let written = link.value_of(hook).subtree().filter(|node| node.writer().is_some()).filter(is_member);
         let can_change =
-            |member: &Node<'w>| member.initializer().is_none_or(|value| mutability::levels(link, value) > 0);
-        self.lasting_members.extend(written.filter(can_change).map(Node::text));
-        let settled =
-            |&write: &Node<'w>| link.resolve(write).node().filter(|variable| self.library.settles(write, *variable));
-        self.settled.extend(self.library.resets(hook).iter().filter_map(settled));
+            |member: &Node<'w>| member.initializer().is_none_or(|value| !effects::is_immutable(link, value));
+        self.lasting_members.extend(written.filter(can_change).map(|member| (member.text(), member)));
+        let with_variable = |&write: &Node<'w>| Some((link.resolve(write).node()?, write));
+        self.set_once.extend(self.library.resets(hook).iter().filter_map(with_variable));
+    }
+
+    /// Whether each test finds the same in a variable, though a hook writes to it.
+    pub fn is_settled(&self, variable: Node<'w>) -> bool {
+        self.renewed.contains(&variable)
+            || self.set_once.get(&variable).is_some_and(|&write| !self.library.is_state_of_hook(write))
+    }
+
+    /// Whether a member holds an object that a hook made once, and that may change.
+    pub fn is_lasting_state(&self, member: &str) -> bool {
+        self.lasting_members.get(member).is_some_and(|&write| self.library.is_state_of_hook(write))
     }
 
     fn add_columns(&mut self, table: &Table<'w>) {
@@ -269,7 +283,7 @@ impl<'r, 'w> TestScope<'r, 'w> {
             }
             if node.is(Kind::Name) {
                 leads.push(Site::Variable(node));
-                if state::is_field(node) {
+                if effects::is_field(node) {
                     return Key::Supplied(node.text());
                 }
             } else if !node.is(Kind::Module) && self.library.is_test_code(node) {
@@ -281,7 +295,7 @@ impl<'r, 'w> TestScope<'r, 'w> {
 
     /// Whether a name is a global that only a run-once hook defines.
     fn is_made_by_hook(&self, name: &str, target: &Target<'w>) -> bool {
-        !matches!(target, Target::Node(_)) && self.lasting_members.contains(name)
+        !matches!(target, Target::Node(_)) && self.lasting_members.contains_key(name)
     }
 
     /// Whether a free name is a method that the run's class may override.

@@ -52,14 +52,16 @@ pub struct Path {
     pub root: Root,
     steps: [Step; Path::CAPACITY],
     length: u8,
+    /// It takes no further step, and stands for all that lies below it too.
+    is_full: bool,
 }
 
 impl Path {
-    /// A path of this length takes no further step. It stands for all that lies below it too.
+    /// The most steps of a path. A longer one is cut, and then stands for more.
     pub const CAPACITY: usize = 4;
 
     pub fn new(root: Root) -> Path {
-        Path { root, steps: [Step::ANY; Path::CAPACITY], length: 0 }
+        Path { root, steps: [Step::ANY; Path::CAPACITY], length: 0, is_full: false }
     }
 
     pub fn of_variable(variable: Node<'_>) -> Path {
@@ -74,6 +76,7 @@ impl Path {
         if !self.is_full() {
             self.steps[usize::from(self.length)] = step;
             self.length += 1;
+            self.is_full = usize::from(self.length) == Path::CAPACITY;
         }
         self
     }
@@ -83,7 +86,15 @@ impl Path {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        usize::from(self.length) == Path::CAPACITY
+        self.is_full
+    }
+
+    /// Its first steps, which then stand for all that lies below them.
+    pub(super) fn cut(self, length: usize) -> Path {
+        match self.steps().get(..length).filter(|_| self.steps().len() > length) {
+            Some(steps) => Path { is_full: true, ..Path::new(self.root).extended(steps) },
+            None => self,
+        }
     }
 
     /// Whether either may lead to the other's value, or to a part of it.
@@ -145,6 +156,17 @@ pub struct Access {
 }
 
 impl Access {
+    /// The same at a path that may stand for more. Of an object somewhere below it, nothing is known.
+    pub(super) fn at(self, path: Path) -> Access {
+        match self.action {
+            Action::Read if self.by_name && path.is_full => {
+                Access { path, action: Action::Escape(Escape::Limit), by_name: false, ..self }
+            }
+            Action::Replace | Action::Remove if path != self.path => Access { path, action: Action::Update, ..self },
+            _ => Access { path, ..self },
+        }
+    }
+
     /// The state in the code's own words, such as `cache` or `process.env.TZ`.
     pub fn description(&self, link: &Link<'_>) -> String {
         let named = match self.path.root {

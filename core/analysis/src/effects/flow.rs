@@ -45,10 +45,8 @@ impl Flow {
 
     /// Those of a part of the code and of what that calls. An object is listed by each path that may lead to it.
     pub fn accesses_in<'w>(&self, link: &Link<'w>, part: Node<'w>) -> Vec<Access> {
-        let (start, mut seen) = (part.id(), FxHashSet::default());
-        let is_inside = |via: NodeId| {
-            via.file == start.file && (start.index..start.index + part.size() as u32).contains(&via.index)
-        };
+        let (last, mut seen) = (part.subtree().next_back().unwrap_or(part), FxHashSet::default());
+        let is_inside = |via: NodeId| (part.id()..=last.id()).contains(&via);
         let mut accesses = Vec::new();
         for Event { access, .. } in self.found.events.iter().filter(|event| is_inside(event.via)) {
             // To read an object is to read those that it holds.

@@ -1,6 +1,7 @@
 //! Which paths may lead to one object.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use testaudit_ir::limits::Limits;
 
 use super::{Path, Root, Step, Store};
 
@@ -16,8 +17,16 @@ pub(super) fn add(paths: &mut Paths, more: impl IntoIterator<Item = Path>) {
 }
 
 /// All the stores of a piece of code, whatever their order.
+///
+/// Its size is bounded. A path that does not fit is given up: it escapes, and an unknown object takes its place.
 #[derive(Default)]
 pub(super) struct Heap {
+    most_aliases: usize,
+    most_stores: usize,
+    /// The paths that were given up, until the walk lets them escape.
+    pub given_up: Paths,
+    /// The stores that were looked at so far.
+    pub effort: usize,
     by_root: FxHashMap<Root, Vec<Store>>,
     /// The roots in the order of their first store, which no hash decides.
     roots: Vec<Root>,
@@ -27,6 +36,10 @@ pub(super) struct Heap {
 }
 
 impl Heap {
+    pub fn new(limits: &Limits) -> Self {
+        Heap { most_aliases: limits.aliases_per_value, most_stores: limits.stores_per_variable, ..Heap::default() }
+    }
+
     /// Whether the pass that ends here loaded from a place before all was stored in it.
     pub fn end_pass(&mut self) -> bool {
         self.loaded.clear();
@@ -41,28 +54,35 @@ impl Heap {
         self.by_root.get(&root).map_or(&[], Vec::as_slice)
     }
 
-    /// False if the place holds `most` values already.
-    pub fn store(&mut self, place: Path, mut value: Path, most: usize) -> bool {
-        let held = || self.stores_at(place.root).iter().filter(|store| store.place == place).map(|store| store.value);
-        if place == value || held().any(|known| known == value) {
-            return true;
+    pub fn store(&mut self, place: Path, value: Path) {
+        if place == value {
+            return;
         }
-        // A walk down a tree meets ever more paths from one root, so their names are given up.
-        if held().filter(|known| known.root == value.root).count() > value.steps().len().max(2) {
-            value = Path::new(value.root).extended(&vec![Step::ANY; value.steps().len()]);
-            if place == value || held().any(|known| known == value) {
-                return true;
+        let stores = self.by_root.get(&place.root).map_or(&[][..], Vec::as_slice);
+        self.effort += stores.len() + 1;
+        // A walk down a tree meets ever more paths from one root, so their names are given up first.
+        let (unnamed, mut held, mut kin) = (outline(value), 0, 0);
+        for known in stores.iter().filter(|store| store.place == place).map(|store| store.value) {
+            if known == value || known == unnamed {
+                return;
             }
+            held += 1;
+            kin += usize::from(known.root == value.root);
         }
-        if held().count() >= most {
-            return false;
+        let has_room = stores.len() < self.most_stores;
+        if value.root == Root::Unknown && !has_room && !place.steps().is_empty() {
+            return self.store(Path::new(place.root), value);
         }
-        if !self.by_root.contains_key(&place.root) {
+        if value.root != Root::Unknown && (!has_room || held >= self.most_aliases) {
+            add(&mut self.given_up, [value]);
+            return self.store(place, Path::new(Root::Unknown));
+        }
+        if stores.is_empty() {
             self.roots.push(place.root);
         }
+        let value = if kin > value.steps().len().max(2) { unnamed } else { value };
         self.by_root.entry(place.root).or_default().push(Store { place, value });
         self.is_stale |= self.loaded.contains(&outline(place));
-        true
     }
 
     /// The value in any of `places`.
@@ -70,11 +90,19 @@ impl Heap {
         let mut paths = Paths::new();
         for place in places {
             self.loaded.insert(outline(place));
-            let is_same = |store: &&Store| store.place.below(&place).is_some_and(<[Step]>::is_empty);
-            add(
-                &mut paths,
-                [place].into_iter().chain(self.stores_at(place.root).iter().filter(is_same).map(|it| it.value)),
-            );
+            let stores = self.by_root.get(&place.root).map_or(&[][..], Vec::as_slice);
+            self.effort += stores.len() + paths.len() + 1;
+            let is_same =
+                |store: &&Store| store.place.steps().len() == place.steps().len() && store.place.overlaps(&place);
+            add(&mut paths, [place].into_iter().chain(stores.iter().filter(is_same).map(|store| store.value)));
+        }
+        self.bounded(paths)
+    }
+
+    pub fn bounded(&mut self, mut paths: Paths) -> Paths {
+        if paths.len() > self.most_aliases + 1 {
+            self.given_up.extend(paths.drain(self.most_aliases..));
+            add(&mut paths, [Path::new(Root::Unknown)]);
         }
         paths
     }

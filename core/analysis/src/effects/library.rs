@@ -26,6 +26,13 @@ pub fn row_of<'w>(link: &Link<'w>, node: Node<'w>) -> Row {
     describe(link, node).map_or(&[], |described| described.row)
 }
 
+/// Whether a library's call does nothing but build a value that cannot change.
+pub fn only_builds<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
+    let row = row_of(link, call);
+    let uses_a_resource = row.iter().any(|it| matches!(it, Behaviour::Gets(_) | Behaviour::Advances(_)));
+    !uses_a_resource && row.iter().any(|it| matches!(it, Behaviour::Immutable | Behaviour::Freezes))
+}
+
 pub(super) fn describe<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Described> {
     let tables = language::of(link).effects();
     if let Some(row) = (tables.special)(link, node) {

@@ -24,7 +24,7 @@ use testaudit_ir::{Node, NodeId};
 
 pub use self::access::{Access, Action, Escape, Path, Root, Step, Store};
 pub use self::flow::Flow;
-pub use self::library::row_of;
+pub use self::library::{only_builds, row_of};
 pub use self::memoisation::is_memoised;
 pub use self::nature::{Nature, is_immutable};
 pub use self::summary::Effects;
@@ -38,5 +38,5 @@ pub fn of<'w>(link: &Link<'w>, function: Node<'w>) -> Arc<Effects> {
 
 /// Names a node among the results that a workspace shares.
 fn key(node: NodeId) -> String {
-    format!("{}#{}", node.file.0, node.index)
+    format!("{node:?}")
 }

@@ -10,6 +10,7 @@ use super::library::{self, Described};
 use super::memoisation::keeps_state;
 use super::variables::{is_field, results};
 use super::{Access, Action, Escape, Step};
+use crate::calls;
 use crate::language::{self, Behaviour};
 
 /// In the order of growing doubt.
@@ -191,7 +192,9 @@ impl<'w> Search<'_, 'w> {
             (None, Some(call)) if chain.role() == Role::Callee => {
                 let adds =
                     library::row_of(self.link, call).iter().any(|it| matches!(it, Behaviour::Adds | Behaviour::Sets));
-                call.all(Role::Argument).filter(|_| adds).collect()
+                call.all(Role::Argument)
+                    .filter(|_| adds && calls::callees(self.link, call).traced().is_empty())
+                    .collect()
             }
             _ => Vec::new(),
         };

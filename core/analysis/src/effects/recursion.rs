@@ -3,11 +3,13 @@
 //! The groups are the strongly connected components of the call graph. They are the same whichever function is asked
 //! for first, and so are the results.
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
-use testaudit_ir::NodeId;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use testaudit_ir::hash::mix;
 use testaudit_ir::link::Link;
+use testaudit_ir::{Node, NodeId};
 
 use super::Effects;
 use super::sites::Sites;
@@ -44,38 +46,55 @@ pub(super) fn callees_of(link: &Link<'_>, sites: &Sites, component: &[NodeId], c
     }
 }
 
-fn summarise(link: &Link<'_>, component: &[NodeId]) -> Callees {
+fn summarise<'w>(link: &Link<'w>, component: &[NodeId]) -> Callees {
     let members: Vec<_> =
         component.iter().filter_map(|&id| Some((link.node(id)?, Sites::of_function(link, id)))).collect();
     let mut known: Callees = component.iter().map(|&id| (id, Arc::default())).collect();
     members.iter().for_each(|(_, sites)| callees_of(link, sites, component, &mut known));
-    let size = |effects: &Effects| (effects.relative.len(), effects.stores.len(), effects.is_partial);
     let (mut lasting, mut pending) = (FxHashMap::default(), vec![true; members.len()]);
-    for _ in 0..link.limits().effect_passes.max(1) {
+    let mut summary = |function: Node<'w>, sites: &Sites, known: &Callees| {
+        let mut effects = Effects::of(link, function, &walk(link, function, sites, known));
+        // Each member reaches all the others, so their lasting accesses are joined once, at the end.
+        lasting.insert(function.id(), std::mem::take(&mut effects.lasting));
+        Arc::new(effects)
+    };
+    for _ in 0..link.limits().recursion_passes {
         for (position, (function, sites)) in members.iter().enumerate() {
             if !std::mem::take(&mut pending[position]) {
                 continue;
             }
-            let mut effects = Effects::of(link, *function, &walk(link, *function, sites, &known));
-            // Each member reaches all the others, so their lasting accesses are joined once, at the end.
-            lasting.insert(function.id(), std::mem::take(&mut effects.lasting));
-            if size(&effects) != size(&known[&function.id()]) {
+            let effects = summary(*function, sites, &known);
+            if digest(&effects) != digest(&known[&function.id()]) {
                 let callers = members.iter().map(|(_, sites)| sites.calls(function.id()));
                 pending.iter_mut().zip(callers).for_each(|(pending, calls)| *pending |= calls);
             }
-            known.insert(function.id(), Arc::new(effects));
+            known.insert(function.id(), effects);
         }
+    }
+    if pending.contains(&true) {
+        let mut worst = known.clone();
+        worst.extend(
+            members.iter().map(|(function, _)| (function.id(), Arc::new(known[&function.id()].at_worst(*function)))),
+        );
+        known.extend(members.iter().map(|(function, sites)| (function.id(), summary(*function, sites, &worst))));
     }
     let lasting = merged(Vec::new(), component.iter().filter_map(|id| lasting.get(id)));
     let finished = |id: &NodeId| {
         let Effects { relative, stores, is_partial, .. } = &*known[id];
-        let is_partial = *is_partial || pending.contains(&true);
+        let is_partial = *is_partial;
         let mut effects =
             Effects { relative: relative.clone(), lasting: Arc::clone(&lasting), stores: stores.clone(), is_partial };
         effects.limit(link.limits().accesses_per_function);
         (*id, Arc::new(effects))
     };
     component.iter().map(finished).collect()
+}
+
+/// The same for summaries that callers cannot tell apart.
+fn digest(effects: &Effects) -> u64 {
+    let accesses = effects.relative.iter().map(|it| FxBuildHasher.hash_one((it.path, it.action, it.by_name)));
+    let stores = effects.stores.iter().map(|store| FxBuildHasher.hash_one(store));
+    accesses.chain(stores).fold(effects.is_partial.into(), |sum, hash| sum.wrapping_add(mix(hash, 1)))
 }
 
 /// Tarjan's algorithm.

@@ -45,6 +45,7 @@ impl Effects {
         };
         summary.gather_exposed();
         summary.gather_stores();
+        summary.bound_stores();
         let (mut relative, mut lasting) = (Vec::new(), Vec::new());
         let events = found.events.iter().map(|event| event.access).chain(std::mem::take(&mut summary.kept));
         for access in distinct(events) {
@@ -56,7 +57,7 @@ impl Effects {
         }
         let lists = found.calls.iter().map(|(_, callee)| &callee.lasting);
         let mut effects = Effects {
-            relative: outermost(relative),
+            relative: widened(relative, link.limits().accesses_to_operands),
             lasting: merged(lasting, lists),
             stores: summary.stores,
             is_partial: found.is_partial,
@@ -65,10 +66,26 @@ impl Effects {
         effects
     }
 
+    /// All that `function` is given escapes, and what it gives is unknown.
+    pub(super) fn at_worst(&self, function: Node<'_>) -> Effects {
+        let roots = (0..function.all(Role::Parameter).count()).map(Root::Parameter).chain([Root::Receiver]);
+        let escape = |root| Access {
+            path: Path::new(root),
+            action: Action::Escape(Escape::Limit),
+            node: function.id(),
+            by_name: false,
+        };
+        let unknown = Store { place: Path::new(Root::Result), value: Path::new(Root::Unknown) };
+        Effects {
+            relative: self.relative.iter().copied().chain(roots.map(escape)).collect(),
+            lasting: Arc::clone(&self.lasting),
+            stores: self.stores.iter().copied().chain([unknown]).collect(),
+            is_partial: self.is_partial,
+        }
+    }
+
     pub(super) fn limit(&mut self, most: usize) {
-        self.is_partial |= self.relative.len().max(self.lasting.len()).max(self.stores.len()) > most;
-        self.relative.truncate(most);
-        self.stores.truncate(most);
+        self.is_partial |= self.lasting.len() > most;
         if self.lasting.len() > most {
             self.lasting = Arc::new(self.lasting[..most].to_vec());
         }
@@ -78,6 +95,18 @@ impl Effects {
 fn distinct(accesses: impl Iterator<Item = Access>) -> impl Iterator<Item = Access> {
     let mut seen = FxHashSet::default();
     accesses.filter(move |access| seen.insert((access.path, access.action, access.by_name)))
+}
+
+/// Shortens the paths until there are few enough, or none has a step left.
+fn widened(accesses: Vec<Access>, most: usize) -> Vec<Access> {
+    let mut accesses = outermost(accesses);
+    for length in (0..Path::CAPACITY).rev() {
+        if accesses.len() > most {
+            accesses =
+                outermost(distinct(accesses.into_iter().map(|access| access.at(access.path.cut(length)))).collect());
+        }
+    }
+    accesses
 }
 
 /// A read or an escape of a whole covers those of its parts.
@@ -224,10 +253,44 @@ impl<'w> Summary<'_, 'w> {
         }
     }
 
+    /// Past the limit, what is stored escapes, and the object that it is stored in is unknown.
+    fn bound_stores(&mut self) {
+        let most = self.link.limits().stores_per_function;
+        let depth = |store: &Store| store.place.steps().len() + store.value.steps().len();
+        self.stores.sort_by_key(depth);
+        for Store { place, value } in self.stores.split_off(most.min(self.stores.len())) {
+            if value.root != Root::Unknown {
+                self.kept.push(Access {
+                    path: value,
+                    action: Action::Escape(Escape::Limit),
+                    node: self.code.id(),
+                    by_name: false,
+                });
+            }
+            let unknown = Store { place: Path::new(place.root).then(Step::ANY), value: Path::new(Root::Unknown) };
+            if !self.stores.contains(&unknown) {
+                self.stores.push(unknown);
+            }
+        }
+    }
+
     /// A local object is known outside by where it is stored, and so are its parts.
     fn add_store(&mut self, store: Store, seen: &mut FxHashSet<Store>) {
-        if !seen.insert(store) || self.stores.len() > self.link.limits().accesses_per_function {
+        if !seen.insert(store) {
             return;
+        }
+        // Local objects that hold each other have ever more paths. Past the limit, what they hold escapes.
+        if seen.len() > self.link.limits().stores_per_variable && self.extent(store.value.root) == Extent::Local {
+            for held in self.found.heap.reachable(&[store.value]) {
+                let is_outside = !matches!(held.root, Root::Unknown) && self.extent(held.root) != Extent::Local;
+                self.kept.extend(is_outside.then_some(Access {
+                    path: held,
+                    action: Action::Escape(Escape::Limit),
+                    node: self.code.id(),
+                    by_name: false,
+                }));
+            }
+            return self.add_store(Store { value: Path::new(Root::Unknown), ..store }, seen);
         }
         match (self.extent(store.place.root), self.extent(store.value.root)) {
             (_, Extent::Local) => {

@@ -89,6 +89,8 @@ pub struct LibraryEffects {
     pub types: Table,
     /// Operators by their text, compound assignments with their `=`, and other syntax by its tag.
     pub operators: Table,
+    /// Functions and methods that check something, by their own name, where the frontend does not know what.
+    pub checks: Table,
     /// A path as the tables spell it.
     pub usual_path: fn(&str) -> Cow<'_, str>,
     /// The row of a call where that depends on more than a name, as on a mode or the receiver's type. It is asked
@@ -103,6 +105,7 @@ impl LibraryEffects {
             methods: Table::new(&[]),
             types: Table::new(&[]),
             operators: Table::new(&[]),
+            checks: Table::new(&[]),
             usual_path: |path| Cow::Borrowed(path),
             special: |_, _| None,
         }

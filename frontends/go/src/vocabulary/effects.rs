@@ -15,6 +15,7 @@ pub(super) static EFFECTS: LibraryEffects = LibraryEffects {
     methods: Table::new(METHODS),
     types: Table::new(TYPES),
     operators: Table::new(OPERATORS),
+    checks: Table::new(&[(&[], "assert*")]),
     usual_path: |path| Cow::Borrowed(path),
     special,
 };
@@ -48,7 +49,7 @@ const FUNCTIONS: &[(Row, &str)] = &[
     (&[Removes(Environment)], "os.{Unsetenv,Clearenv}"),
     (&[Gets(Clock), Immutable], "time.{Now,Since,Until}"),
     (&[Puts(Random)], "math/rand.Seed"),
-    (&[Advances(Random)], "math/rand{,/v2}.* github.com/google/uuid.New{,String}"),
+    (&[Advances(Random)], "math/rand{,/v2}.* github.com/google/uuid.New{,String} os.{CreateTemp,MkdirTemp}"),
     (&[Gets(Files)], "{os,io/ioutil}.{ReadDir,ReadFile} os.{Lstat,Open,Stat}"),
     (&[Puts(Files)], "{os,io/ioutil}.WriteFile os.{Create,Mkdir,MkdirAll}"),
     (&[Gets(Files), Advances(Files)], "os.OpenFile"),

@@ -17,7 +17,6 @@ use testaudit_syntax::locals::is_of_local_class;
 
 use crate::annotations::class_literal;
 use crate::libraries::lists;
-use crate::names;
 use crate::typing;
 
 /// Methods by which a rule, extension or helper learns which test is running.
@@ -38,15 +37,6 @@ const FOR_THE_COMPILER: &str = "java.lang.Deprecated java.lang.FunctionalInterfa
 const INTERPRETERS: [(&str, &str); 4] =
     [("javax", "script"), ("jdk", "jshell"), ("groovy", "lang"), ("org", "graalvm")];
 
-/// Types whose values never change.
-const IMMUTABLE_TYPES: &str = "String int long short byte char boolean double float Integer Long Short Byte Character \
-    Boolean Double Float BigDecimal BigInteger Class Pattern Charset Locale UUID URI Path File Duration Period Instant \
-    LocalDate LocalTime LocalDateTime ZonedDateTime OffsetDateTime ZoneId ZoneOffset DateTimeFormatter Currency Logger";
-
-const IMMUTABLE_FACTORIES: &str = "java.util.List.of java.util.List.copyOf java.util.Set.of java.util.Set.copyOf \
-    java.util.Map.of java.util.Map.ofEntries java.util.Map.entry java.util.Optional.* java.util.Collections.empty* \
-    java.util.Collections.singleton* com.google.common.collect.Immutable* java.lang.String.* java.math.* java.time.*";
-
 pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     if node.parent().is_some_and(|parent| parent.is(Kind::Annotation)) {
         let annotation = link.resolve(node.child(Role::Callee).unwrap_or(node));
@@ -56,7 +46,6 @@ pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     match node.kind() {
         Kind::Call => of_call(link, node),
         Kind::Name => scopes::other_meaning(link, node).map(Meaning::Ambiguous),
-        Kind::Construct => initializes_immutable(link, node).then_some(Meaning::Immutable),
         _ => None,
     }
 }
@@ -87,8 +76,6 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     } else if lists(SELECTORS, name) && callee.function().is_none() {
         let written = call.positional().find(|argument| argument.is(Kind::Text));
         Meaning::Selects(written.or(call.argument(0)).into_iter().collect())
-    } else if lists(IMMUTABLE_FACTORIES, path) && name != "builder" || initializes_immutable(link, call) {
-        Meaning::Immutable
     } else {
         return None;
     })
@@ -173,16 +160,6 @@ fn reads_local_class<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
         Some(written) => link.type_definition(written).class().is_some_and(|class| method.contains(class)),
         None => reflected.name() == Some("getClass") && method.subtree().any(has_free_name),
     }
-}
-
-/// Whether this is part of the value of a field whose type cannot change.
-fn initializes_immutable<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
-    let declaration = value.ancestors().find(|above| matches!(above.kind(), Kind::Assign | Kind::Function));
-    let field = declaration.filter(|field| field.role() == Role::Member && field.is(Kind::Assign));
-    let declared = field.and_then(|field| field.child(Role::Type));
-    declared.is_some_and(|written| {
-        lists(IMMUTABLE_TYPES, names::simple_name(written)) && names::external_type(link, written).is_some()
-    })
 }
 
 /// What an assertion compares with: for `Cart.class`, the type.

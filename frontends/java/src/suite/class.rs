@@ -1,8 +1,8 @@
 //! A test class with all that it inherits, and the context that it gives its tests.
 
 use rustc_hash::FxHashMap;
+use testaudit_analysis::effects;
 use testaudit_ir::link::{Definition, Link};
-use testaudit_ir::meaning::Meaning;
 use testaudit_ir::suite::{Context, Lifetime, Phase};
 use testaudit_ir::{Flags, Kind, Node, Role};
 
@@ -241,5 +241,7 @@ fn field_context<'w>(link: &Link<'w>, field: Node<'w>, lifetime: Lifetime) -> Ve
 
 fn may_have_effect<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
     let mut calls = value.subtree().filter(|node| matches!(node.kind(), Kind::Call | Kind::Construct));
-    calls.any(|call| !matches!(link.meaning(call).as_deref(), Some(Meaning::Immutable)))
+    let field = value.parent().and_then(|field| field.child(Role::Target));
+    !field.is_some_and(|field| effects::is_immutable(link, field))
+        && calls.any(|call| !effects::only_builds(link, call))
 }

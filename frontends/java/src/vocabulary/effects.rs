@@ -15,6 +15,7 @@ pub(super) static EFFECTS: LibraryEffects = LibraryEffects {
     methods: Table::new(METHODS),
     types: Table::new(TYPES),
     operators: Table::new(&[]),
+    checks: Table::new(&[(&[], "assert*")]),
     usual_path: |path| Cow::Borrowed(path),
     special,
 };
@@ -29,7 +30,10 @@ const FUNCTIONS: &[(Row, &str)] = &[
         "java.lang.System.{currentTimeMillis,nanoTime} java.time.{Instant,LocalDate,LocalDateTime,LocalTime,OffsetDateTime,ZonedDateTime}.now",
     ),
     (&[Advances(Random), Immutable], "java.lang.Math.random java.util.UUID.randomUUID"),
-    (&[Advances(Random)], "java.util.Random java.security.SecureRandom java.util.concurrent.ThreadLocalRandom.current"),
+    (
+        &[Advances(Random)],
+        "java.util.Random java.security.SecureRandom java.util.concurrent.ThreadLocalRandom.current java.nio.file.Files.createTemp* org.apache.commons.lang3.Random*",
+    ),
     (&[Advances(Random), Mutates], "java.util.Collections.shuffle"),
     (&[Gets(Environment), Immutable], "java.lang.System.{getenv,getProperty}"),
     (&[Puts(Environment)], "java.lang.System.setProperty"),

@@ -29,7 +29,7 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     if call.positional().any(|argument| is_running_test(link, argument)) {
         return Some(Meaning::ReadsTitle("it hands on `this`, which holds its title"));
     }
-    values::meaning(link, call).or_else(|| paths::depends_on_folder(link, call).then_some(Meaning::OwnFolder))
+    values::meaning(call).or_else(|| paths::depends_on_folder(link, call).then_some(Meaning::OwnFolder))
 }
 
 /// Whether this is the `this` of a test or hook, through which Mocha shows the running test.

@@ -13,6 +13,7 @@ pub(super) static EFFECTS: LibraryEffects = LibraryEffects {
     methods: Table::new(METHODS),
     types: Table::new(TYPES),
     operators: Table::new(OPERATORS),
+    checks: Table::new(&[(&[], "assert*")]),
     usual_path: plain_path,
     special,
 };

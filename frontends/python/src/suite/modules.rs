@@ -1,7 +1,7 @@
 //! The context that a test file gives its tests: settings, plugins, conftest.py files and its own set-up.
 
+use testaudit_analysis::effects;
 use testaudit_ir::link::{Definition, Link};
-use testaudit_ir::meaning::Meaning;
 use testaudit_ir::suite::{Context, Lifetime, Phase};
 use testaudit_ir::{Kind, Module, Node, Role, path};
 
@@ -185,8 +185,7 @@ fn may_act<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
         Definition::External(path) => !path.contains('.') && &*path != "setattr" || &*path == "logging.getLogger",
         _ => false,
     };
-    let is_immutable = || matches!(link.meaning(node).as_deref(), Some(Meaning::Immutable));
-    node.name() == Some("importorskip") || !builds && !is_immutable()
+    node.name() == Some("importorskip") || !builds && !effects::only_builds(link, node)
 }
 
 /// An import of a module of the repository that acts when it is loaded, and is not used by name.

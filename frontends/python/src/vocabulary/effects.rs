@@ -13,6 +13,7 @@ pub(super) static EFFECTS: LibraryEffects = LibraryEffects {
     methods: Table::new(METHODS),
     types: Table::new(TYPES),
     operators: Table::new(OPERATORS),
+    checks: Table::new(&[(&[], "assert*")]),
     usual_path,
     special,
 };
@@ -28,7 +29,10 @@ const FUNCTIONS: &[(Row, &str)] = &[
          pytest.importorskip re.{compile,escape,fullmatch,match,search,sub} textwrap.dedent \
          typing.{NewType,ParamSpec,TypeVar} uuid.UUID zoneinfo.ZoneInfo",
     ),
-    (&[Reads], "copy.deepcopy json.loads dataclasses.asdict re.{findall,split} pytest.approx"),
+    (
+        &[Reads],
+        "copy.deepcopy json.loads dataclasses.asdict re.{findall,split} pytest.approx {numpy,pandas,torch}.testing.assert_*",
+    ),
     (&[Holds, Freezes], "pytest.param pytest.mark.* hypothesis.strategies.* hypothesis.settings*"),
     (&[Holds], "Exception {Assertion,Attribute,Index,Key,NotImplemented,Runtime,Type,Value}Error"),
     (&[Copies], "list set copy.copy collections.{deque,Counter}"),
@@ -57,7 +61,7 @@ const FUNCTIONS: &[(Row, &str)] = &[
     (&[Lazy], "random.{Random,SystemRandom} numpy.random.{default_rng,RandomState}"),
     (&[Advances(Random), Mutates], "{random,numpy.random}.shuffle"),
     (&[Advances(Random), GivesElement, Copies], "random.* numpy.random.* torch.rand*"),
-    (&[Advances(Random), Immutable], "uuid.{uuid1,uuid4} secrets.token_* os.urandom"),
+    (&[Advances(Random), Immutable], "uuid.{uuid1,uuid4} secrets.token_* os.urandom tempfile.{mkdtemp,mktemp}"),
     (&[Gets(Files)], "os.{listdir,scandir,stat,walk} os.path.{exists,getsize,isdir,isfile} glob.glob"),
     (&[Puts(Files)], "os.{makedirs,mkdir}"),
     (&[Removes(Files)], "os.{remove,rename,replace,rmdir,unlink} shutil.{move,rmtree}"),

@@ -31,10 +31,6 @@ const SELECTORS: &[&str] = &[
     "try",
 ];
 
-/// Methods of strings and arrays that change their receiver, though no `!` says so.
-const MUTATORS: &[&str] =
-    &["append_as_bytes", "bytesplice", "clear", "concat", "force_encoding", "insert", "prepend", "replace", "setbyte"];
-
 const EVALUATORS: &[&str] = &["eval", "instance_eval", "class_eval", "module_eval"];
 
 /// Methods that change the class that they are called on.
@@ -53,9 +49,6 @@ pub(crate) fn meaning(node: Node<'_>) -> Option<Meaning<'_>> {
     match node.kind() {
         Kind::Name if node.role() != Role::Callee => of_name(node),
         Kind::Call => of_call(node),
-        Kind::Construct => {
-            matches!(node.name()?, "Regexp" | "Date" | "Pathname" | "Range").then_some(Meaning::Immutable)
-        }
         _ => None,
     }
 }
@@ -108,7 +101,6 @@ fn of_call(call: Node<'_>) -> Option<Meaning<'_>> {
         ("description" | "metadata" | "name" | "top_level_description", _) if receiver.is_some_and(is_own_class) => {
             Meaning::ReadsTitle("it reads its group's description")
         }
-        ("freeze", None) | (_, Some("Pathname" | "BigDecimal" | "Rational")) => Meaning::Immutable,
         (_, Some("change")) => Meaning::Selects(vec![call.argument(1)?]),
         ("inject" | "reduce", None) => {
             Meaning::Selects(call.positional().filter(|method| method.is(Kind::Symbol)).collect())
@@ -116,7 +108,6 @@ fn of_call(call: Node<'_>) -> Option<Meaning<'_>> {
         ("receive_message_chain" | "dig", _) => Meaning::Selects(call.positional().collect()),
         ("require_relative" | "__dir__", _) => Meaning::OwnFolder,
         _ if SELECTORS.contains(&name) => Meaning::Selects(vec![call.argument(0)?]),
-        _ if receiver.is_some() && (name.ends_with('!') || MUTATORS.contains(&name)) => Meaning::Mutates,
         _ => return None,
     })
 }

@@ -13,6 +13,7 @@ pub(super) static EFFECTS: LibraryEffects = LibraryEffects {
     methods: Table::new(METHODS),
     types: Table::new(&[]),
     operators: Table::new(OPERATORS),
+    checks: Table::new(&[(&[], "assert*")]),
     usual_path: |path| Cow::Borrowed(path),
     special,
 };
@@ -36,7 +37,10 @@ const FUNCTIONS: &[(Row, &str)] = &[
     (&[Puts(Environment)], "Dir.chdir"),
     (&[Gets(Clock), Immutable], "Time.{current,now,zone.now} Date.{current,today} DateTime.now Process.clock_gettime"),
     (&[Puts(Random)], "srand {Kernel,Random}.srand"),
-    (&[Advances(Random)], "rand {Kernel,Random}.rand SecureRandom.* Faker::*"),
+    (
+        &[Advances(Random)],
+        "rand {Kernel,Random}.rand SecureRandom.* Faker::* Dir.mktmpdir {,FactoryBot.}{build,create}{,_list} FactoryBot.generate",
+    ),
     (
         &[Gets(Files)],
         "File.{binread,directory?,exist?,file?,foreach,read,readlines,size} Dir.{children,entries,exist?,glob}",

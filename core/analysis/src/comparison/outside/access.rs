@@ -3,9 +3,7 @@
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
-use crate::comparison::mutability::mutates;
 use crate::comparison::read::Target;
-use crate::comparison::state::{is_addressed, is_removed};
 
 /// Methods that change a collection by what it holds already.
 const CHANGERS: &[&str] = &[
@@ -102,7 +100,12 @@ impl<'w> Access<'w> {
         };
         // A module's own `append` is a function, and changes only its arguments.
         let is_on_a_value = !self.steps.is_empty();
-        if is_on_a_value && (CHANGERS.contains(&method) || mutates(link, self.node)) {
+        if is_on_a_value
+            && (CHANGERS.contains(&method)
+                || self.node.parent().is_some_and(|call| {
+                    crate::effects::row_of(link, call).contains(&crate::language::Behaviour::Overwrites)
+                }))
+        {
             self.writes = true;
         } else if let Some(setting) = SETTERS.iter().find_map(|verb| setting(verb)) {
             let call = self.node.parent();
@@ -176,4 +179,16 @@ fn is_assigned_to<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
                 && call.and_then(Node::receiver).is_none_or(|owner| owner.text() == "Object")
         }
     })
+}
+
+fn is_addressed(value: Node<'_>) -> bool {
+    let takes_address = |outer: Node<'_>| outer.is(Kind::Operator) && outer.text() == "&" && outer.tag() != "class";
+    value.parent().is_some_and(|outer| takes_address(outer) && outer.all(Role::Operand).count() == 1)
+}
+
+/// Whether a member or an element is deleted, alone or in a list of them.
+fn is_removed(part: Node<'_>) -> bool {
+    let deletion = part.ancestors().find(|outer| !outer.is(Kind::Collection));
+    deletion
+        .is_some_and(|outer| outer.is(Kind::Operator) && outer.text() == "delete" || outer.tag() == "delete_statement")
 }

@@ -1,15 +1,15 @@
 //! Loops over a table within a test's body.
 
-use testaudit_ir::meaning::Meaning;
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::{Check, Meaning};
 use testaudit_ir::{Kind, Node, Role};
 
+use crate::comparison::checks;
 use crate::comparison::compare::Body;
 use crate::comparison::read::{Target, Token, What};
 use crate::comparison::test_scope::Key;
-use crate::comparison::{checks, mutability};
-
-/// Methods that call a function with each element of a list.
-const ITERATORS: &[&str] = &["each", "forEach"];
+use crate::effects::{Access, Action, Flow, Root, row_of};
+use crate::language::Behaviour;
 
 /// A loop statement, or a call that works as one.
 pub(super) struct Repetition<'w> {
@@ -24,10 +24,13 @@ pub(super) struct Repetition<'w> {
 }
 
 impl<'w> Repetition<'w> {
-    pub fn of(whole: Node<'w>, position: usize) -> Option<Self> {
+    pub fn of(link: &Link<'w>, whole: Node<'w>, position: usize) -> Option<Self> {
         let (source, function) = match whole.kind() {
             Kind::Loop if whole.tag() != "keys" => (whole.child(Role::Value)?, whole),
-            Kind::Call if ITERATORS.contains(&whole.name()?) => {
+            Kind::Call
+                if whole.children().any(|part| part.is(Kind::Function))
+                    && row_of(link, whole).contains(&Behaviour::Iterates) =>
+            {
                 (whole.receiver()?, whole.children().find(|part| part.is(Kind::Function))?)
             }
             _ => return None,
@@ -45,7 +48,7 @@ impl<'w> Repetition<'w> {
         Some(Repetition { whole, position, turn, source, targets, gives_keys })
     }
 
-    /// Whether each turn makes its own checks on its own objects.
+    /// Whether each turn makes its own checks, changes nothing that outlasts it, and is not counted afterwards.
     pub fn has_independent_turns(&self, body: &Body<'_, '_, 'w>) -> bool {
         let (link, tokens) = (body.link, &body.reading.tokens[self.position..]);
         let inside = || tokens[..tokens[0].size as usize].iter().filter(|token| self.turn.contains(token.node));
@@ -53,37 +56,75 @@ impl<'w> Repetition<'w> {
             checks::check_of(link, node).is_some()
                 || matches!(link.meaning(node).as_deref(), Some(Meaning::Subtest { .. }))
         };
-        inside().any(|token| is_check(token.node)) && inside().all(|token| self.keeps_turns_apart(body, token))
+        inside().any(|token| is_check(token.node))
+            && inside().all(|token| !self.may_act_unseen(body, token))
+            && !self.may_be_counted(body)
+            && !self.changes_what_outlasts_a_turn(body)
     }
 
-    fn keeps_turns_apart(&self, body: &Body<'_, '_, 'w>, token: &Token<'w>) -> bool {
-        let node = token.node;
+    /// Whether a token may do something that no access shows.
+    fn may_act_unseen(&self, body: &Body<'_, '_, 'w>, token: &Token<'w>) -> bool {
+        let (link, node) = (body.link, token.node);
         match token.what {
-            What::Local(_) if node.is(Kind::Name) => {
-                node.binding().is_none_or(|binding| self.whole.contains(binding)) || is_inert(body, node)
-            }
             What::Reference(reference) => match &body.keys[reference as usize] {
-                Key::Position(_) => true,
-                Key::Identity(Target::Unknown { .. }) => false,
-                Key::Identity(target) => node.writer().is_none() && !body.setting.leads_to_objects(target),
+                Key::Identity(target) => matches!(target, Target::Unknown { .. }),
+                Key::Position(_) | Key::PerTest(_) => false,
+                // The code of a provider runs where it is named.
                 _ => {
-                    node.role() == Role::Callee
-                        && node.ancestors().take(2).any(|outer| body.link.meaning(outer).is_some())
+                    node.binding().is_none()
+                        && !node
+                            .ancestors()
+                            .take(2)
+                            .any(|outer| node.role() == Role::Callee && link.meaning(outer).is_some())
                 }
             },
             // A library's call that is made for its effect may leave a file or a setting behind.
-            _ if node.is(Kind::Call) && node.role() == Role::Statement && body.link.meaning(node).is_none() => {
-                checks::is_check(body.link, node)
-                    || node.child(Role::Callee).is_none_or(|callee| body.link.resolve(callee).external_path().is_none())
+            _ if node.is(Kind::Call) && node.role() == Role::Statement && link.meaning(node).is_none() => {
+                let is_external = |callee| link.resolve(callee).external_path().is_some();
+                node.child(Role::Callee).is_some_and(is_external) && !checks::is_check(link, node)
             }
             // What is deferred to the end of the test is still open in the next turn.
-            _ => !node.is(Kind::Defer) || node.enclosing(Kind::Function) != self.whole.enclosing(Kind::Function),
+            _ => node.is(Kind::Defer) && node.enclosing(Kind::Function) == self.whole.enclosing(Kind::Function),
         }
     }
-}
 
-/// Whether a local from outside a loop is the same in every turn.
-fn is_inert<'w>(body: &Body<'_, '_, 'w>, used: Node<'w>) -> bool {
-    let is_closure = body.link.value_of(used).is(Kind::Function) || body.link.value_of(used).is(Kind::Class);
-    used.writes().count() == 1 && !is_closure && mutability::leaves_alone(body.link, used)
+    /// Whether a check outside the loop may see how often it turned, through a mock or code that was not read. One in
+    /// a later loop is about that loop's rows.
+    fn may_be_counted(&self, body: &Body<'_, '_, 'w>) -> bool {
+        let is_in_other_loop = |node: Node<'w>| {
+            let mut outer = node.ancestors().take_while(|outer| !outer.contains(self.whole));
+            outer.any(|outer| Repetition::of(body.link, outer, 0).is_some())
+        };
+        let mut outside = body.function.subtree().filter(|node| !self.whole.contains(*node) && !node.is(Kind::Name));
+        outside.any(|node| {
+            let is_later = node.id() > self.whole.id();
+            checks::check_of(body.link, node) == Some(Check::Called)
+                || is_later && checks::is_check(body.link, node) && !is_in_other_loop(node)
+        })
+    }
+
+    fn changes_what_outlasts_a_turn(&self, body: &Body<'_, '_, 'w>) -> bool {
+        let (link, flow) = (body.link, Flow::of(body.link, body.function));
+        let (list, table) = (link.value_of(self.source), link.follow(self.source).node());
+        // The runner's own object for the test is meant to be handed on.
+        let is_from_runner = |variable: Node<'w>| {
+            let mut uses = body.reading.tokens.iter().filter(|token| token.node.binding() == Some(variable));
+            uses.any(
+                |token| matches!(token.what, What::Reference(it) if matches!(body.keys[it as usize], Key::Position(_))),
+            )
+        };
+        let outlasts = |access: &Access| match access.path.root {
+            Root::Variable(node) | Root::Made(node) => link.node(node).is_none_or(|node| {
+                let is_row = (list.contains(node) || Some(node) == table) && !access.path.steps().is_empty();
+                let is_own = self.whole.contains(node) && !self.source.contains(node)
+                    || self.targets.iter().any(|it| it.contains(node));
+                !is_own && !is_row && !is_from_runner(node)
+            }),
+            // The variable that names a parameter is listed as well.
+            Root::Parameter(_) => false,
+            _ => true,
+        };
+        flow.is_partial()
+            || flow.accesses_in(link, self.turn).iter().any(|access| access.action != Action::Read && outlasts(access))
+    }
 }

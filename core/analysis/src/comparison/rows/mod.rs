@@ -7,7 +7,6 @@ mod row;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use testaudit_ir::hash::Digest;
-use testaudit_ir::link::Definition;
 use testaudit_ir::suite::{Cell, Context, Row, Rows, Table, TestRun};
 use testaudit_ir::{Kind, Node, Place, Role};
 
@@ -18,9 +17,8 @@ use super::compare::Body;
 use super::prints;
 use super::reach::Site;
 use super::suite_index::SuiteIndex;
-
-/// Library calls that list their arguments.
-const LIST_BUILDERS: &[&str] = &[".List.of", ".Arrays.asList", ".Stream.of"];
+use crate::effects::row_of;
+use crate::language::Behaviour;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RepeatedRow {
@@ -84,8 +82,12 @@ impl<'r, 'w> Tables<'r, 'w> {
                 }
             }
         }
-        for repetition in
-            body.reading.tokens.iter().enumerate().filter_map(|(position, token)| Repetition::of(token.node, position))
+        for repetition in body
+            .reading
+            .tokens
+            .iter()
+            .enumerate()
+            .filter_map(|(position, token)| Repetition::of(body.link, token.node, position))
         {
             self.inspect_loop(run, &repetition, body, || are_independent && repetition.has_independent_turns(body));
         }
@@ -143,7 +145,7 @@ impl<'r, 'w> Tables<'r, 'w> {
             let is_source = |used: Node<'w>| {
                 used.ancestors()
                     .take(2)
-                    .filter_map(|outer| Repetition::of(outer, 0))
+                    .filter_map(|outer| Repetition::of(link, outer, 0))
                     .any(|repetition| repetition.source == used)
                     || self.columns.is_source(used)
             };
@@ -152,11 +154,7 @@ impl<'r, 'w> Tables<'r, 'w> {
         }
         let is_list =
             matches!(list.kind(), Kind::Collection | Kind::Record) && !matches!(list.tag(), "set" | "comprehension");
-        let builder = list.child(Role::Callee).map(|callee| link.resolve(callee));
-        let is_built = builder
-            .as_ref()
-            .and_then(Definition::external_path)
-            .is_some_and(|path| LIST_BUILDERS.iter().any(|name| path.ends_with(name)));
+        let is_built = row_of(link, list).contains(&Behaviour::Lists);
         (is_list || is_built).then(|| list.all(if is_list { Role::Element } else { Role::Argument }))
     }
 
@@ -175,6 +173,7 @@ impl<'r, 'w> Tables<'r, 'w> {
             for row in rows.iter().filter(|row| !row.skipped).filter(is_written) {
                 let Some(values) = RowValues::of(body.link, row, usages) else { continue };
                 match firsts.get(&values.digest) {
+                    Some(_) if !values.are_steady(body.link) => {}
                     Some(&first) if list.contains(first) || (is_at_home(row) && !is_named(list)) => {
                         repeats.push((row.node, first, values.print))
                     }

@@ -3,15 +3,13 @@
 use testaudit_ir::hash::{Digest, Hasher};
 use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Cell, Row};
-use testaudit_ir::{Kind, Literal, Node, Role};
+use testaudit_ir::{Flags, Kind, Literal, Node, Role};
 
 use super::columns::Usage;
 use crate::calls;
 use crate::comparison::prints;
-
-/// Parts of the names of calls that give another value each time.
-const CHANGING: &[&str] =
-    &["rand", "uuid", "now", "next", "fake", "pop", "unique", "sample", "choice", "generate", "create", "temp"];
+use crate::effects::{Access, Action, Flow, Root, row_of};
+use crate::language::Resource;
 
 pub(super) fn of_element(element: Node<'_>, spread: bool) -> Row<'_> {
     let cells = match spread && element.is(Kind::Collection) {
@@ -32,24 +30,34 @@ pub(super) fn of_pair<'w>(element: Node<'w>, position: i128, key_usage: &Usage<'
     Row { cells, ..of_element(element, false) }
 }
 
-pub(super) struct RowValues {
+pub(super) struct RowValues<'w> {
+    /// The expressions that give them.
+    written: Vec<Node<'w>>,
     pub digest: Digest,
     pub print: Digest,
 }
 
-impl RowValues {
-    /// None for a row that may not equal its own copy, or that is nothing but labels.
-    pub fn of<'w>(link: &Link<'w>, row: &Row<'w>, usages: &[Usage<'w>]) -> Option<RowValues> {
+impl<'w> RowValues<'w> {
+    /// None for a row that is nothing but labels.
+    pub fn of(link: &Link<'w>, row: &Row<'w>, usages: &[Usage<'w>]) -> Option<Self> {
         let mut writer =
-            Writer { link, hasher: Hasher::default(), print: Hasher::default(), values: 0, is_steady: true };
+            Writer { link, hasher: Hasher::default(), print: Hasher::default(), values: 0, written: Vec::new() };
         for (position, cell) in row.cells.iter().enumerate() {
             // A cell that no target takes may still be read, as one of the function's arguments.
             writer.cell(cell, usages.get(position).unwrap_or(&Usage::Whole));
         }
         let has_values = usages.is_empty() || (writer.values > 0 && !usages.iter().all(Usage::is_label));
         row.modifiers.iter().for_each(|&modifier| writer.value(modifier));
-        (has_values && writer.is_steady)
-            .then(|| RowValues { digest: writer.hasher.finish(), print: writer.print.finish() })
+        has_values.then(|| RowValues {
+            digest: writer.hasher.finish(),
+            print: writer.print.finish(),
+            written: writer.written,
+        })
+    }
+
+    /// Whether the same text gives the same values each time that it runs.
+    pub fn are_steady(&self, link: &Link<'w>) -> bool {
+        self.written.iter().all(|&value| !value.is(Kind::Spread) && is_steady(link, value))
     }
 }
 
@@ -58,7 +66,7 @@ struct Writer<'l, 'w> {
     hasher: Hasher,
     print: Hasher,
     values: usize,
-    is_steady: bool,
+    written: Vec<Node<'w>>,
 }
 
 impl<'w> Writer<'_, 'w> {
@@ -154,33 +162,30 @@ impl<'w> Writer<'_, 'w> {
                 .number(part.flags().bits().into())
                 .text(part.tag())
                 .text(part.text());
-            self.is_steady &= is_steady(part, node);
         }
+        self.written.push(node);
     }
 }
 
-fn is_steady(part: Node<'_>, value: Node<'_>) -> bool {
-    let runs_later = || part.enclosing(Kind::Function).is_some_and(|function| value.contains(function));
-    match part.kind() {
+fn is_steady<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
+    match value.kind() {
         Kind::Error => false,
-        Kind::Spread => part != value,
-        Kind::Assign => runs_later(),
-        Kind::Operator => !matches!(part.text(), "++" | "--" | "<-") || runs_later(),
-        Kind::Call => {
-            let name = part.name().unwrap_or_default().to_ascii_lowercase();
-            let on_variable = part
-                .receiver()
-                .and_then(Node::binding)
-                .and_then(Node::writer)
-                .is_some_and(|writer| writer.is(Kind::Assign));
-            runs_later()
-                || (part.child(Role::Argument).is_some()
-                    && !on_variable
-                    && !CHANGING.iter().any(|word| name.contains(word)))
-        }
-        Kind::Construct if part.child(Role::Argument).is_none() => {
-            runs_later() || !matches!(part.name(), Some("Date" | "Random" | "SecureRandom" | "Time"))
-        }
-        _ => true,
+        // It runs later, if at all.
+        Kind::Function => !value.has(Flags::DAMAGED),
+        Kind::Call | Kind::Construct | Kind::Operator | Kind::Assign if varies(link, value) => false,
+        _ => value.children().all(|part| is_steady(link, part)),
     }
+}
+
+fn varies<'w>(link: &Link<'w>, expression: Node<'w>) -> bool {
+    let is_unread = || {
+        let callees = calls::callees(link, expression);
+        // With nothing to work on, a library's function must take its result from somewhere else.
+        let has_no_input = expression.child(Role::Argument).is_none() && callees.traced().is_empty();
+        expression.is(Kind::Call) && row_of(link, expression).is_empty() && (callees.is_unknown || has_no_input)
+    };
+    let effects = Flow::of(link, expression).effects(link);
+    let differs =
+        |access: &Access| access.action != Action::Read || access.path.root == Root::Resource(Resource::Clock);
+    effects.is_partial || effects.accesses().any(differs) || is_unread()
 }

@@ -162,7 +162,7 @@ fn statement(body: &Body<'_, '_, '_>, start: usize, without: Option<usize>) -> S
         has_check: inside
             .iter()
             .any(|token| token.node.kind() != Kind::Name && checks::is_check(body.link, token.node)),
-        only_checks: only_checks && !checks::may_change_objects(node),
+        only_checks: only_checks && !checks::may_change_objects(body.link, node),
         may_request: inside.iter().any(|token| {
             token.node.child(Role::Argument).is_some()
                 && is_method_call(body, token.node)

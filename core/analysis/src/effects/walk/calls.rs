@@ -159,13 +159,19 @@ impl<'w> Walker<'_, 'w> {
         self.built.insert(home);
         for callee in site.functions.iter().filter_map(|&callee| self.link.node(callee)) {
             let Some(effects) = self.callees.get(&callee.id()) else { continue };
-            let frame = self.frame(call, callee, operands, home);
-            add(&mut result, self.apply(call, effects, &frame));
+            self.found.calls.push((call.id(), Arc::clone(effects)));
+            let is_spent = self.found.heap.effort > self.budget;
+            if is_spent {
+                self.give_up_captures(call, effects);
+            } else {
+                let frame = self.frame(call, callee, operands, home);
+                add(&mut result, self.apply(call, effects, &frame));
+            }
             if self.changes_hidden_variable(call, effects) {
                 self.escape(&operands.receiver, Escape::Unknown, call);
             }
-            if effects.is_partial {
-                self.found.is_partial = true;
+            self.found.is_partial |= effects.is_partial;
+            if is_spent || effects.is_partial {
                 self.escape(&operands.all(), Escape::Limit, call);
                 add(&mut result, unknown());
             }
@@ -254,8 +260,7 @@ impl<'w> Walker<'_, 'w> {
     }
 
     /// Gives the objects that the result may be, other than a new one.
-    fn apply(&mut self, call: Node<'w>, effects: &Arc<Effects>, frame: &Frame) -> Paths {
-        self.found.calls.push((call.id(), Arc::clone(effects)));
+    fn apply(&mut self, call: Node<'w>, effects: &Effects, frame: &Frame) -> Paths {
         let is_unseen =
             |access: &Access| frame.constructs && access.path.root == Root::Receiver && !access.action.escapes();
         for access in effects.relative.iter().filter(|access| !is_unseen(access)) {
@@ -275,6 +280,17 @@ impl<'w> Walker<'_, 'w> {
             }
         }
         result
+    }
+
+    /// Stands in for [`Self::apply`] on the variables that the callee reaches without being handed them.
+    fn give_up_captures(&mut self, call: Node<'w>, effects: &Effects) {
+        let is_variable = |path: &Path| matches!(path.root, Root::Variable(_));
+        for &access in effects.relative.iter().filter(|access| is_variable(&access.path)) {
+            self.add_event(call.id(), access);
+        }
+        let changed = effects.relative.iter().filter(|access| access.action != Action::Read).map(|access| access.path);
+        let reached = changed.chain(effects.stores.iter().map(|store| store.value)).filter(is_variable);
+        self.escape(&reached.map(|path| Path::new(path.root)).collect::<Paths>(), Escape::Limit, call);
     }
 
     fn start(&mut self, root: Root, frame: &Frame) -> Paths {
@@ -297,13 +313,20 @@ impl<'w> Walker<'_, 'w> {
     /// The value at the end of a callee's path.
     fn descend(&mut self, start: Paths, path: &Path) -> Paths {
         let value = path.steps().iter().fold(start, |value, &step| self.found.heap.step(&value, step));
-        if path.is_full() { self.found.heap.reachable(&value) } else { value }
+        if !path.is_full() {
+            return value;
+        }
+        let all = self.found.heap.reachable(&value);
+        self.found.heap.effort += all.len();
+        all
     }
 
     /// The places at the end of a callee's path.
     fn slots(&mut self, start: &[Path], path: &Path) -> Paths {
         let Some((&last, steps)) = path.steps().split_last() else {
-            return if matches!(path.root, Root::Parameter(_) | Root::Receiver) { Paths::new() } else { vec![*path] };
+            let own = matches!(path.root, Root::Variable(_)).then_some(Path::new(path.root));
+            let below = if path.is_full() { self.found.heap.reachable(start) } else { Paths::new() };
+            return own.into_iter().chain(below.into_iter().map(|object| then(object, Step::ANY))).collect();
         };
         let object = steps.iter().fold(start.to_vec(), |value, &step| self.found.heap.step(&value, step));
         let mut places: Paths = object.into_iter().map(|object| then(object, last)).collect();

@@ -30,7 +30,10 @@ impl<'w> Walker<'_, 'w> {
         let operands =
             || assertion.into_iter().flat_map(|it| it.subject.iter().chain(&it.expected).chain(&it.arguments));
         for part in link.children().filter(|part| !matches!(part.role(), Role::Type | Role::Extra)) {
-            let is_link = matches!(part.role(), Role::Callee | Role::Object) || operands().any(|it| part.contains(*it));
+            let is_manager = link.is(Kind::With) && part.role() == Role::Initial || link.is(Kind::Assign);
+            let is_link = is_manager
+                || matches!(part.role(), Role::Callee | Role::Object)
+                || operands().any(|it| part.contains(*it));
             match assertion {
                 Some(assertion) if assertion.subject == Some(part) => *checked = self.subject(assertion, part),
                 Some(assertion) if assertion.arguments.contains(&part) => {

@@ -47,11 +47,13 @@ pub(super) fn walk<'w>(link: &Link<'w>, code: Node<'w>, sites: &Sites, callees: 
         is_test_code: link.frontend().is_test_code(link, code.path()),
         result: Path::new(Root::Result),
         built: FxHashSet::default(),
-        found: Found::default(),
+        budget: link.limits().effect_steps_per_node.saturating_mul(code.size()),
+        found: Found { heap: Heap::new(&link.limits()), ..Found::default() },
     };
     walker.found.is_settled = (0..link.limits().effect_passes.max(1)).any(|_| walker.pass());
     walker.found.is_partial |= !walker.found.is_settled || code.has(Flags::DAMAGED);
     walker.follow_lasting_aliases();
+    walker.let_go(code);
     walker.spread_escapes();
     walker.found
 }
@@ -66,6 +68,8 @@ struct Walker<'a, 'w> {
     result: Path,
     /// The objects that the repository's own code gave, which need not be built-in collections.
     built: FxHashSet<Path>,
+    /// The effort past which callees are no longer substituted, and all that they are given escapes.
+    budget: usize,
     found: Found,
 }
 
@@ -79,6 +83,7 @@ impl<'w> Walker<'_, 'w> {
             Kind::Class => initializers(self.code).for_each(|member| drop(self.value(member))),
             _ => drop(self.value(self.code)),
         }
+        self.let_go(self.code);
         !self.found.heap.end_pass()
     }
 
@@ -151,11 +156,24 @@ impl<'w> Walker<'_, 'w> {
 
     /// Runs a node and reads its value. An object that it makes is named `home`, where it is about to be stored.
     fn value_at(&mut self, node: Node<'w>, home: Option<Path>) -> Paths {
+        let paths = self.run(node, home);
+        let paths = self.found.heap.bounded(paths);
+        self.let_go(node);
+        paths
+    }
+
+    /// What the heap had no room for escapes.
+    fn let_go(&mut self, node: Node<'w>) {
+        let given_up = std::mem::take(&mut self.found.heap.given_up);
+        self.escape(&given_up, Escape::Limit, node);
+    }
+
+    fn run(&mut self, node: Node<'w>, home: Option<Path>) -> Paths {
         let made = || home.unwrap_or(Path::new(Root::Made(node.id())));
         match node.kind() {
             kind if kind.is_literal() => Paths::new(),
             Kind::Doc | Kind::Pragma | Kind::Token | Kind::Jump | Kind::Annotation | Kind::Imported => Paths::new(),
-            Kind::Call | Kind::Member if self.is_check(node) => self.check(node),
+            Kind::Call | Kind::Member | Kind::With if self.is_check(node) => self.check(node),
             Kind::Name | Kind::Member | Kind::Index | Kind::This | Kind::Super => {
                 let paths = self.object(node);
                 self.record(&paths, Action::Read, node);
@@ -337,6 +355,8 @@ impl<'w> Walker<'_, 'w> {
     }
 
     fn add_event(&mut self, via: NodeId, access: Access) {
+        let access = access.at(access.path);
+        self.found.heap.effort += 1;
         if access.path.root != Root::Unknown {
             self.found.events.push(Event { via, access });
         }
@@ -352,12 +372,7 @@ impl<'w> Walker<'_, 'w> {
                 self.escape(value, Escape::Unknown, node);
                 continue;
             }
-            for &path in value {
-                if !self.found.heap.store(place, path, self.link.limits().aliases_per_place) {
-                    self.escape(&[path], Escape::Limit, node);
-                    self.found.heap.store(place, Path::new(Root::Unknown), usize::MAX);
-                }
-            }
+            value.iter().for_each(|&path| self.found.heap.store(place, path));
         }
     }
 
