@@ -8,6 +8,7 @@ use testaudit_ir::{Flags, Kind, Node, NodeId, Role};
 
 use super::variables::is_static;
 use crate::calls;
+use crate::language::{self, Dispatch};
 
 pub(super) struct Site {
     /// A `Class` among them stands for the initializers of its fields.
@@ -89,10 +90,16 @@ impl Site {
                 && member.name().is_some_and(|name| name.starts_with('_'))
         };
         let has_hooks = fills_fields && classes().flat_map(|class| class.all(Role::Member)).any(is_hook);
+        // Such a call passes its arguments on in other positions.
+        let dispatch = language::of(link).dispatch_rules();
+        let is_indirect = node.name().is_some_and(|name| {
+            [dispatch.sending_methods, dispatch.invoking_methods].into_iter().any(|names| Dispatch::lists(names, name))
+                && callees.traced().iter().any(|function| function.name() != Some(name))
+        });
         let initialized = classes().filter(|class| initializers(*class).next().is_some());
         Some(Site {
             functions: callees.traced().iter().copied().chain(initialized).map(Node::id).collect(),
-            is_complete: !callees.is_unknown && !callees.may_be_library && !has_hooks,
+            is_complete: !callees.is_unknown && !callees.may_be_library && !has_hooks && !is_indirect,
             runs: true,
             fills_fields,
         })

@@ -86,6 +86,8 @@ const METHODS: &[(Row, &str)] = &[
     (&[Mutates, Adds, GivesElement], "setdefault"),
     (&[Mutates, CallsBack], "sort"),
     (&[Mutates], "remove reverse move_to_end"),
+    // A logger counts as a constant until it is configured.
+    (&[Overwrites], "addFilter addHandler removeFilter removeHandler setLevel"),
     (&[Gets(Files), Immutable], "read_text read_bytes is_file is_dir"),
     (&[Puts(Files)], "write_text write_bytes touch mkdir"),
     (&[Removes(Files)], "unlink rmdir"),

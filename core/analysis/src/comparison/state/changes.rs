@@ -5,7 +5,7 @@ use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::{Depth, Footprint};
 use crate::comparison::suite_index::{Memo, SuiteIndex};
-use crate::effects::{self, Action, Event, Nature, Path, Root, Step, Store};
+use crate::effects::{self, Action, Escape, Event, Nature, Path, Root, Step, Store};
 
 pub(super) struct SharedObject<'a, 'w> {
     /// Each path by which test code may name it.
@@ -58,11 +58,32 @@ impl<'w> SuiteIndex<'_, 'w> {
         // What a hook or a provider gives may be a server, say, that changes though tests only look at it.
         let is_plain = matches!(object.origin, Origin::Declaration(_) | Origin::Column(_))
             || (object.nature)(&[]) == Nature::Immutable;
+        if self.is_reached_through_other_objects(object) {
+            return true;
+        }
         match self.look(object, Depth::Own) {
             Answer::Changed => true,
             Answer::Unchanged if is_plain => false,
             _ => self.look(object, Depth::WithCallees) != Answer::Unchanged,
         }
+    }
+
+    /// Any instance may lead to a member, and no path shows that it is the same one.
+    fn is_reached_through_other_objects(&self, object: &SharedObject<'_, 'w>) -> bool {
+        let (Origin::Declaration(name) | Origin::Hook(name)) = object.origin else { return false };
+        let is_on_other_object = |mention: &Node<'w>| {
+            mention.child(Role::Object).is_some_and(|object| !object.is_receiver())
+                && mention.role() != Role::Callee
+                && mention.writer().is_none()
+                && !self.link.resolve(*mention).is_known()
+        };
+        object.paths.iter().any(|path| path.root == Root::Receiver)
+            && object
+                .modules
+                .iter()
+                .flat_map(|module| self.mentions(module, name.text()))
+                .any(|it| is_on_other_object(&it))
+            && (object.nature)(&[]) > Nature::Immutable
     }
 
     fn look(&self, object: &SharedObject<'_, 'w>, depth: Depth) -> Answer {
@@ -142,9 +163,16 @@ impl<'w> Look<'_, '_, 'w> {
         for access in settled {
             match access.action {
                 Action::Read => self.read.push(part_at(steps)),
-                Action::Escape(_) => self.conclude(Answer::Unclear, true),
+                Action::Escape(Escape::Library | Escape::Address) => self.conclude(Answer::Changed, true),
+                Action::Escape(_) => {
+                    self.conclude(if self.is_of_a_library() { Answer::Changed } else { Answer::Unclear }, true)
+                }
                 _ if self.is_set_up(event, node, is_whole) => {}
-                _ if !self.index.is_test_code(node) => self.doubtful.push(part_at(steps)),
+                _ if !self.index.is_test_code(node) => {
+                    self.doubtful.push(part_at(steps));
+                    // A second removal may fail.
+                    self.read.extend((access.action == Action::Remove).then(|| part_at(steps)));
+                }
                 // A method that was only known by its name may be the object's own, and change nothing.
                 _ if event.access.by_name && self.nature(&steps[..steps.len().saturating_sub(1)]) == Nature::Object => {
                     self.conclude(Answer::Unclear, true);
@@ -154,11 +182,27 @@ impl<'w> Look<'_, '_, 'w> {
         }
     }
 
+    /// No callee can show what the methods of a library's object do, so none needs to be read.
+    fn is_of_a_library(&self) -> bool {
+        let (link, Origin::Declaration(variable)) = (self.index.link, self.object.origin) else { return false };
+        let chain = std::iter::successors(variable.only_value(), |value| value.receiver());
+        let is_undescribed = |call: Node<'w>| {
+            let is_external = |callee| link.follow(callee).external_path().is_some();
+            call.child(Role::Callee).is_some_and(is_external) && effects::row_of(link, call).is_empty()
+        };
+        chain.into_iter().any(is_undescribed)
+    }
+
     /// Whether a write gives the object to its variable, or fills it before any test runs.
     fn is_set_up(&self, event: &Event, node: Node<'w>, is_whole: bool) -> bool {
         let assigns = is_whole && event.access.action.writes() && node.writer().is_some();
         let via = self.index.link.node(event.via).unwrap_or(node);
-        let home = |node: Node<'w>| node.enclosing(Kind::Function);
+        // The initializer of a field runs for each instance, as a function does for each call.
+        let runs_again = |outer: &Node<'w>| {
+            let initializes = outer.role() == Role::Member && matches!(outer.kind(), Kind::Assign | Kind::Block);
+            outer.is(Kind::Function) || initializes && !effects::is_static(*outer)
+        };
+        let home = |node: Node<'w>| node.ancestors().find(runs_again);
         match self.object.origin {
             Origin::Declaration(variable) if assigns => {
                 node == variable || home(via) == home(variable) && via.module().id == variable.module().id

@@ -48,6 +48,10 @@ impl<'w> Walker<'_, 'w> {
         let mut result =
             described.map(|described| self.described(call, described, &operands, home)).unwrap_or_default();
         if let Some(site) = site.filter(|_| described.is_none_or(|described| described.by_name)) {
+            // Which method runs depends on the receiver, though none of them may read it.
+            if site.functions.len() > 1 && !call.is(Kind::Construct) {
+                self.record(&operands.receiver, Action::Read, callee);
+            }
             add(&mut result, self.enter(call, site, &operands, home));
         }
         if described.is_none() {
@@ -96,7 +100,7 @@ impl<'w> Walker<'_, 'w> {
         }
     }
 
-    /// A callee that is a value may be a closure, which changes what it captured.
+    /// A callee that is a value may be a closure or a bound method, which changes what it captured.
     fn use_callee(&mut self, call: Node<'w>, callee: Node<'w>, site: Option<&Site>) {
         let is_value = match callee.kind() {
             Kind::Name | Kind::Member => self.link.resolve(callee).node().is_some_and(|it| it.is(Kind::Name)),
@@ -108,8 +112,10 @@ impl<'w> Walker<'_, 'w> {
         }
         let called = self.value(callee);
         let is_out_of_sight = |function: &NodeId| {
-            let maker = self.link.node(*function).and_then(|function| function.enclosing(Kind::Function));
-            maker.is_some_and(|maker| !maker.contains(call))
+            let Some(function) = self.link.node(*function) else { return true };
+            let is_bound = self.link.frontend().owner(self.link, function).is_some() && !function.has(Flags::STATIC);
+            (is_bound && !function.has(Flags::CONSTRUCTOR))
+                || function.enclosing(Kind::Function).is_some_and(|maker| !maker.contains(call))
         };
         if site.is_none_or(|site| !site.is_complete || site.functions.iter().any(is_out_of_sight)) {
             self.escape(&called, Escape::Unknown, call);

@@ -8,7 +8,7 @@ use crate::effects::heap::{Paths, add, then};
 use crate::effects::nature::step_of;
 use crate::effects::variables::{is_discarded, is_field, is_static};
 use crate::effects::{Action, Path, Root, Step, library};
-use crate::language::Behaviour;
+use crate::language::{self, Behaviour};
 
 impl<'w> Walker<'_, 'w> {
     /// Runs a node for its object, without reading that.
@@ -22,11 +22,26 @@ impl<'w> Walker<'_, 'w> {
                 let places = if is_call { Paths::new() } else { self.places_in(node, object.as_deref()) };
                 let mut paths = self.found.heap.load(places);
                 add(&mut paths, self.shared_by_instances(node));
+                if let Some(object) = object.as_ref().filter(|_| self.names_a_mutator(node)) {
+                    let elements: Paths = object.iter().map(|path| then(*path, Step::ANY)).collect();
+                    self.record_by_name(&elements, Action::Update, node, true);
+                }
                 add(&mut paths, self.implicit_call(node, object, Paths::new()));
                 paths
             }
             _ => self.value(node),
         }
+    }
+
+    /// Whether a member is a collection's method that changes it, and is handed on to be called later.
+    fn names_a_mutator(&self, member: Node<'w>) -> bool {
+        use Behaviour::{Adds, Deletes, Empties, Mutates, Sets};
+        let language = language::of(self.link);
+        let mutates = |row: &[Behaviour]| row.iter().any(|it| matches!(it, Adds | Deletes | Empties | Mutates | Sets));
+        member.is(Kind::Member)
+            && matches!(member.role(), Role::Argument | Role::Value | Role::Element)
+            && !language.semantics().keys_are_members
+            && language.effects().methods.get(member.text()).is_some_and(mutates)
     }
 
     /// The object of a member or an index. None for a name, also one that a module or class qualifies.
