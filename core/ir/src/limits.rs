@@ -27,8 +27,8 @@ pub const MAX_TYPE_DEPTH: usize = 64;
 /// The calls that one value is traced to. A value that is computed in a long loop keeps the latest.
 pub const MAX_ORIGINS: usize = 16;
 
-/// The innermost conditions that are kept for one result of a function.
-pub const MAX_RESULT_CONDITIONS: usize = 24;
+/// The innermost conditions that are kept for one path. The others count as one that is not known.
+pub const MAX_PATH_CONDITIONS: usize = 24;
 
 /// Inputs that a computed value is known to come from. A guard on it is no bound on any of them.
 pub const MAX_INPUTS_PER_VALUE: usize = 6;
@@ -167,15 +167,15 @@ limits! {
     /// Functions that call each other to compute a constant or a result.
     constant_depth: 6,
     /// Elements of a constant collection that a summary loops over.
-    summary_loop_passes: 64,
+    summary_loop_passes: 256,
     /// Test helpers and fixtures that call each other.
     helper_depth: 64,
     /// Calls of a test's helper by itself that are followed. Past this its result stands for any value.
     recursions: 3,
     /// Helpers that hand an input on to each other.
     summary_depth: 10,
-    /// Helpers that are given no input, and may pass up each other's errors.
-    failure_depth: 3,
+    /// The same for helpers that are given no input, and for an input's own methods.
+    shallow_summary_depth: 3,
     /// Paths on which one function, with its helpers, rejects.
     summary_paths: 512,
     /// Passes of a counted loop that are evaluated one by one. Past this its variable stands for any value.

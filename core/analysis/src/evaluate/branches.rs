@@ -173,6 +173,7 @@ impl<'w> Machine<'_, 'w> {
     fn go_on_with_both(&mut self, truth: &Value<'w>, node: Node<'w>, yes: Side<'w>, no: Side<'w>) -> Value<'w> {
         for (side, other_side) in [(&yes, Self::negation(truth)), (&no, truth.clone())] {
             for assumption in &side.assumptions {
+                self.steps_left = self.steps_left.saturating_sub(1);
                 self.path
                     .push(Assumption { condition: Self::combination(false, &other_side, &assumption.condition), node });
             }

@@ -69,9 +69,9 @@ impl Declarations {
 impl Contract<'_> {
     /// Why there may be more to it than was read, if a limit was met.
     pub fn partial(&self) -> Option<&'static str> {
-        let Extent { limit_met, followed, too_deep, may_hide_an_error } = &self.extent;
+        let Extent { limit_met, followed, too_deep } = &self.extent;
         // Functions that call each other meet the limit whatever it is, but each has been read on the way.
-        let is_too_deep = !too_deep.is_subset(followed) || *may_hide_an_error && self.rejections.is_empty();
+        let is_too_deep = !too_deep.is_subset(followed);
         limit_met.or(is_too_deep.then_some("its helpers call each other deeper than the limit allows"))
     }
 }
@@ -94,6 +94,10 @@ impl<'w> Machine<'_, 'w> {
         self.start_contract();
         work(self);
         self.retire_origins();
+        let assumed = self.contract.rejections.extract_if(.., |rejection| rejection.is_assumed).count();
+        if assumed > 0 && self.contract.rejections.is_empty() {
+            self.cut_off("whether it can fail lies deeper in its helpers than the limit allows");
+        }
         if self.link.went_too_deep() {
             self.cut_off("one of its names lies behind more aliases than the limit allows");
         }
@@ -128,26 +132,28 @@ impl<'w> Machine<'_, 'w> {
     }
 
     /// The receiver of a method that validates plain data, whose fields are then its parameters. Such a method takes
-    /// nothing else, gives only an error, writes no field, and calls no method for its effect.
+    /// nothing else, gives only an error, reads fields, and changes none.
     pub(crate) fn validated_receiver(&self, method: Node<'w>) -> Option<Node<'w>> {
         let receiver = method.child(Role::Receiver).filter(|_| method.child(Role::Parameter).is_none())?;
         (method.all(Role::Type).count() == 1 && self.returns_error(method).is_some()).then_some(())?;
         self.link.frontend().owner(self.link, method).filter(|owner| owner.tag() == "struct")?;
-        let acts = |name: Node<'w>| {
-            let mut members =
-                std::iter::successors(Some(name), |inner| inner.parent().filter(|_| inner.role() == Role::Object));
-            let is_command = |member: Node<'w>| {
-                let call = member.parent().filter(|_| member.role() == Role::Callee);
-                call.is_some_and(|call| {
-                    matches!(call.role(), Role::Statement) || call.parent().is_some_and(|user| user.is(Kind::Defer))
-                })
-            };
-            members.nth(1).is_some_and(|first| {
-                std::iter::once(first).chain(members).any(|member| member.writer().is_some() || is_command(member))
-            })
-        };
-        (!receiver.child(Role::Target)?.occurrences().any(acts)).then_some(receiver)
+        let members: Vec<_> = receiver
+            .child(Role::Target)?
+            .occurrences()
+            .filter(|name| name.role() == Role::Object)
+            .filter_map(Node::parent)
+            .collect();
+        let is_field = |member: &Node<'w>| member.role() != Role::Callee;
+        (members.iter().any(is_field) && !members.iter().copied().any(is_acted_on)).then_some(receiver)
     }
+}
+
+/// Whether a member, or a part of it, is written or is called for its effect.
+fn is_acted_on(member: Node<'_>) -> bool {
+    let mut parts = std::iter::successors(Some(member), |part| part.parent().filter(|_| part.role() == Role::Object));
+    let is_command =
+        |call: Node<'_>| call.role() == Role::Statement || call.parent().is_some_and(|user| user.is(Kind::Defer));
+    parts.any(|part| part.writer().is_some() || part.role() == Role::Callee && part.parent().is_some_and(is_command))
 }
 
 /// What a method runs on where nothing else is known of it.

@@ -1,13 +1,13 @@
 //! Following a function into its helpers: which calls matter to its contract, and what their summaries add to it.
 
-use testaudit_ir::{Kind, Node, Role};
+use testaudit_ir::limits::Limits;
+use testaudit_ir::{Kind, Node, NodeId, Role};
 
-use super::comparisons::predicate_of;
 use super::construction::Construction;
 use super::failures::is_error_value;
 use super::machine::{Flow, Purpose};
 use super::rejections::{Delivery, Rejection};
-use super::summary::{Caller, Path, Summary};
+use super::summary::{Caller, Extent, Path, Summary};
 use super::value::{Closure, Origins, Signal};
 use super::{Arguments, Data, Machine, Nature, Predicate, Strength, TypeKind, Value};
 
@@ -39,6 +39,7 @@ impl<'w> Machine<'_, 'w> {
         // An input's other methods check its own invariants, which are not the caller's contract.
         if interest == Interest::InputReceiver && !self.only_checks(&summary, function) {
             summary.paths.retain(|path| matches!(path, Path::Returns { .. }));
+            summary.extent = Extent::default();
         }
         if self.is_given_a_computed_number(function, arguments) {
             summary.paths.retain(|path| !matches!(path, Path::Rejects(rejection) if !rejection.is_understood() && rejection.delivery != Delivery::Returned));
@@ -69,7 +70,8 @@ impl<'w> Machine<'_, 'w> {
         let function = closure.function;
         let receiver_is_input = closure.this.as_ref().is_some_and(|this| matches!(this.data, Data::Input(_)));
         let holder = closure.this.iter().filter(|_| !receiver_is_input);
-        if arguments.values().chain(holder).any(holds_an_input) || self.serves_the_handler(function) {
+        let takes_an_input = arguments.values().chain(holder).any(holds_an_input) && !self.caller.passes_no_input;
+        if takes_an_input || self.serves_the_handler(function) {
             return Some(Interest::Inputs);
         }
         let always_throws = function.statements().last().is_some_and(|last| last.is(Kind::Throw));
@@ -85,33 +87,29 @@ impl<'w> Machine<'_, 'w> {
         is_at_home && is_guarded || function.owner().is_some_and(|owner| owner.id() == home)
     }
 
-    pub(super) fn handler_home(&self) -> Option<testaudit_ir::NodeId> {
+    pub(super) fn handler_home(&self) -> Option<NodeId> {
         let handler = self.stack.iter().rfind(|activation| activation.purpose == Purpose::Handler);
         handler.map(|handler| home_of(self.frames[handler.frame].function)).or(self.caller.handler_home)
     }
 
     fn as_caller(&self, interest: Interest) -> Caller {
-        // Without an input a call can only show whether there is any error, which its first few levels settle.
-        let least = if interest == Interest::Failure {
-            self.limits.summary_depth.saturating_sub(self.limits.failure_depth)
-        } else {
-            0
-        };
+        // The first few levels settle whether a call can fail at all, and whether a method only checks its object.
+        let Limits { summary_depth, shallow_summary_depth, .. } = *self.limits;
+        let least = if interest == Interest::Inputs { 0 } else { summary_depth.saturating_sub(shallow_summary_depth) };
         Caller {
             depth: self.caller.depth.max(least) + 1,
             handler_home: self.handler_home(),
             catches: self.semantics.lookups_raise && self.would_catch(),
+            passes_no_input: interest == Interest::Failure,
         }
     }
 
     fn leave_unfollowed(&mut self, function: Node<'w>, arguments: &Arguments<'w>, interest: Interest) -> Value<'w> {
-        match interest {
-            Interest::Failure => self.contract.extent.may_hide_an_error = true,
-            _ => drop(self.contract.extent.too_deep.insert(function.id())),
+        if interest != Interest::Failure {
+            self.contract.extent.too_deep.insert(function.id());
         }
         let result = self.typed_result(function, Value::derived(arguments.values()).without_signal());
-        // Passing its error up adds no rejection, because there may be none.
-        let origin = self.add_pending(Vec::new());
+        let origin = self.add_pending(vec![Rejection::assumed(function)]);
         carrying(result, &origin)
     }
 
@@ -151,7 +149,8 @@ impl<'w> Machine<'_, 'w> {
             self.write_field(this, key, value);
         }
         let given = Value::derived(arguments.values()).origins;
-        let (mut results, mut returned, mut throws) = (Vec::new(), Vec::new(), false);
+        let (mut results, mut returned, mut throws) = (Vec::new(), Vec::<Rejection>::new(), false);
+        self.steps_left = self.steps_left.saturating_sub(summary.paths.len());
         for path in summary.paths {
             match path {
                 Path::Returns { conditions, value } => results.push((conditions, value)),
@@ -174,8 +173,9 @@ impl<'w> Machine<'_, 'w> {
             self.flow = Flow::Throw;
         }
         // Errors that no input causes are all one to the caller: the call may fail.
-        let mut has_foreign = false;
-        returned.retain(|error| error.strength != Strength::PassedUp || !std::mem::replace(&mut has_foreign, true));
+        let (mut returned, foreign): (Vec<_>, Vec<_>) =
+            returned.into_iter().partition(|error| error.strength != Strength::PassedUp);
+        returned.extend(foreign.into_iter().min_by_key(|error| error.is_assumed));
         let origin = self.add_pending(returned);
         let result = self.merged(results);
         carrying(result, &origin)
@@ -197,7 +197,7 @@ impl<'w> Machine<'_, 'w> {
                 rejection.strength = Strength::PassedUp;
             }
         }
-        rejection.conditions.splice(0..0, self.path.iter().map(|assumption| predicate_of(&assumption.condition)));
+        rejection.conditions = self.conditions_with(rejection.conditions);
         if rejection.is_declared {
             return vec![rejection];
         }
@@ -219,7 +219,7 @@ impl<'w> Machine<'_, 'w> {
 }
 
 /// The class of a function, or else its file.
-fn home_of(function: Node<'_>) -> testaudit_ir::NodeId {
+fn home_of(function: Node<'_>) -> NodeId {
     function.enclosing(Kind::Class).unwrap_or(function.module().root()).id()
 }
 

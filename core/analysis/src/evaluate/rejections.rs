@@ -1,6 +1,6 @@
 //! The conditions under which a function rejects its inputs.
 
-use testaudit_ir::limits::MAX_ORIGINS;
+use testaudit_ir::limits::{MAX_ORIGINS, MAX_PATH_CONDITIONS};
 use testaudit_ir::{Kind, Node, NodeId, Role};
 
 use super::comparisons::predicate_of;
@@ -25,6 +25,8 @@ pub struct Rejection {
     /// The validation helper that it stands in.
     pub helper: Option<NodeId>,
     pub(super) delivery: Delivery,
+    /// It stands for the errors of a function that lay too deep to read, which may have none.
+    pub(super) is_assumed: bool,
 }
 
 /// How a rejection gets to the caller.
@@ -51,6 +53,15 @@ impl Rejection {
             is_collected: false,
             helper: None,
             delivery,
+            is_assumed: false,
+        }
+    }
+
+    pub(super) fn assumed(function: Node<'_>) -> Rejection {
+        Rejection {
+            is_assumed: true,
+            is_declared: false,
+            ..Rejection::declared(Vec::new(), function, Strength::PassedUp)
         }
     }
 
@@ -156,6 +167,14 @@ impl<'w> Machine<'_, 'w> {
         }
     }
 
+    /// The conditions of the current path, and then `inner`. The outer ones of too many count as one that is not known.
+    pub(super) fn conditions_with(&self, mut inner: Vec<Predicate>) -> Vec<Predicate> {
+        let dropped = (self.path.len() + inner.len()).saturating_sub(MAX_PATH_CONDITIONS);
+        inner.drain(..dropped.saturating_sub(self.path.len()));
+        let outer = self.path.iter().skip(dropped).map(|assumption| predicate_of(&assumption.condition));
+        (dropped > 0).then(|| Predicate::Opaque(Vec::new())).into_iter().chain(outer).chain(inner).collect()
+    }
+
     /// Keeps the errors that a call may have returned, and gives the origin by which its result carries them.
     pub(super) fn add_pending(&mut self, errors: Vec<Rejection>) -> Origins {
         self.contract.pending.push(errors);
@@ -172,7 +191,7 @@ impl<'w> Machine<'_, 'w> {
         let (mut passed_on, guard) = (carried.clone(), self.path.last());
         guard.into_iter().for_each(|guard| passed_on.add(&guard.condition.origins));
         let mut own = Rejection {
-            conditions: self.path.iter().map(|assumption| predicate_of(&assumption.condition)).collect(),
+            conditions: self.conditions_with(Vec::new()),
             guard: guard.map_or(node, |guard| guard.node).id(),
             raised: node.id(),
             strength,
@@ -180,6 +199,7 @@ impl<'w> Machine<'_, 'w> {
             is_collected: false,
             helper: None,
             delivery: Delivery::Reported,
+            is_assumed: false,
         };
         let only_passes_up = own.conditions.last() == Some(&Predicate::Failed) || strength == Strength::PassedUp;
         let wraps = guard.is_some_and(|guard| matches!(guard.node.kind(), Kind::Try | Kind::Catch));

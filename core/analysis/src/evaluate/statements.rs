@@ -1,6 +1,6 @@
 //! Statements that end a path or wrap a block.
 
-use testaudit_ir::limits::MAX_RESULT_CONDITIONS;
+use testaudit_ir::limits::MAX_PATH_CONDITIONS;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::machine::{Assumption, Flow, Purpose};
@@ -52,7 +52,7 @@ impl<'w> Machine<'_, 'w> {
         let Some(activation) = self.stack.last_mut() else { return };
         let conditions = self.path.get(activation.path_start..).unwrap_or_default();
         // A generated switch has thousands of conditions. The outer ones then count as one that is not known.
-        let (outer, inner) = conditions.split_at(conditions.len().saturating_sub(MAX_RESULT_CONDITIONS));
+        let (outer, inner) = conditions.split_at(conditions.len().saturating_sub(MAX_PATH_CONDITIONS));
         let outer = outer.last().map(|assumption| Value::derived([&assumption.condition]).without_signal());
         activation.results.push((
             outer.into_iter().chain(inner.iter().map(|assumption| assumption.condition.clone())).collect(),

@@ -28,6 +28,8 @@ pub(super) struct Summary<V> {
     pub handed_on: Vec<Term>,
     pub changes_an_input: bool,
     pub extent: Extent,
+    /// The steps that it took with its helpers. Each caller pays them, so that sharing changes no result.
+    pub steps: usize,
 }
 
 pub(super) enum Path<V> {
@@ -43,8 +45,6 @@ pub(super) struct Extent {
     pub followed: BTreeSet<NodeId>,
     /// The functions that were given an input, and lay too deep to follow.
     pub too_deep: BTreeSet<NodeId>,
-    /// A function that may return an error lay too deep to follow.
-    pub may_hide_an_error: bool,
 }
 
 impl Extent {
@@ -52,7 +52,6 @@ impl Extent {
         self.limit_met = self.limit_met.or(other.limit_met);
         self.followed.extend(other.followed);
         self.too_deep.extend(other.too_deep);
-        self.may_hide_an_error |= other.may_hide_an_error;
     }
 }
 
@@ -65,6 +64,8 @@ pub(super) struct Caller {
     pub handler_home: Option<NodeId>,
     /// Some caller would catch what a failed lookup raises.
     pub catches: bool,
+    /// It only wants to know whether the function can fail.
+    pub passes_no_input: bool,
 }
 
 /// All that a shared summary depends on.
@@ -85,7 +86,10 @@ impl<'w> Machine<'_, 'w> {
         caller: Caller,
     ) -> Summary<Value<'w>> {
         match self.shared_summary(closure, arguments, caller).as_deref() {
-            Some(Some(shared)) => shared.attach(self.link),
+            Some(Some(shared)) => {
+                self.steps_left = self.steps_left.saturating_sub(shared.steps);
+                shared.attach(self.link)
+            }
             _ => self.summarise_here(closure, arguments.clone(), caller),
         }
     }
@@ -123,7 +127,7 @@ impl<'w> Machine<'_, 'w> {
         let (outer, first_origin) = (take(&mut self.contract), self.first_origin);
         self.first_origin += outer.pending.len();
         let control = (take(&mut self.path), take(&mut self.tries), take(&mut self.in_callback));
-        let outer_caller = replace(&mut self.caller, caller);
+        let (outer_caller, steps_before) = (replace(&mut self.caller, caller), self.steps_left);
         let results = self.results_of_call(closure, arguments, Purpose::Helper);
         let inner = replace(&mut self.contract, outer);
         (self.path, self.tries, self.in_callback) = control;
@@ -133,7 +137,15 @@ impl<'w> Machine<'_, 'w> {
         let Contract { rejections, declarations, handed_on, changes_an_input, extent, .. } = inner;
         let returns = results.into_iter().map(|(conditions, value)| Path::Returns { conditions, value });
         let paths = rejections.into_iter().map(Path::Rejects).chain(returns).collect();
-        Summary { paths, writes: Vec::new(), declarations, handed_on, changes_an_input, extent }
+        Summary {
+            paths,
+            writes: Vec::new(),
+            declarations,
+            handed_on,
+            changes_an_input,
+            extent,
+            steps: steps_before - self.steps_left,
+        }
     }
 }
 
@@ -183,6 +195,7 @@ impl<V> Summary<V> {
             handed_on: self.handed_on.clone(),
             changes_an_input: self.changes_an_input,
             extent: self.extent.clone(),
+            steps: self.steps,
         })
     }
 }
