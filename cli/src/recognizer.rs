@@ -40,13 +40,7 @@ impl Recognizer for BuiltInRecognizer {
     }
 
     fn declarations(&self, file: &str, text: &str) -> Vec<DeclaredName> {
-        let declared = |found: Declaration<'_>| DeclaredName {
-            name: found.name.to_owned(),
-            extent: found.extent(text),
-            is_class: found.is_class,
-            is_packaged: found.is_packaged,
-            is_whole_file: found.is_whole_file(),
-        };
+        let declared = |Declaration { name, extent }| DeclaredName { name: name.to_owned(), extent };
         testaudit_unread::declarations(file, text).into_iter().map(declared).collect()
     }
 

@@ -190,3 +190,28 @@ fn a_test_file_with_no_text_may_reach_all_of_its_project() {
     project.write("test_large.py", &too_large);
     assert_eq!(project.audit("").verdicts(), ["order UNKNOWN"]);
 }
+
+#[test]
+fn only_what_a_file_really_declares_is_mentioned() {
+    let project = depot();
+    let verdicts = || {
+        let cached = project.audit("");
+        assert_eq!(cached, project.audit("--no-cache"));
+        cached.verdicts()
+    };
+    project.write(KOTLIN, "class DeskTest {\n    @Test fun month() { desk.reserve(29) }\n}\n");
+    project.write("lib/src/main/java/Desk.java", format!("/* class\n int reserve(int days) */\n{DESK}"));
+    assert_eq!(verdicts(), ["Lockers.rent SHALLOW"]);
+    project.replace("lib/src/main/java/Desk.java", "int book(", "int\n    reserve (");
+    assert_eq!(verdicts(), ["Lockers.rent UNKNOWN"]);
+}
+
+#[test]
+fn a_mentioned_class_leads_to_its_bases() {
+    let project = depot();
+    project.write(KOTLIN, "class DeskTest {\n    @Test fun month() { run(Counter()) }\n}\n");
+    project.write("lib/src/main/java/Counter.java", "@Deprecated\npublic class Counter {}\n");
+    assert_eq!(project.audit("").verdicts(), ["Lockers.rent SHALLOW"]);
+    project.replace("lib/src/main/java/Counter.java", "{}", "\n    extends Desk {}");
+    assert_eq!(project.audit("").verdicts(), ["Lockers.rent UNKNOWN"]);
+}

@@ -76,6 +76,10 @@ impl Frontend for Go {
         packages::import(link, import)
     }
 
+    fn is_packaged(&self, declaration: Node<'_>) -> bool {
+        declaration.child(Role::Receiver).is_none() && declaration.role() != Role::Member
+    }
+
     fn free_name<'w>(&self, link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
         packages::free_name(link, name)
     }

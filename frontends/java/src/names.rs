@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::link::{DeclarationSearch, Definition, Link};
 use testaudit_ir::{Declares, Flags, Kind, Module, Node, Role, path};
 
 use crate::libraries::{self, OBJECT_METHODS};
@@ -232,18 +232,10 @@ fn class_in_own_file<'w>(link: &Link<'w>, from: &str, package: &str, name: &str)
 /// A class that is not public may stand in any file of its package.
 fn class_in_shared_file<'w>(link: &Link<'w>, user: &Module, name: &str) -> Option<Node<'w>> {
     let folder = path::folder(&user.path);
-    let found = link.shared(&[folder, "|", name].concat(), |link| {
-        let declarations = ["class", "interface", "enum", "record"].map(|keyword| format!("{keyword} {name}"));
-        let words = declarations.each_ref().map(String::as_str);
-        let mut folders = vec![folder.to_owned(), folder.replacen("src/test/", "src/main/", 1)];
-        folders.dedup();
-        folders.iter().find_map(|folder| {
-            let files = link.files_containing(folder, "java", &words).into_iter();
-            let mut modules = files.filter(|file| path::folder(file) == folder).filter_map(|file| link.module(file));
-            modules.find_map(|module| class_in(module, name).map(Node::id))
-        })
-    });
-    link.node((*found)?)
+    let mut folders = vec![folder.to_owned(), folder.replacen("src/test/", "src/main/", 1)];
+    folders.dedup();
+    let mut declared = folders.iter().flat_map(|folder| link.search(&DeclarationSearch::within(folder, "java", name)));
+    declared.find_map(|declaration| class_in(declaration.module(), name))
 }
 
 /// For a name or member from outside the repository, the full name of its owner and its own.

@@ -20,10 +20,10 @@ use std::any::Any;
 
 use testaudit_analysis::evaluate::LibraryModels;
 use testaudit_analysis::language::LanguageTables;
-use testaudit_ir::link::{Definition, Frontend, Link, Manifest};
+use testaudit_ir::link::{Definition, Frontend, Link, Manifest, usual_declarations};
 use testaudit_ir::meaning::Meaning;
 use testaudit_ir::suite::Suite;
-use testaudit_ir::{Ir, Module, Node, path};
+use testaudit_ir::{Ir, Kind, Module, Node, path};
 use testaudit_rules::rewrite::TableSyntax;
 
 pub struct Ruby;
@@ -80,6 +80,14 @@ impl Frontend for Ruby {
 
     fn free_name<'w>(&self, link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
         resolve::free_name(link, name)
+    }
+
+    fn declarations<'w>(&self, module: &'w Module) -> Vec<(&'w str, Node<'w>)> {
+        // A variable at the top level is private to its file.
+        let definitions =
+            usual_declarations(module).filter(|(_, node)| matches!(node.kind(), Kind::Class | Kind::Function));
+        let registered = rspec::named_shared_groups(module).chain(vocabulary::factories(module));
+        definitions.chain(resolve::assigned_constants(module)).chain(registered).collect()
     }
 
     fn bases<'w>(&self, link: &Link<'w>, class: Node<'w>) -> Vec<Definition<'w>> {

@@ -9,9 +9,13 @@ pub struct Language {
     extensions: &'static [&'static str],
     /// The frontend whose production code its tests can call.
     pub reaches: Option<&'static str>,
-    /// Captures the name of each function and class where it is declared. It may match too much. A name in the
-    /// group `packaged` can only be used from its own folder, or by a file that names that folder.
+    /// Captures the name of each function and class where it is declared. It may match too much. A language that
+    /// a frontend reads has none, because its IR tells.
     pub(crate) declares: Option<Pattern>,
+}
+
+const fn read_by(frontend: &'static str, name: &'static str, extensions: &'static [&'static str]) -> Language {
+    Language { name, extensions, reaches: Some(frontend), declares: None }
 }
 
 const fn reaching(
@@ -27,30 +31,22 @@ const fn apart(name: &'static str, extensions: &'static [&'static str]) -> Langu
     Language { name, extensions, reaches: None, declares: None }
 }
 
-const JAVASCRIPT_DECLARES: &str = concat!(
-    r"\b(?:function[ *]+|class +)(NAME)",
-    r"|^(?:export +)?(?:const|let|var) +(NAME)",
-    r"|(NAME) *(?::[^=\n]*)?[=:] *(?:async *)?(?:function\b|(?:<[^>\n]*>)?\((?:[^()\n]*\)[^=\n]*=>|\{?$)|NAME *=>)",
-    r"|^[ \t]+(?:(?:public|private|protected|static|override|async|get|set) +)*\*?(NAME)(?:<[^>\n]*>)?",
-    r"\((?:[^()\n]*\)(?::[^\n]*)? *\{|\{?$)",
-);
-const JAVA_DECLARES: &str = concat!(
+const GROOVY_DECLARES: &str = concat!(
     r"\b(?:class|interface|enum|record|trait) +(NAME)|\bdef +(NAME) *\(",
     r"|^[ \t]*(?:@?[\w.<>\[\],?&]+ +)*(?:[A-Z][\w.]*|void|int|long|double|float|boolean|char|byte|short|[>\]]) +(NAME) *\(",
     r"|[>\]] +(NAME) *\(",
 );
 const KOTLIN_DECLARES: &str =
     r"\b(?:class|interface|object) +(NAME)|\bfun +(?:<[^>\n]*> *)?(?:[\w.<>?]+\.)?(NAME) *\(|^va[lr] +(NAME)";
-const GO_DECLARES: &str = r"^func +\([^)\n]*\) *(NAME)|^(?:func|type|var) +(?<packaged>NAME)";
 
 pub(crate) static LANGUAGES: [Language; 27] = [
-    reaching("javascript", "JavaScript", &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"], JAVASCRIPT_DECLARES),
+    read_by("javascript", "JavaScript", &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"]),
     reaching("javascript", "CoffeeScript", &["coffee"], r"\bclass +(NAME)|(NAME) *[=:] *(?:\([^)\n]*\) *)?[-=]>"),
-    reaching("python", "Python", &["py"], r"^[ \t]*(?:async +)?(?:def|class) +(NAME)|^(NAME) *= *lambda\b"),
-    reaching("go", "Go", &["go"], GO_DECLARES),
-    reaching("ruby", "Ruby", &["rb"], r"\bdef +(?:self\.)?(NAME)|^[ \t]*(?:class +(?:\w+::)*|factory[ (]+:)(NAME)"),
-    reaching("java", "Java", &["java"], JAVA_DECLARES),
-    reaching("java", "Groovy", &["groovy"], JAVA_DECLARES),
+    read_by("python", "Python", &["py"]),
+    read_by("go", "Go", &["go"]),
+    read_by("ruby", "Ruby", &["rb"]),
+    read_by("java", "Java", &["java"]),
+    reaching("java", "Groovy", &["groovy"], GROOVY_DECLARES),
     reaching("java", "Kotlin", &["kt"], KOTLIN_DECLARES),
     reaching("java", "Scala", &["scala"], r"\b(?:class|trait|object|def) +(NAME)"),
     reaching("java", "Clojure", &["clj", "cljc"], r"^\(def\w*-? +(NAME)"),

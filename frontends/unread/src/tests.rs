@@ -114,19 +114,12 @@ fn a_test_that_was_read_is_not_found() {
 }
 
 #[test]
-fn declarations_are_found_in_each_language() {
+fn declarations_are_found_in_each_language_that_is_not_parsed() {
     for (file, text, names) in [
-        (
-            "f.ts",
-            "export const a = 1\nclass B {\n  async c(x: T): U {\n    if (x) {\n  d = (y) => y\n  e(\n",
-            "a B c d e f",
-        ),
-        ("f.js", "exports.a = function () {}\nfunction* b() {\n  const local = c(1)\n", "a b f"),
-        ("f.py", "class A:\n    async def größe(self): c()", "A größe f"),
-        ("f.go", "type A struct{}\nfunc (a *A) B() { c() }\nfunc D[T any]() {}", "A B D f"),
-        ("f.rb", "module M\n  class N::A\n    def self.b; c; end\n    def d?; end", "A b d f"),
-        ("F.java", "class A {\n  static int b(int x) {\n    return c(new D());\n  List<T> e() {", "A b e F"),
-        ("F.kt", "object A {\n  fun <T> List<T>.b() = c()", "A b F"),
+        ("f.coffee", "class A\n  b: (x) -> c(x)", "A b"),
+        ("f.go", "b(a, b)", "a b"),
+        ("F.groovy", "class A {\n  static int b(int x) {\n    return c(new D());\n  List<T> e() {", "A b e"),
+        ("F.kt", "object A {\n  fun <T> List<T>.b() = c()", "A b"),
     ] {
         let found: Vec<_> = declarations(file, text).iter().map(|declaration| declaration.name).collect();
         assert_eq!(found.join(" "), names, "{file}");
@@ -135,8 +128,9 @@ fn declarations_are_found_in_each_language() {
 
 #[test]
 fn a_declaration_ends_where_its_indentation_does() {
-    let text = "def a(\n    x,\n):\n    b()\n\ndef c():\n    d()\n";
-    assert_eq!(&text[declarations("f.py", text)[0].extent(text)], "def a(\n    x,\n):\n    b()\n\n");
+    let text = "def a(\n    x,\n) =\n    b()\n\ndef c() =\n    d()\n";
+    let extent = declarations("F.scala", text).remove(0).extent;
+    assert_eq!(&text[extent.unwrap()], "def a(\n    x,\n) =\n    b()\n\n");
 }
 
 #[test]

@@ -18,7 +18,7 @@ pub trait Recognizer: Sync {
     /// The frameworks whose tests such a file may hold.
     fn frameworks(&self, file: &str, collection: Collection) -> Vec<UnreadFramework>;
 
-    /// What the file seems to declare. It also stands under its own name, by which it may be imported.
+    /// What a file that no frontend can lower seems to declare.
     fn declarations(&self, file: &str, text: &str) -> Vec<DeclaredName>;
 
     /// Adds the words in the strings of test code to `mentions`, and gives the names that the code uses.
@@ -69,10 +69,6 @@ pub struct RunnerSetting {
 
 pub struct DeclaredName {
     pub name: String,
-    /// The text that defines it.
-    pub extent: Range<usize>,
-    pub is_class: bool,
-    /// Only a file of the same folder, or one that names that folder, can use it.
-    pub is_packaged: bool,
-    pub is_whole_file: bool,
+    /// The text that defines it. `None` for the whole file.
+    pub extent: Option<Range<usize>>,
 }

@@ -171,7 +171,7 @@ impl Job<'_> {
         if found.is_empty() || request.settings.only == Some(Audit::Redundancy) {
             return Vec::new();
         }
-        let mentions = unread::mentions(around, &self.workspace.link(), project, &found);
+        let mentions = unread::mentions(around, &self.workspace, project, &found);
         found.par_iter().zip(&mentions).map(|(found, mentions)| Arc::new(self.mentioned(found, mentions))).collect()
     }
 

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_analysis::contracts::Mentions;
-use testaudit_ir::link::Link;
+use testaudit_ir::link::{Link, Workspace};
 use testaudit_ir::path;
 
-use super::surroundings::{Declared, Index, Surroundings};
+use super::index::{Declared, Index, Indexer};
+use super::surroundings::Surroundings;
 use crate::facts::{Cause, UnreadFile, UnreadPart};
 use crate::host::{Recognizer, Snapshot};
 use crate::request::Request;
@@ -16,7 +17,7 @@ use crate::request::Request;
 /// file that names it. That keeps the work linear in the size of the project.
 pub(crate) fn of<'a>(
     surroundings: &Surroundings<'a>,
-    link: &Link<'_>,
+    workspace: &Workspace<'_>,
     project: &'a str,
     files: &[UnreadFile],
 ) -> Vec<Mentions> {
@@ -28,11 +29,17 @@ pub(crate) fn of<'a>(
     let texts: Vec<Option<Arc<str>>> = files.iter().map(read).collect();
     let known = files.iter().zip(&texts).filter_map(|(found, text)| Some((found.file.as_str(), text.as_deref()?)));
     let mut seen = surroundings.seen_from(project, known);
+    let indexer = Indexer { request, snapshot, frontend: surroundings.projects.frontend, workspace };
+    let mut indexes: Vec<_> = seen.iter().map(|project| surroundings.index(project, &indexer)).collect();
+    let own = surroundings.projects.files.get(project).map_or(&[][..], Vec::as_slice);
+    let folders = files.iter().map(|found| path::folder(&found.file)).collect();
+    indexes.push(Arc::new(indexer.of_tests_in(project, own, &folders)));
+    let link = workspace.link();
     let mut search = Search {
         request,
-        link,
+        link: &link,
         snapshot,
-        indexes: seen.iter().map(|project| surroundings.index(project)).collect(),
+        indexes,
         unclaimed: FxHashMap::default(),
         roles: FxHashMap::default(),
         origins: files.iter().map(|found| found.file.as_str()).collect(),
@@ -46,7 +53,7 @@ pub(crate) fn of<'a>(
                 ..search.follow(&found.file, text, unread_code(&found.part, text, request.recognizer))
             }
         }
-        None => search.everything(project, &surroundings.index(project)),
+        None => search.everything(project, &surroundings.index(project, &indexer)),
     };
     files.iter().zip(&texts).map(one).collect()
 }
@@ -106,11 +113,15 @@ impl<'a> Search<'_, 'a, '_> {
     /// The file, text and code that a declaration leads to. The calls of production code are followed elsewhere, and
     /// exactly; only the bases that a class names count here.
     fn goes_on_in(&self, declared: &Declared<'a>, is_production: bool) -> Option<(&'a str, Arc<str>, String)> {
-        let is_followed = if is_production { declared.is_class } else { !self.origins.contains(declared.file) };
-        let text = is_followed.then(|| self.snapshot.read(declared.file).ok())??;
-        let code = text.get(declared.extent.clone())?;
-        let code = if is_production { code.lines().next()? } else { code }.to_owned();
-        Some((declared.file, text, code))
+        let Declared { file, shape, .. } = declared;
+        let is_followed = if is_production { !shape.bases.is_empty() } else { !self.origins.contains(file) };
+        let text = is_followed.then(|| self.snapshot.read(file).ok())??;
+        let code = match &shape.extent {
+            _ if is_production => shape.bases.clone(),
+            Some(extent) => text.get(extent.clone())?.to_owned(),
+            None => (*text).to_owned(),
+        };
+        Some((file, text, code))
     }
 
     /// For a file whose text is not known.
@@ -138,11 +149,13 @@ impl<'a> Search<'_, 'a, '_> {
         let is_neighbour = folder == path::folder(file);
         // The package at the top of a project goes by the project's name, not by its folder's.
         let is_named = || folder == declared.project || text.contains(path::file_name(folder));
-        if declared.is_packaged && !is_neighbour && !is_named() {
+        if declared.shape.is_packaged && !is_neighbour && !is_named() {
             return false;
         }
         // Every test file has its own `setUp`. Others use it only by its name, or from the same package.
-        self.role(declared.file) != Role::TestFile || declared.is_whole_file || declared.is_packaged && is_neighbour
+        self.role(declared.file) != Role::TestFile
+            || declared.shape.extent.is_none()
+            || declared.shape.is_packaged && is_neighbour
     }
 
     fn role(&mut self, file: &'a str) -> Role {

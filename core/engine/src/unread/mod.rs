@@ -1,6 +1,7 @@
 //! Tests that are not read: where they are, what they may reach, and how a report names them.
 
 mod find;
+mod index;
 mod mentions;
 mod notes;
 mod surroundings;

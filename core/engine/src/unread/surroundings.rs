@@ -1,7 +1,6 @@
 //! The code that the unread tests of one frontend's projects can see.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
@@ -10,8 +9,9 @@ use testaudit_ir::link::Workspace;
 use testaudit_ir::path;
 
 use super::find;
+use super::index::{Index, Indexer};
 use crate::facts::UnreadFile;
-use crate::host::{DeclaredName, LanguageFamily, Snapshot};
+use crate::host::{LanguageFamily, Snapshot};
 use crate::projects::Projects;
 use crate::projects::manifests::{self, Manifests};
 use crate::request::Request;
@@ -26,19 +26,6 @@ pub(crate) struct Surroundings<'a> {
     in_output: BTreeMap<&'a str, Vec<&'a UnreadFile>>,
     manifests: OnceLock<Manifests<'a>>,
     indexes: Mutex<FxHashMap<&'a str, Arc<Index<'a>>>>,
-}
-
-/// Where each name seems to be declared in one project.
-pub(crate) type Index<'a> = FxHashMap<String, Vec<Declared<'a>>>;
-
-#[derive(Clone)]
-pub(crate) struct Declared<'a> {
-    pub file: &'a str,
-    pub project: &'a str,
-    pub extent: Range<usize>,
-    pub is_class: bool,
-    pub is_packaged: bool,
-    pub is_whole_file: bool,
 }
 
 impl<'a> Surroundings<'a> {
@@ -131,25 +118,15 @@ impl<'a> Surroundings<'a> {
         })
     }
 
-    pub(crate) fn index(&self, project: &'a str) -> Arc<Index<'a>> {
+    pub(super) fn index(&self, project: &'a str, indexer: &Indexer<'_>) -> Arc<Index<'a>> {
         let known = || self.indexes.lock().unwrap_or_else(PoisonError::into_inner);
         let found = known().get(project).cloned();
         // It is built outside the lock, because a thread that waits for others may take on another project.
         found.unwrap_or_else(|| {
             let own = self.projects.files.get(project).into_iter().chain(self.guests.get(project));
             let files: Vec<&str> = own.flatten().copied().collect();
-            let all: Vec<_> = files.par_iter().flat_map_iter(|file| self.declared_in(project, file)).collect();
-            let mut index = Index::default();
-            all.into_iter().for_each(|(name, declared)| index.entry(name).or_default().push(declared));
+            let index = indexer.of_project(project, &files);
             Arc::clone(known().entry(project).or_insert(Arc::new(index)))
         })
-    }
-
-    fn declared_in(&self, project: &'a str, file: &'a str) -> Vec<(String, Declared<'a>)> {
-        let text = self.snapshot.read(file).unwrap_or_default();
-        let declared = |DeclaredName { name, extent, is_class, is_packaged, is_whole_file }| {
-            (name, Declared { file, project, extent, is_class, is_packaged, is_whole_file })
-        };
-        self.request.recognizer.declarations(file, &text).into_iter().map(declared).collect()
     }
 }

@@ -83,6 +83,16 @@ pub trait Frontend: Sync {
         found.find(Definition::is_known).unwrap_or(Definition::Unknown)
     }
 
+    /// All that a file declares for other files to name; ask it through [`Link::declarations_in`].
+    fn declarations<'w>(&self, module: &'w Module) -> Vec<(&'w str, Node<'w>)> {
+        usual_declarations(module).collect()
+    }
+
+    /// Whether a declaration belongs to its folder, so that a file elsewhere must name that folder to use it.
+    fn is_packaged(&self, _declaration: Node<'_>) -> bool {
+        false
+    }
+
     /// A class's direct bases, mixins and embedded types, in lookup order.
     fn bases<'w>(&self, link: &Link<'w>, class: Node<'w>) -> Vec<Definition<'w>> {
         class.all(Role::Base).filter(|base| !base.is(Kind::Entry)).map(|base| link.type_definition(base)).collect()
@@ -104,4 +114,20 @@ impl dyn Frontend + '_ {
     pub fn supplement<T: Any>(&self) -> Option<&'static T> {
         self.supplements().iter().find_map(|&supplement| (supplement as &dyn Any).downcast_ref())
     }
+}
+
+/// The classes, functions and top-level variables of a file, as most languages declare them.
+pub fn usual_declarations(module: &Module) -> impl Iterator<Item = (&str, Node<'_>)> {
+    module.root().subtree().filter_map(|node| match node.kind() {
+        Kind::Class | Kind::Function => Some((node.name()?, node)),
+        Kind::Assign | Kind::Entry if holds_a_definition(node) => Some((node.name()?, node)),
+        Kind::Name if node.binding() == Some(node) && node.scope()?.is(Kind::Module) => {
+            Some((node.text(), node.writer().filter(|writer| writer.is(Kind::Assign) && !holds_a_definition(*writer))?))
+        }
+        _ => None,
+    })
+}
+
+fn holds_a_definition(holder: Node<'_>) -> bool {
+    holder.child(Role::Value).is_some_and(|value| matches!(value.kind(), Kind::Function | Kind::Class))
 }

@@ -4,6 +4,7 @@
 //! in it. Every read goes through the link, which records it as a [`Lookup`].
 
 mod classes;
+mod declarations;
 mod files;
 mod frontend;
 mod lookups;
@@ -11,7 +12,8 @@ mod resolve;
 mod workspace;
 
 pub use crate::definition::Definition;
+pub use declarations::{DeclarationSearch, FileDeclarations};
 pub use files::{Files, InMemory, Source};
-pub use frontend::{Frontend, Manifest};
+pub use frontend::{Frontend, Manifest, usual_declarations};
 pub use lookups::Lookup;
 pub use workspace::{Link, Workspace};

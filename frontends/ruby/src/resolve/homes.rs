@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use testaudit_ir::link::Link;
-use testaudit_ir::{Kind, Node, NodeId, Role, path};
+use testaudit_ir::link::{DeclarationSearch, Link};
+use testaudit_ir::{Kind, Module, Node, NodeId, Role, path};
 
 use super::constants::full_names;
 use crate::discovery::lies_with_tests;
@@ -27,10 +27,7 @@ pub(super) fn index(link: &Link<'_>, file: &str) -> Arc<Index> {
     link.shared(file, |link| {
         let mut index = Index::default();
         for node in link.module(file).into_iter().flat_map(|module| module.root().subtree()) {
-            let is_assigned = || {
-                node.is(Kind::Name) && is_constant(node.text()) && node.role() != Role::Name && node.writer().is_some()
-            };
-            if node.is(Kind::Class) || is_assigned() {
+            if node.is(Kind::Class) || is_assigned_constant(node) {
                 for name in full_names(node) {
                     index.constants.entry(name).or_default().push(node.id());
                 }
@@ -40,6 +37,16 @@ pub(super) fn index(link: &Link<'_>, file: &str) -> Arc<Index> {
         }
         index
     })
+}
+
+/// Each constant that a file assigns, by the last part of its name.
+pub(crate) fn assigned_constants(module: &Module) -> impl Iterator<Item = (&str, Node<'_>)> {
+    let names = module.root().subtree().filter(|node| is_assigned_constant(*node));
+    names.filter_map(|name| Some((name.text().rsplit("::").next()?, name.writer()?)))
+}
+
+fn is_assigned_constant(node: Node<'_>) -> bool {
+    node.is(Kind::Name) && is_constant(node.text()) && node.role() != Role::Name && node.writer().is_some()
 }
 
 fn is_global(method: Node<'_>) -> bool {
@@ -86,17 +93,12 @@ pub(super) fn by_file_name(link: &Link<'_>, project: &str, name: &str) -> Arc<Ho
     })
 }
 
-/// Searches the text of the project's `lib` folder, where no autoloader holds a gem to any naming.
+/// Searches the project's `lib` folder, where no autoloader holds a gem to any naming.
 pub(super) fn by_search(link: &Link<'_>, project: &str, name: &str) -> Arc<Homes> {
     link.shared(&format!("search for {name} in {project}"), |link| {
         let last = name.rsplit("::").next().unwrap_or(name);
-        let mentions: Arc<Vec<String>> = link.shared(&format!("may define {last} in {project}"), |link| {
-            let words = [format!("class {last}"), format!("module {last}"), format!("{last} ="), format!("::{last} <")];
-            let files =
-                link.files_containing(&path::child(project, "lib"), "rb", &words.each_ref().map(String::as_str));
-            files.into_iter().map(str::to_owned).collect()
-        });
-        Homes::among(link, name, mentions.iter().map(String::as_str))
+        let namesakes = link.search(&DeclarationSearch::below(&path::child(project, "lib"), "rb", last));
+        Homes::among(link, name, namesakes.into_iter().map(Node::path))
     })
 }
 

@@ -12,6 +12,7 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 pub(crate) use builtins::is_core_class;
 pub(crate) use classes::{bases, main_opening, members};
 pub(crate) use constants::{class_named, nesting};
+pub(crate) use homes::assigned_constants;
 
 use crate::discovery::{lies_with_tests, loaded_with};
 use crate::requires::required_by;

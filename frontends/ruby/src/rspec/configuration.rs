@@ -87,7 +87,11 @@ impl<'w> Configuration<'w> {
 }
 
 pub(super) fn shared_groups(module: &Module) -> impl Iterator<Item = Node<'_>> {
-    top_level(module).filter(|call| call.is(Kind::Call) && call.name().and_then(dsl::word) == Some(Word::DefineShared))
+    top_level(module).filter(|call| defines_shared_group(*call))
+}
+
+pub(super) fn defines_shared_group(call: Node<'_>) -> bool {
+    call.is(Kind::Call) && call.name().and_then(dsl::word) == Some(Word::DefineShared)
 }
 
 pub(super) fn defines_matcher(call: Node<'_>) -> bool {

@@ -14,4 +14,5 @@ mod walk;
 
 pub(crate) use matchers::asked_method;
 pub(crate) use meaning::meaning;
+pub(crate) use shared::named_shared_groups;
 pub(crate) use walk::suite;

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
+use testaudit_ir::link::DeclarationSearch;
 use testaudit_ir::suite::{Context, Status, TestRun};
-use testaudit_ir::{Flags, Kind, Node, Role, path};
+use testaudit_ir::{Flags, Kind, Module, Node, Role, path};
 
-use super::configuration::shared_groups;
+use super::configuration::{defines_shared_group, shared_groups};
 use super::dsl::Word;
 use super::examples::title;
 use super::groups::Body;
@@ -63,6 +64,11 @@ impl<'w> Definitions<'w> {
 fn shared_name(call: Node<'_>) -> Option<(Kind, &str)> {
     let name = call.argument(0).filter(|name| call.is(Kind::Call) && name.size() == 1 && name.binding().is_none())?;
     Some((name.kind(), name.text()))
+}
+
+/// The shared groups that a file defines for all others, by name.
+pub(crate) fn named_shared_groups(module: &Module) -> impl Iterator<Item = (&str, Node<'_>)> {
+    shared_groups(module).filter_map(|call| Some((shared_name(call)?.1, call)))
 }
 
 impl<'w> Walker<'_, 'w> {
@@ -129,13 +135,8 @@ impl<'w> Walker<'_, 'w> {
         body.definitions.find(name, usize::MAX).or_else(loaded).or_else(|| {
             // RSpec loads every file before it runs any, so the definition may be in any of them.
             let folder = path::child(&self.link.project_of(&self.module.path), "spec");
-            let everywhere = self.link.shared(&format!("shared groups in {folder}"), |link| {
-                let files = link.files_containing(&folder, "rb", &["shared_examples", "shared_context"]);
-                files.into_iter().map(str::to_owned).collect::<Vec<_>>()
-            });
-            let mentions = |file: &&String| self.link.text(file).is_some_and(|text| text.contains(name.1));
-            let modules = everywhere.iter().filter(mentions).filter_map(|file| self.link.module(file));
-            modules.flat_map(shared_groups).filter(|definition| shared_name(*definition) == Some(name)).last()
+            let namesakes = self.link.search(&DeclarationSearch::below(&folder, "rb", name.1).with_keyword("shared_"));
+            namesakes.into_iter().rfind(|call| defines_shared_group(*call) && shared_name(*call) == Some(name))
         })
     }
 

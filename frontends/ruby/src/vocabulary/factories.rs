@@ -1,8 +1,8 @@
 //! FactoryBot: `create(:user, :admin, name: "Ida")` builds a `User` with its factory's attributes.
 
 use testaudit_analysis::evaluate::{Arguments, Data, LibraryCall, Machine, Value};
-use testaudit_ir::link::Link;
-use testaudit_ir::{Kind, Node, NodeId, Role, path};
+use testaudit_ir::link::{DeclarationSearch, Link};
+use testaudit_ir::{Kind, Module, Node, Role, path};
 
 use super::is_bare;
 use super::models::attributes;
@@ -93,15 +93,15 @@ fn factory_name(definition: Node<'_>) -> Option<&str> {
     definition.argument(0)?.string()
 }
 
+/// The factories that a file defines, by name.
+pub(crate) fn factories(module: &Module) -> impl Iterator<Item = (&str, Node<'_>)> {
+    let calls = module.root().subtree().filter(|node| is_call(*node, "factory"));
+    calls.filter_map(|call| Some((factory_name(call)?, call)))
+}
+
 fn find<'w>(link: &Link<'w>, user: Node<'w>, name: &str) -> Option<Node<'w>> {
     let project = link.project_of(user.path());
-    let found = link.shared(&format!("factory {name} of {project}"), |link| -> Option<NodeId> {
-        let words = [format!("factory :{name}"), format!("factory(:{name}")];
-        let holding =
-            |folder| link.files_containing(&path::child(&project, folder), "rb", &words.each_ref().map(String::as_str));
-        let modules = ["spec", "test", "factories"].into_iter().flat_map(holding).filter_map(|file| link.module(file));
-        let mut nodes = modules.flat_map(|module| module.root().subtree());
-        nodes.find(|node| is_call(*node, "factory") && factory_name(*node) == Some(name)).map(Node::id)
-    });
-    link.node((*found)?)
+    let search = |folder| DeclarationSearch::below(&path::child(&project, folder), "rb", name).with_keyword("factory");
+    let mut namesakes = ["spec", "test", "factories"].into_iter().flat_map(|folder| link.search(&search(folder)));
+    namesakes.find(|node| is_call(*node, "factory"))
 }

@@ -22,6 +22,8 @@ use testaudit_analysis::language::{Dispatch, Idioms, Language, LibraryEffects, S
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
+pub(crate) use self::factories::factories;
+
 /// Operators that are methods of their own name. `==` is not here: in an assertion it checks what made its operands.
 const OPERATORS: &[&str] = &["[]", "[]=", "<<", "+", "-", "*", "/", "%", "**", "&", "|", "<=>"];
 

@@ -16,7 +16,7 @@ const RUNNING: &str = "running a command";
 const DEEPEST: usize = 8;
 
 pub(super) fn endpoints(link: &Link<'_>, project: &str) -> Vec<Endpoint> {
-    let files = link.files_containing(project, "rb", &["< Thor", "< ::Thor", "  desc \"", "  desc '"]);
+    let files = link.files_containing(project, "rb", &["Thor", "  desc \"", "  desc '"]);
     let modules = files.into_iter().filter(|file| !lies_with_tests(link, file)).filter_map(|file| link.module(file));
     let nodes = modules.flat_map(|module| module.root().subtree());
     let classes: Vec<_> = nodes.filter(|node| node.is(Kind::Class) && descends_from(link, *node, "Thor")).collect();
