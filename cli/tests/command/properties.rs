@@ -49,7 +49,9 @@ impl World {
     fn change(&mut self, random: &mut Rng) {
         let tests = self.0.iter().filter(|(_, (_, module))| module.is_some()).map(|(file, _)| file.clone());
         let some_test = random.choice(tests.collect::<Vec<_>>()).unwrap();
-        match random.usize(..5) {
+        match random.usize(..6) {
+            // The cache keeps the facts of the module's tests through this, and the diff must still select them.
+            5 => self.0.get_mut(MODULES[random.usize(..MODULES.len())]).unwrap().0.insert_str(0, "# A comment.\n"),
             0 => self.write_module(MODULES[random.usize(..MODULES.len())], random),
             1 => drop(self.0.remove(&some_test)),
             2 => {
@@ -91,7 +93,7 @@ fn a_diff_run_equals_the_filtered_full_run() {
         let base = World::new(random);
         let files: Vec<(&str, &str)> = base.0.iter().map(|(file, (text, _))| (&**file, &**text)).collect();
         let project = Project::repository(&files);
-        let before = project.audit("--no-cache").json();
+        let before = project.audit("").json();
 
         let mut head = base.clone();
         (0..random.usize(1..3)).for_each(|_| head.change(random));

@@ -87,11 +87,8 @@ impl Linker<'_> {
         let mut job =
             Job { linker: self, frontend, project, reader: &reader, workspace, cached: None, fresh: Mutex::default() };
         let folder = if project.is_empty() { "." } else { project };
-        let (test_files, diagnostics) = self
-            .request
-            .watchdog
-            .guard(folder, || job.test_files(files))
-            .unwrap_or_else(|cause| (Vec::new(), vec![not_audited(folder, &cause)]));
+        let found = self.request.watchdog.guard(folder, || job.test_files(files));
+        let (test_files, diagnostics) = found.unwrap_or_else(|cause| (Vec::new(), vec![not_audited(folder, &cause)]));
         facts.diagnostics = diagnostics;
         // What a plugin answers can change without any file changing.
         let cache = self.cache.filter(|_| (self.request.is_built_in)(frontend));
@@ -182,10 +179,8 @@ impl Job<'_> {
         let key = format!("unread {digest} {}", found.file);
         self.load(&key).unwrap_or_else(|| {
             let about = self.about(&found.facts_name());
-            let linked =
-                self.linker.request.watchdog.guard(&found.file, || {
-                    facts::of_unread_tests(&self.workspace, about.clone(), &found.file, mentions)
-                });
+            let link = || facts::of_unread_tests(&self.workspace, about.clone(), &found.file, mentions);
+            let linked = self.linker.request.watchdog.guard(&found.file, link);
             let key = linked.is_ok().then_some(key);
             let mut facts = linked.unwrap_or_else(|cause| {
                 let diagnostics = vec![not_audited(&found.file, &cause)];
@@ -233,18 +228,15 @@ impl Job<'_> {
     }
 
     fn link<F: OfFile>(&self, file: &str) -> EncodedFacts {
-        let linked = self
-            .linker
-            .request
-            .watchdog
-            .guard(file, || F::link(&self.workspace, file, self.linker.request.settings.only));
+        let Request { watchdog, settings, progress, .. } = *self.linker.request;
+        let linked = watchdog.guard(file, || F::link(&self.workspace, file, settings.only));
         let finished = linked.is_ok();
         let mut facts = linked.unwrap_or_else(|cause| F::lacking(self.about(file), &cause));
         let lookups = std::mem::take(&mut facts.about_mut().lookups);
         if finished {
             facts.about_mut().diagnostics.extend(self.reader.faults_among(&lookups, &self.workspace.link()));
         }
-        self.linker.request.progress.advance(file);
+        progress.advance(file);
         self.encode(&facts, &lookups, finished.then(|| F::cache_key(file)))
     }
 
