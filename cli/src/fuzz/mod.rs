@@ -88,7 +88,7 @@ fn audit_within(
     frontend.read_manifest(&workspace.link(), "");
     let is_test = |file: &&&str| frontend.language(file).is_some() && frontend.is_test_file(&workspace.link(), file);
     let tests: Vec<_> = texts.keys().filter(is_test).map(|file| facts::of_test_file(&workspace, file, None)).collect();
-    let (mut sources, indexes) = (Vec::new(), Vec::from_iter(tests.iter().map(FactIndex::of_test_file)));
+    let (mut sources, indexes) = (Vec::new(), Vec::from_iter(tests.iter().map(rules::index_test_file)));
     let reached = |sources: &[_]| Vec::from_iter(sources.iter().map(FactIndex::of_source_file));
     while let wanted @ [_, ..] = &index::wanted_sources(&indexes, &reached(&sources))[..] {
         sources.extend(wanted.iter().map(|file| facts::of_source_file(&workspace, file)));
@@ -193,7 +193,7 @@ fn caches() {
     let pack = |files: &Sample| {
         let entry = |facts: TestFileFacts| {
             let lookups = facts.about.lookups.iter().cloned().map(Arc::new).collect();
-            let encoded = postcard::to_stdvec(&(FactIndex::of_test_file(&facts), facts)).unwrap();
+            let encoded = postcard::to_stdvec(&(rules::index_test_file(&facts), facts)).unwrap();
             Entry { key: "key".to_owned(), lookups, facts: encoded.into() }
         };
         let entries = audit(&testaudit_python::Python, files).into_iter().map(entry).collect();

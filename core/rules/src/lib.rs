@@ -10,6 +10,7 @@ pub mod rewrite;
 mod rule;
 pub mod verdicts;
 
+pub use redundancy::index_test_file;
 pub use rule::{Audit, Rule, Severity};
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {

@@ -13,14 +13,13 @@ const LOAD_PATH: &[&str] = &["spec", "lib", ""];
 /// The repository's files that `file` requires outside its methods, in order.
 pub(crate) fn required_by(link: &Link<'_>, file: &str) -> Arc<Vec<String>> {
     link.shared(&format!("required by {file}"), |link| {
-        let nodes = link.module(file).into_iter().flat_map(|module| module.root().subtree());
+        let is_method = |node: Node<'_>| node.is(Kind::Function) && node.name().is_some();
+        let nodes = link.module(file).into_iter().flat_map(|module| module.root().pruned(is_method));
         let is_require = |node: &Node<'_>| {
             node.is(Kind::Import)
                 || node.is(Kind::Call) && matches!(node.name(), Some("require" | "require_relative" | "load"))
         };
-        let in_method =
-            |node: &Node<'_>| node.ancestors().any(|outer| outer.is(Kind::Function) && outer.name().is_some());
-        nodes.filter(|node| is_require(node) && !in_method(node)).flat_map(|node| required_files(link, node)).collect()
+        nodes.filter(is_require).flat_map(|node| required_files(link, node)).collect()
     })
 }
 

@@ -41,32 +41,6 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Every key by which a rule may look for this run's partners. Files that share none are judged apart, so a rule
-    /// that groups by something new must add it here.
-    pub fn keys(&self) -> impl Iterator<Item = u64> {
-        self.within_context(|profile| {
-            // A test that subsumes this one takes all its steps, so any one of them finds it.
-            let steps =
-                profile.steps.iter().flat_map(|steps| steps.chain.last().copied().into_iter().chain([steps.loose]));
-            steps.chain(profile.shape.as_ref().map(|shape| shape.hash)).chain([short(profile.body)])
-        })
-    }
-
-    /// The further keys by which another run may find this one.
-    pub fn answers(&self) -> impl Iterator<Item = u64> {
-        self.within_context(|profile| profile.steps.iter().flat_map(|steps| steps.chain.iter().rev().skip(1).copied()))
-    }
-
-    fn within_context<'a, I: Iterator<Item = u64>>(
-        &'a self,
-        keys: impl Fn(&'a Profile) -> I,
-    ) -> impl Iterator<Item = u64> {
-        self.profile.iter().flat_map(move |profile| {
-            let context = short(profile.context);
-            keys(profile).map(move |key| mix(context, key))
-        })
-    }
-
     pub fn exports(&self) -> impl Iterator<Item = Export> {
         self.profile.iter().flat_map(|profile| &profile.exports).copied()
     }

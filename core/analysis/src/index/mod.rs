@@ -20,14 +20,20 @@ pub struct FactIndex {
     pub(crate) names: Names,
     /// The further files in which a result may point at a place.
     places: Vec<String>,
-    /// A redundancy rule pairs two tests of a project only if a key of one is a key or an answer of the other.
-    keys: Vec<u64>,
-    answers: Vec<u64>,
+    grouping: GroupingKeys,
     exports: Vec<Export>,
 }
 
+/// A redundancy rule pairs two tests of a project only if a key of one is a key or an answer of the other. The rules
+/// say what those are.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct GroupingKeys {
+    pub keys: Vec<u64>,
+    pub answers: Vec<u64>,
+}
+
 impl FactIndex {
-    pub fn of_test_file(facts: &TestFileFacts) -> FactIndex {
+    pub fn of_test_file(facts: &TestFileFacts, grouping: GroupingKeys) -> FactIndex {
         let of_runs = facts.runs.iter().flat_map(|run| run.comparison.files().chain([run.place.file.as_str()]));
         FactIndex {
             about: facts.about.clone(),
@@ -35,8 +41,10 @@ impl FactIndex {
             calls: facts.coverage.calls(),
             names: facts.coverage.names(),
             places: others(&facts.about, of_runs.chain(facts.coverage.files())),
-            keys: distinct(facts.runs.iter().flat_map(|run| run.comparison.keys())),
-            answers: distinct(facts.runs.iter().flat_map(|run| run.comparison.answers())),
+            grouping: GroupingKeys {
+                keys: distinct(grouping.keys.into_iter()),
+                answers: distinct(grouping.answers.into_iter()),
+            },
             exports: distinct(facts.runs.iter().flat_map(|run| run.comparison.exports())),
         }
     }
@@ -75,10 +83,11 @@ pub fn components(indexes: &[&FactIndex]) -> Vec<usize> {
     components.join_equal(each(indexes, |index| index.files().filter(|file| !file.is_empty())));
     let projects = by_project(indexes);
     for members in &projects {
-        let holders =
-            components.join_equal(members.iter().flat_map(|&at| indexes[at].keys.iter().map(move |&key| (at, key))));
+        let holders = components
+            .join_equal(members.iter().flat_map(|&at| indexes[at].grouping.keys.iter().map(move |&key| (at, key))));
         for &at in members {
             indexes[at]
+                .grouping
                 .answers
                 .iter()
                 .filter_map(|answer| holders.get(answer))

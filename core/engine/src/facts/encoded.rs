@@ -42,7 +42,7 @@ impl OfFile for TestFileFacts {
     }
 
     fn index(&self) -> FactIndex {
-        FactIndex::of_test_file(self)
+        testaudit_rules::index_test_file(self)
     }
 
     fn about_mut(&mut self) -> &mut FileFacts {

@@ -1,6 +1,7 @@
 use std::cmp::Reverse;
 
 use testaudit_analysis::comparison::titles::Promise;
+use testaudit_analysis::comparison::{Profile, short};
 
 use super::{RuleContext, Subject, keep_originals, listed, place_of, quoted, sole_exports};
 use crate::rule::{Audit, Rule, Severity};
@@ -14,6 +15,11 @@ pub(super) const RULE: Rule = Rule {
     summary: "A test has the same body and the same context as another.",
     doc: include_str!("duplicate_test.md"),
 };
+
+/// What all copies share. The check also asks that nothing keeps them from being proven equal.
+pub(super) fn key(profile: &Profile) -> Option<u64> {
+    Some(short(profile.body))
+}
 
 pub(super) fn check<'s, 'a>(ctx: &mut RuleContext<'_>, subjects: Vec<&'s Subject<'a>>) -> Vec<&'s Subject<'a>> {
     let claims = sole_exports::claims(&subjects);

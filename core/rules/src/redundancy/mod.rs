@@ -3,6 +3,7 @@
 mod degenerate_dimension;
 mod duplicate_row;
 mod duplicate_test;
+mod grouping;
 mod near_duplicate_test;
 mod parameterization_candidate;
 mod shadowed_test;
@@ -19,6 +20,7 @@ use testaudit_analysis::facts::TestStatus;
 use testaudit_ir::Place;
 use testaudit_ir::hash::{Digest, Hasher};
 
+pub use self::grouping::index_test_file;
 use crate::evidence::Evidence;
 use crate::rule::Rule;
 use crate::verdicts::{Basis, Detail, Finding, Standing, Test, Verdicts};

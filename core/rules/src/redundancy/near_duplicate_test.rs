@@ -1,4 +1,5 @@
 use testaudit_analysis::comparison::titles::Promise;
+use testaudit_analysis::comparison::{Profile, short};
 
 use super::{RuleContext, Subject, duplicate_test, keep_originals, listed, place_of, quoted};
 use crate::rule::{Audit, Rule, Severity};
@@ -13,18 +14,13 @@ pub(super) const RULE: Rule = Rule {
     doc: include_str!("near_duplicate_test.md"),
 };
 
+/// A test whose steps are not known pairs only with identical ones, which [`duplicate_test::key`] finds.
+pub(super) fn key(profile: &Profile) -> Option<u64> {
+    Some(profile.steps.as_ref()?.loose)
+}
+
 pub(super) fn check<'s, 'a>(ctx: &mut RuleContext<'_>, subjects: Vec<&'s Subject<'a>>) -> Vec<&'s Subject<'a>> {
-    let key = |subject: &Subject<'_>| {
-        Some(
-            subject.steps_key(
-                subject
-                    .profile
-                    .steps
-                    .as_ref()
-                    .map_or(testaudit_analysis::comparison::short(subject.whole), |steps| steps.loose),
-            ),
-        )
-    };
+    let key = |subject: &Subject<'_>| Some(subject.steps_key(key(subject.profile).unwrap_or(short(subject.whole))));
     keep_originals(subjects, key, |group| {
         let alike: Vec<_> = group.iter().copied().filter(|subject| !differ_in_types(subject, group[0])).collect();
         if alike.len() > 1 {

@@ -1,4 +1,5 @@
 use rustc_hash::FxHashSet;
+use testaudit_analysis::comparison::Profile;
 use testaudit_analysis::comparison::slots::{EXPECTED, Slot};
 use testaudit_analysis::credentials;
 
@@ -23,8 +24,13 @@ const FRAME_LINES: u32 = 2;
 /// The slots, by position, that hold the same value as each other in every row.
 type Column = Vec<usize>;
 
+/// The rows of one table differ only in their literals.
+pub(super) fn key(profile: &Profile) -> Option<u64> {
+    Some(profile.shape.as_ref()?.hash)
+}
+
 pub(super) fn check(ctx: &mut RuleContext<'_>, subjects: &[&Subject<'_>]) {
-    for mut group in groups(subjects, |subject| Some(subject.steps_key(subject.profile.shape.as_ref()?.hash))) {
+    for mut group in groups(subjects, |subject| Some(subject.steps_key(key(subject.profile)?))) {
         let mut seen = FxHashSet::default();
         group.retain(|subject| seen.insert(subject.whole));
         let columns = columns(&group);

@@ -1,4 +1,5 @@
 use rustc_hash::FxHashMap;
+use testaudit_analysis::comparison::Profile;
 
 use super::{RuleContext, Subject};
 use crate::rule::{Audit, Rule, Severity};
@@ -15,6 +16,16 @@ pub(super) const RULE: Rule = Rule {
 
 /// The longer tests that each test is held against.
 const CANDIDATES: usize = 64;
+
+/// A test that subsumes this one takes all its steps, so any one of them finds it.
+pub(super) fn key(profile: &Profile) -> Option<u64> {
+    profile.steps.as_ref()?.chain.last().copied()
+}
+
+/// The further steps by which a shorter test may find this one.
+pub(super) fn answers(profile: &Profile) -> impl Iterator<Item = u64> {
+    profile.steps.iter().flat_map(|steps| steps.chain.iter().rev().skip(1).copied())
+}
 
 pub(super) fn check(ctx: &mut RuleContext<'_>, subjects: &[&Subject<'_>]) {
     let subjects = || {
