@@ -21,6 +21,7 @@ mod suite;
 mod types;
 mod typing;
 mod vocabulary;
+mod wildcards;
 
 use std::any::Any;
 

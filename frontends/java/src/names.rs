@@ -8,6 +8,7 @@ use testaudit_ir::link::{DeclarationSearch, Definition, Link};
 use testaudit_ir::{Declares, Flags, Kind, Module, Node, Role, path};
 
 use crate::libraries::{self, OBJECT_METHODS};
+use crate::wildcards;
 
 /// Java looks up methods, variables and types apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -111,6 +112,7 @@ fn one_of<'w>(mut owners: Vec<&str>, name: Node<'w>, sought: Sought) -> Option<D
         let takes_matcher = |owner: &str| owner.starts_with("org.hamcrest") || owner.starts_with("org.junit");
         owners.retain(|owner| takes_matcher(owner) != (sought == Sought::Method(1)));
     }
+    owners.iter_mut().for_each(|owner| *owner = wildcards::declarer(owner, name.text()));
     owners.sort_unstable();
     owners.dedup();
     (!owners.is_empty()).then(|| Definition::external([&owners.join("|"), ".", name.text()].concat()))
@@ -149,7 +151,7 @@ fn outside<'w>(link: &Link<'w>, name: Node<'w>, sought: Sought) -> Definition<'w
     let bases = lineages.iter().flat_map(|lineage| lineage.iter()).filter_map(Definition::external_path);
     let wildcards = imports_of(module, "*").filter(|import| !is_method || import.tag() == "static").map(Node::text);
     let mut owners: Vec<&str> = bases.chain(wildcards).collect();
-    let known = owners.iter().copied().filter(|owner| libraries::offers(owner, text));
+    let known = owners.iter().copied().filter(|owner| wildcards::offers(owner, text));
     if let Some(definition) =
         one_of(known.take(if text == "assertThat" { usize::MAX } else { 1 }).collect(), name, sought)
     {
@@ -175,7 +177,9 @@ fn is_capitalised(name: &str) -> bool {
 fn starts_package(name: Node<'_>) -> bool {
     let outward = |node: &Node<'_>| node.role() == Role::Object;
     let parts = std::iter::once(name).chain(name.ancestors()).take_while(outward).filter_map(Node::parent);
-    let is_class_name = |text: &str| is_capitalised(text) && text.contains(char::is_lowercase);
+    // A name in capitals alone is more often a constant, unless the chain starts as most packages do.
+    let is_domain = libraries::lists("com dev edu io jakarta net org", name.text());
+    let is_class_name = |text: &str| is_capitalised(text) && (is_domain || text.contains(char::is_lowercase));
     let mut members = parts.take_while(|part| part.is(Kind::Member));
     !is_capitalised(name.text())
         && (matches!(name.text(), "java" | "javax") || members.any(|part| is_class_name(part.text())))

@@ -136,7 +136,9 @@ impl Token<'_> {
     /// Writes all that counts of this token. With the sizes, a sequence of these is a tree.
     pub fn write(&self, hasher: &mut Hasher) {
         let node = self.node;
-        hasher.tag(self.role as u8).number(self.size as usize).text(node.tag());
+        // What a reference means already tells a type from a variable, and a qualified name has no such tag.
+        let tag = if matches!(self.what, What::Reference(_)) && node.tag() == "type" { "" } else { node.tag() };
+        hasher.tag(self.role as u8).number(self.size as usize).text(tag);
         match self.what {
             What::Syntax => hasher.tag(0).tag(node.kind() as u8).number(self.flags().into()).text(node.text()),
             What::Local(number) => hasher.tag(1).number(number as usize).tag(node.declares() as u8),

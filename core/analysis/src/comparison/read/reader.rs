@@ -249,12 +249,16 @@ impl<'l, 'w> Reader<'l, 'w> {
         }
         let Some(first) = first_name(object).filter(|first| !is_variable_of(*first, root)) else { return What::Syntax };
         let definition = self.link.resolve(member);
+        let is_free_and_small =
+            first.binding().is_none() && !first.text().trim_start_matches(':').starts_with(char::is_uppercase);
+        // As in `java.util.List`, which is the same as an imported `List`.
+        let is_qualified = is_free_and_small && matches!(self.link.resolve(first), Definition::Namespace(_));
         // An inherited member may act on the class that it is named through, so only a module drops out.
         let is_in_module = match self.link.resolve(object) {
             Definition::External(_) => true,
             // A module that offers one definition under two names may stop offering either.
             Definition::Namespace(_) => {
-                first.binding().is_some()
+                (first.binding().is_some() || is_qualified)
                     && definition.node().and_then(Node::name).is_none_or(|name| name == member.text())
             }
             // A static method that has no receiver does the same however it is named.
@@ -267,8 +271,7 @@ impl<'l, 'w> Reader<'l, 'w> {
             }),
             Definition::Unknown => false,
         };
-        let may_be_provided =
-            first.binding().is_none() && !first.text().trim_start_matches(':').starts_with(char::is_uppercase);
+        let may_be_provided = is_free_and_small && !is_qualified;
         match definition {
             Definition::Unknown => {}
             known if is_in_module && !may_be_provided => {
