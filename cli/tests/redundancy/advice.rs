@@ -87,6 +87,17 @@ fn a_title_that_says_it_is_a_repeat_is_only_reviewed() {
 }
 
 #[test]
+fn a_review_of_renamed_locals_says_which_code_reads_them() {
+    let test = |name| format!("def test_{name}():\n    def {name}(): ...\n    assert label({name})\n");
+    let tests = ["from kit import label\n".to_owned(), test("warm"), test("cool")].concat();
+    let verdicts =
+        audit(&Python, &[("kit.py", "def label(step):\n    return step.__name__\n"), ("test_kit.py", &tests)]);
+    let message = &of_rule(&verdicts, "near-duplicate-test")[0].message;
+    let reason = "but they differ in names or text that the code at kit.py:2 may read by reflection";
+    assert!(message.ends_with(reason), "{message}");
+}
+
+#[test]
 fn a_condition_in_a_group_counts() {
     let class = |name| format!("class Test{name}:\n    def test_trims(self):\n        assert trim('a')\n");
     assert_eq!(advice_of(&audit_tests(&[class("Plain"), class("WhenOffline")].concat())), "Read trims");

@@ -142,6 +142,10 @@ limits! {
     slots_per_test: 96,
     /// The words that are read of one text. The rest cannot show that a title is kept, so a copy is not just deleted.
     words_per_text: 200,
+    /// Uses of a test's own function or class that are followed from one call. Past this its names may be read.
+    reflection_steps: 400,
+    /// Objects, collections and functions that may lie around it meanwhile. Past this, likewise.
+    reflection_layers: 6,
 
     // Comparing tests.
 

@@ -11,6 +11,7 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::reach::{Hazards, Reach};
 use super::read::{CanonicalForm, Form, Token, What};
+use super::reflection::Reflections;
 use super::suite_index::SuiteIndex;
 use super::survey::{Surveyed, Surveys};
 use super::test_scope::{Key, TestScope};
@@ -116,8 +117,12 @@ pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) 
     let mut by_group: FxHashMap<_, Rc<Surroundings<'_, 'w>>> = FxHashMap::default();
     let mut tables = rows::Tables::new(&library, runs);
     let damaged_settings = link.damaged_settings().into_iter().next().map(|diagnostic| diagnostic.file);
-    let profiler =
-        Profiler { calls: titles::KnownCalls::of(&library), surveyed: Surveyed::default(), damaged_settings };
+    let profiler = Profiler {
+        calls: titles::KnownCalls::of(&library),
+        surveyed: Surveyed::default(),
+        reflections: Reflections::default(),
+        damaged_settings,
+    };
     let mut extensions = degenerate::Extensions::default();
     let mut all = Vec::with_capacity(runs.len());
     for (position, run) in runs.iter().enumerate() {
@@ -169,6 +174,7 @@ fn shaping_group<'w>(run: &TestRun<'w>) -> Option<*const Group<'w>> {
 struct Profiler<'r, 'l, 'w> {
     calls: titles::KnownCalls<'r, 'l, 'w>,
     surveyed: Surveyed<'w>,
+    reflections: Reflections<'w>,
     damaged_settings: Option<String>,
 }
 
@@ -185,6 +191,7 @@ impl<'w> Profiler<'_, '_, 'w> {
             shape: may_be_row.then(|| slots::shape(body)).flatten(),
             steps: steps::of(body, run),
             title: titles::Title::of(run, &surveys, &self.calls),
+            read_names: self.reflections.read_names(body).map(Box::new),
             exports: surveys.exports(),
             nearness: surveys.nearness(run.declaration.path()),
             damaged_settings: self.damaged_settings.as_deref().map(Box::from),

@@ -13,6 +13,7 @@ mod outside;
 pub mod prints;
 mod reach;
 mod read;
+pub mod reflection;
 pub mod rows;
 mod selectors;
 pub mod slots;
@@ -60,6 +61,7 @@ pub struct Profile {
     pub shape: Option<slots::Shape>,
     pub steps: Option<steps::Steps>,
     pub title: titles::Title,
+    pub read_names: Option<Box<reflection::ReadNames>>,
     pub exports: Box<[Export]>,
     /// How near its file stands to the code that it tests; higher is nearer.
     pub nearness: u8,

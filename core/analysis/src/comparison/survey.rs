@@ -103,7 +103,8 @@ fn subject_of(idioms: &Idioms, file: &str) -> u64 {
     titles::joined(names.find(|name| telling(name).next().is_some()).into_iter().flat_map(telling))
 }
 
-fn code_of<'w>(setting: &TestScope<'_, 'w>, site: Site<'w>) -> Vec<Node<'w>> {
+/// The test code that stands at a site.
+pub(super) fn code_of<'w>(setting: &TestScope<'_, 'w>, site: Site<'w>) -> Vec<Node<'w>> {
     let library = setting.library;
     let code = match site {
         Site::Context(position) => match setting.context[position] {

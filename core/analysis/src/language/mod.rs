@@ -3,6 +3,7 @@
 mod behaviour;
 mod dispatch;
 mod idioms;
+mod reflection;
 mod words;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use testaudit_ir::link::Link;
 pub use self::behaviour::{Behaviour, LibraryEffects, Resource, Row, Table};
 pub use self::dispatch::Dispatch;
 pub use self::idioms::{Idioms, KeyIdioms, WordList};
+pub use self::reflection::{Aspects, FrameReader, Readers, Reflection};
 pub use self::words::{OutcomeMember, PathVariable, Size, Words};
 
 /// The few ways in which languages evaluate the same IR differently.
@@ -81,6 +83,10 @@ pub enum Falsy {
 pub trait Language: Sync {
     fn semantics(&self) -> Semantics {
         Semantics::default()
+    }
+
+    fn reflection(&self) -> &'static Reflection {
+        &Reflection::NONE
     }
 
     fn idioms(&self) -> &'static Idioms {

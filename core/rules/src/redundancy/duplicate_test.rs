@@ -30,7 +30,8 @@ pub(super) fn check<'s, 'a>(ctx: &mut RuleContext<'_>, subjects: Vec<&'s Subject
     let key = |subject: &Subject<'a>| {
         let key = (subject.whole, &subject.profile.left_behind, subject.is_integration, claim(subject).set);
         let repetition = subject.titled.known.repetition;
-        (is_provable(subject) && !repetition.is_claimed()).then_some((key, repetition))
+        let names = subject.profile.read_names.as_ref().map(|names| names.digest);
+        (is_provable(subject) && !repetition.is_claimed()).then_some((key, repetition, names))
     };
     keep_originals(subjects, key, |group| {
         let kept = best_to_keep(group, |subject| claim(subject).is_needed);

@@ -1,3 +1,4 @@
+use testaudit_analysis::comparison::reflection::ReadNames;
 use testaudit_analysis::comparison::titles::Promise;
 use testaudit_analysis::comparison::{Profile, short};
 
@@ -99,6 +100,15 @@ fn doubt_of_runs(group: &[&Subject<'_>], are_identical: bool) -> Option<(String,
 
 /// Why the words in which identical tests differ may matter, and the remedy.
 fn doubt_of_words(group: &[&Subject<'_>]) -> Option<(String, &'static str)> {
+    let names = || group.iter().map(|subject| subject.profile.read_names.as_deref());
+    let differs = |read: &&ReadNames| names().any(|other| other.is_none_or(|other| other.digest != read.digest));
+    if let Some(ReadNames { reader, .. }) = names().flatten().find(differs) {
+        let remedy = "If those names make no difference to that code, keep one.";
+        return Some((
+            format!("they differ in names or text that the code at {reader} may read by reflection"),
+            remedy,
+        ));
+    }
     let repetition = |subject: &Subject<'_>| subject.titled.known.repetition;
     let says_repeat = |subject| group.iter().find_map(|other| repetition(subject).word_beside(repetition(other)));
     let (title, word) = group.iter().rev().find_map(|subject| Some((quoted(subject.title), says_repeat(subject)?)))?;

@@ -8,6 +8,7 @@ mod effects;
 mod enumerations;
 mod handlers;
 mod idioms;
+mod reflection;
 mod requests;
 mod routes;
 mod standard;
@@ -18,7 +19,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Reflection, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node, Role};
 
@@ -40,6 +41,10 @@ impl Language for GoVocabulary {
             characters_are_numbers: true,
             ..Semantics::default()
         }
+    }
+
+    fn reflection(&self) -> &'static Reflection {
+        &reflection::REFLECTION
     }
 
     fn idioms(&self) -> &'static Idioms {

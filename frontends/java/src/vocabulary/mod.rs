@@ -7,6 +7,7 @@ mod effects;
 mod guards;
 mod idioms;
 mod picocli;
+mod reflection;
 mod requests;
 mod routes;
 mod standard;
@@ -16,7 +17,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Idioms, Language, LibraryEffects, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Idioms, Language, LibraryEffects, Reflection, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
@@ -47,6 +48,10 @@ impl Language for Libraries {
             characters_are_numbers: true,
             ..Semantics::default()
         }
+    }
+
+    fn reflection(&self) -> &'static Reflection {
+        &reflection::REFLECTION
     }
 
     fn idioms(&self) -> &'static Idioms {

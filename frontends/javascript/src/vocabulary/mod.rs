@@ -8,6 +8,7 @@ mod effects;
 mod handlers;
 mod idioms;
 mod nest;
+mod reflection;
 mod requests;
 mod routes;
 mod schemas;
@@ -19,7 +20,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Data, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Reflection, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
@@ -45,6 +46,10 @@ impl Language for Libraries {
             null_matches_any_error: true,
             ..Semantics::default()
         }
+    }
+
+    fn reflection(&self) -> &'static Reflection {
+        &reflection::REFLECTION
     }
 
     fn idioms(&self) -> &'static Idioms {

@@ -11,6 +11,7 @@ mod effects;
 mod handlers;
 mod idioms;
 mod models;
+mod reflection;
 mod routes;
 mod standard;
 mod words;
@@ -18,7 +19,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Reflection, Semantics, Words};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
@@ -37,6 +38,10 @@ impl Language for Libraries {
 
     fn semantics(&self) -> Semantics {
         Semantics { falsy: Falsy::ZeroAndAllEmpty, lookups_raise: true, ..Semantics::default() }
+    }
+
+    fn reflection(&self) -> &'static Reflection {
+        &reflection::REFLECTION
     }
 
     fn idioms(&self) -> &'static Idioms {

@@ -7,6 +7,7 @@ mod factories;
 mod idioms;
 mod models;
 mod rails;
+mod reflection;
 mod requests;
 mod routes;
 mod sinatra;
@@ -18,7 +19,7 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Idioms, Language, LibraryEffects, Semantics, Words};
+use testaudit_analysis::language::{Dispatch, Idioms, Language, LibraryEffects, Reflection, Semantics, Words};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
@@ -44,6 +45,10 @@ impl Language for Libraries {
             maps_yield_pairs: true,
             ..Semantics::default()
         }
+    }
+
+    fn reflection(&self) -> &'static Reflection {
+        &reflection::REFLECTION
     }
 
     fn idioms(&self) -> &'static Idioms {
