@@ -5,6 +5,7 @@ mod baseline;
 mod cache;
 mod ci_base;
 mod components;
+mod declarations;
 mod diff;
 mod discovery;
 mod encodings;

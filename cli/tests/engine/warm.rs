@@ -82,14 +82,15 @@ fn facts_stay_the_same_while_the_nodes_that_they_read_do() {
             });
             for (edited, read) in of_nodes.cycle().take(2 * EDITS_PER_CASE) {
                 let text = edit_text(edited, &texts[edited], &mut random);
+                let source = in_memory(&texts.clone().into_iter().chain([(edited.clone(), text.clone())]).collect());
+                let after = Workspace::new(&source, frontend);
                 let is_found_alike = |lookup: &Lookup| match lookup {
                     Lookup::Containing { words, .. } => {
                         words.iter().all(|word| text.contains(word) == texts[edited].contains(word))
                     }
+                    Lookup::Declaring(search) => after.files_declaring(search) == before.files_declaring(search),
                     _ => true,
                 };
-                let source = in_memory(&texts.clone().into_iter().chain([(edited.clone(), text.clone())]).collect());
-                let after = Workspace::new(&source, frontend);
                 if after.digest_of_nodes(edited, read) == before.digest_of_nodes(edited, read)
                     && lookups.iter().all(is_found_alike)
                 {

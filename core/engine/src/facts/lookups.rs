@@ -70,6 +70,13 @@ pub(crate) fn answer(snapshot: &dyn Snapshot, lookup: &Lookup) -> Digest {
         Lookup::Containing { folder, extension, words } => {
             list(below(folder, extension).filter(|file| holds_any(snapshot, file, words)))
         }
+        Lookup::Declaring(search) => {
+            let mut hasher = Hasher::default();
+            for file in search.candidates(snapshot) {
+                hasher.text(files.path(file)).digest(content(snapshot, file));
+            }
+            hasher.finish()
+        }
     }
 }
 
@@ -82,6 +89,6 @@ pub(crate) fn holds_any(snapshot: &dyn Snapshot, file: &str, words: &[String]) -
     snapshot.read(file).is_ok_and(|text| words.iter().any(|word| text.contains(word)))
 }
 
-fn list<'a>(files: impl IntoIterator<Item = &'a str>) -> Digest {
+pub(crate) fn list<'a>(files: impl IntoIterator<Item = &'a str>) -> Digest {
     files.into_iter().fold(&mut Hasher::default(), |hasher, file| hasher.text(file)).finish()
 }

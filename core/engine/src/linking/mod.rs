@@ -274,8 +274,12 @@ impl Answers for Job<'_> {
     }
 
     fn exact(&self, lookup: &Lookup) -> Option<Digest> {
-        let Lookup::Nodes { file, read } = lookup else { return None };
-        self.workspace.digest_of_nodes(file, read)
+        let path = |&file| self.linker.snapshot.files().path(file);
+        match lookup {
+            Lookup::Nodes { file, read } => self.workspace.digest_of_nodes(file, read),
+            Lookup::Declaring(search) => Some(lookups::list(self.workspace.files_declaring(search).iter().map(path))),
+            _ => None,
+        }
     }
 }
 

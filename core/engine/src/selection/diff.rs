@@ -80,6 +80,9 @@ impl<'a> Diff<'a> {
             Lookup::Containing { folder, extension, words } => (self.changed.iter())
                 .filter(|file| path::is_within(folder, file) && path::extension(file) == extension)
                 .any(|file| lookups::holds_any(head, file, words) != lookups::holds_any(self.base, file, words)),
+            Lookup::Declaring(search) => {
+                self.changed.iter().any(|file| search.is_candidate(head, file) || search.is_candidate(self.base, file))
+            }
             _ => lookups::answer(head, lookup) != lookups::answer(self.base, lookup),
         };
         if differs { Effect::Listing } else { Effect::None }

@@ -2,13 +2,13 @@
 //!
 //! Invariant: the IR decides. A file's text is searched only to avoid lowering a file that cannot declare the name.
 
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Link;
+use super::{Link, Lookup, Source, Workspace};
 use crate::path;
-use crate::tree::{Flags, Kind, Node, NodeId};
+use crate::tree::{FileId, Flags, Kind, Node, NodeId};
 
 /// What one file declares; see [`super::Frontend::declarations`].
 #[derive(Default)]
@@ -66,8 +66,20 @@ impl DeclarationSearch {
         DeclarationSearch { keyword: keyword.to_owned(), ..self }
     }
 
-    /// Whether it looks in this file.
-    pub fn covers(&self, file: &str) -> bool {
+    /// The files whose IR decides the answer. Finding them takes no parsing.
+    pub fn candidates(&self, source: &dyn Source) -> impl Iterator<Item = FileId> {
+        let files = source.files();
+        let candidates = files.below(&self.folder).iter().filter(move |file| self.is_candidate(source, file));
+        candidates.filter_map(|file| files.id(file))
+    }
+
+    /// Whether the search covers a file, and the file's text spells the name.
+    pub fn is_candidate(&self, source: &dyn Source, file: &str) -> bool {
+        let text = self.covers(file).then(|| source.text(source.files().id(file)?).ok()).flatten();
+        text.is_some_and(|text| text.contains(&self.keyword) && spells(&text, longest_word(&self.name)))
+    }
+
+    fn covers(&self, file: &str) -> bool {
         let is_inside = if self.enters_subfolders {
             path::is_within(&self.folder, file)
         } else {
@@ -99,18 +111,29 @@ impl<'w> Link<'w> {
     /// every file that it covers, so search only when nothing cheaper has found the definition.
     pub fn search(&self, search: &DeclarationSearch) -> Vec<Node<'w>> {
         let found = self.shared(&format!("{search:?}"), |link| {
-            let in_file = |file| link.declarations_in(file).of(&search.name).to_vec();
-            link.files_declaring(search).into_iter().flat_map(in_file).collect::<Vec<NodeId>>()
+            link.ask(Lookup::Declaring(search.clone()));
+            let files = link.workspace.source.files();
+            let in_file = |&file| link.declarations_in(files.path(file)).of(&search.name).to_vec();
+            link.workspace.files_declaring(search).iter().flat_map(in_file).collect::<Vec<NodeId>>()
         });
         found.iter().filter_map(|&id| self.node(id)).collect()
     }
+}
 
-    fn files_declaring(&self, search: &DeclarationSearch) -> Vec<&'w str> {
-        let holding = |word| self.files_containing(&search.folder, &search.extension, &[word]);
-        let (mut files, with_keyword) = (holding(longest_word(&search.name)), holding(&search.keyword));
-        files.retain(|file| search.covers(file) && with_keyword.binary_search(file).is_ok());
-        files.retain(|file| self.declarations_in(file).may_declare(&search.name));
-        files
+impl Workspace<'_> {
+    /// The answer to a [`Lookup::Declaring`]: the files that declare the name, and those where a fault may hide it.
+    pub fn files_declaring(&self, search: &DeclarationSearch) -> Arc<[FileId]> {
+        let known = || self.searches.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = known().get(search).cloned();
+        found.unwrap_or_else(|| {
+            // The lookup stands for these reads, so that nothing depends on a file that only uses the name.
+            let (files, _) = self.recorded(|link| {
+                let may_declare =
+                    |file| link.module(file).is_none() || link.declarations_in(file).may_declare(&search.name);
+                search.candidates(self.source).filter(|&file| may_declare(self.source.files().path(file))).collect()
+            });
+            Arc::clone(known().entry(search.clone()).or_insert(files))
+        })
     }
 }
 
@@ -120,6 +143,14 @@ fn is_in_word(character: char) -> bool {
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character| !is_in_word(character)).filter(|word| !word.is_empty())
+}
+
+/// Whether a word stands in a text, and not only within longer ones.
+fn spells(text: &str, word: &str) -> bool {
+    let stands_alone =
+        |start: usize| !text[..start].ends_with(is_in_word) && !text[start + word.len()..].starts_with(is_in_word);
+    text.contains(word)
+        && (!word.starts_with(is_in_word) || text.match_indices(word).any(|(start, _)| stands_alone(start)))
 }
 
 /// A name may be any text, which the source may write with escapes or over several lines.

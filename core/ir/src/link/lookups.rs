@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::Files;
+use super::{DeclarationSearch, Files};
 use crate::place::Diagnostic;
 use crate::tree::reads::{NodeReads, Read};
 use crate::tree::{FileId, PartsRead};
@@ -29,6 +29,8 @@ pub enum Lookup {
     Named(String),
     /// Which of the files below this folder, with this extension, hold one of these words.
     Containing { folder: String, extension: String, words: Vec<String> },
+    /// Which files declare a name.
+    Declaring(DeclarationSearch),
 }
 
 impl Lookup {

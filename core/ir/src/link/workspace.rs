@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 
 use super::lookups::Record;
-use super::{Definition, Lookup, Source};
+use super::{DeclarationSearch, Definition, Lookup, Source};
 use crate::hash::Digest;
 use crate::limits::Limits;
 use crate::link::Frontend;
@@ -21,12 +21,14 @@ type Shared = (Arc<dyn Any + Send + Sync>, Arc<Record>);
 
 /// The modules of one frontend. Threads share it; dropping it frees their IR.
 pub struct Workspace<'s> {
-    source: &'s dyn Source,
+    pub(super) source: &'s dyn Source,
     frontend: &'s dyn Frontend,
     limits: Limits,
     /// One for each file.
     slots: Vec<Slot>,
     shared: Mutex<FxHashMap<TypeId, FxHashMap<String, Shared>>>,
+    /// The answers so far of [`Workspace::files_declaring`]. They outlive the modules.
+    pub(super) searches: Mutex<FxHashMap<DeclarationSearch, Arc<[FileId]>>>,
 }
 
 #[derive(Default)]
@@ -39,7 +41,14 @@ struct Slot {
 impl<'s> Workspace<'s> {
     pub fn new(source: &'s dyn Source, frontend: &'s dyn Frontend) -> Self {
         let slots = source.files().paths().iter().map(|_| Slot::default()).collect();
-        Workspace { source, frontend, slots, limits: Limits::default(), shared: Mutex::default() }
+        Workspace {
+            source,
+            frontend,
+            slots,
+            limits: Limits::default(),
+            shared: Mutex::default(),
+            searches: Mutex::default(),
+        }
     }
 
     pub fn with_limits(self, limits: Limits) -> Self {
@@ -110,7 +119,7 @@ impl<'s> Workspace<'s> {
 
 /// One thread's view of a [`Workspace`] while it works on one file.
 pub struct Link<'w> {
-    workspace: &'w Workspace<'w>,
+    pub(super) workspace: &'w Workspace<'w>,
     record: RefCell<Record>,
     pub(super) definitions: RefCell<FxHashMap<NodeId, Definition<'w>>>,
     meanings: RefCell<FxHashMap<NodeId, Option<Rc<Meaning<'w>>>>>,
@@ -272,7 +281,7 @@ impl<'w> Link<'w> {
         self.record.borrow().damaged_settings()
     }
 
-    fn ask(&self, lookup: Lookup) {
+    pub(super) fn ask(&self, lookup: Lookup) {
         self.record.borrow_mut().asked.insert(lookup);
     }
 
