@@ -119,6 +119,9 @@ impl<'w> Machine<'_, 'w> {
 
     /// Runs the functions among the arguments of a call that is out of sight, each once.
     pub(super) fn run_callbacks(&mut self, arguments: &Arguments<'w>, source: &Value<'w>, node: Node<'w>) -> Value<'w> {
+        if !self.job.runs_callbacks() {
+            return Value::unknown();
+        }
         let mut results = Vec::new();
         let fields = |value: &Value<'w>| match &value.data {
             Data::Object(object) if object.nature == Nature::Record => {

@@ -107,7 +107,7 @@ pub struct Machine<'l, 'w> {
     pub(super) deferred: Vec<Node<'w>>,
 
     pub(super) constants: FxHashMap<NodeId, Value<'w>>,
-    pub(super) results: FxHashMap<NodeId, Value<'w>>,
+
     test_code: FxHashMap<testaudit_ir::FileId, bool>,
 
     pub(super) providers: Vec<Provided<'l, 'w>>,
@@ -163,7 +163,7 @@ impl<'l, 'w> Machine<'l, 'w> {
             tries: Vec::new(),
             deferred: Vec::new(),
             constants: FxHashMap::default(),
-            results: FxHashMap::default(),
+
             test_code: FxHashMap::default(),
             providers: Vec::new(),
             nested_tests: FxHashMap::default(),

@@ -57,6 +57,11 @@ impl Detacher {
         Detacher { parts_left: Cell::new(MAX_SYMBOLIC_PARTS) }
     }
 
+    /// For a value that is known to have no cycle.
+    pub fn unbounded() -> Detacher {
+        Detacher { parts_left: Cell::new(usize::MAX) }
+    }
+
     /// `None` for a value that is tied to the machine, as a closure is to its variables.
     pub fn value(&self, value: &Value<'_>) -> Option<Symbolic> {
         self.parts_left.set(self.parts_left.get().checked_sub(1)?);

@@ -42,6 +42,11 @@ pub(super) trait Job: Sync {
         if is_counted { limits.loop_passes } else { usize::MAX }
     }
 
+    /// Whether the functions that are handed to code out of sight are run.
+    fn runs_callbacks(&self) -> bool {
+        true
+    }
+
     /// Sees each node before it is evaluated. With an answer, that is the node's value.
     fn intercept<'w>(&self, machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Value<'w>> {
         None

@@ -10,6 +10,10 @@ use crate::evaluate::{Arguments, Machine, Value};
 pub struct FindResult;
 
 impl Job for FindResult {
+    fn runs_callbacks(&self) -> bool {
+        false
+    }
+
     fn loop_passes(&self, _: &Limits, _: bool) -> usize {
         0
     }
