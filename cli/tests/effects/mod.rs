@@ -211,6 +211,7 @@ fn java_knows_fields_by_their_bare_names_and_immutable_types() {
           void twice(String item) { add(item); this.add(item); } // does: update this.items.*
           BigDecimal total(BigDecimal net) { return FEE.add(net); } // does:
           static void fresh() { new Cart().add(KNOWN.get(\"a\")); } // does: update made
+          static void copy(int[] from, int[] to) { System.arraycopy(from, 0, to, 0, 1); } // does: update to.*
           static void learn() { KNOWN.put(\"a\", \"b\"); } // does: replace KNOWN.a
         }";
     check(&testaudit_java::Java, "Cart.java", text);

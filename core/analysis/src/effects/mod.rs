@@ -6,6 +6,7 @@
 //! [`Nature`] says how far a value can be changed at all. What a library does is a row in its language's table.
 
 mod access;
+mod fields;
 mod flow;
 mod heap;
 mod library;

@@ -1,17 +1,15 @@
 //! How far a value can be changed, judged from how it is built and declared.
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
 use testaudit_ir::link::{Definition, Link};
-use testaudit_ir::{Flags, Kind, Node, NodeId, Role};
+use testaudit_ir::{Flags, Kind, Node, Role};
 
+use super::fields::Fields;
 use super::library::{self, Described};
 use super::memoisation::keeps_state;
 use super::variables::{is_field, results};
 use super::{Access, Action, Escape, Step};
 use crate::calls;
-use crate::language::{self, Behaviour};
+use crate::language::Behaviour;
 
 /// In the order of growing doubt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -352,38 +350,6 @@ impl<'w> Search<'_, 'w> {
         let link = self.link;
         let of_class = |class| Fields::of(link, class).writes.get(&step).cloned().unwrap_or_default();
         self.written(link.classes_of(class).into_iter().flat_map(of_class).filter_map(|write| link.node(write)), steps)
-    }
-}
-
-/// What the code of one class does to its instances.
-struct Fields {
-    /// The declarations and assignments of each field.
-    writes: FxHashMap<Step, Vec<NodeId>>,
-    /// A getter or an operator writes to the object.
-    change_when_read: bool,
-}
-
-impl Fields {
-    fn of<'w>(link: &Link<'w>, class: Node<'w>) -> Arc<Fields> {
-        link.shared(&super::key(class.id()), |link| {
-            let reading_operators =
-                ["[]", "in", "+", "=="].map(|operator| language::of(link).operator_method(operator));
-            let mut fields = Fields { writes: FxHashMap::default(), change_when_read: false };
-            for member in link.frontend().members(link, class) {
-                let reads = member.has(Flags::GETTER)
-                    || member.name().is_some_and(|name| reading_operators.contains(&Some(name)));
-                fields.change_when_read |= reads && super::is_memoised(link, member);
-                for write in member.subtree().filter(|node| node.writer().is_some() && node.role() != Role::Name) {
-                    let first = super::variables::first_of_chain(write);
-                    let is_own = first.is_receiver() && first != write || is_field(first.binding().unwrap_or(first));
-                    fields.change_when_read |= reads && is_own;
-                    if is_own && write.child(Role::Object).is_none_or(Node::is_receiver) {
-                        fields.writes.entry(Step::named(write.text())).or_default().push(write.id());
-                    }
-                }
-            }
-            fields
-        })
     }
 }
 

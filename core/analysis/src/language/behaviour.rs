@@ -40,6 +40,8 @@ pub enum Behaviour {
     CallsBack,
     /// Puts its other operands, or their elements, into its subject.
     Adds,
+    /// Puts the elements of its subject into its other operands.
+    Fills,
     /// Puts its last operand into its subject, under the key that comes first.
     Sets,
     /// Takes out of its subject what lies under the key. As an operator, it removes the member that it names.

@@ -29,7 +29,7 @@ const FUNCTIONS: &[(Row, &str)] = &[
     (&[Reads], "strings.{Fields,Split,SplitN} encoding/json.{Marshal,MarshalIndent} new"),
     (
         &[Immutable],
-        "len cap min max context.{Background,TODO} errors.{New,Is} fmt.{Errorf,Sprint*,Print*} log.Print* math.* \
+        "len cap min max context.{Background,TODO} errors.{New,Is} fmt.{Errorf,Sprint*,Print*} log.Print* log/slog.{Debug,Error,Info,Warn} math.* \
          path{,/filepath}.{Base,Clean,Dir,Ext,Join} regexp.MustCompile strings.* unicode.* unicode/utf8.{Rune*,Valid*} \
          strconv.{Atoi,Itoa,Format*,Parse*,Quote} time.{Date,Parse,Unix} reflect.{DeepEqual,TypeOf} \
          bytes.{Compare,Contains,Equal,HasPrefix,HasSuffix,Index} slices.{Contains,Equal,Index} maps.Equal \

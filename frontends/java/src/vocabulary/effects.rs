@@ -72,6 +72,9 @@ const FUNCTIONS: &[(Row, &str)] = &[
     (&[Copies], COLLECTIONS),
     (&[Copies], "java.util.Arrays.{copyOf,copyOfRange}"),
     (&[Copies, Lazy], "java.util.Arrays.stream"),
+    (&[Reads], "java.lang.reflect.Array.{getLength,newInstance} java.lang.System.identityHashCode"),
+    (&[GivesElement], "java.lang.reflect.Array.get"),
+    (&[Fills], "java.lang.System.arraycopy"),
     (&[Mutates, Adds], "java.util.Arrays.{fill,setAll,sort} java.util.Collections.{addAll,fill,reverse,sort,swap}"),
     (&[Memoises], "*.Cacheable *.CacheResult *.Memoized *.memoize*"),
 ];
@@ -93,7 +96,7 @@ static OF_TYPES: Table = Table::new(&[
 const METHODS: &[(Row, &str)] = &[
     (
         &[Immutable],
-        "contains containsAll containsKey containsValue count equals hashCode indexOf isEmpty isPresent lastIndexOf length \
+        "contains containsAll containsKey containsValue count equals getClass hashCode indexOf isEmpty isPresent lastIndexOf length \
          size toString charAt startsWith endsWith substring toLowerCase toUpperCase trim",
     ),
     (&[Immutable, CallsBack], "allMatch anyMatch noneMatch"),

@@ -8,7 +8,7 @@ use crate::comparison::checks;
 use crate::comparison::compare::Body;
 use crate::comparison::read::{Target, Token, What};
 use crate::comparison::test_scope::Key;
-use crate::effects::{Access, Action, Flow, Root, row_of};
+use crate::effects::{Access, Action, Flow, Root, outlives_calls, row_of};
 use crate::language::Behaviour;
 
 /// A loop statement, or a call that works as one.
@@ -118,7 +118,10 @@ impl<'w> Repetition<'w> {
                 let is_row = (list.contains(node) || Some(node) == table) && !access.path.steps().is_empty();
                 let is_own = self.whole.contains(node) && !self.source.contains(node)
                     || self.targets.iter().any(|it| it.contains(node));
-                !is_own && !is_row && !is_from_runner(node)
+                // What the code under test hands to a library, such as its logger, is taken to keep no state.
+                let is_library_state =
+                    access.action.escapes() && !body.setting.library.is_test_code(node) && outlives_calls(node);
+                !is_own && !is_row && !is_from_runner(node) && !is_library_state
             }),
             // The variable that names a parameter is listed as well.
             Root::Parameter(_) => false,

@@ -145,6 +145,12 @@ impl<'w> Walker<'_, 'w> {
     }
 
     fn change(&mut self, call: Node<'w>, described: Described, behaviour: Behaviour, roles: &Roles<'w>) {
+        if behaviour == Fills {
+            let places: Paths = roles.others.iter().map(|path| then(*path, Step::ANY)).collect();
+            let elements = self.found.heap.step(&roles.subject, Step::ANY);
+            self.record_by_name(&places, Action::Update, call, true);
+            return self.store(&places, &elements, call);
+        }
         let on_resource = roles.subject.iter().any(is_resource);
         let (action, step) = match behaviour {
             Sets => (Action::Replace, roles.key),
