@@ -78,7 +78,7 @@ pub fn of_test_file(workspace: &Workspace<'_>, path: &str, only: Option<Audit>) 
             let suite = link.frontend().suite(link, module);
             facts.browser = suite.browser.map(str::to_owned);
             if suite.browser.is_none() {
-                let mut compared = comparison::compare(link, &suite.runs, only != Some(Audit::Coverage));
+                let mut compared = comparison::compare(link, &suite.runs, only != Some(Audit::Coverage), &[]);
                 if link.went_too_deep() {
                     compared.fill_with(comparison::Compared::past_the_limit);
                 }

@@ -164,7 +164,7 @@ impl<'w> Tracer<'_, 'w> {
                 _ => found.extend(self.defined(Definition::Node(member))),
             }
         }
-        if !declared.iter().any(|member| member.is(Kind::Function)) {
+        if declared.iter().all(|member| member.is(Kind::Name) && member.declared_type().is_none()) {
             found.extend(classes().flat_map(|class| self.assigned_to_field(class, selector.name)));
         }
         if declared.is_empty() && found.iter().all(|value| *value == Referent::Scalar) {
@@ -248,7 +248,7 @@ impl<'w> Tracer<'_, 'w> {
         let overrides =
             |method: &Node<'w>| is_structural || link.frontend().owner(link, *method).is_some_and(is_subclass);
         // Subclasses mostly stand beside their base, or beside the code that uses them.
-        let mut methods = index::methods_in_sight(link, selector.site.module(), selector.name);
+        let mut methods = index::methods_in_sight(link, selector.site, selector.name);
         methods.extend(index::methods_in(link, class.module(), selector.name));
         let fitting = distinct(methods).into_iter().filter(|method| self.takes(*method, selector.call));
         meanings.referents.extend(fitting.filter(overrides).map(Referent::Function));
@@ -264,8 +264,9 @@ impl<'w> Tracer<'_, 'w> {
                 || selector.site.tag() == "reference"
                 || method.has(Flags::GETTER)
         };
-        let is_static_only = |method: &Node<'w>| self.dispatch.nominal_types && method.has(Flags::STATIC);
-        let methods = index::methods_in_sight(self.link, selector.site.module(), selector.name).into_iter();
+        // A class that is handed on offers its static methods by itself.
+        let is_static_only = |method: &Node<'w>| method.has(Flags::STATIC);
+        let methods = index::methods_in_sight(self.link, selector.site, selector.name).into_iter();
         let usable = methods.filter(|method| is_used(method) && !is_static_only(method));
         meanings.namesakes.extend(usable.filter(|method| self.takes(*method, selector.call) && fits(*method)));
         meanings.open.push(OpenCall { name: Some(selector.name.into()), base: None });

@@ -21,4 +21,4 @@ pub use edges::{Edge, EdgeKind, Edges, OpenCall, edges};
 pub use index::imported_modules;
 pub use providers::results;
 pub use reachable::{Moment, Reachable};
-pub use registrations::load_time_code;
+pub use registrations::{Registrations, load_time_code};

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::link::Link;
-use testaudit_ir::{Flags, Kind, Module, Node, NodeId, Role, path};
+use testaudit_ir::{Flags, Kind, Node, NodeId, Role, path};
 
 use super::edges::{EdgeKind, OpenCall, edges};
 use super::index;
@@ -28,16 +28,29 @@ pub enum Moment {
 pub struct Reachable<'w> {
     /// Each function, statement or expression, in the order in which they were found.
     pub code: Vec<(Node<'w>, Moment)>,
+    /// The functions that run after the start, but that no chain of traced calls leads to from there: callbacks,
+    /// overrides out of sight, guesses and implicit calls.
+    pub entries: Vec<Node<'w>>,
+
     /// The search met a limit, so any other code may run too.
     pub is_partial: bool,
 }
 
 impl<'w> Reachable<'w> {
-    /// `loaded` are the files whose load-time code may have filled the variables that are reached.
-    pub fn from(link: &Link<'w>, starts: &[(Node<'w>, Moment)], loaded: &[&'w Module]) -> Self {
-        let mut search = Search::new(link, loaded);
-        starts.iter().for_each(|&(code, moment)| search.reach(code, moment));
+    /// A class among the starts is that of their receiver, whose methods run only where they are called.
+    pub fn from(link: &Link<'w>, starts: &[(Node<'w>, Moment)], registrations: &Registrations) -> Self {
+        let mut search = Search::new(link, registrations);
+        for &(code, moment) in starts {
+            if code.is(Kind::Class) {
+                search.methods_of(code).into_iter().for_each(|method| search.offer(method, code));
+            } else {
+                search.covered.insert(code.id());
+                search.reach(code, moment);
+            }
+        }
         search.run();
+        let is_entry = |code: &Node<'w>| code.is(Kind::Function) && !search.covered.contains(&code.id());
+        search.reachable.entries = search.reachable.at(Moment::Now).filter(is_entry).collect();
         search.reachable
     }
 
@@ -50,10 +63,12 @@ impl<'w> Reachable<'w> {
 struct Search<'l, 'w> {
     link: &'l Link<'w>,
     dispatch: &'static Dispatch,
-    loaded: &'l [&'w Module],
+    registrations: &'l Registrations,
     reachable: Reachable<'w>,
     pending: VecDeque<(Node<'w>, Moment)>,
     seen: FxHashSet<(NodeId, Moment)>,
+    /// The functions that were first reached by a traced call, or are written in one that runs.
+    covered: FxHashSet<NodeId>,
     variables: FxHashSet<NodeId>,
     /// The classes that have objects, with when those are built.
     instances: FxHashSet<(NodeId, Moment)>,
@@ -67,12 +82,13 @@ struct Search<'l, 'w> {
 }
 
 impl<'l, 'w> Search<'l, 'w> {
-    fn new(link: &'l Link<'w>, loaded: &'l [&'w Module]) -> Self {
+    fn new(link: &'l Link<'w>, registrations: &'l Registrations) -> Self {
         Search {
             link,
             dispatch: language::of(link).dispatch_rules(),
-            loaded,
+            registrations,
             reachable: Reachable::default(),
+            covered: FxHashSet::default(),
             pending: VecDeque::new(),
             seen: FxHashSet::default(),
             variables: FxHashSet::default(),
@@ -112,6 +128,11 @@ impl<'l, 'w> Search<'l, 'w> {
         let edges = edges(self.link, code);
         for edge in &edges.edges {
             let Some(to) = self.link.node(edge.to) else { continue };
+            let is_direct = edge.kind == EdgeKind::Call || edge.kind == EdgeKind::Value && code.contains(to);
+            if is_direct && moment == Moment::Now && code.is(Kind::Function) && !self.seen.contains(&(edge.to, moment))
+            {
+                self.covered.insert(edge.to);
+            }
             match edge.kind {
                 EdgeKind::Call | EdgeKind::Guess => self.reach(to, moment),
                 // A decorator has run by now, and only what it made is left.
@@ -120,7 +141,7 @@ impl<'l, 'w> Search<'l, 'w> {
                 EdgeKind::Decorator => self.reach(to, Moment::Earlier),
                 EdgeKind::Instance => self.add_instance(to, moment),
                 EdgeKind::Class => self.add_class(to),
-                EdgeKind::Variable => self.add_variable(to),
+                EdgeKind::Variable => self.add_variable(to, moment),
                 EdgeKind::Signature if moment == Moment::Earlier || self.signatures.contains(&edge.to) => {}
                 EdgeKind::Signature => self.signatures.push(edge.to),
             }
@@ -131,32 +152,34 @@ impl<'l, 'w> Search<'l, 'w> {
     }
 
     /// Whatever gave the variable its value, or put something in it, made functions and objects that may now be used.
-    fn add_variable(&mut self, variable: Node<'w>) {
+    fn add_variable(&mut self, variable: Node<'w>, moment: Moment) {
         if !self.variables.insert(variable.id()) {
             return;
         }
         if !variable.is(Kind::Name) {
             return self.reach(variable, if variable.is(Kind::Function) { Moment::Now } else { Moment::Earlier });
         }
+        let is_reached = |seen: &FxHashSet<_>, function: Node<'w>| {
+            [Moment::Now, Moment::Earlier].iter().any(|&when| seen.contains(&(function.id(), when)))
+        };
         let writers = variable.writes().chain([variable]).filter_map(Node::writer);
         for writer in writers.filter(|writer| writer.is(Kind::Assign) && writer.child(Role::Value).is_some()) {
-            self.reach(writer, Moment::Earlier);
+            if !writer.enclosing(Kind::Function).is_some_and(|function| is_reached(&self.seen, function)) {
+                self.reach(writer, if is_instance_initializer(writer) { moment } else { Moment::Earlier });
+            }
         }
-        if variable.enclosing(Kind::Function).is_some()
-            || variable.only_value().is_some_and(|it| it.kind().is_literal())
+        let link = self.link;
+        let is_constant = variable.only_value().is_some_and(|value| value.kind().is_literal())
+            && variable.writer().is_some_and(|it| it.has(Flags::FINAL));
+        if is_constant
+            || variable.enclosing(Kind::Function).is_some()
+            || link.frontend().is_test_file(link, variable.path())
         {
             return;
         }
-        let link = self.link;
-        for module in self.loaded.iter().copied().chain([variable.module()]) {
-            if link.frontend().is_test_file(link, &module.path) {
-                continue;
-            }
-            let registrations = Registrations::of(link, module);
-            for code in registrations.0.get(&variable.id()).into_iter().flatten().filter_map(|&code| link.node(code)) {
-                self.add_registration(code);
-            }
-        }
+        let at_home = Registrations::of_module(link, variable.module());
+        let all = [self.registrations.for_variable(variable), at_home.for_variable(variable)].concat();
+        all.into_iter().filter_map(|code| link.node(code)).for_each(|code| self.add_registration(code));
     }
 
     fn add_registration(&mut self, code: Node<'w>) {
@@ -183,6 +206,7 @@ impl<'l, 'w> Search<'l, 'w> {
         if !self.instances.insert((class.id(), moment)) {
             return;
         }
+
         let link = self.link;
         let mut callbacks = FxHashSet::default();
         for owner in link.classes_of(class) {
@@ -235,9 +259,9 @@ impl<'l, 'w> Search<'l, 'w> {
     fn add_method(&mut self, method: Node<'w>, class: Node<'w>, is_called_by_library: bool) {
         // A computed name is mostly that of a protocol, such as iteration.
         let Some(name) = method.name().filter(|name| !name.is_empty()) else { return self.reach(method, Moment::Now) };
-        let is_implicit = [self.dispatch.implicit_methods, self.dispatch.fallback_methods]
-            .into_iter()
-            .any(|patterns| Dispatch::lists(patterns, name));
+        // A class that is named is traced, and so is what it lacks.
+        let is_implicit = Dispatch::lists(self.dispatch.implicit_methods, name)
+            || Dispatch::lists(self.dispatch.fallback_methods, name) && !method.has(Flags::STATIC);
         let keys = [Some(Box::from(name)), None];
         let mut bases = keys.iter().filter_map(|key| self.open_calls.get(key)).flatten();
         if is_called_by_library
@@ -247,8 +271,13 @@ impl<'l, 'w> Search<'l, 'w> {
         {
             self.reach(method, Moment::Now);
         } else {
-            self.methods.entry(name).or_default().push((method, class));
+            self.offer(method, class);
         }
+    }
+
+    /// Lets later open calls find a method.
+    fn offer(&mut self, method: Node<'w>, class: Node<'w>) {
+        self.methods.entry(method.name().unwrap_or_default()).or_default().push((method, class));
     }
 
     /// Whether a library's annotation may have the library call the method.

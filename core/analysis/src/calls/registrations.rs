@@ -37,11 +37,23 @@ pub(super) fn is_instance_initializer(member: Node<'_>) -> bool {
     member.role() == Role::Member && !member.has(Flags::STATIC) && (declares_a_field || member.is(Kind::Block))
 }
 
-/// For each variable, the load-time code of one file that may put something in it.
-pub(super) struct Registrations(pub FxHashMap<NodeId, Vec<NodeId>>);
+/// For each variable, the load-time code of some files that may put a function or an object in it.
+#[derive(Default)]
+pub struct Registrations(FxHashMap<NodeId, Vec<NodeId>>);
 
 impl Registrations {
-    pub fn of<'w>(link: &Link<'w>, module: &'w Module) -> Arc<Registrations> {
+    pub fn of<'w>(link: &Link<'w>, modules: &[&'w Module]) -> Registrations {
+        let mut all = Registrations::default();
+        // A test file's own statements are a part of its tests' contexts.
+        for module in modules.iter().filter(|module| !link.frontend().is_test_file(link, &module.path)) {
+            for (variable, code) in &Registrations::of_module(link, module).0 {
+                all.0.entry(*variable).or_default().extend(code);
+            }
+        }
+        all
+    }
+
+    pub(super) fn of_module<'w>(link: &Link<'w>, module: &'w Module) -> Arc<Registrations> {
         link.shared(&module.path, |link| {
             let mut by_variable: FxHashMap<_, Vec<_>> = FxHashMap::default();
             for code in link.module(&module.path).map(|module| load_time_code(link, module)).unwrap_or_default() {
@@ -52,14 +64,28 @@ impl Registrations {
             Registrations(by_variable)
         })
     }
+
+    pub(super) fn for_variable(&self, variable: Node<'_>) -> &[NodeId] {
+        self.0.get(&variable.id()).map_or(&[], Vec::as_slice)
+    }
 }
 
 /// The variables that some code names, or the functions that it calls to register something.
 fn variables_within_reach<'w>(link: &Link<'w>, code: Node<'w>) -> Vec<NodeId> {
-    // To define a variable from others is not to change those, unless a call is handed something to keep.
+    // To define a variable from others is not to change those, unless the call that gives it is handed code to keep.
     let is_definition = code.is(Kind::Assign) && code.child(Role::Target).is_some_and(|it| it.binding() == Some(it));
-    let hands_over = |node: Node<'w>| node.role() == Role::Argument && node.subtree().any(|it| is_code(link, it));
-    if is_definition && !code.subtree().any(hands_over) {
+    let mut given = code.child(Role::Value).into_iter().flat_map(|call| call.all(Role::Argument));
+    let is_handed_on =
+        |node: Node<'w>| !matches!(node.role(), Role::Callee | Role::Object | Role::Type) && is_code(link, node);
+    let hands_over_code = match code.kind() {
+        Kind::Annotation => true,
+        _ if is_definition => given.any(|argument| link.value_of(argument).is(Kind::Function)),
+        _ => code
+            .subtree()
+            .skip(1)
+            .any(|node| node.is(Kind::Call) && node.role() == Role::Argument || is_handed_on(node)),
+    };
+    if !hands_over_code {
         return Vec::new();
     }
     let (mut pending, mut seen, mut variables) = (vec![code], FxHashSet::default(), Vec::new());
@@ -84,7 +110,8 @@ fn is_inside<'w>(link: &Link<'w>, inner: NodeId, outer: Node<'w>) -> bool {
     link.node(inner).is_some_and(|inner| outer.contains(inner))
 }
 
+/// Whether a node may be a function, a class or an object.
 fn is_code<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
-    node.is(Kind::Construct)
-        || link.follow(node).node().is_some_and(|it| matches!(it.kind(), Kind::Function | Kind::Class))
+    let value = if node.writer().is_some() { node } else { link.value_of(node) };
+    matches!(value.kind(), Kind::Function | Kind::Class | Kind::Construct) || value != node && value.is(Kind::Call)
 }

@@ -13,8 +13,10 @@ impl<'w> Tracer<'_, 'w> {
             writes.push(variable);
         }
         let mut values: Referents<'w> = writes.into_iter().flat_map(|write| self.written(write)).collect();
-        if let Some(class) = variable.owner() {
-            values.extend(self.assigned_to_field(class, variable.text()));
+        match (variable.owner(), variable.declared_type()) {
+            (Some(class), None) => values.extend(self.assigned_to_field(class, variable.text())),
+            (Some(_), Some(_)) if variable.initializer().is_none() => values.push(Referent::Unknown),
+            _ => {}
         }
         let is_local = variable.owner().is_none() && variable.enclosing(Kind::Function).is_some();
         let is_fixed = is_local || variable.writer().is_some_and(|writer| writer.has(Flags::FINAL));
@@ -32,9 +34,8 @@ impl<'w> Tracer<'_, 'w> {
 
     /// What the methods of a class assign to a member of their receiver.
     pub(super) fn assigned_to_field(&self, class: Node<'w>, name: &str) -> Referents<'w> {
-        let writes = index::receiver_writes(self.link, class.module(), name);
-        let own = writes.into_iter().filter(|write| class.contains(*write));
-        own.flat_map(|write| self.written(write)).map(Referent::opened).collect()
+        let writes = index::receiver_writes(self.link, class, name).into_iter();
+        writes.flat_map(|write| self.written(write)).map(Referent::opened).collect()
     }
 
     /// The value that a name, a member or a pattern gets where it is written.

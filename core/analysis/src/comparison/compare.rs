@@ -9,12 +9,14 @@ use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, Group, Status, TestRun};
 use testaudit_ir::{Flags, Kind, Node, Role};
 
+use super::lasting::Examiner;
 use super::reach::{Hazards, Reach};
 use super::read::{CanonicalForm, Form, Token, What};
 use super::reflection::Reflections;
 use super::suite_index::SuiteIndex;
 use super::survey::{Surveyed, Surveys};
 use super::test_scope::{Key, TestScope};
+use super::twins::{examine_twins, independent};
 use super::{
     Compared, Comparison, Profile, checks, degenerate, mix, mix_text, prints, rows, short, slots, steps, titles,
 };
@@ -58,7 +60,6 @@ impl<'s, 'r, 'w> Body<'s, 'r, 'w> {
         let reach = setting.reach(leads, ambient);
         let mut hazards = Hazards::of(&reading.unit);
         hazards.add(&reach.hazards);
-        hazards.shared_state = hazards.shared_state.or_else(|| setting.library.changed_outside(function).map(Rc::from));
         // A hook that cannot be modelled is still the same hook for all its tests.
         hazards.add(&Hazards { reflection: None, ..ambient.hazards.clone() });
         let context = Digest(ambient.sum.wrapping_add(reach.sum).to_le_bytes());
@@ -112,7 +113,13 @@ impl<'s, 'r, 'w> Body<'s, 'r, 'w> {
     }
 }
 
-pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) -> Vec<Compared> {
+/// `twins_elsewhere` are the sorted [`Comparison::twin_key`]s of the runs that are known to have a twin in another file.
+pub(crate) fn compare<'w>(
+    link: &Link<'w>,
+    runs: &[TestRun<'w>],
+    in_full: bool,
+    twins_elsewhere: &[u64],
+) -> Vec<Compared> {
     let library = SuiteIndex::new(link, runs);
     let mut by_group: FxHashMap<_, Rc<Surroundings<'_, 'w>>> = FxHashMap::default();
     let mut tables = rows::Tables::new(&library, runs);
@@ -149,9 +156,11 @@ pub(crate) fn compare<'w>(link: &Link<'w>, runs: &[TestRun<'w>], in_full: bool) 
         }
         all.push(compared);
     }
-    for (position, repeat) in tables.repeats() {
+    let examiner = Examiner::new(link, runs);
+    for (position, repeat) in independent(tables.repeats(), runs, &examiner) {
         all[position].comparison.repeated_rows.push(repeat);
     }
+    examine_twins(&mut all, runs, twins_elsewhere, &examiner);
     for (position, idle) in extensions.idle_inputs(link, runs) {
         all[position].comparison.idle_input = Some(Box::new(idle));
     }
@@ -197,8 +206,7 @@ impl<'w> Profiler<'_, '_, 'w> {
             damaged_settings: self.damaged_settings.as_deref().map(Box::from),
             shared_state: body.hazards.shared_state.as_deref().map(Box::from),
             reads_title: body.hazards.reads_title.as_deref().map(Box::from),
-            left_behind: (body.setting.left_behind(body.function))
-                .map(|change| format!("{}:{}", change.path(), change.line()).into()),
+            lasting: None,
             is_relied_on: is_relied_on(run, body),
             holds_tests,
         }

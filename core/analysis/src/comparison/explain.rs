@@ -5,6 +5,7 @@ use testaudit_ir::suite::{Context, Lifetime, Phase, Rows, TestRun};
 use testaudit_ir::{Kind, Node, Place};
 
 use super::compare::{Body, Surroundings};
+use super::lasting::{Examiner, Resets};
 use super::reach::Site;
 use super::read::{Target, Token, What};
 use super::suite_index::SuiteIndex;
@@ -51,10 +52,12 @@ pub fn account<'w>(link: &Link<'w>, runs: &[TestRun<'w>], run: &TestRun<'w>) -> 
         description: meaning(token, &body.keys),
         place: Some(Place::of(token.node)),
     };
+    let position = runs.iter().position(|other| std::ptr::eq(other, run));
+    let carried = || Examiner::new(link, runs).carried(position?, Resets::Count);
     Account {
         body: body.reading.tokens.iter().zip(body.words()).map(word).collect(),
         context: sites.into_iter().filter_map(piece).collect(),
-        shared_state: body.hazards.shared_state.as_deref().map(str::to_owned),
+        shared_state: body.hazards.shared_state.as_deref().map(str::to_owned).or_else(carried),
         reads_title: body.hazards.reads_title.as_deref().map(str::to_owned),
         is_placeholder: checks::is_placeholder(link, function),
     }

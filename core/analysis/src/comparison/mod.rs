@@ -9,7 +9,7 @@ pub mod degenerate;
 mod entry;
 pub mod explain;
 pub mod exports;
-mod outside;
+pub mod lasting;
 pub mod prints;
 mod reach;
 mod read;
@@ -23,6 +23,7 @@ mod suite_index;
 mod survey;
 mod test_scope;
 pub mod titles;
+mod twins;
 
 use serde::{Deserialize, Serialize};
 
@@ -42,6 +43,12 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// What identical runs share, unless something already keeps them from being proven copies.
+    pub fn twin_key(&self) -> Option<u64> {
+        let profile = self.profile.as_ref().filter(|it| it.shared_state.is_none() && it.reads_title.is_none())?;
+        Some(mix(short(profile.context), short(profile.body)))
+    }
+
     pub fn exports(&self) -> impl Iterator<Item = Export> {
         self.profile.iter().flat_map(|profile| &profile.exports).copied()
     }
@@ -69,8 +76,8 @@ pub struct Profile {
     pub damaged_settings: Option<Box<str>>,
     pub shared_state: Option<Box<str>>,
     pub reads_title: Option<Box<str>>,
-    /// Where an earlier test makes the last change that is still in force, as `file:line`.
-    pub left_behind: Option<Box<str>>,
+    /// Only for a run that has a twin.
+    pub lasting: Option<Box<lasting::Lasting>>,
     /// Deleting it would do more than remove a test: other code calls it, or it overrides another.
     pub is_relied_on: bool,
     pub holds_tests: bool,

@@ -9,7 +9,6 @@ use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Access, Context, Table, TestRun};
 use testaudit_ir::{FileId, Kind, Module, Node, path};
 
-use super::outside::Change;
 use super::read::{CanonicalForm, Form, Unit};
 use super::state::{Depth, Footprint};
 
@@ -30,7 +29,6 @@ pub struct SuiteIndex<'l, 'w> {
     test_code: Memo<FileId, bool>,
     project: OnceCell<u64>,
     mentions: Memo<FileId, Arc<Mentions>>,
-    pub changes: OnceCell<Vec<Change<'w>>>,
     pub shared_cells: Memo<(Node<'w>, *const Table<'w>), bool>,
     pub states: Memo<Node<'w>, bool>,
     pub(super) footprints: Memo<(FileId, Depth), Arc<Footprint>>,
@@ -61,7 +59,6 @@ impl<'l, 'w> SuiteIndex<'l, 'w> {
             test_code: Memo::default(),
             project: OnceCell::new(),
             mentions: Memo::default(),
-            changes: OnceCell::new(),
             shared_cells: Memo::default(),
             states: Memo::default(),
             footprints: Memo::default(),

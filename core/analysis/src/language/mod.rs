@@ -3,6 +3,7 @@
 mod behaviour;
 mod dispatch;
 mod idioms;
+mod isolation;
 mod reflection;
 mod words;
 
@@ -13,6 +14,7 @@ use testaudit_ir::link::Link;
 pub use self::behaviour::{Behaviour, LibraryEffects, Resource, Row, Table};
 pub use self::dispatch::Dispatch;
 pub use self::idioms::{Idioms, KeyIdioms, WordList};
+pub use self::isolation::Isolation;
 pub use self::reflection::{Aspects, FrameReader, Readers, Reflection};
 pub use self::words::{OutcomeMember, PathVariable, Size, Words};
 
@@ -99,6 +101,10 @@ pub trait Language: Sync {
 
     fn dispatch_rules(&self) -> &'static Dispatch {
         &Dispatch::NONE
+    }
+
+    fn isolation(&self) -> &'static Isolation {
+        &Isolation::NONE
     }
 
     /// Narrows overloads of fitting arity to those that `call` may mean, the likeliest first.

@@ -25,10 +25,14 @@ pub(super) fn check<'s, 'a>(ctx: &mut RuleContext<'_>, subjects: Vec<&'s Subject
     let claims = sole_exports::claims(&subjects);
     let claim = |subject: &Subject<'_>| claims.get(&subject.test).copied().unwrap_or_default();
     let is_provable = |subject: &Subject<'_>| {
-        subject.shared_state.is_none() && subject.reads_title.is_none() && subject.profile.damaged_settings.is_none()
+        subject.shared_state.is_none()
+            && subject.lasting(|it| &it.carried).is_none()
+            && subject.reads_title.is_none()
+            && subject.profile.damaged_settings.is_none()
     };
     let key = |subject: &Subject<'a>| {
-        let key = (subject.whole, &subject.profile.left_behind, subject.is_integration, claim(subject).set);
+        let home = subject.lasting(|it| &it.exposed).map(|_| &subject.place.file);
+        let key = (subject.whole, subject.changes(), home, subject.is_integration, claim(subject).set);
         let repetition = subject.titled.known.repetition;
         let names = subject.profile.read_names.as_ref().map(|names| names.digest);
         (is_provable(subject) && !repetition.is_claimed()).then_some((key, repetition, names))

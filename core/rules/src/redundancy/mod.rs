@@ -13,6 +13,7 @@ mod subsumed_test;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
+use testaudit_analysis::comparison::lasting::Lasting;
 use testaudit_analysis::comparison::prints::Fingerprints;
 use testaudit_analysis::comparison::titles::{self, Promise, Titled};
 use testaudit_analysis::comparison::{Profile, short};
@@ -77,6 +78,8 @@ struct Subject<'a> {
     profile: &'a Profile,
     shared_state: Option<&'a str>,
     reads_title: Option<&'a str>,
+    /// Of each of its runs.
+    lasting: Vec<&'a Lasting>,
     is_changed: bool,
     is_integration: bool,
 }
@@ -111,6 +114,7 @@ impl<'a> RuleContext<'a> {
             profile: profiles.first()?,
             is_changed: (self.evidence.is_changed)(&self.tests[test].place.file),
             is_integration: self.tests[test].integration,
+            lasting: profiles.iter().filter_map(|profile| profile.lasting.as_deref()).collect(),
             shared_state: profiles.iter().find_map(|profile| profile.shared_state.as_deref()),
             reads_title: profiles.iter().find_map(|profile| profile.reads_title.as_deref()),
         })
@@ -152,6 +156,21 @@ impl<'a> Subject<'a> {
     fn promise(&self, rivals: &[&Subject<'_>]) -> Option<Promise<'a>> {
         const MAX_RIVALS: usize = 8;
         rivals.iter().take(MAX_RIVALS).filter_map(|rival| titles::promise(self.titled, rival.titled)).max()
+    }
+
+    /// The first description that one of its runs has in this field.
+    fn lasting(&self, field: impl Fn(&'a Lasting) -> &'a Option<Box<str>>) -> Option<&'a str> {
+        self.lasting.iter().find_map(|lasting| field(lasting).as_deref())
+    }
+
+    /// The changes of other tests, hooks and imports that it runs after.
+    fn changes(&self) -> Vec<&'a str> {
+        self.lasting
+            .iter()
+            .flat_map(|lasting| [&lasting.left_behind, &lasting.loaded])
+            .flatten()
+            .map(|it| &**it)
+            .collect()
     }
 
     fn holds(&self, other: &Subject<'_>) -> bool {

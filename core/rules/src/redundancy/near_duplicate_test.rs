@@ -1,3 +1,4 @@
+use testaudit_analysis::comparison::lasting::Lasting;
 use testaudit_analysis::comparison::reflection::ReadNames;
 use testaudit_analysis::comparison::titles::Promise;
 use testaudit_analysis::comparison::{Profile, short};
@@ -44,18 +45,18 @@ fn report(ctx: &mut RuleContext<'_>, group: &[&Subject<'_>]) {
     let are_identical = group.iter().all(|subject| subject.whole == group[0].whole);
     let alike =
         if are_identical { "have the same body" } else { "make the same calls and checks with the same values" };
-    let doubt = doubt_of_state(group).or_else(|| doubt_of_runs(group, are_identical));
-    let of_words = (are_identical && doubt.is_none()).then(|| doubt_of_words(group)).flatten();
-    let is_doubt_of_words = of_words.is_some();
-    let (doubt, remedy) = doubt.or(of_words).unwrap_or_else(|| {
+    let doubt = doubt_of_state(group, are_identical).or_else(|| doubt_of_runs(group, are_identical));
+    let later_doubt = || doubt_of_lasting_state(group).or_else(|| doubt_of_words(group));
+    let of_copies = (are_identical && doubt.is_none()).then(later_doubt).flatten();
+    let was_duplicate = of_copies.is_some();
+    let (doubt, remedy) = doubt.or(of_copies).unwrap_or_else(|| {
         let remedy = "Read them side by side; if they check the same thing, keep the clearer one.";
         ("they are written differently, so they are not proven equal".to_owned(), remedy)
     });
     let unfulfilled = are_identical.then(|| unfulfilled_title(group)).flatten().unwrap_or_default();
     let print = group.iter().map(|subject| subject.prints.whole).min().unwrap_or_default();
     // Baselines know such tests by the fingerprint of a duplicate, which stays theirs unless other copies have it.
-    let as_duplicate =
-        is_doubt_of_words.then(|| ctx.finding_of(&duplicate_test::RULE, place, group, print).fingerprint);
+    let as_duplicate = was_duplicate.then(|| ctx.finding_of(&duplicate_test::RULE, place, group, print).fingerprint);
     let is_free = |fingerprint: &_| ctx.findings.iter().all(|other| other.fingerprint != *fingerprint);
     let finding = ctx.finding_of(&RULE, place, group, print);
     let fingerprint = as_duplicate.filter(is_free).unwrap_or(finding.fingerprint);
@@ -68,7 +69,7 @@ fn report(ctx: &mut RuleContext<'_>, group: &[&Subject<'_>]) {
 }
 
 /// Why equal code may do different things, and the remedy.
-fn doubt_of_state(group: &[&Subject<'_>]) -> Option<(String, &'static str)> {
+fn doubt_of_state(group: &[&Subject<'_>], are_identical: bool) -> Option<(String, &'static str)> {
     if let Some(how) = group.iter().find_map(|subject| subject.reads_title) {
         let remedy = "If what each title selects is the same too, keep one.";
         return Some((format!("their titles may change what they do ({how})"), remedy));
@@ -77,10 +78,27 @@ fn doubt_of_state(group: &[&Subject<'_>]) -> Option<(String, &'static str)> {
         let remedy = "If none depends on running after another, keep one.";
         return Some((format!("one may see what another left in {state}"), remedy));
     }
-    let changes = || group.iter().map(|subject| subject.profile.left_behind.as_deref());
-    let change = changes().rev().flatten().next().filter(|last| changes().any(|change| change != Some(last)))?;
+    let differs = |field: fn(&Lasting) -> &Option<Box<str>>| {
+        let changes = || group.iter().map(|subject| subject.lasting(field));
+        changes().rev().flatten().next().filter(|last| are_identical && changes().any(|change| change != Some(last)))
+    };
     let remedy = "If that change makes no difference to them, keep one.";
-    Some((format!("not all run after the lasting change that another test makes at {change}"), remedy))
+    if let Some(change) = differs(|it| &it.left_behind) {
+        return Some((format!("not all run after the lasting change to {change}"), remedy));
+    }
+    differs(|it| &it.loaded).map(|change| (format!("their files load different code, and {change}"), remedy))
+}
+
+/// Why the state of the code under test may make identical tests differ, and the remedy.
+fn doubt_of_lasting_state(group: &[&Subject<'_>]) -> Option<(String, &'static str)> {
+    if let Some(state) = group.iter().find_map(|subject| subject.lasting(|it| &it.carried)) {
+        let remedy = "If none depends on running after another, keep one.";
+        return Some((format!("one may see what an earlier test left in {state}"), remedy));
+    }
+    let are_apart = group.iter().any(|subject| subject.place.file != group[0].place.file);
+    let state = group.iter().find_map(|subject| subject.lasting(|it| &it.exposed)).filter(|_| are_apart)?;
+    let remedy = "If no test changes that in a way that matters to them, keep one.";
+    Some((format!("the tests that run between their files may change {state}"), remedy))
 }
 
 /// Why one test may not stand in for another that does the same, and the remedy.

@@ -8,6 +8,7 @@ mod effects;
 mod enumerations;
 mod handlers;
 mod idioms;
+mod isolation;
 mod reflection;
 mod requests;
 mod routes;
@@ -19,7 +20,9 @@ mod words;
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Reflection, Semantics, Words};
+use testaudit_analysis::language::{
+    Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
+};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node, Role};
 
@@ -57,6 +60,10 @@ impl Language for GoVocabulary {
 
     fn dispatch_rules(&self) -> &'static Dispatch {
         &dispatch::DISPATCH
+    }
+
+    fn isolation(&self) -> &'static Isolation {
+        &isolation::ISOLATION
     }
 }
 

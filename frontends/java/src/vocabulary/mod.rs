@@ -6,6 +6,7 @@ mod dispatch;
 mod effects;
 mod guards;
 mod idioms;
+mod isolation;
 mod picocli;
 mod reflection;
 mod requests;
@@ -17,7 +18,9 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Idioms, Language, LibraryEffects, Reflection, Semantics, Words};
+use testaudit_analysis::language::{
+    Dispatch, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
+};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
@@ -64,6 +67,10 @@ impl Language for Libraries {
 
     fn dispatch_rules(&self) -> &'static Dispatch {
         &dispatch::DISPATCH
+    }
+
+    fn isolation(&self) -> &'static Isolation {
+        &isolation::ISOLATION
     }
 
     fn choose_overloads<'w>(&self, link: &Link<'w>, call: Node<'w>, candidates: Vec<Node<'w>>) -> Vec<Node<'w>> {

@@ -7,6 +7,7 @@ mod dispatch;
 mod effects;
 mod handlers;
 mod idioms;
+mod isolation;
 mod nest;
 mod reflection;
 mod requests;
@@ -20,7 +21,9 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Data, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Reflection, Semantics, Words};
+use testaudit_analysis::language::{
+    Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
+};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
@@ -62,6 +65,10 @@ impl Language for Libraries {
 
     fn dispatch_rules(&self) -> &'static Dispatch {
         &dispatch::DISPATCH
+    }
+
+    fn isolation(&self) -> &'static Isolation {
+        &isolation::ISOLATION
     }
 
     fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {

@@ -10,6 +10,7 @@ mod dispatch;
 mod effects;
 mod handlers;
 mod idioms;
+mod isolation;
 mod models;
 mod reflection;
 mod routes;
@@ -19,7 +20,9 @@ mod words;
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Falsy, Idioms, Language, LibraryEffects, Reflection, Semantics, Words};
+use testaudit_analysis::language::{
+    Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
+};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
@@ -54,6 +57,10 @@ impl Language for Libraries {
 
     fn dispatch_rules(&self) -> &'static Dispatch {
         &dispatch::DISPATCH
+    }
+
+    fn isolation(&self) -> &'static Isolation {
+        &isolation::ISOLATION
     }
 
     fn operator_method(&self, operator: &str) -> Option<&'static str> {

@@ -5,6 +5,7 @@ mod dispatch;
 mod effects;
 mod factories;
 mod idioms;
+mod isolation;
 mod models;
 mod rails;
 mod reflection;
@@ -19,7 +20,9 @@ mod words;
 use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
-use testaudit_analysis::language::{Dispatch, Idioms, Language, LibraryEffects, Reflection, Semantics, Words};
+use testaudit_analysis::language::{
+    Dispatch, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
+};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
@@ -61,6 +64,10 @@ impl Language for Libraries {
 
     fn dispatch_rules(&self) -> &'static Dispatch {
         &dispatch::DISPATCH
+    }
+
+    fn isolation(&self) -> &'static Isolation {
+        &isolation::ISOLATION
     }
 
     fn operator_method(&self, operator: &str) -> Option<&'static str> {

@@ -1,0 +1,95 @@
+//! The accesses that no chain of traced calls shows: those of callbacks, overrides and implicit calls, and what
+//! happens to an object that is handed to code which was not traced.
+
+use rustc_hash::FxHashSet;
+use testaudit_ir::link::Link;
+use testaudit_ir::{Flags, Kind, Node, Role};
+
+use super::state::is_to_shared_state;
+use super::uses::Use;
+use crate::calls::{self, Moment, Reachable};
+use crate::effects::{self, Access, Action, Escape, Nature, Path, Root, Step};
+
+/// Completes the uses of the code that a search started from. `place` says when an access happens. It answers false
+/// where a limit was met.
+pub(super) fn add_uses<'w>(
+    link: &Link<'w>,
+    reachable: &Reachable<'w>,
+    uses: &mut Vec<Use<'w>>,
+    place: impl Fn(Access) -> Use<'w>,
+) -> bool {
+    let entries: Vec<_> = reachable.entries.iter().map(|&entry| (entry, effects::of(link, entry))).collect();
+    let mut seen = FxHashSet::default();
+    let accesses = entries.iter().flat_map(|(_, effects)| effects.accesses());
+    let distinct = accesses.filter(|access| seen.insert((access.path, access.action)));
+    uses.extend(distinct.filter(|access| is_to_shared_state(link, access)).copied().map(&place));
+
+    // The variables of a function outlive the test only if the function ran before it, and left closures behind.
+    let makers: FxHashSet<_> = reachable.at(Moment::Earlier).collect();
+    uses.retain(|it| {
+        variable_of(link, &it.access).is_none_or(|variable| {
+            effects::outlives_calls(variable)
+                || variable.ancestors().any(|outer| outer.is(Kind::Function) && makers.contains(&outer))
+        })
+    });
+
+    let escapes: Vec<_> = uses.iter().filter(|it| it.access.action.escapes()).copied().collect();
+    let changes_an_argument = |call: Node<'w>| {
+        entries.iter().any(|(entry, effects)| {
+            (call.receiver().is_none() || entry.name() == call.name())
+                && effects.accesses().any(|it| matches!(it.path.root, Root::Parameter(_)) && it.action.writes())
+        })
+    };
+    for escape in &escapes {
+        if may_change(link, &escape.access, changes_an_argument) {
+            uses.push(Use { access: Access { action: Action::Update, ..escape.access }, ..*escape });
+        }
+    }
+    // An object that has escaped may be the receiver of a method that is called on an unknown one.
+    let holders: FxHashSet<_> = escapes.iter().filter_map(|escape| variable_of(link, &escape.access)).collect();
+    let values = holders.into_iter().filter_map(Node::initializer).flat_map(Node::subtree);
+    let built = values.filter(|value| {
+        matches!(value.kind(), Kind::Call | Kind::Construct) && value.enclosing(Kind::Function).is_none()
+    });
+    let classes = built.flat_map(|value| calls::instance_classes(link, value));
+    let lasting: FxHashSet<_> = classes.flat_map(|class| link.classes_of(class)).collect();
+    for (method, effects) in entries.iter().filter(|(method, _)| !method.has(Flags::CONSTRUCTOR)) {
+        let Some(class) = link.frontend().owner(link, *method).filter(|class| lasting.contains(class)) else {
+            continue;
+        };
+        let on_receiver = effects.accesses().filter(|it| it.path.root == Root::Receiver && !it.action.escapes());
+        let on_class =
+            |access: &Access| Access { path: Path::of_variable(class).extended(access.path.steps()), ..*access };
+        uses.extend(on_receiver.map(on_class).map(&place));
+    }
+    !reachable.is_partial && entries.iter().all(|(_, effects)| !effects.is_partial)
+}
+
+fn variable_of<'w>(link: &Link<'w>, access: &Access) -> Option<Node<'w>> {
+    if let Root::Variable(variable) = access.path.root { link.node(variable) } else { None }
+}
+
+/// Whether the code that an object escapes to may write to it. A library is taken to keep no state in its own objects.
+fn may_change<'w>(link: &Link<'w>, escape: &Access, changes_an_argument: impl Fn(Node<'w>) -> bool) -> bool {
+    let Some(variable) = variable_of(link, escape).filter(|variable| variable.is(Kind::Name)) else { return false };
+    let call = link.node(escape.node).filter(|node| node.is(Kind::Call));
+    let is_collection = || Nature::of(link, variable, escape.path.steps()) == Nature::Collection;
+    match escape.action {
+        Action::Escape(Escape::Address) => {
+            is_collection() || variable.initializer().is_none_or(|it| it.kind().is_literal())
+        }
+        Action::Escape(Escape::Limit) => is_collection(),
+        Action::Escape(Escape::Unknown) if call.is_some_and(changes_an_argument) && is_collection() => true,
+        _ => !escape.path.steps().contains(&Step::ANY) && is_left_empty(variable) && is_collection(),
+    }
+}
+
+/// Whether loading its file leaves a variable's collection empty. It can only be meant to be filled later.
+fn is_left_empty(variable: Node<'_>) -> bool {
+    let is_empty = |value: Node<'_>| {
+        matches!(value.kind(), Kind::Collection | Kind::Record | Kind::Call | Kind::Construct)
+            && !value.children().any(|part| matches!(part.role(), Role::Element | Role::Argument))
+    };
+    variable.initializer().is_some_and(is_empty)
+        && variable.occurrences().all(|name| name == variable || name.enclosing(Kind::Function).is_some())
+}

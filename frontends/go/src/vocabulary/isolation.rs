@@ -1,0 +1,9 @@
+//! How far Go keeps tests apart.
+
+use testaudit_analysis::language::Isolation;
+
+pub(super) const ISOLATION: Isolation = Isolation {
+    keeps_source_order: true,
+    temporary_places: &["CreateTemp", "MkdirTemp", "TempDir", "TempFile"],
+    ..Isolation::NONE
+};

@@ -1,0 +1,6 @@
+//! How far RSpec keeps tests apart.
+
+use testaudit_analysis::language::Isolation;
+
+pub(super) const ISOLATION: Isolation =
+    Isolation { keeps_source_order: true, temporary_places: &["Tempfile", "mktmpdir"], ..Isolation::NONE };
