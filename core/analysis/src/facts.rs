@@ -72,13 +72,23 @@ pub struct SourceFileFacts {
 
 /// Links a test file. With `only`, the facts serve just that audit.
 pub fn of_test_file(workspace: &Workspace<'_>, path: &str, only: Option<Audit>) -> TestFileFacts {
+    of_test_file_with_twins(workspace, path, only, &[])
+}
+
+/// Links a test file again, once [`crate::index::twins_in_other_files`] has named some of its tests.
+pub fn of_test_file_with_twins(
+    workspace: &Workspace<'_>,
+    path: &str,
+    only: Option<Audit>,
+    twins: &[u64],
+) -> TestFileFacts {
     let mut facts = TestFileFacts::default();
     ((), facts.about.lookups) = workspace.recorded(|link| {
         if let Some(module) = open(link, path, &mut facts.about) {
             let suite = link.frontend().suite(link, module);
             facts.browser = suite.browser.map(str::to_owned);
             if suite.browser.is_none() {
-                let mut compared = comparison::compare(link, &suite.runs, only != Some(Audit::Coverage), &[]);
+                let mut compared = comparison::compare(link, &suite.runs, only != Some(Audit::Coverage), twins);
                 if link.went_too_deep() {
                     compared.fill_with(comparison::Compared::past_the_limit);
                 }

@@ -6,6 +6,7 @@ mod calls;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
+use testaudit_ir::hash::mix_text;
 
 pub use self::calls::wanted_sources;
 use self::calls::{Calls, Names};
@@ -22,6 +23,8 @@ pub struct FactIndex {
     places: Vec<String>,
     grouping: GroupingKeys,
     exports: Vec<Export>,
+    /// What each of its runs shares with identical ones, and a hash of the file that declares the test.
+    twin_keys: Vec<(u64, u64)>,
 }
 
 /// A redundancy rule pairs two tests of a project only if a key of one is a key or an answer of the other. The rules
@@ -45,6 +48,9 @@ impl FactIndex {
                 keys: distinct(grouping.keys.into_iter()),
                 answers: distinct(grouping.answers.into_iter()),
             },
+            twin_keys: distinct(
+                facts.runs.iter().filter_map(|run| Some((run.comparison.twin_key()?, mix_text(0, &run.place.file)))),
+            ),
             exports: distinct(facts.runs.iter().flat_map(|run| run.comparison.exports())),
         }
     }
@@ -62,6 +68,20 @@ impl FactIndex {
     pub fn files(&self) -> impl Iterator<Item = &str> {
         [&self.about.file].into_iter().chain(&self.places).chain(self.calls.files()).map(String::as_str)
     }
+}
+
+/// For each test file of one project, the sorted keys of its tests that have a twin in another file.
+///
+/// The proof for twins takes all the code that they may reach, so a file asks for it only where it finds twins itself.
+/// A file with any key here must be linked again.
+pub fn twins_in_other_files(indexes: &[&FactIndex]) -> Vec<Vec<u64>> {
+    let mut homes = FxHashMap::default();
+    let all = indexes.iter().flat_map(|index| &index.twin_keys);
+    let spread: FxHashSet<_> =
+        all.filter(|(key, home)| *homes.entry(key).or_insert(home) != home).map(|(key, _)| key).collect();
+    let of_file =
+        |index: &&FactIndex| distinct(index.twin_keys.iter().map(|(key, _)| *key).filter(|key| spread.contains(key)));
+    indexes.iter().map(of_file).collect()
 }
 
 fn distinct<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<K> {

@@ -103,6 +103,7 @@ impl Linker<'_> {
         });
 
         facts.tests = job.tests(&test_files);
+        job.prove_twins(&mut facts.tests);
         let unread = job.unread(around, project, files, &mut facts);
         facts.sources = job.sources(&facts.tests, &unread);
         facts.sources.extend(unread);
@@ -148,6 +149,18 @@ impl Job<'_> {
             batch.iter().for_each(|file| self.workspace.forget(file));
         }
         all
+    }
+
+    /// Replaces the facts of the files whose tests have twins in other files by facts that hold the proof for those.
+    fn prove_twins(&self, tests: &mut [Arc<EncodedFacts>]) {
+        let twins = index::twins_in_other_files(&indexes(tests).collect::<Vec<_>>());
+        let wanted = tests.par_iter_mut().zip(twins).with_max_len(1).filter(|(_, twins)| !twins.is_empty());
+        wanted.for_each(|(encoded, twins)| {
+            let (file, only) = (encoded.file(), self.linker.request.settings.only);
+            let key = format!("twins {} {file}", Digest::of(&postcard::to_stdvec(&twins).unwrap_or_default()));
+            let link = || facts::of_test_file_with_twins(&self.workspace, file, only, &twins);
+            *encoded = Arc::new(self.load(&key).unwrap_or_else(|| self.link_with(file, key, link)));
+        });
     }
 
     /// Lists the project's unread tests in `facts`, and gives the facts of what they mention.
@@ -228,16 +241,21 @@ impl Job<'_> {
     }
 
     fn link<F: OfFile>(&self, file: &str) -> EncodedFacts {
-        let Request { watchdog, settings, progress, .. } = *self.linker.request;
-        let linked = watchdog.guard(file, || F::link(&self.workspace, file, settings.only));
+        let link = || F::link(&self.workspace, file, self.linker.request.settings.only);
+        let encoded = self.link_with(file, F::cache_key(file), link);
+        self.linker.request.progress.advance(file);
+        encoded
+    }
+
+    fn link_with<F: OfFile>(&self, file: &str, key: String, link: impl FnOnce() -> F) -> EncodedFacts {
+        let linked = self.linker.request.watchdog.guard(file, link);
         let finished = linked.is_ok();
         let mut facts = linked.unwrap_or_else(|cause| F::lacking(self.about(file), &cause));
         let lookups = std::mem::take(&mut facts.about_mut().lookups);
         if finished {
             facts.about_mut().diagnostics.extend(self.reader.faults_among(&lookups, &self.workspace.link()));
         }
-        progress.advance(file);
-        self.encode(&facts, &lookups, finished.then(|| F::cache_key(file)))
+        self.encode(&facts, &lookups, finished.then_some(key))
     }
 
     /// Encodes facts, and caches them under `key` if there is one.
