@@ -60,6 +60,7 @@ impl<'s> Lowerer<'s> {
         let assign = Draft::new(Kind::Assign, syntax.span()).text(sign);
         assign
             .flag_if(defines_constant, Flags::FINAL | Flags::STATIC)
+            .flag_if(left.kind() == "class_variable", Flags::STATIC)
             .child(Role::Target, target)
             .child(Role::Value, value)
     }
