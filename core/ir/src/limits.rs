@@ -149,6 +149,9 @@ limits! {
 
     // Comparing tests.
 
+    /// The nearest tests that are followed to learn that some state is in the background of them all. Past this it is not.
+    background_tests: 12,
+
     /// Statements of a test that is compared step by step. A longer one is only compared exactly.
     compared_statements: 100,
     /// Tokens of a test that may be a base case, or a base case with one more input.

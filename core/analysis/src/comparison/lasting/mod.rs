@@ -3,6 +3,7 @@
 //!
 //! The answer takes all the code that a test may reach, so it is worked out only for tests that have a twin.
 
+mod background;
 mod code;
 mod indirect;
 mod other_files;
@@ -68,7 +69,8 @@ impl<'r, 'w> Examiner<'r, 'w> {
 
     /// `is_twin` tells the other runs that are identical to this one.
     pub fn examine(&self, run: usize, twins: Twins, is_twin: impl Fn(usize) -> bool) -> Lasting {
-        let trail = self.trail(run);
+        let mut trail = self.trail(run);
+        trail.forget(&self.background(run, &trail, &is_twin));
         if let Some(state) = trail.carried(Resets::Count) {
             return Lasting { carried: Some(state.into()), ..Lasting::default() };
         }

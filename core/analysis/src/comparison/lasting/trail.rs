@@ -1,6 +1,6 @@
 //! What one run does to shared state, in order.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Declares, Flags, Kind, Node, Role};
 
@@ -72,6 +72,11 @@ impl<'l, 'w> Trail<'l, 'w> {
             of_root.push(one);
         }
         trail
+    }
+
+    pub fn forget(&mut self, roots: &FxHashSet<Root>) {
+        self.roots.retain(|root| !roots.contains(root));
+        self.uses.retain(|root, _| !roots.contains(root));
     }
 
     fn has_temporary_place(&self) -> bool {
