@@ -64,7 +64,7 @@ impl<'w> Extensions<'w> {
             let additions = [
                 may_be_added.then(|| ([start..start, whole.clone()], Absence::LeftOut)),
                 link_of_chain(tokens, start).map(|stretches| (stretches, Absence::LeftOut)),
-                (token.size == 1).then(|| ([start..start, whole], Absence::Zero(start))),
+                (token.size == 1).then_some(([start..start, whole], Absence::Zero(start))),
             ];
             for (stretches, absence) in additions.into_iter().flatten() {
                 let added =

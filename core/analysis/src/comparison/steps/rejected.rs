@@ -2,29 +2,26 @@
 
 use testaudit_ir::meaning::{Check, Meaning};
 use testaudit_ir::suite::TestRun;
-use testaudit_ir::{Kind, Node, Role};
+use testaudit_ir::{Kind, Node, NodeId, Role};
 
-use super::objects::{Statement, local};
+use super::statements::{Statement, local};
 use crate::comparison::checks;
 use crate::comparison::compare::Body;
 use crate::evaluate;
 use crate::language::{self, TypeKind};
 
 /// Only a test that expects a failure and then goes on is replayed.
-pub(super) fn mark<'w>(body: &Body<'_, '_, 'w>, run: &TestRun<'w>, statements: &mut [Statement]) {
+pub(super) fn steps<'w>(body: &Body<'_, '_, 'w>, run: &TestRun<'w>, statements: &[Statement]) -> Vec<NodeId> {
     let node = |statement: &Statement| body.reading.tokens[statement.start].node;
     let mut leading = statements.iter().rev().skip(1);
     let goes_on = leading.any(|statement| statement.has_check && expects_failure(body, node(statement)));
-    if !goes_on || body.hazards.shared_state.is_some() {
-        return;
+    if !goes_on {
+        return Vec::new();
     }
     // Every statement is watched, because a returned error may be kept and checked later.
     let may_be_rejected = |statement: &&Statement| statement.without.is_none() && only_assigns_results(body, statement);
     let watched: Vec<_> = statements.iter().filter(may_be_rejected).map(node).collect();
-    let rejected = evaluate::rejected_before_writing(body.link, run, &watched);
-    for statement in statements {
-        statement.is_rejected = rejected.contains(&node(statement).id());
-    }
+    evaluate::rejected_before_writing(body.link, run, &watched)
 }
 
 fn expects_failure<'w>(body: &Body<'_, '_, 'w>, statement: Node<'w>) -> bool {

@@ -5,7 +5,7 @@ use testaudit_ir::meaning::{Assertion, Check, Meaning};
 use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::facts::{self, Facts};
-use super::objects::{Statement, local};
+use super::statements::{Statement, local};
 use crate::comparison::checks::is_check;
 use crate::comparison::compare::Body;
 use crate::comparison::read::{Reference, Token, What, children};
