@@ -18,7 +18,7 @@ use super::survey::{Surveyed, Surveys};
 use super::test_scope::{Key, TestScope};
 use super::twins::{examine_twins, independent};
 use super::{
-    Compared, Comparison, Profile, checks, degenerate, mix, mix_text, prints, rows, short, slots, steps, titles,
+    Compared, Comparison, Profile, checks, degenerate, inert, mix, mix_text, prints, rows, short, slots, steps, titles,
 };
 
 /// A context, and what all the tests in it reach.
@@ -149,8 +149,8 @@ pub(crate) fn compare<'w>(
                 compared.comparison.prints = prints::of(&body.reading.tokens);
                 tables.inspect(position, &body, is_compared);
                 if is_compared {
-                    compared.comparison.profile = Some(Box::new(profiler.profile(run, &body)));
                     extensions.inspect(position, &body);
+                    compared.comparison.profile = Some(Box::new(profiler.profile(run, body)));
                 }
             }
         }
@@ -188,7 +188,8 @@ struct Profiler<'r, 'l, 'w> {
 }
 
 impl<'w> Profiler<'_, '_, 'w> {
-    fn profile(&self, run: &TestRun<'w>, body: &Body<'_, '_, 'w>) -> Profile {
+    fn profile(&self, run: &TestRun<'w>, mut owned: Body<'_, '_, 'w>) -> Profile {
+        let body = &owned;
         let holds_tests = body.setting.library.holds_tests(body.function);
         // New titles would select other snapshots and golden files.
         let may_be_row =
@@ -198,7 +199,6 @@ impl<'w> Profiler<'_, '_, 'w> {
             context: body.context,
             body: body.digest(),
             shape: may_be_row.then(|| slots::shape(body)).flatten(),
-            steps: steps::of(body, run),
             title: titles::Title::of(run, &surveys, &self.calls),
             read_names: self.reflections.read_names(body).map(Box::new),
             exports: surveys.exports(),
@@ -209,6 +209,11 @@ impl<'w> Profiler<'_, '_, 'w> {
             lasting: None,
             is_relied_on: is_relied_on(run, body),
             holds_tests,
+            // This comes last, because all else reads the whole body.
+            steps: {
+                inert::remove(&mut owned.reading.tokens);
+                steps::of(&owned, run)
+            },
         }
     }
 }

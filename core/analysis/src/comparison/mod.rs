@@ -9,6 +9,7 @@ pub mod degenerate;
 mod entry;
 pub mod explain;
 pub mod exports;
+mod inert;
 pub mod lasting;
 pub mod prints;
 mod reach;

@@ -8,7 +8,7 @@ use testaudit_ir::{Kind, Literal, Node, Role, Span};
 
 use super::compare::Body;
 use super::read::{Token, What};
-use super::{checks, mix_text, selectors, short, titles};
+use super::{checks, inert, mix_text, selectors, short, titles};
 use crate::calls;
 use crate::credentials::{self, Literals};
 use crate::language;
@@ -39,8 +39,9 @@ pub(super) fn shape(body: &Body<'_, '_, '_>) -> Option<Shape> {
     let (link, mut hasher) = (body.link, Hasher::default());
     let (mut slots, mut inputs) = (Vec::new(), Vec::new());
     let named = std::cell::LazyCell::new(|| Literals::of(body.function));
-    for token in &body.reading.tokens {
-        if !is_slot(link, token, body.function) {
+    let inert = inert::statements(&body.reading.tokens);
+    for (position, token) in body.reading.tokens.iter().enumerate() {
+        if inert::holds(&inert, position) || !is_slot(link, token, body.function) {
             token.write(&mut hasher);
             continue;
         }
