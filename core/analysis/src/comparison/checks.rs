@@ -5,6 +5,7 @@ use testaudit_ir::meaning::{Check, Meaning};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::state::without_await;
+use super::test_scope::TestScope;
 use crate::effects::{Access, Flow, Root};
 use crate::language;
 
@@ -18,6 +19,19 @@ pub(super) fn check_of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Check> {
 /// Whether a node is a framework's check, a library's, or a call of a helper of the tests that makes one.
 pub(super) fn is_check<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
     is_own_check(link, node) || called_helper(link, node).is_some_and(|helper| makes_a_check(link, helper))
+}
+
+/// Like [`is_check`], where the helper may also be a method that the test's group or class supplies.
+pub(super) fn is_check_in<'w>(scope: &TestScope<'_, 'w>, node: Node<'w>) -> bool {
+    let link = scope.library.link;
+    let supplied = |call: Node<'w>| {
+        let callee = call.child(Role::Callee).filter(|callee| call.is(Kind::Call) && callee.binding().is_none())?;
+        let method =
+            call.receiver().is_none_or(|object| object.is_receiver()).then(|| scope.method(callee.text()))??;
+        (method.is(Kind::Function) && scope.library.is_test_code(method)).then_some(method)
+    };
+    let callee = |call| supplied(call).or_else(|| called_helper(link, call));
+    is_check(link, node) || supplied(node).is_some_and(|helper| reaches_a_check(link, helper, callee))
 }
 
 fn is_own_check<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
@@ -37,25 +51,29 @@ fn called_helper<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Node<'w>> {
 
 fn makes_a_check<'w>(link: &Link<'w>, helper: Node<'w>) -> bool {
     *link.shared(&format!("checks in {}#{}", helper.path(), helper.key()), |link| {
-        let mut helpers = vec![helper];
-        let mut next = 0;
-        while let Some(&helper) = helpers.get(next) {
-            // What a helper gives back may be what the test is about, whatever it checks on the way.
-            if next == 0 && helper.subtree().any(|node| is_result_of(helper, node)) {
-                return false;
-            }
-            if helper.subtree().any(|node| is_own_check(link, node)) {
-                return true;
-            }
-            for called in helper.subtree().filter_map(|node| called_helper(link, node)) {
-                if !helpers.contains(&called) {
-                    helpers.push(called);
-                }
-            }
-            next += 1;
-        }
-        false
+        reaches_a_check(link, helper, |call| called_helper(link, call))
     })
+}
+
+fn reaches_a_check<'w>(link: &Link<'w>, helper: Node<'w>, callee: impl Fn(Node<'w>) -> Option<Node<'w>>) -> bool {
+    // What a helper gives back may be what the test is about, whatever it checks on the way.
+    if helper.subtree().any(|node| is_result_of(helper, node)) {
+        return false;
+    }
+    let mut helpers = vec![helper];
+    let mut next = 0;
+    while let Some(&helper) = helpers.get(next) {
+        if helper.subtree().any(|node| is_own_check(link, node)) {
+            return true;
+        }
+        for called in helper.subtree().filter_map(&callee) {
+            if !helpers.contains(&called) {
+                helpers.push(called);
+            }
+        }
+        next += 1;
+    }
+    false
 }
 
 fn is_result_of<'w>(function: Node<'w>, node: Node<'w>) -> bool {

@@ -131,7 +131,7 @@ fn statement(body: &Body<'_, '_, '_>, start: usize, without: Option<usize>) -> S
         is_inlined: false,
         has_check: inside
             .iter()
-            .any(|token| token.node.kind() != Kind::Name && checks::is_check(body.link, token.node)),
+            .any(|token| token.node.kind() != Kind::Name && checks::is_check_in(body.setting, token.node)),
     }
 }
 
