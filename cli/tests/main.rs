@@ -10,6 +10,7 @@ mod fix;
 #[cfg(unix)]
 mod plugin;
 mod redundancy;
+mod refactoring;
 mod reports;
 mod stored;
 mod support;
