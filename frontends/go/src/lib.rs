@@ -40,6 +40,14 @@ impl Frontend for Go {
         &[modules::MANIFEST]
     }
 
+    fn settings_extensions(&self) -> &[&str] {
+        &["work"]
+    }
+
+    fn import_words(&self) -> &[&str] {
+        &["import"]
+    }
+
     fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
         modules::manifest(link, project)
     }

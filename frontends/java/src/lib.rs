@@ -49,6 +49,14 @@ impl Frontend for Java {
         manifests::MANIFESTS
     }
 
+    fn settings_extensions(&self) -> &[&str] {
+        &["gradle", "kts", "properties"]
+    }
+
+    fn import_words(&self) -> &[&str] {
+        &["import"]
+    }
+
     fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
         manifests::read(link, project)
     }

@@ -49,6 +49,10 @@ impl Frontend for JavaScript {
         &["package.json"]
     }
 
+    fn import_words(&self) -> &[&str] {
+        &["from ", "import", "require"]
+    }
+
     fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
         packages::manifest(link, project)
     }

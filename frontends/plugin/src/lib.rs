@@ -122,6 +122,10 @@ impl Frontend for Plugin {
         &self.manifests
     }
 
+    fn import_words(&self) -> &[&str] {
+        &["from ", "import", "require"]
+    }
+
     fn read_manifest(&self, _link: &Link<'_>, _project: &str) -> Manifest {
         // The protocol does not tell which projects a file may import from.
         Manifest { may_read_any: true, ..Manifest::default() }

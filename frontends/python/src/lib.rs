@@ -45,6 +45,10 @@ impl Frontend for Python {
         project::MANIFESTS
     }
 
+    fn import_words(&self) -> &[&str] {
+        &["from ", "import"]
+    }
+
     fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
         Project::at(link, project).manifest_with_packages(link)
     }

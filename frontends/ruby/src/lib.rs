@@ -41,6 +41,14 @@ impl Frontend for Ruby {
         gems::MANIFESTS
     }
 
+    fn settings_extensions(&self) -> &[&str] {
+        &["gemspec"]
+    }
+
+    fn import_words(&self) -> &[&str] {
+        &["require"]
+    }
+
     fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest {
         gems::manifest(link, project)
     }

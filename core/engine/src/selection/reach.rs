@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_ir::link::{Lookup, Manifest, Workspace};
+use testaudit_ir::link::{Frontend, Lookup, Manifest, Workspace};
 use testaudit_ir::path;
 
 use crate::host::{Snapshot, Watchdog};
@@ -12,11 +12,8 @@ use crate::projects::Projects;
 use crate::projects::manifests::{self, Manifests};
 use crate::request::Request;
 
-const SETTINGS_EXTENSIONS: &[&str] =
-    &["json", "jsonc", "toml", "cfg", "ini", "xml", "yaml", "yml", "gradle", "kts", "properties", "work", "gemspec"];
-
-/// What stands before the name of a package where a file imports it.
-const IMPORT_WORDS: &[&str] = &["from ", "import", "require"];
+/// The formats in which any tool may keep settings.
+const SETTINGS_EXTENSIONS: &[&str] = &["json", "jsonc", "toml", "cfg", "ini", "xml", "yaml", "yml"];
 
 /// The files that one thread scans with one record of the settings that they lead to.
 const FILES_PER_BATCH: usize = 128;
@@ -29,9 +26,10 @@ pub(super) struct Reach<'a> {
 }
 
 /// Whether a file may hold settings for the projects around and below it.
-pub(super) fn may_be_settings(file: &str) -> bool {
+pub(super) fn may_be_settings(frontend: &dyn Frontend, file: &str) -> bool {
     let name = path::file_name(file);
-    let is_listed = SETTINGS_EXTENSIONS.contains(&path::extension(name));
+    let is_listed =
+        [SETTINGS_EXTENSIONS, frontend.settings_extensions()].iter().any(|list| list.contains(&path::extension(name)));
     name.starts_with('.') || is_listed && !path::stem(name).ends_with("-lock")
 }
 
@@ -85,7 +83,7 @@ impl<'a> Scan<'_, 'a> {
             }
             edges.push((project, owner));
             // An alias or search path serves every project below the settings. A list of members does not.
-            if target != owner && !may_be_settings(&target) {
+            if target != owner && !may_be_settings(self.projects.frontend, &target) {
                 let below = self.projects.files.keys().filter(|folder| path::is_within(project, folder));
                 edges.extend(below.map(|&folder| (folder, owner)));
             }
@@ -107,7 +105,7 @@ impl<'a> Scan<'_, 'a> {
         // A change to a manifest, or to the settings around a project, brings the project in without an edge.
         let settings = link.lookups().into_iter().filter_map(|lookup| match lookup {
             Lookup::Content(file) => Some(file),
-            Lookup::Exists(file) => Some(file).filter(|file| may_be_settings(file)),
+            Lookup::Exists(file) => Some(file).filter(|file| may_be_settings(frontend, file)),
             _ => None,
         });
         let settings = settings.filter(|file| !frontend.manifests().contains(&path::file_name(file)));
@@ -131,7 +129,9 @@ impl<'a> Scan<'_, 'a> {
                 }
             }
         }
-        for (at, keyword) in IMPORT_WORDS.iter().flat_map(|keyword| text.match_indices(keyword)) {
+        for (at, keyword) in
+            self.projects.frontend.import_words().iter().flat_map(|keyword| text.match_indices(keyword))
+        {
             let name = word(text[at + keyword.len()..].trim_start_matches([' ', '(', '"', '\'']));
             read.extend(self.manifests.imported_as(name));
         }
@@ -139,7 +139,12 @@ impl<'a> Scan<'_, 'a> {
     }
 
     fn paths_in_settings(&self, project: &str) -> Vec<String> {
-        let files = self.snapshot.files().within(project).into_iter().filter(|file| may_be_settings(file));
+        let files = self
+            .snapshot
+            .files()
+            .within(project)
+            .into_iter()
+            .filter(|file| may_be_settings(self.projects.frontend, file));
         let paths_in = |text: String| -> Vec<String> {
             let words = text.split(|character| !is_in_path(character)).filter(|word| word.contains('/'));
             words.filter_map(|word| path::join(project, word)).collect()

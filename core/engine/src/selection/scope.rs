@@ -68,7 +68,9 @@ impl<'a> Scope<'a> {
                     _ if projects.frontend.manifests().contains(&path::file_name(file)) => {
                         inherited[position].insert("")
                     }
-                    None if !reach::may_be_settings(file) => owners[position].insert(projects.owner(file)),
+                    None if !reach::may_be_settings(projects.frontend, file) => {
+                        owners[position].insert(projects.owner(file))
+                    }
                     _ => inherited[position].insert(projects.owner(file)),
                 };
             }

@@ -33,6 +33,14 @@ pub trait Frontend: Sync {
     /// The names of the files that make a folder a project.
     fn manifests(&self) -> &[&str];
 
+    /// The extensions of settings files that are particular to this language's tools.
+    fn settings_extensions(&self) -> &[&str] {
+        &[]
+    }
+
+    /// What stands before the name of a package where a file imports it. A selection searches plain text for these.
+    fn import_words(&self) -> &[&str];
+
     fn read_manifest(&self, link: &Link<'_>, project: &str) -> Manifest;
 
     /// The paths that settings lead a source file to, such as the targets of its aliased imports. A selection
