@@ -116,7 +116,9 @@ impl<'w> Machine<'_, 'w> {
     fn read_function(&mut self, function: Node<'w>) {
         let owner = self.link.frontend().owner(self.link, function);
         let this = match self.validated_receiver(function) {
-            Some(receiver) => Some(self.typed_input(Term::parameter(0), receiver.child(Role::Type))),
+            Some(receiver) => Some(
+                self.typed_input(Term::parameter(function.all(Role::Parameter).count()), receiver.child(Role::Type)),
+            ),
             None => owner.map(|owner| some_receiver(owner, function)),
         };
         self.contract.extent.followed.insert(function.id());
@@ -131,10 +133,10 @@ impl<'w> Machine<'_, 'w> {
         });
     }
 
-    /// The receiver of a method that validates plain data, whose fields are then its parameters. Such a method takes
-    /// nothing else, gives only an error, reads fields, and changes none.
+    /// The receiver of a method that validates plain data, whose fields are then its parameters. Such a method gives
+    /// only an error, reads fields, changes none, and takes no parameter that it tests.
     pub(crate) fn validated_receiver(&self, method: Node<'w>) -> Option<Node<'w>> {
-        let receiver = method.child(Role::Receiver).filter(|_| method.child(Role::Parameter).is_none())?;
+        let receiver = method.child(Role::Receiver)?;
         (method.all(Role::Type).count() == 1 && self.returns_error(method).is_some()).then_some(())?;
         self.link.frontend().owner(self.link, method).filter(|owner| owner.tag() == "struct")?;
         let members: Vec<_> = receiver
@@ -144,7 +146,20 @@ impl<'w> Machine<'_, 'w> {
             .filter_map(Node::parent)
             .collect();
         let is_field = |member: &Node<'w>| member.role() != Role::Callee;
-        (members.iter().any(is_field) && !members.iter().copied().any(is_acted_on)).then_some(receiver)
+        let is_tested = |name: Node<'w>| {
+            name.ancestors()
+                .take_while(|outer| !outer.is(Kind::Block))
+                .chain([name])
+                .any(|part| part.role() == Role::Condition)
+        };
+        let mut uses = method
+            .all(Role::Parameter)
+            .filter_map(|parameter| parameter.child(Role::Target))
+            .flat_map(Node::occurrences);
+        let tests_fields = members
+            .iter()
+            .any(|member| is_field(member) && (is_tested(*member) || method.child(Role::Parameter).is_none()));
+        (tests_fields && !members.iter().copied().any(is_acted_on) && !uses.any(is_tested)).then_some(receiver)
     }
 }
 

@@ -102,12 +102,13 @@ impl<'w> Machine<'_, 'w> {
 
     fn record_literal(&mut self, node: Node<'w>) -> Value<'w> {
         let record = Value::object(Nature::Record, None, Vec::new(), false);
-        let mut spread_input = None;
+        let (mut spread_input, mut overrides) = (None, Vec::new());
         for element in node.all(Role::Element) {
             let value = self.evaluate(element);
             match element.kind() {
                 Kind::Entry => {
                     let key = self.evaluate_child(element, Role::Key);
+                    overrides.extend(spread_input.is_some().then(|| (key.clone(), value.clone())));
                     super::assign::put(&record, key, value);
                 }
                 Kind::Function => super::assign::put(&record, Value::text(element.name().unwrap_or_default()), value),
@@ -116,6 +117,10 @@ impl<'w> Machine<'_, 'w> {
             }
         }
         // `{ ...defaults, ...options }` still holds the caller's fields.
-        spread_input.unwrap_or(Value { declared: node.child(Role::Type), ..record })
+        match spread_input {
+            Some(input) if overrides.is_empty() => input,
+            Some(input) => Value::overlay(input, overrides),
+            None => Value { declared: node.child(Role::Type), ..record },
+        }
     }
 }

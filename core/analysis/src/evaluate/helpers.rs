@@ -7,7 +7,7 @@ use super::construction::Construction;
 use super::failures::is_error_value;
 use super::machine::{Flow, Purpose};
 use super::rejections::{Delivery, Rejection};
-use super::summary::{Caller, Extent, Path, Summary};
+use super::summary::{Caller, Path, Summary};
 use super::value::{Closure, Origins, Signal};
 use super::{Arguments, Data, Machine, Nature, Predicate, Strength, TypeKind, Value};
 
@@ -39,7 +39,7 @@ impl<'w> Machine<'_, 'w> {
         // An input's other methods check its own invariants, which are not the caller's contract.
         if interest == Interest::InputReceiver && !self.only_checks(&summary, function) {
             summary.paths.retain(|path| matches!(path, Path::Returns { .. }));
-            summary.extent = Extent::default();
+            (summary.extent, summary.declarations) = Default::default();
         }
         if self.is_given_a_computed_number(function, arguments) {
             summary.paths.retain(|path| !matches!(path, Path::Rejects(rejection) if !rejection.is_understood() && rejection.delivery != Delivery::Returned));

@@ -220,7 +220,7 @@ impl<'l, 'w> Machine<'l, 'w> {
 
     pub(super) fn is_test_code(&mut self, node: Node<'w>) -> bool {
         let link = self.link;
-        *self.test_code.entry(node.id().file).or_insert_with(|| link.frontend().is_test_code(link, node.path()))
+        *self.test_code.entry(node.id().file).or_insert_with(|| link.is_test_code(node))
     }
 
     pub(super) fn frame(&self) -> Option<usize> {

@@ -32,7 +32,10 @@ impl<'w> Machine<'_, 'w> {
                 return self.defined(self.link.member(&Definition::Namespace(Rc::clone(key)), name), node);
             }
             Data::Class(class) => return self.static_member(object, *class, name, node),
-            Data::Object(found) => object.field(name).or_else(|| self.declared_member(object, found, name, node)),
+            Data::Object(found) => object
+                .field(name)
+                .or_else(|| Some(self.member(&object.underlying_input()?, name, node)))
+                .or_else(|| self.declared_member(object, found, name, node)),
             _ => self.method_or_getter(object, name, node),
         };
         let value = value.unwrap_or_else(|| self.undeclared_member(object, name, node));

@@ -17,9 +17,7 @@ impl<'w> Machine<'_, 'w> {
     /// What is known of a production function's result: its class, or the functions that it holds.
     pub(super) fn result_of(&mut self, closure: &Closure<'w>) -> Value<'w> {
         let function = closure.function;
-        let shape = self
-            .link
-            .shared(&format!("{:?}", function.id()), |link| ResultShape(Machine::new(link).find_result(function.id())));
+        let shape = self.link.shared(function.id(), |link| ResultShape(Machine::new(link).find_result(function.id())));
         let result = shape.0.as_ref().map_or_else(unknown_result, |shape| shape.attach(self.link));
         let owner = self.link.frontend().owner(self.link, function);
         let class_of_receiver =

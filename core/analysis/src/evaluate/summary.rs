@@ -114,7 +114,7 @@ impl<'w> Machine<'_, 'w> {
             notes: notes.iter().map(|(key, value)| Some((*key, detacher.value(value)?))).collect::<Option<_>>()?,
         };
         // The depth is part of the key, so no summary asks for itself, and none depends on which was asked for first.
-        Some(self.link.shared(&format!("{query:?}"), |link| query.answer(link)))
+        Some(self.link.shared(format!("{query:?}"), |link| query.answer(link)))
     }
 
     /// Runs a function apart from the path that leads to it.

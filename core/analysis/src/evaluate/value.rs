@@ -420,6 +420,19 @@ impl<'w> Value<'w> {
         object.fields.borrow().iter().rfind(|(key, _)| key.string() == Some(name)).map(|(_, value)| value.clone())
     }
 
+    /// A copy of an input with some of its fields replaced. The input lies under a key that no code can spell.
+    pub(super) fn overlay(input: Value<'w>, mut fields: Vec<(Value<'w>, Value<'w>)>) -> Value<'w> {
+        fields.insert(0, (Data::Missing.into(), input));
+        Value::object(Nature::Record, None, fields, true)
+    }
+
+    /// The input that gives an [`Self::overlay`] its other fields.
+    pub(super) fn underlying_input(&self) -> Option<Value<'w>> {
+        let Data::Object(object) = &self.data else { return None };
+        let (key, input) = object.fields.borrow().first().cloned()?;
+        matches!((key.data, &input.data), (Data::Missing, Data::Input(_))).then_some(input)
+    }
+
     /// The fields in sight whose keys are strings or symbols.
     pub fn fields(&self) -> Vec<(String, Value<'w>)> {
         let Data::Object(object) = &self.data else { return Vec::new() };

@@ -1,5 +1,6 @@
 //! NEG: whether any assertion expects the entry point to fail.
 
+use rustc_hash::FxHashSet;
 use testaudit_analysis::contracts::Guard;
 use testaudit_analysis::evaluate::{Polarity, Strength};
 
@@ -48,7 +49,10 @@ pub(super) fn score(subject: &Subject<'_, '_>, assertions: &[AssertionUse]) -> S
     let Some(guard) = guards.iter().min_by_key(|guard| (subject.is_weak(guard), guard.strength)) else {
         return Scored { evidence: format!("{count}; no error is declared"), ..Scored::not_applicable() };
     };
-    let more = if guards.len() > 1 { format!(" and {} more", guards.len() - 1) } else { String::new() };
+    // Many paths may lead to one rejection.
+    let places: FxHashSet<_> =
+        guards.iter().map(|guard| (&guard.raised_at.file, guard.raised_at.span.range())).collect();
+    let more = if places.len() > 1 { format!(" and {} more", places.len() - 1) } else { String::new() };
     let gap = Gap {
         rule: &rules::UNTESTED_ERROR,
         message: format!("{count}; nothing asserts {}{more}", in_words(subject, guard)),
