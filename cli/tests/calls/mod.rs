@@ -1,6 +1,6 @@
 //! The call graph, on small projects. From the function `start`, every call of `hit` must be reached and none of `miss`.
 
-use testaudit_analysis::calls::{self, Moment, Reachable, Registrations};
+use testaudit_analysis::calls::{self, Horizon, Moment, Reachable, Registrations};
 use testaudit_ir::limits::Limits;
 use testaudit_ir::link::{Frontend, InMemory, Link, Workspace};
 use testaudit_ir::{Kind, Node, Role};
@@ -26,7 +26,8 @@ fn check_reach(frontend: &dyn Frontend, files: &[(&str, &str)]) {
     with_link(frontend, files, Limits::default(), |link, nodes| {
         let start = named(nodes, Kind::Function, "start");
         let loaded = Registrations::of(link, &calls::imported_modules(link, [start.module()]));
-        let reached: Vec<_> = Reachable::from(link, &[(start, Moment::Now)], &loaded).at(Moment::Now).collect();
+        let reached: Vec<_> =
+            Reachable::from(link, &[(start, Moment::Now)], &loaded, Horizon::NONE).at(Moment::Now).collect();
         let is_wrong = |marker: &&Node<'_>| {
             let is_reached = marker.enclosing(Kind::Function).is_some_and(|function| reached.contains(&function));
             marker.is(Kind::Call) && marker.name() == Some(if is_reached { "miss" } else { "hit" })
@@ -138,8 +139,13 @@ class Cart:
     });
     with_link(&testaudit_python::Python, &files, Limits { reachable_code: 2, ..Limits::default() }, |link, nodes| {
         assert!(
-            Reachable::from(link, &[(named(nodes, Kind::Function, "start"), Moment::Now)], &Registrations::default())
-                .is_partial
+            Reachable::from(
+                link,
+                &[(named(nodes, Kind::Function, "start"), Moment::Now)],
+                &Registrations::default(),
+                Horizon::NONE
+            )
+            .is_partial
         );
     });
 }

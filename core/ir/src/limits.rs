@@ -151,6 +151,8 @@ limits! {
 
     /// The nearest tests that are followed to learn that some state is in the background of them all. Past this it is not.
     background_tests: 12,
+    /// The calls that are followed from each of them.
+    background_calls: 6,
 
     /// Statements of a test that is compared step by step. A longer one is only compared exactly.
     compared_statements: 100,

@@ -62,7 +62,7 @@ fn is_sound(directive: &str, arguments: &[&str]) -> bool {
 
 /// Reports the project's `go.mod` and the `go.work` above it if they are damaged, since imports then go astray.
 pub(crate) fn report_damage(link: &Link<'_>, project: &str) {
-    link.shared(&format!("damage in {project}"), |link| {
+    link.shared(format!("damage in {project}"), |link| {
         let manifest = path::child(project, MANIFEST);
         let workspace = path::ancestors(&manifest).map(|it| path::child(it, "go.work")).find(|file| link.exists(file));
         for file in workspace.iter().chain([&manifest]) {

@@ -89,7 +89,7 @@ fn workspace_package(link: &Link<'_>, importer: &str, name: &str) -> Option<Stri
         ["pnpm-workspace.yaml", "lerna.json", "rush.json"].iter().any(|file| link.exists(&path::child(folder, file)))
             || !package_json(link, folder)["workspaces"].is_null()
     };
-    let folders = |root: &str| link.shared(&format!("packages below {root}"), |link| packages_below(link, root));
+    let folders = |root: &str| link.shared(format!("packages below {root}"), |link| packages_below(link, root));
     path::ancestors(importer).filter(is_root).find_map(|root| folders(root).get(name).cloned())
 }
 

@@ -43,7 +43,7 @@ const DEEPEST_EXPRESSION: usize = 32;
 
 /// The commands in scripts that may run the tests of `project`.
 pub(crate) fn invocations(link: &Link<'_>, project: &str) -> Arc<Vec<Invocation>> {
-    link.shared(&format!("runs of Python tests in {project}"), |link| {
+    link.shared(format!("runs of Python tests in {project}"), |link| {
         let read = |command: &Command| {
             let takes_modules =
                 command.words.iter().any(|word| matches!(word.as_str(), "--pyargs" | "unittest" | "test"));

@@ -31,7 +31,7 @@ pub(crate) fn free_name<'w>(link: &Link<'w>, node: Node<'w>) -> Definition<'w> {
     if let Some(binding) = from_wildcards(link, module).get(name).and_then(|&binding| link.node(binding)) {
         return link.resolve(binding);
     }
-    let outside = link.shared(&format!("external wildcards of {}", module.path), |link| -> Vec<String> {
+    let outside = link.shared(format!("external wildcards of {}", module.path), |link| -> Vec<String> {
         wildcard_imports(module).filter_map(|import| Some(link.resolve(import).external_path()?.to_owned())).collect()
     });
     let is_built_in = BUILT_INS.split(' ').any(|known| known == name);

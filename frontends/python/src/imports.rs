@@ -34,7 +34,7 @@ pub(crate) fn module<'w>(link: &Link<'w>, importer: &str, name: &str) -> Definit
         return module_at(link, &stem).map_or_else(|| Definition::external(format!("/{stem}")), Definition::namespace);
     }
     let key =
-        link.shared(&format!("module {name} from {}", path::folder(importer)), |link| locate(link, importer, name));
+        link.shared(format!("module {name} from {}", path::folder(importer)), |link| locate(link, importer, name));
     key.as_deref().map_or_else(|| Definition::external(name), Definition::namespace)
 }
 
@@ -100,7 +100,7 @@ fn module_at(link: &Link<'_>, stem: &str) -> Option<String> {
 
 /// The import path of a file as the runner or an installation sets it, the likeliest first.
 fn own_roots(link: &Link<'_>, file: &str) -> Arc<Vec<Root>> {
-    link.shared(&format!("import path of {}", path::folder(file)), |link| {
+    link.shared(format!("import path of {}", path::folder(file)), |link| {
         let mut outside_packages =
             path::ancestors(file).filter(|folder| !link.exists(&path::child(folder, "__init__.py")));
         let mut roots: Vec<_> = outside_packages.next().map(Root::top_level).into_iter().collect();

@@ -84,7 +84,7 @@ impl Project {
 
     /// Reports the project's own damaged manifests. Those of other projects, which imports read, hide no test here.
     pub fn check_manifests(link: &Link<'_>, folder: &str) {
-        link.shared(&format!("manifests in {folder}"), |link| {
+        link.shared(format!("manifests in {folder}"), |link| {
             ["pyproject.toml", "setup.cfg"].iter().for_each(|name| drop(sound_text(link, &path::child(folder, name))));
         });
     }

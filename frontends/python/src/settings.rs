@@ -82,7 +82,7 @@ pub(crate) enum Runner {
 impl Settings {
     /// The settings in force when pytest is given this file.
     pub fn of(link: &Link<'_>, file: &str) -> Arc<Settings> {
-        let found = link.shared(&format!("pytest settings above {}", path::folder(file)), |link| {
+        let found = link.shared(format!("pytest settings above {}", path::folder(file)), |link| {
             path::ancestors(file)
                 .find_map(|folder| Option::clone(&link.shared(folder, |link| Settings::read(link, folder))))
         });
@@ -98,7 +98,7 @@ impl Settings {
 
     /// The settings in a file of any name that `-c` gives.
     pub fn named(link: &Link<'_>, file: &str) -> Option<Arc<Settings>> {
-        Option::clone(&link.shared(&format!("pytest settings in {file}"), |link| {
+        Option::clone(&link.shared(format!("pytest settings in {file}"), |link| {
             let mut kinds = FILES.iter().filter(|(name, ..)| path::extension(name) == path::extension(file));
             kinds.find_map(|(_, section, _)| Settings::in_file(link, file, section, false))
         }))
@@ -208,7 +208,7 @@ impl Settings {
 /// Whether a `collect_ignore` that a conftest.py always sets names the file.
 fn conftest_ignores(link: &Link<'_>, file: &str) -> bool {
     path::ancestors(file).any(|folder| {
-        let ignored = link.shared(&format!("collect_ignore in {folder}"), |link| {
+        let ignored = link.shared(format!("collect_ignore in {folder}"), |link| {
             let conftest = link.module(&path::child(folder, "conftest.py"));
             let lists =
                 ["collect_ignore", "collect_ignore_glob"].into_iter().filter_map(|name| conftest?.top_level(name));

@@ -63,7 +63,7 @@ pub(crate) fn loaded_with(link: &Link<'_>, file: &str) -> Vec<String> {
 
 /// The support files that `root` loads, and then itself.
 fn load_order(link: &Link<'_>, root: &str) -> Arc<Vec<String>> {
-    link.shared(&format!("load order of {root}"), |link| {
+    link.shared(format!("load order of {root}"), |link| {
         let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter([root.to_owned()]));
         let mut loading = vec![(root.to_owned(), 0)];
         while let Some((file, position)) = loading.pop() {
@@ -91,7 +91,7 @@ fn is_named_as_support(file: &str) -> bool {
 }
 
 pub(crate) fn options(link: &Link<'_>, file: &str) -> Arc<Options> {
-    let root: Arc<String> = link.shared(&format!("rspec root of {}", path::folder(file)), |link| {
+    let root: Arc<String> = link.shared(format!("rspec root of {}", path::folder(file)), |link| {
         let project = link.project_of(file);
         let is_root = |folder: &&str| *folder == *project || link.exists(&path::child(folder, ".rspec"));
         path::ancestors(file).find(is_root).unwrap_or_default().to_owned()

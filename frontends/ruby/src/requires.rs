@@ -12,7 +12,7 @@ const LOAD_PATH: &[&str] = &["spec", "lib", ""];
 
 /// The repository's files that `file` requires outside its methods, in order.
 pub(crate) fn required_by(link: &Link<'_>, file: &str) -> Arc<Vec<String>> {
-    link.shared(&format!("required by {file}"), |link| {
+    link.shared(format!("required by {file}"), |link| {
         let is_method = |node: Node<'_>| node.is(Kind::Function) && node.name().is_some();
         let nodes = link.module(file).into_iter().flat_map(|module| module.root().pruned(is_method));
         let is_require = |node: &Node<'_>| {

@@ -58,7 +58,7 @@ pub struct Edges {
 /// The body of a function that is written inside the code has edges of its own.
 pub fn edges<'w>(link: &Link<'w>, code: Node<'w>) -> Arc<Edges> {
     let id = code.id();
-    link.shared(&format!("{}#{}", code.path(), code.key()), |link| {
+    link.shared(code.id(), |link| {
         let Some(code) = link.node(id) else { return Edges::default() };
         let (seen, seen_calls) = Default::default();
         let mut finder = Finder { tracer: Tracer::new(link), code, found: Edges::default(), seen, seen_calls };

@@ -48,7 +48,7 @@ struct ReceiverWrites(FxHashMap<String, Vec<NodeId>>);
 
 /// Where the methods of a class assign this member of their receiver.
 pub(super) fn receiver_writes<'w>(link: &Link<'w>, class: Node<'w>, name: &str) -> Vec<Node<'w>> {
-    let writes = link.shared(&format!("{}#{}", class.path(), class.key()), |link| {
+    let writes = link.shared(class.id(), |link| {
         let is_own_member =
             |node: &Node<'_>| node.is(Kind::Member) && node.child(Role::Object).is_some_and(Node::is_receiver);
         let members = link.node(class.id()).into_iter().flat_map(Node::subtree).filter(is_own_member);
@@ -76,11 +76,11 @@ struct Sight(Vec<Arc<Index>>);
 /// The methods of this name in the file of `site`, and in the files that define what its declarations or the
 /// function around `site` name. A test has in sight all that its file names, since its hooks build its objects.
 pub(super) fn methods_in_sight<'w>(link: &Link<'w>, site: Node<'w>, name: &str) -> Vec<Node<'w>> {
-    let is_test_code = link.frontend().is_test_code(link, site.path());
+    let is_test_code = link.is_test_code(site);
     let function = site.ancestors().filter(|outer| outer.is(Kind::Function) && !is_test_code).last();
     let mut methods = Vec::new();
     for code in [site.module().root()].into_iter().chain(function) {
-        let sight = link.shared(&format!("{}#{}", code.path(), code.key()), |link| {
+        let sight = link.shared(code.id(), |link| {
             let Some(code) = link.node(code.id()) else { return Sight(Vec::new()) };
             let nodes =
                 if is_test_code || code.is(Kind::Function) { code.subtree().collect() } else { declarations(code) };

@@ -20,5 +20,5 @@ pub use callees::{Callees, callees, constructors, instance_classes};
 pub use edges::{Edge, EdgeKind, Edges, OpenCall, edges};
 pub use index::imported_modules;
 pub use providers::results;
-pub use reachable::{Moment, Reachable};
+pub use reachable::{Horizon, Moment, Reachable};
 pub use registrations::{Registrations, load_time_code};

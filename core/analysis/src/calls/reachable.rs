@@ -24,6 +24,29 @@ pub enum Moment {
     Earlier,
 }
 
+/// Where a search stops early.
+#[derive(Clone, Copy)]
+pub struct Horizon<'a> {
+    /// The production functions behind which it applies.
+    pub applies_to: &'a dyn Fn(NodeId) -> bool,
+    /// How many calls away from a test the search goes there.
+    pub calls: usize,
+    /// The starts that are no part of the test itself, and so lie one call away from it.
+    pub surroundings: &'a [NodeId],
+}
+
+impl Horizon<'_> {
+    pub const NONE: Horizon<'static> = Horizon { applies_to: &|_| false, calls: 0, surroundings: &[] };
+}
+
+/// The way by which a search came to some code.
+#[derive(Clone, Copy, Default)]
+struct Way {
+    /// The production functions on it.
+    calls: usize,
+    has_horizon: bool,
+}
+
 #[derive(Default)]
 pub struct Reachable<'w> {
     /// Each function, statement or expression, in the order in which they were found.
@@ -31,15 +54,21 @@ pub struct Reachable<'w> {
     /// The functions that run after the start, but that no chain of traced calls leads to from there: callbacks,
     /// overrides out of sight, guesses and implicit calls.
     pub entries: Vec<Node<'w>>,
-
+    /// The search stopped at its horizon.
+    pub is_cut: bool,
     /// The search met a limit, so any other code may run too.
     pub is_partial: bool,
 }
 
 impl<'w> Reachable<'w> {
     /// A class among the starts is that of their receiver, whose methods run only where they are called.
-    pub fn from(link: &Link<'w>, starts: &[(Node<'w>, Moment)], registrations: &Registrations) -> Self {
-        let mut search = Search::new(link, registrations);
+    pub fn from(
+        link: &Link<'w>,
+        starts: &[(Node<'w>, Moment)],
+        registrations: &Registrations,
+        horizon: Horizon<'_>,
+    ) -> Self {
+        let mut search = Search::new(link, registrations, horizon);
         for &(code, moment) in starts {
             if code.is(Kind::Class) {
                 search.methods_of(code).into_iter().for_each(|method| search.offer(method, code));
@@ -64,8 +93,11 @@ struct Search<'l, 'w> {
     link: &'l Link<'w>,
     dispatch: &'static Dispatch,
     registrations: &'l Registrations,
+    horizon: Horizon<'l>,
     reachable: Reachable<'w>,
-    pending: VecDeque<(Node<'w>, Moment)>,
+    pending: VecDeque<(Node<'w>, Moment, Way)>,
+    /// The code that is being followed.
+    current: Option<(Node<'w>, Moment, Way)>,
     seen: FxHashSet<(NodeId, Moment)>,
     /// The functions that were first reached by a traced call, or are written in one that runs.
     covered: FxHashSet<NodeId>,
@@ -78,15 +110,17 @@ struct Search<'l, 'w> {
     methods: FxHashMap<&'w str, Vec<(Node<'w>, Node<'w>)>>,
     /// The bases of the open calls so far, by name.
     open_calls: FxHashMap<Option<Box<str>>, Vec<Option<NodeId>>>,
-    signatures: Vec<NodeId>,
+    signatures: Vec<(NodeId, Way)>,
 }
 
 impl<'l, 'w> Search<'l, 'w> {
-    fn new(link: &'l Link<'w>, registrations: &'l Registrations) -> Self {
+    fn new(link: &'l Link<'w>, registrations: &'l Registrations, horizon: Horizon<'l>) -> Self {
         Search {
             link,
             dispatch: language::of(link).dispatch_rules(),
             registrations,
+            horizon,
+            current: None,
             reachable: Reachable::default(),
             covered: FxHashSet::default(),
             pending: VecDeque::new(),
@@ -103,25 +137,55 @@ impl<'l, 'w> Search<'l, 'w> {
     fn run(&mut self) {
         let mut searched = 0;
         loop {
-            while let Some((code, moment)) = self.pending.pop_front() {
+            while let Some((code, moment, way)) = self.pending.pop_front() {
+                self.current = Some((code, moment, way));
                 self.follow(code, moment);
             }
-            let Some(&signature) = self.signatures.get(searched) else { return };
+            let Some(&(signature, way)) = self.signatures.get(searched) else { return };
             searched += 1;
-            self.link.node(signature).into_iter().for_each(|signature| self.find_implementations(signature));
+            if let Some(signature) = self.link.node(signature) {
+                self.current = Some((signature, Moment::Now, way));
+                self.find_implementations(signature);
+            }
         }
     }
 
     fn reach(&mut self, code: Node<'w>, moment: Moment) {
-        if !self.seen.insert((code.id(), moment)) {
+        self.reach_by(1, code, moment);
+    }
+
+    /// A function that only may be the one that is called lies farther away than one that is traced.
+    fn guess(&mut self, function: Node<'w>, moment: Moment) {
+        self.reach_by(2, function, moment);
+    }
+
+    fn reach_by(&mut self, calls: usize, code: Node<'w>, moment: Moment) {
+        if self.seen.contains(&(code.id(), moment)) {
             return;
         }
-        if self.reachable.code.len() >= self.link.limits().reachable_code {
+        let way = self.way_to(code, calls);
+        if way.has_horizon && way.calls > self.horizon.calls {
+            self.reachable.is_cut = true;
+        } else if self.reachable.code.len() >= self.link.limits().reachable_code {
             self.reachable.is_partial = true;
-            return;
+        } else {
+            self.seen.insert((code.id(), moment));
+            self.reachable.code.push((code, moment));
+            self.pending.push_back((code, moment, way));
         }
-        self.reachable.code.push((code, moment));
-        self.pending.push_back((code, moment));
+    }
+
+    fn way_to(&self, code: Node<'w>, calls: usize) -> Way {
+        let Some((from, moment, way)) = self.current else {
+            return Way { calls: self.horizon.surroundings.contains(&code.id()).into(), has_horizon: false };
+        };
+        // To move code into a private helper does not move it away.
+        let is_helper = calls == 1 && is_private(code) && code.module().id == from.module().id;
+        let is_part = moment == Moment::Now && from.is(Kind::Function) && (from.contains(code) || is_helper);
+        if !code.is(Kind::Function) || is_part || self.link.is_test_code(code) {
+            return way;
+        }
+        Way { calls: way.calls + calls, has_horizon: way.has_horizon || (self.horizon.applies_to)(code.id()) }
     }
 
     fn follow(&mut self, code: Node<'w>, moment: Moment) {
@@ -134,16 +198,19 @@ impl<'l, 'w> Search<'l, 'w> {
                 self.covered.insert(edge.to);
             }
             match edge.kind {
-                EdgeKind::Call | EdgeKind::Guess => self.reach(to, moment),
+                EdgeKind::Call => self.reach(to, moment),
+                EdgeKind::Guess => self.guess(to, moment),
                 // A decorator has run by now, and only what it made is left.
                 EdgeKind::Value if code.is(Kind::Annotation) && !code.contains(to) => self.reach(to, Moment::Earlier),
+                EdgeKind::Value if moment == Moment::Earlier => self.guess(to, Moment::Now),
                 EdgeKind::Value => self.reach(to, Moment::Now),
                 EdgeKind::Decorator => self.reach(to, Moment::Earlier),
                 EdgeKind::Instance => self.add_instance(to, moment),
                 EdgeKind::Class => self.add_class(to),
                 EdgeKind::Variable => self.add_variable(to, moment),
-                EdgeKind::Signature if moment == Moment::Earlier || self.signatures.contains(&edge.to) => {}
-                EdgeKind::Signature => self.signatures.push(edge.to),
+                EdgeKind::Signature
+                    if moment == Moment::Earlier || self.signatures.iter().any(|(it, _)| *it == edge.to) => {}
+                EdgeKind::Signature => self.signatures.extend(self.current.map(|(.., way)| (edge.to, way))),
             }
         }
         if moment == Moment::Now {
@@ -258,7 +325,7 @@ impl<'l, 'w> Search<'l, 'w> {
 
     fn add_method(&mut self, method: Node<'w>, class: Node<'w>, is_called_by_library: bool) {
         // A computed name is mostly that of a protocol, such as iteration.
-        let Some(name) = method.name().filter(|name| !name.is_empty()) else { return self.reach(method, Moment::Now) };
+        let Some(name) = method.name().filter(|name| !name.is_empty()) else { return self.guess(method, Moment::Now) };
         // A class that is named is traced, and so is what it lacks.
         let is_implicit = Dispatch::lists(self.dispatch.implicit_methods, name)
             || Dispatch::lists(self.dispatch.fallback_methods, name) && !method.has(Flags::STATIC);
@@ -269,7 +336,7 @@ impl<'l, 'w> Search<'l, 'w> {
             || self.is_registered(method)
             || bases.any(|&base| self.answers(class, base))
         {
-            self.reach(method, Moment::Now);
+            self.guess(method, Moment::Now);
         } else {
             self.offer(method, class);
         }
@@ -304,7 +371,7 @@ impl<'l, 'w> Search<'l, 'w> {
         };
         methods.sort_by_key(|(method, _)| method.id());
         methods.retain(|&(_, class)| self.answers(class, call.base));
-        methods.into_iter().for_each(|(method, _)| self.reach(method, Moment::Now));
+        methods.into_iter().for_each(|(method, _)| self.guess(method, Moment::Now));
     }
 
     /// A library may supply the object behind an interface, from a class that no reached code names.
@@ -322,17 +389,22 @@ impl<'l, 'w> Search<'l, 'w> {
             return;
         }
         let (project, extension) = (link.project_of(base.path()), path::extension(base.path()));
-        let found = link.shared(&format!("{}#{}", base.path(), base.key()), |link| {
+        let found = link.shared(base.id(), |link| {
             let files = link.files_containing(&project, extension, &[base.name().unwrap_or(name)]).into_iter();
             Mentioners(files.filter(|file| !link.frontend().is_test_code(link, file)).map(str::to_owned).collect())
         });
         let modules = found.0.iter().filter_map(|file| link.module(file));
         for method in modules.flat_map(|module| index::methods_in(link, module, name)) {
             if link.frontend().owner(link, method).is_some_and(|class| self.answers(class, Some(base.id()))) {
-                self.reach(method, Moment::Now);
+                self.guess(method, Moment::Now);
             }
         }
     }
+}
+
+fn is_private(function: Node<'_>) -> bool {
+    let is_exported = || std::iter::once(function).chain(function.parent()).any(|it| it.has(Flags::EXPORTED));
+    function.has(Flags::INTERNAL) || function.owner().is_none() && !is_exported()
 }
 
 /// The production files whose text holds the name of a class.

@@ -46,13 +46,11 @@ fn called_helper<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Node<'w>> {
         link.class_member(call.enclosing(Kind::Class)?, callee.text())
     };
     let helper = link.follow(callee).node().or_else(own_method).filter(|helper| helper.is(Kind::Function))?;
-    link.frontend().is_test_code(link, helper.path()).then_some(helper)
+    link.is_test_code(helper).then_some(helper)
 }
 
 fn makes_a_check<'w>(link: &Link<'w>, helper: Node<'w>) -> bool {
-    *link.shared(&format!("checks in {}#{}", helper.path(), helper.key()), |link| {
-        reaches_a_check(link, helper, |call| called_helper(link, call))
-    })
+    *link.shared(("checks in", helper.id()), |link| reaches_a_check(link, helper, |call| called_helper(link, call)))
 }
 
 fn reaches_a_check<'w>(link: &Link<'w>, helper: Node<'w>, callee: impl Fn(Node<'w>) -> Option<Node<'w>>) -> bool {

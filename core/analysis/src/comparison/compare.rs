@@ -120,7 +120,8 @@ pub(crate) fn compare<'w>(
     in_full: bool,
     twins_elsewhere: &[u64],
 ) -> Vec<Compared> {
-    let library = SuiteIndex::new(link, runs);
+    let mut library = SuiteIndex::new(link, runs);
+    library.finds_state = in_full;
     let mut by_group: FxHashMap<_, Rc<Surroundings<'_, 'w>>> = FxHashMap::default();
     let mut tables = rows::Tables::new(&library, runs);
     let damaged_settings = link.damaged_settings().into_iter().next().map(|diagnostic| diagnostic.file);
@@ -156,7 +157,8 @@ pub(crate) fn compare<'w>(
         }
         all.push(compared);
     }
-    let examiner = Examiner::new(link, runs);
+    let twin_keys: Vec<_> = all.iter().map(|compared| compared.comparison.twin_key()).collect();
+    let examiner = Examiner::new(link, runs, &twin_keys);
     for (position, repeat) in independent(tables.repeats(), runs, &examiner) {
         all[position].comparison.repeated_rows.push(repeat);
     }

@@ -267,7 +267,9 @@ impl<'w> Builder<'_, '_, 'w> {
                 self.count("field");
                 self.code(declaration, Form::Whole, Lifetime::Test, None);
             }
-        } else if library.is_test_code(variable) {
+        } else if library.is_test_code(variable)
+            && !variable.declared_type().is_some_and(|it| effects::is_immutable_type(library.link, it))
+        {
             let is_assigned = |writer: &Node<'w>| writer.is(Kind::Assign);
             let values = variable
                 .writes()

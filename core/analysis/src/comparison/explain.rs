@@ -53,7 +53,11 @@ pub fn account<'w>(link: &Link<'w>, runs: &[TestRun<'w>], run: &TestRun<'w>) -> 
         place: Some(Place::of(token.node)),
     };
     let position = runs.iter().position(|other| std::ptr::eq(other, run));
-    let carried = || Examiner::new(link, runs).carried(position?, Resets::Count);
+    let carried = || {
+        let twin_keys: Vec<_> =
+            super::compare::compare(link, runs, true, &[]).iter().map(|it| it.comparison.twin_key()).collect();
+        Examiner::new(link, runs, &twin_keys).carried(position?, Resets::Count)
+    };
     Account {
         body: body.reading.tokens.iter().zip(body.words()).map(word).collect(),
         context: sites.into_iter().filter_map(piece).collect(),

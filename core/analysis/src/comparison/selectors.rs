@@ -81,7 +81,7 @@ fn selects_elsewhere<'w>(link: &Link<'w>, holder: Node<'w>, key: Option<&str>) -
         let reads = link.node(holder.id()).map(|holder| reads_of(holder, key)).unwrap_or_default();
         Selects(Search::from(link, reads, Side::Production).finds_a_selector())
     };
-    link.shared(&format!("{} {} {key:?}", holder.path(), holder.key()), search).0
+    link.shared(format!("{} {} {key:?}", holder.path(), holder.key()), search).0
 }
 
 /// Where a variable, parameter or pattern is read, or its entry `key` is.

@@ -29,6 +29,8 @@ pub struct SuiteIndex<'l, 'w> {
     test_code: Memo<FileId, bool>,
     project: OnceCell<u64>,
     mentions: Memo<FileId, Arc<Mentions>>,
+    /// False where nothing asks whether tests share state, which is costly to find.
+    pub finds_state: bool,
     pub shared_cells: Memo<(Node<'w>, *const Table<'w>), bool>,
     pub states: Memo<Node<'w>, bool>,
     pub(super) footprints: Memo<(FileId, Depth), Arc<Footprint>>,
@@ -59,6 +61,7 @@ impl<'l, 'w> SuiteIndex<'l, 'w> {
             test_code: Memo::default(),
             project: OnceCell::new(),
             mentions: Memo::default(),
+            finds_state: true,
             shared_cells: Memo::default(),
             states: Memo::default(),
             footprints: Memo::default(),
@@ -94,10 +97,8 @@ impl<'l, 'w> SuiteIndex<'l, 'w> {
 
     pub fn is_test_code(&self, node: Node<'w>) -> bool {
         let file = node.module().id;
-        self.test_code.get(file, || {
-            self.test_modules.iter().any(|module| module.id == file)
-                || self.link.frontend().is_test_code(self.link, node.path())
-        })
+        self.test_code
+            .get(file, || self.test_modules.iter().any(|module| module.id == file) || self.link.is_test_code(node))
     }
 
     /// A hash of the project that the tests lie in.

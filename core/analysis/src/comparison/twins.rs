@@ -36,7 +36,7 @@ pub(super) fn examine_twins(
     twins_elsewhere: &[u64],
     examiner: &Examiner<'_, '_>,
 ) {
-    let keys: Vec<_> = all.iter().map(|compared| compared.comparison.twin_key()).collect();
+    let keys = examiner.twin_keys;
     let (mut firsts, mut repeated) = (FxHashMap::default(), FxHashSet::default());
     for (key, run) in keys.iter().zip(runs).filter_map(|(key, run)| Some(((*key)?, run))) {
         if *firsts.entry(key).or_insert(run.declaration) != run.declaration {
@@ -50,6 +50,6 @@ pub(super) fn examine_twins(
             Err(_) if repeated.contains(&key) => Twins::InItsFile,
             Err(_) => continue,
         };
-        profile.lasting = Some(Box::new(examiner.examine(position, twins, |other| keys[other] == Some(key))));
+        profile.lasting = Some(Box::new(examiner.examine(position, twins)));
     }
 }

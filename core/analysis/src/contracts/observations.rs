@@ -199,7 +199,7 @@ impl Recorder {
                     .and_then(|callee| link.follow(callee).node())
                     .filter(|named| matches!(named.kind(), Kind::Function | Kind::Class));
                 let callee = match (named, call.name()) {
-                    (Some(helper), _) if link.frontend().is_test_code(link, helper.path()) => {
+                    (Some(helper), _) if link.is_test_code(helper) => {
                         pending.extend(seen.insert(helper).then_some(helper));
                         continue;
                     }

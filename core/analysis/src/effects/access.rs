@@ -171,7 +171,7 @@ impl Access {
     pub fn description(&self, link: &Link<'_>) -> String {
         let named = match self.path.root {
             Root::Resource(Resource::Files) => return "a file".to_owned(),
-            Root::Resource(Resource::Random) => return "the random generator".to_owned(),
+            Root::Resource(Resource::Random | Resource::Entropy) => return "the random generator".to_owned(),
             Root::Resource(Resource::Clock) => return "the clock".to_owned(),
             Root::Resource(Resource::Environment) => return "the environment".to_owned(),
             Root::Variable(variable) => link.node(variable).and_then(|node| node.name().or(node.parent()?.name())),

@@ -20,7 +20,7 @@ pub(super) struct Fields {
 
 impl Fields {
     pub fn of<'w>(link: &Link<'w>, class: Node<'w>) -> Arc<Fields> {
-        link.shared(&super::key(class.id()), |link| {
+        link.shared(class.id(), |link| {
             let reading_operators =
                 ["[]", "in", "+", "=="].map(|operator| language::of(link).operator_method(operator));
             let mut fields = Fields { writes: FxHashMap::default(), change_when_read: false };

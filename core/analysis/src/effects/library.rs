@@ -26,6 +26,15 @@ pub fn row_of<'w>(link: &Link<'w>, node: Node<'w>) -> Row {
     describe(link, node).map_or(&[], |described| described.row)
 }
 
+/// The operands that a described call changes, if it changes any. Any other node stands for itself.
+pub fn changed_operands<'w>(link: &Link<'w>, node: Node<'w>) -> Vec<Node<'w>> {
+    match describe(link, node).filter(|described| node.is(Kind::Call) && !described.on_receiver) {
+        Some(described) if described.has(Behaviour::Fills) => node.all(Role::Argument).skip(1).collect(),
+        Some(_) => node.argument(0).into_iter().collect(),
+        None => vec![node],
+    }
+}
+
 /// Whether a library's call does nothing but build a value that cannot change.
 pub fn only_builds<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
     let row = row_of(link, call);

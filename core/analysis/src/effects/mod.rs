@@ -20,24 +20,21 @@ mod walk;
 
 use std::sync::Arc;
 
+use testaudit_ir::Node;
 use testaudit_ir::link::Link;
-use testaudit_ir::{Node, NodeId};
 
 pub use self::access::{Access, Action, Escape, Path, Root, Step, Store};
 pub use self::flow::Flow;
-pub use self::library::{only_builds, row_of};
+pub use self::library::{changed_operands, only_builds, row_of};
 pub use self::memoisation::is_memoised;
-pub use self::nature::{Nature, is_immutable};
+pub use self::nature::{Nature, is_immutable, is_immutable_type};
 pub use self::summary::Effects;
-pub use self::variables::{is_field, is_static, outlives_calls, results};
+pub use self::variables::{
+    has_class_receiver, is_class_of_receiver, is_field, is_static, is_struct_value, outlives_calls, results,
+};
 pub use self::walk::Event;
 
 /// The effects of a `Function`, with those of all that it calls. Of a `Class`, those of its fields' initializers.
 pub fn of<'w>(link: &Link<'w>, function: Node<'w>) -> Arc<Effects> {
     recursion::effects_of(link, function.id())
-}
-
-/// Names a node among the results that a workspace shares.
-fn key(node: NodeId) -> String {
-    format!("{node:?}")
 }

@@ -27,6 +27,17 @@ pub enum Nature {
 impl Nature {
     /// Of what `steps` lead to from an expression, or from the name that declares a variable.
     pub fn of<'w>(link: &Link<'w>, value: Node<'w>, steps: &[Step]) -> Nature {
+        if value.binding() != Some(value) {
+            return Nature::search(link, value, steps);
+        }
+        // Every access to a variable asks, and its value may be a long table.
+        let variable = value.id();
+        *link.shared((variable, steps), |link| {
+            link.node(variable).map_or(Nature::Object, |it| Nature::search(link, it, steps))
+        })
+    }
+
+    fn search<'w>(link: &Link<'w>, value: Node<'w>, steps: &[Step]) -> Nature {
         let budget = link.limits().definitions_per_value;
         Search { link, budget, following: Vec::new(), calls: 0 }.value(value, steps)
     }
@@ -64,7 +75,7 @@ pub fn is_immutable<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
     Nature::of(link, value, &[]) == Nature::Immutable
 }
 
-pub(super) fn is_immutable_type<'w>(link: &Link<'w>, written: Node<'w>) -> bool {
+pub fn is_immutable_type<'w>(link: &Link<'w>, written: Node<'w>) -> bool {
     library::of_type(link, written).contains(&Behaviour::Immutable)
 }
 

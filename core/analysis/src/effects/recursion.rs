@@ -35,7 +35,7 @@ pub(super) fn effects_of(link: &Link<'_>, function: NodeId) -> Arc<Effects> {
         Search { link, known: &known, open: Vec::new(), positions: FxHashMap::default() }.visit(function);
         known.get(function).unwrap_or_else(|| Arc::from([function]))
     });
-    let all = link.shared(&super::key(component[0]), |link| summarise(link, &component));
+    let all = link.shared(component[0], |link| summarise(link, &component));
     all.get(&function).cloned().unwrap_or_default()
 }
 

@@ -30,9 +30,7 @@ pub(super) struct Sites {
 
 impl Sites {
     pub fn of_function(link: &Link<'_>, function: NodeId) -> Arc<Sites> {
-        link.shared(&super::key(function), |link| {
-            link.node(function).map(|code| Sites::of(link, code)).unwrap_or_default()
-        })
+        link.shared(function, |link| link.node(function).map(|code| Sites::of(link, code)).unwrap_or_default())
     }
 
     pub fn of<'w>(link: &Link<'w>, code: Node<'w>) -> Sites {

@@ -1,6 +1,9 @@
 //! How long a variable lives, and what a function gives.
 
+use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
+
+use crate::language::{self, Dispatch};
 
 pub fn is_static(variable: Node<'_>) -> bool {
     variable.has(Flags::STATIC)
@@ -39,4 +42,24 @@ pub(super) fn is_discarded(node: Node<'_>) -> bool {
 /// The name or receiver that a chain of members and indexes starts with.
 pub(super) fn first_of_chain(node: Node<'_>) -> Node<'_> {
     std::iter::successors(Some(node), |link| link.child(Role::Object)).last().unwrap_or(node)
+}
+
+/// Whether an expression builds a struct, and no pointer to one. To assign or pass such a value is to copy it.
+pub fn is_struct_value<'w>(link: &Link<'w>, value: Node<'w>) -> bool {
+    let is_addressed = value.parent().is_some_and(|outer| outer.is(Kind::Operator));
+    let written = value.child(Role::Callee).filter(|_| value.is(Kind::Construct) && !is_addressed);
+    written.and_then(|written| link.type_definition(written).class()).is_some_and(|class| class.tag() == "struct")
+}
+
+/// Whether the receiver in this member of a class is the class itself.
+pub fn has_class_receiver(link: &Link<'_>, member: Node<'_>) -> bool {
+    let is_listed = |name| Dispatch::lists(language::of(link).dispatch_rules().class_methods, name);
+    member.has(Flags::STATIC) || member.name().is_some_and(is_listed)
+}
+
+/// Whether an expression gives the class of the receiver.
+pub fn is_class_of_receiver(link: &Link<'_>, node: Node<'_>) -> bool {
+    let getter = node.child(Role::Callee).filter(|_| node.is(Kind::Call)).unwrap_or(node);
+    let object = getter.child(Role::Object).or_else(|| node.argument(0));
+    object.is_some_and(Node::is_receiver) && language::of(link).reflection().class_getters.has(getter.text())
 }

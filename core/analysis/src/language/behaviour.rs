@@ -76,6 +76,8 @@ pub enum Resource {
     Files,
     /// A library's own generator of random numbers.
     Random,
+    /// A source of unique names and secrets. It cannot be seeded, so no test can count on what it draws.
+    Entropy,
     Clock,
 }
 

@@ -15,6 +15,8 @@ pub struct Dispatch {
     pub passive_annotations: &'static [&'static str],
     /// Functions that run by themselves when their file is loaded.
     pub load_functions: &'static [&'static str],
+    /// Methods whose receiver is their class, though nothing marks them as static.
+    pub class_methods: &'static [&'static str],
     /// Library functions that give the member of their first argument that the second one names.
     pub member_functions: &'static [&'static str],
     /// Methods that give the member of their receiver that their first argument names.
@@ -39,6 +41,7 @@ impl Dispatch {
         passive_bases: &[],
         passive_annotations: &[],
         load_functions: &[],
+        class_methods: &[],
         member_functions: &[],
         member_methods: &[],
         sending_methods: &[],

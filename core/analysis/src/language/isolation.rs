@@ -9,9 +9,15 @@ pub struct Isolation {
     pub isolates_file: fn(&Link<'_>, &str) -> bool,
     /// Functions, fixtures and annotations that give a test a new file or folder, by their last name.
     pub temporary_places: &'static [&'static str],
+    /// The paths of the bases that leave a class with one object, which all tests share.
+    pub singleton_bases: &'static [&'static str],
 }
 
 impl Isolation {
-    pub const NONE: Isolation =
-        Isolation { keeps_source_order: false, isolates_file: |_, _| false, temporary_places: &[] };
+    pub const NONE: Isolation = Isolation {
+        keeps_source_order: false,
+        isolates_file: |_, _| false,
+        temporary_places: &[],
+        singleton_bases: &[],
+    };
 }

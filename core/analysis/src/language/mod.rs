@@ -30,6 +30,8 @@ pub struct Semantics {
     pub keys_are_members: bool,
     /// Functions of one name coexist, and an entry point's name then has its parameter types.
     pub overloads: bool,
+    /// A list that is written as a literal keeps its length.
+    pub fixed_size_arrays: bool,
     /// A field and a method of one class may have the same name.
     pub fields_and_methods_share_names: bool,
     /// A call with no arguments may read a field, through an accessor that no source spells out.

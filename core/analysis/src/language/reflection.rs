@@ -10,6 +10,7 @@ pub struct Aspects(u8);
 
 impl Aspects {
     pub const NONE: Aspects = Aspects(0);
+    pub const ALL: Aspects = Aspects(u8::MAX);
     /// Its own name.
     pub const NAME: Aspects = Aspects(1);
     /// The names of its parameters, or of those of its methods.

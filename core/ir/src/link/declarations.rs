@@ -110,7 +110,7 @@ impl<'w> Link<'w> {
     /// The declarations that a search finds, by file and then in order. The first search for a name reads the text of
     /// every file that it covers, so search only when nothing cheaper has found the definition.
     pub fn search(&self, search: &DeclarationSearch) -> Vec<Node<'w>> {
-        let found = self.shared(&format!("{search:?}"), |link| {
+        let found = self.shared(format!("{search:?}"), |link| {
             link.ask(Lookup::Declaring(search.clone()));
             let files = link.workspace.source.files();
             let in_file = |&file| link.declarations_in(files.path(file)).of(&search.name).to_vec();

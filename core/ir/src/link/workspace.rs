@@ -2,10 +2,11 @@
 
 use std::any::{Any, TypeId};
 use std::cell::{Cell, RefCell};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::lookups::Record;
 use super::{DeclarationSearch, Definition, Lookup, Source};
@@ -26,7 +27,7 @@ pub struct Workspace<'s> {
     limits: Limits,
     /// One for each file.
     slots: Vec<Slot>,
-    shared: Mutex<FxHashMap<TypeId, FxHashMap<String, Shared>>>,
+    shared: Mutex<FxHashMap<TypeId, FxHashMap<Vec<u8>, Shared>>>,
     /// The answers so far of [`Workspace::files_declaring`]. They outlive the modules.
     pub(super) searches: Mutex<FxHashMap<DeclarationSearch, Arc<[FileId]>>>,
 }
@@ -63,6 +64,7 @@ impl<'s> Workspace<'s> {
             meanings: RefCell::default(),
             members: RefCell::default(),
             lineages: RefCell::default(),
+            test_code: RefCell::default(),
             following: RefCell::default(),
             depth: Cell::new(0),
         }
@@ -125,6 +127,7 @@ pub struct Link<'w> {
     meanings: RefCell<FxHashMap<NodeId, Option<Rc<Meaning<'w>>>>>,
     pub(super) members: RefCell<FxHashMap<NodeId, Rc<super::classes::Members<'w>>>>,
     pub(super) lineages: RefCell<FxHashMap<NodeId, Rc<[Definition<'w>]>>>,
+    test_code: RefCell<FxHashMap<FileId, bool>>,
     /// The aliases being followed, to end a cycle.
     pub(super) following: RefCell<Vec<NodeId>>,
     pub(super) depth: Cell<usize>,
@@ -225,7 +228,7 @@ impl<'w> Link<'w> {
 
     /// The folder of the nearest manifest of this frontend around `path`, else the root.
     pub fn project_of(&self, path: &str) -> Arc<String> {
-        self.shared(&format!("project of {}", path::folder(path)), |link| {
+        self.shared(("project of", path::folder(path)), |link| {
             let has_manifest =
                 |folder: &&str| link.frontend().manifests().iter().any(|name| link.exists(&path::child(folder, name)));
             path::ancestors(path).find(has_manifest).unwrap_or_default().to_owned()
@@ -234,16 +237,26 @@ impl<'w> Link<'w> {
 
     /// Computes a value once for the whole workspace, by its type and `key`. Every link that uses
     /// the value records the lookups behind it. `compute` must not ask for its own key.
-    pub fn shared<T: Any + Send + Sync>(&self, key: &str, compute: impl FnOnce(&Link<'w>) -> T) -> Arc<T> {
+    pub fn shared<T: Any + Send + Sync>(&self, key: impl Hash, compute: impl FnOnce(&Link<'w>) -> T) -> Arc<T> {
+        let key = KeyBytes::of(key);
         let all = || self.workspace.shared.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = all().get(&TypeId::of::<T>()).and_then(|by_key| by_key.get(key)).cloned();
+        let known = all().get(&TypeId::of::<T>()).and_then(|by_key| by_key.get(&key)).cloned();
         let (value, record) = known.unwrap_or_else(|| {
             let (value, record) = self.workspace.record(compute);
             let shared: Shared = (Arc::new(value), Arc::new(record));
-            all().entry(TypeId::of::<T>()).or_default().entry(key.to_owned()).or_insert(shared).clone()
+            all().entry(TypeId::of::<T>()).or_default().entry(key).or_insert(shared).clone()
         });
         self.record.borrow_mut().include(&record);
         value.downcast().unwrap_or_else(|_| unreachable!("shared values are stored by their type"))
+    }
+
+    /// Whether a node stands in a file that belongs to the tests; see [`Frontend::is_test_code`].
+    pub fn is_test_code(&self, node: Node<'_>) -> bool {
+        let file = node.id().file;
+        let known = self.test_code.borrow().get(&file).copied();
+        let answer = known.unwrap_or_else(|| self.frontend().is_test_code(self, node.path()));
+        self.test_code.borrow_mut().insert(file, answer);
+        answer
     }
 
     /// What the test framework makes of a node; see [`Frontend::meaning`].
@@ -288,5 +301,26 @@ impl<'w> Link<'w> {
     /// All that this link has read so far, sorted, with each file as a whole.
     pub fn lookups(&self) -> Vec<Lookup> {
         self.record.borrow().lookups(self.workspace.source.files())
+    }
+}
+
+/// All the bytes that a key would be hashed by, so that keys of any type compare exactly.
+struct KeyBytes(Vec<u8>);
+
+impl KeyBytes {
+    fn of(key: impl Hash) -> Vec<u8> {
+        let mut bytes = KeyBytes(Vec::with_capacity(64));
+        key.hash(&mut bytes);
+        bytes.0
+    }
+}
+
+impl Hasher for KeyBytes {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        FxBuildHasher.hash_one(&self.0)
     }
 }

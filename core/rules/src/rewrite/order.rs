@@ -1,7 +1,7 @@
 //! Where a runner orders tests by name, a new name moves a test. That is safe only if no state
 //! carries over from one test to the next.
 
-use testaudit_analysis::calls::{Moment, Reachable, Registrations};
+use testaudit_analysis::calls::{Horizon, Moment, Reachable, Registrations};
 use testaudit_analysis::comparison::explain;
 use testaudit_analysis::effects::{self, Access, Action, Effects, Flow, Root};
 use testaudit_ir::Node;
@@ -30,7 +30,8 @@ impl<'w> Merge<'_, 'w> {
 
 /// Something that outlives a test, and that `code` may change by any function that it reaches.
 fn lasting_change<'w>(link: &Link<'w>, code: Node<'w>) -> Option<String> {
-    let reachable = Reachable::from(link, &[(code, Moment::Now)], &Registrations::of(link, &[code.module()]));
+    let reachable =
+        Reachable::from(link, &[(code, Moment::Now)], &Registrations::of(link, &[code.module()]), Horizon::NONE);
     let mut all = reachable.at(Moment::Now).map(|code| Flow::of(link, code).effects(link));
     let lasts = |access: &&Access| match access.path.root {
         Root::Variable(variable) => link.node(variable).is_some_and(effects::outlives_calls),

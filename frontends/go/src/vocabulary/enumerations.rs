@@ -16,7 +16,7 @@ pub(super) fn members<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>) -> O
     let link = machine.link();
     let class = link.follow(written).class().filter(|class| class.tag() == "alias")?;
     machine.type_kind(written)?;
-    let names = link.shared(&format!("{}:{}", class.path(), class.key()), |link| Members(constants_of(link, class)));
+    let names = link.shared(class.id(), |link| Members(constants_of(link, class)));
     let mut members: Vec<Value<'w>> = Vec::new();
     for name in names.0.iter().filter_map(|id| link.node(*id)) {
         let value = machine.evaluate(name);

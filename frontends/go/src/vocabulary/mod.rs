@@ -41,6 +41,7 @@ impl Language for GoVocabulary {
             falsy: Falsy::ZeroAndEmptyText,
             integer_division: true,
             spreads_results: true,
+            fixed_size_arrays: true,
             characters_are_numbers: true,
             ..Semantics::default()
         }

@@ -55,7 +55,7 @@ fn names_of<'w>(run: &TestRun<'w>) -> Vec<&'w str> {
 
 /// A filter for each list of classes, packages or methods in the suites of a source set.
 fn suites(link: &Link<'_>, folder: &str) -> Arc<Vec<Filter>> {
-    link.shared(&format!("suites in {folder}"), |link| {
+    link.shared(format!("suites in {folder}"), |link| {
         let modules =
             link.files_containing(folder, "java", SUITE_WORDS).into_iter().filter_map(|file| link.module(file));
         let classes = modules.flat_map(|module| module.root().subtree()).filter(|node| node.is(Kind::Class));

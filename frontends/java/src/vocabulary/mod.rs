@@ -43,6 +43,7 @@ impl Language for Libraries {
         Semantics {
             integer_division: true,
             overloads: true,
+            fixed_size_arrays: true,
             fields_and_methods_share_names: true,
             calls_read_fields: true,
             bodiless_methods_are_abstract: true,

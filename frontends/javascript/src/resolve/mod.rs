@@ -81,7 +81,7 @@ pub(crate) fn locate(link: &Link<'_>, importer: &str, specifier: &str) -> Option
     if is_relative(specifier) {
         return packages::find_file(link, &path::join(folder, specifier)?);
     }
-    let located = link.shared(&format!("{specifier} from {folder}"), |link| {
+    let located = link.shared(format!("{specifier} from {folder}"), |link| {
         let aliased =
             alias_targets(link, importer, specifier).iter().find_map(|target| packages::find_file(link, target));
         aliased.or_else(|| packages::locate(link, importer, specifier))

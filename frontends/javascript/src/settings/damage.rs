@@ -45,7 +45,7 @@ pub(super) fn settings_without_tests(link: &Link<'_>, file: &str) -> Option<Arc<
     if is_left_out || governing.collects(file) || may_drive_a_browser(link, file) {
         return None;
     }
-    let has_tests = link.shared(&format!("tests of {}", settings.file), |link| has_tests(link, &settings));
+    let has_tests = link.shared(format!("tests of {}", settings.file), |link| has_tests(link, &settings));
     (!*has_tests && !Damage::new(&settings.file, "").may_be_on_purpose(link)).then_some(settings)
 }
 

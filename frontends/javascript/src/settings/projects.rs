@@ -87,7 +87,7 @@ impl ProjectList {
 fn project(link: &Link<'_>, runner: Runner, folder: &str, file: Option<&str>) -> Arc<Settings> {
     let path = file.unwrap_or(folder);
     match runner {
-        Runner::Vitest => link.shared(&format!("Vitest project {path}"), |link| vitest::project(link, folder, file)),
-        _ => link.shared(&format!("Jest project {path}"), |link| jest::project(link, folder, file)),
+        Runner::Vitest => link.shared(format!("Vitest project {path}"), |link| vitest::project(link, folder, file)),
+        _ => link.shared(format!("Jest project {path}"), |link| jest::project(link, folder, file)),
     }
 }

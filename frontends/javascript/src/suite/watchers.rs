@@ -46,7 +46,7 @@ pub(super) fn of_group<'w>(link: &Link<'w>, context: &[Context<'w>]) -> Option<C
 
 /// Looks through `start` and the helpers that it imports.
 fn search(link: &Link<'_>, start: &str, origin: Origin) -> Option<String> {
-    let reading = link.shared(&format!("{origin:?} {start}"), |link| {
+    let reading = link.shared(format!("{origin:?} {start}"), |link| {
         let mut files = vec![start.to_owned()];
         for position in 0..MOST_PLACES {
             let Some(module) = files.get(position).and_then(|file| link.module(file)) else { continue };

@@ -46,7 +46,8 @@ const FUNCTIONS: &[(Row, &str)] = &[
     (&[Is(Environment)], "process.env Bun.env"),
     (&[Puts(Environment)], "process.chdir"),
     (&[Gets(Clock), Immutable], "Date.now performance.now process.hrtime* process.uptime"),
-    (&[Advances(Random), Immutable], "Math.random crypto.random{UUID,Int,Bytes} uuid.v* nanoid.nanoid"),
+    (&[Advances(Random), Immutable], "Math.random"),
+    (&[Advances(Entropy), Immutable], "crypto.random{UUID,Int,Bytes} uuid.v* nanoid.nanoid"),
     (&[Puts(Random)], "@faker-js/faker.faker.seed faker.seed"),
     (&[Advances(Random)], "@faker-js/faker.faker.* faker.* {lodash,lodash-es}.{random,sample,shuffle,uniqueId}"),
     (

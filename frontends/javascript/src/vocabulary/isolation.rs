@@ -4,8 +4,12 @@ use testaudit_analysis::language::Isolation;
 use testaudit_ir::link::Link;
 use testaudit_ir::path;
 
-pub(super) const ISOLATION: Isolation =
-    Isolation { keeps_source_order: true, temporary_places: &["mkdtemp", "mkdtempSync"], isolates_file };
+pub(super) const ISOLATION: Isolation = Isolation {
+    keeps_source_order: true,
+    temporary_places: &["mkdtemp", "mkdtempSync"],
+    isolates_file,
+    ..Isolation::NONE
+};
 
 /// Both runners load the modules anew for each file, unless Vitest's settings or a script turn that off.
 fn isolates_file(link: &Link<'_>, file: &str) -> bool {

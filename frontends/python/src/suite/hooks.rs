@@ -81,7 +81,7 @@ pub(super) fn add_context<'w>(link: &Link<'w>, file: &str, plugins: &[&'w Module
 
 /// The conftest.py files in the project's subfolders that may define [`SESSION_HOOK`].
 fn session_plugins(link: &Link<'_>, project: &str) -> Arc<Vec<String>> {
-    link.shared(&format!("session hooks in {project}"), |link| {
+    link.shared(format!("session hooks in {project}"), |link| {
         let is_inside = |file: &&str| path::folder(file) != project && *link.project_of(file) == project;
         // A search leaves each test depending only on those that hold the word, where reading them all would not.
         let has_hook = |file: &&str| link.files_containing(path::folder(file), "py", &[SESSION_HOOK]).contains(file);
@@ -90,7 +90,7 @@ fn session_plugins(link: &Link<'_>, project: &str) -> Arc<Vec<String>> {
 }
 
 fn readings(link: &Link<'_>, plugin: &str, hooks: &[&str]) -> Arc<Vec<Reading>> {
-    link.shared(&format!("{hooks:?} in {plugin}"), |link| {
+    link.shared(format!("{hooks:?} in {plugin}"), |link| {
         let mut tracer = Tracer { link, seen: FxHashSet::default(), pending: Vec::new(), readings: Vec::new() };
         let Some(module) = link.module(plugin) else { return Vec::new() };
         let imported = definitions::of_module(link, module).into_iter().map(|defined| defined.node);

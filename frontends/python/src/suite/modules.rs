@@ -192,7 +192,7 @@ fn may_act<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
 fn is_imported_for_effect<'w>(link: &Link<'w>, import: Node<'w>) -> bool {
     let acts = |module: Definition<'w>| {
         let Definition::Namespace(key) = module else { return false };
-        *link.shared(&format!("effects of {key}"), |link| {
+        *link.shared(format!("effects of {key}"), |link| {
             link.module(&key)
                 .is_some_and(|module| module.root().statements().any(|it| !it.is(Kind::Import) && has_effect(link, it)))
         })

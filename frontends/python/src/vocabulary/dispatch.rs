@@ -3,6 +3,7 @@
 use testaudit_analysis::language::Dispatch;
 
 pub(super) const DISPATCH: Dispatch = Dispatch {
+    class_methods: &["__new__", "__init_subclass__", "__class_getitem__"],
     implicit_methods: &["__*__", "_missing_", "model_post_init"],
     fallback_methods: &["__getattr__"],
     passive_bases: &[

@@ -61,7 +61,7 @@ const FUNCTIONS: &[(Row, &str)] = &[
     (&[Lazy], "random.{Random,SystemRandom} numpy.random.{default_rng,RandomState}"),
     (&[Advances(Random), Mutates], "{random,numpy.random}.shuffle"),
     (&[Advances(Random), GivesElement, Copies], "random.* numpy.random.* torch.rand*"),
-    (&[Advances(Random), Immutable], "uuid.{uuid1,uuid4} secrets.token_* os.urandom tempfile.{mkdtemp,mktemp}"),
+    (&[Advances(Entropy), Immutable], "uuid.{uuid1,uuid4} secrets.token_* os.urandom tempfile.{mkdtemp,mktemp}"),
     (&[Gets(Files)], "os.{listdir,scandir,stat,walk} os.path.{exists,getsize,isdir,isfile} glob.glob"),
     (&[Puts(Files)], "os.{makedirs,mkdir}"),
     (&[Removes(Files)], "os.{remove,rename,replace,rmdir,unlink} shutil.{move,rmtree}"),

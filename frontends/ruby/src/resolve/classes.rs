@@ -1,7 +1,10 @@
 //! A class as the sum of the places that open it.
 
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
 use testaudit_ir::link::{Definition, Link};
-use testaudit_ir::{Kind, Node, Role};
+use testaudit_ir::{Kind, Node, NodeId, Role};
 
 use super::{constants, homes};
 
@@ -20,23 +23,35 @@ fn openings<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
         homes = homes::by_search(link, &project, &name);
     }
     let index = homes::index(link, class.path());
-    for &id in homes.definitions.iter().chain(index.constants.get(&name).into_iter().flatten()) {
-        let other = link.node(id).filter(|other| other.is(Kind::Class) && !openings.contains(other));
-        openings.extend(other);
-    }
+    let mut seen = FxHashSet::from_iter([class.id()]);
+    let others = homes.definitions.iter().chain(index.constants.get(&name).into_iter().flatten());
+    openings
+        .extend(others.filter(|id| seen.insert(**id)).filter_map(|&id| link.node(id)).filter(|it| it.is(Kind::Class)));
     openings
 }
 
+/// What all the openings of a class hold. A namespace may have a thousand openings, so they are searched once.
+struct Parts {
+    members: Vec<NodeId>,
+    bases: Vec<NodeId>,
+}
+
+fn parts(link: &Link<'_>, class: NodeId) -> Arc<Parts> {
+    link.shared(class, |link| {
+        let openings = link.node(class).map(|class| openings(link, class)).unwrap_or_default();
+        let members = openings.iter().flat_map(|opening| opening.all(Role::Parameter).chain(opening.all(Role::Member)));
+        let bases = openings.iter().flat_map(|opening| opening.all(Role::Base));
+        Parts { members: members.map(Node::id).collect(), bases: bases.map(Node::id).collect() }
+    })
+}
+
 pub(crate) fn members<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
-    openings(link, class)
-        .into_iter()
-        .flat_map(|opening| opening.all(Role::Parameter).chain(opening.all(Role::Member)))
-        .collect()
+    parts(link, class.id()).members.iter().filter_map(|&member| link.node(member)).collect()
 }
 
 /// Mixins come before the superclass, and a later one before an earlier one.
 pub(crate) fn bases<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Definition<'w>> {
-    let mut bases: Vec<_> = openings(link, class).into_iter().flat_map(|opening| opening.all(Role::Base)).collect();
+    let mut bases: Vec<_> = parts(link, class.id()).bases.iter().filter_map(|&base| link.node(base)).collect();
     bases.reverse();
     bases.sort_by_key(|base| match (base.kind(), base.text()) {
         (Kind::Operator, "prepend") => 0,

@@ -92,7 +92,7 @@ impl<'a, 'w> Lookup<'a, 'w> {
             // A module is opened by every file below it, and all of them must agree on the main one.
             Some(own) if own.tag() == "module" => first(&homes::by_search(link, &self.project, name)).or(Some(own)),
             None if effort == Effort::Thorough => first(&homes::by_search(link, &self.project, name)).or_else(|| {
-                let visible = link.shared(&format!("visible from {file}"), |link| visible_files(link, file));
+                let visible = link.shared(format!("visible from {file}"), |link| visible_files(link, file));
                 visible.iter().find_map(|file| defined_in(file))
             }),
             own => own,

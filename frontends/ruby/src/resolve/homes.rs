@@ -76,7 +76,7 @@ impl Homes {
 
 /// Looks in the production files named after the constant, and in those of its namespace.
 pub(super) fn by_file_name(link: &Link<'_>, project: &str, name: &str) -> Arc<Homes> {
-    link.shared(&format!("{name} in {project}"), |link| {
+    link.shared(format!("{name} in {project}"), |link| {
         let (namespace, last) = name.rsplit_once("::").unwrap_or(("", name));
         let mut named = files_named_after(link, project, last);
         let expected_end: String = name.split("::").collect::<String>().to_lowercase();
@@ -95,7 +95,7 @@ pub(super) fn by_file_name(link: &Link<'_>, project: &str, name: &str) -> Arc<Ho
 
 /// Searches the project's `lib` folder, where no autoloader holds a gem to any naming.
 pub(super) fn by_search(link: &Link<'_>, project: &str, name: &str) -> Arc<Homes> {
-    link.shared(&format!("search for {name} in {project}"), |link| {
+    link.shared(format!("search for {name} in {project}"), |link| {
         let last = name.rsplit("::").next().unwrap_or(name);
         let namesakes = link.search(&DeclarationSearch::below(&path::child(project, "lib"), "rb", last));
         Homes::among(link, name, namesakes.into_iter().map(Node::path))

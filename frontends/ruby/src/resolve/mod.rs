@@ -62,7 +62,7 @@ fn global_method<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Node<'w>> {
 }
 
 fn loaded_methods(link: &Link<'_>, file: &str) -> std::sync::Arc<homes::Index> {
-    link.shared(&format!("methods loaded by {file}"), |link| {
+    link.shared(format!("methods loaded by {file}"), |link| {
         let mut loaded = homes::Index::default();
         for other in visible_files(link, file) {
             loaded.methods.extend(homes::index(link, &other).methods.iter().map(|(name, id)| (name.clone(), *id)));

@@ -33,14 +33,12 @@ const FUNCTIONS: &[(Row, &str)] = &[
     (&[Copies], "Hash Set"),
     (&[Copies, Holds, GivesSubject], "Array"),
     (&[Lazy], "Enumerator Random StringIO"),
-    (&[Is(Environment)], "ENV"),
+    (&[Is(Environment)], "ENV Thread.current"),
     (&[Puts(Environment)], "Dir.chdir"),
     (&[Gets(Clock), Immutable], "Time.{current,now,zone.now} Date.{current,today} DateTime.now Process.clock_gettime"),
     (&[Puts(Random)], "srand {Kernel,Random}.srand"),
-    (
-        &[Advances(Random)],
-        "rand {Kernel,Random}.rand SecureRandom.* Faker::* Dir.mktmpdir {,FactoryBot.}{build,create}{,_list} FactoryBot.generate",
-    ),
+    (&[Advances(Random)], "rand {Kernel,Random}.rand Faker::*"),
+    (&[Advances(Entropy)], "SecureRandom.* Dir.mktmpdir {,FactoryBot.}{build,create}{,_list} FactoryBot.generate"),
     (
         &[Gets(Files)],
         "File.{binread,directory?,exist?,file?,foreach,read,readlines,size} Dir.{children,entries,exist?,glob}",

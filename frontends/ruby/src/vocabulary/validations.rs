@@ -31,7 +31,7 @@ pub(super) fn required_attributes<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<&
 
 pub(super) fn has_validations<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
     let validates = |call: &Node<'w>| call.name().is_some_and(|name| name.starts_with("validate"));
-    *link.shared(&format!("validations of {:?}", class.id()), |link| declarations(link, class).iter().any(validates))
+    *link.shared(("validations of", class.id()), |link| declarations(link, class).iter().any(validates))
 }
 
 /// A model with a constructor of its own takes its attributes through that constructor's parameters.

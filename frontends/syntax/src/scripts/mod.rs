@@ -64,7 +64,7 @@ pub fn add_context(link: &Link<'_>, runner: &'static Runner, file: &str, runs: &
 
 /// The commands that start `runner` and may reach the tests of `project`.
 pub fn invocations(link: &Link<'_>, project: &str, runner: &'static Runner) -> Arc<Vec<Invocation>> {
-    link.shared(&format!("{} in {project}", runner.programs.join(", ")), |link| {
+    link.shared(format!("{} in {project}", runner.programs.join(", ")), |link| {
         let commands = commands(link, project);
         commands.iter().filter_map(|command| Invocation::read(link, runner, command, project)).collect()
     })

@@ -63,6 +63,12 @@ impl<'w> RunCode<'w> {
         now.map(|code| (code, Moment::Now)).chain(earlier.map(|code| (code, Moment::Earlier)))
     }
 
+    /// The starts that run for the tests around this one too.
+    pub fn surroundings(&self) -> impl Iterator<Item = Node<'w>> {
+        let hooks = self.each_time.iter().filter(|piece| piece.stage != Stage::Test || piece.provides.is_some());
+        hooks.chain(&self.once).map(|piece| piece.code).chain(self.earlier.iter().copied())
+    }
+
     fn add(&mut self, link: &Link<'w>, context: &Context<'w>) {
         match context {
             &Context::Hook { code, phase, lifetime } => {

@@ -5,24 +5,28 @@ use rustc_hash::FxHashSet;
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
+use super::background::Foreground;
+use super::landing::is_left_empty;
 use super::state::is_to_shared_state;
 use super::uses::Use;
-use crate::calls::{self, Moment, Reachable};
+use crate::calls::{self, Moment};
 use crate::effects::{self, Access, Action, Escape, Nature, Path, Root, Step};
+use crate::language;
 
 /// Completes the uses of the code that a search started from. `place` says when an access happens. It answers false
 /// where a limit was met.
 pub(super) fn add_uses<'w>(
     link: &Link<'w>,
-    reachable: &Reachable<'w>,
+    foreground: &Foreground<'w>,
     uses: &mut Vec<Use<'w>>,
     place: impl Fn(Access) -> Use<'w>,
 ) -> bool {
+    let reachable = &foreground.reachable;
     let entries: Vec<_> = reachable.entries.iter().map(|&entry| (entry, effects::of(link, entry))).collect();
     let mut seen = FxHashSet::default();
     let accesses = entries.iter().flat_map(|(_, effects)| effects.accesses());
-    let distinct = accesses.filter(|access| seen.insert((access.path, access.action)));
-    uses.extend(distinct.filter(|access| is_to_shared_state(link, access)).copied().map(&place));
+    let distinct = accesses.filter(|access| seen.insert((access.path, access.action)) && foreground.has(link, access));
+    uses.extend(distinct.filter(|access| is_to_shared_state(link, access, None)).copied().map(&place));
 
     // The variables of a function outlive the test only if the function ran before it, and left closures behind.
     let makers: FxHashSet<_> = reachable.at(Moment::Earlier).collect();
@@ -46,15 +50,20 @@ pub(super) fn add_uses<'w>(
         }
     }
     // An object that has escaped may be the receiver of a method that is called on an unknown one.
-    let holders: FxHashSet<_> = escapes.iter().filter_map(|escape| variable_of(link, &escape.access)).collect();
+    let in_sight = escapes.iter().filter(|escape| !reachable.is_cut || escape.is_direct(link));
+    let holders: FxHashSet<_> = in_sight.filter_map(|escape| variable_of(link, &escape.access)).collect();
     let values = holders.into_iter().filter_map(Node::initializer).flat_map(Node::subtree);
     let built = values.filter(|value| {
-        matches!(value.kind(), Kind::Call | Kind::Construct) && value.enclosing(Kind::Function).is_none()
+        matches!(value.kind(), Kind::Call | Kind::Construct)
+            && value.enclosing(Kind::Function).is_none()
+            && !effects::is_struct_value(link, *value)
     });
     let classes = built.flat_map(|value| calls::instance_classes(link, value));
     let lasting: FxHashSet<_> = classes.flat_map(|class| link.classes_of(class)).collect();
     for (method, effects) in entries.iter().filter(|(method, _)| !method.has(Flags::CONSTRUCTOR)) {
-        let Some(class) = link.frontend().owner(link, *method).filter(|class| lasting.contains(class)) else {
+        let Some(class) =
+            link.frontend().owner(link, *method).filter(|class| lasting.contains(class) || is_singleton(link, *class))
+        else {
             continue;
         };
         let on_receiver = effects.accesses().filter(|it| it.path.root == Root::Receiver && !it.action.escapes());
@@ -63,6 +72,11 @@ pub(super) fn add_uses<'w>(
         uses.extend(on_receiver.map(on_class).map(&place));
     }
     !reachable.is_partial && entries.iter().all(|(_, effects)| !effects.is_partial)
+}
+
+fn is_singleton<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    let bases = language::of(link).isolation().singleton_bases;
+    link.lineage(class).iter().any(|base| base.external_path().is_some_and(|path| bases.contains(&path)))
 }
 
 fn variable_of<'w>(link: &Link<'w>, access: &Access) -> Option<Node<'w>> {
@@ -74,22 +88,21 @@ fn may_change<'w>(link: &Link<'w>, escape: &Access, changes_an_argument: impl Fn
     let Some(variable) = variable_of(link, escape).filter(|variable| variable.is(Kind::Name)) else { return false };
     let call = link.node(escape.node).filter(|node| node.is(Kind::Call));
     let is_collection = || Nature::of(link, variable, escape.path.steps()) == Nature::Collection;
+    let is_handed_to_a_writer = |call: Node<'w>| {
+        call.all(Role::Argument).any(|it| link.resolve(it).node() == Some(variable)) && changes_an_argument(call)
+    };
     match escape.action {
         Action::Escape(Escape::Address) => {
-            is_collection() || variable.initializer().is_none_or(|it| it.kind().is_literal())
+            let is_constant = variable.writer().is_some_and(|it| it.has(Flags::FINAL) || it.has(Flags::ENUMERATOR));
+            !is_constant
+                && (is_left_empty(link, variable) || variable.initializer().is_none_or(|it| it.kind().is_literal()))
         }
-        Action::Escape(Escape::Limit) => is_collection(),
-        Action::Escape(Escape::Unknown) if call.is_some_and(changes_an_argument) && is_collection() => true,
-        _ => !escape.path.steps().contains(&Step::ANY) && is_left_empty(variable) && is_collection(),
+        Action::Escape(Escape::Limit) if link.node(escape.node).is_some_and(|node| link.is_test_code(node)) => true,
+        // A pattern's own methods may move the position at which it matches next.
+        _ if variable.only_value().is_some_and(|value| value.is(Kind::Pattern)) => {
+            call.and_then(Node::receiver).is_some_and(|it| link.resolve(it).node() == Some(variable))
+        }
+        Action::Escape(Escape::Unknown) if call.is_some_and(is_handed_to_a_writer) && is_collection() => true,
+        _ => !escape.path.steps().contains(&Step::ANY) && is_left_empty(link, variable) && is_collection(),
     }
-}
-
-/// Whether loading its file leaves a variable's collection empty. It can only be meant to be filled later.
-fn is_left_empty(variable: Node<'_>) -> bool {
-    let is_empty = |value: Node<'_>| {
-        matches!(value.kind(), Kind::Collection | Kind::Record | Kind::Call | Kind::Construct)
-            && !value.children().any(|part| matches!(part.role(), Role::Element | Role::Argument))
-    };
-    variable.initializer().is_some_and(is_empty)
-        && variable.occurrences().all(|name| name == variable || name.enclosing(Kind::Function).is_some())
 }

@@ -6,19 +6,23 @@
 mod background;
 mod code;
 mod indirect;
+mod landing;
 mod other_files;
 mod state;
 mod trail;
 mod uses;
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
+use std::ops::Deref;
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, Status, TestRun};
-use testaudit_ir::{Module, Node};
+use testaudit_ir::{Module, Node, NodeId};
 
+use self::background::Foreground;
 use self::code::RunCode;
 pub(super) use self::trail::Resets;
 use self::trail::Trail;
@@ -53,38 +57,49 @@ pub(super) struct Examiner<'r, 'w> {
     runs: &'r [TestRun<'w>],
     uses: Uses<'r, 'w>,
     code: Memo<usize, Rc<RunCode<'w>>>,
-    /// The runs whose traced calls leave something changed, with what that is.
-    changes: OnceCell<Vec<(usize, Vec<Use<'w>>)>>,
-    /// For a run, what all the code that it may reach leaves changed.
-    reachable_changes: Memo<usize, Rc<[Use<'w>]>>,
+    /// For each run, what it has in common with its twins.
+    pub twin_keys: &'r [Option<u64>],
+    /// For a run, the code within a few calls of it.
+    near_code: Memo<usize, Rc<FxHashSet<NodeId>>>,
+    /// For a run, what it and its hooks leave changed.
+    changes: Memo<usize, Rc<[Use<'w>]>>,
     registrations: OnceCell<Registrations>,
     loaded: OnceCell<Vec<&'w Module>>,
 }
 
 impl<'r, 'w> Examiner<'r, 'w> {
-    pub fn new(link: &'r Link<'w>, runs: &'r [TestRun<'w>]) -> Self {
-        let (code, changes, reachable_changes, registrations, loaded) = Default::default();
-        Examiner { link, runs, uses: Uses::new(link), code, changes, reachable_changes, registrations, loaded }
+    pub fn new(link: &'r Link<'w>, runs: &'r [TestRun<'w>], twin_keys: &'r [Option<u64>]) -> Self {
+        let (code, near_code, changes, registrations, loaded) = Default::default();
+        Examiner { link, runs, twin_keys, uses: Uses::new(link), code, near_code, changes, registrations, loaded }
     }
 
-    /// `is_twin` tells the other runs that are identical to this one.
-    pub fn examine(&self, run: usize, twins: Twins, is_twin: impl Fn(usize) -> bool) -> Lasting {
-        let mut trail = self.trail(run);
-        trail.forget(&self.background(run, &trail, &is_twin));
-        if let Some(state) = trail.carried(Resets::Count) {
+    pub fn examine(&self, run: usize, twins: Twins) -> Lasting {
+        let foreground = self.foreground(run);
+        let trail = self.trail(run, &foreground);
+        if let Some(state) =
+            trail.carried(Resets::Count).or_else(|| self.changed_in_any_order(run, &trail, &foreground))
+        {
             return Lasting { carried: Some(state.into()), ..Lasting::default() };
         }
-        let mut lasting = self.changed_by_others(run, &trail, is_twin);
+        // A change that only one twin runs after may be read anywhere, in the background too.
+        let whole = LazyCell::new(|| self.trail(run, &self.without_background(run)));
+        let mut lasting = Lasting { left_behind: self.left_behind(run, twins, &whole), ..Lasting::default() };
         if twins == Twins::InOtherFiles {
-            lasting.loaded = other_files::changed_by_loading(self.link, &trail, self.loaded()).map(Box::from);
-            lasting.exposed = other_files::exposed(self.link, &trail, &self.runs[run]).map(Box::from);
+            lasting.loaded = other_files::changed_by_loading(self.link, &whole, self.loaded()).map(Box::from);
+            lasting.exposed = other_files::exposed(self.link, &whole, &self.runs[run]).map(Box::from);
         }
         lasting
     }
 
     /// State that one pass through a run may leave changed for the next.
     pub fn carried(&self, run: usize, resets: Resets) -> Option<String> {
-        self.trail(run).carried(resets)
+        self.trail(run, &self.foreground(run)).carried(resets)
+    }
+
+    /// A run is its own twin.
+    fn is_twin(&self, run: usize, other: usize) -> bool {
+        self.runs[run].declaration == self.runs[other].declaration
+            || self.twin_keys[run].is_some() && self.twin_keys[run] == self.twin_keys[other]
     }
 
     fn code(&self, run: usize) -> Rc<RunCode<'w>> {
@@ -98,68 +113,65 @@ impl<'r, 'w> Examiner<'r, 'w> {
         })
     }
 
-    fn trail(&self, run: usize) -> Trail<'r, 'w> {
-        Trail::in_full(&self.uses, &self.code(run), self.registrations())
+    fn trail(&self, run: usize, foreground: &Foreground<'w>) -> Trail<'r, 'w> {
+        Trail::in_full(&self.uses, &self.code(run), foreground)
     }
 
     fn registrations(&self) -> &Registrations {
         self.registrations.get_or_init(|| Registrations::of(self.link, self.loaded()))
     }
 
-    fn changed_by_others(&self, run: usize, trail: &Trail<'_, 'w>, is_twin: impl Fn(usize) -> bool) -> Lasting {
-        let (own, code) = (&self.runs[run], self.code(run));
-        let is_ordered = language::of(self.link).isolation().keeps_source_order && !code.is_concurrent;
-        let is_apart = |other: usize| {
-            let theirs = self.runs[other].declaration;
-            !theirs.contains(own.declaration) && !own.declaration.contains(theirs)
+    /// Where the runner picks the order, any other test of the file may run between two twins.
+    fn changed_in_any_order(&self, run: usize, trail: &Trail<'_, 'w>, foreground: &Foreground<'w>) -> Option<String> {
+        let is_ordered = language::of(self.link).isolation().keeps_source_order && !self.code(run).is_concurrent;
+        trail.reads().next().filter(|_| !is_ordered)?;
+        // What only the code under test changes, and this run reads only in the background, is in the background too.
+        let is_read = |change: &Use<'w>| {
+            trail.reads().any(|it| it.overlaps(change.path()) && foreground.makes(self.link, &it.access))
         };
-        let mut last = None;
-        let others = self.changes().iter().take_while(|(other, _)| !is_ordered || *other < run);
-        let mut others: Vec<_> = others.map(|(other, changes)| (*other, &changes[..])).collect();
-        // Callbacks and overrides are followed only for the tests between twins, whose changes can tell those apart.
-        let first = (0..run).find(|&other| is_twin(other)).filter(|_| trail.reads().next().is_some());
-        let between = (first.unwrap_or(run)..run).filter(|&other| !is_twin(other) && self.may_run(other));
-        let reached: Vec<_> = between.map(|other| (other, self.reachable_changes(other))).collect();
-        others.extend(reached.iter().map(|(other, changes)| (*other, &changes[..])));
-        others.sort_by_key(|(other, _)| *other);
-        for (other, changes) in others.into_iter().filter(|(other, _)| is_apart(*other)) {
-            let foreign = changes.iter().filter(|change| !code.has_in_common(change));
-            // Where a twin's change matters, it is `carried`. Only a library's state may be read unseen.
-            for change in foreign.filter(|change| !(is_twin(other) && change.is_repeatable())) {
-                if trail.depends_on(change) && !is_ordered {
-                    return Lasting { carried: Some(change.description(self.link).into()), ..Lasting::default() };
-                }
-                if trail.depends_on(change) || other < run && trail.may_be_seen_by_a_library(change) {
-                    last = Some(*change);
-                }
-            }
-        }
-        let stated = own.full_context().filter_map(|context| match context {
+        let counts = |change: &Use<'w>| trail.depends_on(change) && (change.is_direct(self.link) || is_read(change));
+        Some(self.foreign_changes(run, 0..self.runs.len()).find(counts)?.description_with_place(self.link))
+    }
+
+    /// The last change before a run that it may see. Twins in one file have all in common that precedes the first.
+    fn left_behind(&self, run: usize, twins: Twins, trail: &impl Deref<Target = Trail<'r, 'w>>) -> Option<Box<str>> {
+        let first = (0..run).find(|&other| twins == Twins::InOtherFiles || self.is_twin(run, other)).unwrap_or(run);
+        let is_seen = |change: &Use<'w>| trail.depends_on(change) || trail.may_be_seen_by_a_library(change);
+        let last = self.foreign_changes(run, (first..run).rev()).find(is_seen);
+        let stated = self.runs[run].full_context().filter_map(|context| match context {
             Context::LeftBehind(stub) => Some(format!("a stub at {}:{}", stub.path(), stub.line())),
             _ => None,
         });
         let described =
             last.map(|it| format!("{} at {}:{}", it.description(self.link), it.part.path(), it.part.line()));
         let all: Vec<_> = described.into_iter().chain(stated).collect();
-        Lasting { left_behind: (!all.is_empty()).then(|| all.join(" and ").into()), ..Lasting::default() }
+        (!all.is_empty()).then(|| all.join(" and ").into())
+    }
+
+    /// What these other runs leave changed, apart from what the run's own hooks do for each of them alike.
+    fn foreign_changes(&self, run: usize, others: impl Iterator<Item = usize>) -> impl Iterator<Item = Use<'w>> {
+        let (own, code) = (self.runs[run].declaration, self.code(run));
+        let is_apart = move |other: &usize| {
+            let theirs = self.runs[*other].declaration;
+            self.may_run(*other) && !theirs.contains(own) && !own.contains(theirs)
+        };
+        others.filter(is_apart).flat_map(move |other| {
+            let mut changes = self.changes(other).to_vec();
+            // Where a twin's change matters, it is `carried`. Only a library's state may be read unseen.
+            changes.retain(|it| !(code.has_in_common(it) || self.is_twin(run, other) && it.is_repeatable()));
+            changes
+        })
     }
 
     fn may_run(&self, run: usize) -> bool {
         !matches!(self.runs[run].status, Status::Skipped | Status::Shadowed(_))
     }
 
-    fn changes(&self) -> &[(usize, Vec<Use<'w>>)] {
-        let of_run = |run: usize| {
-            let (code, mut changes) = (self.code(run), Vec::new());
-            for pieces in [&code.once, &code.each_time] {
-                changes.extend(Trail::of_calls(&self.uses, &code, pieces).changes());
-            }
-            (!changes.is_empty()).then_some((run, changes))
-        };
-        self.changes.get_or_init(|| (0..self.runs.len()).filter(|&run| self.may_run(run)).filter_map(of_run).collect())
-    }
-
-    fn reachable_changes(&self, run: usize) -> Rc<[Use<'w>]> {
-        self.reachable_changes.get(run, || self.trail(run).changes().collect())
+    fn changes(&self, run: usize) -> Rc<[Use<'w>]> {
+        self.changes.get(run, || {
+            let code = self.code(run);
+            let once = Trail::of_calls(&self.uses, &code, &code.once);
+            once.changes().chain(self.trail(run, &self.foreground(run)).changes()).collect()
+        })
     }
 }

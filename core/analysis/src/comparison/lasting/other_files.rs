@@ -48,7 +48,7 @@ fn load_time_writes<'w>(link: &Link<'w>, module: &'w Module) -> Arc<LoadTimeWrit
             );
         }
         let is_own = |write: &Access| matches!(write.path.root, Root::Variable(variable) if variable.file == module.id);
-        writes.retain(|write| !is_own(write) && is_to_shared_state(link, write));
+        writes.retain(|write| !is_own(write) && is_to_shared_state(link, write, None));
         LoadTimeWrites(writes)
     })
 }
@@ -108,12 +108,17 @@ fn words_of<'w>(link: &Link<'w>, read: &Use<'w>, run: &TestRun<'w>) -> Vec<&'w s
     let Some(node) = link.node(read.access.node) else { return Vec::new() };
     let key = || link.value_of(node.argument(0)?).string();
     let mut words: Vec<_> = match read.path().root {
-        Root::Variable(variable) => Vec::from_iter(link.node(variable).and_then(Node::name)),
+        // Every test of a function names it, and to call it is not to read its attributes.
+        Root::Variable(variable) => {
+            let is_state = |variable: &Node<'w>| variable.is(Kind::Name) || !read.path().steps().is_empty();
+            Vec::from_iter(link.node(variable).filter(is_state).and_then(Node::name))
+        }
         Root::Resource(Resource::Files) => {
             let texts = run.function.into_iter().flat_map(Node::subtree).filter_map(|it| link.value_of(it).string());
             texts.filter(|text| path::extension(text).starts_with(char::is_alphabetic)).chain(key()).collect()
         }
         Root::Resource(Resource::Environment) => Vec::from_iter(key().or(node.name())),
+        _ if node.role() == Role::Callee => Vec::new(),
         // A library's setting is read and written under names that only end alike.
         _ => Vec::from_iter(
             node.subtree().find(|part| part.is(Kind::Name) && part.role() == Role::Object).and(node.name()),

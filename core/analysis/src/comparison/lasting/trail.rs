@@ -1,14 +1,15 @@
 //! What one run does to shared state, in order.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Declares, Flags, Kind, Node, Role};
 
+use super::background::Foreground;
 use super::code::{Piece, RunCode, Stage};
 use super::indirect;
 use super::state::is_to_shared_state;
 use super::uses::{Use, Uses};
-use crate::calls::{Moment, Reachable, Registrations};
+use crate::calls::Moment;
 use crate::effects::{Access, Action, Path, Root, Step, Store, outlives_calls};
 use crate::language::{self, Resource};
 
@@ -35,22 +36,22 @@ pub(super) struct Trail<'l, 'w> {
 impl<'l, 'w> Trail<'l, 'w> {
     /// Of the pieces and the functions that they call, without callbacks and overrides out of sight.
     pub fn of_calls(uses: &Uses<'l, 'w>, code: &RunCode<'w>, pieces: &[Piece<'w>]) -> Self {
-        let (all, is_partial) = in_order(uses, code, pieces);
+        let (all, is_partial) = in_order(uses, code, pieces, |_| true);
         let executed = pieces.iter().map(|piece| piece.code).collect();
         Trail::new(uses.link, all, executed, code.is_concurrent, is_partial)
     }
 
-    /// Of all that a run may reach.
-    pub fn in_full(uses: &Uses<'l, 'w>, code: &RunCode<'w>, registrations: &Registrations) -> Self {
-        let reachable = Reachable::from(uses.link, &code.starts().collect::<Vec<_>>(), registrations);
-        let (mut all, is_partial) = in_order(uses, code, &code.each_time);
+    /// Of all that a run may reach in the foreground.
+    pub fn in_full(uses: &Uses<'l, 'w>, code: &RunCode<'w>, foreground: &Foreground<'w>) -> Self {
+        let reachable = &foreground.reachable;
+        let (mut all, is_partial) = in_order(uses, code, &code.each_time, |access| foreground.has(uses.link, access));
         let Some(test) = code.each_time.iter().find(|piece| piece.stage == Stage::Test) else {
             return Trail::new(uses.link, all, Vec::new(), code.is_concurrent, is_partial);
         };
         // It is not known when such code runs, so it counts as the last thing that the test does.
         let position = all.iter().filter(|it| !it.is_clean_up).map(|it| it.position + 1).max().unwrap_or_default();
         let model = |access| Use::indirect(access, test.code, position);
-        let is_complete = indirect::add_uses(uses.link, &reachable, &mut all, model);
+        let is_complete = indirect::add_uses(uses.link, foreground, &mut all, model);
         Trail::new(uses.link, all, reachable.at(Moment::Now).collect(), code.is_concurrent, is_partial || !is_complete)
     }
 
@@ -74,11 +75,6 @@ impl<'l, 'w> Trail<'l, 'w> {
         trail
     }
 
-    pub fn forget(&mut self, roots: &FxHashSet<Root>) {
-        self.roots.retain(|root| !roots.contains(root));
-        self.uses.retain(|root, _| !roots.contains(root));
-    }
-
     fn has_temporary_place(&self) -> bool {
         let (link, words) = (self.link, language::of(self.link).isolation().temporary_places);
         let is_named =
@@ -89,7 +85,7 @@ impl<'l, 'w> Trail<'l, 'w> {
                 !it.has(Flags::STATIC) && it.all(Role::Annotation).flat_map(Node::subtree).any(is_named)
             })
         };
-        let of_tests = self.code.iter().filter(|code| link.frontend().is_test_code(link, code.path()));
+        let of_tests = self.code.iter().filter(|code| link.is_test_code(**code));
         of_tests.flat_map(|code| code.subtree()).any(|node| is_named(node) || is_annotated(node))
     }
 
@@ -121,7 +117,7 @@ impl<'l, 'w> Trail<'l, 'w> {
         let is_outside =
             matches!(change.path().root, Root::Library(_) | Root::Free(_)) || change.is_on(Resource::Environment);
         is_outside
-            && link.node(change.access.node).is_some_and(|node| link.frontend().is_test_code(link, node.path()))
+            && link.node(change.access.node).is_some_and(|node| link.is_test_code(node))
             && !self.around(change.path()).any(|own| own.overwrites(link, change.path()))
     }
 
@@ -218,12 +214,17 @@ impl<'l, 'w> Trail<'l, 'w> {
         let lasts = |write: &&Use<'w>| resets == Resets::DoNotCount || self.is_concurrent || !self.is_undone(write);
         let carried = self.all().filter(|it| it.access.action.writes()).filter(is_seen).find(lasts);
         let past_a_limit = || self.is_partial.then(|| "code that lies past a limit of the analysis".to_owned());
-        carried.map(|write| write.description(self.link)).or_else(past_a_limit)
+        carried.map(|write| write.description_with_place(self.link)).or_else(past_a_limit)
     }
 }
 
 /// The uses of shared state by these pieces, and whether a limit was met.
-fn in_order<'w>(uses: &Uses<'_, 'w>, code: &RunCode<'w>, pieces: &[Piece<'w>]) -> (Vec<Use<'w>>, bool) {
+fn in_order<'w>(
+    uses: &Uses<'_, 'w>,
+    code: &RunCode<'w>,
+    pieces: &[Piece<'w>],
+    counts: impl Fn(&Access) -> bool,
+) -> (Vec<Use<'w>>, bool) {
     let aliases: Vec<_> = code.once.iter().chain(&code.each_time).map(|piece| (piece, uses.of(piece.code))).collect();
     let (mut all, mut start, mut is_partial) = (Vec::new(), 0, false);
     for piece in pieces {
@@ -244,7 +245,11 @@ fn in_order<'w>(uses: &Uses<'_, 'w>, code: &RunCode<'w>, pieces: &[Piece<'w>]) -
                 Some(Access { path: store.value.extended(steps), ..one.access })
             };
             let accesses = stores.iter().filter_map(through).chain([one.access]);
-            all.extend(accesses.filter(|access| is_to_shared_state(uses.link, access)).map(placed));
+            all.extend(
+                accesses
+                    .filter(|access| counts(access) && is_to_shared_state(uses.link, access, Some(one.part)))
+                    .map(placed),
+            );
         }
         // It is not known where in the test a provider is first used, so it counts as running at the start.
         start += if piece.stage == Stage::Test && piece.provides.is_some() { 0 } else { found.length };

@@ -82,6 +82,14 @@ impl<'w> Use<'w> {
         !self.is_indirect && (self.is_on(Resource::Files) || link.node(self.access.node).is_some_and(is_reached))
     }
 
+    /// Whether test code makes it, or a function that its statement calls.
+    pub fn is_direct(&self, link: &Link<'w>) -> bool {
+        let Some(node) = link.node(self.access.node) else { return true };
+        let leads_there =
+            |edge: &Edge| edge.kind == EdgeKind::Call && link.node(edge.to).is_some_and(|it| it.contains(node));
+        link.is_test_code(node) || calls::edges(link, self.part).edges.iter().any(leads_there)
+    }
+
     /// Whether it writes a literal other than the one that the variable starts with.
     pub fn writes_a_new_literal(&self, link: &Link<'w>) -> bool {
         let variable = if let Root::Variable(variable) = self.path().root { link.node(variable) } else { None };
@@ -89,6 +97,12 @@ impl<'w> Use<'w> {
         let is_new =
             |value: Node<'w>| value.kind().is_literal() && !value.is(Kind::Null) && Some(value.text()) != first;
         self.access.action == Action::Replace && written_value(self.part).is_some_and(is_new)
+    }
+
+    /// Like [`Self::description`], with the line that changes the state.
+    pub fn description_with_place(&self, link: &Link<'w>) -> String {
+        let node = link.node(self.access.node).unwrap_or(self.part);
+        format!("{}, which {}:{} changes", self.description(link), node.path(), node.line())
     }
 
     /// The state in the code's own words, with the file that defines it.

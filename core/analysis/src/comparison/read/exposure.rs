@@ -69,7 +69,7 @@ impl<'w> Tracer<'_, 'w> {
         if let Some(helper) = function.filter(|helper| !self.root.contains(*helper)) {
             let is_given = || given.iter().any(|value| self.holds(*value, Sought::AnyValue, &mut Seen::default()));
             let inside = Tracer { root: helper, helpers_above: self.helpers_above + 1, ..*self };
-            let is_helper = || self.link.frontend().is_test_code(self.link, helper.path());
+            let is_helper = || self.link.is_test_code(helper);
             return self.helpers_above < self.link.limits().exposure_depth
                 && is_given()
                 && is_helper()

@@ -267,7 +267,7 @@ impl<'l, 'w> Reader<'l, 'w> {
                     && method.has(Flags::STATIC)
                     && self.link.own_members(class, member.text()).len() == 1
                     && !method.subtree().any(Node::is_receiver)
-                    && !self.link.frontend().is_test_code(self.link, method.path())
+                    && !self.link.is_test_code(method)
             }),
             Definition::Unknown => false,
         };

@@ -164,7 +164,7 @@ impl<'l, 'w> Flow<'l, 'w> {
     pub fn add(&mut self, task: Task, node: Node<'w>, value: Carried) {
         let limits = self.link.limits();
         if self.seen.len() >= limits.reflection_steps || value.depth() > limits.reflection_layers {
-            self.lose_value(node, &value);
+            self.read(Aspects::ALL, node, &value);
         } else if self.seen.insert((task, node, value.clone())) {
             self.pending.push((task, node, value));
         }

@@ -20,6 +20,9 @@ struct Sight {
 
 const WHOLE_STACK: usize = usize::MAX;
 
+/// A depth that is computed counts the few helpers between a reader and the caller that it looks for.
+const COMPUTED_DEPTH: usize = 3;
+
 /// What is needed of one function, found once for the whole workspace.
 struct Frame {
     sight: Sight,
@@ -76,7 +79,7 @@ impl Frames {
 }
 
 fn frame_of<'w>(link: &Link<'w>, function: Node<'w>) -> std::sync::Arc<Frame> {
-    link.shared(&format!("{}#{}", function.path(), function.key()), |link| {
+    link.shared(function.id(), |link| {
         let function = link.node(function.id()).unwrap_or(function);
         let edges = calls::edges(link, function);
         let is_closure = |to: NodeId| link.node(to).is_some_and(|inner| function.contains(inner));
@@ -114,11 +117,10 @@ fn is_own_variable(name: Node<'_>) -> bool {
     name.binding().and_then(Node::writer).is_some_and(|writer| !writer.is(Kind::Imported))
 }
 
-/// How many frames up a call goes, by its argument or by the index of its result. It is the whole stack if that is
-/// computed, and there is no answer if the call has neither.
+/// How many frames up a call goes, by its argument or by the index of its result. There is no answer if it has neither.
 fn distance<'w>(link: &Link<'w>, source: Node<'w>) -> Option<usize> {
     let call = source.parent().filter(|call| source.role() == Role::Callee && call.is(Kind::Call))?;
     let index = call.parent().filter(|index| index.is(Kind::Index) && call.role() == Role::Object);
     let count = link.value_of(index.unwrap_or(call).argument(0)?);
-    Some(count.text().parse().ok().filter(|_| count.is(Kind::Integer)).unwrap_or(WHOLE_STACK))
+    Some(count.text().parse().ok().filter(|_| count.is(Kind::Integer)).unwrap_or(COMPUTED_DEPTH))
 }

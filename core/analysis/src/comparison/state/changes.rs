@@ -58,7 +58,7 @@ impl<'w> SuiteIndex<'_, 'w> {
         // What a hook or a provider gives may be a server, say, that changes though tests only look at it.
         let is_plain = matches!(object.origin, Origin::Declaration(_) | Origin::Column(_))
             || (object.nature)(&[]) == Nature::Immutable;
-        if self.is_reached_through_other_objects(object) {
+        if !self.finds_state || self.is_reached_through_other_objects(object) {
             return true;
         }
         match self.look(object, Depth::Own) {
@@ -290,6 +290,9 @@ impl<'w> Look<'_, '_, 'w> {
 
     /// The part of the object at `steps` is also known as `other`, by which name it may be changed.
     fn holds(&mut self, steps: &[Step], other: Path, footprints: &Footprints<'w>) {
+        if self.nature(steps) == Nature::Immutable {
+            return;
+        }
         let link = self.index.link;
         let variable = if let Root::Variable(variable) = other.root { link.node(variable) } else { None };
         let is_changed = |event: &Event| {
@@ -311,7 +314,7 @@ impl<'w> Look<'_, '_, 'w> {
             }
             _ => true,
         };
-        if is_doubtful && self.nature(steps) > Nature::Immutable {
+        if is_doubtful {
             self.doubtful.push(part_at(steps));
             // A test may depend on a server or a database that it is given, and yet never look at it.
             self.conclude(Answer::Changed, steps.is_empty());

@@ -62,7 +62,7 @@ impl<'w> SuiteIndex<'_, 'w> {
             if self.test_modules.iter().any(|own| own.id == module.id) {
                 return Arc::new(Footprint::of(self.link, module, depth));
             }
-            self.link.shared(&format!("{} {depth:?}", module.path), |link| {
+            self.link.shared(format!("{} {depth:?}", module.path), |link| {
                 link.module(&module.path).map(|module| Footprint::of(link, module, depth)).unwrap_or_default()
             })
         })

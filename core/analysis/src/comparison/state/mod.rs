@@ -99,7 +99,7 @@ impl<'w> SuiteIndex<'_, 'w> {
                 return false;
             }
             let (folder, extension) = (path::folder(home), path::extension(home));
-            let users = self.link.shared(&format!("users of {} in {home}", provider.name), |link| {
+            let users = self.link.shared(format!("users of {} in {home}", provider.name), |link| {
                 link.files_containing(folder, extension, &[&provider.name])
                     .into_iter()
                     .map(str::to_owned)

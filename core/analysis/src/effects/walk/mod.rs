@@ -45,7 +45,7 @@ pub(super) fn walk<'w>(link: &Link<'w>, code: Node<'w>, sites: &Sites, callees: 
         code,
         sites,
         callees,
-        is_test_code: link.frontend().is_test_code(link, code.path()),
+        is_test_code: link.is_test_code(code),
         result: Path::new(Root::Result),
         built: FxHashSet::default(),
         budget: link.limits().effect_steps_per_node.saturating_mul(code.size()),

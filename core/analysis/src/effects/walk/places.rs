@@ -6,7 +6,9 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 use super::{Walker, unknown};
 use crate::effects::heap::{Paths, add, then};
 use crate::effects::nature::step_of;
-use crate::effects::variables::{is_discarded, is_field, is_static};
+use crate::effects::variables::{
+    has_class_receiver, is_class_of_receiver, is_discarded, is_field, is_static, is_struct_value,
+};
 use crate::effects::{Action, Path, Root, Step, library};
 use crate::language::{self, Behaviour};
 
@@ -15,13 +17,24 @@ impl<'w> Walker<'_, 'w> {
     pub(super) fn object(&mut self, node: Node<'w>) -> Paths {
         match node.kind() {
             Kind::This | Kind::Super => vec![self.receiver_at(node)],
+            Kind::Member | Kind::Call if is_class_of_receiver(self.link, node) => {
+                // An instance shows the attributes of its class as its own, so any of them may be read.
+                let class: Paths = node.enclosing(Kind::Class).map(Path::of_variable).into_iter().collect();
+                self.record(&class, Action::Read, node);
+                class
+            }
             Kind::Index if node.tag() == "slice" => self.parts(node, &[Role::Object], None),
             Kind::Name | Kind::Member | Kind::Index => {
                 let object = self.object_of(node);
                 let is_call = object.is_none() && self.sites.get(node).is_some_and(|site| site.runs);
                 let places = if is_call { Paths::new() } else { self.places_in(node, object.as_deref()) };
                 let mut paths = self.found.heap.load(places);
-                add(&mut paths, self.shared_by_instances(node));
+                if let Some(variable) = self.class_variable(node) {
+                    match self.is_shared_object(variable) {
+                        true => add(&mut paths, [Path::of_variable(variable)]),
+                        false => self.record(&[Path::of_variable(variable)], Action::Read, node),
+                    }
+                }
                 if let Some(object) = object.as_ref().filter(|_| self.names_a_mutator(node)) {
                     let elements: Paths = object.iter().map(|path| then(*path, Step::ANY)).collect();
                     self.record_by_name(&elements, Action::Update, node, true);
@@ -87,24 +100,32 @@ impl<'w> Walker<'_, 'w> {
     /// The class around a node, if the receiver there is that class and no instance.
     fn class_as_receiver(&self, node: Node<'w>) -> Option<Node<'w>> {
         let member = std::iter::once(node).chain(node.ancestors()).find(|outer| outer.role() == Role::Member)?;
-        self.link.frontend().owner(self.link, member).filter(|_| member.has(Flags::STATIC))
+        self.link.frontend().owner(self.link, member).filter(|_| has_class_receiver(self.link, member))
     }
 
-    /// The collection of a class that an instance shows as its own, because no constructor gives it another.
-    fn shared_by_instances(&self, member: Node<'w>) -> Option<Path> {
+    /// The variable of a class that an instance shows as its own, because no constructor gives it another.
+    fn class_variable(&self, member: Node<'w>) -> Option<Node<'w>> {
         member.child(Role::Object).filter(|object| object.is_receiver())?;
         let class = member.enclosing(Kind::Class)?;
         let variable = self.link.class_member(class, member.text()).filter(|it| it.is(Kind::Name) && is_static(*it))?;
-        let value = variable.initializer()?;
-        // A call in a decorated class, or in one with a base, may only describe a field of each instance.
-        let is_plain_class = || {
+        let hides = |node: Node<'w>| {
+            node.is(Kind::Member)
+                && node.text() == member.text()
+                && node.child(Role::Object).is_some_and(Node::is_receiver)
+                && node.writer().is_some()
+        };
+        let members = self.link.classes_of(class).into_iter().flat_map(|it| it.all(Role::Member));
+        (!members.filter(|it| it.has(Flags::CONSTRUCTOR)).any(|it| it.subtree().any(hides))).then_some(variable)
+    }
+
+    /// A call in a decorated class, or in one with a library's base, may only describe a field of each instance.
+    fn is_shared_object(&self, variable: Node<'w>) -> bool {
+        let is_plain = |class: Node<'w>| {
             class.child(Role::Annotation).is_none() && self.link.lineage(class).iter().all(|it| it.class().is_some())
         };
         let is_object =
-            matches!(value.kind(), Kind::Collection | Kind::Record | Kind::Call | Kind::Construct) && is_plain_class();
-        let hides = |node: Node<'w>| node.is(Kind::Member) && node.text() == member.text() && node.writer().is_some();
-        let mut constructors = class.all(Role::Member).filter(|it| it.has(Flags::CONSTRUCTOR));
-        (is_object && !constructors.any(|it| it.subtree().any(hides))).then(|| Path::of_variable(variable))
+            |value: Node<'w>| matches!(value.kind(), Kind::Collection | Kind::Record | Kind::Call | Kind::Construct);
+        variable.initializer().is_some_and(is_object) && variable.owner().is_some_and(is_plain)
     }
 
     pub(super) fn assignment(&mut self, assign: Node<'w>) -> Paths {
@@ -128,7 +149,19 @@ impl<'w> Walker<'_, 'w> {
             let is_same =
                 |node: Node<'w>| node.kind() == target.kind() && node.text() == target.text() && !node.is(Kind::Index);
             self.record(&places, if value.subtree().any(is_same) { Action::Update } else { Action::Replace }, target);
-            self.store(&places, &paths, assign);
+            if self
+                .link
+                .resolve(value)
+                .node()
+                .and_then(Node::initializer)
+                .is_some_and(|it| is_struct_value(self.link, it))
+            {
+                let (fields, copies): (_, Paths) =
+                    (self.found.heap.step(&paths, Step::ANY), places.iter().map(|it| then(*it, Step::ANY)).collect());
+                self.store(&copies, &fields, assign);
+            } else {
+                self.store(&places, &paths, assign);
+            }
         } else {
             self.compound(assign, &places, &paths);
             paths = self.found.heap.load(places);

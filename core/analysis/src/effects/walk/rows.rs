@@ -58,6 +58,9 @@ impl<'w> Walker<'_, 'w> {
         operands: &Operands<'w>,
         home: Path,
     ) -> Paths {
+        if let &[Is(resource)] = described.row {
+            return vec![Path::new(Root::Resource(resource))];
+        }
         if !describes_operands(described) {
             self.escape(&operands.all(), Escape::Library, call);
             return vec![home];
@@ -179,7 +182,7 @@ impl<'w> Walker<'_, 'w> {
             Gets(resource) => (resource, &[Action::Read]),
             Puts(resource) => (resource, &[Action::Replace]),
             Removes(resource) => (resource, &[Action::Remove]),
-            Advances(Resource::Random) => (Resource::Random, &[Action::Read, Action::Update]),
+            Advances(source @ (Resource::Random | Resource::Entropy)) => (source, &[Action::Read, Action::Update]),
             Advances(resource) => (resource, &[Action::Update]),
             _ => return,
         };
