@@ -79,5 +79,7 @@ fn added(usual: &Verdicts, lowered: &Verdicts) -> Option<String> {
         })
     };
     let new_error = lowered.findings.iter().find(|finding| finding.severity == Severity::Error && !is_known(finding));
-    changed_entry.or(new_error.map(|finding| format!("{} is new: {}", finding.rule.id, finding.message)))
+    changed_entry
+        .or(new_error
+            .map(|finding| format!("{} is new in {}: {}", finding.rule.id, finding.place.file, finding.message)))
 }

@@ -98,9 +98,9 @@ limits! {
     // The call graph.
 
     /// Variables, members and results followed to learn what one expression stands for. Past this it is unknown.
-    trace_depth: 24,
+    trace_depth: 48,
     /// Functions, classes and objects that one expression may stand for. Any further ones are unknown.
-    referents: 64,
+    referents: 256,
     /// Functions and statements that one search reaches. Past this any code may run.
     reachable_code: 50_000,
 

@@ -51,6 +51,8 @@ pub struct OpenCall {
 pub struct Edges {
     pub edges: Vec<Edge>,
     pub open_calls: Vec<OpenCall>,
+    /// A limit was met, so there may be further edges.
+    pub is_partial: bool,
 }
 
 /// The edges of a function, or of any statement or expression. They are found once for the whole workspace.
@@ -63,7 +65,7 @@ pub fn edges<'w>(link: &Link<'w>, code: Node<'w>) -> Arc<Edges> {
         let (seen, seen_calls) = Default::default();
         let mut finder = Finder { tracer: Tracer::new(link), code, found: Edges::default(), seen, seen_calls };
         finder.visit(code);
-        finder.found
+        Edges { is_partial: finder.tracer.has_met_a_limit.get(), ..finder.found }
     })
 }
 

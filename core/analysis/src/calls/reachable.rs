@@ -190,6 +190,7 @@ impl<'l, 'w> Search<'l, 'w> {
 
     fn follow(&mut self, code: Node<'w>, moment: Moment) {
         let edges = edges(self.link, code);
+        self.reachable.is_partial |= edges.is_partial;
         for edge in &edges.edges {
             let Some(to) = self.link.node(edge.to) else { continue };
             let is_direct = edge.kind == EdgeKind::Call || edge.kind == EdgeKind::Value && code.contains(to);

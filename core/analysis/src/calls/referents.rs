@@ -72,13 +72,22 @@ pub(super) struct Tracer<'l, 'w> {
     pub dispatch: &'static Dispatch,
     known: RefCell<FxHashMap<NodeId, Referents<'w>>>,
     depth: Cell<usize>,
+    pub has_met_a_limit: Cell<bool>,
 }
 
 impl<'l, 'w> Tracer<'l, 'w> {
     pub fn new(link: &'l Link<'w>) -> Self {
         let language = language::of(link);
         let (semantics, dispatch) = (language.semantics(), language.dispatch_rules());
-        Tracer { link, language, semantics, dispatch, known: RefCell::default(), depth: Cell::new(0) }
+        Tracer {
+            link,
+            language,
+            semantics,
+            dispatch,
+            known: RefCell::default(),
+            depth: Cell::new(0),
+            has_met_a_limit: Cell::new(false),
+        }
     }
 
     pub fn referents(&self, expression: Node<'w>) -> Referents<'w> {
@@ -98,6 +107,7 @@ impl<'l, 'w> Tracer<'l, 'w> {
         }
         let limits = self.link.limits();
         if self.depth.get() >= limits.trace_depth {
+            self.has_met_a_limit.set(true);
             return vec![Referent::Unknown];
         }
         self.known.borrow_mut().insert(node.id(), vec![Referent::Unknown]);
@@ -105,6 +115,7 @@ impl<'l, 'w> Tracer<'l, 'w> {
         let mut referents = Vec::new();
         for referent in trace() {
             if referents.len() >= limits.referents {
+                self.has_met_a_limit.set(true);
                 referents.push(Referent::Unknown);
                 break;
             }

@@ -69,6 +69,12 @@ pub enum Behaviour {
     Removes(Resource),
 }
 
+impl Behaviour {
+    pub fn changes_its_subject(self) -> bool {
+        matches!(self, Behaviour::Adds | Behaviour::Deletes | Behaviour::Empties | Behaviour::Mutates | Behaviour::Sets)
+    }
+}
+
 /// State of the process or the machine, which libraries reach without being handed it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Resource {

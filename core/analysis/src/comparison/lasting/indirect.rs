@@ -6,7 +6,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::background::Foreground;
-use super::landing::is_left_empty;
+use super::landing::{is_given_to, is_left_empty};
 use super::state::is_to_shared_state;
 use super::uses::Use;
 use crate::calls::{self, Moment};
@@ -44,8 +44,12 @@ pub(super) fn add_uses<'w>(
                 && effects.accesses().any(|it| matches!(it.path.root, Root::Parameter(_)) && it.action.writes())
         })
     };
+    // Past a limit on aliases, any write that runs may be to the object.
+    let is_past_a_limit = escapes.iter().any(|it| it.access.action == Action::Escape(Escape::Limit));
+    let writes: Vec<_> =
+        reachable.at(Moment::Now).filter(|_| is_past_a_limit).flat_map(|code| writes_in(link, code)).collect();
     for escape in &escapes {
-        if may_change(link, &escape.access, changes_an_argument) {
+        if may_change(link, &escape.access, &writes, changes_an_argument) {
             uses.push(Use { access: Access { action: Action::Update, ..escape.access }, ..*escape });
         }
     }
@@ -74,6 +78,15 @@ pub(super) fn add_uses<'w>(
     !reachable.is_partial && entries.iter().all(|(_, effects)| !effects.is_partial)
 }
 
+/// The nodes in some code that change an object, whichever that is.
+fn writes_in<'w>(link: &Link<'w>, code: Node<'w>) -> impl Iterator<Item = Node<'w>> {
+    code.subtree().filter(|node| match node.kind() {
+        Kind::Member | Kind::Index => node.writer().is_some(),
+        Kind::Call | Kind::Operator => effects::row_of(link, *node).iter().any(|it| it.changes_its_subject()),
+        _ => false,
+    })
+}
+
 fn is_singleton<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
     let bases = language::of(link).isolation().singleton_bases;
     link.lineage(class).iter().any(|base| base.external_path().is_some_and(|path| bases.contains(&path)))
@@ -84,8 +97,18 @@ fn variable_of<'w>(link: &Link<'w>, access: &Access) -> Option<Node<'w>> {
 }
 
 /// Whether the code that an object escapes to may write to it. A library is taken to keep no state in its own objects.
-fn may_change<'w>(link: &Link<'w>, escape: &Access, changes_an_argument: impl Fn(Node<'w>) -> bool) -> bool {
-    let Some(variable) = variable_of(link, escape).filter(|variable| variable.is(Kind::Name)) else { return false };
+fn may_change<'w>(
+    link: &Link<'w>,
+    escape: &Access,
+    writes: &[Node<'w>],
+    changes_an_argument: impl Fn(Node<'w>) -> bool,
+) -> bool {
+    let Some(variable) = variable_of(link, escape) else { return false };
+    if !variable.is(Kind::Name) {
+        // A parameter's default value is the only other kind of variable that holds data.
+        return matches!(variable.kind(), Kind::Collection | Kind::Record)
+            && escape.action == Action::Escape(Escape::Limit);
+    }
     let call = link.node(escape.node).filter(|node| node.is(Kind::Call));
     let is_collection = || Nature::of(link, variable, escape.path.steps()) == Nature::Collection;
     let is_handed_to_a_writer = |call: Node<'w>| {
@@ -97,7 +120,10 @@ fn may_change<'w>(link: &Link<'w>, escape: &Access, changes_an_argument: impl Fn
             !is_constant
                 && (is_left_empty(link, variable) || variable.initializer().is_none_or(|it| it.kind().is_literal()))
         }
-        Action::Escape(Escape::Limit) if link.node(escape.node).is_some_and(|node| link.is_test_code(node)) => true,
+        Action::Escape(Escape::Limit) => {
+            is_left_empty(link, variable) && is_collection()
+                || writes.iter().any(|&write| is_given_to(link, variable, write))
+        }
         // A pattern's own methods may move the position at which it matches next.
         _ if variable.only_value().is_some_and(|value| value.is(Kind::Pattern)) => {
             call.and_then(Node::receiver).is_some_and(|it| link.resolve(it).node() == Some(variable))

@@ -19,18 +19,25 @@ pub(super) fn lands_in<'w>(
     part: Option<Node<'w>>,
 ) -> bool {
     let landing = Landing { link, variable, node };
-    let is_named = |changed| landing.is_named_by(changed, &mut Vec::new());
-    if node == variable
-        || effects::changed_operands(link, node).into_iter().any(is_named)
-        || landing.is_in_its_enumeration()
-    {
+    if node == variable || landing.is_named() || landing.is_in_its_enumeration() {
         return true;
     }
-    if !landing.could_land_anywhere(write) {
-        return false;
-    }
-    let mentions = part.into_iter().flat_map(Node::subtree).filter(|name| landing.is_it(*name));
-    landing.could_take_it() || mentions.chain(variable.occurrences()).any(|name| landing.is_handed_over(name))
+    let mut mentions =
+        part.into_iter().flat_map(Node::subtree).filter(|name| landing.is_it(*name)).chain(variable.occurrences());
+    landing.could_land_anywhere(write) && (landing.could_take_it() || mentions.any(|name| landing.is_handed_over(name)))
+}
+
+/// Whether the source alone shows that a write gets a variable's object.
+pub(super) fn is_given_to<'w>(link: &Link<'w>, variable: Node<'w>, write: Node<'w>) -> bool {
+    let landing = Landing { link, variable, node: write };
+    let has_key = |entry: Node<'w>| entry.is(Kind::Entry) && entry.name().is_some_and(|key| landing.names(key));
+    let method = write.enclosing(Kind::Function).filter(|it| !it.has(Flags::CONSTRUCTOR));
+    let is_in_its_class = |class: Node<'w>| calls::instance_classes(link, variable).contains(&class);
+    let is_own = chain(write).last().is_some_and(|start| landing.is_on_receiver(start));
+    landing.is_named()
+        || is_own && method.and_then(|it| link.frontend().owner(link, it)).is_some_and(is_in_its_class)
+        || variable.only_value().is_some_and(|value| value.subtree().any(has_key))
+        || variable.occurrences().any(|name| landing.is_handed_over(name))
 }
 
 /// Whether test code writes through a name that a provider or a hook may have given any object.
@@ -79,6 +86,12 @@ impl<'w> Landing<'_, 'w> {
     fn is_it(&self, name: Node<'w>) -> bool {
         matches!(name.kind(), Kind::Name | Kind::Member)
             && [self.link.resolve(name), self.link.follow(name)].iter().any(|it| it.node() == Some(self.variable))
+    }
+
+    fn is_named(&self) -> bool {
+        effects::changed_operands(self.link, self.node)
+            .into_iter()
+            .any(|changed| self.is_named_by(changed, &mut Vec::new()))
     }
 
     /// Whether an expression starts at the variable, or at a local that is taken from it.

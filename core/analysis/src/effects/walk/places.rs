@@ -18,10 +18,7 @@ impl<'w> Walker<'_, 'w> {
         match node.kind() {
             Kind::This | Kind::Super => vec![self.receiver_at(node)],
             Kind::Member | Kind::Call if is_class_of_receiver(self.link, node) => {
-                // An instance shows the attributes of its class as its own, so any of them may be read.
-                let class: Paths = node.enclosing(Kind::Class).map(Path::of_variable).into_iter().collect();
-                self.record(&class, Action::Read, node);
-                class
+                node.enclosing(Kind::Class).map(Path::of_variable).into_iter().collect()
             }
             Kind::Index if node.tag() == "slice" => self.parts(node, &[Role::Object], None),
             Kind::Name | Kind::Member | Kind::Index => {
@@ -48,9 +45,8 @@ impl<'w> Walker<'_, 'w> {
 
     /// Whether a member is a collection's method that changes it, and is handed on to be called later.
     fn names_a_mutator(&self, member: Node<'w>) -> bool {
-        use Behaviour::{Adds, Deletes, Empties, Mutates, Sets};
         let language = language::of(self.link);
-        let mutates = |row: &[Behaviour]| row.iter().any(|it| matches!(it, Adds | Deletes | Empties | Mutates | Sets));
+        let mutates = |row: &[Behaviour]| row.iter().any(|it| it.changes_its_subject());
         member.is(Kind::Member)
             && matches!(member.role(), Role::Argument | Role::Value | Role::Element)
             && !language.semantics().keys_are_members
@@ -72,10 +68,10 @@ impl<'w> Walker<'_, 'w> {
 
     fn places_in(&mut self, node: Node<'w>, object: Option<&[Path]>) -> Paths {
         if let Some(object) = object {
-            let of_class = node
-                .child(Role::Object)
-                .filter(|object| object.is_receiver())
-                .and_then(|it| self.class_as_receiver(it));
+            let of_class = node.child(Role::Object).and_then(|object| match object.is_receiver() {
+                true => self.class_as_receiver(object),
+                false => object.enclosing(Kind::Class).filter(|_| is_class_of_receiver(self.link, object)),
+            });
             let declared = of_class.and_then(|class| self.link.class_member(class, node.text()));
             return match declared.filter(|variable| variable.is(Kind::Name) && node.is(Kind::Member)) {
                 Some(variable) => vec![Path::of_variable(variable)],
