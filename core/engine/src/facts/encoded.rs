@@ -1,6 +1,6 @@
 //! The facts of one file as a run holds them: encoded until they are judged, beside their index.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
 use serde::Serialize;
@@ -71,6 +71,8 @@ pub(crate) struct EncodedFacts {
     pub reads: Reads,
     encoded: Mutex<Bytes>,
     facts_start: usize,
+    /// Where these facts hold the proof for twins in other files, the facts of the file by itself.
+    alone: Option<Arc<EncodedFacts>>,
 }
 
 impl EncodedFacts {
@@ -80,12 +82,27 @@ impl EncodedFacts {
         let head = postcard::to_stdvec(&index).unwrap_or_default();
         let facts_start = head.len();
         let bytes = postcard::to_extend(facts, head).unwrap_or_default();
-        EncodedFacts { index, reads, encoded: Mutex::new(bytes.into_boxed_slice().into()), facts_start }
+        EncodedFacts { index, reads, encoded: Mutex::new(bytes.into_boxed_slice().into()), facts_start, alone: None }
     }
 
     pub fn from_cache(encoded: Bytes, reads: Reads) -> Option<EncodedFacts> {
         let (index, facts) = postcard::take_from_bytes(&encoded).ok()?;
-        Some(EncodedFacts { index, reads, facts_start: encoded.len() - facts.len(), encoded: Mutex::new(encoded) })
+        Some(EncodedFacts {
+            index,
+            reads,
+            facts_start: encoded.len() - facts.len(),
+            encoded: Mutex::new(encoded),
+            alone: None,
+        })
+    }
+
+    pub fn in_place_of(self, alone: Arc<EncodedFacts>) -> EncodedFacts {
+        EncodedFacts { alone: Some(alone), ..self }
+    }
+
+    /// The facts as they are whichever twins its tests have in other files.
+    pub fn alone(self: &Arc<Self>) -> &Arc<EncodedFacts> {
+        self.alone.as_ref().unwrap_or(self)
     }
 
     pub fn about(&self) -> &FileFacts {

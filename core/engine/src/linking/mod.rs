@@ -153,13 +153,16 @@ impl Job<'_> {
 
     /// Replaces the facts of the files whose tests have twins in other files by facts that hold the proof for those.
     fn prove_twins(&self, tests: &mut [Arc<EncodedFacts>]) {
+        // Facts that are reused from another commit may have had other twins there.
+        tests.iter_mut().for_each(|encoded| *encoded = Arc::clone(encoded.alone()));
         let twins = index::twins_in_other_files(&indexes(tests).collect::<Vec<_>>());
         let wanted = tests.par_iter_mut().zip(twins).with_max_len(1).filter(|(_, twins)| !twins.is_empty());
         wanted.for_each(|(encoded, twins)| {
             let (file, only) = (encoded.file(), self.linker.request.settings.only);
             let key = format!("twins {} {file}", Digest::of(&postcard::to_stdvec(&twins).unwrap_or_default()));
             let link = || facts::of_test_file_with_twins(&self.workspace, file, only, &twins);
-            *encoded = Arc::new(self.load(&key).unwrap_or_else(|| self.link_with(file, key, link)));
+            let proven = self.load(&key).unwrap_or_else(|| self.link_with(file, key, link));
+            *encoded = Arc::new(proven.in_place_of(Arc::clone(encoded)));
         });
     }
 

@@ -143,13 +143,15 @@ impl<'a> Diff<'a> {
     }
 }
 
-/// Each of `own`, and whether its facts differ in `other`, if that has the file.
+/// Each of `own`, and whether its facts differ in `other`, if that has the file. A new twin makes no difference:
+/// its own file touches the finding that holds both.
 fn differences<'f>(
     own: &'f [Arc<EncodedFacts>],
     other: &'f [Arc<EncodedFacts>],
 ) -> impl Iterator<Item = (&'f str, Option<bool>)> {
-    let other: FxHashMap<&str, &Arc<EncodedFacts>> = other.iter().map(|encoded| (encoded.file(), encoded)).collect();
-    own.iter().map(move |encoded| {
+    let other: FxHashMap<&str, &Arc<EncodedFacts>> =
+        other.iter().map(|encoded| (encoded.file(), encoded.alone())).collect();
+    own.iter().map(EncodedFacts::alone).map(move |encoded| {
         let differs = |other: &&Arc<EncodedFacts>| !Arc::ptr_eq(encoded, other) && encoded.encoded() != other.encoded();
         (encoded.file(), other.get(encoded.file()).map(differs))
     })
