@@ -107,7 +107,7 @@ def check_history(testaudit: Path) -> None:
     tests = "import pytest\nfrom grades import grade\n" + COPIED_TEST.format(name="passes")
     (project / "test_grades.py").write_text(tests)
     audit(testaudit, project)
-    tests += COPIED_TEST.format(name="passes_again")
+    tests += COPIED_TEST.format(name="passes_too")
     tests += "\ndef test_rejects():\n    with pytest.raises(ValueError):\n        grade(-1)\n"
     (project / "test_grades.py").write_text(tests)
     audit(testaudit, project)

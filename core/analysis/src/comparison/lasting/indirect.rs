@@ -44,7 +44,7 @@ pub(super) fn add_uses<'w>(
                 && effects.accesses().any(|it| matches!(it.path.root, Root::Parameter(_)) && it.action.writes())
         })
     };
-    // Past a limit on aliases, any write that runs may be to the object.
+    // Past a limit on aliases, any write in the object's own file or in test code may be to it.
     let is_past_a_limit = escapes.iter().any(|it| it.access.action == Action::Escape(Escape::Limit));
     let writes: Vec<_> =
         reachable.at(Moment::Now).filter(|_| is_past_a_limit).flat_map(|code| writes_in(link, code)).collect();
@@ -114,6 +114,7 @@ fn may_change<'w>(
     let is_handed_to_a_writer = |call: Node<'w>| {
         call.all(Role::Argument).any(|it| link.resolve(it).node() == Some(variable)) && changes_an_argument(call)
     };
+    let is_in_sight = |write: &&Node<'w>| write.module().id == variable.module().id || link.is_test_code(**write);
     match escape.action {
         Action::Escape(Escape::Address) => {
             let is_constant = variable.writer().is_some_and(|it| it.has(Flags::FINAL) || it.has(Flags::ENUMERATOR));
@@ -122,7 +123,7 @@ fn may_change<'w>(
         }
         Action::Escape(Escape::Limit) => {
             is_left_empty(link, variable) && is_collection()
-                || writes.iter().any(|&write| is_given_to(link, variable, write))
+                || writes.iter().filter(is_in_sight).any(|&write| is_given_to(link, variable, write))
         }
         // A pattern's own methods may move the position at which it matches next.
         _ if variable.only_value().is_some_and(|value| value.is(Kind::Pattern)) => {
