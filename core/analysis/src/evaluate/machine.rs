@@ -108,8 +108,6 @@ pub struct Machine<'l, 'w> {
 
     pub(super) constants: FxHashMap<NodeId, Value<'w>>,
 
-    test_code: FxHashMap<testaudit_ir::FileId, bool>,
-
     pub(super) providers: Vec<Provided<'l, 'w>>,
     /// Tests that run within their parent, by their declaration; `None` for one that is skipped.
     pub(super) nested_tests: FxHashMap<NodeId, Option<usize>>,
@@ -164,7 +162,6 @@ impl<'l, 'w> Machine<'l, 'w> {
             deferred: Vec::new(),
             constants: FxHashMap::default(),
 
-            test_code: FxHashMap::default(),
             providers: Vec::new(),
             nested_tests: FxHashMap::default(),
             bound_by_table: FxHashSet::default(),
@@ -218,9 +215,8 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.deferred.clear();
     }
 
-    pub(super) fn is_test_code(&mut self, node: Node<'w>) -> bool {
-        let link = self.link;
-        *self.test_code.entry(node.id().file).or_insert_with(|| link.is_test_code(node))
+    pub(super) fn is_test_code(&self, node: Node<'w>) -> bool {
+        self.link.is_test_code(node)
     }
 
     pub(super) fn frame(&self) -> Option<usize> {
