@@ -1,5 +1,6 @@
 //! `testaudit explain`: the reasons behind a verdict.
 
+mod decision;
 mod entry_point;
 mod page;
 mod pair;
@@ -26,7 +27,8 @@ pub(crate) fn run(arguments: &ExplainArguments, frontends: &[&dyn Frontend]) -> 
     let text = match &arguments.subjects[..] {
         [id] if let Some(rule) = rules::find(id) => rule_page(rule),
         subjects => {
-            let session = Session::open(&arguments.audit, &SelectionOptions::default(), frontends)?;
+            let mut session = Session::open(&arguments.audit, &SelectionOptions::default(), frontends)?;
+            session.settings.lists_decisions = true;
             explain(&session, subjects)?
         }
     };
@@ -49,7 +51,12 @@ fn explain(session: &Session<'_>, subjects: &[String]) -> Result<String> {
         [first, second] => {
             pair::write(&mut page, find_test(session, &verdicts, first)?, find_test(session, &verdicts, second)?)?
         }
-        [place] if split_place(place).is_some() => test::write(&mut page, find_test(session, &verdicts, place)?),
+        [place] if split_place(place).is_some() => {
+            let (file, line) = locate(session, place)?;
+            if !decision::write(&mut page, &file, line)? {
+                test::write(&mut page, find_test(session, &verdicts, place)?);
+            }
+        }
         _ => entry_point::write(&mut page, &subjects.join(" "))?,
     }
     Ok(page.into_text())
@@ -60,8 +67,8 @@ fn split_place(subject: &str) -> Option<(&str, u32)> {
     Some((file, line.parse().ok()?))
 }
 
-/// The innermost test around a line.
-fn find_test(session: &Session<'_>, verdicts: &Verdicts, subject: &str) -> Result<usize> {
+/// The file, from the root, and the line that `FILE:LINE` names.
+fn locate(session: &Session<'_>, subject: &str) -> Result<(String, u32)> {
     let Some((typed, line)) = split_place(subject) else {
         return Err(failure(format!("`{subject}` is not FILE:LINE"), "to compare two tests, give each as FILE:LINE"));
     };
@@ -71,6 +78,12 @@ fn find_test(session: &Session<'_>, verdicts: &Verdicts, subject: &str) -> Resul
         Err(_) if session.snapshot.read(typed).is_ok() => typed.to_owned(),
         Err(error) => return Err(failure(format!("{error:#}"), "give the path from here or from the root")),
     };
+    Ok((file, line))
+}
+
+/// The innermost test around a line.
+fn find_test(session: &Session<'_>, verdicts: &Verdicts, subject: &str) -> Result<usize> {
+    let (file, line) = locate(session, subject)?;
     let in_file = || verdicts.tests.iter().enumerate().filter(|(_, test)| test.place.file == file);
     let around = in_file().filter(|(_, test)| (test.place.line..=test.place.end_line).contains(&line));
     if let Some((position, _)) = around.min_by_key(|(_, test)| test.place.end_line - test.place.line) {

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use testaudit_ir::limits::{Limits, STACK_BYTES};
 use testaudit_ir::link::Frontend;
 use testaudit_rules::Severity;
-use testaudit_rules::verdicts::{EntryPoint, Finding, Outcome, Verdicts};
+use testaudit_rules::verdicts::{Detail, EntryPoint, Finding, Outcome, Verdicts};
 
 use super::{Sample, audit_within, cases, setting};
 use crate::frontends::BUILT_IN;
@@ -69,7 +69,11 @@ fn added(usual: &Verdicts, lowered: &Verdicts) -> Option<String> {
             .then(|| format!("`{}` goes from {before:?} to {:?}", entry.name, results(entry)))
     });
     let is_known = |finding: &Finding| {
-        let covers = |known: &&Finding| known.rule == finding.rule && known.severity == Severity::Error;
+        // Which of the two rules reports a rejection depends on an axis, and that may have become unknown.
+        let is_the_same_gap = |known: &Finding| matches!(known.detail, Detail::Gaps(_)) && known.parts == finding.parts;
+        let covers = |known: &&Finding| {
+            (known.rule == finding.rule || is_the_same_gap(known)) && known.severity == Severity::Error
+        };
         let places = |verdicts: &Verdicts, finding: &Finding| -> Vec<_> {
             finding.tests.iter().map(|&test| verdicts.tests[test].place.clone()).collect()
         };

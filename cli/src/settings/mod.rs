@@ -64,6 +64,7 @@ fn merge(file: SettingsFile, flags: &Flags<'_>) -> Result<Settings> {
         only: flags.only,
         boundary_level: flags.bva.unwrap_or(file.coverage.bva).into(),
         contracts_only: file.coverage.contracts_only,
+        lists_decisions: false,
         include: patterns::parse_if_any("include", &file.include)?,
         include_patterns,
         exclude: patterns::parse("exclude", &file.exclude)?,

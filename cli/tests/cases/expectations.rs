@@ -42,6 +42,19 @@ impl Run<'_> {
                 self.expect_rule(markers, &PAIR_RULES, false)
             }
             ("entry", _) => self.check_entry(rest),
+            ("gap", [kind, marker, level @ ..]) => match self.gap_levels(kind, marker)?[..] {
+                [only] => expect(only, level.first().unwrap_or(&"warning|error")),
+                ref levels => Err(format!("got {levels:?}")),
+            },
+            ("no-gap", [kind, marker]) => {
+                let levels = self.gap_levels(kind, marker)?;
+                require(levels.iter().all(|level| *level == "info"), format!("got {levels:?}"))
+            }
+            ("opens", [wanted]) => {
+                let open = self.list("findings").iter().filter(|finding| finding["standing"] == "open");
+                let rules: Vec<_> = open.map(|finding| &finding["rule"]).collect();
+                require(rules.iter().any(|rule| expect(rule, wanted).is_ok()), format!("got {rules:?}"))
+            }
             ("no-entry", _) => require(self.entries(rest).is_empty(), "it is listed".to_owned()),
             ("status", [marker, wanted]) => expect(&self.test(marker)?["status"], wanted),
             ("tests", [wanted]) => expect(&self.list("tests").len().into(), wanted),
@@ -81,6 +94,14 @@ impl Run<'_> {
         let got: BTreeSet<&str> =
             self.findings(markers)?.iter().filter_map(|finding| finding["rule"].as_str()).collect();
         require(rules.iter().any(|rule| got.contains(rule)) == present, format!("got {got:?}"))
+    }
+
+    /// The severity of each finding that calls the marked decision untested.
+    fn gap_levels(&self, kind: &str, marker: &str) -> Result<Vec<&Value>, String> {
+        let (file, line) = self.case.markers.get(marker).ok_or(format!("no marker [[{marker}]]"))?;
+        let is_marked = |gap: &Value| gap["file"] == **file && gap["line"] == *line && gap["kind"] == kind;
+        let lists_it = |finding: &&Value| finding["gaps"].as_array().into_iter().flatten().any(is_marked);
+        Ok(self.list("findings").iter().filter(lists_it).map(|finding| &finding["severity"]).collect())
     }
 
     fn entries(&self, name: &str) -> Vec<&Value> {

@@ -62,9 +62,9 @@ impl World {
         }
     }
 
-    /// The files behind a finding: for an entry point its whole suite, else its tests and what they import.
+    /// The files behind a finding: for an entry point or a decision its whole suite, else its tests and what they import.
     fn files_behind(&self, finding: &Value, report: &Value) -> BTreeSet<String> {
-        if finding["entry_point"].is_string() {
+        if finding["entry_point"].is_string() || finding["gaps"].is_array() {
             let suite = self.0.iter().filter(|(_, (_, module))| *module == finding["file"].as_str());
             return suite.map(|(file, _)| file.clone()).chain(finding["file"].as_str().map(str::to_owned)).collect();
         }
@@ -107,7 +107,7 @@ fn a_diff_run_equals_the_filtered_full_run() {
                 |old: &Value| items(&old["tests"]).any(|id| items(&finding["tests"]).any(|own| own == id));
             let mut earlier = items(&before["findings"]).filter(|old| old["fingerprint"] == finding["fingerprint"]);
             has_change(head.files_behind(finding, &full))
-                || match finding["entry_point"].is_string() {
+                || match finding["entry_point"].is_string() || finding["gaps"].is_array() {
                     true => has_change(base.files_behind(finding, &before)),
                     false => earlier.any(|old| shares_a_test(old) && has_change(base.files_behind(old, &before))),
                 }

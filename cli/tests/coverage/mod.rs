@@ -41,7 +41,7 @@ fn a_finding_names_the_bound_its_line_and_the_case_to_add() {
     assert_eq!(
         outcome.list("findings", &["rule", "file", "line", "message", "remedy"]),
         [
-            "untested-boundary inn.py 2 `book`: `seats` has maximum 9 (line 2), and no test passes 9 or 10; the nearest is 2 Add a case: `seats` = 9 or 10."
+            "untested-boundary inn.py 2 `book`: `seats` has maximum 9 (line 2), and no test passes 9 or 10; the nearest is 2 Add a case to test_inn.py: `seats` = 9 or 10."
         ]
     );
     assert_eq!(outcome.list("test_files", &["file", "cleared"]), ["test_inn.py false"]);
@@ -56,26 +56,26 @@ fn a_fraction_near_a_threshold_is_on_it() {
 }
 
 #[test]
-fn one_of_two_errors_unasserted_is_a_note() {
+fn one_of_two_errors_untested_fails_the_build() {
     let source = "def book(name):\n    if name == 'root':\n        raise ValueError('taken')\n    if name == 'admin':\n        raise ValueError('kept')\n    return name\n";
-    let outcome = booking(source, &["'ida'"], &["'root'"]).audit("").exits(0);
-    assert_eq!(outcome.list("findings", &["rule", "severity", "line"]), ["unasserted-error info 5"]);
+    let outcome = booking(source, &["'ida'"], &["'root'"]).audit("").exits(1);
+    assert_eq!(outcome.list("findings", &["rule", "severity", "line"]), ["unasserted-error error 5"]);
 }
 
 #[test]
 fn inputs_without_a_contract_share_one_finding_that_a_setting_removes() {
     let project = booking("def book(seats, nights):\n    return seats * nights\n", &["2, 3"], &[]);
     let findings = project.audit("").exits(0).list("findings", &["rule", "severity"]);
-    assert_eq!(findings, ["undeclared-contract info", "unvaried-input warning"]);
+    assert_eq!(findings, ["undeclared-contract info", "unvaried-input info"]);
     project.write("testaudit.toml", "[coverage]\ncontracts-only = true\n");
     assert_eq!(axes(&project, ""), ["N/A"; 3]);
 }
 
 #[test]
-fn a_guard_on_something_computed_only_warns() {
+fn a_guard_on_something_computed_gives_one_finding() {
     let source = "import rooms\n\ndef book(name):\n    room = rooms.find(name)\n    if not room:\n        raise ValueError('none')\n    return room\n";
     let findings = booking(source, &["'attic'"], &[]).audit("").list("findings", &["rule", "severity"]);
-    assert_eq!(findings, ["untested-error error", "untested-partition warning"]);
+    assert_eq!(findings, ["untested-error error"]);
 }
 
 #[test]
@@ -100,7 +100,7 @@ fn an_openapi_description_gives_a_route_its_bounds() {
     let project = Project::new(&[("app.py", app), ("test_app.py", test), ("openapi.yaml", description)]);
     let findings = project.audit("").exits(0).list("findings", &["rule", "severity", "remedy"]);
     let boundaries: Vec<_> = findings.iter().filter(|finding| finding.starts_with("untested-boundary")).collect();
-    assert_eq!(boundaries, ["untested-boundary warning Add a case: `limit` = 1 or 0."]);
+    assert_eq!(boundaries, ["untested-boundary warning Add a case to test_app.py: `limit` = 1 or 0."]);
 }
 
 #[test]
@@ -119,8 +119,11 @@ fn an_invariant_only_warns_and_an_early_return_is_not_quoted_as_the_guard() {
         ["untested-error warning"]
     );
     let early = "def book(guest):\n    if callable(guest):\n        return 1\n    raise TypeError('guest')\n";
-    let remedies = booking(early, &["len"], &[]).audit("").list("findings", &["remedy"]).concat();
-    assert!(remedies.contains("the failure at `raise TypeError('guest')`"), "{remedies}");
+    let words = booking(early, &["len"], &[]).audit("").list("findings", &["message", "remedy"]).concat();
+    assert!(
+        words.contains("`raise TypeError('guest')` Add a case to test_inn.py: a test that expects this"),
+        "{words}"
+    );
 }
 
 #[test]
@@ -136,7 +139,7 @@ fn a_function_that_tested_code_stores_may_be_called_with_anything() {
 fn a_literal_type_asks_for_no_value_outside_it() {
     let source = "from typing import Literal\n\ndef book(floor: Literal[1, 2, 3]):\n    return floor\n";
     let remedies = booking(source, &["1", "2"], &[]).audit("").list("findings", &["remedy"]);
-    assert!(remedies.contains(&"Add a case: `floor` = 3.".to_owned()), "{remedies:?}");
+    assert!(remedies.contains(&"Add a case to test_inn.py: `floor` = 3.".to_owned()), "{remedies:?}");
 }
 
 #[test]

@@ -37,6 +37,7 @@ pub fn in_memory(texts: &Texts) -> InMemory {
 /// With the verdicts, every file that was linked.
 fn audit(texts: &Texts, storage: Option<&dyn Storage>) -> (Verdicts, BTreeSet<String>) {
     let settings = Settings {
+        lists_decisions: false,
         file: None,
         only: None,
         boundary_level: Default::default(),

@@ -89,7 +89,7 @@ fn an_entry_point() {
 fn a_wrong_subject_names_the_way_out() {
     for (subjects, help) in [
         ("test_taxi.py:2", "the nearest one starts on line 4"),
-        ("taxi.py:1", "no test in taxi.py"),
+        ("taxi.py:1", "rejection, threshold or branch on an input is on line 2"),
         ("missing.py:1", "missing.py"),
         ("test_taxi.py:4 test_taxi.py:5", "name two different tests"),
         ("test_taxi.py:4 fare", "give each as FILE:LINE"),

@@ -29,8 +29,18 @@ const KEYS: [(&str, &[&str]); 7] = [
 /// The finding on `TestAgain`, whose title says that it is a repeat. It keeps its fingerprint under a milder rule.
 const STEPPED_DOWN: &str = "be712e4216ba3cb50bda1d5423d4f87c";
 
-fn present_rule<'r>(stored_rule: &'r str, fingerprint: &str) -> &'r str {
-    if fingerprint == STEPPED_DOWN { "near-duplicate-test" } else { stored_rule }
+/// The findings on invalid values that no test passes. The finding on each one's rejection stands for it.
+const MERGED: [&str; 5] = [
+    "daf29ec6bdc9b31448ee8e7e4fc53e77",
+    "a7f4c851045ee97806d1eb5f2c35ba23",
+    "93976712cfcca1e7023ef46cc496f0a4",
+    "e5c43696c4c0d1512dc0cd65474f7bf6",
+    "4e1bd15628be89b02d1f4c66d75eb3c2",
+];
+
+fn present_rule<'r>(stored_rule: &'r str, fingerprint: &str) -> Option<&'r str> {
+    let rule = if fingerprint == STEPPED_DOWN { "near-duplicate-test" } else { stored_rule };
+    (!MERGED.contains(&fingerprint)).then_some(rule)
 }
 
 fn project() -> Project {
@@ -43,14 +53,16 @@ fn project() -> Project {
 fn every_finding_in_a_stored_baseline_is_still_recognised() {
     let (project, text) = (project(), include_str!("v1/baseline.json"));
     project.write("baseline.json", text);
-    let found = project.audit("--baseline baseline.json").list("findings", &["rule", "fingerprint", "standing"]);
+    let outcome = project.audit("--baseline baseline.json");
+    let found = outcome.list("findings", &["rule", "fingerprint", "standing"]);
     let baseline: Value = serde_json::from_str(text).unwrap();
     let records = baseline["findings"].as_array().unwrap();
     for record in records {
         let [rule, fingerprint] = ["rule", "fingerprint"].map(|field| record[field].as_str().unwrap());
-        let rule = present_rule(rule, fingerprint);
-        assert!(found.contains(&format!("{rule} {fingerprint} baselined")), "{record} is not in {found:#?}");
+        let expected = present_rule(rule, fingerprint).map(|rule| format!("{rule} {fingerprint} baselined"));
+        assert!(expected.is_none_or(|it| found.contains(&it)), "{record} is not in {found:#?}");
     }
+    assert_eq!(outcome.json()["summary"]["gating"], 0, "{found:#?}");
     let rules: BTreeSet<_> = records.iter().map(|record| record["rule"].as_str()).collect();
     assert_eq!(rules.len(), 13, "the sample holds every rule of version 0.1.0");
 }
@@ -63,10 +75,12 @@ fn a_new_run_joins_a_stored_dataset() {
         let [stored, new] = [Path::new(STORED).join("dataset"), project.path("../dataset")].map(|at| table(&at, name));
         assert_eq!(stored.schema().fields(), new.schema().fields(), "{name}: other columns need a new version");
         let as_of_today = |row: Vec<_>| match row[..] {
-            [id, fingerprint, rule] if name == "findings" => vec![id, fingerprint, present_rule(rule, fingerprint)],
-            _ => row,
+            [id, fingerprint, rule] if name == "findings" => {
+                Some(vec![id, fingerprint, present_rule(rule, fingerprint)?])
+            }
+            _ => Some(row),
         };
-        let stored: BTreeSet<_> = keys(&stored, key).into_iter().map(as_of_today).collect();
+        let stored: BTreeSet<_> = keys(&stored, key).into_iter().filter_map(as_of_today).collect();
         let new = keys(&new, key);
         assert!(!stored.is_empty(), "{name}");
         assert_eq!(stored.difference(&new).collect::<Vec<_>>(), [] as [&Vec<&str>; 0], "{name} lost these rows");

@@ -5,7 +5,7 @@ use testaudit_ir::link::{Link, Lookup, Workspace};
 use testaudit_ir::suite::{Context, Status, TestRun};
 use testaudit_ir::{Diagnostic, Flags, Kind, Module, Place};
 
-use crate::{comparison, contracts};
+use crate::{comparison, contracts, decisions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audit {
@@ -66,7 +66,9 @@ pub struct RunFacts {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct SourceFileFacts {
     pub about: FileFacts,
+    /// Empty for a file that no test calls into, even through other files.
     pub contracts: contracts::Contracts,
+    pub inventory: decisions::Inventory,
     pub unread: Option<contracts::UnreadTests>,
 }
 
@@ -109,8 +111,20 @@ pub fn of_source_file(workspace: &Workspace<'_>, path: &str) -> SourceFileFacts 
     ((), facts.about.lookups) = workspace.recorded(|link| {
         if let Some(module) = open(link, path, &mut facts.about) {
             facts.contracts = contracts::contracts(link, module);
+            facts.inventory = decisions::inventory(link, module);
         }
         close(link, &mut facts.about);
+    });
+    facts
+}
+
+/// Lists the decisions of any other production file. No verdict rests on its contracts.
+pub fn of_other_source_file(workspace: &Workspace<'_>, path: &str) -> SourceFileFacts {
+    let mut facts = SourceFileFacts::default();
+    ((), facts.about.lookups) = workspace.recorded(|link| {
+        if let Some(module) = open(link, path, &mut facts.about).filter(|module| !link.is_test_code(module.root())) {
+            facts.inventory = decisions::inventory(link, module);
+        }
     });
     facts
 }

@@ -11,6 +11,8 @@ pub struct Settings {
     pub only: Option<Audit>,
     pub boundary_level: BoundaryLevel,
     pub contracts_only: bool,
+    /// Lists every decision in the verdicts, with the tests that reach it.
+    pub lists_decisions: bool,
     /// `None` takes every test file.
     pub include: Option<Box<dyn Patterns>>,
     /// Each pattern of `include` that takes files, by itself and as it is written.
@@ -101,7 +103,9 @@ pub enum RuleName {
 impl RuleName {
     pub fn covers(self, rule: &str) -> bool {
         match self {
-            RuleName::ShallowCoverage => ["untested-partition", "untested-boundary", "untested-error"].contains(&rule),
+            RuleName::ShallowCoverage => {
+                ["untested-partition", "untested-boundary", "untested-error", "unasserted-error"].contains(&rule)
+            }
             RuleName::One(id) => id == rule,
         }
     }

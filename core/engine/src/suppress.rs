@@ -71,7 +71,10 @@ impl Suppressions<'_> {
         let of_tests: Vec<_> = finding.tests.iter().map(|&test| self.reason(rule, &tests[test].place)).collect();
         let (of_place, of_entry) =
             (self.reason(rule, &finding.place), entry_point.and_then(|at| self.reason(rule, at)));
-        let Some(reason) = of_tests.iter().flatten().next().cloned().or(of_place).or(of_entry) else { return };
+        let of_gaps = self.reason_for_gaps(finding);
+        let Some(reason) = of_tests.iter().flatten().next().cloned().or(of_place).or(of_entry).or(of_gaps) else {
+            return;
+        };
         // A comment excuses one copy. It must not hide the next one that is pasted.
         if let Detail::Duplicates { keep, repair, unsure } = &mut finding.detail
             && of_tests.iter().filter(|reason| reason.is_none()).count() > 1
@@ -88,6 +91,21 @@ impl Suppressions<'_> {
         } else {
             finding.standing = Standing::Suppressed(reason);
         }
+    }
+
+    /// A comment for a gap may stand in several places, and name any rule that has reported that gap.
+    fn reason_for_gaps(&mut self, finding: &Finding) -> Option<String> {
+        let Detail::Gaps(gaps) = &finding.detail else { return None };
+        let mut rules: Vec<_> = gaps.former.iter().map(|former| former.rule).chain([finding.rule.id]).collect();
+        rules.sort_unstable();
+        rules.dedup();
+        let only = gaps.decisions.first().filter(|_| gaps.decisions.len() == 1).map(|gap| &gap.place);
+        let places = gaps.excused_at.iter().chain(only).chain([&finding.place]);
+        let reasons: Vec<_> = places
+            .flat_map(|place| rules.iter().map(move |rule| (rule, place)))
+            .map(|(rule, place)| self.reason(rule, place))
+            .collect();
+        reasons.into_iter().flatten().next()
     }
 
     fn reason(&mut self, rule: &str, place: &Place) -> Option<String> {

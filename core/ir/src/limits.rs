@@ -191,4 +191,14 @@ limits! {
     loop_passes: 300,
     /// Combinations of stacked tables. Past this each row still runs, but not with every other.
     row_combinations: 256,
+
+    // Probes. Past each of these, the code that is left counts as run with unknown values.
+    /// Nodes evaluated to probe one test, over all its rows.
+    steps_per_probe: 1_200_000,
+    /// Nodes evaluated for one of its calls into production code.
+    steps_per_act: 20_000,
+    /// Calls of one function, from one test file, that may use half of those steps.
+    overruns: 2,
+    /// Conditions that are not known, each within the one before, under which a call is followed.
+    open_conditions: 8,
 }

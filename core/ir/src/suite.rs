@@ -50,6 +50,16 @@ impl<'w> TestRun<'w> {
         self.groups().into_iter().flat_map(|group| &group.context).chain(&self.context)
     }
 
+    /// The test, and all that its framework may run for it.
+    pub fn code(&self) -> impl Iterator<Item = Node<'w>> {
+        let of_context = |context: &Context<'w>| match context {
+            Context::Hook { code, .. } | Context::SetUp(code) => Some(*code),
+            Context::Provider(provider) => Some(provider.code),
+            _ => None,
+        };
+        [self.declaration].into_iter().chain(self.class).chain(self.full_context().filter_map(of_context))
+    }
+
     /// The code of every hook around the test, outermost first.
     pub fn hooks(&self) -> impl Iterator<Item = Node<'w>> {
         self.full_context()

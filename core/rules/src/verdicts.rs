@@ -16,6 +16,8 @@ pub struct Verdicts {
     pub entry_points: Vec<EntryPoint>,
     pub findings: Vec<Finding>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Empty unless the settings ask for them.
+    pub decisions: Vec<Decision>,
 }
 
 /// The facts that a result rests on, as positions in the lists given to [`crate::judge::judge`].
@@ -24,6 +26,16 @@ pub struct Verdicts {
 pub struct Basis {
     pub test_files: Vec<usize>,
     pub source_files: Vec<usize>,
+}
+
+impl Basis {
+    pub(crate) fn add(&mut self, other: &Basis) {
+        for (own, more) in [(&mut self.test_files, &other.test_files), (&mut self.source_files, &other.source_files)] {
+            own.extend(more);
+            own.sort_unstable();
+            own.dedup();
+        }
+    }
 }
 
 /// One for each test file given to the judge, in the same order.
@@ -110,6 +122,73 @@ pub enum Detail {
     /// Each row that repeats, with the earlier row that it repeats.
     Rows(Vec<RepeatedRow>),
     Table(ProposedTable),
+    Gaps(Box<Gaps>),
+}
+
+/// What a finding about production code calls untested.
+#[derive(Clone, Debug)]
+pub struct Gaps {
+    pub decisions: Vec<Gap>,
+    pub language: String,
+    pub project: String,
+    pub former: Vec<Former>,
+    /// Where else a comment may suppress it: at its guard, its function, an entry point that has it, or a test of one.
+    pub excused_at: Vec<Place>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Gap {
+    pub place: Place,
+    pub kind: GapKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GapKind {
+    Rejection,
+    /// A bound or a threshold.
+    Boundary,
+    Branch,
+}
+
+impl GapKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            GapKind::Rejection => "rejection",
+            GapKind::Boundary => "boundary",
+            GapKind::Branch => "branch",
+        }
+    }
+}
+
+/// Another name that a stored baseline or a comment may have for a gap: the part of a finding on one entry point.
+#[derive(Clone, Copy, Debug)]
+pub struct Former {
+    pub rule: &'static str,
+    pub part: Digest,
+    /// A position in [`Finding::parts`].
+    pub stands_for: usize,
+}
+
+/// A rejection, threshold or branch, with what the tests do there.
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub place: Place,
+    /// For a rejection, the condition that leads to it.
+    pub guard: Option<Place>,
+    pub kind: GapKind,
+    pub function: String,
+    pub state: DecisionState,
+    /// What no test does, or why that is not known.
+    pub reason: String,
+    /// Some tests that reach it, each with what it does there.
+    pub visits: Vec<(Place, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecisionState {
+    Tested,
+    Unknown,
+    Untested,
 }
 
 #[derive(Clone, Debug)]

@@ -1,8 +1,10 @@
-//! Which files are helpers, fixtures or mocks, by their path.
+//! Which files are helpers, fixtures or mocks.
 
 use testaudit_ir::link::Link;
 use testaudit_ir::path;
 use testaudit_syntax::folders::in_test_folder;
+
+use crate::{packages, settings};
 
 /// Names of files, folders and packages that hold support for tests, in lower case and without
 /// separators.
@@ -35,4 +37,36 @@ pub(crate) fn holds(link: &Link<'_>, path: &str) -> bool {
         || SUPPORT_NAMES
             .iter()
             .any(|name| name.len() > "test".len() && name.starts_with("test") && package.ends_with(name))
+        || serves_only_tests(link, &project, path)
+}
+
+/// Whether a file lies among tests, apart from all that its package offers, and only tests name it.
+fn serves_only_tests(link: &Link<'_>, project: &str, file: &str) -> bool {
+    let top_folder = |file: &str| Some(path::child(project, path::below(project, file)?.split_once('/')?.0));
+    let is_apart = |own: &String| {
+        let offered = link.shared(("folder of exports", project), |link| {
+            let is_declared = !packages::package_json(link, project)["exports"].is_null();
+            top_folder(&packages::entry(link, project, ".").filter(|_| is_declared)?)
+        });
+        offered.as_ref().as_ref().is_some_and(|offered| offered != own)
+    };
+    let Some(folder) = top_folder(file).filter(is_apart) else { return false };
+    *link.shared(("serves only tests", file), |link| {
+        let stem = path::file_name(file).split('.').next().unwrap_or_default();
+        let mut naming = link.files_containing(&folder, path::extension(file), &[&format!("/{stem}")]);
+        naming.retain(|other| *other != file);
+        // A test that is named after a file, or stands beside it, is there for that file.
+        let only_uses_it = |test: &&str| {
+            settings::collects(link, test)
+                && !path::file_name(test).contains(stem)
+                && path::folder(test) != path::folder(file)
+        };
+        let lies_with_tests = || {
+            path::ancestors(file)
+                .take(2)
+                .flat_map(|it| link.files_within(it))
+                .all(|it| path::folder(it) == path::folder(file) || settings::collects(link, it))
+        };
+        !naming.is_empty() && naming.iter().all(only_uses_it) && lies_with_tests()
+    })
 }

@@ -14,3 +14,24 @@ pub const MEMBERS: &[(OutcomeMember, &[&str])] = &[
     (ExitCode, &["exitcode", "returncode", "exitstatus"]),
     (Succeeded, &["ok", "success", "successful", "valid"]),
 ];
+
+/// The methods by which the loggers of every language write a line.
+pub const LOGGING: &[&str] = &[
+    "trace",
+    "debug",
+    "info",
+    "warn",
+    "warning",
+    "error",
+    "exception",
+    "log",
+    "Debug",
+    "Debugf",
+    "Info",
+    "Infof",
+    "Warn",
+    "Warnf",
+    "Printf",
+    "Println",
+    "Logf",
+];

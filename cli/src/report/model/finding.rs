@@ -57,6 +57,18 @@ pub(in crate::report) struct Finding {
     pub repeated_rows: Vec<RepeatedRow>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub table: Option<Table>,
+    /// Each decision that it calls untested.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gaps: Vec<Gap>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(in crate::report) struct Gap {
+    pub file: String,
+    /// The line that rejects, that compares, or that holds the branch's condition.
+    pub line: u32,
+    /// `rejection`, `boundary` or `branch`.
+    pub kind: &'static str,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -179,6 +191,7 @@ impl Finding {
             unsure: Vec::new(),
             repeated_rows: Vec::new(),
             table: None,
+            gaps: Vec::new(),
         };
         published.add_detail(&finding.detail, verdicts);
         Some(published)
@@ -187,6 +200,14 @@ impl Finding {
     fn add_detail(&mut self, detail: &Detail, verdicts: &Verdicts) {
         match detail {
             Detail::None => {}
+            Detail::Gaps(gaps) => {
+                let published = |gap: &verdicts::Gap| Gap {
+                    file: gap.place.file.clone(),
+                    line: gap.place.line,
+                    kind: gap.kind.label(),
+                };
+                self.gaps = gaps.decisions.iter().map(published).collect();
+            }
             Detail::Duplicates { keep, repair, unsure } => {
                 self.keep = Some(Id::of_test(*keep, verdicts));
                 self.repair = Id::of_tests(repair, verdicts);
@@ -212,7 +233,10 @@ impl Finding {
 }
 
 /// The language and the project of what the finding is about.
-fn home<'a>(finding: &verdicts::Finding, verdicts: &'a Verdicts) -> Option<(&'a str, &'a str)> {
+fn home<'a>(finding: &'a verdicts::Finding, verdicts: &'a Verdicts) -> Option<(&'a str, &'a str)> {
+    if let Detail::Gaps(gaps) = &finding.detail {
+        return Some((&gaps.language, &gaps.project));
+    }
     if let Some(position) = finding.entry_point {
         let entry = &verdicts.entry_points[position];
         return Some((&entry.language, &entry.project));

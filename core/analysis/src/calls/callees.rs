@@ -241,3 +241,10 @@ impl<'w> Tracer<'_, 'w> {
 fn only(referents: Vec<Referent<'_>>) -> Meanings<'_> {
     Meanings { referents, ..Meanings::default() }
 }
+
+/// Whether this is a library's call that keeps a function, and never swallows what that throws.
+pub fn lets_failures_through<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
+    let takers = crate::language::of(link).words().transparent_takers;
+    let is_own = || call.child(Role::Callee).is_some_and(|callee| link.follow(callee).function().is_some());
+    call.is(Kind::Call) && call.name().is_some_and(|name| takers.contains(&name)) && !is_own()
+}

@@ -51,6 +51,9 @@ pub struct OpenCall {
 pub struct Edges {
     pub edges: Vec<Edge>,
     pub open_calls: Vec<OpenCall>,
+    /// The same two lists, with each once for every node that leads there.
+    pub at_each_site: Vec<Edge>,
+    pub open_at_each_site: Vec<(NodeId, OpenCall)>,
     /// A limit was met, so there may be further edges.
     pub is_partial: bool,
 }
@@ -79,13 +82,16 @@ struct Finder<'l, 'w> {
 
 impl<'w> Finder<'_, 'w> {
     fn add(&mut self, kind: EdgeKind, site: Node<'w>, to: Node<'w>) {
-        if self.seen.insert((kind, to.id())) {
-            self.found.edges.push(Edge { kind, site: site.id(), to: to.id() });
-        }
+        let edge = Edge { kind, site: site.id(), to: to.id() };
+        self.found.at_each_site.push(edge);
+        self.found.edges.extend(self.seen.insert((kind, to.id())).then_some(edge));
     }
 
-    fn add_open(&mut self, calls: impl IntoIterator<Item = OpenCall>) {
-        self.found.open_calls.extend(calls.into_iter().filter(|call| self.seen_calls.insert(call.clone())));
+    fn add_open(&mut self, site: Node<'w>, calls: impl IntoIterator<Item = OpenCall>) {
+        for call in calls {
+            self.found.open_calls.extend(self.seen_calls.insert(call.clone()).then(|| call.clone()));
+            self.found.open_at_each_site.push((site.id(), call));
+        }
     }
 
     fn visit(&mut self, node: Node<'w>) {
@@ -117,7 +123,7 @@ impl<'w> Finder<'_, 'w> {
         }
         callees.signatures.iter().for_each(|&signature| self.add(EdgeKind::Signature, site, signature));
         callees.classes.iter().for_each(|&class| self.add(EdgeKind::Instance, site, class));
-        self.add_open(callees.open);
+        self.add_open(site, callees.open);
     }
 
     fn visit_name(&mut self, name: Node<'w>) {
@@ -205,7 +211,7 @@ impl<'w> Finder<'_, 'w> {
             }
         }
         if name.is_some() || owners.contains(&Referent::Unknown) {
-            self.add_open([OpenCall { name: name.map(Box::from), base: None }]);
+            self.add_open(call, [OpenCall { name: name.map(Box::from), base: None }]);
         }
     }
 }

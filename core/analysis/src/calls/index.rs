@@ -30,7 +30,7 @@ impl Index {
 
 /// The name under which a function is a member of a class or record. It does not look at any body, so that an edit
 /// there leaves the index as it is.
-fn method_name(function: Node<'_>) -> Option<&str> {
+pub fn method_name(function: Node<'_>) -> Option<&str> {
     let holder = function.parent().filter(|_| function.is(Kind::Function))?;
     match holder.kind() {
         Kind::Class | Kind::Record => function.name(),
@@ -143,14 +143,19 @@ pub fn imported_modules<'w>(link: &Link<'w>, modules: impl IntoIterator<Item = &
             continue;
         }
         found.push(module);
-        let imports = link.shared(&module.path, |link| {
-            let nodes = link.module(&module.path).into_iter().flat_map(|module| module.root().subtree());
-            let imports = nodes.filter(|node| matches!(node.kind(), Kind::Import | Kind::Imported));
-            let loaded = imports.flat_map(|import| modules_of(link, &link.resolve(import)));
-            Imports(super::referents::distinct(loaded.map(|module| module.root().id())))
-        });
-        pending.extend(imports.0.iter().filter_map(|&root| link.node(root)).map(Node::module));
+        pending.extend(imports(link, module));
     }
     found.sort_by_key(|module| module.id);
     found
+}
+
+/// The files that a file's own imports load.
+pub fn imports<'w>(link: &Link<'w>, module: &'w Module) -> Vec<&'w Module> {
+    let imports = link.shared(&module.path, |link| {
+        let nodes = link.module(&module.path).into_iter().flat_map(|module| module.root().subtree());
+        let imports = nodes.filter(|node| matches!(node.kind(), Kind::Import | Kind::Imported));
+        let loaded = imports.flat_map(|import| modules_of(link, &link.resolve(import)));
+        Imports(super::referents::distinct(loaded.map(|module| module.root().id())))
+    });
+    imports.0.iter().filter_map(|&root| link.node(root)).map(Node::module).collect()
 }

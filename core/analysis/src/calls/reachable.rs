@@ -10,9 +10,8 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, NodeId, Role, path};
 
 use super::edges::{EdgeKind, OpenCall, edges};
-use super::index;
-use super::members::signature;
 use super::registrations::{Registrations, is_instance_initializer};
+use super::{index, objects};
 use crate::language::{self, Dispatch};
 
 /// When a piece of code runs.
@@ -71,7 +70,7 @@ impl<'w> Reachable<'w> {
         let mut search = Search::new(link, registrations, horizon);
         for &(code, moment) in starts {
             if code.is(Kind::Class) {
-                search.methods_of(code).into_iter().for_each(|method| search.offer(method, code));
+                objects::methods_of(link, code).into_iter().for_each(|method| search.offer(method, code));
             } else {
                 search.covered.insert(code.id());
                 search.reach(code, moment);
@@ -264,8 +263,8 @@ impl<'l, 'w> Search<'l, 'w> {
 
     fn add_class(&mut self, class: Node<'w>) {
         if self.classes.insert(class.id()) && !self.dispatch.nominal_types {
-            let methods = self.methods_of(class).into_iter().filter(|method| method.has(Flags::STATIC));
-            methods.for_each(|method| self.add_method(method, class, false));
+            let methods = objects::methods_of(self.link, class).into_iter().filter(|method| method.has(Flags::STATIC));
+            methods.for_each(|method| self.add_method(method, class, objects::is_implicit(self.link, method)));
         }
     }
 
@@ -276,67 +275,20 @@ impl<'l, 'w> Search<'l, 'w> {
         }
 
         let link = self.link;
-        let mut callbacks = FxHashSet::default();
-        for owner in link.classes_of(class) {
-            owner.all(Role::Annotation).for_each(|decorator| self.reach(decorator, Moment::Earlier));
-            for member in link.frontend().members(link, owner) {
-                // The constructor of a base runs without a call if it takes nothing.
-                let is_implied =
-                    member.has(Flags::CONSTRUCTOR) && owner != class && member.child(Role::Parameter).is_none();
-                if is_instance_initializer(member) || is_implied {
-                    self.reach(member, moment);
-                } else if member.is(Kind::Call) {
-                    // Such a statement may declare a callback, by its name or as a block.
-                    callbacks.extend(member.subtree().filter_map(Node::string));
-                    self.reach(member, Moment::Earlier);
-                }
+        let decorators = link.classes_of(class).into_iter().flat_map(|owner| owner.all(Role::Annotation));
+        decorators.chain(objects::declarations(link, class)).for_each(|code| self.reach(code, Moment::Earlier));
+        objects::implied_code(link, class).into_iter().for_each(|code| self.reach(code, moment));
+        if !is_known {
+            for (method, is_called_by_library) in objects::instance_methods(link, class) {
+                self.add_method(method, class, is_called_by_library);
             }
         }
-        if is_known {
-            return;
-        }
-        let is_passive = |path: &str| Dispatch::lists(self.dispatch.passive_bases, path);
-        let is_driven = link
-            .lineage(class)
-            .iter()
-            .any(|base| base.class().is_none() && !base.external_path().is_some_and(is_passive));
-        for method in self.methods_of(class) {
-            if !method.has(Flags::STATIC) || self.is_registered(method) {
-                let is_callback = method.name().is_some_and(|name| callbacks.contains(name));
-                self.add_method(method, class, is_callback || (is_driven && !method.has(Flags::INTERNAL)));
-            }
-        }
-    }
-
-    /// The methods that a class has or inherits, without those that it overrides.
-    fn methods_of(&self, class: Node<'w>) -> Vec<Node<'w>> {
-        let (link, mut owners) = (self.link, FxHashMap::default());
-        let overloads = language::of(link).semantics().overloads;
-        let mut methods = Vec::new();
-        for owner in link.classes_of(class) {
-            let members = link.frontend().members(link, owner).into_iter();
-            let with_body = members.filter(|member| member.is(Kind::Function) && member.child(Role::Body).is_some());
-            methods.extend(with_body.filter(|method| {
-                let key = (method.name(), method.has(Flags::STATIC), overloads.then(|| signature(*method)));
-                *owners.entry(key).or_insert(owner) == owner && !method.has(Flags::CONSTRUCTOR)
-            }));
-        }
-        methods
     }
 
     fn add_method(&mut self, method: Node<'w>, class: Node<'w>, is_called_by_library: bool) {
-        // A computed name is mostly that of a protocol, such as iteration.
-        let Some(name) = method.name().filter(|name| !name.is_empty()) else { return self.guess(method, Moment::Now) };
-        // A class that is named is traced, and so is what it lacks.
-        let is_implicit = Dispatch::lists(self.dispatch.implicit_methods, name)
-            || Dispatch::lists(self.dispatch.fallback_methods, name) && !method.has(Flags::STATIC);
-        let keys = [Some(Box::from(name)), None];
+        let keys = [method.name().map(Box::from), None];
         let mut bases = keys.iter().filter_map(|key| self.open_calls.get(key)).flatten();
-        if is_called_by_library
-            || is_implicit
-            || self.is_registered(method)
-            || bases.any(|&base| self.answers(class, base))
-        {
+        if is_called_by_library || bases.any(|&base| self.answers(class, base)) {
             self.guess(method, Moment::Now);
         } else {
             self.offer(method, class);
@@ -346,14 +298,6 @@ impl<'l, 'w> Search<'l, 'w> {
     /// Lets later open calls find a method.
     fn offer(&mut self, method: Node<'w>, class: Node<'w>) {
         self.methods.entry(method.name().unwrap_or_default()).or_default().push((method, class));
-    }
-
-    /// Whether a library's annotation may have the library call the method.
-    fn is_registered(&self, method: Node<'w>) -> bool {
-        method.all(Role::Annotation).filter_map(|annotation| annotation.child(Role::Value)).any(|value| {
-            let definition = self.link.resolve(value.child(Role::Callee).unwrap_or(value));
-            definition.external_path().is_some_and(|path| !Dispatch::lists(self.dispatch.passive_annotations, path))
-        })
     }
 
     fn answers(&self, class: Node<'w>, base: Option<NodeId>) -> bool {
@@ -403,7 +347,8 @@ impl<'l, 'w> Search<'l, 'w> {
     }
 }
 
-fn is_private(function: Node<'_>) -> bool {
+/// Whether only its own class or file can call a function.
+pub fn is_private(function: Node<'_>) -> bool {
     let is_exported = || std::iter::once(function).chain(function.parent()).any(|it| it.has(Flags::EXPORTED));
     function.has(Flags::INTERNAL) || function.owner().is_none() && !is_exported()
 }

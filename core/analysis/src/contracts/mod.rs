@@ -10,7 +10,9 @@ use testaudit_ir::{Flags, Kind, Module, Node, NodeKey, Place, Role, Span};
 
 use crate::credentials::Quotation;
 use crate::evaluate::{Callee, Contract, EndpointKind, Machine, Observed, Passed, Predicate, Strength, Term};
-use crate::language::{TypeKind, Words};
+use crate::language::TypeKind;
+use crate::naming::{self, own_name};
+use crate::targets::{Target, Targets};
 
 pub(crate) use self::observations::observe;
 pub use self::observations::{Observations, ObservedCall};
@@ -20,19 +22,6 @@ pub use self::unread::{Mentions, UnreadTests};
 pub struct Contracts {
     pub targets: Targets,
     pub summaries: Vec<FunctionFacts>,
-}
-
-/// A definition, as a position in [`Targets::files`] and its node's key in that file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Target {
-    pub file: u32,
-    pub node: NodeKey,
-}
-
-/// The files that some facts point into.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Targets {
-    pub files: Vec<String>,
 }
 
 /// [`Callee`] as facts keep it.
@@ -49,14 +38,6 @@ pub enum Called {
 }
 
 impl Targets {
-    fn of(&mut self, node: Node<'_>) -> Target {
-        let file = self.files.iter().rposition(|known| known == node.path()).unwrap_or_else(|| {
-            self.files.push(node.path().to_owned());
-            self.files.len() - 1
-        });
-        Target { file: file as u32, node: node.key() }
-    }
-
     pub fn called(&mut self, callee: &Callee<'_>, arguments: usize) -> Called {
         match callee {
             Callee::Definition(node) => Called::Definition(self.of(*node)),
@@ -98,6 +79,7 @@ pub struct FunctionFacts {
     pub inputs: Vec<(Term, Option<TypeKind>)>,
     pub defaults: Vec<(Term, Observed)>,
     pub substitutes: Vec<(Term, Observed)>,
+    pub told_apart: Vec<Term>,
     pub guards: Vec<Guard>,
     pub enumerations: Vec<(Term, Vec<Observed>, Place)>,
     pub documented_ranges: Vec<(Term, f64, f64, Place)>,
@@ -113,8 +95,6 @@ pub struct DeclaredParameter {
     pub is_optional: bool,
     /// Its type is written, and is no number, text or truth value.
     pub is_object: bool,
-    /// The code does nothing with it but hand it on or store it.
-    pub is_only_passed_on: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -156,8 +136,7 @@ fn summarise_endpoint(machine: &mut Machine<'_, '_>, position: usize, targets: &
     let endpoint = &endpoints[position];
     let contract = machine.read_endpoint(endpoint);
     let declaration = link.node(endpoint.declaration);
-    let request =
-        DeclaredParameter { name: String::new(), is_optional: false, is_object: true, is_only_passed_on: false };
+    let request = DeclaredParameter { name: String::new(), is_optional: false, is_object: true };
     FunctionFacts {
         node: declaration.map(Node::key).unwrap_or_default(),
         name: endpoint.name(),
@@ -167,28 +146,6 @@ fn summarise_endpoint(machine: &mut Machine<'_, '_>, position: usize, targets: &
         parameters: vec![request],
         ..Writer { link, targets, texts: FxHashMap::default() }.of_contract(contract)
     }
-}
-
-/// A function's own name, or that of the variable or key that holds it, perhaps through a wrapper.
-fn own_name<'w>(definition: Node<'w>, words: &Words) -> Option<&'w str> {
-    let mut holders =
-        definition.ancestors().take(3).take_while(|around| !matches!(around.kind(), Kind::Function | Kind::Block));
-    let held = || holders.find(|holder| matches!(holder.kind(), Kind::Assign | Kind::Entry))?.name();
-    let is_given_out = definition
-        .parent()
-        .is_some_and(|parent| matches!(parent.kind(), Kind::Module | Kind::Return) || definition.role() == Role::Body);
-    let named_after_maker = || match definition.enclosing(Kind::Function) {
-        Some(maker) => own_name(maker, words),
-        None => Some(testaudit_ir::path::stem(definition.path())),
-    };
-    let name = definition.name().or_else(held).or_else(|| is_given_out.then(named_after_maker).flatten());
-    name.map(|name| {
-        if words.main_exports.contains(&name) && definition.owner().is_none() {
-            testaudit_ir::path::stem(definition.path())
-        } else {
-            name
-        }
-    })
 }
 
 struct Writer<'a, 'w> {
@@ -207,19 +164,9 @@ impl<'w> Writer<'_, 'w> {
     ) -> FunctionFacts {
         let is_class = definition.is(Kind::Class);
         let holder = definition.parent().filter(|_| definition.role() == Role::Value);
-        let owner = if is_class {
-            Some(definition)
-        } else {
-            self.link.frontend().owner(self.link, definition).or_else(|| holder?.owner())
-        };
+        let (owner, name) =
+            (naming::owner(self.link, definition), naming::qualified_name(self.link, definition, own_name));
         let is_constructor = is_class || definition.has(Flags::CONSTRUCTOR);
-        let is_its_setter =
-            |owner| crate::language::of(self.link).setter(self.link, owner, own_name) == Some(definition);
-        let name = match owner.and_then(|owner| self::own_name(owner, machine.words)) {
-            Some(class) if owner.is_some_and(is_its_setter) => format!("{class}.{own_name}="),
-            Some(class) => format!("{class}.{}", if is_constructor { "new" } else { own_name }),
-            None => own_name.to_owned(),
-        };
         let written = |this: &mut Self, nodes: Vec<Node<'w>>, text: fn(Quotation) -> String| {
             nodes.into_iter().map(|node| text(this.source(node, node.span()))).collect::<Vec<_>>().join(", ")
         };
@@ -227,8 +174,7 @@ impl<'w> Writer<'_, 'w> {
             if is_class { machine.data_fields(definition) } else { definition.all(Role::Parameter).collect() };
         let signature = format!("{name}({})", written(self, declared.clone(), |parameter| parameter.to_string()));
         let types = || declared.iter().filter_map(|parameter| parameter.child(Role::Type)).collect();
-        let fields =
-            DeclaredParameter { name: String::new(), is_optional: false, is_object: true, is_only_passed_on: false };
+        let fields = DeclaredParameter { name: String::new(), is_optional: false, is_object: true };
         FunctionFacts {
             node: definition.key(),
             owner: owner.filter(|owner| owner.id().file == definition.id().file).map(Node::key).unwrap_or_default(),
@@ -254,7 +200,7 @@ impl<'w> Writer<'_, 'w> {
                         .skip(1)
                         .any(|base| !self.link.own_members(*base, own_name).is_empty())
                 }),
-            parameters: if is_class {
+            parameters: if is_class || machine.is_handler(definition) {
                 vec![fields]
             } else {
                 let receiver = machine
@@ -280,6 +226,9 @@ impl<'w> Writer<'_, 'w> {
             let Some((condition, raised)) = link.node(rejection.guard).zip(link.node(rejection.raised)) else {
                 continue;
             };
+            if crate::decisions::is_hidden(link, raised) {
+                continue;
+            }
             let guard_node = quoted(condition, raised);
             let guard = Guard {
                 text: self.source(guard_node, heading(guard_node)),
@@ -326,6 +275,7 @@ impl<'w> Writer<'_, 'w> {
             inputs: contract.declarations.inputs,
             defaults: contract.declarations.defaults,
             substitutes: contract.declarations.substitutes,
+            told_apart: contract.declarations.told_apart,
             handlers: contract.handlers.into_iter().map(|handler| self.targets.of(handler)).collect(),
             guards,
             enumerations: contract
@@ -371,18 +321,6 @@ fn heading(node: Node<'_>) -> Span {
 
 fn declared_parameter<'w>(machine: &Machine<'_, 'w>, parameter: Node<'w>) -> DeclaredParameter {
     let target = parameter.child(Role::Target).filter(|target| target.is(Kind::Name));
-    let is_handed_on = |name: Node<'w>| match (name.role(), name.parent().map(Node::kind)) {
-        (Role::Target, _)
-        | (Role::Argument, Some(Kind::Call | Kind::Construct))
-        | (Role::Element, Some(Kind::Collection)) => true,
-        (Role::Value, Some(Kind::Entry | Kind::Spread | Kind::Return)) => true,
-        (Role::Value, Some(Kind::Assign)) => {
-            name.parent().and_then(|assign| assign.child(Role::Target)).is_some_and(|target| {
-                !target.is(Kind::Name) || target.binding().is_some_and(|field| field.owner().is_some())
-            })
-        }
-        _ => false,
-    };
     let is_object = |written: Node<'w>| {
         machine.type_kind(written).is_none()
             && !written.name().is_some_and(|name| machine.words.any_types.contains(&name))
@@ -391,6 +329,5 @@ fn declared_parameter<'w>(machine: &Machine<'_, 'w>, parameter: Node<'w>) -> Dec
         name: target.filter(|_| parameter.tag() != "block").map(Node::text).unwrap_or_default().to_owned(),
         is_optional: parameter.child(Role::Value).is_some() || !matches!(parameter.tag(), "" | "keyword"),
         is_object: parameter.child(Role::Type).is_some_and(is_object) || parameter.tag() == "block",
-        is_only_passed_on: target.is_none_or(|target| target.occurrences().all(is_handed_on)),
     }
 }

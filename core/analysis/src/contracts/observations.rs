@@ -8,6 +8,7 @@ use testaudit_ir::{Diagnostic, Kind, Node, Role};
 
 use super::{Called, FunctionFacts, Targets, summarise_endpoint};
 use crate::credentials::{self, Literals};
+use crate::decisions::{Prober, Probes};
 use crate::evaluate::{Callee, Machine, Observed, Passed, Polarity, Trace};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -18,6 +19,7 @@ pub struct Observations {
     /// The routes and commands that these tests reach.
     pub endpoints: Vec<FunctionFacts>,
     pub calls: Vec<ObservedCall>,
+    pub probes: Probes,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -39,9 +41,11 @@ pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &m
     let mut machine = Machine::new(link);
     let mut recorder = Recorder::default();
     let live = machine.prepare(runs, link.project_of(first.declaration.path()));
+    let mut prober = Prober::new(link, runs, link.project_of(first.declaration.path()));
     for &position in &live {
         let run = &runs[position];
-        let trace = machine.run_test(position, run);
+        let mut trace = machine.run_test(position, run);
+        prober.probe(position, run, &mut trace);
 
         if let Some(limit) = trace.limit_met {
             let message = format!("`{}` is not fully evaluated: {limit}", run.title);
@@ -54,11 +58,12 @@ pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &m
         }
         recorder.is_cut_short = trace.limit_met.is_some() || link.went_too_deep();
         if recorder.is_cut_short {
-            code_of(run).for_each(|code| recorder.add_possible_calls(link, code, position));
+            run.code().for_each(|code| recorder.add_possible_calls(link, code, position));
         }
         let is_marked = run.full_context().any(|context| matches!(context, Context::Integration(_)));
         recorder.add(&mut machine, &trace, is_marked);
     }
+    recorder.observations.probes = prober.finish();
     recorder.is_cut_short = false;
     if let Some(&position) = live.first() {
         for code in left_to_others(&machine, first.declaration.module().root(), runs) {
@@ -69,16 +74,6 @@ pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &m
     let named = Literals::of_tests(link, first.declaration.module().root(), runs);
     recorder.observations.values.iter_mut().for_each(|value| credentials::observed::label(value, &named));
     recorder.observations
-}
-
-/// The test, and all that its framework may run for it.
-fn code_of<'w>(run: &TestRun<'w>) -> impl Iterator<Item = Node<'w>> {
-    let of_context = |context: &Context<'w>| match context {
-        Context::Hook { code, .. } | Context::SetUp(code) => Some(*code),
-        Context::Provider(provider) => Some(provider.code),
-        _ => None,
-    };
-    [run.declaration].into_iter().chain(run.class).chain(run.full_context().filter_map(of_context))
 }
 
 /// Test code that was not run here, though a framework or the code under test may run it: a function
@@ -135,6 +130,9 @@ impl Recorder {
             }
         }
         for ((call, mut checks), may_have_raised) in trace.calls.iter().zip(checks).zip(may_have_raised) {
+            if call.never_runs {
+                continue;
+            }
             checks.sort_unstable_by_key(|&(line, polarity, run)| (run, line, polarity));
             checks.dedup();
             let observed = ObservedCall {

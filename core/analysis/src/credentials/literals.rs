@@ -105,6 +105,9 @@ impl<'w> Literals<'w> {
                     let item = target.all(Role::Element).nth(1).filter(|_| node.tag() == "pairs").unwrap_or(target);
                     elements(rows).for_each(|row| self.bind(item, row));
                 }
+                // The name of a type is no value of what has it.
+                (Kind::Operator, _)
+                    if node.children().any(|side| side.is(Kind::Operator) && side.text() == "typeof") => {}
                 (Kind::Operator, _) if matches!(node.text(), "==" | "===" | "!=" | "!==" | "in" | "||" | "??") => {
                     self.pair(node.all(Role::Operand));
                 }

@@ -26,6 +26,12 @@ impl Quotation {
         let shown = (!found.is_empty()).then(|| short_line(&hide(written, 0..written.len(), &found)));
         Quotation { written: short_line(written), shown }
     }
+
+    /// A condition that the source negates by a keyword before it.
+    pub fn negated(condition: Node<'_>, file: &str) -> Quotation {
+        let Quotation { written, shown } = Quotation::new(condition, condition.span(), file);
+        Quotation { written: format!("!{written}"), shown: shown.map(|shown| format!("!{shown}")) }
+    }
 }
 
 impl std::ops::Deref for Quotation {

@@ -6,6 +6,9 @@ use testaudit_ir::{Kind, Node, Role};
 use super::{Path, Root, Step};
 use crate::language::{self, Behaviour, Resource, Row};
 
+const KEEP_FUNCTIONS: &[Behaviour] =
+    &[Behaviour::Holds, Behaviour::Lists, Behaviour::Memoises, Behaviour::GivesSubject];
+
 #[derive(Clone, Copy)]
 pub(super) struct Described {
     pub row: Row,
@@ -24,6 +27,13 @@ impl Described {
 /// What the language's tables say that a call, a decorator or an operator does. It is empty if they say nothing.
 pub fn row_of<'w>(link: &Link<'w>, node: Node<'w>) -> Row {
     describe(link, node).map_or(&[], |described| described.row)
+}
+
+/// Whether a library's call is known to be done with the functions that it is given when it returns.
+pub fn calls_back_at_once<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
+    let row = row_of(link, call);
+    !row.is_empty()
+        && !row.iter().any(|it| it.changes_its_subject() && *it != Behaviour::Mutates || KEEP_FUNCTIONS.contains(it))
 }
 
 /// The operands that a described call changes, if it changes any. Any other node stands for itself.

@@ -25,7 +25,7 @@ use testaudit_ir::link::Link;
 
 pub use self::access::{Access, Action, Escape, Path, Root, Step, Store};
 pub use self::flow::Flow;
-pub use self::library::{changed_operands, only_builds, row_of};
+pub use self::library::{calls_back_at_once, changed_operands, only_builds, row_of};
 pub use self::memoisation::is_memoised;
 pub use self::nature::{Nature, is_immutable, is_immutable_type};
 pub use self::summary::Effects;

@@ -36,6 +36,26 @@ impl<'w> Machine<'_, 'w> {
                 Some(self.search(builtin, answers).unwrap_or_default().traced_to(source?))
             }
             Builtin::PutOrCombine => self.put_or_combine(operands, node),
+            Builtin::Prepend => {
+                self.splice(operands.first()?, 0..0, &operands[1..])?;
+                Some(collections::length_of(&operands[0]))
+            }
+            Builtin::Splice => {
+                let position = |at: usize| usize::try_from(operands.get(at)?.integer()?).ok();
+                let (start, count) = position(1).zip(position(2))?;
+                self.splice(&operands[0], start..start.saturating_add(count), &operands[3..]).map(Value::list)
+            }
+            Builtin::Reverse => {
+                let reversed: Vec<_> = self.elements(operands.first()?)?.into_iter().rev().collect();
+                self.splice(&operands[0], 0..reversed.len(), &reversed).map(|_| operands[0].clone())
+            }
+            Builtin::Include => {
+                let (set, element) = (operands.first()?, operands.get(1)?);
+                let members =
+                    collections::keys_or_elements(set).filter(|all| all.iter().chain([element]).all(is_constant))?;
+                let is_new = !members.iter().any(|member| same_key(member, element));
+                Some(if is_new { self.push(set, &operands[1..]) } else { set.clone() })
+            }
             Builtin::Remove | Builtin::Discard => self.remove(builtin, operands),
             Builtin::TakeFirst | Builtin::TakeLast | Builtin::Clear if operands.len() == 1 => {
                 self.shrink(builtin, &operands[0])
@@ -98,9 +118,27 @@ impl<'w> Machine<'_, 'w> {
         Some(new)
     }
 
+    /// Replaces a part of a list, and gives that part.
+    fn splice(
+        &mut self,
+        list: &Value<'w>,
+        part: std::ops::Range<usize>,
+        added: &[Value<'w>],
+    ) -> Option<Vec<Value<'w>>> {
+        let (Data::List(inner), Some(length)) = (&list.data, collections::length(list)) else { return None };
+        (self.changes_exactly(list) && self.admits_write(list)).then_some(())?;
+        Some(
+            inner
+                .items
+                .borrow_mut()
+                .splice(part.start.min(length)..part.end.min(length), added.iter().cloned())
+                .collect(),
+        )
+    }
+
     fn remove(&mut self, builtin: Builtin, operands: &[Value<'w>]) -> Option<Value<'w>> {
         let (collection, key) = (operands.first()?, operands.get(1)?);
-        let keys = collections::keys_or_elements(collection).filter(|_| self.uncertain == 0)?;
+        let keys = collections::keys_or_elements(collection).filter(|_| self.changes_exactly(collection))?;
         // In a list, a number may be a position as well as an element.
         let is_position = key.number().is_some() && matches!(collection.data, Data::List(_));
         if is_position || !keys.iter().chain([key]).all(is_constant) {
@@ -123,7 +161,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn shrink(&mut self, builtin: Builtin, collection: &Value<'w>) -> Option<Value<'w>> {
-        let length = collections::length(collection).filter(|_| self.uncertain == 0)?;
+        let length = collections::length(collection).filter(|_| self.changes_exactly(collection))?;
         if length > 0 && !self.admits_write(collection) {
             return Some(Value::unknown());
         }

@@ -11,7 +11,7 @@ impl<'w> Machine<'_, 'w> {
         Arguments { block: call.child(Role::Block).map(|block| self.evaluate(block)), ..arguments }
     }
 
-    pub(super) fn listed_arguments(&mut self, written: impl Iterator<Item = Node<'w>>) -> Arguments<'w> {
+    pub fn listed_arguments(&mut self, written: impl Iterator<Item = Node<'w>>) -> Arguments<'w> {
         let mut arguments = Arguments::default();
         for argument in written {
             let value = self.evaluate(argument);

@@ -1,14 +1,14 @@
 //! Assertions: which calls each one checks, and whether it expects them to fail.
 
 use testaudit_ir::limits::MAX_ORIGINS;
-use testaudit_ir::meaning::{self, Check, Meaning};
+use testaudit_ir::meaning::{self, Check, Meaning, Relation};
 use testaudit_ir::suite::Access;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::machine::{Flow, Purpose};
 use super::runs::{Assertion, Polarity, Reads};
 use super::value::{Origins, Signal};
-use super::{Arguments, Data, Machine, Value};
+use super::{Arguments, Clue, Data, Machine, Value};
 
 const FIRST_ERROR_STATUS: u16 = 400;
 
@@ -30,7 +30,7 @@ impl<'w> Machine<'_, 'w> {
         }
     }
 
-    fn subtest(&mut self, body: Node<'w>, node: Node<'w>) -> Value<'w> {
+    pub(super) fn subtest(&mut self, body: Node<'w>, node: Node<'w>) -> Value<'w> {
         let run = match self.nested_tests.get(&node.id()) {
             Some(None) => return Value::unknown(),
             Some(Some(nested)) => *nested,
@@ -87,6 +87,10 @@ impl<'w> Machine<'_, 'w> {
         (self.tries, self.in_callback) = (tries, in_callback);
         if self.flow == Flow::Throw {
             self.flow = Flow::Next;
+        }
+        for expected in assertion.expected.iter().filter(|it| !it.subtree().any(|part| part.is(Kind::Function))) {
+            let expected = self.constant(*expected, |machine| machine.evaluate(*expected));
+            self.note_clue(&expected);
         }
         self.expect_failure(first_call, &value, polarity, node);
         let error = self.caught_since(first_call, usize::MAX).traced_to(&value);
@@ -146,7 +150,21 @@ impl<'w> Machine<'_, 'w> {
             self.expect_failure(first_call, &value, Polarity::Positive, node);
             return subject;
         }
-        let truth = self.claimed(assertion.check, &subject, &expected);
+        // A mock that stands in the place of `console.error` or `process.exit` is known by that name alone.
+        let mocked = assertion.subject.filter(|_| assertion.check == Check::Called && subject.signal == Signal::None);
+        subject.signal = mocked
+            .and_then(Node::name)
+            .map_or(subject.signal, |name| super::failures::signal_of_call(self.words, name));
+        let of_outcome = self.claimed_of_outcome(assertion, node, &subject, expected.first());
+        let truth = of_outcome.unwrap_or_else(|| self.claimed(assertion.check, &subject, &expected));
+        if truth.signal == Signal::Failed(true) {
+            self.clues.borrow_mut().extend(if let Check::Status(status) = assertion.check {
+                status.map(Clue::Status)
+            } else {
+                None
+            });
+            expected.iter().for_each(|expected| self.note_clue(expected));
+        }
         let mut truth = if assertion.negated { Self::negation(&truth) } else { truth };
         // A stored result may well be that of a failure.
         if assertion.reads_title && truth.signal == Signal::None {
@@ -157,7 +175,7 @@ impl<'w> Machine<'_, 'w> {
             expected.iter().for_each(|expected| truth.origins.add(&self.origins_behind(expected)));
         }
         let reads = if assertion.check == Check::Called { Reads::Mock } else { self.reads(&truth, node) };
-        self.assert(self.origins_of(&truth), polarity_of(&truth), node, reads);
+        self.assert_truth(&truth, node, reads);
         subject
     }
 
@@ -174,6 +192,26 @@ impl<'w> Machine<'_, 'w> {
             _ => {}
         }
         origins
+    }
+
+    /// What a matcher without a check of its own claims of an error, a status or an exit code.
+    fn claimed_of_outcome(
+        &self,
+        assertion: &meaning::Assertion<'w>,
+        node: Node<'w>,
+        subject: &Value<'w>,
+        expected: Option<&Value<'w>>,
+    ) -> Option<Value<'w>> {
+        (assertion.check == Check::Other && matches!(subject.signal, Signal::Error | Signal::Status | Signal::Exit))
+            .then_some(())?;
+        let is_absence = |part: Node<'w>| part.name().is_some_and(|name| self.words.absence_matchers.contains(&name));
+        match (assertion.relation, expected.filter(|it| it.number().is_some())) {
+            (Some(Relation::Operator(operator @ ("<" | "<=" | ">" | ">="))), Some(limit)) => {
+                Some(self.ordering(operator, subject, limit))
+            }
+            (Some(Relation::Size(_)), Some(size)) => Some(self.equality(subject, size)),
+            _ => [node].into_iter().chain(node.argument(0)).any(is_absence).then(|| Value::unknown().as_failure(false)),
+        }
     }
 
     /// The truth value that a check claims, of which only the signal matters.
@@ -196,8 +234,13 @@ impl<'w> Machine<'_, 'w> {
             (Check::IsError, expected) => failure(!expected.is_some_and(Value::is_null)),
             (Check::Status(Some(status)), _) => failure(status >= FIRST_ERROR_STATUS),
             (Check::Status(None), Some(expected)) => self.equality(&Value::unknown().as_status(), expected),
-            (Check::Called, _) => {
-                failure(subject.signal == Signal::Error || expected.iter().any(|expected| self.names_failure(expected)))
+            (Check::Called, _)
+                if subject.signal == Signal::Error || expected.iter().any(|it| self.names_failure(it)) =>
+            {
+                failure(true)
+            }
+            (Check::Called, Some(expected)) if matches!(subject.signal, Signal::Status | Signal::Exit) => {
+                self.equality(subject, expected)
             }
             (Check::InstanceOf, Some(expected)) if super::failures::is_error_type(self.link, expected) => failure(true),
             (Check::Other | Check::InstanceOf, _) if subject.signal == Signal::Error => {
@@ -238,7 +281,14 @@ impl<'w> Machine<'_, 'w> {
 
     /// Records that `truth` must hold.
     pub fn claim(&mut self, truth: &Value<'w>, node: Node<'w>) {
-        self.assert(self.origins_of(truth), polarity_of(truth), node, self.reads(truth, node));
+        self.assert_truth(truth, node, self.reads(truth, node));
+    }
+
+    fn assert_truth(&mut self, truth: &Value<'w>, node: Node<'w>, reads: Reads) {
+        self.assert(self.origins_of(truth), polarity_of(truth), node, reads);
+        if let Some(assertion) = self.assertions.last_mut().filter(|_| self.checking) {
+            assertion.expects_success = truth.signal == Signal::Failed(false);
+        }
     }
 
     /// A check that is already known to hold reads nothing, unless other code can write one of its variables.
@@ -308,6 +358,8 @@ impl<'w> Machine<'_, 'w> {
                 node,
                 run: self.run,
                 calls_before: self.calls.len(),
+                clues: self.clues.take(),
+                expects_success: false,
                 reads,
             });
         }

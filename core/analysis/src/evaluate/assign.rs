@@ -85,8 +85,15 @@ impl<'w> Machine<'_, 'w> {
                     let default = self.evaluate(default);
                     self.declare_default(&value, &default);
                 }
-                let default = target.child(Role::Value).filter(|_| matches!(value.data, Data::Missing));
-                let value = default.map_or(value, |default| self.evaluate(default));
+                let may_be_missing = || value.data.alternatives().iter().any(|one| matches!(one, Data::Missing));
+                let value = match target.child(Role::Value) {
+                    Some(default) if matches!(value.data, Data::Missing) => self.evaluate(default),
+                    Some(default) if self.is_probing() && may_be_missing() => {
+                        let default = self.evaluate(default);
+                        self.join(&value, &default)
+                    }
+                    _ => value,
+                };
                 let value = self.with_type(value, target.child(Role::Type));
                 target.child(Role::Target).into_iter().for_each(|inner| self.assign(inner, value.clone()));
             }
@@ -116,6 +123,9 @@ impl<'w> Machine<'_, 'w> {
 
     fn assign_elements(&mut self, pattern: Node<'w>, value: &Value<'w>) {
         let items = self.elements(value);
+        if items.is_none() && self.is_probing() {
+            self.release_elements(value);
+        }
         let targets = || pattern.all(Role::Element);
         let after_rest = targets().skip_while(|target| !target.is(Kind::Spread)).count();
         let mut position = 0;
@@ -145,6 +155,9 @@ impl<'w> Machine<'_, 'w> {
         for element in pattern.all(Role::Element) {
             let field = match element.name() {
                 Some(name) if element.is(Kind::Entry) => self.member(value, name, element),
+                _ if self.is_probing() => {
+                    super::collections::without(value, pattern.all(Role::Element).filter_map(Node::name))
+                }
                 // The rest of an input still holds the caller's fields.
                 _ if value.depends_on_input() || matches!(value.data, Data::Object(_)) => value.clone(),
                 _ => Value::derived([value]),
@@ -166,7 +179,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn set_element(&mut self, object: &Value<'w>, key: Value<'w>, value: Value<'w>, target: Node<'w>) {
-        let method = self.vocabulary.operator_method("[]=").filter(|_| self.is_running_test());
+        let method = self.vocabulary.operator_method("[]=").filter(|_| self.is_running_test() || self.is_probing());
         match method.filter(|name| self.find_member(object, name).is_some_and(|method| method.is(Kind::Function))) {
             Some(name) => drop(self.call_method(object, name, Arguments::of([key, value]), target)),
             None => self.write_field(object, key, value),
@@ -176,12 +189,14 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn write_field(&mut self, object: &Value<'w>, key: Value<'w>, value: Value<'w>) {
         let key = self.field_behind(object, key);
         match &object.data {
+            _ if self.is_probing() && self.write_shared_member(object, &key, &value) => {}
             _ if !self.admits_field(object, &key, &value) => {}
             Data::Object(inner) if key.is_known() => self.write(Slot::Field(Rc::clone(inner), key), Some(value)),
             Data::List(list) => {
-                let position = key.integer().and_then(|position| usize::try_from(position).ok());
+                let (position, is_exact) =
+                    (key.integer().and_then(|it| usize::try_from(it).ok()), self.changes_exactly(object));
                 match list.items.borrow_mut().get_mut(position.unwrap_or(usize::MAX)) {
-                    Some(item) => *item = if self.uncertain == 0 { value } else { Value::derived([&value]) },
+                    Some(item) => *item = if is_exact { value } else { Value::derived([&value]) },
                     None => list.open.set(true),
                 }
             }
@@ -198,14 +213,25 @@ impl<'w> Machine<'_, 'w> {
 
     /// Writes, or with `None` clears, a slot; under an unknown condition the old value is logged.
     pub(super) fn write(&mut self, slot: Slot<'w>, value: Option<Value<'w>>) {
+        let new = value.as_ref().filter(|_| self.is_probing()).cloned();
         let old = self.replace(&slot, value);
-        if self.uncertain > 0 {
+        let may_be_undone = !self.is_probing() || self.log_write(&slot, &old, new);
+        if self.uncertain > 0 && may_be_undone {
             self.undo.push((slot, old));
         }
     }
 
+    /// Prepares a change in place to a collection, and says whether that may be made as if it were sure.
+    pub(super) fn changes_exactly(&mut self, collection: &Value<'w>) -> bool {
+        if self.is_probing() {
+            self.log_contents(collection);
+        }
+        self.is_probing() || self.uncertain == 0
+    }
+
     pub(super) fn replace(&mut self, slot: &Slot<'w>, value: Option<Value<'w>>) -> Option<Value<'w>> {
         match (slot, value) {
+            (Slot::Contents(collection), value) => Some(super::collections::replace_contents(collection, value)),
             (Slot::Variable(None, id), Some(value)) => self.outer.insert(*id, value),
             (Slot::Variable(None, id), None) => self.outer.remove(id),
             (Slot::Variable(Some(frame), id), value) => {

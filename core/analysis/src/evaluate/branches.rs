@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use testaudit_ir::{Node, NodeId, Role};
 
 use super::machine::{Assumption, Flow, Slot};
+use super::probe::Exit;
 use super::value::Signal;
 use super::{Data, Machine, Observed, Term, Value};
 
@@ -23,6 +24,7 @@ impl<'w> Machine<'_, 'w> {
         self.evaluate_child(node, Role::Initial);
         let Some(condition) = node.child(Role::Condition) else { return Value::unknown() };
         let truth = self.condition(condition);
+        self.job.branch(self, node, &truth);
         let side = |role| {
             move |machine: &mut Self| node.child(role).map_or(Data::Missing.into(), |side| machine.evaluate(side))
         };
@@ -34,7 +36,7 @@ impl<'w> Machine<'_, 'w> {
         let subject = node.child(Role::Value).map(|value| self.evaluate(value));
         let cases: Vec<_> = node.all(Role::Element).collect();
         let path_length = self.path.len();
-        let value = self.cases(subject.as_ref(), &cases, 0);
+        let value = self.until(Exit::Break, |machine| machine.cases(subject.as_ref(), &cases, 0));
         if self.flow == Flow::Break {
             self.flow = Flow::Next;
             self.path.truncate(path_length);
@@ -55,6 +57,7 @@ impl<'w> Machine<'_, 'w> {
             let this_one = self.case_matches(subject, label);
             matches = Self::combination(false, &matches, &this_one);
         }
+        self.job.branch(self, cases[position], &matches);
         let (taken, rest) = (|machine: &mut Self| machine.case_bodies(&cases[position..]), position + 1);
         self.deeper(|machine| {
             machine.fork(&matches, cases[position], taken, |machine| machine.cases(subject, cases, rest))
@@ -74,6 +77,9 @@ impl<'w> Machine<'_, 'w> {
             .unwrap_or_else(|| self.evaluate(label));
         match label.data {
             Data::Range(_) => self.membership(&label, subject),
+            Data::Class(_) | Data::Library(_) if self.is_probing() && self.semantics.calls_bare_names => {
+                self.has_any_type(subject, &[label]).map(Data::Boolean).unwrap_or_default().into()
+            }
             Data::Class(_) => self.truth(&Value::derived([subject])),
             _ => self.equality(subject, &label),
         }
@@ -130,6 +136,7 @@ impl<'w> Machine<'_, 'w> {
         if !self.admits_fork() {
             return Value::unknown();
         }
+        self.note_inputs_told_apart(truth);
         let untruth = Self::negation(truth);
         let (yes, no) = (self.side(truth, node, if_true), self.side(&untruth, node, if_false));
         match (yes.flow, no.flow) {
@@ -147,7 +154,7 @@ impl<'w> Machine<'_, 'w> {
         let (first_write, path_length) = (self.undo.len(), self.path.len());
         self.uncertain += 1;
         self.path.push(Assumption { condition: truth.clone(), node });
-        let value = work(self);
+        let value = self.as_one_side(work);
         self.uncertain -= 1;
         let assumptions = self.path.split_off((path_length + 1).min(self.path.len()));
         self.path.truncate(path_length);
@@ -193,7 +200,16 @@ impl<'w> Machine<'_, 'w> {
             self.replace(slot, old.clone());
             let [first, second] = written.map(|written| written.unwrap_or(&old).clone());
             let joined = match (first, second) {
+                _ if matches!(slot, Slot::Contents(_)) => {
+                    self.release(written.into_iter().flatten().flatten());
+                    None
+                }
                 (Some(first), Some(second)) => Some(self.choice(truth, &first, &second)),
+                (Some(only), None) | (None, Some(only))
+                    if self.is_probing() && matches!(slot, Slot::Variable(None, _)) =>
+                {
+                    Some(self.join(&only, &Value::unknown()))
+                }
                 (Some(only), None) | (None, Some(only)) if matches!(slot, Slot::Field(..)) => Some(self.blurred(&only)),
                 (first, second) => first.or(second),
             };
@@ -205,7 +221,11 @@ impl<'w> Machine<'_, 'w> {
     /// `first` if `truth` holds, else `second`.
     pub(super) fn choice(&mut self, truth: &Value<'w>, first: &Value<'w>, second: &Value<'w>) -> Value<'w> {
         let is_truth_value = |value: &Value<'w>| matches!(value.data, Data::Boolean(_) | Data::Condition(_));
-        if is_truth_value(first) && is_truth_value(second) && super::comparisons::equal(first, second) != Some(true) {
+        if !self.is_probing()
+            && is_truth_value(first)
+            && is_truth_value(second)
+            && super::comparisons::equal(first, second) != Some(true)
+        {
             let (when_true, when_false) =
                 (Self::combination(true, truth, first), Self::combination(true, &Self::negation(truth), second));
             return Self::combination(false, &when_true, &when_false);
@@ -222,7 +242,7 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn join(&mut self, first: &Value<'w>, second: &Value<'w>) -> Value<'w> {
         let data = match first.data.join(&second.data, self.limits.alternatives) {
             _ if first.depends_on_input() || second.depends_on_input() => self.join_inputs(first, second),
-            Data::Either(alternatives) => self.generalised(alternatives),
+            Data::Either(alternatives) if !self.is_probing() => self.generalised(alternatives),
             data => data,
         };
         let mut joined = Value { data, declared: first.declared.or(second.declared), ..Value::unknown() };
@@ -273,14 +293,16 @@ impl<'w> Machine<'_, 'w> {
 
 /// Tells slots apart.
 #[derive(PartialEq, Eq, Hash)]
-enum SlotIdentity {
+pub(super) enum SlotIdentity {
+    Contents(Option<usize>),
     Variable(Option<usize>, NodeId),
     Field(usize, Observed),
 }
 
 impl Slot<'_> {
-    fn identity(&self) -> SlotIdentity {
+    pub fn identity(&self) -> SlotIdentity {
         match self {
+            Slot::Contents(collection) => SlotIdentity::Contents(collection.address()),
             Slot::Variable(frame, variable) => SlotIdentity::Variable(*frame, *variable),
             Slot::Field(object, key) => {
                 let key = key.string().map_or_else(|| Observed::of(key), |name| Observed::Symbol(name.to_owned()));

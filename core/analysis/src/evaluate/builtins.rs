@@ -78,6 +78,36 @@ pub enum Builtin {
     LowerCase,
     /// An input stays that input.
     Trim,
+    /// (text, characters?), as is `Trim`.
+    TrimStart,
+    TrimEnd,
+    /// (text, part).
+    WithoutPrefix,
+    WithoutSuffix,
+    /// (text, text or pattern, text): replaces each occurrence.
+    Replace,
+    /// Replaces the first, unless the pattern has the flag `g`.
+    ReplaceFirst,
+    /// (text, pattern): the match and its groups as a list, or null.
+    Groups,
+    /// (text or list, start?, end?). A negative position counts from the end.
+    Slice,
+    /// (text or list, start, length?).
+    SliceOfLength,
+    /// (text, position): a text of one character, or of none.
+    CharacterAt,
+    CharacterCode,
+    /// (text or list, part): its first position, or -1.
+    IndexOf,
+    /// A new list of the same elements, last first.
+    Reversed,
+    /// A new list of the same elements, in an order that is not known.
+    Reordered,
+    /// A new list of the same elements, each once.
+    Distinct,
+    ToBoolean,
+    /// (value, types…).
+    HasType,
     /// A list and a separator, in either order.
     Join,
     /// (text, separator); without one, at white space.
@@ -148,6 +178,14 @@ pub enum Builtin {
     Remove,
     /// (collection, key or element): removes it, and says whether it was there.
     Discard,
+    /// Puts its other operands before the elements of the first.
+    Prepend,
+    /// (list, start, count, elements…): puts the elements in the place of that part, and gives the part.
+    Splice,
+    /// Turns a list round, and gives it.
+    Reverse,
+    /// (set, element): adds it, unless it is there.
+    Include,
     /// Removes the first element, and gives it.
     TakeFirst,
     TakeLast,
@@ -177,6 +215,8 @@ pub enum Builtin {
     RequireNotNull,
     /// Rejects a null or empty first operand, and gives it.
     RequireNotBlank,
+    /// Rejects an empty first operand, and gives its element: `orElseThrow`.
+    Unwrap,
     /// Rejects, and the function goes on: `Promise.reject`, logging an error.
     Reject,
     /// Rejects and ends the function, unless its first operand is zero: `exit`, `abort`.

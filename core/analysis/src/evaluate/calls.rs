@@ -28,7 +28,9 @@ impl<'w> Machine<'_, 'w> {
         let is_free = callee.is(Kind::Name) && callee.binding().is_none();
         match function.data {
             _ if is_free && self.provider_named(callee.text(), &[Access::Name]).is_some() => function,
-            Data::Unknown(_) if is_free && function.origins.is_empty() => self.call_unresolved(node, arguments),
+            Data::Unknown(_) if is_free && function.origins.is_empty() && !self.is_probing() => {
+                self.call_unresolved(node, arguments)
+            }
             _ => self.call(&function, arguments, node),
         }
     }
@@ -59,6 +61,11 @@ impl<'w> Machine<'_, 'w> {
     fn anonymous(&mut self, class: Node<'w>, base: &Value<'w>, arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
         let mut members = class.all(Role::Member);
         match (&base.data, members.next(), members.next()) {
+            (Data::Class(_), ..) if self.is_probing() => {
+                let built = self.call(base, arguments, node);
+                self.release([&built]);
+                Value::instance(class)
+            }
             (Data::Class(base), ..) => Value::instance(class).traced_to(&self.construct(*base, arguments, node)),
             (_, Some(only), None) if only.is(Kind::Function) && arguments.positional.is_empty() => {
                 Data::Function(Rc::new(Closure {
@@ -75,7 +82,16 @@ impl<'w> Machine<'_, 'w> {
 
     /// Calls any value. In a test, a call into production code is recorded and not run.
     pub fn call(&mut self, callee: &Value<'w>, arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
+        self.site = Some(node);
         match &callee.data {
+            Data::Object(_) if self.is_mock(callee) => self.call_mock(callee, arguments, node),
+            Data::Function(closure)
+                if self.is_probing()
+                    && let Some(wrapper) = self.wrapper_of(closure) =>
+            {
+                self.call_wrapper(&wrapper, closure, arguments, node)
+            }
+            Data::Null | Data::Missing if self.is_probing() && !node.tag().is_empty() => Data::Missing.into(),
             // What an internal closure gives is the outcome of the call that made it.
             Data::Function(closure) if closure.function.has(Flags::INTERNAL) => {
                 self.call_function(closure, arguments, node).traced_to(callee)
@@ -98,6 +114,10 @@ impl<'w> Machine<'_, 'w> {
         arguments: Arguments<'w>,
         node: Node<'w>,
     ) -> Value<'w> {
+        self.site = Some(node);
+        if let Some(result) = self.is_probing().then(|| self.probe_method(receiver, name, &arguments, node)).flatten() {
+            return result;
+        }
         let found = self.find_method(receiver, name);
         let method_wins =
             self.semantics.fields_and_methods_share_names && found.is_some_and(|found| found.is(Kind::Function));
@@ -191,6 +211,10 @@ impl<'w> Machine<'_, 'w> {
                 let next = self.closure(next, Some(this));
                 self.call(&next, arguments, node)
             }
+            None if self.is_probing() => {
+                self.lend(arguments.values());
+                Value::unknown()
+            }
             None => this,
         }
     }
@@ -219,7 +243,7 @@ impl<'w> Machine<'_, 'w> {
             let result = self.call_library_method(&receiver, function.name().unwrap_or_default(), arguments, node);
             return self.with_type(result, function.child(Role::Type));
         }
-        if is_local && !self.is_running_test() || self.is_test_code(function) {
+        if !self.is_probing() && (is_local && !self.is_running_test() || self.is_test_code(function)) {
             return self.run(&closure, arguments, Purpose::Plain);
         }
         self.job.call(self, &closure, arguments, node)

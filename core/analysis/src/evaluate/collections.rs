@@ -28,6 +28,52 @@ pub(super) fn mark_open(value: &Value<'_>) {
     }
 }
 
+/// A new list or object with the same contents.
+pub(super) fn copy<'w>(value: &Value<'w>) -> Value<'w> {
+    let data = match &value.data {
+        Data::List(list) => list_of(list.items.borrow().clone(), list.open.get()).data,
+        Data::Object(object) => {
+            Value::object(object.nature, object.class, object.fields.borrow().clone(), object.open.get()).data
+        }
+        other => other.clone(),
+    };
+    Value { data, ..value.clone() }
+}
+
+/// A copy of a record that lacks these keys.
+pub(super) fn without<'w, 'k>(record: &Value<'w>, keys: impl Iterator<Item = &'k str>) -> Value<'w> {
+    let (rest, keys) = (copy(record), keys.collect::<Vec<_>>());
+    let Data::Object(object) = &rest.data else { return Value::unknown() };
+    object.fields.borrow_mut().retain(|(key, _)| key.string().is_none_or(|key| !keys.contains(&key)));
+    rest
+}
+
+pub(super) fn forget_contents(value: &Value<'_>) {
+    match &value.data {
+        Data::List(list) => list.items.borrow_mut().clear(),
+        Data::Object(object) => object.fields.borrow_mut().clear(),
+        _ => {}
+    }
+    mark_open(value);
+}
+
+/// Gives a collection the contents of another, or unknown ones. It gives a copy of the collection as it was.
+pub(super) fn replace_contents<'w>(collection: &Value<'w>, source: Option<Value<'w>>) -> Value<'w> {
+    let old = copy(collection);
+    match (&collection.data, &source.unwrap_or_default().data) {
+        (Data::List(list), Data::List(source)) => {
+            list.items.replace(source.items.borrow().clone());
+            list.open.set(source.open.get());
+        }
+        (Data::Object(object), Data::Object(source)) => {
+            object.fields.replace(source.fields.borrow().clone());
+            object.open.set(source.open.get());
+        }
+        _ => forget_contents(collection),
+    }
+    old
+}
+
 pub(super) fn range_until<'w>(start: i128, end: i128) -> Value<'w> {
     Data::Range(Rc::new((Data::Integer(start).into(), Data::Integer(end).into(), false))).into()
 }
@@ -186,7 +232,8 @@ impl<'w> Machine<'_, 'w> {
         if self.admits_write(list)
             && let Data::List(inner) = &list.data
         {
-            inner.open.set(inner.open.get() || self.uncertain > 0 || inner.items.borrow().len() > MOST_ITEMS);
+            let is_exact = self.changes_exactly(list);
+            inner.open.set(inner.open.get() || !is_exact || inner.items.borrow().len() > MOST_ITEMS);
             inner.items.borrow_mut().extend(added.iter().cloned());
             self.touch(list, &Value::derived(added).origins, false);
         }
@@ -286,7 +333,10 @@ impl<'w> Machine<'_, 'w> {
         }
         let (record, others) = match operands.split_first() {
             Some((first, _)) if in_place && !self.admits_write(first) => return first.clone(),
-            Some((first, others)) if in_place => (first.clone(), others),
+            Some((first, others)) if in_place => {
+                self.changes_exactly(first);
+                (first.clone(), others)
+            }
             _ => (Value::object(Nature::Record, None, Vec::new(), false), operands),
         };
         others

@@ -41,6 +41,7 @@ impl<'w> Machine<'_, 'w> {
         let known = match &value.data {
             Data::Condition(_) => return value.clone(),
             Data::Input(term) => return check(term, Test::Truthy(self.semantics.falsy), value),
+            _ if self.is_probing() && !matches!(value.data, Data::Either(_)) => self.probed_truth(value),
             Data::Object(object) if object.nature == Nature::Result => None,
             Data::Library(_) | Data::Sketch(_) => None,
             Data::Either(_) => {
@@ -95,11 +96,20 @@ impl<'w> Machine<'_, 'w> {
     }
 
     pub(super) fn is_null(&self, value: &Value<'w>) -> Value<'w> {
+        if self.is_probing() {
+            return decided(self.probed_nullness(value), &[], Signal::None);
+        }
         self.equality(value, &Data::Null.into())
     }
 
     pub(super) fn equality(&self, left: &Value<'w>, right: &Value<'w>) -> Value<'w> {
+        if self.is_probing() {
+            return decided(self.probed_equality(left, right), &[], Signal::None);
+        }
         for (value, other) in [(left, right), (right, left)] {
+            if matches!(value.signal, Signal::Error | Signal::Status) {
+                self.note_clue(other);
+            }
             match (&value.data, &other.data) {
                 (Data::Input(term), _) if other.is_null() => return check(term, Test::Null, value),
                 (Data::Condition(_), Data::Boolean(same)) => {
@@ -197,6 +207,9 @@ impl<'w> Machine<'_, 'w> {
                 if end.is_null() { Data::Boolean(true).into() } else { self.ordering(operator, element, end) }
             };
             return Self::combination(true, &bound(">=", &range.0), &bound(if range.2 { "<=" } else { "<" }, &range.1));
+        }
+        if container.signal == Signal::Error {
+            self.note_clue(element);
         }
         let is_text = matches!(container.data, Data::Text(_) | Data::Input(_));
         if is_text

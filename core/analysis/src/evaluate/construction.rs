@@ -5,7 +5,7 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 use super::machine::Purpose;
 use super::production::{Callee, Passed};
 use super::value::{Closure, Origins};
-use super::{Arguments, Machine, Nature, Observed, Value};
+use super::{Arguments, Data, Machine, Nature, Observed, Value};
 
 /// An object of a production class that is being built.
 pub(super) struct Construction<'w> {
@@ -26,6 +26,9 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn construct(&mut self, class: Node<'w>, arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
         if matches!(class.tag(), "alias" | "enum") || class.tag() == "struct" && node.is(Kind::Call) {
             let converted = arguments.positional.into_iter().next().unwrap_or_default();
+            if self.is_probing() && class.tag() == "enum" {
+                return self.call_unknown(&Data::Class(class).into(), Arguments::of([converted]), node);
+            }
             if let Some(members) = self.enumerators(class) {
                 self.look_up_strictly(&Value::list(members), &converted, node);
             }
@@ -37,6 +40,9 @@ impl<'w> Machine<'_, 'w> {
         let takes = |taker: Node<'w>| taker.all(Role::Parameter).count() == arguments.positional.len();
         let constructor = constructor
             .filter(|constructor| takes(*constructor) || !takes(class) || class.child(Role::Parameter).is_none());
+        if self.is_probing() {
+            return self.probe_construction(class, constructor, arguments, node);
+        }
         if self.is_replaying() {
             return self.instantiate(class, constructor, arguments, node);
         }

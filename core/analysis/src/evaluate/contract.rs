@@ -8,7 +8,7 @@ use super::production::Call;
 use super::rejections::Rejection;
 use super::summary::Extent;
 use super::value::Closure;
-use super::{Data, Machine, Observed, Term, TypeKind, Value};
+use super::{Data, Endpoint, EndpointKind, Machine, Observed, Term, TypeKind, Value};
 
 #[derive(Default)]
 pub struct Contract<'w> {
@@ -41,6 +41,8 @@ pub struct Declarations {
     pub defaults: Vec<(Term, Observed)>,
     /// Values that the code itself gives to an input on some path.
     pub substitutes: Vec<(Term, Observed)>,
+    /// The inputs that a condition or a lookup depends on.
+    pub told_apart: Vec<Term>,
 }
 
 impl Declarations {
@@ -51,12 +53,17 @@ impl Declarations {
         }
     }
 
+    pub(super) fn tell_apart(&mut self, term: Term) {
+        self.told_apart.extend((!self.told_apart.contains(&term)).then_some(term));
+    }
+
     pub(super) fn is_enumerated(&self, term: &Term) -> bool {
         self.enumerations.iter().any(|(known, ..)| known == term)
     }
 
     pub(super) fn add(&mut self, other: Declarations) {
         other.inputs.iter().for_each(|(term, kind)| self.add_input(term, *kind));
+        other.told_apart.into_iter().for_each(|term| self.tell_apart(term));
         for enumeration in other.enumerations {
             self.enumerations.extend((!self.is_enumerated(&enumeration.0)).then_some(enumeration));
         }
@@ -81,8 +88,18 @@ impl<'w> Machine<'_, 'w> {
     pub(crate) fn read_contract(&mut self, definition: Node<'w>) -> Contract<'w> {
         self.read(|machine| match definition.kind() {
             Kind::Class => machine.read_fields(definition),
+            _ if machine.is_handler(definition) => {
+                let kind = EndpointKind::Route { method: String::new(), path: String::new() };
+                machine
+                    .vocabulary
+                    .enter(machine, &Endpoint { kind, declaration: definition.id(), nodes: vec![definition.id()] });
+            }
             _ => machine.read_function(definition),
         })
+    }
+
+    pub(crate) fn is_handler(&self, function: Node<'w>) -> bool {
+        self.vocabulary.is_handler(self.link, function)
     }
 
     pub(super) fn start_contract(&mut self) {

@@ -188,6 +188,11 @@ impl<'w> Machine<'_, 'w> {
         self.contract.rejections.push(Rejection::declared(conditions, node, strength));
     }
 
+    /// Says that an input has a constraint which no table models, so that its contract is known only in part.
+    pub fn note_unread_constraint(&mut self) {
+        self.contract.extent.limit_met.get_or_insert("one of its constraints is not understood");
+    }
+
     fn satisfies(&mut self, input: &Value<'w>, constraint: Constraint<'w>, node: Node<'w>) -> Value<'w> {
         let length = super::collections::length_of(input);
         let mut builtin = |builtin, operands: Vec<Value<'w>>| {

@@ -23,6 +23,10 @@ impl<'w> Data<'w> {
         if let Data::Either(alternatives) = self { alternatives } else { std::slice::from_ref(self) }
     }
 
+    pub(super) fn may_be_unknown(&self) -> bool {
+        self.alternatives().iter().any(|one| matches!(one, Data::Unknown(_)))
+    }
+
     /// Whether both are the same single value, or the same input.
     pub(super) fn is_same(&self, other: &Data<'w>) -> bool {
         use Data::*;

@@ -83,6 +83,17 @@ impl<'w> Machine<'_, 'w> {
         self.send(Some(Callee::Endpoint(endpoint)), Vec::new())
     }
 
+    /// Gives a request to a handler itself. What a router would take from its path is not known.
+    pub fn request_handled_by(&mut self, handler: Node<'w>, url: &Value<'w>) -> Value<'w> {
+        let (response, url) = (self.send(Some(Callee::Definition(handler)), Vec::new()), url.sketch());
+        let (path, query) = url.split_once('?').unwrap_or((&url, ""));
+        self.add_to_request(&response, &Value::text(query));
+        if path.ends_with(HOLE) {
+            self.add_to_request(&response, &Value::unknown());
+        }
+        response
+    }
+
     /// Adds values to the request behind `response`: a record, or JSON or form text.
     pub fn add_to_request(&mut self, response: &Value<'w>, values: &Value<'w>) {
         let mut calls = self.positions_of(&response.origins).into_iter().rev();

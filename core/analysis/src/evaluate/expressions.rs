@@ -20,7 +20,10 @@ impl<'w> Machine<'_, 'w> {
         let value = self.job.intercept(self, node).unwrap_or_else(|| self.by_kind(node));
         self.depth -= 1;
         // Null has no members and cannot be called, so code that goes on has the other alternative.
-        if matches!(node.role(), Role::Object | Role::Callee) { value.without_null() } else { value }
+        let is_used = matches!(node.role(), Role::Object | Role::Callee) && matches!(value.data, Data::Either(_));
+        let is_optional = || node.parent().is_some_and(|user| !user.tag().is_empty());
+        let must_be_exact = || self.is_probing() && (value.data.may_be_unknown() || is_optional());
+        if is_used && !must_be_exact() { value.without_null() } else { value }
     }
 
     /// The value of the child with this role; unknown without one.

@@ -21,6 +21,15 @@ pub(super) fn signal_of_name(words: &Words, name: &str) -> Signal {
     }
 }
 
+/// What the arguments of a call of this name say about whether its caller failed.
+pub(super) fn signal_of_call(words: &Words, name: &str) -> Signal {
+    match signal_of_name(words, name) {
+        Signal::None if name == "exit" => Signal::Exit,
+        Signal::Failed(_) => Signal::None,
+        signal => signal,
+    }
+}
+
 fn words(link: &Link<'_>) -> &'static Words {
     crate::language::of(link).words()
 }

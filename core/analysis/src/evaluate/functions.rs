@@ -51,7 +51,8 @@ impl<'w> Machine<'_, 'w> {
         let function = closure.function;
         let recursions =
             self.stack.iter().filter(|activation| self.frames[activation.frame].function == function).count();
-        if recursions > if self.is_running_test() && self.uncertain == 0 { self.limits.recursions } else { 0 } {
+        let may_recur = self.is_running_test() && self.uncertain == 0 || self.is_probing();
+        if recursions > if may_recur { self.limits.recursions } else { 0 } {
             return vec![(Vec::new(), Value::unknown())];
         }
         if self.stack.len() >= self.limits.helper_depth {
@@ -119,6 +120,10 @@ impl<'w> Machine<'_, 'w> {
 
     /// Runs the functions among the arguments of a call that is out of sight, each once.
     pub(super) fn run_callbacks(&mut self, arguments: &Arguments<'w>, source: &Value<'w>, node: Node<'w>) -> Value<'w> {
+        if self.is_probing() {
+            self.probe_callbacks(arguments, node);
+            return Value::unknown();
+        }
         if !self.job.runs_callbacks() {
             return Value::unknown();
         }

@@ -135,6 +135,9 @@ impl<'w> Machine<'_, 'w> {
                     .for_each(|(_, field)| result.origins.add(&field.origins));
             }
         }
+        if result.signal == Signal::Error {
+            arguments.values().for_each(|argument| self.note_clue(argument));
+        }
         if callee.signal != Signal::None {
             result.signal = callee.signal;
         } else if result.signal == Signal::Error && passes_nothing(node, &arguments) {
@@ -142,7 +145,7 @@ impl<'w> Machine<'_, 'w> {
             result.signal = Signal::Failed(false);
         }
         self.job.call_unread(self, callee, &arguments, node);
-        if node.role() == Role::Statement {
+        if node.role() == Role::Statement && !self.is_probing() {
             // A call made for its effect may fill what it is given.
             arguments.values().filter(|value| matches!(value.data, Data::List(_))).for_each(collections::mark_open);
         }
@@ -162,10 +165,14 @@ impl<'w> Machine<'_, 'w> {
         let known = (self.replay_builtin(builtin, &operands, arguments, node))
             .or_else(|| self.test_builtin(builtin, &operands))
             .or_else(|| self.text_builtin(builtin, &operands))
+            .or_else(|| self.is_probing().then(|| self.sequence_builtin(builtin, &operands)).flatten())
             .or_else(|| self.collection_builtin(builtin, &operands, arguments, node))
             .or_else(|| self.call_builtin(builtin, &operands, arguments, node))
             .or_else(|| self.error_builtin(builtin, &operands, arguments, node));
         known.unwrap_or_else(|| {
+            if self.is_probing() {
+                self.pass_to_builtin(builtin, &operands);
+            }
             let unknown = Value::derived(operands.iter().chain(arguments.values()));
             let called_back = self.run_callbacks(arguments, &unknown, node);
             unknown.traced_to(&called_back)
@@ -175,6 +182,9 @@ impl<'w> Machine<'_, 'w> {
     fn test_builtin(&mut self, builtin: Builtin, operands: &[Value<'w>]) -> Option<Value<'w>> {
         let (first, zero) = (operands.first()?, Value::from(Data::Integer(0)));
         Some(match builtin {
+            Builtin::Length if self.is_probing() && first.string().is_some_and(|text| !text.is_ascii()) => {
+                Value::unknown()
+            }
             Builtin::Length => collections::length_of(first),
             Builtin::IsEmpty => self.equality(&collections::length_of(first), &zero),
             Builtin::IsNull => self.is_null(first),
@@ -189,6 +199,9 @@ impl<'w> Machine<'_, 'w> {
             Builtin::IsZero => self.equality(first, &zero),
             Builtin::IsNotANumber => {
                 super::comparisons::decided(first.number().map(f64::is_nan), &[first], self.not_a_number_signal())
+            }
+            Builtin::HasType => {
+                super::comparisons::decided(self.has_any_type(first, &operands[1..]), &[first], Signal::None)
             }
             Builtin::Equals => self.equality(first, operands.get(1)?),
             Builtin::Between => Self::combination(

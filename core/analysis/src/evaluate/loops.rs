@@ -5,11 +5,12 @@ use testaudit_ir::{Kind, Node, Role};
 use super::machine::Flow;
 use super::{Data, Machine, Value};
 
-type Body<'a, 'l, 'w> = &'a mut dyn FnMut(&mut Machine<'l, 'w>, Node<'w>);
+pub(super) type Body<'a, 'l, 'w> = &'a mut dyn FnMut(&mut Machine<'l, 'w>, Node<'w>);
 
 impl<'l, 'w> Machine<'l, 'w> {
     pub(super) fn loop_statement(&mut self, node: Node<'w>, body: Body<'_, 'l, 'w>) {
         match node.child(Role::Value) {
+            _ if self.is_probing() => self.probe_loop(node, body),
             Some(source) => {
                 let source = self.evaluate(source);
                 self.for_each(node, &source, body);
@@ -57,6 +58,9 @@ impl<'l, 'w> Machine<'l, 'w> {
 
     /// In a test, a loop stops taking passes one by one before the budget is spent, so that what follows it still runs.
     pub(super) fn can_afford_passes(&self) -> bool {
+        if self.is_probing() {
+            return self.can_afford_probing();
+        }
         !self.is_running_test() || self.steps_left > self.limits.steps_per_test / 3
     }
 

@@ -75,6 +75,19 @@ pub(super) struct Assumption<'w> {
 pub(super) enum Slot<'w> {
     Variable(Option<usize>, NodeId),
     Field(Rc<super::Object<'w>>, Value<'w>),
+    /// All that a list or record holds. Its value is a copy of the collection.
+    Contents(Value<'w>),
+}
+
+impl Slot<'_> {
+    /// The address of the object that it lies in.
+    pub fn address(&self) -> Option<usize> {
+        match self {
+            Slot::Variable(..) => None,
+            Slot::Field(object, _) => Some(Rc::as_ptr(object).addr()),
+            Slot::Contents(collection) => collection.address(),
+        }
+    }
 }
 
 pub struct Machine<'l, 'w> {
@@ -133,6 +146,11 @@ pub struct Machine<'l, 'w> {
     pub(super) contract: Contract<'w>,
     pub(super) caller: Caller,
     pub(super) replay: super::replay::Replay<'w>,
+    pub(super) probe: super::probe::Probe<'w>,
+    /// The call that is being made.
+    pub(super) site: Option<Node<'w>>,
+    /// What has been compared with an error or a status since the last call or check.
+    pub(super) clues: std::cell::RefCell<Vec<super::Clue>>,
 }
 
 impl<'l, 'w> Machine<'l, 'w> {
@@ -180,6 +198,9 @@ impl<'l, 'w> Machine<'l, 'w> {
             contract: Contract::default(),
             caller: Caller::default(),
             replay: Default::default(),
+            probe: Default::default(),
+            site: None,
+            clues: Default::default(),
         }
     }
 
@@ -207,7 +228,11 @@ impl<'l, 'w> Machine<'l, 'w> {
 
     pub(super) fn forget_state(&mut self) {
         self.flow = Flow::Next;
-        self.outer.clear();
+        if self.is_probing() {
+            self.start_probed_row();
+        } else {
+            self.outer.clear();
+        }
         self.path.clear();
         self.touched.clear();
         self.stand_ins.clear();

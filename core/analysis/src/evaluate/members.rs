@@ -27,6 +27,9 @@ impl<'w> Machine<'_, 'w> {
 
     /// Reads `object.name`; `node` is where that is written.
     pub fn member(&mut self, object: &Value<'w>, name: &str, node: Node<'w>) -> Value<'w> {
+        if let Some(value) = self.is_probing().then(|| self.probe_member(object, name, node)).flatten() {
+            return value;
+        }
         let value = match &object.data {
             Data::Namespace(key) => {
                 return self.defined(self.link.member(&Definition::Namespace(Rc::clone(key)), name), node);
@@ -98,7 +101,9 @@ impl<'w> Machine<'_, 'w> {
         let is_constant = declaration
             .is_some_and(|declaration| declaration.has(Flags::FINAL) && declaration.child(Role::Value).is_some())
             || !field.text().contains(char::is_lowercase);
-        let state_is_in_sight = !object.open.get() || self.is_running_test() && self.is_test_code(field);
+        let state_is_in_sight = !object.open.get()
+            || self.is_running_test() && self.is_test_code(field)
+            || self.is_probing() && self.is_the_test(value);
         match declaration {
             Some(declaration) if state_is_in_sight && !super::names::is_static(field) => {
                 let key = Value::text(field.text());
@@ -169,7 +174,7 @@ impl<'w> Machine<'_, 'w> {
     /// The class whose methods a value has.
     pub fn class_of(&self, value: &Value<'w>) -> Option<Node<'w>> {
         match &value.data {
-            Data::Object(object) if object.nature == Nature::Opaque => return None,
+            Data::Object(object) if matches!(object.nature, Nature::Opaque | Nature::Mock) => return None,
             Data::Object(object) if object.class.is_some() => return object.class,
             Data::Enumerator(member) => return member.0.owner(),
             _ => {}
@@ -251,10 +256,12 @@ impl<'w> Machine<'_, 'w> {
 
     /// Reads `object[key]`.
     pub fn element(&mut self, object: &Value<'w>, key: &Value<'w>, node: Node<'w>) -> Value<'w> {
+        let key = &self.key_in(object, key);
         let has_members = matches!(object.data, Data::Namespace(_) | Data::Class(_)) || self.class_of(object).is_some();
         if matches!(object.data, Data::Object(_)) && node.is(Kind::Index) {
             self.look_up_strictly(object, key, node);
         }
+        self.note_inputs_told_apart(key);
         let name = key.string().unwrap_or_default();
         if self.semantics.keys_are_members && has_members && key.number().is_none() {
             return self.member_named(object, key, node);
@@ -262,6 +269,18 @@ impl<'w> Machine<'_, 'w> {
         let found = match &object.data {
             Data::Input(_) if !name.is_empty() => Some(self.input_field(object, name)),
             Data::Library(_) if !name.is_empty() => self.vocabulary.member(self, object, name, node),
+            Data::List(list) if self.is_probing() && list.open.get() => None,
+            Data::List(_)
+                if self.is_probing()
+                    && self.semantics.coerces
+                    && node.is(Kind::Index)
+                    && let Some(position) = key.integer() =>
+            {
+                super::collections::get(object, key).filter(|_| position >= 0).or(Some(Data::Missing.into()))
+            }
+            Data::Text(_) if self.is_probing() && node.is(Kind::Index) => {
+                super::sequences::character_at(object, Some(key)).flatten().map(|it| Value::text(&it.to_string()))
+            }
             _ => super::collections::get(object, key),
         };
         let value = found.unwrap_or_else(|| self.unknown_element(object, key));
@@ -269,7 +288,23 @@ impl<'w> Machine<'_, 'w> {
         self.read_from(object, name, value)
     }
 
+    /// A key as a record spells it, where the language takes a number and its text for the same key.
+    pub(super) fn key_in(&self, record: &Value<'w>, key: &Value<'w>) -> Value<'w> {
+        let is_numeric = || key.integer().is_some() || key.string().is_some_and(|text| text.parse::<i128>().is_ok());
+        match &record.data {
+            Data::Object(object) if self.semantics.coerces && is_numeric() => {
+                let fields = object.fields.borrow();
+                fields.iter().map(|(own, _)| own).find(|own| own.sketch() == key.sketch()).unwrap_or(key).clone()
+            }
+            _ => key.clone(),
+        }
+    }
+
     pub(super) fn unknown_element(&mut self, object: &Value<'w>, key: &Value<'w>) -> Value<'w> {
+        if self.is_probing() {
+            self.release_elements(object);
+            return Value::unknown();
+        }
         let unknown = Value { origins: Default::default(), signal: Signal::None, ..Value::derived([object, key]) };
         let first = match &object.data {
             Data::List(list) => list.items.borrow().first().cloned(),
@@ -285,6 +320,11 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn member_named(&mut self, object: &Value<'w>, name: &Value<'w>, node: Node<'w>) -> Value<'w> {
         match name.string() {
             Some(name) => self.member(object, name, node),
+            None if self.is_probing() => {
+                self.note_unknown_call(node);
+                self.blurred(object);
+                Value::unknown()
+            }
             None if self.is_replaying() || self.is_reading_contract() && object.depends_on_input() => {
                 Value::derived([object, name])
             }

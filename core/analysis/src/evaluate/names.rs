@@ -24,6 +24,7 @@ impl<'w> Machine<'_, 'w> {
         let value = self.own_member(node).unwrap_or_else(|| self.defined(self.link.resolve(node), node));
         match value.data {
             Data::Function(_) | Data::Library(_) if calls_it => self.call(&value, Arguments::default(), node),
+            Data::Unknown(_) if calls_it && self.is_probing() => self.call_unknown(&value, Arguments::default(), node),
             Data::Unknown(_) if calls_it && value.origins.is_empty() => {
                 self.call_unresolved(node, Arguments::default())
             }
@@ -88,12 +89,22 @@ impl<'w> Machine<'_, 'w> {
         let Some(declaration) = binding.writer().filter(|writer| writer.is(Kind::Assign)) else {
             return Value { declared: binding.declared_type(), ..Value::unknown() };
         };
+        if self.is_probing() {
+            self.note_loaded(binding);
+        }
         if declaration.has(Flags::ENUMERATOR) {
             return self.constant(binding, |machine| machine.enumerator(binding, declaration));
+        }
+        if self.is_probing() && self.is_test_code(binding) {
+            return self.lastingly(|machine| machine.outliving_the_row(|it| it.test_variable(binding, declaration)));
         }
         if !self.is_running_test() || !self.is_test_code(binding) {
             return self.constant(binding, |machine| machine.declared_value(binding, declaration));
         }
+        self.test_variable(binding, declaration)
+    }
+
+    fn test_variable(&mut self, binding: Node<'w>, declaration: Node<'w>) -> Value<'w> {
         // A cycle meets this entry and ends.
         self.outer.insert(binding.id(), Value::unknown());
         let stack = if binding.owner().is_some() { None } else { Some(std::mem::take(&mut self.stack)) };
@@ -121,22 +132,37 @@ impl<'w> Machine<'_, 'w> {
             let before = self.outer.clone();
             self.evaluate(declaration);
             let value = self.variable(binding).unwrap_or_default();
-            if !self.is_running_test() {
+            if !self.is_running_test() && !self.is_probing() {
                 self.outer = before;
             }
             value
         };
         let reassigned = binding.writes().nth(1).is_some() && !matches!(value.data, Data::Function(_));
-        let is_written_into =
-            |name: Node<'w>| name.role() == Role::Object && name.parent().is_some_and(|part| part.writer().is_some());
-        let may_grow = super::collections::length(&value)
-            .is_some_and(|length| length == 0 || binding.occurrences().any(is_written_into));
-        let is_filled_later = !self.is_running_test() && value.address().is_some() && may_grow;
+        let writers =
+            binding.occurrences().filter(|name| name.role() == Role::Object).filter_map(|name| name.parent()?.writer());
+        let (at_load, later): (Vec<_>, Vec<_>) =
+            writers.partition(|it| it.is(Kind::Assign) && it.parent().is_some_and(|it| it.is(Kind::Module)));
+        let may_grow = super::collections::length(&value).is_some_and(|length| length == 0 || !later.is_empty());
+        let is_filled_later = !self.is_running_test() && !self.is_probing() && value.address().is_some() && may_grow;
+        if !is_filled_later && !at_load.is_empty() && !self.is_test_code(binding) {
+            self.fill(binding, &value, &at_load);
+        }
         if reassigned || is_filled_later { self.blurred(&value) } else { value }
+    }
+
+    /// Runs the statements by which a file writes into one of its own variables as it is loaded.
+    fn fill(&mut self, binding: Node<'w>, value: &Value<'w>, statements: &[Node<'w>]) {
+        self.outer.insert(binding.id(), value.clone());
+        statements.iter().for_each(|statement| drop(self.evaluate(*statement)));
+        self.outer.remove(&binding.id());
     }
 
     /// What is still known of a value that other code may have changed: its type.
     pub(super) fn blurred(&mut self, value: &Value<'w>) -> Value<'w> {
+        if self.is_probing() {
+            self.release([value]);
+            return Value { declared: value.declared, ..Value::unknown() };
+        }
         let blurred = match &value.data {
             Data::Object(object) if object.nature == super::Nature::Opaque => value.clone(),
             Data::Object(object) => object.class.map_or_else(Value::unknown, Value::instance),
@@ -154,6 +180,9 @@ impl<'w> Machine<'_, 'w> {
             self.constants.insert(key.id(), value.clone());
             value
         });
+        if matches!(value.data, Data::Unknown(Reason::Limit)) {
+            self.note_limit();
+        }
         // It may be a bound, or a schema.
         if self.is_reading_contract() && matches!(value.data, Data::Unknown(Reason::Limit)) {
             return self.cut_off("computing one of its constants takes more than the limit allows");

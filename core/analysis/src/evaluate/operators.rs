@@ -162,11 +162,15 @@ impl<'w> Machine<'_, 'w> {
         if let Some(replayed) = self.replay_operator(operator, left, right) {
             return replayed;
         }
+        let is_computed = !matches!(operator, "+" | "|") || left.number().or(right.number()).is_some();
+        if is_computed && !left.is_null() && !right.is_null() {
+            [left, right].into_iter().for_each(|operand| self.note_inputs_told_apart(operand));
+        }
         match operator {
             "==" | "===" => return self.equality(left, right),
             "!=" | "!==" => return Self::negation(&self.equality(left, right)),
             "<" | "<=" | ">" | ">=" => return self.ordering(operator, left, right),
-            "in" => return self.membership(right, left),
+            "in" => return self.membership(right, &self.key_in(right, left)),
             "not in" => return Self::negation(&self.membership(right, left)),
             "instanceof" if super::failures::is_error_type(self.link, right) => {
                 return Value::derived([left]).as_error();

@@ -12,13 +12,15 @@ pub struct Term {
     pub parameter: usize,
     pub fields: Vec<String>,
     pub length: bool,
+    /// The length of a text is that of its UTF-8 bytes.
+    pub counts_bytes: bool,
     /// It was put in upper or lower case.
     pub ignores_case: bool,
 }
 
 impl Term {
     pub fn parameter(parameter: usize) -> Term {
-        Term { parameter, fields: Vec::new(), length: false, ignores_case: false }
+        Term { parameter, fields: Vec::new(), length: false, counts_bytes: false, ignores_case: false }
     }
 
     pub fn field(&self, name: &str) -> Term {
@@ -27,7 +29,7 @@ impl Term {
 
     /// The input itself, where this is its length or its text in one case.
     pub fn whole(&self) -> Term {
-        Term { length: false, ignores_case: false, ..self.clone() }
+        Term { length: false, counts_bytes: false, ignores_case: false, ..self.clone() }
     }
 
     pub fn add_to(&self, terms: &mut Vec<Term>) {
@@ -52,7 +54,13 @@ impl Term {
     }
 
     pub fn measure(&self, value: &Observed) -> Option<f64> {
-        if self.length { value.length().map(|length| length as f64) } else { value.number() }
+        match value {
+            _ if !self.length => value.number(),
+            Observed::Text { start, .. } if self.counts_bytes && !start.is_ascii() => {
+                Some(value.whole_text()?.len() as f64)
+            }
+            _ => value.length().map(|length| length as f64),
+        }
     }
 }
 
@@ -131,6 +139,14 @@ impl Predicate {
         }
     }
 
+    pub(super) fn only_asks_for_presence(&self) -> bool {
+        match self {
+            Predicate::Not(inner) => inner.only_asks_for_presence(),
+            Predicate::All(parts) | Predicate::Any(parts) => parts.iter().all(Predicate::only_asks_for_presence),
+            other => matches!(other, Predicate::Check(_, Test::Null | Test::Truthy(_))),
+        }
+    }
+
     fn size(&self) -> usize {
         match self {
             Predicate::Not(inner) => inner.size(),
@@ -176,7 +192,7 @@ impl Test {
     fn holds(&self, term: &Term, value: &Observed) -> Option<bool> {
         let length;
         let value = if term.length {
-            length = Observed::Integer(value.length()? as i128);
+            length = Observed::Integer(term.measure(value)? as i128);
             &length
         } else {
             value
@@ -197,8 +213,12 @@ impl Test {
     }
 }
 
-/// Patterns are compiled once a thread. One that this engine lacks the syntax for decides nothing.
 pub fn matches(pattern: &str, text: &str) -> Option<bool> {
+    with_pattern(pattern, text, |regex| regex.is_match(text))
+}
+
+/// Patterns are compiled once a thread. One that this engine lacks the syntax for decides nothing.
+pub(super) fn with_pattern<T>(pattern: &str, text: &str, work: impl FnOnce(&Regex) -> T) -> Option<T> {
     use std::cell::RefCell;
     thread_local!(static COMPILED: RefCell<rustc_hash::FxHashMap<String, Option<Regex>>> = RefCell::default());
     if !text.is_ascii() {
@@ -208,6 +228,6 @@ pub fn matches(pattern: &str, text: &str) -> Option<bool> {
         if !compiled.contains_key(pattern) {
             compiled.insert(pattern.to_owned(), Regex::new(pattern).ok());
         }
-        compiled.get(pattern)?.as_ref().map(|regex| regex.is_match(text))
+        compiled.get(pattern)?.as_ref().map(work)
     })
 }

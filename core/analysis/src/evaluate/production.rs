@@ -42,6 +42,19 @@ pub struct Call<'w> {
     /// The calls behind its receiver.
     pub(super) behind: Vec<usize>,
     pub run: usize,
+    /// Where it is written.
+    pub site: Option<Node<'w>>,
+    /// The values of a request once the test has ended, unless they are too many.
+    pub(super) sent: Option<super::symbolic::Symbolic>,
+    /// An earlier call of its block raises.
+    pub never_runs: bool,
+}
+
+impl Call<'_> {
+    /// Whether its site makes this very call, and does not just hand a function on.
+    pub fn is_made_at_its_site(&self) -> bool {
+        !matches!(self.callee, Callee::Possibly(_))
+    }
 }
 
 impl<'w> Machine<'_, 'w> {
@@ -193,7 +206,17 @@ impl<'w> Machine<'_, 'w> {
 
     pub(super) fn add_call(&mut self, callee: Callee<'w>, arguments: Vec<Passed>, receiver: Option<&Value<'w>>) {
         let behind = receiver.map(|receiver| self.positions_of(&self.origins_of(receiver))).unwrap_or_default();
-        self.calls.push(Call { callee, arguments, request: None, behind, run: self.run });
+        self.clues.take();
+        self.calls.push(Call {
+            callee,
+            arguments,
+            request: None,
+            behind,
+            run: self.run,
+            site: self.site,
+            sent: None,
+            never_runs: false,
+        });
     }
 
     pub(super) fn record_possible_call(&mut self, function: Node<'w>) {

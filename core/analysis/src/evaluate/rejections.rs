@@ -83,8 +83,18 @@ impl<'w> Machine<'_, 'w> {
         self.contract.handed_on.extend(terms);
     }
 
+    pub(super) fn note_inputs_told_apart(&mut self, value: &Value<'w>) {
+        // Asking whether there is a value at all tells none from another.
+        if matches!(&value.data, Data::Condition(predicate) if predicate.only_asks_for_presence()) {
+            return;
+        }
+        let mut terms = Vec::new();
+        value.gather_terms(&mut terms);
+        terms.into_iter().for_each(|term| self.contract.declarations.tell_apart(term));
+    }
+
     /// The position, among a function's results, of the error that it returns.
-    pub(super) fn returns_error(&self, function: Node<'w>) -> Option<usize> {
+    pub(crate) fn returns_error(&self, function: Node<'w>) -> Option<usize> {
         function.all(Role::Type).position(|declared| self.type_kind(declared) == Some(TypeKind::Error))
     }
 

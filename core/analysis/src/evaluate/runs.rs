@@ -27,8 +27,18 @@ pub struct Assertion<'w> {
     pub polarity: Polarity,
     pub node: Node<'w>,
     pub run: usize,
+    /// What it says of the failure, if it expects one.
+    pub clues: Vec<super::Clue>,
+    /// It says that there was no error, or no error status.
+    pub expects_success: bool,
     pub(super) calls_before: usize,
     pub(super) reads: Reads,
+}
+
+impl Assertion<'_> {
+    pub fn awaits_a_throw(&self) -> bool {
+        self.reads == Reads::Future && self.polarity != Polarity::Positive
+    }
 }
 
 /// What an assertion looks at where its operands come from no call.
@@ -66,7 +76,7 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.project = project;
         let mut to_run = Vec::new();
         for (position, run) in runs.iter().enumerate() {
-            let is_live = !matches!(run.status, Status::Skipped | Status::Shadowed(_));
+            let is_live = !matches!(run.status, Status::Skipped | Status::Shadowed(_)) && !self.must_fail(run);
             if matches!(
                 self.link.meaning(run.declaration).as_deref(),
                 Some(testaudit_ir::meaning::Meaning::Subtest { .. })
@@ -79,6 +89,19 @@ impl<'l, 'w> Machine<'l, 'w> {
         to_run
     }
 
+    /// A test that is always expected to fail shows nothing of the code.
+    fn must_fail(&self, run: &TestRun<'w>) -> bool {
+        let is_mark = |name: &str| self.words.failure_marks.contains(&name);
+        run.full_context().any(|context| match context {
+            Context::Modifier(mark) => {
+                let mark = mark.child(Role::Value).filter(|_| mark.is(Kind::Annotation)).unwrap_or(*mark);
+                mark.name().is_some_and(is_mark) && mark.argument(0).is_none() && mark.keyword("condition").is_none()
+            }
+            Context::Token(mark) => is_mark(mark),
+            _ => false,
+        })
+    }
+
     pub(crate) fn run_test(&mut self, position: usize, run: &'l TestRun<'w>) -> Trace<'w> {
         (self.job, self.run, self.steps_left, self.round) =
             (&super::jobs::TraceTest, position, self.limits.steps_per_test, (0, 1));
@@ -86,6 +109,7 @@ impl<'l, 'w> Machine<'l, 'w> {
         for call in 0..self.calls.len() {
             if let Some(request) = self.calls[call].request.take() {
                 self.calls[call].arguments = vec![Passed::Value(Observed::of(&request))];
+                self.calls[call].sent = super::symbolic::Detacher::new().value(&request);
             }
         }
         self.retire_origins();
@@ -196,8 +220,13 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.within(&around, |machine| {
             context.iter().for_each(|context| machine.set_up(context, &this));
             first_own_call = machine.calls.len();
-            machine.run_for_test(function, &this, Purpose::Plain);
-            if context.iter().any(|context| matches!(context, Context::ExpectsError(_))) {
+            let expects_error = context.iter().any(|context| matches!(context, Context::ExpectsError(_)));
+            if expects_error && machine.is_probing() {
+                machine.expecting(Vec::new(), |machine| machine.run_for_test(function, &this, Purpose::Plain));
+            } else {
+                machine.run_for_test(function, &this, Purpose::Plain);
+            }
+            if expects_error && machine.is_running_test() {
                 machine.expect_failure(first_own_call, &Value::unknown(), Polarity::Negative, run.declaration);
             }
             for context in context.iter().rev() {
@@ -233,7 +262,10 @@ impl<'l, 'w> Machine<'l, 'w> {
     }
 
     fn set_up(&mut self, context: &Context<'w>, this: &Value<'w>) {
+        let run = |machine: &mut Self, code| drop(machine.run_for_test(code, this, Purpose::Plain));
+        let is_per_class = matches!(context, Context::Hook { code, .. } if code.owner().is_some());
         match context {
+            _ if self.is_probing() && !is_per_class && self.set_up_once(context, run) => {}
             Context::Hook { code, phase: Phase::Before, .. } => drop(self.run_for_test(*code, this, Purpose::Plain)),
             Context::SetUp(statement) if statement.is(Kind::Assign) => drop(self.evaluate(*statement)),
             Context::Provider(provider) if provider.eager => {
@@ -252,7 +284,14 @@ impl<'l, 'w> Machine<'l, 'w> {
         }
         let closure = Closure::unbound(code, Some(this.clone()));
         self.run_with(&closure, purpose, None, |machine| {
-            code.all(Role::Parameter).for_each(|parameter| machine.supply(parameter))
+            let given = if machine.is_probing() { machine.vocabulary.patch(machine, code) } else { Vec::new() };
+            let mut given = given.into_iter();
+            for parameter in code.all(Role::Parameter) {
+                match given.next() {
+                    Some(mock) => machine.assign(parameter, mock),
+                    None => machine.supply(parameter),
+                }
+            }
         })
     }
 
@@ -315,7 +354,8 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.providers[position].is_running = true;
         self.bind_own_row(provider);
         let uncertain = std::mem::take(&mut self.uncertain);
-        let value = self.run_for_test(provider.code, &this, Purpose::Provider(position));
+        let build = |machine: &mut Self| machine.run_for_test(provider.code, &this, Purpose::Provider(position));
+        let value = if self.is_probing() { self.lastingly(build) } else { build(self) };
         self.uncertain = uncertain;
         self.providers[position] = Provided { provider, value: Some(value.clone()), is_running: false };
         value

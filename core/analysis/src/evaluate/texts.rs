@@ -51,6 +51,10 @@ impl<'w> Machine<'_, 'w> {
                 let parts = self.elements(operands.iter().find(|operand| operand.string().is_none())?)?;
                 self.joined(&parts, &separator)
             }
+            Builtin::Split if operands.len() > 2 => return None,
+            Builtin::Split if operands.get(1).and_then(Value::string) == Some("") && first.string()?.is_ascii() => {
+                Value::list(self.elements(first)?)
+            }
             Builtin::Split => Value::list(match operands.get(1) {
                 Some(separator) => first
                     .string()?
@@ -126,6 +130,9 @@ impl<'w> Machine<'_, 'w> {
 
     /// Whether `text` holds `part`, anchored at either end.
     pub(super) fn text_test(&self, text: &Value<'w>, part: &Value<'w>, anchors: (&str, &str)) -> Value<'w> {
+        if text.signal == Signal::Error {
+            self.note_clue(part);
+        }
         let known = text.string().zip(part.string()).map(|(text, part)| match anchors {
             ("^", _) => text.starts_with(part),
             (_, "$") => text.ends_with(part),
@@ -184,6 +191,19 @@ fn number<'w>(value: &Value<'w>) -> Option<Value<'w>> {
             text.parse().map(Data::Integer).ok().or_else(|| text.parse().map(Data::Float).ok()).map(Value::from)
         }
         None => value.number().map(|_| value.plain().clone()),
+    }
+}
+
+/// The number that a language which converts by itself takes a text for.
+pub(super) fn coerced_number<'w>(text: &str) -> Option<Data<'w>> {
+    match text.trim() {
+        "" => Some(Data::Integer(0)),
+        text if text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.".contains(&byte)) => {
+            Some(number(&Value::text(text)).map_or(Data::Float(f64::NAN), |number| number.data))
+        }
+        // It may have an exponent or a radix, or spell infinity.
+        text => (!text.starts_with(|first: char| first.is_ascii_digit() || "+-.I".contains(first)))
+            .then_some(Data::Float(f64::NAN)),
     }
 }
 

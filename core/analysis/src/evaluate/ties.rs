@@ -9,7 +9,7 @@ use testaudit_ir::{Flags, Kind};
 
 use super::production::Call;
 use super::runs::{Assertion, Reads};
-use super::{Callee, Polarity};
+use super::{Callee, Polarity, Probed, Trace};
 
 /// Completes the assertions of one row, whose hooks made the calls in `set_up`.
 pub(super) fn tie(assertions: &mut [Assertion<'_>], calls: &[Call<'_>], set_up: Range<usize>) {
@@ -75,6 +75,22 @@ fn add_calls_behind(tied: &mut Vec<usize>, calls: &[Call<'_>]) {
         let is_internal = matches!(call.callee, Callee::Definition(function) if function.has(Flags::INTERNAL));
         if is_internal || matches!(call.callee, Callee::Named(_)) {
             tied.extend(call.behind.iter().copied().filter(|behind| seen.insert(*behind)));
+        }
+    }
+}
+
+impl<'w> Trace<'w> {
+    /// In a block that must raise, the check is on the call that surely does, and the calls after it never run.
+    pub(crate) fn drop_calls_after_the_raise(&mut self, probed: &Probed<'w>) {
+        for assertion in self.assertions.iter_mut().filter(|it| it.awaits_a_throw() && !probed.is_lost) {
+            let block = assertion.earlier.clone();
+            let raises = |call: &usize| self.calls[*call].site.is_some_and(|site| probed.raised_at.contains(&site));
+            let Some(raising) = block.clone().find(raises) else { continue };
+            let later = &mut self.calls[raising + 1..=block.end];
+            if later.iter().all(|call| call.site.is_some_and(|site| !probed.acts.contains_key(&site))) {
+                later.iter_mut().for_each(|call| call.never_runs = true);
+                (assertion.calls, assertion.earlier) = (vec![raising], block.start..raising);
+            }
         }
     }
 }

@@ -103,6 +103,8 @@ pub enum Nature {
     Result,
     /// A mock or other stand-in: calls on it reach no production code.
     Opaque,
+    /// In a probe, a mock that answers as it was told.
+    Mock,
 }
 
 pub struct Closure<'w> {

@@ -3,7 +3,7 @@
 use testaudit_ir::Node;
 use testaudit_ir::link::Link;
 
-use super::{Arguments, Builtin, Computations, Endpoint, Machine, Unset, Value};
+use super::{Arguments, Builtin, Computations, Endpoint, Machine, Mocking, Unset, Value};
 use crate::language::{Language, Undescribed};
 
 /// A call that the repository does not define: a library's function, or a method on any value.
@@ -63,6 +63,33 @@ pub trait Vocabulary: Language {
         None
     }
 
+    fn mocking(&self) -> &'static Mocking {
+        &Mocking::NONE
+    }
+
+    /// In a probe, models a node of test code that makes a mock, tells one what to answer, or replaces something. It is
+    /// asked before any part of the node is evaluated.
+    fn mock<'w>(&self, machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Value<'w>> {
+        None
+    }
+
+    /// In a probe, makes the replacements that the decorators of a test, hook or fixture ask for. It gives the values
+    /// that they pass to its first parameters.
+    fn patch<'w>(&self, machine: &mut Machine<'_, 'w>, function: Node<'w>) -> Vec<Value<'w>> {
+        Vec::new()
+    }
+
+    /// In a probe, the function that serves a request with these values, and its arguments. Without an answer, the
+    /// endpoint's code counts as run with unknown values.
+    fn handler_for<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        endpoint: &Endpoint,
+        values: &Value<'w>,
+    ) -> Option<(Value<'w>, Arguments<'w>)> {
+        None
+    }
+
     /// What a replay reads where nothing was written.
     fn unset<'w>(&self, machine: &mut Machine<'_, 'w>, unset: Unset<'_, 'w>) -> Option<Value<'w>> {
         None
@@ -77,6 +104,12 @@ pub trait Vocabulary: Language {
         arguments: &Arguments<'w>,
     ) -> Option<Value<'w>> {
         None
+    }
+
+    /// Whether a function has the parameters of a route's handler. Its inputs are then the values of the request, which
+    /// [`Self::enter`] declares, and [`Self::dispatch`] gives by [`Machine::request_handled_by`].
+    fn is_handler<'w>(&self, link: &Link<'w>, function: Node<'w>) -> bool {
+        false
     }
 
     /// Models a member of a library, an input or a production result, such as `request.body`.

@@ -8,7 +8,9 @@ use testaudit_ir::NodeKey;
 use testaudit_ir::hash::mix_text;
 
 use super::FactIndex;
-use crate::contracts::{Called, Contracts, EntryKind, FunctionFacts, Observations, Target, UnreadTests};
+use crate::contracts::{Called, Contracts, EntryKind, FunctionFacts, Observations, UnreadTests};
+use crate::decisions::{Destination, Inventory, Mark, UnitKind};
+use crate::targets::Target;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Calls {
@@ -40,12 +42,14 @@ pub(crate) struct Names {
     pub declared: Vec<u64>,
 }
 
-/// The three ways in which the coverage audit doubts that it saw every call.
+/// The ways in which the coverage audit doubts that it saw every call.
 #[derive(Clone, Copy)]
 enum Doubt {
     UnknownReceiver,
     Override,
     UnmatchedRequest,
+    /// A framework that serves a request may run any of its classes.
+    ServedRequest,
 }
 
 impl Doubt {
@@ -65,12 +69,23 @@ impl Observations {
     }
 
     pub(crate) fn names(&self) -> Names {
-        Names::new(self.called(), &self.endpoints)
+        let mut names = Names::new(self.called(), &self.endpoints);
+        for (mark, _) in &self.probes.marks {
+            match mark {
+                Mark::Leads { to, .. } => names.called.extend(called_name(to)),
+                Mark::Requests { .. } => names.called.push(Doubt::ServedRequest.on("")),
+                _ => {}
+            }
+        }
+        if !self.probes.routes.is_empty() {
+            [&mut names.called, &mut names.declared].into_iter().for_each(|it| it.push(Doubt::ServedRequest.on("")));
+        }
+        names.sorted()
     }
 
     /// The files that declare the contracts of its endpoints.
     pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
-        self.endpoints.iter().flat_map(files_of)
+        self.endpoints.iter().flat_map(files_of).chain(self.probes.targets.files.iter().map(String::as_str))
     }
 
     fn called(&self) -> impl Iterator<Item = &Called> {
@@ -140,7 +155,28 @@ fn callees<'a>(called: impl Iterator<Item = &'a Called>) -> Vec<Callee> {
     called.filter_map(callee).filter(|callee| seen.insert(*callee)).collect()
 }
 
+fn called_name(destination: &Destination<Target>) -> Option<u64> {
+    let (Destination::Method(name, _) | Destination::Getter(name)) = destination else { return None };
+    Some(Doubt::UnknownReceiver.on(name))
+}
+
 impl Names {
+    pub(crate) fn with(mut self, inventory: &Inventory) -> Names {
+        for unit in &inventory.units {
+            self.called.extend(unit.leads.iter().filter_map(|lead| called_name(&lead.to)));
+            self.declared.extend(match &unit.kind {
+                UnitKind::Method { name, .. } => Some(Doubt::UnknownReceiver.on(name)),
+                UnitKind::Class { is_managed: true } => Some(Doubt::ServedRequest.on("")),
+                _ => None,
+            });
+        }
+        self.sorted()
+    }
+
+    fn sorted(self) -> Names {
+        Names { called: super::distinct(self.called.into_iter()), declared: super::distinct(self.declared.into_iter()) }
+    }
+
     fn new<'a>(called: impl Iterator<Item = &'a Called>, summaries: &[FunctionFacts]) -> Names {
         let unlinked = |called: &Called| match called {
             Called::Named(name, _) => Some(Doubt::UnknownReceiver.on(name)),

@@ -17,6 +17,7 @@ use crate::facts::{FileFacts, SourceFileFacts, TestFileFacts};
 pub struct FactIndex {
     pub about: FileFacts,
     pub has_tests: bool,
+    pub has_contracts: bool,
     pub(crate) calls: Calls,
     pub(crate) names: Names,
     /// The further files in which a result may point at a place.
@@ -41,6 +42,7 @@ impl FactIndex {
         FactIndex {
             about: facts.about.clone(),
             has_tests: !facts.runs.is_empty(),
+            has_contracts: false,
             calls: facts.coverage.calls(),
             names: facts.coverage.names(),
             places: others(&facts.about, of_runs.chain(facts.coverage.files())),
@@ -56,12 +58,16 @@ impl FactIndex {
     }
 
     pub fn of_source_file(facts: &SourceFileFacts) -> FactIndex {
-        let SourceFileFacts { about, contracts, unread } = facts;
+        let SourceFileFacts { about, contracts, inventory, unread } = facts;
+        let led_to = inventory.targets.files.iter().map(String::as_str);
         let (calls, names, places) = match unread {
             Some(tests) => (tests.calls(), tests.names(), others(about, tests.files())),
-            None => (contracts.calls(), contracts.names(), others(about, contracts.files())),
+            None => {
+                (contracts.calls(), contracts.names().with(inventory), others(about, contracts.files().chain(led_to)))
+            }
         };
-        FactIndex { about: about.clone(), calls, names, places, ..FactIndex::default() }
+        let has_contracts = !contracts.summaries.is_empty();
+        FactIndex { about: about.clone(), has_contracts, calls, names, places, ..FactIndex::default() }
     }
 
     /// Its own file, and each file that its facts call or point into.

@@ -4,8 +4,14 @@
 pub struct Dispatch {
     /// An object has a declared type only if its class inherits from that type.
     pub nominal_types: bool,
+    /// Methods that a library calls on objects which it makes itself, from their type alone.
+    pub decoding_methods: &'static [&'static str],
+    /// Only a convention makes a method internal, so it may override one of a library.
+    pub has_internal_overrides: bool,
     /// Methods that the language or its libraries may call on any object, as when they print or compare it.
     pub implicit_methods: &'static [&'static str],
+    /// Those of them that an operator, a loop or a text may call, with no library between.
+    pub syntax_methods: &'static [&'static str],
     /// Methods that run in place of a member that the object lacks.
     pub fallback_methods: &'static [&'static str],
     /// Library classes that call no methods of a subclass but the implicit ones, and those that its body names or
@@ -36,7 +42,10 @@ pub struct Dispatch {
 impl Dispatch {
     pub const NONE: Dispatch = Dispatch {
         nominal_types: false,
+        decoding_methods: &[],
+        has_internal_overrides: false,
         implicit_methods: &[],
+        syntax_methods: &[],
         fallback_methods: &[],
         passive_bases: &[],
         passive_annotations: &[],

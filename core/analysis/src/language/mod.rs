@@ -16,7 +16,7 @@ pub use self::dispatch::Dispatch;
 pub use self::idioms::{Idioms, KeyIdioms, WordList};
 pub use self::isolation::Isolation;
 pub use self::reflection::{Aspects, FrameReader, Readers, Reflection};
-pub use self::words::{OutcomeMember, PathVariable, Size, Words};
+pub use self::words::{Ignores, OutcomeMember, PathVariable, Size, Words};
 
 /// The few ways in which languages evaluate the same IR differently.
 #[derive(Clone, Copy, Default)]
@@ -58,6 +58,10 @@ pub struct Semantics {
     pub characters_are_numbers: bool,
     /// Indexing a record with a key that it lacks raises, and so does calling an enumeration with no member's value.
     pub lookups_raise: bool,
+    /// Operators convert between texts and numbers, and only strict equality tells null from a missing value.
+    pub coerces: bool,
+    /// A capital letter starts any public name, and not just that of a class.
+    pub capitals_export: bool,
 }
 
 /// What a declared type says of its values.

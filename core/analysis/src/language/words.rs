@@ -75,6 +75,59 @@ pub struct Words {
     pub error_tags: &'static [&'static str],
     /// Doc tags, or headings of a doc comment's sections, that describe parameters.
     pub parameter_tags: &'static [&'static str],
+    /// The error types of the language's own library, listed under their base. The root's base is empty.
+    pub error_bases: &'static [(&'static str, &'static [&'static str])],
+    /// Errors by which code says that it cannot get there.
+    pub impossible_errors: &'static [&'static str],
+    /// The error that using null throws by itself, and the library functions that throw it.
+    pub null_errors: &'static [&'static str],
+    /// Markers of a test that is expected to fail.
+    pub failure_marks: &'static [&'static str],
+    /// The type of the error that throwing a plain text makes.
+    pub plain_error: Option<&'static str>,
+    /// The methods that continue a promise, each with the positions of its functions for a value and for an error.
+    pub promise_methods: &'static [(&'static str, Option<usize>, Option<usize>)],
+    /// The methods that give the value of a context manager.
+    pub entering_methods: &'static [&'static str],
+    /// Library functions whose context manager swallows errors, by their last name.
+    pub swallowing_managers: &'static [&'static str],
+    /// Library functions that keep a function for later and never swallow what it throws, by their last name.
+    pub transparent_takers: &'static [&'static str],
+    /// Matchers that have no check of their own, and claim that their subject is nothing.
+    pub absence_matchers: &'static [&'static str],
+    /// The methods whose decorator offers a function as a tool, under its name.
+    pub tool_decorators: &'static [&'static str],
+    /// The methods that ask a server for a tool, with its name and its arguments.
+    pub tool_calls: &'static [&'static str],
+    /// The members and texts by which code gets at a tool in any other way.
+    pub tool_handles: &'static [&'static str],
+    /// The members of a decorated function that hold the function as it is written.
+    pub wrapped_members: &'static [&'static str],
+    /// The methods by which an object may be false.
+    pub truth_methods: &'static [&'static str],
+    /// The tags of the statements that jump to a label, or start a block again.
+    pub jumps: &'static [&'static str],
+    /// The code of an HTTP status, by a name that the language's libraries give it.
+    pub status_named: fn(&str) -> Option<u16>,
+    /// Library methods that send a status which is their first argument, or among their others.
+    pub status_senders: &'static [&'static str],
+    /// Words in the condition under which a file runs as a program.
+    pub program_marks: &'static [&'static str],
+    /// The comments by which coverage tools are told to leave code out.
+    pub coverage_pragmas: &'static [(Ignores, &'static [&'static str])],
+}
+
+/// The code that a comment hides from a coverage tool.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Ignores {
+    /// The statement or clause that starts on its line.
+    ThisClause,
+    /// The one that starts on the next line, or after it on its own.
+    NextClause,
+    /// All up to a comment that ends it, which may be the same one.
+    FromHere,
+    UpToHere,
+    File,
 }
 
 #[derive(Clone, Copy)]
@@ -111,7 +164,45 @@ impl Words {
         implicit_subject: None,
         error_tags: &[],
         parameter_tags: &[],
+        error_bases: &[],
+        impossible_errors: &[],
+        null_errors: &[],
+        failure_marks: &[],
+        plain_error: None,
+        promise_methods: &[],
+        entering_methods: &[],
+        swallowing_managers: &[],
+        transparent_takers: &[],
+        absence_matchers: &[],
+        tool_decorators: &[],
+        tool_calls: &[],
+        tool_handles: &[],
+        wrapped_members: &[],
+        truth_methods: &[],
+        jumps: &[],
+        status_named: |_| None,
+        status_senders: &[],
+        program_marks: &[],
+        coverage_pragmas: &[],
     };
+
+    /// A library's error type and its bases, if the table has it.
+    pub(crate) fn error_lineage(&self, name: &str) -> Option<Vec<&'static str>> {
+        let row_of = |name: &str| {
+            self.error_bases.iter().find_map(|(base, names)| Some((*names.iter().find(|it| **it == name)?, *base)))
+        };
+        let rows = std::iter::successors(Some(row_of(name)?), |(_, base)| row_of(base));
+        Some(rows.map(|(own, _)| own).collect())
+    }
+
+    /// Whether one type of a library is another, or inherits from it.
+    pub(crate) fn inherits(&self, name: &str, base: &str) -> Option<bool> {
+        let is_root = self.error_lineage(base).is_some_and(|lineage| lineage.len() == 1);
+        if name == base || is_root && self.is_error_type(name) {
+            return Some(true);
+        }
+        self.error_lineage(name).map(|lineage| lineage.contains(&base))
+    }
 
     pub(crate) fn type_kind(&self, name: &str) -> Option<TypeKind> {
         self.types.iter().find(|(_, names)| names.contains(&name)).map(|(kind, _)| *kind)

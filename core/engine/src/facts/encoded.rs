@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use testaudit_analysis::facts::{self, FileFacts, SourceFileFacts, TestFileFacts};
 use testaudit_analysis::index::FactIndex;
 use testaudit_ir::link::Workspace;
@@ -17,6 +17,7 @@ use super::not_audited;
 pub(crate) trait OfFile: Default + Send + Serialize + DeserializeOwned {
     /// Tells the two kinds apart in the cache.
     const KIND: &str;
+    const REPORTS_FAULTS: bool = true;
 
     fn link(workspace: &Workspace<'_>, path: &str, only: Option<Audit>) -> Self;
     fn index(&self) -> FactIndex;
@@ -63,6 +64,28 @@ impl OfFile for SourceFileFacts {
 
     fn about_mut(&mut self) -> &mut FileFacts {
         &mut self.about
+    }
+}
+
+/// The facts of a production file whose contracts no verdict rests on. They are decoded as any other source file's.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct OtherSourceFacts(SourceFileFacts);
+
+impl OfFile for OtherSourceFacts {
+    const KIND: &str = "other source";
+    /// What is wrong with a file that no test calls into hides no test.
+    const REPORTS_FAULTS: bool = false;
+
+    fn link(workspace: &Workspace<'_>, path: &str, _: Option<Audit>) -> Self {
+        OtherSourceFacts(facts::of_other_source_file(workspace, path))
+    }
+
+    fn index(&self) -> FactIndex {
+        self.0.index()
+    }
+
+    fn about_mut(&mut self) -> &mut FileFacts {
+        &mut self.0.about
     }
 }
 

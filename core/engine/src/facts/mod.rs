@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use testaudit_ir::Diagnostic;
 
 pub(crate) use self::components::{Component, Components};
-pub(crate) use self::encoded::{EncodedFacts, OfFile};
+pub(crate) use self::encoded::{EncodedFacts, OfFile, OtherSourceFacts};
 pub(crate) use self::unread_file::{Cause, FACTS_SUFFIX, UnreadFile, UnreadPart};
 
 #[derive(Default)]
@@ -38,8 +38,10 @@ impl Facts {
             self.diagnostics.extend(other.diagnostics);
         }
         for files in [&mut self.tests, &mut self.sources] {
-            files.sort_by(|left, right| left.file().cmp(right.file()));
-            // Several projects may have reached one file.
+            files.sort_by(|left, right| {
+                (left.file(), !left.index.has_contracts).cmp(&(right.file(), !right.index.has_contracts))
+            });
+            // Several projects may have reached one file, and only some of them may need its contracts.
             files.dedup_by(|left, right| left.file() == right.file());
         }
     }

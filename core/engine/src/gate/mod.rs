@@ -4,8 +4,8 @@ mod unseen;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::hash::Digest;
-use testaudit_rules::Severity;
-use testaudit_rules::verdicts::{Finding, Standing, Verdicts};
+use testaudit_rules::verdicts::{Detail, Finding, Former, Standing, Verdicts};
+use testaudit_rules::{Audit, Severity};
 
 use self::unseen::Unseen;
 use crate::request::Request;
@@ -71,9 +71,26 @@ pub fn renew_baseline(
     records
 }
 
+fn short(part: &Digest) -> String {
+    part.to_string()[..12].to_owned()
+}
+
+/// Whether a gap is recorded under another of its names. Such a record may stand for several gaps.
+fn is_recorded_otherwise(finding: &Finding, part: &str, recorded: &FxHashSet<&str>) -> bool {
+    let Detail::Gaps(gaps) = &finding.detail else { return false };
+    let names_it = |former: &&Former| finding.parts.get(former.stands_for).is_some_and(|own| short(own) == part);
+    let is_own = |former: &Former| finding.parts.contains(&former.part);
+    gaps.former.iter().filter(names_it).any(|former| !is_own(former) && recorded.contains(&*short(&former.part)))
+}
+
 impl KnownFinding {
+    /// What must be equal for a part to count. A gap in coverage is the same gap whichever rule reports it.
+    fn family(&self) -> &str {
+        let is_a_gap = testaudit_rules::find(&self.rule).is_some_and(|rule| rule.audit == Audit::Coverage);
+        if is_a_gap { "" } else { &self.fingerprint }
+    }
+
     pub(crate) fn of(finding: &Finding) -> KnownFinding {
-        let short = |part: &Digest| part.to_string()[..12].to_owned();
         let mut parts: Vec<String> = finding.parts.iter().map(short).collect();
         if parts.is_empty() {
             parts.push(short(&finding.fingerprint));
@@ -99,14 +116,15 @@ pub(crate) fn mark(
     let mut in_place: FxHashMap<[&str; 3], usize> = FxHashMap::default();
     for record in records {
         for part in &record.parts {
-            *in_place.entry([&record.fingerprint, part, &record.file]).or_default() += 1;
+            *in_place.entry([record.family(), part, &record.file]).or_default() += 1;
         }
     }
     let mut lacking: Vec<Vec<&str>> =
         current.iter().map(|record| record.parts.iter().map(String::as_str).collect()).collect();
     for (record, parts) in current.iter().zip(&mut lacking) {
-        parts.retain(|part| !take(in_place.get_mut(&[record.fingerprint.as_str(), part, &record.file])));
+        parts.retain(|part| !take(in_place.get_mut(&[record.family(), part, &record.file])));
     }
+    let recorded: FxHashSet<&str> = records.iter().flat_map(|record| &record.parts).map(String::as_str).collect();
     let mut moved: FxHashMap<[&str; 2], usize> = FxHashMap::default();
     for ([fingerprint, part, _], count) in in_place.into_iter().filter(|(key, count)| *count > 0 && is_audited(key[2]))
     {
@@ -114,7 +132,8 @@ pub(crate) fn mark(
     }
     for ((finding, record), parts) in findings.iter_mut().zip(&current).zip(&mut lacking) {
         if finding.standing == Standing::Open {
-            parts.retain(|part| !take(moved.get_mut(&[record.fingerprint.as_str(), part])));
+            parts.retain(|part| !take(moved.get_mut(&[record.family(), part])));
+            parts.retain(|part| !is_recorded_otherwise(finding, part, &recorded));
             if parts.is_empty() {
                 finding.standing = standing.clone();
             }

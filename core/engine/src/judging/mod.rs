@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
-use testaudit_rules::verdicts::{Outcome, Verdicts};
+use testaudit_rules::verdicts::{Detail, Finding, Outcome, Verdicts};
 use testaudit_rules::{Audit, Severity, coverage, judge};
 
 pub(crate) use self::conventions::conventions_folder;
@@ -50,6 +50,7 @@ pub(crate) fn judge(
             boundary_level: settings.boundary_level,
             exemptions: exemptions.iter().map(|(_, exemption)| exemption.clone()).collect(),
             contracts_only: settings.contracts_only,
+            lists_decisions: settings.lists_decisions,
         },
     };
     let alone = |component: &Component| {
@@ -71,7 +72,9 @@ pub(crate) fn judge(
     for finding in &mut verdicts.findings {
         finding.severity = settings.severity(finding.rule, &finding.place.file, finding.severity);
     }
-    verdicts.findings.retain(|finding| finding.severity != Severity::Off);
+    let is_excluded =
+        |finding: &Finding| matches!(finding.detail, Detail::Gaps(_)) && settings.excludes(&finding.place.file);
+    verdicts.findings.retain(|finding| finding.severity != Severity::Off && !is_excluded(finding));
     drop_excluded(&mut verdicts, settings);
     verdicts
 }

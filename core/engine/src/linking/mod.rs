@@ -6,7 +6,7 @@ mod reader;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_analysis::contracts::Mentions;
 use testaudit_analysis::facts::{self, FileFacts, SourceFileFacts, TestFileFacts};
 use testaudit_analysis::index::{self, FactIndex};
@@ -18,7 +18,7 @@ use testaudit_rules::Audit;
 use self::reader::Reader;
 use crate::cache::{Answers, Cache, Entry, Pack};
 use crate::facts::lookups::{self, Lookups, Reads};
-use crate::facts::{Cause, EncodedFacts, Facts, OfFile, UnreadFile, not_audited};
+use crate::facts::{Cause, EncodedFacts, Facts, OfFile, OtherSourceFacts, UnreadFile, not_audited};
 use crate::host::Snapshot;
 use crate::projects::Projects;
 use crate::request::Request;
@@ -42,7 +42,10 @@ pub(crate) struct ReusableFacts<'a>(FxHashMap<(&'static str, &'a str), &'a Arc<E
 impl<'a> ReusableFacts<'a> {
     pub fn new(facts: &'a Facts, holds: impl Fn(&str) -> bool) -> ReusableFacts<'a> {
         let tests = facts.tests.iter().map(|encoded| ((TestFileFacts::KIND, encoded.file()), encoded));
-        let sources = facts.sources.iter().map(|encoded| ((SourceFileFacts::KIND, encoded.file()), encoded));
+        let kind = |encoded: &EncodedFacts| {
+            if encoded.index.has_contracts { SourceFileFacts::KIND } else { OtherSourceFacts::KIND }
+        };
+        let sources = facts.sources.iter().map(|encoded| ((kind(encoded), encoded.file()), encoded));
         ReusableFacts(tests.chain(sources).filter(|((_, file), _)| holds(file)).collect())
     }
 }
@@ -107,6 +110,7 @@ impl Linker<'_> {
         let unread = job.unread(around, project, files, &mut facts);
         facts.sources = job.sources(&facts.tests, &unread);
         facts.sources.extend(unread);
+        job.add_other_sources(files, &mut facts);
         let reached = facts.sources.iter().map(|encoded| encoded.file().to_owned()).collect();
         facts.reached.insert((frontend.name().to_owned(), project.to_owned()), reached);
 
@@ -219,6 +223,32 @@ impl Job<'_> {
         sources
     }
 
+    /// Adds the rest of the production files of a project that has tests, and those of other projects that any leads to.
+    fn add_other_sources(&self, files: &[&str], facts: &mut Facts) {
+        if self.linker.request.settings.only == Some(Audit::Redundancy)
+            || !facts.tests.iter().any(|it| it.index.has_tests)
+        {
+            return;
+        }
+        let link = self.workspace.link();
+        let is_production = |file: &&str| {
+            let is_test_code = || self.frontend.is_test_code(&link, file) || self.frontend.is_test_file(&link, file);
+            self.frontend.language(file).is_some()
+                && self.linker.request.watchdog.guard(file, is_test_code) == Ok(false)
+        };
+        let mut known: FxHashSet<String> = facts.files().map(|encoded| encoded.file().to_owned()).collect();
+        loop {
+            let named = facts.files().flat_map(|encoded| encoded.index.files()).chain(files.iter().copied());
+            let new = named.filter(|file| !known.contains(*file) && known.insert((*file).to_owned()));
+            let wanted: Vec<String> = new.filter(is_production).map(str::to_owned).collect();
+            if wanted.is_empty() {
+                return;
+            }
+            self.expect::<OtherSourceFacts>(&wanted);
+            facts.sources.extend(self.all::<OtherSourceFacts>(&wanted));
+        }
+    }
+
     fn expect<F: OfFile>(&self, files: &[String]) {
         let is_cached = |file| self.cached.as_ref().is_some_and(|(pack, _)| pack.get(&F::cache_key(file)).is_some());
         let missing = files.iter().filter(|file| self.reusable::<F>(file).is_none() && !is_cached(file));
@@ -255,7 +285,9 @@ impl Job<'_> {
         let finished = linked.is_ok();
         let mut facts = linked.unwrap_or_else(|cause| F::lacking(self.about(file), &cause));
         let lookups = std::mem::take(&mut facts.about_mut().lookups);
-        if finished {
+        if !F::REPORTS_FAULTS {
+            facts.about_mut().diagnostics.clear();
+        } else if finished {
             facts.about_mut().diagnostics.extend(self.reader.faults_among(&lookups, &self.workspace.link()));
         }
         self.encode(&facts, &lookups, finished.then_some(key))

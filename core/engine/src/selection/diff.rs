@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::hash::Digest;
 use testaudit_ir::link::Lookup;
 use testaudit_ir::path;
-use testaudit_rules::verdicts::{Finding, Verdicts};
+use testaudit_rules::verdicts::{Detail, Finding, Verdicts};
 
 use super::scope::Scope;
 use super::touch::{Selected, Touched, Touching};
@@ -166,13 +166,19 @@ fn carry_over(before: &Verdicts, was: &Touching, now: &Verdicts, touching: &mut 
     let entries: FxHashSet<&String> = entries.map(|(entry, _)| &entry.id).collect();
     let findings = before.findings.iter().zip(&was.kept.findings).filter(|(_, touched)| **touched);
     let findings: FxHashSet<_> = findings.flat_map(|(finding, _)| members(finding, before)).collect();
+    let gaps: FxHashSet<_> =
+        before.findings.iter().flat_map(|it| it.parts.iter().map(|part| (part, &it.place.file))).collect();
     for (entry, kept) in now.entry_points.iter().zip(&mut touching.kept.entry_points) {
         *kept |= entries.contains(&entry.id);
     }
     for (finding, kept) in now.findings.iter().zip(&mut touching.kept.findings) {
-        *kept |= match finding.entry_point {
-            Some(entry) => touching.kept.entry_points[entry],
-            None => members(finding, now).any(|member| findings.contains(&member)),
-        };
+        // A change anywhere on the way to a decision may leave it untested.
+        let is_new_gap = matches!(finding.detail, Detail::Gaps(_))
+            && finding.parts.iter().any(|part| !gaps.contains(&(part, &finding.place.file)));
+        *kept |= is_new_gap
+            || match finding.entry_point {
+                Some(entry) => touching.kept.entry_points[entry],
+                None => members(finding, now).any(|member| findings.contains(&member)),
+            };
     }
 }

@@ -19,14 +19,10 @@ impl<'w> Link<'w> {
         }
         // A cycle meets this entry and ends.
         self.lineages.borrow_mut().insert(class.id(), Rc::new([]));
-        let mut lineage = vec![Definition::Node(class)];
-        for base in self.frontend().bases(self, class) {
-            let inherited = base.class().map_or_else(|| Rc::from([base.clone()]), |base| self.lineage(base));
-            // A base that two parents share comes after both.
-            lineage.retain(|known| !inherited.contains(known));
-            lineage.extend(inherited.iter().cloned());
-        }
-        let lineage: Rc<[Definition<'w>]> = lineage.into();
+        let of_base =
+            |base: Definition<'w>| base.class().map_or_else(|| Rc::from([base.clone()]), |it| self.lineage(it));
+        let inherited: Vec<_> = self.frontend().bases(self, class).into_iter().map(of_base).collect();
+        let lineage: Rc<[_]> = [Definition::Node(class)].into_iter().chain(merged(&inherited)).collect();
         self.lineages.borrow_mut().insert(class.id(), Rc::clone(&lineage));
         lineage
     }
@@ -77,5 +73,40 @@ impl<'w> Link<'w> {
         let table = Rc::new(table);
         self.members.borrow_mut().insert(class.id(), Rc::clone(&table));
         table
+    }
+}
+
+/// The C3 merge: each list keeps its order, so a base that two parents share comes after both, and so does all that
+/// follows it. Where the lists disagree, the first wins.
+fn merged<T: Clone + PartialEq>(lists: &[Rc<[T]>]) -> Vec<T> {
+    if let [only] = lists {
+        return only.to_vec();
+    }
+    let (mut rests, mut all): (Vec<&[T]>, Vec<T>) = (lists.iter().map(|list| &list[..]).collect(), Vec::new());
+    loop {
+        for rest in &mut rests {
+            *rest = &rest[rest.iter().take_while(|item| all.contains(item)).count()..];
+        }
+        rests.retain(|rest| !rest.is_empty());
+        let mut heads = rests.iter().map(|rest| &rest[0]);
+        let free = heads.clone().find(|head| rests.iter().all(|rest| !rest[1..].contains(head)));
+        let Some(next) = free.or(heads.next()) else { return all };
+        all.push(next.clone());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_follows_a_shared_base_comes_after_both_parents() {
+        let parents = [Rc::from(["Projects", "Client", "Searching"]), Rc::from(["Search", "Client"])];
+        assert_eq!(merged(&parents), ["Projects", "Search", "Client", "Searching"]);
+    }
+
+    #[test]
+    fn parents_that_disagree_still_list_each_base_once() {
+        assert_eq!(merged(&[Rc::from(["A", "X", "Y"]), Rc::from(["B", "Y", "X"])]), ["A", "B", "X", "Y"]);
     }
 }

@@ -3,14 +3,13 @@
 use testaudit_analysis::evaluate::{Notation, Observed};
 use testaudit_analysis::language::TypeKind;
 
+use super::decisions::{NEARNESS, number};
 use super::domain::{Input, Limit};
-use super::scores::{Gap, Scored};
+use super::scores::{Gap, Scored, ceiling};
 use super::subject::Subject;
-use super::{BoundaryLevel, rules};
+use super::{BoundaryLevel, clauses, rules};
+use crate::rule::Severity;
 use crate::verdicts::Bound;
-
-/// A fraction this near to a threshold counts as on it.
-const NEARNESS: f64 = 0.01 + 1e-9;
 
 /// The values around one bound.
 struct Edge {
@@ -111,7 +110,6 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
     let nearest = measures.min_by(|first, second| (first - edge.on).abs().total_cmp(&(second - edge.on).abs()));
     let wanted = missing.into_iter().map(number).collect::<Vec<_>>().join(if either { " or " } else { " and " });
     let gap = Gap {
-        rule: &rules::UNTESTED_BOUNDARY,
         message: match nearest {
             Some(nearest) if nearest == edge.outside && either => {
                 format!("{bound}, and {} is only passed beside another invalid argument", number(nearest))
@@ -121,9 +119,14 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
         },
         to_add: format!("`{name}` {} {wanted}", if limit.term.length { "of length" } else { "=" }),
         key: format!("{name} {side}{measure} {limit_in_words}"),
-        parts: Vec::new(),
-        place: limit.place.clone(),
-        is_weak: limit.is_documented || limit.guard.is_some_and(|guard| subject.is_weak(guard)),
+        ceiling: match limit.guard {
+            None if !limit.is_documented && subject.is_not_told_apart(input) => Severity::Info,
+            guard => ceiling(limit.is_documented || guard.is_some_and(|guard| subject.is_weak(guard))),
+        },
+        clause: Some(clauses::of_bound(input, limit)),
+        threshold: Some(limit.rejected.threshold),
+        wants_more: !either,
+        ..Gap::new(&rules::UNTESTED_BOUNDARY, limit.place)
     };
     let is_unread = |value: &Observed| {
         limit.term.measure(value).is_none()
@@ -138,13 +141,4 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
     // Outside a parameter that takes a number, a character's code is not kept.
     let is_character = |value: &Observed| !limit.term.length && value.length() == Some(1) && value.number().is_none();
     Scored::short(gap, subject.doubt(input, |_, value| is_unread(value) || is_character(value)))
-}
-
-fn number(value: f64) -> String {
-    let rounded = if value.abs() < 1e9 { (value * 1e6).round() / 1e6 } else { value };
-    if rounded.abs() >= 1e21 || rounded == 0.0 && value != 0.0 {
-        format!("{value:e}")
-    } else {
-        (rounded + 0.0).to_string()
-    }
 }

@@ -32,6 +32,29 @@ impl Cause<'_> {
         self.atoms.iter().any(checks_it) || words.any(|word| word == name)
     }
 
+    /// Whether it rejects the input or one of its fields.
+    fn is_within(&self, input: &Input<'_>) -> bool {
+        self.subjects
+            .iter()
+            .any(|term| term.parameter == input.term.parameter && term.fields.starts_with(&input.term.fields))
+    }
+
+    /// Whether it only asks if there is a value at all.
+    pub fn is_about_presence(&self) -> bool {
+        let asks_for_any = |(predicate, wanted): &Atom<'_>| match predicate {
+            Predicate::Check(_, Test::Null) => *wanted,
+            Predicate::Check(_, Test::Truthy(_)) => !wanted,
+            Predicate::Check(term, Test::OneOf(_)) => term.length && *wanted,
+            _ => false,
+        };
+        !self.atoms.is_empty() && self.atoms.iter().all(asks_for_any)
+    }
+
+    /// Whether it only asks if a text holds more than white space.
+    pub fn is_about_blankness(&self) -> bool {
+        matches!(self.atoms[..], [(Predicate::Check(_, Test::Matches(pattern)), false)] if pattern == r"\S")
+    }
+
     /// `None` where the arguments do not decide it.
     pub fn holds(&self, arguments: &[&Observed]) -> Option<bool> {
         let around = &self.guard.conditions[..self.guard.conditions.len().saturating_sub(1)];
@@ -86,6 +109,12 @@ impl<'a> Input<'a> {
         }
     }
 
+    /// Whether a call leaves it out, so that it is empty or zero.
+    pub fn is_defaulted_in(&self, call: &Use<'a>) -> bool {
+        let is_empty = |default: &Observed| default.length() == Some(0) || default.number() == Some(0.0);
+        *self.term.value_in(&call.arguments) == Observed::Missing && self.default.is_some_and(is_empty)
+    }
+
     /// Whether the value is a field of an object whose state is out of sight.
     pub fn is_hidden_in(&self, call: &Use<'a>) -> bool {
         matches!(call.arguments.get(self.term.parameter), Some(Observed::Opaque(_)))
@@ -115,11 +144,43 @@ impl<'a> Domain<'a> {
         Domain { summary, causes, inputs }
     }
 
+    pub fn causes_of(&self, guard: &Guard) -> impl Iterator<Item = &Cause<'a>> {
+        self.causes.iter().filter(move |cause| std::ptr::eq(cause.guard, guard))
+    }
+
+    pub fn guards_of(&self, input: &Input<'a>) -> impl Iterator<Item = &'a Guard> {
+        input.causes.iter().map(|cause| self.causes[*cause].guard)
+    }
+
+    /// A value that triggers a cause, in words, where the cause is a plain test of one input.
+    pub fn example(&self, cause: &Cause<'a>) -> Option<String> {
+        let (Predicate::Check(term, test), wanted) = *cause.atoms.last()? else { return None };
+        let name = &self.inputs.iter().find(|input| input.term == term.whole())?.name;
+        let value = match test {
+            Test::Compare(comparison) if comparison.notation != Notation::Character => {
+                let rejected = if wanted { *comparison } else { comparison.negated() };
+                let step = if rejected.or_equal {
+                    0.0
+                } else if rejected.above {
+                    1.0
+                } else {
+                    -1.0
+                };
+                super::decisions::number(rejected.threshold + step)
+            }
+            Test::OneOf(members) if wanted => {
+                members.first().filter(|member| member.whole_text().is_none_or(str::is_empty))?.to_string()
+            }
+            Test::Null if wanted => "null".to_owned(),
+            _ => return None,
+        };
+        Some(format!("`{name}` {} {value}", if term.length { "of length" } else { "=" }))
+    }
+
     /// Whether a rejection of some other input hides this one's in that call.
     pub fn is_masked(&self, input: &Input<'a>, call: &Use<'a>) -> bool {
-        let is_of_another = |cause: &&Cause<'a>| {
-            !cause.subjects.is_empty() && !cause.subjects.contains(&input.term) && !cause.guard.is_collected
-        };
+        let is_of_another =
+            |cause: &&Cause<'a>| !cause.subjects.is_empty() && !cause.is_within(input) && !cause.guard.is_collected;
         self.causes.iter().filter(is_of_another).any(|cause| cause.holds(&call.arguments) == Some(true))
     }
 
@@ -134,7 +195,10 @@ impl<'a> Domain<'a> {
     }
 
     pub fn rejects_input(&self, input: &Input<'a>, call: &Use<'a>) -> Option<bool> {
-        any(input.causes.iter().map(|cause| self.causes[*cause].holds(&call.arguments)))
+        // One guard is one rejection, whether it finds fault with an object or with a field of that.
+        let causes =
+            self.guards_of(input).flat_map(|guard| self.causes_of(guard)).filter(|cause| cause.is_within(input));
+        any(causes.map(|cause| cause.holds(&call.arguments)))
     }
 }
 
@@ -210,7 +274,7 @@ fn input<'a>(summary: &'a FunctionFacts, all_causes: &[Cause<'a>], term: Term) -
     let causes: Vec<usize> =
         (0..all_causes.len()).filter(|cause| all_causes[*cause].subjects.contains(&term)).collect();
     let own = || causes.iter().map(|cause| &all_causes[*cause]);
-    let mut limits: Vec<_> = own().flat_map(|cause| guarded_limits(cause, &term)).collect();
+    let mut limits = limits_of(own(), &term);
     let mut enumeration = own().find_map(|cause| guarded_members(cause, &term));
     let mut add_range = |low, high, place, is_documented| {
         for (threshold, above) in [(low, false), (high, true)] {
@@ -249,6 +313,24 @@ fn input<'a>(summary: &'a FunctionFacts, all_causes: &[Cause<'a>], term: Term) -
         limits,
         enumeration,
     }
+}
+
+/// A test that is only reached within a bound repeats that bound the other way round, which declares nothing.
+fn limits_of<'a, 'c>(causes: impl Iterator<Item = &'c Cause<'a>> + Clone, input: &Term) -> Vec<Limit<'a>>
+where
+    'a: 'c,
+{
+    let with_size = |cause: &Cause<'a>| {
+        let size = cause.atoms.len();
+        guarded_limits(cause, input).into_iter().map(move |limit| (size, limit))
+    };
+    let all: Vec<_> = causes.clone().flat_map(with_size).collect();
+    let is_repeated = |(size, limit): &(usize, Limit<'a>)| {
+        all.iter().any(|(other_size, other)| {
+            other_size < size && other.term == limit.term && other.rejected == limit.rejected.negated()
+        })
+    };
+    causes.flat_map(with_size).filter(|it| !is_repeated(it)).map(|(_, limit)| limit).collect()
 }
 
 fn guarded_limits<'a>(cause: &Cause<'a>, input: &Term) -> Vec<Limit<'a>> {

@@ -1,14 +1,18 @@
 //! Finds the entry points and gives each its verdict.
 
 use rustc_hash::FxHashMap;
+use testaudit_analysis::contracts::{EntryKind, FunctionFacts};
 use testaudit_ir::hash::Hasher;
 
+use super::decisions::{self, Decisions};
 use super::domain::Domain;
+use super::ledger::Ledger;
 use super::program::Program;
-use super::scores::{Gap, Scored, axis, sort_once};
+use super::scores::{Gap, Lacks, Scored, axis, sort_once};
 use super::subject::Subject;
+use super::untested::Reporter;
 use super::uses::{Route, Use, Uses};
-use super::{Settings, boundaries, errors, findings, partitions};
+use super::{Settings, boundaries, clauses, errors, findings, own_code, partitions};
 use crate::evidence::Evidence;
 use crate::verdicts::{Axis, Basis, DeclaredError, EntryPoint, Outcome, Test, Verdicts};
 
@@ -20,19 +24,29 @@ pub(crate) fn judge(evidence: &Evidence<'_>, settings: &Settings, verdicts: &mut
         .filter(|function| summary(function).is_public && uses.of[*function].iter().any(is_act))
         .collect();
     acted_on.sort_by_key(|function| (&summary(function).place, &summary(function).name));
-    let mut repeats = FxHashMap::default();
+    let (decisions, mut ledger, mut repeats) = (
+        Decisions::judge(evidence, &verdicts.tests, uses.unread.reached(&program)),
+        Ledger::new(evidence),
+        FxHashMap::default(),
+    );
+    let mut shallow = Vec::new();
     for function in acted_on {
         let subject = Subject {
             domain: Domain::new(summary(&function), &uses.of[function]),
             uses: &uses.of[function],
-            unseen_caller: uses.unseen_caller(&program, function),
+            unseen_caller: uses
+                .unseen_caller(&program, function)
+                .or_else(|| stray_request(&decisions, summary(&function), &verdicts.tests)),
             settings,
             tests: &verdicts.tests,
             function,
             program: &program,
             all_uses: &uses,
+            decisions: &decisions,
+            evidence,
         };
-        let (mut entry, mut gaps) = score(&subject);
+        let (position, units) = (verdicts.entry_points.len(), own_code::units(&subject));
+        let (mut entry, mut gaps) = score(&subject, &units);
         let repeat = repeats
             .entry((&summary(&function).place.file, &summary(&function).name))
             .and_modify(|count| *count += 1)
@@ -43,21 +57,48 @@ pub(crate) fn judge(evidence: &Evidence<'_>, settings: &Settings, verdicts: &mut
         if settings.exemptions.iter().any(|exemption| exemption.applies_to(&entry)) {
             (entry.verdict, entry.to_add, gaps) = (Outcome::Exempt, Vec::new(), Vec::new());
         }
-        add(verdicts, entry, gaps, &uses.of[function]);
+        let has_untested_code = own_code::has_gaps(&subject, &units, entry.neg.result);
+        units.into_iter().for_each(|unit| ledger.owners.entry(unit).or_default().push(position));
+        let gaps = clauses::enter(&mut ledger, &subject, (position, &entry), gaps);
+        if entry.verdict == Outcome::Shallow {
+            let files = uses.of[function].iter().filter(|call| is_act(call)).map(|call| call.test_file);
+            shallow.push((position, has_untested_code || !gaps.is_empty(), files));
+        }
+        add(verdicts, entry, gaps);
+    }
+    let lacking = ledger.lacking();
+    for (.., files) in shallow.into_iter().filter(|(entry, has_own_gap, _)| *has_own_gap || lacking.contains(entry)) {
+        files.for_each(|file| verdicts.test_files[file].cleared = false);
+    }
+    let covered = findings::of_clauses(&ledger, &decisions, verdicts);
+    let untested = Reporter { decisions: &decisions, ledger: &ledger, verdicts }.findings(&covered);
+    verdicts.findings.extend(untested);
+    findings::name_after_entry_points(verdicts);
+    if settings.lists_decisions {
+        let published =
+            decisions.all.iter().map(|judged| decisions::published(judged, &decisions, evidence, &verdicts.tests));
+        verdicts.decisions = published.collect();
     }
     tie_parents(&mut verdicts.tests);
+}
+
+/// A client that is not understood may get to any code that a library can call.
+fn stray_request(decisions: &Decisions<'_>, summary: &FunctionFacts, tests: &[Test]) -> Option<String> {
+    let unit = decisions
+        .graph
+        .unit_at(&summary.place.file, summary.node)
+        .filter(|_| !matches!(summary.kind, EntryKind::Route | EntryKind::Command))?;
+    let place = &tests[decisions.stray_request.filter(|_| decisions.reach[unit].is_called_back)?].place;
+    Some(format!("the test at {}:{} may reach it by a request that was not understood", place.file, place.line))
 }
 
 fn is_act(call: &Use<'_>) -> bool {
     call.route == Route::Direct && !call.checks.is_empty()
 }
 
-fn add(verdicts: &mut Verdicts, entry: EntryPoint, gaps: Vec<Gap>, uses: &[Use<'_>]) {
+fn add(verdicts: &mut Verdicts, entry: EntryPoint, gaps: Vec<Gap>) {
     let position = verdicts.entry_points.len();
     entry.tests.iter().for_each(|test| verdicts.tests[*test].entry_points.push(position));
-    if entry.verdict == Outcome::Shallow {
-        uses.iter().filter(|call| is_act(call)).for_each(|call| verdicts.test_files[call.test_file].cleared = false);
-    }
     verdicts.findings.extend(gaps.into_iter().map(|gap| findings::of_gap(gap, &entry, position)));
     verdicts.entry_points.push(entry);
 }
@@ -74,7 +115,7 @@ fn tie_parents(tests: &mut [Test]) {
     }
 }
 
-fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
+fn score(subject: &Subject<'_, '_>, units: &[usize]) -> (EntryPoint, Vec<Gap>) {
     let (summary, about) = (subject.domain.summary, subject.program.functions[subject.function].about);
     let (mut parameters, mut by_input, mut by_bound) = (Vec::new(), Vec::new(), Vec::new());
     let declares_nothing = !subject.domain.inputs.iter().any(|input| input.has_contract());
@@ -92,24 +133,25 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
         by_input.push(scored);
         by_bound.extend(scores.into_iter().map(doubted));
     }
-    let mut gaps = Vec::new();
+    let assertions = errors::assertions(subject);
+    let by_error = doubted(errors::score(subject, &assertions));
+    if by_input.iter().any(|scored| scored.result != Outcome::NotApplicable) {
+        by_input.extend(own_code::untaken_paths(subject, units, by_error.result).into_iter().reduce(Scored::and));
+    }
+    by_bound.extend(own_code::thresholds(subject, units));
+    let mut lacks = Lacks::default();
     let left_out = match (parameters.is_empty(), subject.settings.contracts_only) {
         (true, _) => "no parameters",
         (false, true) => "nothing is declared to partition against",
         (false, false) => "only opaque objects are passed",
     };
-    let mut ep = axis(by_input, left_out, &mut gaps);
-    let mut gaps = findings::merged(gaps);
-    let mut bva = axis(by_bound, "no ordered bound is declared", &mut gaps);
-    let assertions = errors::assertions(subject);
+    let mut ep = axis(by_input, left_out, &mut lacks);
+    lacks.gaps = findings::merged(lacks.gaps);
+    let mut bva = axis(by_bound, "there is no bound or threshold", &mut lacks);
     let negative = assertions.iter().filter(|assertion| assertion.negative).count() as u32;
-    let mut neg = Axis {
-        met: negative,
-        total: assertions.len() as u32,
-        ..axis(vec![doubted(errors::score(subject, &assertions))], "", &mut gaps)
-    };
+    let mut neg = Axis { met: negative, total: assertions.len() as u32, ..axis(vec![by_error], "", &mut lacks) };
     doubt_what_was_not_read(subject, partial, [&mut ep, &mut bva, &mut neg]);
-    let to_add = gaps.iter().filter(|gap| gap.rule.verdict == "shallow").map(|gap| gap.to_add.clone()).collect();
+    let Lacks { mut gaps, to_add } = lacks;
     gaps.extend((declares_nothing && ep.result == Outcome::Shallow).then(|| findings::undeclared_contract(summary)));
     let mut tests: Vec<_> = subject.uses.iter().filter(|call| is_act(call)).map(|call| call.test).collect();
     sort_once(&mut tests);
@@ -143,7 +185,7 @@ fn score(subject: &Subject<'_, '_>) -> (EntryPoint, Vec<Gap>) {
 fn doubt_what_was_not_read(subject: &Subject<'_, '_>, partial: Option<String>, [ep, bva, neg]: [&mut Axis; 3]) {
     let damaged = subject.damaged_description().map(|file| format!("{file} cannot be read and may declare more"));
     // Whatever else is declared, an asserted error stays asserted, and a function with no parameters gains none.
-    let has_inputs = !subject.domain.summary.parameters.is_empty();
+    let has_inputs = subject.has_inputs();
     let mut axes = [(has_inputs, ep), (has_inputs, bva), (neg.result != Outcome::Pass, neg)];
     if let Some(doubt) = damaged.or(partial) {
         axes.iter_mut().filter(|(is_open, _)| *is_open).for_each(|(_, axis)| doubt_contract(axis, &doubt));

@@ -4,8 +4,7 @@ use rustc_hash::FxHashSet;
 use testaudit_analysis::contracts::Guard;
 use testaudit_analysis::evaluate::{Polarity, Strength};
 
-use super::rules;
-use super::scores::{Gap, Scored};
+use super::scores::Scored;
 use super::subject::Subject;
 use super::uses::{Route, Use};
 use crate::verdicts::AssertionUse;
@@ -44,7 +43,7 @@ pub(super) fn score(subject: &Subject<'_, '_>, assertions: &[AssertionUse]) -> S
     let count = format!("{negative} of {total} assertion{} negative", if total == 1 { " is" } else { "s are" });
     let guards = &subject.domain.summary.guards;
     if negative > 0 {
-        return Scored { gaps: unasserted(subject).into_iter().collect(), ..Scored::pass(count) };
+        return Scored::pass(count);
     }
     let Some(guard) = guards.iter().min_by_key(|guard| (subject.is_weak(guard), guard.strength)) else {
         return Scored { evidence: format!("{count}; no error is declared"), ..Scored::not_applicable() };
@@ -53,21 +52,19 @@ pub(super) fn score(subject: &Subject<'_, '_>, assertions: &[AssertionUse]) -> S
     let places: FxHashSet<_> =
         guards.iter().map(|guard| (&guard.raised_at.file, guard.raised_at.span.range())).collect();
     let more = if places.len() > 1 { format!(" and {} more", places.len() - 1) } else { String::new() };
-    let gap = Gap {
-        rule: &rules::UNTESTED_ERROR,
-        message: format!("{count}; nothing asserts {}{more}", in_words(subject, guard)),
-        to_add: match guard.conditions.is_empty() || guard.strength == Strength::PassedUp {
-            true => "a test that expects it to fail".to_owned(),
-            false => format!("a test that expects the failure at `{}`", guard.text),
-        },
-        key: "negative".to_owned(),
-        parts: Vec::new(),
-        place: guard.raised_at.clone(),
-        is_weak: subject.is_weak(guard),
-    };
+    let lack = format!("{count}; nothing asserts {}{more}", in_words(subject, guard));
     let is_enforced = guard.strength == Strength::Enforced;
     let reason = subject.uses.iter().find_map(|call| doubt(subject, call, is_enforced));
-    Scored::short(gap, reason.or_else(|| subject.unseen_caller.clone().filter(|_| is_enforced)))
+    match reason
+        .or_else(|| subject.unseen_caller.clone().filter(|_| is_enforced))
+        .or_else(|| guards.iter().find_map(|guard| subject.triggered_by_others(guard)))
+    {
+        Some(doubt) => Scored::unknown(format!("{lack}, but {doubt}")),
+        None if guard.conditions.is_empty() || guard.strength == Strength::PassedUp => {
+            Scored::shallow(lack, "a test that expects it to fail".to_owned())
+        }
+        None => Scored::shallow(lack, format!("a test that expects the failure at `{}`", guard.text)),
+    }
 }
 
 fn in_words(subject: &Subject<'_, '_>, guard: &Guard) -> String {
@@ -97,28 +94,4 @@ fn doubt<'a>(subject: &Subject<'_, 'a>, call: &Use<'a>, is_enforced: bool) -> Op
         }
         _ => None,
     }
-}
-
-/// Of several errors, those that no failing call can have triggered.
-fn unasserted(subject: &Subject<'_, '_>) -> Option<Gap> {
-    let domain = &subject.domain;
-    let failing =
-        || subject.uses.iter().filter(|call| call.may_have_raised || call.polarity() > Some(Polarity::Positive));
-    let may_trigger = |guard: &Guard| {
-        let mut causes = domain.causes.iter().filter(|cause| cause.guard.raised_at == guard.raised_at);
-        causes.any(|cause| failing().any(|call| cause.holds(&call.arguments) != Some(false)))
-    };
-    let enforced = domain.summary.guards.iter().filter(|guard| guard.strength == Strength::Enforced);
-    let never: Vec<_> = enforced.filter(|guard| !may_trigger(guard)).collect();
-    let first =
-        never.first().filter(|_| never.len() < domain.summary.guards.len() && subject.unseen_caller.is_none())?;
-    Some(Gap {
-        rule: &rules::UNASSERTED_ERROR,
-        message: format!("nothing asserts {}", in_words(subject, first)),
-        to_add: format!("a test that expects the failure at `{}`", first.text),
-        key: "unasserted".to_owned(),
-        parts: never.iter().map(|guard| guard.text.split_whitespace().collect()).collect(),
-        place: first.raised_at.clone(),
-        is_weak: false,
-    })
 }

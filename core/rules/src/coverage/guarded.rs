@@ -4,10 +4,10 @@ use testaudit_analysis::contracts::Guard;
 use testaudit_analysis::evaluate::{Observed, Polarity};
 
 use super::domain::Input;
-use super::rules;
-use super::scores::{Gap, Scored};
+use super::scores::{Gap, Scored, ceiling};
 use super::subject::Subject;
 use super::uses::{Route, Use};
+use super::{clauses, rules};
 
 /// What one call shows of its value. It is both where the guard and the test disagree.
 #[derive(Default, PartialEq)]
@@ -33,6 +33,10 @@ pub(super) fn validity<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &
     let (valid, invalid) = match subject.domain.rejects_input(input, call) {
         Some(true) => (expects_success && !subject.domain.collects_an_error(call), true),
         Some(false) if expects_failure && is_padded => (false, true),
+        // Guards are read without the value that an input has where it is left out.
+        Some(false) if expects_failure && input.is_defaulted_in(call) && !subject.domain.is_masked(input, call) => {
+            (false, false)
+        }
         Some(false) => (true, false),
         None if is_unread(input, call) && !input.limits.is_empty() => (false, false),
         None if is_unread(input, call) && !is_object(subject, input) => (expects_success, false),
@@ -69,18 +73,25 @@ pub(super) fn score<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored 
     let is_surely_rejected =
         || subject.tested(input).any(|(call, _)| subject.domain.rejects_input(input, call) == Some(true));
     let is_weak = is_weak || lack == Lack::UnmaskedInvalid && (guard.is_declared || !is_surely_rejected());
+    // A guard on several inputs may have been triggered by another.
+    let is_alone = subject.domain.causes_of(guard).flat_map(|cause| &cause.subjects).all(|term| *term == input.term);
+    let by_others = || subject.triggered_by_others(guard).filter(|_| lack == Lack::Invalid && is_alone);
     Scored::short(
-        Gap { is_weak, ..gap(subject, input, guard, lack) },
-        subject.doubt(input, |call, _| might_fill(subject, input, call, lack)),
+        Gap { ceiling: ceiling(is_weak), ..gap(subject, input, guard, lack) },
+        subject.doubt(input, |call, _| might_fill(subject, input, call, lack)).or_else(by_others),
     )
 }
 
-fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, guard: &Guard, lack: Lack) -> Gap {
+fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, guard: &'a Guard, lack: Lack) -> Gap {
     let (name, rule) = (&input.name, format!("`{}` ({})", guard.text, subject.at(&guard.place)));
     let (article, wanted) = if lack == Lack::Valid { ("a", "valid") } else { ("an", "invalid") };
+    // Being required is no decision.
+    let is_a_decision = match guard.is_declared {
+        true => subject.domain.causes_of(guard).all(super::domain::Cause::is_about_presence),
+        false => subject.decisions.rejection_of(guard).is_some(),
+    };
     let others = if subject.domain.inputs.len() > 1 { ", with the other arguments valid" } else { "" };
     Gap {
-        rule: &rules::UNTESTED_PARTITION,
         message: match lack {
             Lack::Valid => format!("`{name}` gets only values rejected at {rule}"),
             Lack::Invalid => {
@@ -92,9 +103,10 @@ fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, guard: &Guard, lack: La
         },
         to_add: format!("{article} {wanted} `{name}` for `{}`{others}", guard.text),
         key: format!("{name} {wanted}"),
-        parts: Vec::new(),
-        place: guard.place.clone(),
-        is_weak: false,
+        clause: Some(clauses::of_validity(input, guard)),
+        rejection: (lack != Lack::Valid).then(|| clauses::of_rejection(subject, guard)),
+        is_judged_as_a_decision: lack != Lack::Valid && is_a_decision,
+        ..Gap::new(&rules::UNTESTED_PARTITION, &guard.place)
     }
 }
 
@@ -105,6 +117,7 @@ fn might_fill<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &Use<'a>, 
     let value_is_unread =
         is_unread(input, call) && !is_object(subject, input) || validity(subject, input, call) == Validity::default();
     // A call that is expected to fail may fail for another reason, and so have a valid value here.
-    subject.domain.rejects_input(input, call).is_none()
-        && (value_is_unread || expectation_is_unread || lack == Lack::Valid)
+    let is_open =
+        subject.domain.rejects_input(input, call).is_none() || validity(subject, input, call) == Validity::default();
+    is_open && (value_is_unread || expectation_is_unread || lack == Lack::Valid)
 }

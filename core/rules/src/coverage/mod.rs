@@ -4,19 +4,24 @@
 //! Judging joins them, carries values through production code, and scores three axes.
 
 mod boundaries;
+mod clauses;
 mod clusters;
+mod decisions;
 mod domain;
 mod entry_points;
 mod errors;
 mod exemptions;
 mod findings;
 mod guarded;
+mod ledger;
+mod own_code;
 mod partitions;
 mod program;
 mod rules;
 mod scores;
 mod subject;
 mod unread;
+mod untested;
 mod unvaried;
 mod uses;
 
@@ -42,4 +47,6 @@ pub struct Settings {
     pub exemptions: Vec<Exemption>,
     /// Makes EP not applicable where an entry point declares nothing to partition against.
     pub contracts_only: bool,
+    /// Lists every decision in the verdicts, with the tests that reach it.
+    pub lists_decisions: bool,
 }

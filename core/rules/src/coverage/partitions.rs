@@ -6,9 +6,10 @@ use testaudit_analysis::credentials::observed::{self, unlabelled};
 use testaudit_analysis::evaluate::Observed;
 
 use super::domain::{Enumeration, Input};
-use super::scores::{Gap, Scored, listed, sort_once};
+use super::scores::{Gap, Scored, ceiling, listed, sort_once};
 use super::subject::Subject;
-use super::{guarded, rules, unvaried};
+use super::{clauses, guarded, rules, unvaried};
+use crate::rule::Severity;
 use crate::verdicts::{Outcome, Parameter, PassedValue};
 
 /// An enumeration with more members than this is seldom meant to be tested member by member.
@@ -73,13 +74,16 @@ fn members<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, enumeration: &Enume
         return Scored::pass(count);
     }
     let gap = Gap {
-        rule: &rules::UNTESTED_PARTITION,
         message: format!("{count} ({}); never {}", subject.at(enumeration.place), listed(&missing)),
         to_add: format!("`{name}` = {}", listed(&missing)),
         key: format!("{name} members"),
         parts: missing.iter().map(ToString::to_string).collect(),
-        place: enumeration.place.clone(),
-        is_weak: declared > MOST_REQUIRED_MEMBERS || enumeration.guard.is_some_and(|guard| subject.is_weak(guard)),
+        ceiling: match enumeration.guard {
+            None if subject.is_not_told_apart(input) => Severity::Info,
+            guard => ceiling(declared > MOST_REQUIRED_MEMBERS || guard.is_some_and(|guard| subject.is_weak(guard))),
+        },
+        clause: Some(clauses::of_members(input, enumeration)),
+        ..Gap::new(&rules::UNTESTED_PARTITION, enumeration.place)
     };
     let unread = subject.doubt(input, |_, value| missing.iter().any(|member| member.equals(value).is_none()));
     let walks_a_tree = !input.term.fields.is_empty() && subject.is_recursive();

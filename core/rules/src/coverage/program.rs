@@ -1,8 +1,9 @@
 //! The summaries of all production code that the tests reach, joined across files.
 
 use rustc_hash::FxHashMap;
-use testaudit_analysis::contracts::{Called, FunctionFacts, Target, Targets};
+use testaudit_analysis::contracts::{Called, FunctionFacts};
 use testaudit_analysis::facts::{FileFacts, SourceFileFacts, TestFileFacts};
+use testaudit_analysis::targets::{Target, Targets};
 
 /// A summary, with the facts that hold it.
 pub(super) struct Function<'a> {

@@ -6,8 +6,11 @@ pub(crate) const RULES: &[&Rule] = &[
     &UNTESTED_PARTITION,
     &UNTESTED_BOUNDARY,
     &UNTESTED_ERROR,
-    &UNVARIED_INPUT,
     &UNASSERTED_ERROR,
+    &UNTESTED_THRESHOLD,
+    &UNTESTED_BRANCH,
+    &UNTESTED_CODE,
+    &UNVARIED_INPUT,
     &UNDECLARED_CONTRACT,
 ];
 
@@ -34,7 +37,7 @@ pub(super) const UNTESTED_ERROR: Rule = Rule {
     audit: Audit::Coverage,
     verdict: "shallow",
     default: Severity::Error,
-    summary: "The entry point declares an error, and no assertion expects one.",
+    summary: "No test triggers a rejection, and none of its entry point's assertions expects a failure.",
     doc: include_str!("rules/untested_error.md"),
 };
 
@@ -42,7 +45,7 @@ pub(super) const UNVARIED_INPUT: Rule = Rule {
     id: "unvaried-input",
     audit: Audit::Coverage,
     verdict: "shallow",
-    default: Severity::Warning,
+    default: Severity::Info,
     summary: "Every value of a parameter with no contract falls in one cluster.",
     doc: include_str!("rules/unvaried_input.md"),
 };
@@ -50,10 +53,37 @@ pub(super) const UNVARIED_INPUT: Rule = Rule {
 pub(super) const UNASSERTED_ERROR: Rule = Rule {
     id: "unasserted-error",
     audit: Audit::Coverage,
-    verdict: "note",
-    default: Severity::Info,
-    summary: "One of an entry point's several errors is never asserted.",
+    verdict: "shallow",
+    default: Severity::Error,
+    summary: "Tests reach a function, and none triggers one of its rejections.",
     doc: include_str!("rules/unasserted_error.md"),
+};
+
+pub(super) const UNTESTED_THRESHOLD: Rule = Rule {
+    id: "untested-threshold",
+    audit: Audit::Coverage,
+    verdict: "shallow",
+    default: Severity::Warning,
+    summary: "Tests reach a comparison with a constant, and never make its two sides equal.",
+    doc: include_str!("rules/untested_threshold.md"),
+};
+
+pub(super) const UNTESTED_BRANCH: Rule = Rule {
+    id: "untested-branch",
+    audit: Audit::Coverage,
+    verdict: "shallow",
+    default: Severity::Warning,
+    summary: "Tests reach a branch on an input, and never take one of its sides.",
+    doc: include_str!("rules/untested_branch.md"),
+};
+
+pub(super) const UNTESTED_CODE: Rule = Rule {
+    id: "untested-code",
+    audit: Audit::Coverage,
+    verdict: "shallow",
+    default: Severity::Warning,
+    summary: "No test can reach a function that holds decisions.",
+    doc: include_str!("rules/untested_code.md"),
 };
 
 pub(super) const UNDECLARED_CONTRACT: Rule = Rule {

@@ -6,11 +6,13 @@ use testaudit_analysis::contracts::{DeclaredParameter, EntryKind, Guard};
 use testaudit_analysis::evaluate::{Machine, Observed, Polarity, Strength};
 use testaudit_ir::Place;
 
+use super::decisions::{Decisions, Doubt, State};
 use super::domain::{Domain, Input};
 use super::program::Program;
 use super::scores::listed;
 use super::uses::{Route, Use, Uses};
 use super::{Settings, partitions};
+use crate::evidence::Evidence;
 use crate::verdicts::Test;
 
 /// An entry point, with all that its axes are scored on.
@@ -23,6 +25,8 @@ pub(super) struct Subject<'s, 'a> {
     pub function: usize,
     pub program: &'s Program<'a>,
     pub all_uses: &'s Uses<'a>,
+    pub decisions: &'s Decisions<'a>,
+    pub evidence: &'s Evidence<'a>,
 }
 
 impl<'a> Subject<'_, 'a> {
@@ -117,23 +121,55 @@ impl<'a> Subject<'_, 'a> {
         }
     }
 
+    pub fn doubt_in_words(&self, doubt: Doubt) -> String {
+        self.decisions.doubt_in_words(doubt, self.evidence, self.tests)
+    }
+
+    /// Why a guard in the entry point's body may be triggered by a test that does not act on the entry point.
+    pub fn triggered_by_others(&self, guard: &Guard) -> Option<String> {
+        let is_own = self.domain.summary.place.span.contains(guard.raised_at.span) && guard.helper.is_none();
+        let judged = self.decisions.rejection_of(guard).filter(|_| is_own)?;
+        let acts = |test: usize| {
+            self.uses.iter().any(|call| call.test == test && call.route == Route::Direct && !call.checks.is_empty())
+        };
+        match judged.state {
+            State::Tested if !self.is_endpoint() => {
+                let place = &self.tests[*judged.seen.holds.first()?].place;
+                Some(format!(
+                    "the test at {}:{} triggers it, in a way that its checks do not show",
+                    place.file, place.line
+                ))
+            }
+            State::Unknown(doubt) if !doubt.direct_test().is_some_and(acts) => Some(self.doubt_in_words(doubt)),
+            _ => None,
+        }
+    }
+
+    pub fn has_inputs(&self) -> bool {
+        !self.domain.summary.parameters.is_empty()
+    }
+
+    /// Whether the code only stores an input, hands it on, or does not use it.
+    pub fn is_not_told_apart(&self, input: &Input<'a>) -> bool {
+        !self.domain.summary.told_apart.contains(&input.term)
+    }
+
     /// Whether a gap at this guard should only warn.
     pub fn is_weak(&self, guard: &Guard) -> bool {
-        let is_ruled_out = |input: &Input<'a>| {
-            input
-                .enumeration
-                .as_ref()
-                .and_then(|enumeration| enumeration.guard)
-                .is_some_and(|own| std::ptr::eq(own, guard))
-                && partitions::is_exhaustive(self, input)
-        };
-        let helper =
-            guard.helper.and_then(|helper| self.program.find(self.program.functions[self.function].targets, helper));
+        let decision = self.decisions.rejection_of(guard).and_then(|judged| judged.rejection());
         guard.strength != Strength::Enforced
-            || self.is_invariant(guard)
-            || helper.is_some_and(|helper| self.is_tested_elsewhere(helper))
-            || self.domain.inputs.iter().any(is_ruled_out)
+            || decision.is_some_and(|rejection| rejection.is_incidental && !guard.is_declared)
+            || self.is_ruled_out(guard)
             || self.has_a_tested_handler()
+    }
+
+    /// Whether no caller that keeps to the types can trigger a guard, as with the default of a switch on all members.
+    pub fn is_ruled_out(&self, guard: &Guard) -> bool {
+        let is_exhaustive = |input: &Input<'a>| {
+            let own = input.enumeration.as_ref().and_then(|enumeration| enumeration.guard);
+            own.is_some_and(|own| std::ptr::eq(own, guard)) && partitions::is_exhaustive(self, input)
+        };
+        self.is_invariant(guard) || self.domain.inputs.iter().any(is_exhaustive)
     }
 
     /// An assertion that names no input states what the code itself guarantees.
@@ -157,12 +193,6 @@ impl<'a> Subject<'_, 'a> {
                 .iter()
                 .any(|call| call.route == Route::Direct && call.polarity() > Some(Polarity::Positive))
         })
-    }
-
-    fn is_tested_elsewhere(&self, helper: usize) -> bool {
-        let may_fail = |call: &Use<'a>| call.may_have_raised || call.polarity() > Some(Polarity::Positive);
-        let is_foreign = |call: &Use<'a>| call.root != self.function && (may_fail(call) || call.route == Route::Direct);
-        self.all_uses.of[helper].iter().any(is_foreign) || self.all_uses.unseen_caller(self.program, helper).is_some()
     }
 }
 

@@ -75,7 +75,6 @@ fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, only_cluster: Option<&S
     let is_documented =
         !input.limits.is_empty() && summary.guards.iter().any(|guard| guard.strength == Strength::Documented);
     Gap {
-        rule: if is_documented { &rules::UNTESTED_PARTITION } else { &rules::UNVARIED_INPUT },
         message: match (&values[..], only_cluster) {
             ([Observed::Missing], _) => format!("`{name}` is never passed"),
             ([only], _) => format!("`{name}` only gets {only}"),
@@ -91,8 +90,8 @@ fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, only_cluster: Option<&S
         to_add: format!("`{name}` from another cluster: {}", another_cluster(values.first().copied())),
         key: "clusters".to_owned(),
         parts: vec![name.clone()],
-        place: summary.place.clone(),
-        is_weak: is_documented || subject.parameter_of(input).is_some_and(|parameter| parameter.is_only_passed_on),
+        ceiling: crate::rule::Severity::Warning,
+        ..Gap::new(if is_documented { &rules::UNTESTED_PARTITION } else { &rules::UNVARIED_INPUT }, &summary.place)
     }
 }
 

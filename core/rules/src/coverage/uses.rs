@@ -73,10 +73,7 @@ impl<'a> Uses<'a> {
             unmatched: FxHashSet::default(),
             unread: UnreadReach::new(program, evidence.source_files),
         };
-        let mut test_of: Vec<Vec<usize>> = evidence.test_files.iter().map(|facts| vec![0; facts.runs.len()]).collect();
-        for (test, runs) in evidence.runs.iter().enumerate() {
-            runs.iter().for_each(|&(file, run)| test_of[file][run] = test);
-        }
+        let test_of = evidence.tests_by_run();
         for (file, facts) in evidence.test_files.iter().enumerate() {
             for call in &facts.coverage.calls {
                 if let Some(&test) = test_of[file].get(call.run as usize).filter(|test| !tests[**test].integration) {

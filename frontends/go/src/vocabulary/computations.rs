@@ -20,8 +20,16 @@ pub(super) const COMPUTATIONS: Computations = Computations {
         (&["maps.Keys"], Keys),
         (&["maps.Values"], Values),
         (&["delete"], Remove),
+        (&["strings.Index"], IndexOf),
+        (&["strings.ReplaceAll"], Replace),
+        (&["strings.TrimPrefix"], WithoutPrefix),
+        (&["strings.TrimSuffix"], WithoutSuffix),
+        (&["strings.Trim"], Trim),
+        (&["strings.TrimLeft"], TrimStart),
+        (&["strings.TrimRight"], TrimEnd),
     ],
     locks: &["Lock", "Unlock", "RLock", "RUnlock"],
+    harmless: testaudit_syntax::outcomes::LOGGING,
     ..Computations::NONE
 };
 

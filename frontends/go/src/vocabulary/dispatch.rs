@@ -3,6 +3,7 @@
 use testaudit_analysis::language::Dispatch;
 
 pub(super) const DISPATCH: Dispatch = Dispatch {
+    decoding_methods: &["GobDecode", "Scan", "Unmarshal*"],
     // The methods of the standard library's interfaces.
     implicit_methods: &[
         "As",
@@ -33,6 +34,7 @@ pub(super) const DISPATCH: Dispatch = Dispatch {
         "Value",
         "Write*",
     ],
+    syntax_methods: &["Error", "Is", "String", "Unwrap"],
     passive_bases: &["sync.*"],
     load_functions: &["init"],
     member_methods: &["MethodByName"],

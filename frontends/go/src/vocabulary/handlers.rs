@@ -1,6 +1,7 @@
 //! Inside an HTTP handler: the values that it reads, and the responses that reject.
 
 use testaudit_analysis::evaluate::{Data, LibraryCall, Machine, Value};
+use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::routes::CHI;
@@ -23,6 +24,16 @@ const GIN_RESPONDERS: &[&str] = &[
 ];
 
 const FIRST_ERROR_STATUS: i128 = 400;
+
+/// One that returns something is a helper of other handlers.
+pub(super) fn is_handler<'w>(link: &Link<'w>, function: Node<'w>) -> bool {
+    let types = function.all(Role::Parameter).map(|parameter| parameter.child(Role::Type));
+    let is_of =
+        |(written, path): (Option<Node<'w>>, _)| written.is_some_and(|it| link.type_definition(it).is_external(path));
+    function.child(Role::Type).is_none()
+        && function.all(Role::Parameter).count() == 2
+        && types.zip([WRITER, REQUEST]).all(is_of)
+}
 
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, handler: Node<'w>) {
     let stand_in = |parameter: Node<'w>| match library_type(machine, parameter.child(Role::Type)) {

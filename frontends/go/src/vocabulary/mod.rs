@@ -41,6 +41,7 @@ impl Language for GoVocabulary {
             falsy: Falsy::ZeroAndEmptyText,
             integer_division: true,
             spreads_results: true,
+            capitals_export: true,
             fixed_size_arrays: true,
             characters_are_numbers: true,
             ..Semantics::default()
@@ -112,8 +113,15 @@ impl Vocabulary for GoVocabulary {
     ) -> Option<Value<'w>> {
         match (function.name()?, arguments.positional.as_slice()) {
             ("ServeHTTP", [recorder, request]) => requests::serve(machine, recorder, request),
+            (_, [recorder, request]) if self.is_handler(machine.link(), function) => {
+                Some(requests::hand_over(machine, function, recorder, request))
+            }
             _ => None,
         }
+    }
+
+    fn is_handler<'w>(&self, link: &Link<'w>, function: Node<'w>) -> bool {
+        handlers::is_handler(link, function)
     }
 
     fn uninitialized<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use testaudit_analysis::evaluate::{Data, HOLE, Library, LibraryCall, Machine, Value};
+use testaudit_ir::Node;
 use testaudit_syntax::routes;
 
 use super::tags;
@@ -14,6 +15,8 @@ const READERS: &[&str] = &["NewReader", "NewBuffer", "NewBufferString", "NopClos
 
 /// The field under which a recorder keeps its response. No Go field can be spelt so.
 const RESPONSE: &str = "the response";
+/// The field under which a request keeps the values that a test set for its path.
+const PATH_VALUES: &str = "the path values";
 /// The field under which a buffer keeps what was encoded into it.
 const ENCODED: &str = "the encoded value";
 
@@ -54,6 +57,14 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             machine.call(call.receiver?, call.arguments.clone(), call.node)
         }
         (_, "ServeHTTP", [recorder, request]) => serve(machine, recorder, request)?,
+        (_, "SetPathValue", [name, value]) => {
+            let request = call.receiver?;
+            let earlier = request.field(PATH_VALUES).map(|values| values.fields()).unwrap_or_default();
+            let values =
+                name.string().map(|name| Value::record(earlier.into_iter().chain([(name.to_owned(), value.clone())])));
+            machine.set_field(request, PATH_VALUES, values.unwrap_or_default());
+            Value::unknown()
+        }
         (_, "Result", []) => call.receiver?.field(RESPONSE)?,
         (_, "Do", [request]) => without_error(send(machine, request)?),
         (_, "Get" | "Head" | "Post" | "PostForm", [url, rest @ ..]) if is_client() && url.sketch().contains('/') => {
@@ -81,21 +92,43 @@ fn request<'w>(machine: &mut Machine<'_, 'w>, method: &Value<'w>, url: &Value<'w
 /// Sends a request to the project's routes. There is no response where it can reach none.
 fn send<'w>(machine: &mut Machine<'_, 'w>, request: &Value<'w>) -> Option<Value<'w>> {
     let response = routes::send(machine, &request.field("Method")?, &request.field("RequestURI")?);
-    let query = request.field("URL").and_then(|url| url.field("RawQuery"));
-    for values in ["Body", "Form", "PostForm"].into_iter().filter_map(|name| request.field(name)).chain(query) {
-        let content = content(machine, values);
-        machine.add_to_request(&response, &content);
-    }
+    add_values(machine, &response, request);
     Some(response).filter(|response| machine.is_response(response))
 }
 
-/// `handler.ServeHTTP(recorder, request)`.
+fn add_values<'w>(machine: &mut Machine<'_, 'w>, response: &Value<'w>, request: &Value<'w>) {
+    let query = request.field("URL").and_then(|url| url.field("RawQuery"));
+    for values in
+        ["Body", "Form", "PostForm", PATH_VALUES].into_iter().filter_map(|name| request.field(name)).chain(query)
+    {
+        let content = content(machine, values);
+        machine.add_to_request(response, &content);
+    }
+}
+
+/// `router.ServeHTTP(recorder, request)`.
 pub(super) fn serve<'w>(machine: &mut Machine<'_, 'w>, recorder: &Value<'w>, request: &Value<'w>) -> Option<Value<'w>> {
     let response = send(machine, request)?;
+    Some(record(machine, recorder, response))
+}
+
+/// `handler(recorder, request)`. A request that other code made, or gave a context, may hold any values.
+pub(super) fn hand_over<'w>(
+    machine: &mut Machine<'_, 'w>,
+    handler: Node<'w>,
+    recorder: &Value<'w>,
+    request: &Value<'w>,
+) -> Value<'w> {
+    let response = machine.request_handled_by(handler, &request.field("RequestURI").unwrap_or_default());
+    add_values(machine, &response, request);
+    record(machine, recorder, response)
+}
+
+fn record<'w>(machine: &mut Machine<'_, 'w>, recorder: &Value<'w>, response: Value<'w>) -> Value<'w> {
     machine.set_field(recorder, "Code", Value::derived([&response]).as_status());
     machine.set_field(recorder, "Body", response.clone());
     machine.set_field(recorder, RESPONSE, response.clone());
-    Some(response)
+    response
 }
 
 /// What a body holds, behind its readers; a struct's fields go by their names in the request.

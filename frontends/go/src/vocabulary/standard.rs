@@ -1,6 +1,6 @@
 //! Built-in functions, zero values and the standard library.
 
-use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Nature, Value};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Nature, Term, Value};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::pointee;
@@ -62,8 +62,18 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     let given = &call.arguments.positional;
     match (call.path, given.as_slice()) {
         ("len", [nil]) if nil.is_null() => Some(Data::Integer(0).into()),
+        ("len", [text @ Value { data: Data::Text(bytes), .. }]) => {
+            Some(Value::from(Data::Integer(bytes.len() as i128)).traced_to(text))
+        }
+        ("len", [Value { data: Data::Input(term), .. }]) if !term.length => {
+            Some(Data::Input(Term { length: true, counts_bytes: true, ..Term::clone(term) }.into()).into())
+        }
         ("append", [nil, rest @ ..]) if nil.is_null() && !call.arguments.open => Some(Value::list(rest.to_vec())),
         ("string", [text]) if text.string().is_some() || text.depends_on_input() => Some(text.clone()),
+        ("errors.Is" | "errors.As", [nil, _]) if nil.is_null() => Some(Data::Boolean(false).into()),
+        ("errors.Is", [error, target]) if machine.is_probing() => {
+            Some(machine.builtin(Builtin::Equals, Some(error), &Arguments::of([target.clone()]), call.node))
+        }
         ("string", [other]) => Some(Value::derived([other])),
         ("make", [_, sizes @ ..]) => made(machine, call.node.argument(0)?, sizes.first(), call.node),
         ("new", [value]) => Some(allocated(machine, call.node.argument(0)?, value)),

@@ -81,6 +81,10 @@ fn apply<'w>(machine: &mut Machine<'_, 'w>, input: &Value<'w>, rules: &str, writ
     // The rules after `dive` are about the elements.
     let rules: Vec<_> = rules.split(',').take_while(|rule| *rule != "dive").filter(|rule| !rule.is_empty()).collect();
     let is_set = if is_pointer { Data::Boolean(true).into() } else { machine.truth(input) };
+    // A nil pointer breaks any rule, unless the first lets it pass.
+    if is_pointer && rules.first().is_some_and(|first| !first.starts_with("omit") && *first != "required") {
+        machine.constrain(input, Constraint::Required, node, Strength::Enforced);
+    }
     let declare = |machine: &mut Machine<'_, 'w>| {
         for rule in &rules {
             match *rule {
@@ -104,8 +108,10 @@ fn apply<'w>(machine: &mut Machine<'_, 'w>, input: &Value<'w>, rules: &str, writ
 /// A bound is on the value of a number, and on the length of anything else.
 fn constraints<'w>(rule: &str, is_number: bool) -> Vec<Constraint<'w>> {
     let (name, argument) = rule.split_once('=').unwrap_or((rule, ""));
-    let number =
-        |text: &str| text.parse().map(Data::Integer).or_else(|_| text.parse().map(Data::Float)).ok().map(Value::from);
+    let number = |text: &str| {
+        let plain = text.parse().map(Data::Integer).or_else(|_| text.parse().map(Data::Float));
+        plain.ok().or_else(|| nanoseconds(text).map(Data::Integer)).map(Value::from)
+    };
     let shifted =
         |by: i128| argument.parse::<i128>().ok().map(|length| Value::from(Data::Integer(length.saturating_add(by))));
     let member = |word: &str| number(word).filter(|_| is_number).unwrap_or_else(|| Value::text(word));
@@ -133,4 +139,17 @@ fn constraints<'w>(rule: &str, is_number: bool) -> Vec<Constraint<'w>> {
         _ => None,
     };
     vec![known.unwrap_or(Constraint::Other)]
+}
+
+/// The value of a duration that is written in whole units, such as `1m30s`.
+fn nanoseconds(text: &str) -> Option<i128> {
+    const SECOND: i128 = 1_000_000_000;
+    const UNITS: &[(&str, i128)] =
+        &[("ns", 1), ("us", 1_000), ("ms", 1_000_000), ("s", SECOND), ("m", 60 * SECOND), ("h", 3_600 * SECOND)];
+    let counts = text.split(char::is_alphabetic).filter(|count| !count.is_empty());
+    let units = text.split(|character: char| !character.is_alphabetic()).filter(|unit| !unit.is_empty());
+    let part = |(count, unit): (&str, &str)| {
+        Some(i128::from(count.parse::<u32>().ok()?) * UNITS.iter().find(|(name, _)| *name == unit)?.1)
+    };
+    counts.zip(units).map(part).reduce(|sum, next| Some(sum? + next?))?
 }

@@ -1,6 +1,6 @@
 //! How Go spells what the evaluator looks for.
 
-use testaudit_analysis::language::{Size, TypeKind, Words};
+use testaudit_analysis::language::{Ignores, Size, TypeKind, Words};
 use testaudit_syntax::{http, outcomes};
 
 pub(super) const WORDS: Words = Words {
@@ -20,5 +20,10 @@ pub(super) const WORDS: Words = Words {
     error_constants: &["Err", "EOF"],
     failure_texts: &["NaN"],
     size: Some(Size::Function("len")),
+    transparent_takers: &["HandleFunc", "HandlerFunc", "VisitAll", "Visit"],
+    absence_matchers: &["Zero", "Zerof", "NotZero", "NotZerof"],
+    jumps: &["goto_statement"],
+    status_senders: &["Error", "WriteHeader", "JSON", "String", "Status", "AbortWithStatus", "AbortWithStatusJSON"],
+    coverage_pragmas: &[(Ignores::ThisClause, &["coverage-ignore", "coverage:ignore"])],
     ..Words::NONE
 };

@@ -48,7 +48,7 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Assertion
         return Some(verified_steps(start, &links));
     }
     let is_static = callee.external_path().is_some_and(|path| lists(LIBRARIES, path));
-    if !is_static && !receiver_type(link, start).is_some_and(|path| lists(LIBRARIES, &path)) {
+    if !is_static && !is_soft(link, start) && !receiver_type(link, start).is_some_and(|path| lists(LIBRARIES, &path)) {
         return None;
     }
     let (mut messages, mut checks): (Vec<_>, Vec<_>) =
@@ -60,6 +60,13 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Assertion
     let holder = that.and_then(|position| checks.drain(..=position).next_back()).unwrap_or(start);
     let assertion = raising(start, &checks).or_else(|| checking(holder.argument(0)?, &checks))?;
     Some(Assertion { messages, continues: !is_static, ..assertion })
+}
+
+/// Whether a chain starts on the parameter of the function in `assertSoftly(all -> …)`.
+fn is_soft<'w>(link: &Link<'w>, start: Node<'w>) -> bool {
+    let function = start.receiver().and_then(Node::binding).and_then(|name| name.enclosing(Kind::Function));
+    let block = function.and_then(Node::parent).filter(|call| is_named(*call, "assertSoftly thenSoftly"));
+    block.and_then(|call| call.child(Role::Callee)).is_some_and(|callee| link.resolve(callee).node().is_none())
 }
 
 /// Reactor's `StepVerifier.create(publisher).expectError().verify()`.

@@ -35,7 +35,17 @@ pub(super) const COMPUTATIONS: Computations = Computations {
         (&["setScale"], Rescale),
         (&["stripTrailingZeros"], Same),
     ],
+    text_methods: &[
+        (&["substring", "subSequence"], Slice),
+        (&["charAt"], CharacterAt),
+        (&["indexOf"], IndexOf),
+        (&["replace"], Replace),
+        (&["stripLeading"], TrimStart),
+        (&["stripTrailing"], TrimEnd),
+    ],
     list_methods: &[
+        (&["sorted"], Reordered),
+        (&["orElseThrow"], Unwrap),
         (&["mapToDouble"], Map),
         (&["sum"], Sum),
         (&["reduce"], Fold),
@@ -50,6 +60,12 @@ pub(super) const COMPUTATIONS: Computations = Computations {
     ],
     map_methods: &[(&["merge"], PutOrCombine), (&["remove"], Remove), (&["clear"], Clear)],
     locks: &["lock", "unlock"],
+    types: &[
+        (&["java.lang.String", "java.lang.CharSequence"], |value| Some(value.string().is_some())),
+        (&["java.lang.Boolean"], |value| Some(matches!(value.data, Data::Boolean(_)))),
+        (&["java.lang.Number"], |value| Some(value.number().is_some())),
+    ],
+    harmless: testaudit_syntax::outcomes::LOGGING,
     ..Computations::NONE
 };
 
@@ -62,7 +78,11 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
 
 /// In an object that is made by `new`, no framework fills a field.
 pub(super) fn unset<'w>(machine: &mut Machine<'_, 'w>, unset: Unset<'_, 'w>) -> Option<Value<'w>> {
-    let Unset::Field(field) = unset else { return None };
+    let field = match unset {
+        Unset::Field(field) => field,
+        Unset::Answer(method) => return super::mocks::empty_result(machine, method),
+        _ => return None,
+    };
     let primitive = field.child(Role::Type).filter(|written| PRIMITIVES.contains(&written.text()));
     Some(if primitive.is_some() { machine.zero_value(primitive) } else { Data::Null.into() })
 }

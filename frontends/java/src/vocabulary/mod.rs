@@ -7,6 +7,7 @@ mod effects;
 mod guards;
 mod idioms;
 mod isolation;
+mod mocks;
 mod picocli;
 mod reflection;
 mod requests;
@@ -22,15 +23,12 @@ use testaudit_analysis::language::{
     Dispatch, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
 };
 use testaudit_ir::link::Link;
-use testaudit_ir::{Kind, Node, Role};
+use testaudit_ir::{Kind, Node};
 
 use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::types::Type;
 use crate::typing;
-
-/// Annotations that fill a field with a mock.
-const MOCKS: &str = "Mock MockBean MockitoBean Mocked Injectable";
 
 pub(crate) struct Libraries;
 
@@ -104,6 +102,10 @@ impl Vocabulary for Libraries {
         computations::unset(machine, unset)
     }
 
+    fn mock<'w>(&self, machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Value<'w>> {
+        mocks::call(machine, node)
+    }
+
     fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {
         constants::value(path)
     }
@@ -116,7 +118,10 @@ impl Vocabulary for Libraries {
     /// A field may be filled by a framework, so it is never taken to be zero or empty.
     fn uninitialized<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {
         let link = machine.link();
-        let is_mock = declaration.all(Role::Annotation).filter_map(Node::name).any(|name| lists(MOCKS, name));
+        if let Some(injected) = machine.is_probing().then(|| mocks::injected(machine, declaration)).flatten() {
+            return Some(injected);
+        }
+        let is_mock = mocks::marker(declaration, mocks::MOCKS).is_some();
         let declared = Type::declared(link, declaration);
         Some(match declared.path() {
             _ if is_mock => Value::opaque(),

@@ -44,6 +44,8 @@ const FUNCTIONS: &[(&str, &str, &str, Builtin)] = &[
     ("reactor.core.publisher", "Mono Flux", "error", Reject),
     ("java.util.stream", "Stream IntStream LongStream", "empty", ListOf),
     ("java.util.stream", "Stream IntStream LongStream", "concat", Concatenate),
+    ("com.google.common.collect", "Range", "closed", RangeThrough),
+    ("com.google.common.collect", "Range", "closedOpen", RangeUntil),
     ("java.util.stream", "IntStream LongStream", "range", RangeUntil),
     ("java.util.stream", "IntStream LongStream", "rangeClosed", RangeThrough),
     ("org.junit.jupiter.params.provider", "Arguments", "of arguments", ListOf),
@@ -98,6 +100,7 @@ const METHODS: &[(&str, Builtin)] = &[
     ("intValue longValue intValueExact longValueExact", ToInteger),
     ("doubleValue floatValue", ToNumber),
     ("rejectValue", Reject),
+    ("orElseThrow", Unwrap),
 ];
 
 /// Methods of a list, stream or range whose elements are in sight.

@@ -1,7 +1,7 @@
 //! The commands of commander: where they are declared, how tests run them, and their contracts.
 
 use testaudit_analysis::evaluate::{
-    CommandOption, Constraint, Data, Endpoint, EndpointKind, LibraryCall, Machine, Strength, Value,
+    Arguments, CommandOption, Constraint, Data, Endpoint, EndpointKind, LibraryCall, Machine, Strength, Value,
 };
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
@@ -50,10 +50,59 @@ fn run<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<
     let line = call.argument(0).filter(|line| from_user || matches!(line.data, Data::List(_)))?;
     machine.endpoints().iter().find(|endpoint| matches!(endpoint.kind, EndpointKind::Command { .. }))?;
     let skipped = if from_user { 0 } else { LEADING_WORDS };
-    let words = machine.elements(line).map(|words| Value::list(words.into_iter().skip(skipped).collect()));
+    let program = call.node.receiver().and_then(|receiver| command_of(machine.link(), receiver, 0));
+    if program.is_some_and(|program| is_the_tests_own(machine.link(), program)) {
+        return None;
+    }
+    let above = program.and_then(|program| words_above(machine, program)).unwrap_or_default();
+    let words = machine.elements(line).map(|words| [&above[..], words.get(skipped..).unwrap_or_default()].concat());
+    let words = words.map(|words| without_an_alias(machine, words));
+    // A line that is given to a subcommand never runs the program's own action.
+    let words = words.filter(|words| above.is_empty() || selects_a_subcommand(machine, words)).map(Value::list);
     let outcome = machine.command(&words.unwrap_or_default(), None);
     machine.ran_on(call.receiver?);
     Some(outcome)
+}
+
+/// A program that a test makes is not the project's, unless other code gets it or gives it a command.
+fn is_the_tests_own<'w>(link: &Link<'w>, program: Node<'w>) -> bool {
+    let variable = program.ancestors().find(|outer| outer.is(Kind::Assign)).and_then(|it| it.child(Role::Target));
+    let is_handed_on = variable.into_iter().flat_map(Node::occurrences).any(|name| name.role() == Role::Argument);
+    let takes_commands = program.module().root().subtree().any(|it| it.is(Kind::Member) && it.text() == "addCommand");
+    program.is(Kind::Construct) && link.is_test_code(program) && !is_handed_on && !takes_commands
+}
+
+/// The words that select a subcommand which a test runs by itself, as if it were the program.
+fn words_above<'w>(machine: &Machine<'_, 'w>, command: Node<'w>) -> Option<Vec<Value<'w>>> {
+    let name = constant_text(machine.link(), command.argument(0)?)?;
+    machine.endpoints().iter().find_map(|endpoint| match &endpoint.kind {
+        EndpointKind::Command { words, .. } => {
+            Some(words[..=words.iter().position(|word| *word == name)?].iter().map(|word| Value::text(word)).collect())
+        }
+        EndpointKind::Route { .. } => None,
+    })
+}
+
+/// A command line with the command's own name in the place of any alias.
+fn without_an_alias<'w>(machine: &Machine<'_, 'w>, mut line: Vec<Value<'w>>) -> Vec<Value<'w>> {
+    for endpoint in machine.endpoints().iter() {
+        let EndpointKind::Command { words, .. } = &endpoint.kind else { continue };
+        let Some((own, above)) = words.split_last().filter(|(_, above)| above.len() < line.len()) else { continue };
+        let chain = std::iter::successors(machine.link().node(endpoint.declaration), |call| call.receiver());
+        let mut aliases =
+            chain.filter(|call| call.name() == Some("alias")).filter_map(|call| call.argument(0)?.string());
+        let is_below = above.iter().zip(&line).all(|(word, given)| given.string() == Some(word));
+        if is_below && aliases.any(|alias| line[above.len()].string() == Some(alias)) {
+            line[above.len()] = Value::text(own);
+        }
+    }
+    line
+}
+
+fn selects_a_subcommand<'w>(machine: &Machine<'_, 'w>, line: &[Value<'w>]) -> bool {
+    let line: Vec<_> = line.iter().map(Value::sketch).collect();
+    let fits = |endpoint: &Endpoint| matches!(&endpoint.kind, EndpointKind::Command { words, .. } if !words.is_empty() && line.starts_with(words));
+    machine.endpoints().iter().any(fits)
 }
 
 /// An endpoint is declared by its `action`; its nodes are the calls that declare its values.
@@ -169,6 +218,23 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, action: Node<'w>, declara
     arguments.extend([machine.inputs(), machine.library("commander.command", action)]);
     let handler = action.argument(0).map(|handler| machine.evaluate(handler)).unwrap_or_default();
     machine.run_handler(&handler, arguments);
+}
+
+/// The action and what it gets for a command line. An argument is known where no parser or default stands between.
+pub(super) fn serve<'w>(
+    machine: &mut Machine<'_, 'w>,
+    command: &Endpoint,
+    values: &Value<'w>,
+) -> Option<(Value<'w>, Arguments<'w>)> {
+    let (link, mut arguments) = (machine.link(), Vec::new());
+    for declaration in command.nodes.iter().filter_map(|id| link.node(*id)) {
+        let usage = declaration.argument(0).and_then(Node::string);
+        let is_plain = declaration.argument(2).is_none() && usage.is_some_and(|usage| !usage.contains("..."));
+        let positional = options(link, declaration).into_iter().filter(|option| option.flags.is_empty());
+        arguments.extend(positional.map(|option| values.field(&option.name).filter(|_| is_plain).unwrap_or_default()));
+    }
+    let action = machine.evaluate(link.node(command.declaration)?.argument(0)?);
+    Some((action, Arguments { open: true, ..Arguments::of(arguments) }))
 }
 
 fn constrain<'w>(machine: &mut Machine<'_, 'w>, step: Node<'w>, input: &Value<'w>) {

@@ -1,6 +1,8 @@
 //! Runs a route's handlers on stand-ins for the request and the response, to read its contract.
 
-use testaudit_analysis::evaluate::{Constraint, Data, Library, LibraryCall, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{
+    Arguments, Constraint, Data, Endpoint, Library, LibraryCall, Machine, Strength, Value,
+};
 use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::http::{self, FIRST_ERROR};
 
@@ -34,6 +36,19 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, handlers: &[Node<'w>]) {
     for (&handler, position) in handlers.iter().zip(1..) {
         run(machine, handler, position == handlers.len(), 0);
     }
+}
+
+/// The handler of a route, with a request that holds these values, where nothing stands before it that may change them.
+pub(super) fn serve<'w>(
+    machine: &mut Machine<'_, 'w>,
+    route: &Endpoint,
+    values: &Value<'w>,
+) -> Option<(Value<'w>, Arguments<'w>)> {
+    let [handler] = route.nodes[..] else { return None };
+    let handler = machine.link().node(handler)?;
+    let request = Value::opaque();
+    PARTS.iter().for_each(|part| machine.set_field(&request, part, values.clone()));
+    Some((machine.evaluate(handler), Arguments::of([request, Value::opaque(), Value::opaque()])))
 }
 
 /// Runs a function, or reads a validator, a wrapper around a function, or Fastify's options.

@@ -8,6 +8,7 @@ mod effects;
 mod handlers;
 mod idioms;
 mod isolation;
+mod mocks;
 mod nest;
 mod reflection;
 mod requests;
@@ -19,7 +20,8 @@ mod types;
 mod words;
 
 use testaudit_analysis::evaluate::{
-    Builtin, Computations, Data, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
+    Arguments, Builtin, Computations, Data, Endpoint, EndpointKind, LibraryCall, Machine, Mocking, Unset, Value,
+    Vocabulary,
 };
 use testaudit_analysis::language::{
     Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
@@ -47,6 +49,7 @@ impl Language for Libraries {
             keys_are_members: true,
             callbacks_get_positions: true,
             null_matches_any_error: true,
+            coerces: true,
             ..Semantics::default()
         }
     }
@@ -101,6 +104,26 @@ impl Vocabulary for Libraries {
 
     fn unset<'w>(&self, _: &mut Machine<'_, 'w>, unset: Unset<'_, 'w>) -> Option<Value<'w>> {
         computations::unset(unset)
+    }
+
+    fn mocking(&self) -> &'static Mocking {
+        &mocks::MOCKING
+    }
+
+    fn mock<'w>(&self, machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Value<'w>> {
+        mocks::call(machine, node)
+    }
+
+    fn handler_for<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        endpoint: &Endpoint,
+        values: &Value<'w>,
+    ) -> Option<(Value<'w>, Arguments<'w>)> {
+        match endpoint.kind {
+            EndpointKind::Route { .. } => handlers::serve(machine, endpoint, values),
+            EndpointKind::Command { .. } => commander::serve(machine, endpoint, values),
+        }
     }
 
     fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {

@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use testaudit_analysis::evaluate::{Constraint, Data, Library, LibraryCall, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{
+    Arguments, Builtin, Constraint, Data, Library, LibraryCall, Machine, Strength, Value,
+};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::{look_up, package};
@@ -33,6 +35,12 @@ enum Step {
     Default,
     /// What follows applies to another value.
     Converts,
+    /// Parses the result by a second schema.
+    Pipe,
+    /// Admits whatever one of several schemas does.
+    Union,
+    /// Admits whatever the chain so far or another schema does.
+    Alternative,
     /// Replaces what it cannot parse, or offers another way: the bounds before it reject nothing.
     Forgives,
 }
@@ -61,9 +69,14 @@ const STEPS: &[(&[&str], Step)] = &[
     (&["omit"], Step::Omit),
     (&["optional", "nullable", "nullish", "partial"], Step::Optional),
     (&["default", "prefault"], Step::Default),
-    (&["transform", "pipe"], Step::Converts),
-    (&["catch", "or", "union", "preprocess", "when", "allow"], Step::Forgives),
+    (&["transform"], Step::Converts),
+    (&["pipe"], Step::Pipe),
+    (&["union"], Step::Union),
+    (&["or"], Step::Alternative),
+    (&["catch", "preprocess", "when", "allow"], Step::Forgives),
 ];
+
+const PARSERS: &[&str] = &["Number", "parseInt", "parseFloat"];
 
 const THROWING: &[&str] = &["parse", "parseAsync", "validateAsync", "validateSync"];
 const REPORTING: &[&str] = &["safeParse", "safeParseAsync", "validate"];
@@ -85,7 +98,12 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     if !throws && !leads_to_rejection(call.node) {
         return None;
     }
-    constrain(machine, schema, input, call.node);
+    if throws {
+        constrain(machine, schema, input, call.node);
+    } else if !constrain_value(machine, schema, input, false) {
+        // Neither what it rejects nor how the caller reports that is known.
+        machine.note_unread_constraint();
+    }
     let passed = [("success", Data::Boolean(true).into()), ("data", input.clone()), ("value", input.clone())];
     Some(if throws { input.clone() } else { Value::record(passed) })
 }
@@ -164,7 +182,19 @@ fn constrain_value<'w>(
         .filter(|_| !rules.is_optional && !may_be_missing)
         .map(|(_, node)| (Constraint::Required, *node));
     for (constraint, node) in required.into_iter().chain(rules.constraints) {
-        machine.constrain(input, constraint, node, Strength::Enforced);
+        let is_exempt = match rules.exempt.is_empty() {
+            true => Data::Boolean(false).into(),
+            false => {
+                machine.builtin(Builtin::IsIn, Some(input), &Arguments::of([Value::list(rules.exempt.clone())]), node)
+            }
+        };
+        machine.maybe(&Machine::negation(&is_exempt), node, |machine| {
+            machine.constrain(input, constraint, node, Strength::Enforced);
+            Value::unknown()
+        });
+    }
+    if rules.is_partial {
+        machine.note_unread_constraint();
     }
     rules.default.iter().for_each(|default| machine.declare_default(input, default));
     for (name, schema) in &rules.fields {
@@ -181,6 +211,10 @@ struct Rules<'w> {
     is_sized: bool,
     is_optional: bool,
     default: Option<Value<'w>>,
+    /// Values that pass whatever the constraints say.
+    exempt: Vec<Value<'w>>,
+    /// It has bounds or members that are not among the constraints.
+    is_partial: bool,
 }
 
 impl<'w> Rules<'w> {
@@ -188,15 +222,43 @@ impl<'w> Rules<'w> {
         let calls = schema.library().map(Library::calls).unwrap_or_default();
         let is_required = |call: &Rc<Library<'w>>| call.path.contains("zod") || call.name() == "required";
         let mut rules = Rules { is_optional: !calls.iter().any(is_required), ..Rules::default() };
-        for call in &calls {
+        for (position, call) in calls.iter().enumerate() {
+            let first = call.argument(0).cloned().unwrap_or_default();
             match look_up(STEPS, call.name()) {
-                Some(Step::Converts) => break,
+                // A text counts as the number that it is parsed to.
+                Some(Step::Converts) if first.library().is_some_and(|it| PARSERS.contains(&&*it.path)) => {}
+                Some(Step::Converts) => {
+                    rules.is_partial = calls[position..].iter().any(|later| later.name() == "pipe");
+                    break;
+                }
+                Some(Step::Pipe) => {
+                    let next = Rules::of(machine, &first);
+                    (rules.is_sized, rules.is_partial) = (next.is_sized, next.is_partial);
+                    rules.constraints.extend(next.constraints);
+                    rules.fields.extend(next.fields);
+                }
+                Some(Step::Alternative) if let Some(value) = literal(&first) => rules.exempt.push(value),
+                Some(Step::Union)
+                    if let Some(members) =
+                        machine.elements(&first).and_then(|all| all.iter().map(literal).collect()) =>
+                {
+                    rules.constraints.push((Constraint::OneOf(members), call.node))
+                }
+                Some(Step::Alternative | Step::Union) => {
+                    let others = machine.elements(&first).unwrap_or_else(|| vec![first]);
+                    let mut all = others.iter().map(|other| Rules::of(machine, other)).chain([rules]);
+                    return Rules { is_partial: all.any(|it| it.has_bounds()), ..Rules::default() };
+                }
                 Some(Step::Forgives) => return Rules::default(),
                 Some(step) => rules.add(machine, step, call),
                 None => {}
             }
         }
         rules
+    }
+
+    fn has_bounds(&self) -> bool {
+        self.is_partial || self.constraints.iter().any(|(constraint, _)| !matches!(constraint, Constraint::Other))
     }
 
     fn add(&mut self, machine: &mut Machine<'_, 'w>, step: Step, call: &Library<'w>) {
@@ -258,4 +320,9 @@ fn listed<'w>(machine: &mut Machine<'_, 'w>, call: &Library<'w>, first: &Value<'
             .filter(|given| first.is_known() && !given.open)
             .map(|given| given.positional.clone()),
     }
+}
+
+/// The one value that a schema admits, if it is a literal.
+fn literal<'w>(schema: &Value<'w>) -> Option<Value<'w>> {
+    schema.library().filter(|call| call.name() == "literal")?.argument(0).filter(|value| value.is_known()).cloned()
 }

@@ -1,6 +1,6 @@
 //! How JavaScript, TypeScript and JSDoc spell what the evaluator looks for.
 
-use testaudit_analysis::language::{Size, TypeKind, Words};
+use testaudit_analysis::language::{Ignores, Size, TypeKind, Words};
 use testaudit_syntax::{http, outcomes};
 
 pub(super) const WORDS: Words = Words {
@@ -25,5 +25,41 @@ pub(super) const WORDS: Words = Words {
     field_modifiers: &["public", "protected", "private", "readonly"],
     size: Some(Size::Member("length")),
     identical_number_tags: &["number"],
+    error_bases: &[
+        ("", &["Error"]),
+        ("Error", &["RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError"]),
+    ],
+    failure_marks: &["fails", "failing"],
+    promise_methods: &[("then", Some(0), Some(1)), ("catch", None, Some(0))],
+    transparent_takers: &[
+        "useCallback",
+        "useEffect",
+        "useLayoutEffect",
+        "useMemo",
+        "useState",
+        "useReducer",
+        "memo",
+        "forwardRef",
+        "action",
+        "argParser",
+        "option",
+        "addEventListener",
+        "on",
+        "once",
+        "setTimeout",
+        "setInterval",
+    ],
+    status_named: http::status,
+    status_senders: &["status", "sendStatus", "code", "writeHead", "throw", "json", "text", "Response"],
+    program_marks: &["main", "argv", "vitest"],
+    coverage_pragmas: &[
+        (
+            Ignores::NextClause,
+            &["istanbul ignore next", "istanbul ignore if", "c8 ignore next", "v8 ignore next", "v8 ignore if"],
+        ),
+        (Ignores::FromHere, &["c8 ignore start", "v8 ignore start", "node:coverage disable"]),
+        (Ignores::UpToHere, &["c8 ignore stop", "v8 ignore stop", "node:coverage enable"]),
+        (Ignores::File, &["istanbul ignore file", "v8 ignore file"]),
+    ],
     ..Words::NONE
 };

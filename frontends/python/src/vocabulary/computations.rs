@@ -22,18 +22,47 @@ pub(super) const COMPUTATIONS: Computations = Computations {
         (&["filter"], Filter),
         (&["any"], Any),
         (&["all"], All),
+        (&["isinstance"], HasType),
+        (&["bool"], ToBoolean),
+        (&["sorted"], Reordered),
+        (&["reversed"], Reversed),
+        (&["set", "frozenset"], Distinct),
+        (&["ord"], CharacterCode),
+        (&["copy.copy", "iter"], Computed),
     ],
     number_methods: &[(&["quantize"], Rescale), (&["is_integer"], IsWhole), (&["is_finite"], IsFinite)],
+    text_methods: &[
+        (&["lstrip"], TrimStart),
+        (&["rstrip"], TrimEnd),
+        (&["replace"], Replace),
+        (&["find"], IndexOf),
+        (&["removeprefix"], WithoutPrefix),
+        (&["removesuffix"], WithoutSuffix),
+        (&["encode"], Computed),
+    ],
     list_methods: &[
         (&["popleft"], TakeFirst),
         (&["pop"], TakeLast),
         (&["remove"], Remove),
         (&["discard"], Discard),
+        (&["add"], Include),
         (&["clear"], Clear),
         (&["update"], Changes),
     ],
     map_methods: &[(&["pop"], Remove), (&["clear"], Clear)],
     removals: &[(&["delete_statement"], Remove)],
+    types: &[
+        (&["str"], |value| Some(matches!(value.data, Data::Text(_)))),
+        (&["bytes", "bytearray"], |_| Some(false)),
+        (&["bool"], |value| Some(matches!(value.data, Data::Boolean(_)))),
+        (&["int"], |value| Some(matches!(value.data, Data::Boolean(_) | Data::Integer(_)))),
+        (&["float"], |value| Some(matches!(value.data, Data::Float(_)))),
+        (&["dict", "collections.abc.Mapping"], |value| Some(matches!(value.data, Data::Object(_)))),
+        // Lists, tuples and sets are one kind of value here. Where a list is asked for, it is taken to be one.
+        (&["list"], |value| Some(matches!(value.data, Data::List(_)))),
+        (&["tuple", "set", "frozenset"], |value| (!matches!(value.data, Data::List(_))).then_some(false)),
+    ],
+    harmless: testaudit_syntax::outcomes::LOGGING,
     ..Computations::NONE
 };
 
@@ -43,6 +72,8 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             Some(factory) => machine.call(factory, Arguments::default(), call.node),
             None => call.arguments.keyword("default").cloned().unwrap_or(Data::Missing.into()),
         }),
+        "functools.wraps()" => call.argument(0).cloned(),
+        "functools.wraps" => Some(machine.library("functools.wraps()", call.node)),
         _ => standard::call(machine, call),
     }
 }

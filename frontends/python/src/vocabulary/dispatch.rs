@@ -5,6 +5,7 @@ use testaudit_analysis::language::Dispatch;
 pub(super) const DISPATCH: Dispatch = Dispatch {
     class_methods: &["__new__", "__init_subclass__", "__class_getitem__"],
     implicit_methods: &["__*__", "_missing_", "model_post_init"],
+    syntax_methods: &["__*__"],
     fallback_methods: &["__getattr__"],
     passive_bases: &[
         "abc.ABC",
@@ -34,5 +35,6 @@ pub(super) const DISPATCH: Dispatch = Dispatch {
     ],
     member_functions: &["getattr"],
     forwarding_functions: &["copy.copy", "copy.deepcopy", "dataclasses.replace", "functools.partial"],
+    has_internal_overrides: true,
     ..Dispatch::NONE
 };

@@ -11,6 +11,7 @@ mod effects;
 mod handlers;
 mod idioms;
 mod isolation;
+mod mocks;
 mod models;
 mod reflection;
 mod routes;
@@ -18,7 +19,7 @@ mod standard;
 mod words;
 
 use testaudit_analysis::evaluate::{
-    Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Value, Vocabulary,
+    Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Mocking, Value, Vocabulary,
 };
 use testaudit_analysis::language::{
     Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
@@ -87,6 +88,18 @@ impl Vocabulary for Libraries {
 
     fn standard_call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
         computations::call(machine, call)
+    }
+
+    fn mocking(&self) -> &'static Mocking {
+        &mocks::MOCKING
+    }
+
+    fn mock<'w>(&self, machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Value<'w>> {
+        mocks::call(machine, node)
+    }
+
+    fn patch<'w>(&self, machine: &mut Machine<'_, 'w>, function: Node<'w>) -> Vec<Value<'w>> {
+        mocks::patch(machine, function)
     }
 
     fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {

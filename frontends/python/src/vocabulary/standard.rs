@@ -152,7 +152,7 @@ fn matches<'w>(
     text: &Value<'w>,
 ) -> Option<Value<'w>> {
     // Flags change what matches, and in a test the groups of the match are wanted.
-    if !machine.is_reading_contract() || call.arguments.values().count() > 2 {
+    if machine.is_running_test() || call.arguments.values().count() > 2 {
         return None;
     }
     let (start, end) = (if call.name == "search" { "" } else { "^" }, if call.name == "fullmatch" { "$" } else { "" });

@@ -1,6 +1,6 @@
 //! How Python, and Sphinx, Google, NumPy and Epytext docstrings, spell what the evaluator looks for.
 
-use testaudit_analysis::language::{TypeKind, Words};
+use testaudit_analysis::language::{Ignores, TypeKind, Words};
 use testaudit_syntax::{http, outcomes};
 
 pub(super) const WORDS: Words = Words {
@@ -29,5 +29,57 @@ pub(super) const WORDS: Words = Words {
         "Keyword Args",
     ],
     after_construction: Some("__post_init__"),
+    error_bases: &[
+        ("", &["BaseException"]),
+        ("BaseException", &["Exception", "KeyboardInterrupt", "SystemExit", "GeneratorExit"]),
+        (
+            "Exception",
+            &[
+                "ArithmeticError",
+                "AssertionError",
+                "AttributeError",
+                "EOFError",
+                "ImportError",
+                "LookupError",
+                "NameError",
+                "OSError",
+                "RuntimeError",
+                "StopIteration",
+                "SyntaxError",
+                "TypeError",
+                "ValueError",
+            ],
+        ),
+        ("ArithmeticError", &["OverflowError", "ZeroDivisionError"]),
+        ("ImportError", &["ModuleNotFoundError"]),
+        ("LookupError", &["IndexError", "KeyError"]),
+        (
+            "OSError",
+            &[
+                "ConnectionError",
+                "FileExistsError",
+                "FileNotFoundError",
+                "IsADirectoryError",
+                "NotADirectoryError",
+                "PermissionError",
+                "TimeoutError",
+            ],
+        ),
+        ("RuntimeError", &["NotImplementedError", "RecursionError"]),
+        ("ValueError", &["UnicodeError"]),
+    ],
+    impossible_errors: &["AssertionError", "assert_never"],
+    failure_marks: &["xfail", "expectedFailure"],
+    entering_methods: &["__enter__", "__aenter__"],
+    swallowing_managers: &["suppress", "raises"],
+    tool_decorators: &["tool"],
+    tool_calls: &["call_tool", "call_tool_mcp", "_call_tool", "_call_tool_mcp", "_mcp_call_tool"],
+    tool_handles: &["fn", "tools/call"],
+    wrapped_members: &["fn", "callback", "__wrapped__"],
+    truth_methods: &["__bool__", "__len__"],
+    status_named: http::status,
+    status_senders: &["abort", "make_response", "JSONResponse", "Response", "HTMLResponse", "PlainTextResponse"],
+    program_marks: &["__main__"],
+    coverage_pragmas: &[(Ignores::ThisClause, &["pragma: no cover", "pragma: nocover", "pragma:no cover"])],
     ..Words::NONE
 };

@@ -14,7 +14,20 @@ pub(super) const COMPUTATIONS: Computations = Computations {
         (&["finite?"], IsFinite),
         (&["integer?", "fdiv"], Computed),
     ],
+    text_methods: &[
+        (&["gsub"], Replace),
+        (&["sub"], ReplaceFirst),
+        (&["lstrip"], TrimStart),
+        (&["rstrip"], TrimEnd),
+        (&["delete_prefix"], WithoutPrefix),
+        (&["delete_suffix"], WithoutSuffix),
+        (&["presence", "to_json"], Computed),
+    ],
     list_methods: &[
+        (&["reverse"], Reversed),
+        (&["sort", "shuffle"], Reordered),
+        (&["uniq", "to_set"], Distinct),
+        (&["presence", "to_json"], Computed),
         (&["sum"], Sum),
         (&["reduce", "inject"], Fold),
         (&["select", "filter"], Filter),
@@ -28,6 +41,7 @@ pub(super) const COMPUTATIONS: Computations = Computations {
         (&["clear"], Clear),
     ],
     map_methods: &[
+        (&["presence", "to_json"], Computed),
         (&["sum"], Sum),
         (&["reduce", "inject"], Fold),
         (&["any?"], Any),
@@ -36,30 +50,27 @@ pub(super) const COMPUTATIONS: Computations = Computations {
         (&["delete"], Remove),
         (&["clear"], Clear),
     ],
+    // A float may be a decimal here, and a whole number a float, so only some answers are sure.
+    types: &[
+        (&["Integer"], |value| match value.data {
+            Data::Float(number) => (number.fract() != 0.0).then_some(false),
+            _ => Some(value.integer().is_some()),
+        }),
+        (&["Numeric"], |value| Some(value.number().is_some())),
+        (&["String"], |value| Some(matches!(value.data, Data::Text(_)))),
+        (&["Symbol"], |value| Some(matches!(value.data, Data::Symbol(_)))),
+        (&["Array"], |value| Some(matches!(value.data, Data::List(_)))),
+        (&["Hash"], |value| Some(matches!(value.data, Data::Object(_)))),
+    ],
+    harmless: testaudit_syntax::outcomes::LOGGING,
     ..Computations::NONE
 };
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     match (call.receiver, call.name) {
-        (Some(value), "is_a?" | "kind_of?") => {
-            Some(is_a(value, call.argument(0)?).map_or_else(|| Value::derived([value]), |is| Data::Boolean(is).into()))
-        }
+        (Some(value), "is_a?" | "kind_of?") => Some(machine.builtin(HasType, Some(value), call.arguments, call.node)),
         _ => standard::call(machine, call),
     }
-}
-
-/// A float may be a decimal here, and a whole number a float, so only some answers are sure.
-fn is_a(value: &Value<'_>, class: &Value<'_>) -> Option<bool> {
-    let class = &*class.library()?.path;
-    let own = match value.data {
-        Data::Integer(_) => ["Integer", "Numeric"],
-        Data::Float(_) => ["Numeric"; 2],
-        Data::Text(_) => ["String"; 2],
-        Data::Symbol(_) => ["Symbol"; 2],
-        Data::Null => ["NilClass"; 2],
-        _ => return None,
-    };
-    ["Integer", "Numeric", "String", "Symbol", "NilClass"].contains(&class).then(|| own.contains(&class))
 }
 
 /// An instance variable is nil until it is assigned.

@@ -21,6 +21,9 @@ pub(super) const DISPATCH: Dispatch = Dispatch {
         "respond_to_missing?",
         "to_*",
     ],
+    syntax_methods: &[
+        "<=>", "==", "===", "=~", "coerce", "each", "eql?", "hash", "to_a", "to_ary", "to_hash", "to_s", "to_str",
+    ],
     fallback_methods: &["method_missing"],
     passive_bases: &[
         "ActiveJob.Base",

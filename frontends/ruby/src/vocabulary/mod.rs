@@ -6,6 +6,7 @@ mod effects;
 mod factories;
 mod idioms;
 mod isolation;
+mod mocks;
 mod models;
 mod rails;
 mod reflection;
@@ -98,6 +99,10 @@ impl Vocabulary for Libraries {
 
     fn unset<'w>(&self, _: &mut Machine<'_, 'w>, unset: Unset<'_, 'w>) -> Option<Value<'w>> {
         computations::unset(unset)
+    }
+
+    fn mock<'w>(&self, machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Value<'w>> {
+        mocks::call(machine, node)
     }
 
     fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {

@@ -99,7 +99,10 @@ fn validate<'w>(
     attributes(call.arguments).into_iter().for_each(|(name, value)| machine.set_field(model, &name, value));
     let mut fields = model.fields();
     // A matcher such as `validate_length_of(:name)` tries values of its own.
-    fields.extend(call.argument(0).and_then(Value::string).map(|attribute| (attribute.to_owned(), Value::unknown())));
+    if let Some(attribute) = call.argument(0).and_then(Value::string) {
+        fields.retain(|(name, _)| name.trim_start_matches('@') != attribute);
+        fields.push((attribute.to_owned(), Value::unknown()));
+    }
     rebuilt(machine, model, class, fields, call.node)
 }
 

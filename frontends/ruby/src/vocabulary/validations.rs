@@ -1,6 +1,6 @@
 //! ActiveModel's validations, as constraints on a model's attributes.
 
-use testaudit_analysis::evaluate::{Arguments, Constraint, Data, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Constraint, Data, Machine, Strength, Value};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role, path};
 
@@ -106,7 +106,19 @@ fn constrain<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>, input: &Value<'w
         found.truncate(1);
         found.fill(Constraint::Other);
     }
-    found.into_iter().for_each(|constraint| machine.constrain(input, constraint, call, strength));
+    let applies = match arguments.keyword("allow_blank") {
+        Some(_) => machine.builtin(Builtin::IsNotEmpty, Some(input), &Arguments::default(), call),
+        None => Data::Boolean(true).into(),
+    };
+    let is_on_text =
+        |constraint: &Constraint<'w>| matches!(constraint, Constraint::MinimumLength(_) | Constraint::Matches(_));
+    for constraint in found {
+        let applies = if is_on_text(&constraint) { applies.clone() } else { Data::Boolean(true).into() };
+        machine.maybe(&applies, call, |machine| {
+            machine.constrain(input, constraint, call, strength);
+            Value::unknown()
+        });
+    }
 }
 
 fn allows_blank(arguments: &Arguments<'_>) -> bool {

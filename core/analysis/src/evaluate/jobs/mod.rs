@@ -2,6 +2,7 @@
 //! does, and what is recorded.
 
 mod constant;
+mod probe;
 mod replay;
 mod result;
 mod summarise;
@@ -11,6 +12,7 @@ use testaudit_ir::Node;
 use testaudit_ir::limits::Limits;
 
 pub(super) use self::constant::ComputeConstant;
+pub(super) use self::probe::ProbeTest;
 pub(super) use self::replay::ReplayTest;
 pub(super) use self::result::FindResult;
 pub(super) use self::summarise::Summarise;
@@ -36,6 +38,14 @@ pub(super) trait Job: Sync {
     fn replays_a_test(&self) -> bool {
         false
     }
+
+    /// Whether it does so to the test's end, whatever it cannot follow, and notes the decisions on the way.
+    fn probes_a_test(&self) -> bool {
+        false
+    }
+
+    /// Sees the truth of the condition of a branch or a case.
+    fn branch<'w>(&self, machine: &mut Machine<'_, 'w>, site: Node<'w>, truth: &Value<'w>) {}
 
     /// The passes of a loop that are taken one by one.
     fn loop_passes(&self, limits: &Limits, is_counted: bool) -> usize {

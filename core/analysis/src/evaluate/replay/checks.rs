@@ -57,26 +57,40 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn replay_comparison(&mut self, assertion: &Assertion<'w>, node: Node<'w>) {
+        let subject = self.subject_of(assertion, node);
+        let expected: Vec<_> = assertion.expected.iter().map(|expected| self.evaluate(*expected)).collect();
+        let truth = self.replayed_truth(assertion, &subject, &expected);
+        self.verify(&truth, &[&[subject], &expected[..]].concat());
+    }
+
+    pub(in crate::evaluate) fn subject_of(&mut self, assertion: &Assertion<'w>, node: Node<'w>) -> Value<'w> {
         let implicit = self.words.implicit_subject.and_then(|name| self.provider_named(name, &[Access::Name]));
-        let subject = match (assertion.subject, implicit) {
+        match (assertion.subject, implicit) {
             (Some(subject), _) => self.evaluate(subject),
             (None, Some(position)) => self.provided(position, false, node),
             (None, None) => Value::unknown(),
-        };
-        let expected: Vec<_> = assertion.expected.iter().map(|expected| self.evaluate(*expected)).collect();
-        let truth = match (assertion.check, &expected[..]) {
-            (Check::Equal | Check::Identical, [expected]) => self.equality(&subject, expected),
-            (Check::Null, _) => self.is_null(&subject),
-            (Check::IsError, []) => Self::negation(&self.is_null(&subject)),
+        }
+    }
+
+    /// Whether a check holds for these values.
+    pub(in crate::evaluate) fn replayed_truth(
+        &self,
+        assertion: &Assertion<'w>,
+        subject: &Value<'w>,
+        expected: &[Value<'w>],
+    ) -> Value<'w> {
+        let truth = match (assertion.check, expected) {
+            (Check::Equal | Check::Identical, [expected]) => self.equality(subject, expected),
+            (Check::Null, _) => self.is_null(subject),
+            (Check::IsError, []) => Self::negation(&self.is_null(subject)),
             (Check::IsError, _) if subject.is_null() => Data::Boolean(false).into(),
             (Check::True | Check::Truthy, _) if !assertion.negated || assertion.check == Check::Truthy => {
-                self.truth(&subject)
+                self.truth(subject)
             }
-            (Check::False, _) if !assertion.negated => Self::negation(&self.truth(&subject)),
+            (Check::False, _) if !assertion.negated => Self::negation(&self.truth(subject)),
             _ => Value::unknown(),
         };
-        let truth = if assertion.negated { Self::negation(&truth) } else { truth };
-        self.verify(&truth, &[&[subject], &expected[..]].concat());
+        if assertion.negated { Self::negation(&truth) } else { truth }
     }
 
     fn verify(&mut self, truth: &Value<'w>, operands: &[Value<'w>]) {

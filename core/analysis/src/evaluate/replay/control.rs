@@ -219,6 +219,9 @@ impl<'w> Machine<'_, 'w> {
         left: &Value<'w>,
         right: &Value<'w>,
     ) -> Option<Value<'w>> {
+        if self.is_probing() {
+            return self.probe_binary(operator, left, right);
+        }
         if !self.is_replaying() {
             return None;
         }

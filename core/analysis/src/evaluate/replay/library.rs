@@ -7,6 +7,7 @@ use crate::evaluate::aggregates::is_applicable;
 use crate::evaluate::machine::Flow;
 use crate::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Nature, Value};
 
+type TypeTest = fn(&Value<'_>) -> Option<bool>;
 type Rows = &'static [(&'static [&'static str], Builtin)];
 
 /// What a language's own library computes, beyond the tables that every job uses. A method is looked up by what its
@@ -15,6 +16,7 @@ pub struct Computations {
     /// By their path.
     pub functions: Rows,
     pub number_methods: Rows,
+    pub text_methods: Rows,
     pub list_methods: Rows,
     pub map_methods: Rows,
     /// Methods without arguments that take or release a lock, whatever their receiver.
@@ -23,18 +25,33 @@ pub struct Computations {
     pub removals: Rows,
     /// What `typeof` gives for a value, if that is known.
     pub type_name: fn(&Value<'_>) -> Option<&'static str>,
+    /// The built-in types by their path, each with whether a constant, list or record is of it, if that is known.
+    pub types: &'static [(&'static [&'static str], TypeTest)],
+    /// Methods and functions that only log or measure, by their own name. They throw nothing and change nothing.
+    pub harmless: &'static [&'static str],
 }
 
 impl Computations {
     pub const NONE: Computations = Computations {
         functions: &[],
         number_methods: &[],
+        text_methods: &[],
         list_methods: &[],
         map_methods: &[],
         locks: &[],
         removals: &[],
         type_name: |_| None,
+        types: &[],
+        harmless: &[],
     };
+
+    pub(in crate::evaluate) fn function(&self, path: &str) -> Option<Builtin> {
+        row_of(self.functions, path)
+    }
+
+    pub(in crate::evaluate) fn is_harmless(&self, call: Node<'_>) -> bool {
+        call.name().is_some_and(|name| self.harmless.contains(&name))
+    }
 }
 
 /// Something that is read although nothing was written to it.
@@ -46,6 +63,8 @@ pub enum Unset<'a, 'w> {
     Member(&'a str),
     /// An element of this map.
     Element(&'a Value<'w>),
+    /// The result of this method of a mock.
+    Answer(Node<'w>),
 }
 
 impl<'w> Machine<'_, 'w> {
@@ -97,6 +116,7 @@ impl<'w> Machine<'_, 'w> {
         use Builtin::*;
         let first = operands.first();
         match builtin {
+            _ if self.is_probing() => return self.probe_builtin(builtin, operands, arguments, node),
             _ if !self.is_replaying() => return None,
             IsNull | IsNotNull if self.is_replayed_input(first?) => {
                 return Some(Data::Boolean(builtin == IsNotNull).into());
@@ -117,7 +137,8 @@ impl<'w> Machine<'_, 'w> {
                 return Some(self.fresh(made));
             }
             // These either change their first operand in a known way, or in any way.
-            Remove | Discard | Clear | TakeFirst | TakeLast | PutOrCombine | Changes => {
+            Prepend | Splice | Reverse | Include | Remove | Discard | Clear | TakeFirst | TakeLast | PutOrCombine
+            | Changes => {
                 let known = self.aggregate_builtin(builtin, operands, arguments, node);
                 return known.or_else(|| Some(self.call_unknown(first?, arguments.clone(), node)));
             }
@@ -134,7 +155,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     /// The builtin that an operator or statement applies to one element, and that element.
-    pub(super) fn removal_in(&self, node: Node<'w>) -> Option<(Builtin, Node<'w>)> {
+    pub(in crate::evaluate) fn removal_in(&self, node: Node<'w>) -> Option<(Builtin, Node<'w>)> {
         let word = if node.is(Kind::Operator) { node.text() } else { node.tag() };
         let builtin = row_of(self.vocabulary.computations().removals, word)?;
         let mut parts = node.children().filter(|part| !part.is(Kind::Token));
@@ -143,13 +164,13 @@ impl<'w> Machine<'_, 'w> {
         Some((builtin, element))
     }
 
-    pub(super) fn remove_element(&mut self, builtin: Builtin, element: Node<'w>) -> Value<'w> {
+    pub(in crate::evaluate) fn remove_element(&mut self, builtin: Builtin, element: Node<'w>) -> Value<'w> {
         let (collection, key) =
             (self.evaluate_child(element, Role::Object), self.evaluate_child(element, Role::Argument));
         self.builtin(builtin, Some(&collection), &Arguments::of([key]), element)
     }
 
-    pub(super) fn type_name(&mut self, operator: Node<'w>) -> Value<'w> {
+    pub(in crate::evaluate) fn type_name(&mut self, operator: Node<'w>) -> Value<'w> {
         let operand = self.evaluate_child(operator, Role::Operand);
         (self.vocabulary.computations().type_name)(&operand).map_or_else(|| Value::derived([&operand]), Value::text)
     }
@@ -190,6 +211,7 @@ fn row_of(rows: Rows, name: &str) -> Option<Builtin> {
 
 fn methods_of(receiver: &Value<'_>, computations: &Computations) -> Rows {
     match &receiver.data {
+        Data::Text(_) => computations.text_methods,
         Data::List(_) | Data::Range(_) => computations.list_methods,
         Data::Object(map) if map.nature == Nature::Record && map.class.is_none() => computations.map_methods,
         _ if receiver.number().is_some() || receiver.depends_on_input() => computations.number_methods,
@@ -199,10 +221,14 @@ fn methods_of(receiver: &Value<'_>, computations: &Computations) -> Rows {
 
 /// Whether a method's name is enough to say what it does with this receiver.
 fn applies_to(builtin: Builtin, receiver: &Value<'_>) -> bool {
-    let is_of_every_object = matches!(builtin, Builtin::Same | Builtin::IsNull | Builtin::Tap | Builtin::Send);
+    let is_of_every_object = is_of_every_object(builtin);
     match &receiver.data {
         Data::Object(object) => object.nature == Nature::Record && object.class.is_none() || is_of_every_object,
         Data::Class(_) => is_of_every_object,
         _ => receiver.is_known() || receiver.depends_on_input() || is_of_every_object,
     }
+}
+
+pub(in crate::evaluate) fn is_of_every_object(builtin: Builtin) -> bool {
+    matches!(builtin, Builtin::Same | Builtin::IsNull | Builtin::Tap | Builtin::Send)
 }

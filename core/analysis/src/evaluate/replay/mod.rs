@@ -13,8 +13,10 @@ use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, TestRun};
 use testaudit_ir::{Node, NodeId};
 
+pub(super) use self::library::is_of_every_object;
 pub use self::library::{Computations, Unset};
 use self::writes::Step;
+pub(super) use self::writes::parts;
 use super::jobs::ReplayTest;
 use super::{Machine, Value};
 

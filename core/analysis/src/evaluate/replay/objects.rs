@@ -53,7 +53,7 @@ impl<'w> Machine<'_, 'w> {
             && self.stack.iter().all(|activation| self.frames[activation.frame].function != closure.function)
     }
 
-    fn store_declared_field(&mut self, parameter: Node<'w>) {
+    pub(in crate::evaluate) fn store_declared_field(&mut self, parameter: Node<'w>) {
         let is_modifier = |part: Node<'w>| self.words.field_modifiers.contains(&part.text());
         let declares_a_field = parameter.all(Role::Extra).flat_map(Node::subtree).any(is_modifier);
         if let Some(name) = parameter.child(Role::Target).filter(|_| declares_a_field) {
@@ -95,7 +95,7 @@ impl<'w> Machine<'_, 'w> {
         match constructor {
             Some(function) => {
                 let this = Some(instance.clone());
-                self.follow(&Closure { function, frame: None, this, bound: Arguments::default() }, arguments, node);
+                self.job.call(self, &Closure::unbound(function, this), arguments, node);
             }
             None => {
                 let finisher = self.words.after_construction.filter(|name| self.find_member(&instance, name).is_some());
@@ -108,7 +108,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     /// Without a constructor, the call has `arguments` that set `fields`.
-    fn is_built_as_written(
+    pub(in crate::evaluate) fn is_built_as_written(
         &self,
         class: Node<'w>,
         constructor: Option<Node<'w>>,
@@ -191,7 +191,9 @@ impl<'w> Machine<'_, 'w> {
 
     /// What looking up a key gives that is known not to be there.
     pub(in crate::evaluate) fn missing_key(&mut self) -> Value<'w> {
-        if self.is_replaying() && self.semantics.lookups_raise {
+        if self.is_probing() && self.semantics.lookups_raise {
+            self.throw_error(Value::unknown());
+        } else if self.is_replaying() && self.semantics.lookups_raise {
             self.raise();
         }
         Data::Missing.into()

@@ -62,6 +62,9 @@ impl<'w> Machine<'_, 'w> {
 
     /// Marks a value as just made.
     pub(in crate::evaluate) fn fresh(&mut self, value: Value<'w>) -> Value<'w> {
+        if self.is_probing() {
+            self.note_birth(&value);
+        }
         self.step().into_iter().for_each(|step| step.fresh.push(value.clone()));
         value
     }
@@ -105,6 +108,9 @@ impl<'w> Machine<'_, 'w> {
     where
         'w: 'a,
     {
+        if self.is_probing() {
+            return self.release(values);
+        }
         for part in parts(values) {
             match &part.data {
                 Data::List(list) => {
@@ -125,7 +131,7 @@ impl<'w> Machine<'_, 'w> {
 }
 
 /// The values, and all that they hold.
-pub(super) fn parts<'a, 'w: 'a>(values: impl IntoIterator<Item = &'a Value<'w>>) -> Vec<Value<'w>> {
+pub(in crate::evaluate) fn parts<'a, 'w: 'a>(values: impl IntoIterator<Item = &'a Value<'w>>) -> Vec<Value<'w>> {
     let (mut pending, mut found, mut seen) =
         (values.into_iter().cloned().collect::<Vec<_>>(), Vec::new(), FxHashSet::default());
     while let Some(value) = pending.pop() {
@@ -139,7 +145,7 @@ pub(super) fn parts<'a, 'w: 'a>(values: impl IntoIterator<Item = &'a Value<'w>>)
             }
             Data::Either(alternatives) => pending.extend(alternatives.iter().cloned().map(Value::from)),
             Data::Range(range) => pending.extend([range.0.clone(), range.1.clone()]),
-            Data::Function(closure) => pending.extend(closure.this.clone()),
+            Data::Function(closure) => pending.extend(closure.this.iter().chain(closure.bound.values()).cloned()),
             _ => {}
         }
         found.push(value);

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_analysis::contracts::{Called, EntryKind, FunctionFacts, Targets};
+use testaudit_analysis::contracts::{Called, EntryKind, FunctionFacts};
 use testaudit_analysis::facts::SourceFileFacts;
+use testaudit_analysis::targets::Targets;
 use testaudit_ir::Place;
 
 use super::{Naming, UnreadTests};
@@ -55,6 +56,17 @@ impl<'a> UnreadReach<'a> {
         let through = self.callers(function).last().map(|first| &program.functions[first].summary.name);
         let through = through.map(|name| format!(" through `{name}`")).unwrap_or_default();
         Some(format!("{file} holds tests that were not read and may reach it{through}"))
+    }
+
+    /// Each function that they may call, with the position of their source file.
+    pub fn reached(
+        &self,
+        program: &Program<'a>,
+    ) -> impl Iterator<Item = (&'a testaudit_analysis::contracts::FunctionFacts, usize)> {
+        self.steps
+            .iter()
+            .zip(&program.functions)
+            .filter_map(|(step, function)| Some((function.summary, step.as_ref()?.origin)))
     }
 
     /// The positions of the source files that the doubt rests on.

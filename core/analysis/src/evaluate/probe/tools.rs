@@ -1,0 +1,51 @@
+//! A test's call of a tool by its name, which the probe follows into the tool's function.
+
+use testaudit_ir::{Kind, Node, Role};
+
+use super::Event;
+
+use crate::calls::tools;
+use crate::evaluate::{Arguments, Data, Machine, Value};
+
+impl<'w> Machine<'_, 'w> {
+    pub(super) fn call_tool(&mut self, call: Node<'w>) -> Option<Value<'w>> {
+        tools::asks_for_a_tool(self.link, call).then_some(())?;
+        let client =
+            call.receiver().filter(|it| !it.is(Kind::Super)).map(|client| self.evaluate(client)).unwrap_or_default();
+        let (given, method) = (self.arguments(call), call.name()?);
+        let (name, values) = (given.values().next().cloned().unwrap_or_default(), given.values().nth(1).cloned());
+        if self.is_mock(&client) || self.find_member(&client, method).is_some() {
+            return Some(self.call_method(&client, method, given, call));
+        }
+        let called = tools::named(self.link, call, name.string());
+        if name.string().is_none() {
+            called
+                .into_iter()
+                .for_each(|function| self.act(call, |it| it.note(Event::Enters { function, caller: it.probe.caller })));
+            self.take_risk();
+            return Some(Value::unknown());
+        }
+        // Several servers may have a tool of that name, and only one of them runs.
+        let runs = if called.len() == 1 { Data::Boolean(true).into() } else { Value::unknown() };
+        for tool in called {
+            let (function, arguments) = (self.function_value(tool, None), keywords_for(tool, values.as_ref()));
+            self.maybe(&runs, call, |machine| {
+                machine.act(call, |it| it.attempt_with(|it| it.call(&function, arguments, tool))).value
+            });
+        }
+        self.take_risk();
+        Some(Value::unknown())
+    }
+}
+
+/// The server supplies each required parameter that the call does not.
+fn keywords_for<'w>(tool: Node<'w>, values: Option<&Value<'w>>) -> Arguments<'w> {
+    let is_whole = values.is_none_or(|it| matches!(&it.data, Data::Object(record) if !record.open.get()));
+    let keyword = |parameter: Node<'w>| {
+        let name = parameter.name()?;
+        let is_left_out = is_whole && parameter.child(Role::Value).is_some_and(|it| it.kind().is_literal());
+        let value = values.and_then(|values| values.field(name)).or((!is_left_out).then(Value::unknown))?;
+        Some((name.into(), value))
+    };
+    Arguments { keywords: tool.all(Role::Parameter).filter_map(keyword).collect(), ..Arguments::default() }
+}

@@ -1,0 +1,93 @@
+//! What the decisions in an entry point's own code add to its axes.
+
+use testaudit_analysis::contracts::Guard;
+use testaudit_analysis::decisions::DecisionKind;
+
+use super::decisions::{Judged, State};
+use super::scores::Scored;
+use super::subject::Subject;
+use super::uses::{Route, Use};
+use crate::verdicts::Outcome;
+
+/// The units of the entry point's body, and of the private functions and validation helpers that it calls.
+pub(super) fn units(subject: &Subject<'_, '_>) -> Vec<usize> {
+    let (graph, summary) = (&subject.decisions.graph, subject.domain.summary);
+    let targets = subject.program.functions[subject.function].targets;
+    let called = summary.handlers.iter().chain(summary.guards.iter().filter_map(|guard| guard.helper.as_ref()));
+    let body = graph.unit_at(&summary.place.file, summary.node).filter(|unit| graph.units[*unit].unit.is_function());
+    graph.own_code(called.filter_map(|target| graph.find(targets, *target)).chain(body))
+}
+
+fn decisions<'s, 'a>(subject: &'s Subject<'_, 'a>, units: &'s [usize]) -> impl Iterator<Item = &'s Judged<'a>> {
+    units.iter().flat_map(|unit| subject.decisions.of_unit(*unit))
+}
+
+/// Whether a parameter of a decision's function holds one of the entry point's own, unchanged.
+fn is_an_input(subject: &Subject<'_, '_>, judged: &Judged<'_>, parameter: Option<usize>) -> bool {
+    let (unit, summary) = (subject.decisions.graph.units[judged.unit].unit, subject.domain.summary);
+    let is_its_own = unit.place.file == summary.place.file && summary.place.span.contains(unit.place.span);
+    let mut helpers = subject
+        .program
+        .functions_in(&unit.place.file)
+        .filter(|it| subject.program.functions[*it].summary.node == unit.node);
+    let is_forwarded = |call: &Use<'_>, parameter| {
+        call.root == subject.function && matches!(call.route, Route::Forwarded(_)) && !call.is_chosen_by_code(parameter)
+    };
+    parameter.is_some_and(|parameter| {
+        is_its_own || helpers.any(|helper| subject.all_uses.of[helper].iter().any(|call| is_forwarded(call, parameter)))
+    })
+}
+
+/// For BVA, each threshold on a parameter that is no declared bound.
+pub(super) fn thresholds(subject: &Subject<'_, '_>, units: &[usize]) -> Vec<Scored> {
+    let guards = &subject.domain.summary.guards;
+    let score = |judged: &Judged<'_>| {
+        let (place, text) = (&judged.decision.place, &judged.decision.text);
+        let is_in_a_guard =
+            guards.iter().any(|guard| guard.place.file == place.file && guard.place.span.contains(place.span));
+        judged.threshold().filter(|threshold| {
+            is_an_input(subject, judged, threshold.parameter) && !is_in_a_guard && subject.has_inputs()
+        })?;
+        let lack = || format!("{} ({})", judged.lack(), subject.at(place));
+        Some(match judged.state {
+            _ if judged.is_met_from_a_side() => Scored::pass(format!("`{text}` ({}): met", subject.at(place))),
+            State::Unknown(doubt) => Scored::unknown(format!("{}, but {}", lack(), subject.doubt_in_words(doubt))),
+            State::Unreached => return None,
+            _ => Scored::shallow(lack(), judged.case_to_add()),
+        })
+    };
+    decisions(subject, units).filter_map(score).collect()
+}
+
+/// For EP, each untested branch on a parameter, and where NEG passes each untested rejection. One that a
+/// limit hides is no pass.
+pub(super) fn untaken_paths(subject: &Subject<'_, '_>, units: &[usize], neg: Outcome) -> Vec<Scored> {
+    let counts = |judged: &&Judged<'_>| match &judged.decision.kind {
+        _ if !matches!(judged.state, State::Untested(_) | State::Unknown(_)) => false,
+        DecisionKind::Branch(branch) => is_an_input(subject, judged, branch.parameter),
+        DecisionKind::Rejection(_) => neg == Outcome::Pass,
+        DecisionKind::Threshold(_) => false,
+    };
+    let score = |judged: &Judged<'_>| {
+        let lack = || format!("{} ({})", judged.lack(), subject.at(&judged.decision.place));
+        match judged.state {
+            State::Unknown(doubt) => subject
+                .decisions
+                .is_due_to_a_limit(doubt)
+                .then(|| Scored::unknown(format!("{}, but {}", lack(), subject.doubt_in_words(doubt)))),
+            _ => Some(Scored::shallow(lack(), judged.case_to_add())),
+        }
+    };
+    decisions(subject, units).filter(counts).filter_map(score).collect()
+}
+
+/// Whether some decision that makes the entry point SHALLOW is tested through no other.
+pub(super) fn has_gaps(subject: &Subject<'_, '_>, units: &[usize], neg: Outcome) -> bool {
+    let is_open = |guard: &Guard| match subject.decisions.rejection_of(guard).map(|judged| judged.state) {
+        Some(State::Tested) => false,
+        Some(state) => neg == Outcome::Shallow || matches!(state, State::Untested(_)),
+        None => neg == Outcome::Shallow && !guard.is_declared,
+    };
+    let mut scores = thresholds(subject, units).into_iter().chain(untaken_paths(subject, units, neg));
+    scores.any(|scored| scored.result == Outcome::Shallow) || subject.domain.summary.guards.iter().any(is_open)
+}
