@@ -198,7 +198,7 @@ def implied_by_findings(project: Project) -> Iterator[Mutant]:
         entry = project.entries.get(finding.get("entry_point"))
         if entry is None or finding["severity"] != "error":
             continue
-        if finding["rule"] == "untested-error" or "an invalid" in finding["remedy"]:
+        if finding["rule"] in ("untested-error", "unasserted-error"):
             error = rejection_meant_by(entry, finding)
             kind, edits = "removed", without_rejection(project, error) if error else ()
         elif finding["rule"] == "untested-boundary" and (edits := with_moved_bound(project, entry, finding)):

@@ -56,7 +56,7 @@ pub(crate) struct Arguments {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
-    /// Explain a rule, an entry point, a test, or why two tests are or are not duplicates
+    /// Explain a rule, an entry point, a test, a production line, or why two tests are or are not duplicates
     Explain(ExplainArguments),
     /// Print a patch that removes duplicates and merges tests into tables
     Fix(FixArguments),
@@ -69,7 +69,7 @@ pub(crate) enum Command {
 
 #[derive(Debug, Args)]
 pub(crate) struct ExplainArguments {
-    /// A rule, an entry point's name, FILE:LINE of a test, or two FILE:LINE to compare
+    /// A rule, an entry point's name, FILE:LINE of a test or a decision, or two FILE:LINE to compare
     #[arg(required = true, num_args = 1..=2, value_name = "SUBJECT")]
     pub subjects: Vec<String>,
     #[command(flatten)]

@@ -2,6 +2,8 @@
 
 #![cfg(feature = "python")]
 
+mod decisions;
+
 use crate::support::Project;
 
 const SEATS: &str =
@@ -120,10 +122,7 @@ fn an_invariant_only_warns_and_an_early_return_is_not_quoted_as_the_guard() {
     );
     let early = "def book(guest):\n    if callable(guest):\n        return 1\n    raise TypeError('guest')\n";
     let words = booking(early, &["len"], &[]).audit("").list("findings", &["message", "remedy"]).concat();
-    assert!(
-        words.contains("`raise TypeError('guest')` Add a case to test_inn.py: a test that expects this"),
-        "{words}"
-    );
+    assert!(words.contains("`raise TypeError('guest')` Add a case to test_inn.py: one that expects this"), "{words}");
 }
 
 #[test]

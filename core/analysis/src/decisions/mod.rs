@@ -16,7 +16,6 @@ mod messages;
 mod probes;
 mod rejections;
 mod sites;
-
 mod worth;
 
 use std::collections::BTreeSet;
@@ -27,7 +26,6 @@ use testaudit_ir::{NodeKey, Place};
 pub use self::failure::{Channel, Failure, Handler, Tolerated, Wording};
 pub(crate) use self::hidden::is_hidden;
 pub(crate) use self::inventory::inventory;
-
 pub(crate) use self::probes::Prober;
 use crate::credentials::Quotation;
 use crate::evaluate::Nearness;

@@ -9,7 +9,8 @@ use crate::calls;
 use crate::evaluate::{Builtin, Machine};
 use crate::language::OutcomeMember;
 
-const FIRST_SERVER_ERROR: u16 = 500;
+/// It says that no caller is at fault, and so does each status above it.
+const INTERNAL_ERROR: u16 = 500;
 const NOT_IMPLEMENTED: u16 = 501;
 
 /// Whether a rejection passes up another's failure, or guards against what no caller can cause.
@@ -95,7 +96,7 @@ fn found_missing(condition: Node<'_>) -> Option<Node<'_>> {
 
 /// Whether a value comes from a framework or from the program's own set-up, and not from any caller.
 fn is_supplied(value: Node<'_>, failure: &Failure) -> bool {
-    let is_a_fault = failure.status.map_or(failure.types.len() == 1, |status| status >= FIRST_SERVER_ERROR);
+    let is_a_fault = failure.status.map_or(failure.types.len() == 1, |status| status >= INTERNAL_ERROR);
     let is_an_input =
         |part: Node<'_>| part.binding().is_some_and(|it| it.enclosing(Kind::Function).is_some()) && !part.is_receiver();
     let takes_no_input = |call: Node<'_>| {
@@ -110,7 +111,8 @@ fn is_supplied(value: Node<'_>, failure: &Failure) -> bool {
         part.is(Kind::Member) && part.text() == "params"
             || part.text().ends_with("Principal") && part.enclosing(Kind::Annotation).is_some()
     };
-    is_a_fault && (is_a_field || call_behind(value).is_some_and(takes_no_input))
+    failure.status == Some(INTERNAL_ERROR)
+        || is_a_fault && (is_a_field || call_behind(value).is_some_and(takes_no_input))
         || source.is_some_and(|it| it.subtree().any(supplies) && !it.subtree().any(|part| part.is(Kind::Call)))
 }
 

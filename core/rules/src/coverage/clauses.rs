@@ -154,7 +154,7 @@ fn rejection_gap<'a>(
             Some(field) => format!("no test gives `{}` a value that {what} rejects", field.name),
             None => format!("no test triggers {what}"),
         },
-        to_add: format!("a test that expects this failure{}", example.unwrap_or_default()),
+        to_add: format!("one that expects this failure{}", example.unwrap_or_default()),
         key: format!("{} {}", field.map_or("", |field| &field.name), guard.text.split_whitespace().collect::<String>()),
         ceiling: ceiling(guards.iter().all(is_weak)),
         clause: Some(clause.clone()),

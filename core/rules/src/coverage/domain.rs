@@ -171,7 +171,7 @@ impl<'a> Domain<'a> {
             Test::OneOf(members) if wanted => {
                 members.first().filter(|member| member.whole_text().is_none_or(str::is_empty))?.to_string()
             }
-            Test::Null if wanted => "null".to_owned(),
+            Test::Null if wanted => return Some(format!("no value for `{name}`")),
             _ => return None,
         };
         Some(format!("`{name}` {} {value}", if term.length { "of length" } else { "=" }))

@@ -94,7 +94,7 @@ impl<'r, 'a> Reporter<'r, 'a> {
             message: format!("`{title}`: {}", judged.lack()),
             remedy: findings::remedy(
                 &(judged.case_to_add() + &example.unwrap_or_default()),
-                self.test_file(&owners, &reach.followed),
+                self.test_file(judged, &owners),
             ),
             entry_point: owners.first().copied(),
             ..self.finding(rule, &judged.decision.place, identity(judged, self.decisions), &[judged], &owners)
@@ -102,10 +102,23 @@ impl<'r, 'a> Reporter<'r, 'a> {
     }
 
     /// The file to extend is one whose tests run the decision's function, and do not just mock it.
-    fn test_file(&self, owners: &[usize], followed: &[usize]) -> Option<&'r str> {
+    fn test_file(&self, judged: &Judged<'a>, owners: &[usize]) -> Option<&'r str> {
+        let (file, followed) = (&judged.decision.place.file, &self.decisions.reach[judged.unit].followed);
         let mut running = followed.iter().map(|test| self.verdicts.tests[*test].place.file.as_str());
-        let of_owners = || owners.iter().filter_map(|owner| findings::test_file_of(&[*owner], self.verdicts));
-        of_owners().find(|file| running.clone().any(|other| other == *file)).or(running.next()).or(of_owners().next())
+        let file_of = |owner: &usize| findings::test_file_of(&[*owner], self.verdicts);
+        let mut beside_it = owners.iter().filter(|owner| self.verdicts.entry_points[**owner].place.file == *file);
+        let of_a_running_owner = owners.iter().filter_map(file_of).find(|it| running.clone().any(|other| other == *it));
+        of_a_running_owner
+            .or(running.next())
+            .or_else(|| beside_it.find_map(file_of))
+            .or_else(|| self.test_file_for(file))
+            .or_else(|| owners.iter().find_map(file_of))
+    }
+
+    /// A file whose tests run some function of a production file.
+    fn test_file_for(&self, file: &str) -> Option<&'r str> {
+        let mut tests = self.decisions.graph.units_in(file).flat_map(|unit| &self.decisions.reach[unit].followed);
+        tests.next().map(|test| self.verdicts.tests[*test].place.file.as_str())
     }
 
     /// The outermost function around a unit that no test reaches, or the file if tests reach none of its functions.
@@ -133,14 +146,12 @@ impl<'r, 'a> Reporter<'r, 'a> {
             }
             false => ("this file".to_owned(), &first.decision.place),
         };
-        let neighbours =
-            self.decisions.graph.units_in(&place.file).flat_map(|unit| &self.decisions.reach[unit].followed);
-        let test_file = neighbours.map(|test| self.verdicts.tests[*test].place.file.as_str()).next();
         let fingerprint = findings::fingerprint(&rules::UNTESTED_CODE, &unit.title, "");
         let owners: Vec<_> = all.iter().flat_map(|judged| self.owners(judged)).flatten().collect();
         let mut finding = self.finding(&rules::UNTESTED_CODE, place, fingerprint, &all, &owners);
         finding.message = format!("no test can reach {what}, so none meets {count}");
-        finding.remedy = findings::remedy(&format!("one that runs it, and then {}", first.case_to_add()), test_file);
+        let test_file = self.test_file_for(&place.file).map(|file| format!(" to {file}")).unwrap_or_default();
+        finding.remedy = format!("Add a test{test_file} that runs it. If nothing uses it, delete it.");
         Some(finding)
     }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use testaudit_ir::{Flags, Kind, Node, NodeId, Role};
+use testaudit_ir::{Kind, Node, NodeId, Role};
 
 use super::writes::Exit;
 use super::{Event, Step};
@@ -12,7 +12,6 @@ use crate::evaluate::failures::is_error_type;
 use crate::evaluate::machine::{Flow, Purpose};
 use crate::evaluate::value::Closure;
 use crate::evaluate::{Arguments, Builtin, Data, Machine, Nature, Value, collections};
-use crate::language::Dispatch;
 
 /// What the probes of one file have learnt of the code.
 #[derive(Default)]
@@ -20,9 +19,9 @@ pub(super) struct KnownCode<'w> {
     rejections: FxHashMap<NodeId, bool>,
     shapes: FxHashMap<NodeId, Shape>,
     /// What the name of each decorated function stands for.
-    decorated: FxHashMap<NodeId, Value<'w>>,
+    pub decorated: FxHashMap<NodeId, Value<'w>>,
     /// The functions, as written, that were given to their decorators.
-    undecorated: FxHashMap<usize, Rc<Closure<'w>>>,
+    pub undecorated: FxHashMap<usize, Rc<Closure<'w>>>,
     /// How often a call of each function has used half the steps of an act.
     overruns: FxHashMap<NodeId, usize>,
     /// The steps that those calls took.
@@ -35,13 +34,13 @@ pub(super) struct KnownCode<'w> {
 
 /// What keeps a function from running like a plain one.
 #[derive(Clone, Copy)]
-struct Shape {
+pub(super) struct Shape {
     has_unread_jumps: bool,
     is_generator: bool,
     recovers: bool,
     /// A library's decorator may change its arguments and its result.
     is_wrapped: bool,
-    has_own_decorator: bool,
+    pub has_own_decorator: bool,
 }
 
 impl<'w> Machine<'_, 'w> {
@@ -168,7 +167,7 @@ impl<'w> Machine<'_, 'w> {
         }
     }
 
-    fn shape_of_function(&mut self, function: Node<'w>) -> Shape {
+    pub(super) fn shape_of_function(&mut self, function: Node<'w>) -> Shape {
         if let Some(shape) = self.probe.code.shapes.get(&function.id()) {
             return *shape;
         }
@@ -213,81 +212,6 @@ impl<'w> Machine<'_, 'w> {
 
     pub(crate) fn reads_fields_by_calls(&self) -> bool {
         self.semantics.calls_read_fields
-    }
-
-    /// The decorators that may wrap a function, innermost first, each with whether the repository defines it.
-    pub(crate) fn decorators(&self, function: Node<'w>) -> impl Iterator<Item = (Node<'w>, bool)> + use<'w> {
-        let dispatch = self.vocabulary.dispatch_rules();
-        let wraps = |written: Node<'w>| {
-            let definition = self.link.follow(written.child(Role::Callee).unwrap_or(written));
-            let is_passive =
-                definition.external_path().is_some_and(|it| Dispatch::lists(dispatch.passive_annotations, it));
-            let is_accessor = function.has(Flags::GETTER) || written.text() == "setter";
-            (!is_passive && !is_accessor && !dispatch.nominal_types).then(|| (written, definition.function().is_some()))
-        };
-        let written = function.all(Role::Annotation).filter_map(|annotation| annotation.child(Role::Value));
-        written.filter_map(wraps).collect::<Vec<_>>().into_iter().rev()
-    }
-
-    /// For a function that the repository's own decorators wrap, what its name stands for.
-    pub(in crate::evaluate) fn wrapper_of(&mut self, closure: &Rc<Closure<'w>>) -> Option<Value<'w>> {
-        let function = closure.function;
-        function.child(Role::Annotation)?;
-        let is_undecorated = self.probe.code.undecorated.contains_key(&Rc::as_ptr(closure).addr());
-        if is_undecorated || closure.frame.is_some() || !self.shape_of_function(function).has_own_decorator {
-            return None;
-        }
-        if !self.probe.code.decorated.contains_key(&function.id()) {
-            let decorated = self.lastingly(|machine| machine.decorate(Closure::unbound(function, None)));
-            self.probe.code.decorated.insert(function.id(), decorated);
-        }
-        self.probe.code.decorated.get(&function.id()).cloned()
-    }
-
-    /// Calls the wrapper of a decorated function or method.
-    pub(in crate::evaluate) fn call_wrapper(
-        &mut self,
-        wrapper: &Value<'w>,
-        closure: &Closure<'w>,
-        mut arguments: Arguments<'w>,
-        node: Node<'w>,
-    ) -> Value<'w> {
-        let receiver = closure.this.clone().filter(|_| closure.function.child(Role::Receiver).is_some());
-        let is_explicit =
-            |this: &Value<'w>| !matches!(this.data, Data::Class(_)) || closure.function.has(Flags::STATIC);
-        arguments.positional.splice(0..0, receiver.filter(is_explicit));
-        if !matches!(wrapper.data, Data::Function(_) | Data::Object(_)) {
-            self.note(Event::Escapes(closure.function));
-        }
-        self.call(wrapper, arguments, node)
-    }
-
-    fn decorate(&mut self, closure: Closure<'w>) -> Value<'w> {
-        let (decorators, closure) = (self.decorators(closure.function), Rc::new(closure));
-        self.probe.code.undecorated.insert(Rc::as_ptr(&closure).addr(), Rc::clone(&closure));
-        decorators.fold(Data::Function(closure).into(), |inner, (written, _)| {
-            let decorator = self.evaluate(written);
-            let is_own = matches!(decorator.data, Data::Function(_) | Data::Object(_) | Data::Class(_));
-            if !is_own && !crate::calls::tools::offers_a_tool(self.link, written) {
-                self.lend([&inner]);
-            }
-            if is_own { self.call(&decorator, Arguments::of([inner]), written) } else { inner }
-        })
-    }
-
-    /// A statement that defines a function or class. Its decorators run now.
-    pub(super) fn define_locally(&mut self, definition: Node<'w>) -> Value<'w> {
-        let mut value = self.by_kind(definition);
-        match &value.data {
-            Data::Function(closure) if self.decorators(definition).next().is_some() => {
-                value = self.decorate(Closure { frame: closure.frame, ..Closure::unbound(definition, None) });
-            }
-            Data::Class(class) if class.child(Role::Annotation).is_some() => self.note(Event::Escapes(*class)),
-            _ => {}
-        }
-        // Several definitions of one name may stand in the sides of a branch.
-        definition.child(Role::Name).into_iter().for_each(|name| self.assign(name, value.clone()));
-        Value::unknown()
     }
 
     pub(super) fn made_closure(&mut self, function: Node<'w>) -> Value<'w> {

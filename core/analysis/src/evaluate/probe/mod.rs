@@ -5,13 +5,16 @@
 //! named in an [`Event`], so that the call graph can go on from there. A probe in which one of the test's own checks
 //! fails has some value wrong, and says so.
 
+mod builtins;
 mod calls;
 mod checks;
 mod control;
+mod decorators;
 mod escapes;
 mod loops;
 mod mocks;
 mod operators;
+mod predicates;
 mod replacements;
 mod throws;
 mod tools;

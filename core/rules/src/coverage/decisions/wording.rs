@@ -57,9 +57,9 @@ impl Judged<'_> {
             }
             DecisionKind::Rejection(rejection) => match &rejection.guard {
                 Some((condition, _, holds)) => {
-                    format!("a test that makes `{condition}` {holds} and expects the failure")
+                    format!("one that makes `{condition}` {holds} and expects the failure")
                 }
-                None => "a test that expects this failure".to_owned(),
+                None => "one that expects this failure".to_owned(),
             },
         }
     }
