@@ -103,11 +103,13 @@ fn a_comment_excuses_a_gap_on_its_line_or_on_a_test_of_its_entry_point() {
 }
 
 #[test]
-fn a_comment_on_one_guard_does_not_excuse_the_next() {
-    let source = "def book(name):\n    # testaudit-ignore untested-error: cannot occur\n    if name == 'root':\n        raise ValueError('taken')\n    if name == 'admin':\n        raise ValueError('kept')\n    return name\n";
-    let mut standings = gaps(&booking(source, &["'ida'"], &[]), &["line", "standing"]);
+fn a_comment_on_a_guard_excuses_no_other_function() {
+    let source = "def book(name):\n    # testaudit-ignore untested-error: cannot occur\n    if name == 'root':\n        raise ValueError('taken')\n    return name\n\ndef cancel(name):\n    if name == 'admin':\n        raise ValueError('kept')\n    return name\n";
+    let project = booking(source, &["'ida'"], &[]);
+    project.append("test_inn.py", "\ndef test_cancel():\n    from inn import cancel\n    assert cancel('ida')\n");
+    let mut standings = gaps(&project, &["line", "standing"]);
     standings.sort();
-    assert_eq!(standings, ["4 suppressed", "6 open"]);
+    assert_eq!(standings, ["4 suppressed", "9 open"]);
 }
 
 #[test]

@@ -99,6 +99,12 @@ impl<'l, 'w> Prober<'l, 'w> {
         self.probes.cut_short.extend((probed.met_a_limit || trace.limit_met.is_some()).then_some(self.run.0));
         if probed.is_lost {
             run.code().filter(|code| !code.is(Kind::Class)).for_each(|code| self.search(code, allowed.anywhere));
+            // The trace also knows the callees that the test takes from a table or a variable.
+            for call in &trace.calls {
+                if let Callee::Definition(callee) | Callee::Possibly(callee) = call.callee {
+                    self.enter(callee, allowed.anywhere);
+                }
+            }
         }
     }
 

@@ -24,7 +24,7 @@ impl<'w> Finder<'_, '_, 'w> {
         for node in own {
             if let Some(failure) = failure_at(self.machine, node) {
                 settled.extend(guard_of(node));
-                if !worth::only_hands_on(self.machine, node, &failure) {
+                if !worth::only_hands_on(self.machine, node) {
                     let rejection = Box::new(self.rejection(node, failure));
                     found.extend(self.decision(node, node, DecisionKind::Rejection(rejection)));
                 }

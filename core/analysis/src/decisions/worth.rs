@@ -38,9 +38,14 @@ pub(super) fn is_incidental<'w>(
 }
 
 /// Whether a `return` gives the error of one of the repository's functions unchanged. That has the decision.
-pub(super) fn only_hands_on<'w>(machine: &Machine<'_, 'w>, node: Node<'w>, failure: &Failure) -> bool {
-    let results = node.child(Role::Value).filter(|_| node.is(Kind::Return) && failure.is_same);
-    let call = results.and_then(|results| call_behind(results.all(Role::Element).last().unwrap_or(results)));
+pub(super) fn only_hands_on<'w>(machine: &Machine<'_, 'w>, node: Node<'w>) -> bool {
+    let results = node.child(Role::Value).filter(|_| node.is(Kind::Return));
+    let error = results.map(|results| results.all(Role::Element).last().unwrap_or(results));
+    // An error that no guard asks about was built for this `return`.
+    let asked = || guard_of(node).into_iter().flat_map(|guard| guard.all(Role::Condition)).flat_map(Node::subtree);
+    let is_asked_about =
+        |error: &Node<'w>| asked().any(|part| part.is(Kind::Name) && part.binding() == error.binding());
+    let call = error.filter(is_asked_about).and_then(call_behind);
     call.map(|call| calls::callees(machine.link(), call))
         .is_some_and(|it| !it.functions.is_empty() && it.signatures.is_empty())
 }

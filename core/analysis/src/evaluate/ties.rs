@@ -9,7 +9,7 @@ use testaudit_ir::{Flags, Kind};
 
 use super::production::Call;
 use super::runs::{Assertion, Reads};
-use super::{Callee, Polarity, Probed, Trace};
+use super::{Callee, Observed, Passed, Polarity, Probed, Trace};
 
 /// Completes the assertions of one row, whose hooks made the calls in `set_up`.
 pub(super) fn tie(assertions: &mut [Assertion<'_>], calls: &[Call<'_>], set_up: Range<usize>) {
@@ -91,6 +91,20 @@ impl<'w> Trace<'w> {
                 later.iter_mut().for_each(|call| call.never_runs = true);
                 (assertion.calls, assertion.earlier) = (vec![raising], block.start..raising);
             }
+        }
+        if probed.met_a_limit {
+            self.doubt_calls_after_others();
+        }
+    }
+
+    /// In a block that must raise, a call may never run if one that starts on an earlier line was not followed.
+    fn doubt_calls_after_others(&mut self) {
+        for assertion in self.assertions.iter().filter(|it| it.awaits_a_throw() && !it.earlier.is_empty()) {
+            let line = |call: &Call<'w>| call.site.map(|site| site.line());
+            let block = &mut self.calls[assertion.earlier.start..=assertion.earlier.end];
+            let first = line(&block[0]);
+            let later = block.iter_mut().filter(|call| line(call) > first);
+            later.for_each(|call| call.arguments.fill(Passed::Value(Observed::Unknown)));
         }
     }
 }

@@ -4,7 +4,7 @@ use testaudit_analysis::decisions::DecisionKind;
 use testaudit_ir::Place;
 use testaudit_ir::hash::{Digest, Hasher};
 
-use super::decisions::{self, Decisions, Judged, State};
+use super::decisions::{self, Decisions, Doubt, Judged, State};
 use super::ledger::{Ledger, Share};
 use super::{findings, rules};
 use crate::rule::{Rule, Severity};
@@ -78,6 +78,8 @@ impl<'r, 'a> Reporter<'r, 'a> {
         let shares = self.shares(judged);
         // A library that calls it back may take its failure, and one that only may call it may never do so.
         let may_never_run = (reach.followed.is_empty() || reach.is_called_back) && owners.is_empty();
+        let is_behind_a_limit = reach.followed.is_empty()
+            && reach.first_arrival.is_some_and(|arrival| self.decisions.is_due_to_a_limit(Doubt::Call(arrival)));
         let is_incidental = judged.rejection().is_some_and(|it| it.is_incidental)
             || !shares.is_empty() && shares.iter().all(|share| share.is_weak)
             || self.decisions.is_repeated(judged);
@@ -86,7 +88,7 @@ impl<'r, 'a> Reporter<'r, 'a> {
 
         let title = &self.decisions.graph.units[judged.unit].unit.title;
         Some(Finding {
-            severity: if is_incidental || may_never_run || reach.by_integration_tests {
+            severity: if is_incidental || may_never_run || is_behind_a_limit || reach.by_integration_tests {
                 Severity::Warning
             } else {
                 rule.default

@@ -56,7 +56,8 @@ fn is_opaque<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &Use<'a>) -
 
 /// Whatever a test builds for a parameter that takes objects is at least not null.
 fn cluster_in<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &Use<'a>) -> Option<String> {
-    let is_built = call.route == Route::Direct && !input.is_hidden_in(call) && takes_objects(subject, input);
+    let is_built =
+        call.route == Route::Direct && !call.is_cut_short && !input.is_hidden_in(call) && takes_objects(subject, input);
     cluster_of(subject, input, input.value_in(call)).or_else(|| is_built.then(|| "an object".to_owned()))
 }
 
