@@ -113,10 +113,10 @@ def check_history(testaudit: Path) -> None:
     audit(testaudit, project)
 
     rows = run_documented_queries(duckdb.connect())
-    expect("trend", rows["Trend"][-1][2:], (3, 2, 1, 100.0))
+    expect("trend", rows["Trend"][-1][2:], (3, 3, 1, 100.0))
     expect("gains", rows["Packages that gain duplicates"], [("school", ".", 1, 1)])
-    expect("packages", rows["Worst packages"], [("school", ".", 2, 1, 1, 0)])
-    expect("owners", rows["Worst owners"], [("@teachers", 2, 2)])
+    expect("packages", rows["Worst packages"], [("school", ".", 2, 1, 2, 0)])
+    expect("owners", rows["Worst owners"], [("@teachers", 2, 3)])
     changes = {row[1:3] for row in rows["New and fixed findings"]}
     expect("changes", changes >= {("new", "duplicate-test"), ("fixed", "untested-error")}, True)
     expect("oldest", [(row[1], row[5]) for row in rows["Oldest shallow entry points"]], [("grade", 2)])

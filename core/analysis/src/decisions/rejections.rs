@@ -154,6 +154,7 @@ fn types_of<'w>(link: &Link<'w>, error: Node<'w>) -> Option<(Vec<String>, bool)>
         has_unknown_base |= base.class().is_none() && known.is_none();
         names.extend(name.into_iter().chain(known.into_iter().flatten()).map(str::to_owned));
     }
+    names.dedup();
     Some((names, has_unknown_base))
 }
 

@@ -101,14 +101,17 @@ fn found_missing(condition: Node<'_>) -> Option<Node<'_>> {
 
 /// Whether a value comes from a framework or from the program's own set-up, and not from any caller.
 fn is_supplied(value: Node<'_>, failure: &Failure) -> bool {
-    let is_a_fault = failure.status.map_or(failure.types.len() == 1, |status| status >= INTERNAL_ERROR);
+    let is_a_fault = failure.status.is_some_and(|status| status >= INTERNAL_ERROR);
+    let is_generic = failure.status.is_none() && failure.types.len() == 1;
     let is_an_input =
         |part: Node<'_>| part.binding().is_some_and(|it| it.enclosing(Kind::Function).is_some()) && !part.is_receiver();
     let takes_no_input = |call: Node<'_>| {
         !call.all(Role::Argument).flat_map(Node::subtree).any(is_an_input)
             && call.parent().is_none_or(|user| user.text() != "await")
     };
-    let is_a_field = value.is(Kind::Member) && value.subtree().any(Node::is_receiver) && failure.status.is_some();
+    // A call with no argument at all, such as `auth.currentUser()`, may well answer for the caller.
+    let asks_by_a_constant = |call: Node<'_>| takes_no_input(call) && call.argument(0).is_some();
+    let is_a_field = value.is(Kind::Member) && value.subtree().any(Node::is_receiver);
     let source = value
         .binding()
         .and_then(|name| name.ancestors().find(|it| matches!(it.kind(), Kind::Assign | Kind::Parameter)));
@@ -118,6 +121,7 @@ fn is_supplied(value: Node<'_>, failure: &Failure) -> bool {
     };
     failure.status == Some(INTERNAL_ERROR)
         || is_a_fault && (is_a_field || call_behind(value).is_some_and(takes_no_input))
+        || is_generic && call_behind(value).is_some_and(asks_by_a_constant)
         || source.is_some_and(|it| it.subtree().any(supplies) && !it.subtree().any(|part| part.is(Kind::Call)))
 }
 
