@@ -201,4 +201,6 @@ limits! {
     overruns: 2,
     /// Conditions that are not known, each within the one before, under which a call is followed.
     open_conditions: 8,
+    /// Nodes evaluated, for one test file, in calls that stand under such a condition. They seldom settle a decision.
+    open_steps_per_file: 30_000,
 }

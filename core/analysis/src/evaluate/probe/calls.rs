@@ -26,6 +26,8 @@ pub(super) struct KnownCode<'w> {
     overruns: FxHashMap<NodeId, usize>,
     /// The steps that those calls took.
     blamed_steps: usize,
+    /// The steps of the calls that stood under a condition which is not known.
+    open_steps: usize,
     /// The functions that production code has made in this test, and that have not run.
     pub unused: FxHashSet<Node<'w>>,
     /// The functions whose variables are being released. One may name itself.
@@ -118,8 +120,11 @@ impl<'w> Machine<'_, 'w> {
 
     /// Counts a costly call against the innermost function that makes it so, which lets later tests follow its callers.
     fn metered(&mut self, function: Node<'w>, work: impl FnOnce(&mut Self) -> Value<'w>) -> Value<'w> {
-        let (steps, blamed) = (self.steps_left, self.probe.code.blamed_steps);
+        let (steps, blamed, open) = (self.steps_left, self.probe.code.blamed_steps, self.probe.code.open_steps);
         let result = work(self);
+        if self.uncertain > 0 && !self.is_test_code(function) {
+            self.probe.code.open_steps = open + steps.saturating_sub(self.steps_left);
+        }
         let own = steps.saturating_sub(self.steps_left).saturating_sub(self.probe.code.blamed_steps - blamed);
         if 2 * own > self.limits.steps_per_act && !self.is_test_code(function) {
             *self.probe.code.overruns.entry(function.id()).or_default() += 1;
@@ -132,7 +137,9 @@ impl<'w> Machine<'_, 'w> {
         let running = self.stack.iter().filter(|activation| self.frames[activation.frame].function == function);
         let is_deep = self.stack.len() + 1 >= self.limits.helper_depth || running.count() > self.limits.recursions;
         let overruns = self.probe.code.overruns.get(&function.id()).copied().unwrap_or_default();
-        let is_hopeless = overruns >= self.limits.overruns || self.uncertain > self.limits.open_conditions;
+        let is_hopeless = overruns >= self.limits.overruns
+            || self.uncertain > self.limits.open_conditions
+            || self.uncertain > 0 && self.probe.code.open_steps > self.limits.open_steps_per_file;
         !is_deep && (self.is_test_code(function) || self.can_afford_probing() && !is_hopeless)
     }
 
