@@ -63,7 +63,7 @@ fn beyond<'w>(machine: &mut Machine<'_, 'w>, comparison: Node<'w>) -> Option<Bey
 
 /// The value of an expression that names no variable of a function.
 pub(super) fn number<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>) -> Option<f64> {
-    is_fixed(written).then(|| machine.evaluate(written).number())?
+    is_fixed(written).then(|| machine.evaluate_fixed(written).number())?
 }
 
 pub(super) fn is_fixed(written: Node<'_>) -> bool {

@@ -121,6 +121,10 @@ impl<'l, 'w> Prober<'l, 'w> {
             },
             Event::Takes { site, holds } => Mark::Takes { site: self.probes.targets.of(site), holds },
             Event::Enters { function, caller } => {
+                // A helper of the test that was not followed may hold the check that expects a failure.
+                if function.is(Kind::Function) && self.link.is_test_code(function) {
+                    self.enter(function, allowed.anywhere);
+                }
                 let tolerance = tolerance(self, caller);
                 return self.enter(function, tolerance);
             }

@@ -80,7 +80,7 @@ impl<'w> Finder<'_, '_, 'w> {
         let (operand, ends, holds_its_end) = match self.machine.method_builtin(call.name()?)? {
             Builtin::Between => (receiver, [self.constant(first), self.constant(call.argument(1)?)], true),
             Builtin::Contains if clamps::is_fixed(receiver) => {
-                let Data::Range(range) = self.machine.evaluate(receiver).data else { return None };
+                let Data::Range(range) = self.machine.evaluate_fixed(receiver).data else { return None };
                 (first, [range.0.number(), range.1.number()], range.2)
             }
             _ => return None,

@@ -102,11 +102,17 @@ fn widened(accesses: Vec<Access>, most: usize) -> Vec<Access> {
     let mut accesses = outermost(accesses);
     for length in (0..Path::CAPACITY).rev() {
         if accesses.len() > most {
-            accesses =
-                outermost(distinct(accesses.into_iter().map(|access| access.at(access.path.cut(length)))).collect());
+            accesses = outermost(distinct(accesses.into_iter().flat_map(|access| shortened(access, length))).collect());
         }
     }
     accesses
+}
+
+/// A removal may fail on what is gone, so the update that comes to stand for it reads as well.
+fn shortened(access: Access, length: usize) -> impl Iterator<Item = Access> {
+    let wider = access.at(access.path.cut(length));
+    let was_a_removal = access.action == Action::Remove && wider.action != Action::Remove;
+    std::iter::once(wider).chain(was_a_removal.then_some(Access { action: Action::Read, ..wider }))
 }
 
 /// A read or an escape of a whole covers those of its parts.

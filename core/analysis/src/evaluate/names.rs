@@ -189,6 +189,12 @@ impl<'w> Machine<'_, 'w> {
         }
         value
     }
+
+    /// Evaluates an expression that holds no call. Its size bounds the work, so earlier work takes no steps from it.
+    pub(crate) fn evaluate_fixed(&mut self, expression: Node<'w>) -> Value<'w> {
+        self.steps_left += 2 * expression.subtree().count();
+        self.evaluate(expression)
+    }
 }
 
 pub(super) fn is_static(field: Node<'_>) -> bool {
