@@ -50,6 +50,11 @@ impl<'w> TestRun<'w> {
         self.groups().into_iter().flat_map(|group| &group.context).chain(&self.context)
     }
 
+    /// Whether it has a marker or tag of an integration test, or lies in a group that has.
+    pub fn is_marked_as_integration(&self) -> bool {
+        self.full_context().any(|context| matches!(context, Context::Integration(_)))
+    }
+
     /// The test, and all that its framework may run for it.
     pub fn code(&self) -> impl Iterator<Item = Node<'w>> {
         let of_context = |context: &Context<'w>| match context {

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use testaudit_ir::link::Link;
-use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::suite::TestRun;
 use testaudit_ir::{Diagnostic, Kind, Node, Role};
 
 use super::{Called, FunctionFacts, Targets, summarise_endpoint};
@@ -60,8 +60,7 @@ pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &m
         if recorder.is_cut_short {
             run.code().for_each(|code| recorder.add_possible_calls(link, code, position));
         }
-        let is_marked = run.full_context().any(|context| matches!(context, Context::Integration(_)));
-        recorder.add(&mut machine, &trace, is_marked);
+        recorder.add(&mut machine, &trace, run.is_marked_as_integration());
     }
     recorder.observations.probes = prober.finish();
     recorder.is_cut_short = false;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use testaudit_ir::{Kind, Node};
 
 use super::{Channel, Tolerated};
-use crate::evaluate::{Assertion, Clue, Polarity, Trace};
+use crate::evaluate::{Assertion, Clue, FAILURE_STATUSES, Polarity, Trace};
 
 pub(super) type Tolerance = BTreeSet<Tolerated>;
 
@@ -108,7 +108,9 @@ impl Checks {
 fn mention(part: Node<'_>) -> Option<Clue> {
     match part.kind() {
         Kind::Text if part.text().len() >= SHORTEST_QUOTATION => Some(Clue::Message(part.text().to_lowercase())),
-        Kind::Integer => part.text().parse().ok().filter(|status| (400..600).contains(status)).map(Clue::Status),
+        Kind::Integer => {
+            part.text().parse().ok().filter(|status| FAILURE_STATUSES.contains(&i128::from(*status))).map(Clue::Status)
+        }
         _ => None,
     }
 }

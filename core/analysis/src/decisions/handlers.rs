@@ -7,7 +7,6 @@ use testaudit_ir::{Kind, Node, Role};
 use super::rejections::{failure_at, names_an_error};
 use super::{Channel, Failure, Handler, Tolerated, messages};
 use crate::evaluate::{Machine, last_name};
-use crate::language::TypeKind;
 
 const CATCHING_WORDS: &[&str] =
     &["retry", "backoff", "catch", "suppress", "ignore", "safe", "fallback", "circuit", "exception", "error", "task"];
@@ -171,7 +170,7 @@ fn of_result<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Handler> {
     if user.is(Kind::Return) || link.is_test_code(call) {
         return None;
     }
-    if !words.types.iter().any(|(kind, _)| *kind == TypeKind::Error) {
+    if !words.has_an_error_type() {
         let is_pending = |function: &Node<'w>| function.tag().contains("async");
         let is_kept = user.text() != "await" && !matches!(call.role(), Role::Body | Role::Object);
         let may_be_pending = || is_kept && crate::calls::callees(link, call).functions.iter().any(is_pending);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::link::Link;
-use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::suite::TestRun;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::checks::Tolerance;
@@ -72,7 +72,7 @@ impl<'l, 'w> Prober<'l, 'w> {
 
     /// It takes the calls out of the trace that stand after the one which raises.
     pub fn probe(&mut self, position: usize, run: &'l TestRun<'w>, trace: &mut Trace<'w>) {
-        self.run = (position as u32, run.full_context().any(|context| matches!(context, Context::Integration(_))));
+        self.run = (position as u32, run.is_marked_as_integration());
         let probed = self.machine.probe_test(run, trace, rejections::rejects);
         trace.drop_calls_after_the_raise(&probed);
         let trace = &*trace;
@@ -248,7 +248,10 @@ impl<'l, 'w> Prober<'l, 'w> {
     /// The project's endpoints. Their routes are kept in the facts.
     fn routes(&mut self) -> Arc<Vec<Endpoint>> {
         let endpoints = self.machine.endpoints();
-        for endpoint in endpoints.iter().filter(|_| self.probes.routes.is_empty()).collect::<Vec<_>>() {
+        if !self.probes.routes.is_empty() {
+            return endpoints;
+        }
+        for endpoint in endpoints.iter() {
             let is_fixed = |part: &&str| !part.is_empty() && (self.machine.words.path_variable)(part).is_none();
             let segment = match &endpoint.kind {
                 EndpointKind::Route { path, .. } => Some(

@@ -4,16 +4,18 @@ use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::{Channel, Failure, messages};
-use crate::evaluate::{Builtin, Machine, last_name};
-use crate::language::{self, OutcomeMember, TypeKind};
-
-const FAILURE_STATUSES: std::ops::Range<i128> = 400..600;
+use crate::evaluate::{Builtin, FAILURE_STATUSES, Machine, last_name};
+use crate::language::{self, OutcomeMember};
 
 /// Whether a call or a `return` rejects whenever it runs with an error.
 pub(super) fn rejects<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
     let may_reject =
         node.is(Kind::Return) || is_whole_statement(node) || node.name().is_some_and(|it| it.contains("eject"));
-    may_reject && !is_precondition(&Machine::new(link), node) && failure_at(&mut Machine::new(link), node).is_some()
+    if !may_reject {
+        return false;
+    }
+    let machine = &mut Machine::new(link);
+    !is_precondition(machine, node) && failure_at(machine, node).is_some()
 }
 
 pub(super) fn is_precondition<'w>(machine: &Machine<'_, 'w>, node: Node<'w>) -> bool {
@@ -95,7 +97,7 @@ pub(super) fn guard_of(node: Node<'_>) -> Option<Node<'_>> {
 /// Whether some code names a value that holds an error, or that tells of one.
 pub(super) fn names_an_error<'w>(link: &Link<'w>, code: Node<'w>) -> bool {
     let words = language::of(link).words();
-    let returns_errors = words.types.iter().any(|(kind, _)| *kind == TypeKind::Error);
+    let returns_errors = words.has_an_error_type();
     let is_caught = |name: Node<'w>| name.binding().and_then(Node::writer).is_some_and(|writer| writer.is(Kind::Catch));
     let is_named_so = |name: &str| {
         let last_word = name.rfind(|it: char| it.is_uppercase() || it == '_').map_or(name, |start| &name[start..]);

@@ -7,7 +7,7 @@ use super::value::Signal;
 use super::{Data, Nature, Value, Words};
 use crate::language::OutcomeMember;
 
-pub(super) const FAILURE_STATUSES: std::ops::Range<i128> = 400..600;
+pub(crate) const FAILURE_STATUSES: std::ops::Range<i128> = 400..600;
 
 /// What a member, variable or key of this name says about whether a call failed.
 pub(super) fn signal_of_name(words: &Words, name: &str) -> Signal {

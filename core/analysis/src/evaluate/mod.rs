@@ -58,6 +58,7 @@ pub use clues::Clue;
 pub(crate) use clues::last_name;
 pub use declared::{Constraint, Strength};
 pub use endpoints::{CommandOption, Endpoint, EndpointKind};
+pub(crate) use failures::FAILURE_STATUSES;
 pub use machine::Machine;
 pub use probe::{Answer, Mocking, Nearness, Owner, Unstubbed};
 pub(crate) use probe::{CallerId, Event, Probed, Step};

@@ -204,6 +204,11 @@ impl Words {
         self.error_lineage(name).map(|lineage| lineage.contains(&base))
     }
 
+    /// Whether a function may declare that it returns an error.
+    pub(crate) fn has_an_error_type(&self) -> bool {
+        self.types.iter().any(|(kind, _)| *kind == TypeKind::Error)
+    }
+
     pub(crate) fn type_kind(&self, name: &str) -> Option<TypeKind> {
         self.types.iter().find(|(_, names)| names.contains(&name)).map(|(kind, _)| *kind)
     }

@@ -8,7 +8,7 @@ use super::statements::{Statement, local};
 use crate::comparison::checks;
 use crate::comparison::compare::Body;
 use crate::evaluate;
-use crate::language::{self, TypeKind};
+use crate::language;
 
 /// Only a test that expects a failure and then goes on is replayed.
 pub(super) fn steps<'w>(body: &Body<'_, '_, 'w>, run: &TestRun<'w>, statements: &[Statement]) -> Vec<NodeId> {
@@ -25,7 +25,7 @@ pub(super) fn steps<'w>(body: &Body<'_, '_, 'w>, run: &TestRun<'w>, statements: 
 }
 
 fn expects_failure<'w>(body: &Body<'_, '_, 'w>, statement: Node<'w>) -> bool {
-    let returns_errors = language::of(body.link).words().types.iter().any(|(kind, _)| *kind == TypeKind::Error);
+    let returns_errors = language::of(body.link).words().has_an_error_type();
     statement.subtree().filter(|part| !part.is(Kind::Name)).any(|part| {
         let meaning = body.link.meaning(part);
         let Some(Meaning::Assertion(assertion)) = meaning.as_deref() else { return false };

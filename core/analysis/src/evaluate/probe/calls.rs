@@ -122,11 +122,15 @@ impl<'w> Machine<'_, 'w> {
     fn metered(&mut self, function: Node<'w>, work: impl FnOnce(&mut Self) -> Value<'w>) -> Value<'w> {
         let (steps, blamed, open) = (self.steps_left, self.probe.code.blamed_steps, self.probe.code.open_steps);
         let result = work(self);
-        if self.uncertain > 0 && !self.is_test_code(function) {
-            self.probe.code.open_steps = open + steps.saturating_sub(self.steps_left);
+        if self.is_test_code(function) {
+            return result;
         }
-        let own = steps.saturating_sub(self.steps_left).saturating_sub(self.probe.code.blamed_steps - blamed);
-        if 2 * own > self.limits.steps_per_act && !self.is_test_code(function) {
+        let spent = steps.saturating_sub(self.steps_left);
+        if self.uncertain > 0 {
+            self.probe.code.open_steps = open + spent;
+        }
+        let own = spent.saturating_sub(self.probe.code.blamed_steps - blamed);
+        if 2 * own > self.limits.steps_per_act {
             *self.probe.code.overruns.entry(function.id()).or_default() += 1;
             self.probe.code.blamed_steps += own;
         }
