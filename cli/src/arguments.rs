@@ -202,6 +202,7 @@ impl AuditOptions {
 pub(crate) enum Only {
     Redundancy,
     Coverage,
+    Assertions,
 }
 
 impl From<Only> for Audit {
@@ -209,6 +210,7 @@ impl From<Only> for Audit {
         match only {
             Only::Redundancy => Audit::Redundancy,
             Only::Coverage => Audit::Coverage,
+            Only::Assertions => Audit::Assertions,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod decision;
 mod entry_point;
+mod liveness;
 mod page;
 mod pair;
 mod test;

@@ -2,7 +2,8 @@
 
 use testaudit_analysis::comparison::explain::{self, Account, Piece};
 use testaudit_ir::Place;
-use testaudit_ir::link::Workspace;
+use testaudit_ir::link::{Link, Workspace};
+use testaudit_ir::suite::TestRun;
 use testaudit_rules::verdicts::{Finding, Verdicts};
 
 use crate::report::{Credentials, Sources};
@@ -80,24 +81,37 @@ impl<'a> Page<'a> {
 
     /// One for each context that runs the test, with the titles of its groups.
     pub fn accounts(&self, test: usize) -> Vec<(String, Account)> {
+        let mut accounts = self.of_each_run(test, explain::account);
+        for (_, account) in &mut accounts {
+            let pieces = account.context.iter_mut().chain(&mut account.body).map(|piece| &mut piece.description);
+            let texts = pieces.chain(&mut account.shared_state).chain(&mut account.reads_title);
+            texts.for_each(|text| self.credentials.hide(&self.verdicts.tests[test].place.file, text));
+        }
+        accounts
+    }
+
+    /// Links a test again, and gives what `read` finds in each of its runs, with the titles of that run's groups.
+    pub fn of_each_run<T>(
+        &self,
+        test: usize,
+        read: impl for<'w> Fn(&Link<'w>, &[TestRun<'w>], &TestRun<'w>) -> T,
+    ) -> Vec<(String, T)> {
         let test = &self.verdicts.tests[test];
         let Some(frontend) = self.session.frontend_of(&test.place.file) else { return Vec::new() };
         let workspace = Workspace::new(&self.session.snapshot, frontend);
-        let mut accounts = Vec::new();
+        let mut found = Vec::new();
         for &file in &test.run_by {
             let link = workspace.link();
             let Some(module) = link.module(&self.verdicts.test_files[file].file) else { continue };
             let suite = frontend.suite(&link, module);
             for run in suite.runs.iter().filter(|run| Place::of(run.declaration) == test.place) {
                 let titles: Vec<_> = run.groups().into_iter().filter_map(|group| group.title.as_deref()).collect();
-                let (mut titles, mut account) = (titles.join(" > "), explain::account(&link, &suite.runs, run));
-                let pieces = account.context.iter_mut().chain(&mut account.body).map(|piece| &mut piece.description);
-                let texts = pieces.chain(&mut account.shared_state).chain(&mut account.reads_title);
-                texts.chain([&mut titles]).for_each(|text| self.credentials.hide(&test.place.file, text));
-                accounts.push((titles, account));
+                let mut titles = titles.join(" > ");
+                self.credentials.hide(&test.place.file, &mut titles);
+                found.push((titles, read(&link, &suite.runs, run)));
             }
         }
-        accounts
+        found
     }
 }
 

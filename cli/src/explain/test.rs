@@ -1,4 +1,4 @@
-//! One test: its status, its context, and the findings that hold it.
+//! One test: its status, its context, its checks, and the findings that hold it.
 
 use testaudit_analysis::comparison::explain::Account;
 use testaudit_analysis::facts::TestStatus;
@@ -21,6 +21,7 @@ pub(super) fn write(page: &mut Page<'_>, test: usize) {
         account.context.iter().for_each(|piece| page.piece(1, "", piece));
         write_doubts(page, account);
     }
+    super::liveness::write(page, test);
     if !verdicts.tests[test].entry_points.is_empty() {
         page.heading("Acts on");
     }

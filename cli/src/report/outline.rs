@@ -99,7 +99,7 @@ impl<'a> Outline<'a> {
             ("Could not be read", &self.unread, true),
             ("Notes", &self.notes, false),
             ("Not applicable", &self.not_audited, false),
-            ("Test files not cleared, as they act on a SHALLOW entry point", &self.uncleared, false),
+            ("Test files not cleared, for a SHALLOW entry point or a check that cannot fail", &self.uncleared, false),
         ];
         let lists = lists.into_iter().filter(|(_, remarks, _)| !remarks.is_empty());
         lists.map(|(heading, remarks, qualifies_verdict)| Remarks { heading, remarks, qualifies_verdict })

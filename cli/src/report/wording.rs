@@ -41,7 +41,8 @@ pub(super) fn totals(report: &Report) -> Vec<(&'static str, String)> {
     let summary = &report.summary;
     let mut totals = Vec::from_iter(scope(report).map(|scope| ("Scope", scope)));
     totals.push(("Tests", tests(summary)));
-    if report.run.only != Some(Audit::Redundancy) {
+    totals.extend(worth(report).map(|worth| ("Worth", worth)));
+    if Audit::Coverage.is_wanted(report.run.only) {
         totals.push(("Entry points", entry_points(summary)));
     }
     totals.push(("Findings", findings(summary)));
@@ -62,6 +63,7 @@ pub(super) fn audit_name(audit: Audit) -> &'static str {
     match audit {
         Audit::Redundancy => "redundancy",
         Audit::Coverage => "coverage",
+        Audit::Assertions => "assertions",
     }
 }
 
@@ -69,6 +71,22 @@ fn tests(summary: &Summary) -> String {
     let tests = aside(&[(summary.skipped_tests, "skipped"), (summary.unresolved_tests, "unresolved")]);
     let files = aside(&[(summary.uncleared_files, "not cleared"), (summary.not_applicable_files, "not applicable")]);
     format!("{}{tests} in {}{files}", number(summary.tests), count(summary.test_files, "file"))
+}
+
+/// How many tests repeat another, how many cannot fail, and how many remain, as far as the run's audits tell.
+pub(super) fn worth(report: &Report) -> Option<String> {
+    let Summary { tests, repeating_tests, tests_that_cannot_fail, remaining_tests, .. } = report.summary;
+    let lost = [
+        (
+            Audit::Redundancy,
+            format!("{} {} another", number(repeating_tests), agree(repeating_tests, "repeats", "repeat")),
+        ),
+        (Audit::Assertions, format!("{} cannot fail", number(tests_that_cannot_fail))),
+    ];
+    let judged: Vec<_> =
+        lost.into_iter().filter(|(audit, _)| audit.is_wanted(report.run.only)).map(|(_, text)| text).collect();
+    let rest = format!("{} {}", number(remaining_tests), agree(remaining_tests, "remains", "remain"));
+    (tests > 0 && !judged.is_empty()).then(|| format!("of {}, {} and {rest}", count(tests, "test"), judged.join(", ")))
 }
 
 fn entry_points(summary: &Summary) -> String {

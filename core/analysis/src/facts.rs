@@ -5,12 +5,20 @@ use testaudit_ir::link::{Link, Lookup, Workspace};
 use testaudit_ir::suite::{Context, Status, TestRun};
 use testaudit_ir::{Diagnostic, Flags, Kind, Module, Place};
 
-use crate::{comparison, contracts, decisions};
+use crate::{comparison, contracts, decisions, liveness};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audit {
     Redundancy,
     Coverage,
+    Assertions,
+}
+
+impl Audit {
+    /// Whether it is made in a run that may be limited to `only` one audit.
+    pub fn is_wanted(self, only: Option<Audit>) -> bool {
+        only.is_none_or(|only| only == self)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +68,7 @@ pub struct RunFacts {
     /// The tag or marker that makes it an integration test.
     pub integration: Option<String>,
     pub comparison: comparison::Comparison,
+    pub fault: Option<Box<liveness::Fault>>,
 }
 
 /// The facts of code that may call production code but gives no test: a production file, or unread tests.
@@ -90,19 +99,30 @@ pub fn of_test_file_with_twins(
             let suite = link.frontend().suite(link, module);
             facts.browser = suite.browser.map(str::to_owned);
             if suite.browser.is_none() {
-                let mut compared = comparison::compare(link, &suite.runs, only != Some(Audit::Coverage), twins);
+                let mut compared = comparison::compare(link, &suite.runs, Audit::Redundancy.is_wanted(only), twins);
                 if link.went_too_deep() {
                     compared.fill_with(comparison::Compared::past_the_limit);
                 }
                 facts.runs = suite.runs.iter().zip(compared).map(|(run, compared)| run_facts(run, compared)).collect();
                 if only != Some(Audit::Redundancy) {
-                    facts.coverage = contracts::observe(link, &suite.runs, &mut facts.about.diagnostics);
+                    add_checks(link, &suite.runs, only, &mut facts);
                 }
             }
         }
         close(link, &mut facts.about);
     });
     facts
+}
+
+/// Finds the checks that cannot fail, and what the others show of production code.
+fn add_checks<'w>(link: &Link<'w>, runs: &[TestRun<'w>], only: Option<Audit>, facts: &mut TestFileFacts) {
+    let liveness = liveness::judge(link, runs);
+    if Audit::Coverage.is_wanted(only) {
+        facts.coverage = contracts::observe(link, runs, &liveness, &mut facts.about.diagnostics);
+    }
+    if !link.went_too_deep() {
+        facts.runs.iter_mut().zip(liveness.faults).for_each(|(run, fault)| run.fault = fault.map(Box::new));
+    }
 }
 
 /// Reads the contracts of a production file that [`crate::index::wanted_sources`] named.
@@ -198,5 +218,6 @@ fn run_facts(run: &TestRun<'_>, compared: comparison::Compared) -> RunFacts {
         shadowed_by: if let Status::Shadowed(later) = run.status { Some(Place::of(later)) } else { None },
         integration: run.full_context().find_map(integration),
         comparison: compared.comparison,
+        fault: None,
     }
 }

@@ -12,5 +12,6 @@ pub mod evaluate;
 pub mod facts;
 pub mod index;
 pub mod language;
+pub mod liveness;
 mod naming;
 pub mod targets;

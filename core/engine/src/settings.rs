@@ -72,7 +72,7 @@ impl Settings {
 
     /// Whether the rule is on for any path.
     pub fn is_enabled(&self, id: &str) -> bool {
-        let Some(rule) = rules::find(id).filter(|rule| self.only.is_none_or(|only| only == rule.audit)) else {
+        let Some(rule) = rules::find(id).filter(|rule| rule.audit.is_wanted(self.only)) else {
             return false;
         };
         let mut enabled = rule.default != Severity::Off;

@@ -75,8 +75,10 @@ impl Suppressions<'_> {
         let Some(reason) = of_tests.iter().flatten().next().cloned().or(of_place).or(of_entry).or(of_gaps) else {
             return;
         };
-        // A comment excuses one copy. It must not hide the next one that is pasted.
-        if let Detail::Duplicates { keep, repair, unsure } = &mut finding.detail
+        // A comment excuses one test or copy. It must not hide the next one that is pasted.
+        if matches!(finding.detail, Detail::Hollow(_)) && of_tests.contains(&None) {
+            rules::excuse_hollow_tests(finding, &of_tests.iter().map(Option::is_some).collect::<Vec<_>>(), tests);
+        } else if let Detail::Duplicates { keep, repair, unsure } = &mut finding.detail
             && of_tests.iter().filter(|reason| reason.is_none()).count() > 1
         {
             let mut reasons = of_tests.iter();

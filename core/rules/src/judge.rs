@@ -1,4 +1,4 @@
-//! From facts to verdicts: gathers the runs of each test, then applies both audits.
+//! From facts to verdicts: gathers the runs of each test, then applies the audits.
 
 use rustc_hash::FxHashMap;
 use testaudit_analysis::facts::{SourceFileFacts, TestFileFacts, TestStatus};
@@ -8,7 +8,7 @@ use testaudit_ir::hash::Hasher;
 use crate::evidence::Evidence;
 use crate::rule::Audit;
 use crate::verdicts::{Test, TestFile, Verdicts};
-use crate::{coverage, redundancy};
+use crate::{assertions, coverage, redundancy};
 
 pub struct Options<'a> {
     pub only: Option<Audit>,
@@ -36,10 +36,13 @@ pub fn judge(test_files: &[TestFileFacts], source_files: &[SourceFileFacts], opt
         ..Verdicts::default()
     };
     identify(&mut verdicts.tests);
-    if options.only != Some(Audit::Redundancy) {
+    if Audit::Coverage.is_wanted(options.only) {
         coverage::judge(&evidence, &options.coverage, &mut verdicts);
     }
-    if options.only != Some(Audit::Coverage) {
+    if Audit::Assertions.is_wanted(options.only) {
+        assertions::judge(&evidence, &mut verdicts);
+    }
+    if Audit::Redundancy.is_wanted(options.only) {
         redundancy::judge(&evidence, &mut verdicts);
     }
     verdicts.findings.sort_by(|a, b| (&a.place, a.rule.id, a.fingerprint).cmp(&(&b.place, b.rule.id, b.fingerprint)));
@@ -87,6 +90,7 @@ fn test(evidence: &Evidence<'_>, options: &Options<'_>, index: usize) -> Test {
         project: about.project.clone(),
         status: status.cloned().unwrap_or(TestStatus::Skipped),
         integration: (options.is_integration)(&about.file, run.integration.as_deref()),
+        cannot_fail: false,
         entry_points: Vec::new(),
         run_by,
     }

@@ -2,6 +2,7 @@
 //!
 //! Invariant: no rule knows how its facts were found, or branches on the source language.
 
+mod assertions;
 pub mod coverage;
 mod evidence;
 pub mod judge;
@@ -9,12 +10,14 @@ mod redundancy;
 pub mod rewrite;
 mod rule;
 pub mod verdicts;
+mod wording;
 
+pub use assertions::{cause_in_words, excuse_hollow_tests};
 pub use redundancy::index_test_file;
 pub use rule::{Audit, Rule, Severity};
 
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    redundancy::RULES.iter().chain(coverage::RULES).copied()
+    redundancy::RULES.iter().chain(coverage::RULES).chain(assertions::RULES).copied()
 }
 
 pub fn find(id: &str) -> Option<&'static Rule> {

@@ -4,7 +4,7 @@ pub use testaudit_analysis::comparison::rows::RepeatedRow;
 pub use testaudit_analysis::contracts::EntryKind;
 pub use testaudit_analysis::facts::TestStatus;
 use testaudit_ir::Span;
-use testaudit_ir::hash::Digest;
+use testaudit_ir::hash::{Digest, Hasher};
 pub use testaudit_ir::{Diagnostic, Place};
 
 use crate::rule::{Rule, Severity};
@@ -46,7 +46,7 @@ pub struct TestFile {
     pub project: String,
     /// Why the file is not audited, such as the browser framework that it drives.
     pub not_applicable: Option<String>,
-    /// No entry point that it acts on is SHALLOW.
+    /// No entry point that it acts on is SHALLOW, and none of its tests has an error for a check that cannot fail.
     pub cleared: bool,
 }
 
@@ -63,6 +63,8 @@ pub struct Test {
     pub status: TestStatus,
     /// An integration or end-to-end test, which takes no part in coverage.
     pub integration: bool,
+    /// It can pass with no live assertion, and does not say that this is its purpose.
+    pub cannot_fail: bool,
     /// The entry points that it acts on, as positions in [`Verdicts::entry_points`].
     pub entry_points: Vec<usize>,
     /// The test files that run it, as positions in [`Verdicts::test_files`].
@@ -95,6 +97,35 @@ pub struct Finding {
     pub standing: Standing,
 }
 
+impl Finding {
+    /// A finding with the rule's defaults, whose fingerprint is made of `print`. `tests` are positions in `all`.
+    pub(crate) fn about_tests(
+        rule: &'static Rule,
+        place: &Place,
+        tests: Vec<usize>,
+        print: Digest,
+        all: &[Test],
+    ) -> Finding {
+        let mut test_files: Vec<_> = tests.iter().flat_map(|&test| &all[test].run_by).copied().collect();
+        test_files.sort_unstable();
+        test_files.dedup();
+        Finding {
+            rule,
+            severity: rule.default,
+            place: place.clone(),
+            message: String::new(),
+            remedy: String::new(),
+            tests,
+            entry_point: None,
+            fingerprint: Hasher::default().text(rule.id).digest(print).finish(),
+            parts: vec![print],
+            detail: Detail::None,
+            basis: Basis { test_files, source_files: Vec::new() },
+            standing: Standing::Open,
+        }
+    }
+}
+
 /// Whether a finding gates. Core always says `Open`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Standing {
@@ -123,6 +154,16 @@ pub enum Detail {
     Rows(Vec<RepeatedRow>),
     Table(ProposedTable),
     Gaps(Box<Gaps>),
+    /// One for each of the finding's tests, as its parts are.
+    Hollow(Vec<Proof>),
+}
+
+/// What a hollow test checks in place of production code.
+#[derive(Clone, Debug)]
+pub struct Proof {
+    /// It goes on a sentence that starts with the test.
+    pub text: String,
+    pub remedy: &'static str,
 }
 
 /// What a finding about production code calls untested.

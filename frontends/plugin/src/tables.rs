@@ -4,8 +4,10 @@ use std::any::Any;
 use std::collections::BTreeMap;
 
 use testaudit_analysis::evaluate::{Builtin, LibraryModels, Vocabulary};
-use testaudit_analysis::language::{Idioms, Language, LanguageTables, Semantics, TypeKind, Words};
-use testaudit_syntax::idioms;
+use testaudit_analysis::language::{
+    Idioms, Language, LanguageTables, Reach, Semantics, Table, Testing, TypeKind, Words,
+};
+use testaudit_syntax::{checks, idioms};
 
 use crate::wire::{self, Description};
 
@@ -27,6 +29,7 @@ const WORDS: Words = Words {
 
 struct Tables {
     semantics: Semantics,
+    testing: &'static Testing,
     functions: BTreeMap<String, wire::Builtin>,
     methods: BTreeMap<String, wire::Builtin>,
 }
@@ -42,13 +45,33 @@ pub(crate) fn supplements(description: &Description) -> Vec<&'static (dyn Any + 
             callbacks_get_positions: keys_are_members,
             ..Semantics::default()
         },
+        testing: Box::leak(Box::new(testing(description))),
         functions: description.functions.clone(),
         methods: description.methods.clone(),
     }));
     vec![Box::leak(Box::new(LanguageTables(tables))), Box::leak(Box::new(LibraryModels(tables)))]
 }
 
+/// A function that the plugin describes reaches nothing but its arguments, unless its value is unknown.
+fn testing(description: &Description) -> Testing {
+    let row = |(path, builtin): (&String, &wire::Builtin)| {
+        let reach = match builtin {
+            wire::Builtin::Unknown => Reach::Outside,
+            wire::Builtin::Opaque => Reach::Mock,
+            _ => Reach::Contained,
+        };
+        (reach, &*path.clone().leak())
+    };
+    let rows: Vec<_> = description.functions.iter().map(row).collect();
+    static MEMBERS: Table<Reach> = Table::new(&[(Reach::Checks, checks::NAMES)]);
+    Testing { libraries: Box::leak(Box::new(Table::new(rows.leak()))), members: &MEMBERS, ..Testing::none() }
+}
+
 impl Language for Tables {
+    fn testing(&self) -> &'static Testing {
+        self.testing
+    }
+
     fn semantics(&self) -> Semantics {
         self.semantics
     }

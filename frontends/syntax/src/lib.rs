@@ -3,6 +3,7 @@
 //!
 //! Invariant: it must not know one language's grammar, or how anything is judged.
 
+pub mod checks;
 pub mod escapes;
 pub mod folders;
 pub mod http;

@@ -60,6 +60,15 @@ pub(in crate::report) struct Finding {
     /// Each decision that it calls untested.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub gaps: Vec<Gap>,
+    /// What each hollow test checks in place of production code.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub proofs: Vec<Proof>,
+}
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub(in crate::report) struct Proof {
+    pub test: Id,
+    pub text: String,
 }
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -192,6 +201,7 @@ impl Finding {
             repeated_rows: Vec::new(),
             table: None,
             gaps: Vec::new(),
+            proofs: Vec::new(),
         };
         published.add_detail(&finding.detail, verdicts);
         Some(published)
@@ -200,6 +210,13 @@ impl Finding {
     fn add_detail(&mut self, detail: &Detail, verdicts: &Verdicts) {
         match detail {
             Detail::None => {}
+            Detail::Hollow(proofs) => {
+                let published = |(test, proof): (&Id, &verdicts::Proof)| Proof {
+                    test: test.clone(),
+                    text: format!("It {}.", proof.text),
+                };
+                self.proofs = self.tests.iter().zip(proofs).map(published).collect();
+            }
             Detail::Gaps(gaps) => {
                 let published = |gap: &verdicts::Gap| Gap {
                     file: gap.place.file.clone(),

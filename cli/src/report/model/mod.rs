@@ -132,7 +132,7 @@ pub(super) struct TestFile {
     pub language: String,
     /// The folder of the nearest manifest.
     pub project: String,
-    /// No entry point that the file acts on is SHALLOW.
+    /// No entry point that the file acts on is SHALLOW, and it has no error for a check that cannot fail.
     pub cleared: bool,
     /// Why the file is not audited, such as the browser framework that it drives.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -175,6 +175,9 @@ pub(super) struct Test {
     /// An integration or end-to-end test, which takes no part in coverage.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub integration: bool,
+    /// It can pass with no live assertion, and does not say that the code only must not fail.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub cannot_fail: bool,
     /// How many entry points it acts on.
     pub entry_points: usize,
 }
@@ -211,6 +214,7 @@ impl Test {
             status,
             reason,
             integration: test.integration,
+            cannot_fail: test.cannot_fail,
             entry_points: test.entry_points.len(),
         }
     }

@@ -10,7 +10,7 @@ use super::{Outcome, Report, Severity, Standing, TestStatus};
 #[derive(Debug, Default, Serialize, JsonSchema)]
 pub(in crate::report) struct Summary {
     pub test_files: usize,
-    /// Test files that act on a SHALLOW entry point.
+    /// Test files that act on a SHALLOW entry point, or have an error for a check that cannot fail.
     pub uncleared_files: usize,
     /// Test files that are not audited.
     pub not_applicable_files: usize,
@@ -19,6 +19,12 @@ pub(in crate::report) struct Summary {
     pub tests: usize,
     pub skipped_tests: usize,
     pub unresolved_tests: usize,
+    /// Proven copies of another test, whatever their finding's standing, without those that cannot fail.
+    pub repeating_tests: usize,
+    /// Tests with `cannot_fail`.
+    pub tests_that_cannot_fail: usize,
+    /// All other tests.
+    pub remaining_tests: usize,
     /// All findings, whatever their standing.
     pub findings: usize,
     /// Findings that fail the gate.
@@ -53,7 +59,16 @@ impl Summary {
         let with_standing = |standing| findings.iter().filter(|finding| finding.standing == standing).count();
         let with_verdict = |verdict| entry_points.iter().filter(|entry| entry.verdict == verdict).count();
         let unread = report.diagnostics.iter().filter(|it| it.is_about_unread_tests()).map(|it| &it.file);
+        let copies = findings.iter().filter(|it| it.verdict == "redundant").flat_map(|finding| {
+            finding.tests.iter().filter(|test| finding.keep.as_ref().is_some_and(|keep| keep != *test))
+        });
+        let repeating: BTreeSet<_> =
+            copies.map(|test| test.position).filter(|&test| !tests[test].cannot_fail).collect();
+        let tests_that_cannot_fail = tests.iter().filter(|test| test.cannot_fail).count();
         Summary {
+            repeating_tests: repeating.len(),
+            tests_that_cannot_fail,
+            remaining_tests: tests.len() - repeating.len() - tests_that_cannot_fail,
             test_files: files.len(),
             uncleared_files: files.iter().filter(|file| file.is_uncleared()).count(),
             not_applicable_files: files.iter().filter(|file| file.not_applicable.is_some()).count(),

@@ -143,11 +143,12 @@ pub(crate) fn compare<'w>(
             };
             let body = Body::of(function, &surroundings);
             compared.unresolved = body.unresolved(run.declaration).filter(|_| run.status == Status::Runs);
+            compared.comparison.prints = prints::of(&body.reading.tokens);
             if in_full {
                 let is_compared = run.status == Status::Runs
                     && compared.unresolved.is_none()
                     && !checks::is_placeholder(link, function);
-                compared.comparison.prints = prints::of(&body.reading.tokens);
+
                 tables.inspect(position, &body, is_compared);
                 if is_compared {
                     extensions.inspect(position, &body);

@@ -1,5 +1,7 @@
 //! What the tests of one file pass to production code, and what they assert of it.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 use testaudit_ir::link::Link;
@@ -10,6 +12,7 @@ use super::{Called, FunctionFacts, Targets, summarise_endpoint};
 use crate::credentials::{self, Literals};
 use crate::decisions::{Prober, Probes};
 use crate::evaluate::{Callee, Machine, Observed, Passed, Polarity, Trace};
+use crate::liveness::Liveness;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Observations {
@@ -36,12 +39,18 @@ pub struct ObservedCall {
     pub is_cut_short: bool,
 }
 
-pub(crate) fn observe<'w>(link: &Link<'w>, runs: &[TestRun<'w>], diagnostics: &mut Vec<Diagnostic>) -> Observations {
+pub(crate) fn observe<'w>(
+    link: &Link<'w>,
+    runs: &[TestRun<'w>],
+    liveness: &Liveness,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Observations {
     let Some(first) = runs.first() else { return Observations::default() };
     let mut machine = Machine::new(link);
+    machine.discounts = Rc::clone(&liveness.discounts);
     let mut recorder = Recorder::default();
     let live = machine.prepare(runs, link.project_of(first.declaration.path()));
-    let mut prober = Prober::new(link, runs, link.project_of(first.declaration.path()));
+    let mut prober = Prober::new(link, runs, link.project_of(first.declaration.path()), Rc::clone(&liveness.discounts));
     for &position in &live {
         let run = &runs[position];
         let mut trace = machine.run_test(position, run);

@@ -1,6 +1,7 @@
 //! Probes the tests of one file, and keeps what they met as facts.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -14,6 +15,7 @@ use super::{Destination, Mark, Probes, Tolerated, handlers, leads, rejections};
 use crate::calls::{self, tools};
 use crate::evaluate::{Callee, Endpoint, EndpointKind, Event, Machine, Nearness, Probed, Trace};
 use crate::language::{self, Dispatch};
+use crate::liveness::Discounts;
 use crate::targets::Target;
 
 pub(crate) struct Prober<'l, 'w> {
@@ -41,8 +43,9 @@ struct Allowed {
 }
 
 impl<'l, 'w> Prober<'l, 'w> {
-    pub fn new(link: &'l Link<'w>, runs: &[TestRun<'w>], project: Arc<String>) -> Self {
+    pub fn new(link: &'l Link<'w>, runs: &[TestRun<'w>], project: Arc<String>, discounts: Rc<Discounts>) -> Self {
         let mut machine = Machine::new(link);
+        machine.discounts = discounts;
         machine.prepare(runs, project);
         let (probes, run, tolerances, handlers, seen, nearest, searched) = Default::default();
         let test_classes = runs.iter().filter_map(|run| run.class).collect();

@@ -104,7 +104,9 @@ impl<'w> Machine<'_, 'w> {
         let last = self.calls.len().checked_sub(1).filter(|last| *last >= first_call);
         let origins = last.map_or_else(|| self.origins_of(value), |last| self.origin_at(last));
         self.assert(origins, polarity, node, Reads::Future);
-        if let (Some(last), Some(assertion), true) = (last, self.assertions.last_mut(), self.checking) {
+        if let Some((last, assertion)) =
+            last.zip(self.assertions.last_mut().filter(|it| self.checking && it.node == node))
+        {
             assertion.earlier = first_call..last;
         }
     }
@@ -286,7 +288,7 @@ impl<'w> Machine<'_, 'w> {
 
     fn assert_truth(&mut self, truth: &Value<'w>, node: Node<'w>, reads: Reads) {
         self.assert(self.origins_of(truth), polarity_of(truth), node, reads);
-        if let Some(assertion) = self.assertions.last_mut().filter(|_| self.checking) {
+        if let Some(assertion) = self.assertions.last_mut().filter(|last| self.checking && last.node == node) {
             assertion.expects_success = truth.signal == Signal::Failed(false);
         }
     }
@@ -349,7 +351,8 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn assert(&mut self, origins: Origins, polarity: Polarity, node: Node<'w>, reads: Reads) {
-        if self.checking {
+        if self.checking && !self.discounts.void.contains(&node.id()) {
+            let polarity = if self.discounts.unforced.contains(&node.id()) { Polarity::Unclear } else { polarity };
             let calls = self.positions_of(&origins);
             self.assertions.push(Assertion {
                 calls,

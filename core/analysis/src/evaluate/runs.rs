@@ -76,7 +76,8 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.project = project;
         let mut to_run = Vec::new();
         for (position, run) in runs.iter().enumerate() {
-            let is_live = !matches!(run.status, Status::Skipped | Status::Shadowed(_)) && !self.must_fail(run);
+            let is_live = !matches!(run.status, Status::Skipped | Status::Shadowed(_))
+                && !crate::liveness::must_fail(self.link, run);
             if matches!(
                 self.link.meaning(run.declaration).as_deref(),
                 Some(testaudit_ir::meaning::Meaning::Subtest { .. })
@@ -87,19 +88,6 @@ impl<'l, 'w> Machine<'l, 'w> {
             }
         }
         to_run
-    }
-
-    /// A test that is always expected to fail shows nothing of the code.
-    fn must_fail(&self, run: &TestRun<'w>) -> bool {
-        let is_mark = |name: &str| self.words.failure_marks.contains(&name);
-        run.full_context().any(|context| match context {
-            Context::Modifier(mark) => {
-                let mark = mark.child(Role::Value).filter(|_| mark.is(Kind::Annotation)).unwrap_or(*mark);
-                mark.name().is_some_and(is_mark) && mark.argument(0).is_none() && mark.keyword("condition").is_none()
-            }
-            Context::Token(mark) => is_mark(mark),
-            _ => false,
-        })
     }
 
     pub(crate) fn run_test(&mut self, position: usize, run: &'l TestRun<'w>) -> Trace<'w> {

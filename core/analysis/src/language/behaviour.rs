@@ -124,32 +124,31 @@ impl LibraryEffects {
 
 /// Rows, each with the names that it describes. Names are parted by spaces. `os.{getenv,putenv}` stands for two names,
 /// and a `*` at either end of a longer name for any text. A name in full comes before one with a `*`.
-pub struct Table {
-    rows: &'static [(Row, &'static str)],
-    index: OnceLock<Index>,
+pub struct Table<R: 'static = Row> {
+    rows: &'static [(R, &'static str)],
+    index: OnceLock<Index<R>>,
 }
 
-#[derive(Default)]
-struct Index {
-    names: FxHashMap<String, Row>,
-    patterns: Vec<(String, Row)>,
+struct Index<R> {
+    names: FxHashMap<String, R>,
+    patterns: Vec<(String, R)>,
 }
 
-impl Table {
-    pub const fn new(rows: &'static [(Row, &'static str)]) -> Self {
+impl<R: Copy> Table<R> {
+    pub const fn new(rows: &'static [(R, &'static str)]) -> Self {
         Table { rows, index: OnceLock::new() }
     }
 
-    pub fn get(&self, name: &str) -> Option<Row> {
+    pub fn get(&self, name: &str) -> Option<R> {
         let Index { names, patterns } = self.index.get_or_init(|| Index::of(self.rows));
         let by_pattern = || patterns.iter().find(|(pattern, _)| fits(pattern, name)).map(|(_, row)| *row);
         names.get(name).copied().or_else(by_pattern)
     }
 }
 
-impl Index {
-    fn of(rows: &[(Row, &str)]) -> Self {
-        let mut index = Index::default();
+impl<R: Copy> Index<R> {
+    fn of(rows: &[(R, &str)]) -> Self {
+        let mut index = Index { names: FxHashMap::default(), patterns: Vec::new() };
         for &(row, names) in rows {
             for name in names.split_whitespace().flat_map(spelt_out) {
                 if name.contains('*') && name.contains(|letter| !matches!(letter, '*' | '=')) {
@@ -184,7 +183,7 @@ mod tests {
 
     #[test]
     fn a_name_in_full_comes_before_a_pattern() {
-        let table =
+        let table: Table =
             Table::new(&[(&[Reads], "math.* *! *cache*"), (&[Adds], "{math,list}.{add,put} *"), (&[Mutates], "*=")]);
         let names = ["math.add", "list.put", "math.floor", "sort!", "lru_cached", "*", "*=", "mathematics", "+="];
         let found = names.map(|name| table.get(name).map(|row| row[0]));

@@ -5,6 +5,7 @@ mod dispatch;
 mod idioms;
 mod isolation;
 mod reflection;
+mod testing;
 mod words;
 
 use serde::{Deserialize, Serialize};
@@ -16,6 +17,7 @@ pub use self::dispatch::Dispatch;
 pub use self::idioms::{Idioms, KeyIdioms, WordList};
 pub use self::isolation::Isolation;
 pub use self::reflection::{Aspects, FrameReader, Readers, Reflection};
+pub use self::testing::{Idiom, Reach, Replacement, Testing, Void};
 pub use self::words::{Ignores, OutcomeMember, PathVariable, Size, Words};
 
 /// The few ways in which languages evaluate the same IR differently.
@@ -111,6 +113,12 @@ pub trait Language: Sync {
 
     fn isolation(&self) -> &'static Isolation {
         &Isolation::NONE
+    }
+
+    /// What the libraries that tests use can reach, and how their checks fail.
+    fn testing(&self) -> &'static Testing {
+        static NONE: Testing = Testing::none();
+        &NONE
     }
 
     /// Narrows overloads of fitting arity to those that `call` may mean, the likeliest first.

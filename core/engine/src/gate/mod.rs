@@ -84,10 +84,14 @@ fn is_recorded_otherwise(finding: &Finding, part: &str, recorded: &FxHashSet<&st
 }
 
 impl KnownFinding {
-    /// What must be equal for a part to count. A gap in coverage is the same gap whichever rule reports it.
+    /// What must be equal for a part to count. A gap in coverage is the same gap whichever rule reports it, and a test
+    /// that cannot fail is the same whichever others its finding holds.
     fn family(&self) -> &str {
-        let is_a_gap = testaudit_rules::find(&self.rule).is_some_and(|rule| rule.audit == Audit::Coverage);
-        if is_a_gap { "" } else { &self.fingerprint }
+        match testaudit_rules::find(&self.rule).map(|rule| rule.audit) {
+            Some(Audit::Coverage) => "",
+            Some(Audit::Assertions) => &self.rule,
+            Some(Audit::Redundancy) | None => &self.fingerprint,
+        }
     }
 
     pub(crate) fn of(finding: &Finding) -> KnownFinding {

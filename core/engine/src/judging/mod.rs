@@ -62,7 +62,7 @@ pub(crate) fn judge(
     };
     let mut verdicts = merge(components.judged.par_iter().with_max_len(1).map(alone).collect(), &components.judged);
     if let Side::Head { judges_all_under, .. } = side
-        && settings.only != Some(Audit::Redundancy)
+        && Audit::Coverage.is_wanted(settings.only)
     {
         let known = exemptions.iter().filter(|(file, _)| judges_all_under(file));
         diagnostics.extend(known.filter_map(|(file, one)| conventions::unused(file, one, &verdicts.entry_points)));
@@ -76,7 +76,17 @@ pub(crate) fn judge(
         |finding: &Finding| matches!(finding.detail, Detail::Gaps(_)) && settings.excludes(&finding.place.file);
     verdicts.findings.retain(|finding| finding.severity != Severity::Off && !is_excluded(finding));
     drop_excluded(&mut verdicts, settings);
+    withhold_clearance(&mut verdicts);
     verdicts
+}
+
+/// A file is not cleared while one of its tests has an error for a check that cannot fail.
+fn withhold_clearance(verdicts: &mut Verdicts) {
+    let errors =
+        verdicts.findings.iter().filter(|it| it.rule.audit == Audit::Assertions && it.severity == Severity::Error);
+    for &file in errors.flat_map(|finding| &finding.tests).flat_map(|&test| &verdicts.tests[test].run_by) {
+        verdicts.test_files[file].cleared = false;
+    }
 }
 
 fn decode<F: OfFile>(files: &[Arc<EncodedFacts>], positions: &[usize]) -> Vec<F> {

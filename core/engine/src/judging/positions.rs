@@ -34,7 +34,7 @@ pub(super) fn tests_of_finding(finding: &mut Finding, visit: &mut dyn FnMut(&mut
     match &mut finding.detail {
         Detail::Duplicates { keep, repair, unsure } => repair.iter_mut().chain(unsure).chain([keep]).for_each(visit),
         Detail::Table(table) => table.rows.iter_mut().for_each(|row| visit(&mut row.test)),
-        Detail::None | Detail::Rows(_) | Detail::Gaps(_) => {}
+        Detail::None | Detail::Rows(_) | Detail::Gaps(_) | Detail::Hollow(_) => {}
     }
 }
 

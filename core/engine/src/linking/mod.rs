@@ -185,7 +185,7 @@ impl Job<'_> {
             facts.unread.retain(|found| found.cause == Cause::Damaged);
         }
         let found = [facts.unread.clone(), around.others(project)].concat();
-        if found.is_empty() || request.settings.only == Some(Audit::Redundancy) {
+        if found.is_empty() || !Audit::Coverage.is_wanted(request.settings.only) {
             return Vec::new();
         }
         let mentions = unread::mentions(around, &self.workspace, project, &found);
@@ -225,7 +225,7 @@ impl Job<'_> {
 
     /// Adds the rest of the production files of a project that has tests, and those of other projects that any leads to.
     fn add_other_sources(&self, files: &[&str], facts: &mut Facts) {
-        if self.linker.request.settings.only == Some(Audit::Redundancy)
+        if !Audit::Coverage.is_wanted(self.linker.request.settings.only)
             || !facts.tests.iter().any(|it| it.index.has_tests)
         {
             return;

@@ -24,7 +24,8 @@ use testaudit_ir::hash::{Digest, Hasher};
 pub use self::grouping::index_test_file;
 use crate::evidence::Evidence;
 use crate::rule::Rule;
-use crate::verdicts::{Basis, Detail, Finding, Standing, Test, Verdicts};
+use crate::verdicts::{Finding, Test, Verdicts};
+use crate::wording::{listed, location, quoted};
 
 pub(crate) const RULES: &[&Rule] = &[
     &duplicate_test::RULE,
@@ -35,9 +36,6 @@ pub(crate) const RULES: &[&Rule] = &[
     &degenerate_dimension::RULE,
     &shadowed_test::RULE,
 ];
-
-/// Titles named in one message; the rest are counted.
-const NAMED_TESTS: usize = 3;
 
 pub(crate) fn judge(evidence: &Evidence<'_>, verdicts: &mut Verdicts) {
     let mut ctx = RuleContext { evidence, tests: &verdicts.tests, findings: Vec::new() };
@@ -122,23 +120,7 @@ impl<'a> RuleContext<'a> {
 
     /// A finding with the rule's defaults, whose fingerprint is made of `print`.
     fn finding(&self, rule: &'static Rule, place: &Place, tests: Vec<usize>, print: Digest) -> Finding {
-        let mut test_files: Vec<_> = tests.iter().flat_map(|&test| &self.tests[test].run_by).copied().collect();
-        test_files.sort_unstable();
-        test_files.dedup();
-        Finding {
-            rule,
-            severity: rule.default,
-            place: place.clone(),
-            message: String::new(),
-            remedy: String::new(),
-            tests,
-            entry_point: None,
-            fingerprint: Hasher::default().text(rule.id).digest(print).finish(),
-            parts: vec![print],
-            detail: Detail::None,
-            basis: Basis { test_files, source_files: Vec::new() },
-            standing: Standing::Open,
-        }
+        Finding::about_tests(rule, place, tests, print, self.tests)
     }
 
     /// A finding that holds a whole group, with a part for each test.
@@ -190,24 +172,6 @@ impl<'a> Subject<'a> {
 /// Where a group's finding points: at the last test that the change touches, else at `usual`.
 fn place_of<'a>(group: &[&Subject<'a>], usual: &Subject<'a>) -> &'a Place {
     group.iter().rfind(|subject| subject.is_changed).map_or(usual.place, |subject| subject.place)
-}
-
-fn quoted(title: &str) -> String {
-    if title.is_empty() { "the untitled test".to_owned() } else { format!("`{title}`") }
-}
-
-fn location(place: &Place, from: &Place) -> String {
-    if place.file == from.file { format!("line {}", place.line) } else { format!("{}:{}", place.file, place.line) }
-}
-
-/// `a`, `a and b`, `a, b, c and 4 more`.
-fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
-    let unnamed = items.len().saturating_sub(NAMED_TESTS);
-    let mut named: Vec<_> = items.take(NAMED_TESTS).chain((unnamed > 0).then(|| format!("{unnamed} more"))).collect();
-    match named.pop() {
-        Some(last) if !named.is_empty() => format!("{} and {last}", named.join(", ")),
-        last => last.unwrap_or_default(),
-    }
 }
 
 /// The subjects with equal keys, in the order of their first.

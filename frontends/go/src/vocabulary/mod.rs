@@ -15,13 +15,14 @@ mod routes;
 mod standard;
 mod tags;
 mod testify;
+mod testing;
 mod words;
 
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
 use testaudit_analysis::language::{
-    Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
+    Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Testing, Words,
 };
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node, Role};
@@ -62,6 +63,10 @@ impl Language for GoVocabulary {
 
     fn dispatch_rules(&self) -> &'static Dispatch {
         &dispatch::DISPATCH
+    }
+
+    fn testing(&self) -> &'static Testing {
+        &testing::TESTING
     }
 
     fn isolation(&self) -> &'static Isolation {

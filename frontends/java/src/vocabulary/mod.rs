@@ -13,6 +13,7 @@ mod reflection;
 mod requests;
 mod routes;
 mod standard;
+mod testing;
 mod validation;
 mod words;
 
@@ -20,7 +21,7 @@ use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
 use testaudit_analysis::language::{
-    Dispatch, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
+    Dispatch, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Testing, Words,
 };
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node};
@@ -66,6 +67,10 @@ impl Language for Libraries {
 
     fn dispatch_rules(&self) -> &'static Dispatch {
         &dispatch::DISPATCH
+    }
+
+    fn testing(&self) -> &'static Testing {
+        &testing::TESTING
     }
 
     fn isolation(&self) -> &'static Isolation {

@@ -16,6 +16,7 @@ mod routes;
 mod schemas;
 mod standard;
 mod tables;
+mod testing;
 mod types;
 mod words;
 
@@ -24,7 +25,7 @@ use testaudit_analysis::evaluate::{
     Vocabulary,
 };
 use testaudit_analysis::language::{
-    Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
+    Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Testing, Words,
 };
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
@@ -68,6 +69,10 @@ impl Language for Libraries {
 
     fn dispatch_rules(&self) -> &'static Dispatch {
         &dispatch::DISPATCH
+    }
+
+    fn testing(&self) -> &'static Testing {
+        &testing::TESTING
     }
 
     fn isolation(&self) -> &'static Isolation {

@@ -1,7 +1,7 @@
 //! unittest.mock, pytest-mock and pytest's `monkeypatch`, for a probe.
 
 use testaudit_analysis::evaluate::{Answer, Arguments, Data, Machine, Mocking, Unstubbed, Value};
-use testaudit_ir::link::Definition;
+use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
 use crate::names::{argument, decorators, external_path, usual_path};
@@ -12,10 +12,10 @@ pub(super) const MOCKING: Mocking = Mocking {
     effect: Some("side_effect"),
 };
 
-const MAKERS: &[&str] =
+pub(super) const MAKERS: &[&str] =
     &["Mock", "MagicMock", "AsyncMock", "NonCallableMock", "NonCallableMagicMock", "create_autospec"];
 /// The keywords that make a mock pass for another type.
-const SPECIFICATIONS: &[&str] = &["spec", "spec_set", "autospec"];
+pub(super) const SPECIFICATIONS: &[&str] = &["spec", "spec_set", "autospec"];
 /// The keywords after which a mock's answers are not followed.
 const UNREAD_OPTIONS: &[&str] = &["wraps"];
 
@@ -26,7 +26,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<
     if matches!(name, "start" | "__enter__") && node.receiver().is_some_and(is_patcher) {
         return Some(machine.evaluate(node.receiver()?));
     }
-    match &*mocking_function(machine, node)? {
+    match &*mocking_function(machine.link(), node)? {
         name if MAKERS.contains(&name) => {
             let arguments = machine.arguments(node);
             Some(made(machine, &arguments, node, !arguments.positional.is_empty()))
@@ -58,14 +58,14 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<
 }
 
 /// The name of a function of a mocking library, without its module or fixture.
-fn mocking_function<'w>(machine: &Machine<'_, 'w>, call: Node<'w>) -> Option<String> {
+pub(super) fn mocking_function<'w>(link: &Link<'w>, call: Node<'w>) -> Option<String> {
     let mut names: Vec<_> =
         std::iter::successors(call.child(Role::Callee), |it| it.child(Role::Object)).map(Node::text).collect();
     match names.pop()? {
         "mocker" => Some(names.into_iter().rev().collect::<Vec<_>>().join(".")),
         "monkeypatch" => Some(format!("monkeypatch.{}", names.first()?)),
         "setattr" => Some("setattr".to_owned()),
-        _ => Some(usual_path(&external_path(machine.link(), call)?).strip_prefix("unittest.mock.")?.to_owned()),
+        _ => Some(usual_path(&external_path(link, call)?).strip_prefix("unittest.mock.")?.to_owned()),
     }
 }
 
@@ -131,15 +131,20 @@ pub(super) fn patch<'w>(machine: &mut Machine<'_, 'w>, function: Node<'w>) -> Ve
     let written = [Some(function), function.owner()].into_iter().flatten().flat_map(innermost_first);
     let mut passed = Vec::new();
     for decorator in written {
-        let position = match mocking_function(machine, decorator).as_deref() {
-            Some("patch") => Some(1),
-            Some("patch.object") => Some(2),
-            _ => None,
-        };
         let value = call(machine, decorator).unwrap_or_default();
-        passed.extend(position.filter(|position| argument(decorator, *position, "new").is_none()).map(|_| value));
+        passed.extend(passes_a_mock(machine.link(), decorator).then_some(value));
     }
     passed
+}
+
+/// Whether a decorator hands the function a mock, as its next argument.
+pub(super) fn passes_a_mock<'w>(link: &Link<'w>, decorator: Node<'w>) -> bool {
+    let position = match mocking_function(link, decorator).as_deref() {
+        Some("patch") => 1,
+        Some("patch.object") => 2,
+        _ => return false,
+    };
+    argument(decorator, position, "new").is_none()
 }
 
 fn innermost_first(definition: Node<'_>) -> Vec<Node<'_>> {

@@ -16,13 +16,14 @@ mod models;
 mod reflection;
 mod routes;
 mod standard;
+mod testing;
 mod words;
 
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Mocking, Value, Vocabulary,
 };
 use testaudit_analysis::language::{
-    Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
+    Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Testing, Words,
 };
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
@@ -58,6 +59,10 @@ impl Language for Libraries {
 
     fn dispatch_rules(&self) -> &'static Dispatch {
         &dispatch::DISPATCH
+    }
+
+    fn testing(&self) -> &'static Testing {
+        &testing::TESTING
     }
 
     fn isolation(&self) -> &'static Isolation {

@@ -5,7 +5,7 @@ use testaudit_ir::{Kind, Node, Role};
 
 use crate::resolve::class_named;
 
-const DOUBLES: &[&str] =
+pub(super) const DOUBLES: &[&str] =
     &["double", "spy", "instance_double", "instance_spy", "class_double", "class_spy", "object_double"];
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Value<'w>> {

@@ -14,6 +14,7 @@ mod requests;
 mod routes;
 mod sinatra;
 mod standard;
+mod testing;
 mod thor;
 mod validations;
 mod words;
@@ -22,7 +23,7 @@ use testaudit_analysis::evaluate::{
     Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
 use testaudit_analysis::language::{
-    Dispatch, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Words,
+    Dispatch, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Testing, Words,
 };
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
@@ -65,6 +66,10 @@ impl Language for Libraries {
 
     fn dispatch_rules(&self) -> &'static Dispatch {
         &dispatch::DISPATCH
+    }
+
+    fn testing(&self) -> &'static Testing {
+        &testing::TESTING
     }
 
     fn isolation(&self) -> &'static Isolation {

@@ -1,0 +1,290 @@
+//! All that some test code may depend on: the variables, helpers, fixtures and libraries that its names lead to.
+//!
+//! Invariant: a footprint errs towards depending. It ignores the order of statements, and takes any two that share a
+//! variable to affect each other.
+
+mod libraries;
+mod names;
+mod replacements;
+mod set_up;
+mod variables;
+
+use std::cell::OnceCell;
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashSet;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::{Kind, Node, Role};
+
+use super::layout::Layout;
+use crate::language::{Idiom, Replacement};
+
+/// One run of a test, with the file around it.
+pub(super) struct Subject<'a, 'w> {
+    pub layout: &'a Layout<'a, 'w>,
+    pub run: &'a TestRun<'w>,
+    pub function: Node<'w>,
+    pub context: Vec<&'a Context<'w>>,
+    replacements: OnceCell<Vec<(Node<'w>, Replacement<'w>)>>,
+}
+
+/// The question that a walk answers. It ends as soon as the answer is known.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    /// Can production code have any effect on the test?
+    AnyContact,
+    /// Can it have any effect on this check?
+    AnyInfluence,
+    /// What is this value made from? Only assignments are followed.
+    Origin,
+    Everything,
+}
+
+/// How a test touches a piece of production code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Contact {
+    Import,
+    Type,
+    Value,
+}
+
+/// Each node is where the test code shows it.
+#[derive(Default)]
+pub(super) struct Footprint<'w> {
+    pub production: Vec<(Node<'w>, Contact)>,
+    /// What may run production code, and may be a check.
+    pub unread: Vec<Node<'w>>,
+    /// What may run or read production code, and is no check.
+    pub outside: Vec<Node<'w>>,
+    /// What may fail the test, besides the assertions in its own body.
+    pub checks: Vec<Node<'w>>,
+    pub mocks: Vec<Node<'w>>,
+    pub apps: Vec<Node<'w>>,
+    /// The functions, classes, variables and providers of the tests that it uses, each with its name.
+    pub helpers: Vec<(&'w str, Node<'w>)>,
+    /// The members that it reads of objects whose class is not known.
+    pub members: Vec<Node<'w>>,
+    /// It reads something that other code may have written.
+    is_shared: bool,
+    is_temporary: bool,
+}
+
+impl Footprint<'_> {
+    /// Whether production code is sure to have no part in it.
+    pub fn is_closed(&self) -> bool {
+        self.production.is_empty() && self.unread.is_empty() && self.outside.is_empty()
+    }
+
+    pub fn uses_production(&self) -> bool {
+        self.production.iter().any(|(_, contact)| *contact == Contact::Value)
+    }
+}
+
+impl<'a, 'w> Subject<'a, 'w> {
+    pub fn new(layout: &'a Layout<'a, 'w>, run: &'a TestRun<'w>, function: Node<'w>) -> Self {
+        Subject { layout, run, function, context: run.full_context().collect(), replacements: OnceCell::new() }
+    }
+
+    /// The test's footprint, up to the first thing through which production code may act on it.
+    pub fn first_contact(&self, has_checks: bool) -> Footprint<'w> {
+        let mut walk = Walk::new(self, Goal::AnyContact);
+        walk.add_test();
+        if !has_checks {
+            walk.add_own_hooks();
+        }
+        walk.finish()
+    }
+
+    pub fn whole_footprint(&self) -> Footprint<'w> {
+        let mut walk = Walk::new(self, Goal::Everything);
+        walk.add_test();
+        walk.finish()
+    }
+
+    /// Whether no production code can have an effect on these parts of the test's body.
+    pub fn is_constant(&self, code: impl IntoIterator<Item = Node<'w>>) -> bool {
+        let mut walk = Walk::new(self, Goal::AnyInfluence);
+        code.into_iter().for_each(|node| walk.add(node));
+        let found = walk.finish();
+        found.is_closed() && !found.is_shared
+    }
+
+    /// What the value of an expression is made from.
+    pub fn origin(&self, expression: Node<'w>) -> Footprint<'w> {
+        let mut walk = Walk::new(self, Goal::Origin);
+        walk.add(expression);
+        walk.finish()
+    }
+}
+
+struct Walk<'s, 'a, 'w> {
+    subject: &'s Subject<'a, 'w>,
+    layout: &'a Layout<'a, 'w>,
+    goal: Goal,
+    found: Footprint<'w>,
+    pending: VecDeque<Node<'w>>,
+    /// The code that is pending or done.
+    added: FxHashSet<Node<'w>>,
+    followed: FxHashSet<Node<'w>>,
+    followed_fields: FxHashSet<&'w str>,
+    /// The nodes that only name a mock's target, the framework, or a message.
+    ignored: FxHashSet<Node<'w>>,
+    /// The uses of a library that stay within the test if their first argument does.
+    addresses: Vec<Node<'w>>,
+    /// The test itself calls a mock that stands in the place of something.
+    calls_a_stand_in: bool,
+    reads_shared_state: bool,
+    has_set_up: bool,
+    steps: usize,
+}
+
+impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
+    fn new(subject: &'s Subject<'a, 'w>, goal: Goal) -> Self {
+        Walk {
+            subject,
+            layout: subject.layout,
+            goal,
+            found: Footprint::default(),
+            pending: VecDeque::new(),
+            added: FxHashSet::default(),
+            followed: FxHashSet::default(),
+            followed_fields: FxHashSet::default(),
+            ignored: FxHashSet::default(),
+            addresses: Vec::new(),
+            calls_a_stand_in: false,
+            reads_shared_state: false,
+            has_set_up: false,
+            steps: 0,
+        }
+    }
+
+    fn add(&mut self, code: Node<'w>) {
+        if !code.ancestors().any(|outer| self.added.contains(&outer)) && self.added.insert(code) {
+            self.pending.push_back(code);
+        }
+    }
+
+    fn is_answered(&self) -> bool {
+        match self.goal {
+            Goal::AnyContact => !self.found.is_closed(),
+            Goal::AnyInfluence => !self.found.is_closed() || self.found.is_shared,
+            Goal::Origin | Goal::Everything => false,
+        }
+    }
+
+    fn finish(mut self) -> Footprint<'w> {
+        while !self.is_answered() {
+            if let Some(code) = self.pending.pop_front() {
+                self.visit(code);
+            } else if self.goal == Goal::AnyContact && self.found.is_shared && !self.has_set_up {
+                self.add_set_up();
+            } else if let Some(user) = self.addresses.pop() {
+                self.check_address(user);
+            } else {
+                break;
+            }
+        }
+        self.found
+    }
+
+    fn visit(&mut self, node: Node<'w>) {
+        if self.is_answered() || self.ignored.contains(&node) {
+            return;
+        }
+        self.steps += 1;
+        if self.steps > self.layout.link.limits().footprint_nodes {
+            self.pending.clear();
+            return self.found.unread.extend(self.found.unread.is_empty().then_some(node));
+        }
+        self.note_meaning(node);
+        if self.note_idiom(node) && self.note_kind(node) {
+            node.children().for_each(|child| self.visit(child));
+        }
+    }
+
+    /// Says whether the node's children are still to be visited.
+    fn note_kind(&mut self, node: Node<'w>) -> bool {
+        match node.kind() {
+            _ if node.role() == Role::Message && self.goal == Goal::AnyInfluence => return false,
+            _ if node.role() == Role::Type && self.only_names_a_type(node) => return false,
+            Kind::Doc => return false,
+            Kind::Error => self.found.unread.push(node),
+            // A comment that acts may ask for a type error or an output.
+            Kind::Pragma => self.found.checks.push(node),
+            Kind::Assert | Kind::Throw => self.note_check(node),
+            Kind::Import => self.note_import(node),
+            Kind::Name | Kind::This => self.note_name(node),
+            Kind::Member => return self.note_member(node),
+            _ => {}
+        }
+        !node.is(Kind::Import)
+    }
+
+    fn only_names_a_type(&self, written: Node<'w>) -> bool {
+        let is_plain = |variable: Node<'w>| variable.is(Kind::Assign) && variable.child(Role::Annotation).is_none();
+        self.layout.testing.types_only_name && written.parent().is_some_and(is_plain)
+    }
+
+    fn note_check(&mut self, check: Node<'w>) {
+        if !self.subject.function.contains(check) {
+            self.found.checks.push(check);
+        }
+    }
+
+    fn note_meaning(&mut self, node: Node<'w>) {
+        let Some(meaning) = self.layout.link.meaning(node) else { return };
+        match &*meaning {
+            Meaning::Assertion(assertion) => {
+                self.note_check(node);
+                self.ignore_framework(node, assertion.subject);
+                if self.goal == Goal::AnyInfluence {
+                    self.ignored.extend(assertion.messages.iter().filter(|text| text.role() == Role::Argument));
+                }
+            }
+            Meaning::Message(_) | Meaning::Skip(_) | Meaning::Subtest { .. } => self.ignore_framework(node, None),
+            Meaning::Reflection(_) => self.found.unread.push(node),
+
+            Meaning::Ambiguous(definition) => self.note_definition(node, definition.clone()),
+            _ => {}
+        }
+    }
+
+    /// Ignores the name by which a call of the framework starts, such as `expect`, `t.Log` or `self.assertEqual`.
+    fn ignore_framework(&mut self, call: Node<'w>, subject: Option<Node<'w>>) {
+        let inward = |node: &Node<'w>| node.child(Role::Callee).or(node.child(Role::Object));
+        let chain: Vec<_> = std::iter::successors(Some(call), inward).collect();
+        let start = chain.iter().rev().take_while(|link| link.child(Role::Callee).is_none()).last();
+        let is_framework = |start: &&Node<'w>| {
+            let is_checked = subject.is_some_and(|subject| subject.contains(**start) || start.contains(subject));
+            let is_own = chain.last().is_some_and(|name| self.is_own_variable(*name));
+            start.role() == Role::Callee && !start.is(Kind::Function) && !is_checked && !is_own
+        };
+        self.ignored.extend(start.filter(is_framework));
+    }
+
+    /// Says whether the node is still to be read by its kind.
+    fn note_idiom(&mut self, node: Node<'w>) -> bool {
+        match self.layout.idiom(node) {
+            None => {}
+            Some(Idiom::Library(reach)) => {
+                self.note_reach(node, reach);
+                return !node.is(Kind::Name);
+            }
+            Some(Idiom::Mock(targets)) => {
+                self.found.mocks.push(node);
+                self.ignored.extend(targets);
+            }
+            Some(Idiom::Replacement(replacement)) => {
+                self.note_installed(node);
+                self.ignored.extend(replacement.targets);
+            }
+            Some(Idiom::StandIn(makers)) => {
+                self.note_stand_in(node, true);
+                makers.into_iter().for_each(|maker| self.add(maker));
+                return false;
+            }
+        }
+        true
+    }
+}

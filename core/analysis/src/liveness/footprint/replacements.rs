@@ -1,0 +1,90 @@
+//! The functions that a test has replaced by the time that it names them.
+
+use testaudit_ir::link::Definition;
+use testaudit_ir::suite::{Context, Phase};
+use testaudit_ir::{Kind, Node, Role};
+
+use super::{Subject, Walk};
+use crate::language::{Idiom, Replacement};
+
+impl<'w> Walk<'_, '_, 'w> {
+    /// Whether a member or a global name is sure to be a mock. If so, that mock is followed instead.
+    pub(super) fn is_replaced(&mut self, user: Node<'w>) -> bool {
+        let subject = self.subject;
+        let mut fitting = subject.replacements().iter().filter(|(_, it)| it.members.contains(&user.text()));
+        let Some(&(site, _)) = fitting.rfind(|(site, it)| subject.owns(it, user) && subject.is_in_force(*site, user))
+        else {
+            return false;
+        };
+        self.note_stand_in(user, !subject.run.declaration.contains(site));
+        self.add(site.parent().filter(|it| it.is(Kind::Assign)).unwrap_or(site));
+        true
+    }
+}
+
+impl<'w> Subject<'_, 'w> {
+    /// Those of the test, its class's decorators, its hooks and its file, with the node that makes each.
+    fn replacements(&self) -> &[(Node<'w>, Replacement<'w>)] {
+        self.replacements.get_or_init(|| {
+            let earlier = self.context.iter().filter_map(|context| match context {
+                Context::Hook { code, phase: Phase::Before, .. } | Context::SetUp(code) => Some(*code),
+                _ => None,
+            });
+            let decorators = self.run.class.into_iter().flat_map(|class| class.all(Role::Annotation));
+            let code = earlier.chain(decorators).chain([self.function]);
+            code.flat_map(|code| self.layout.replacing(code).to_vec())
+                .filter_map(|site| self.replacement(site))
+                .collect()
+        })
+    }
+
+    fn replacement(&self, site: Node<'w>) -> Option<(Node<'w>, Replacement<'w>)> {
+        match self.layout.idiom(site)? {
+            Idiom::Replacement(replacement) => Some((site, replacement)),
+            _ => None,
+        }
+    }
+
+    /// Only a member that is looked up on its owner sees the mock. A name that was imported from there keeps the original.
+    fn owns(&self, replacement: &Replacement<'w>, user: Node<'w>) -> bool {
+        let link = self.layout.link;
+        let usual = |owner: Definition<'w>| match owner.external_path() {
+            Some(path) => Definition::external((self.layout.language.effects().usual_path)(path)),
+            None => owner,
+        };
+        if replacement.owner.is_external("") {
+            return usual(link.resolve(user)).is_external(user.text());
+        }
+        let owner = user.child(Role::Object).map(|object| usual(link.follow(object)));
+        replacement.owner.is_known() && owner == Some(usual(replacement.owner.clone()))
+    }
+
+    fn is_in_force(&self, site: Node<'w>, user: Node<'w>) -> bool {
+        let holder =
+            site.ancestors().find(|it| matches!(it.kind(), Kind::Annotation | Kind::With | Kind::Block | Kind::Module));
+        let is_restored = || {
+            let restores = |node: Node<'w>| node.is(Kind::Member) && self.layout.testing.restorers.has(node.text());
+            self.function.subtree().any(|node| restores(node) && node.precedes(user))
+        };
+        let is_in_the_test = self.function.contains(user);
+        match holder {
+            _ if site.contains(user) => false,
+            Some(with) if with.is(Kind::With) => with.child(Role::Body).is_some_and(|body| body.contains(user)),
+            Some(decorator) if decorator.is(Kind::Annotation) => {
+                self.function.child(Role::Body).is_some_and(|body| body.contains(user))
+            }
+            Some(block) if self.function.contains(site) => {
+                block.contains(user) && site.precedes(user) && !is_restored()
+            }
+            Some(block) => {
+                let runs_always = block.parent().is_none_or(|it| self.layout.is_root(it) || self.layout.is_frame(it));
+                let is_in_a_helper = || {
+                    user.enclosing(Kind::Function).is_some_and(|it| !self.layout.is_frame(it))
+                        && self.layout.root_of(user).is_none()
+                };
+                runs_always && (is_in_the_test || is_in_a_helper()) && !is_restored()
+            }
+            None => false,
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! The parts of a test's context that its footprint starts from.
+
+use testaudit_ir::link::Definition;
+use testaudit_ir::suite::{Cell, Context, Phase, Rows, Table};
+use testaudit_ir::{Kind, Node, Role};
+
+use super::{Contact, Goal, Walk};
+
+impl<'w> Walk<'_, '_, 'w> {
+    pub(super) fn add_test(&mut self) {
+        let subject = self.subject;
+        self.add(subject.function);
+        subject.context.iter().for_each(|context| self.add_context(context));
+        let link = self.layout.link;
+        for class in subject.run.class.into_iter() {
+            for base in link.lineage(class).iter().filter(|base| base.class().is_none_or(|it| !link.is_test_code(it))) {
+                self.note_definition(class.child(Role::Base).unwrap_or(class), base.clone());
+            }
+        }
+        if self.goal == Goal::Everything {
+            self.add_hooks_that_may_check();
+        }
+    }
+
+    pub(super) fn add_context(&mut self, context: &Context<'w>) {
+        match context {
+            Context::Table(table) => self.add_table(table),
+            Context::Modifier(modifier) if !is_description(*modifier) => self.add(*modifier),
+            Context::ExpectsError(error) => {
+                self.found.checks.push(*error);
+                self.add(*error)
+            }
+            // A module that is loaded for its effect may have changed anything, even the language's own classes.
+            Context::SetUp(import)
+                if import.is(Kind::Import) && self.layout.link.resolve(*import).external_path().is_none() =>
+            {
+                self.found.production.push((*import, Contact::Import))
+            }
+            _ => {}
+        }
+    }
+
+    /// Adds the table that gives a variable its values. Says whether there is one.
+    pub(super) fn add_table_of(&mut self, variable: Node<'w>) -> bool {
+        let own = self.subject.context.iter().copied();
+        let of_providers =
+            own.clone().flat_map(|it| if let Context::Provider(provider) = it { &provider.context[..] } else { &[] });
+        let table = own.chain(of_providers).find_map(|context| match context {
+            Context::Table(table) if table.targets.iter().any(|target| target.contains(variable)) => Some(table),
+            _ => None,
+        });
+        table.inspect(|table| self.add_table(table)).is_some()
+    }
+
+    fn add_table(&mut self, table: &Table<'w>) {
+        match &table.rows {
+            Rows::Listed(rows) => rows.iter().flat_map(|row| &row.cells).for_each(|cell| self.add_cell(cell)),
+            Rows::Computed { source, .. } => self.add(*source),
+            Rows::Unknown(source) => self.found.unread.push(*source),
+        }
+    }
+
+    fn add_cell(&mut self, cell: &Cell<'w>) {
+        match cell {
+            Cell::Node(node) if !node.kind().is_literal() => self.add(*node),
+            Cell::Record(fields) => fields.iter().for_each(|(_, cell)| self.add_cell(cell)),
+            _ => {}
+        }
+    }
+
+    /// The hooks and eager providers, each with whether it may run after the test.
+    fn hooks(&self) -> Vec<(Node<'w>, bool)> {
+        let hook = |context: &&Context<'w>| match context {
+            Context::Hook { code, phase, .. } => Some((*code, *phase == Phase::After)),
+            Context::Provider(provider) if provider.eager => Some((provider.code, false)),
+            _ => None,
+        };
+        self.subject.context.iter().filter_map(hook).collect()
+    }
+
+    /// Where a test checks nothing itself, its point may be that its own hooks run.
+    pub(super) fn add_own_hooks(&mut self) {
+        let own_file = self.subject.function.module().id;
+        for (hook, _) in self.hooks() {
+            if hook.module().id == own_file || hook.owner().is_some() {
+                self.add(hook);
+            }
+        }
+    }
+
+    /// A hook that the whole project shares is no check of this test unless it asserts something.
+    fn add_hooks_that_may_check(&mut self) {
+        self.add_own_hooks();
+        let link = self.layout.link;
+        for (hook, _) in self.hooks() {
+            let asserts = hook.subtree().find(|node| crate::liveness::checks::is_assertion(link, *node));
+            self.found.checks.extend(asserts);
+        }
+    }
+
+    /// Adds all that runs before the test, since it reads state that any of that code may have written.
+    pub(super) fn add_set_up(&mut self) {
+        self.has_set_up = true;
+        let before = self.hooks().into_iter().filter(|(_, is_after)| !is_after);
+        let steps =
+            self.subject.context.iter().filter_map(|it| if let Context::SetUp(step) = it { Some(*step) } else { None });
+        let steps: Vec<_> = before.flat_map(|(hook, _)| hook.statements()).chain(steps).collect();
+        for step in steps.into_iter().filter(|step| !is_alias(*step) && !step.is(Kind::Import)) {
+            // A module mock runs when its module is loaded, and is followed from the names that it replaces.
+            if self.layout.idiom(step).is_none() || self.layout.root_of(step).is_some() {
+                self.add(step);
+            }
+        }
+        // A test that calls the mock itself checks its own calls, and not those that loading a module made.
+        if self.reads_shared_state || !self.calls_a_stand_in {
+            self.add_imports();
+        }
+    }
+
+    fn add_imports(&mut self) {
+        let link = self.layout.link;
+        let statements =
+            self.subject.function.module().root().pruned(|node| node.is(Kind::Function) || node.is(Kind::Import));
+        let mut imports = statements.filter(|node| {
+            node.is(Kind::Import) && matches!(node.role(), Role::Statement | Role::Value | Role::Operand)
+        });
+        let loaded = imports
+            .find(|it| !matches!(link.resolve(*it), Definition::External(_)) && self.layout.idiom(*it).is_none());
+        self.found.outside.extend(loaded);
+    }
+}
+
+/// The class that a group describes.
+fn is_description(modifier: Node<'_>) -> bool {
+    modifier.role() == Role::Argument && matches!(modifier.kind(), Kind::Name | Kind::Member)
+}
+
+/// Giving a variable another name runs nothing.
+fn is_alias(statement: Node<'_>) -> bool {
+    let is_path = |role| {
+        statement.child(role).is_some_and(|it| it.subtree().all(|it| matches!(it.kind(), Kind::Name | Kind::Member)))
+    };
+    statement.is(Kind::Assign)
+        && statement.child(Role::Target).is_some_and(|it| it.binding().is_some())
+        && is_path(Role::Value)
+}

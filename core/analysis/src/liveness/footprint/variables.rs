@@ -1,0 +1,197 @@
+//! The statements that may give a variable its value, or change the object in it.
+
+use testaudit_ir::link::Definition;
+use testaudit_ir::suite::{Access, Context, Lifetime, Phase};
+use testaudit_ir::{Kind, Module, Node, Role};
+
+use super::{Goal, Walk};
+use crate::language::Reach;
+use crate::liveness::layout::{called_code, is_field};
+
+impl<'w> Walk<'_, '_, 'w> {
+    pub(super) fn note_variable(&mut self, variable: Node<'w>) {
+        if !self.followed.insert(variable) {
+            return;
+        }
+        let writer = variable.writer();
+        if variable.owner().is_some_and(|class| self.test_classes().contains(&class)) {
+            self.note_field(variable.text());
+            return;
+        }
+        if writer.is_some_and(|it| it.is(Kind::Parameter)) && !self.note_parameter(variable) {
+            return;
+        }
+        // A loop around tests gives each of them an element.
+        let source = writer.filter(|it| self.layout.is_frame(*it)).and_then(|it| it.child(Role::Value));
+        source.into_iter().for_each(|source| self.add(source));
+        let value = variable.only_value();
+        if let Some(function) = value.filter(|value| value.is(Kind::Function)) {
+            self.found.helpers.push((variable.text(), function));
+            return self.add(function);
+        }
+        let scope = variable.scope();
+        let is_global = scope.is_none_or(|scope| matches!(scope.kind(), Kind::Module | Kind::Class));
+        if value.is_some_and(|value| value.kind().is_literal()) && (!is_global || self.has_no_other_writer(variable)) {
+            return;
+        }
+        // The compiler, a library or another file may fill a variable that nothing here assigns.
+        let is_assigned = |used: &Node<'w>| used.writer().is_some_and(|writer| writer.child(Role::Value).is_some());
+        if is_global && !self.namesakes(variable.text(), Some(variable)).iter().any(is_assigned) {
+            self.found.outside.push(variable);
+        }
+        match scope {
+            Some(scope) if self.goal != Goal::Origin && self.is_read_whole(scope) => {}
+            Some(scope) if self.subject.function.contains(scope) || !is_global && !self.layout.is_frame(scope) => {
+                variable.occurrences().for_each(|used| self.note_use(used))
+            }
+            _ if is_global => self.note_lasting(&self.namesakes(variable.text(), Some(variable))),
+            _ => self.note_lasting(&variable.occurrences().collect::<Vec<_>>()),
+        }
+    }
+
+    fn has_no_other_writer(&self, variable: Node<'w>) -> bool {
+        self.namesakes(variable.text(), Some(variable)).iter().all(|used| *used == variable || used.writer().is_none())
+    }
+
+    fn is_read_whole(&self, scope: Node<'w>) -> bool {
+        std::iter::once(scope).chain(scope.ancestors()).any(|outer| self.added.contains(&outer))
+    }
+
+    /// Follows what gives a parameter its value. Says whether the code around it may change that value.
+    fn note_parameter(&mut self, variable: Node<'w>) -> bool {
+        let Some((parameter, function)) = variable.writer().and_then(|it| Some((it, it.parent()?))) else {
+            return true;
+        };
+        if self.add_table_of(variable) {
+            return true;
+        }
+        if !self.layout.is_root(function) {
+            self.found.unread.extend(self.layout.is_frame(function).then_some(variable));
+            return true;
+        }
+        let key =
+            variable.parent().filter(|entry| entry.is(Kind::Entry)).and_then(Node::name).unwrap_or(variable.text());
+        if self.note_provider(key, &[Access::Parameter]) {
+            return true;
+        }
+        match (self.layout.idiom(parameter), self.layout.testing.fixtures.get(key)) {
+            (Some(_), _) => self.found.is_shared |= self.goal == Goal::AnyInfluence,
+            (None, Some(reach)) => self.note_reach(variable, reach),
+            (None, None) if self.is_test_object(parameter) => {}
+            (None, None) => self.note_reach(variable, Reach::Unread),
+        }
+        false
+    }
+
+    fn is_test_object(&self, parameter: Node<'w>) -> bool {
+        let written = parameter.child(Role::Type).map(|written| self.layout.link.type_definition(written));
+        written.as_ref().and_then(Definition::external_path).is_some_and(|it| self.layout.testing.test_objects.has(it))
+    }
+
+    /// Whether a name is a variable that the tests fill themselves, and no parameter that the runner does.
+    pub(super) fn is_own_variable(&self, name: Node<'w>) -> bool {
+        let is_filled = |variable: Node<'w>| variable.writer().is_some_and(|writer| writer.is(Kind::Assign));
+        name.binding().is_some_and(is_filled)
+    }
+
+    /// The uses of a field, a provider or a global variable, in the files that the test runs with.
+    pub(super) fn namesakes(&self, name: &str, declaration: Option<Node<'w>>) -> Vec<Node<'w>> {
+        let hooks = self.subject.context.iter().filter_map(|context| match context {
+            Context::Provider(provider) if !provider.eager => None,
+            _ => called_code(context),
+        });
+        let code = [self.subject.function].into_iter().chain(declaration).chain(self.test_classes()).chain(hooks);
+        let mut modules: Vec<&'w Module> = code.map(Node::module).collect();
+        modules.sort_by_key(|module| module.id);
+        modules.dedup_by_key(|module| module.id);
+        let may_be_it = |used: &Node<'w>| match used.binding() {
+            _ if used.role() == Role::Name => false,
+            None => true,
+            Some(binding) if Some(binding) == declaration => true,
+            Some(binding) => binding.writer().is_some_and(|writer| match writer.kind() {
+                Kind::Parameter => declaration.is_none() && writer.parent().is_some_and(|it| self.layout.is_root(it)),
+                kind => kind == Kind::Imported && declaration.is_some(),
+            }),
+        };
+        modules.into_iter().flat_map(|module| self.layout.spelt(module, name)).filter(may_be_it).collect()
+    }
+
+    /// Follows the uses of something that is declared outside the test.
+    pub(super) fn note_lasting(&mut self, uses: &[Node<'w>]) {
+        if self.goal == Goal::AnyInfluence {
+            self.found.is_shared = true;
+            return;
+        }
+        let is_renewed = self.is_renewed(uses);
+        for &used in uses {
+            match self.layout.root_of(used) {
+                Some(root) if self.runs_for_the_test(root) => self.note_use(used),
+                Some(root) if self.layout.is_test(root) && !is_renewed && self.is_changed_at(used) => {
+                    self.note_use(used)
+                }
+                Some(root) if !self.layout.is_test(root) && !is_renewed && used.writer().is_some() => {
+                    self.note_use(used)
+                }
+                Some(_) => {}
+                None => self.note_use(used),
+            }
+        }
+    }
+
+    fn runs_for_the_test(&self, root: Node<'w>) -> bool {
+        let runs = |context: &&Context<'w>| match context {
+            Context::Provider(provider) => provider.code == root && (provider.eager || self.added.contains(&root)),
+            _ => called_code(context) == Some(root),
+        };
+        root.contains(self.subject.function)
+            || self.subject.function.contains(root)
+            || self.subject.context.iter().any(runs)
+    }
+
+    /// Whether the test finds a fresh value, whatever other tests have left.
+    fn is_renewed(&self, uses: &[Node<'w>]) -> bool {
+        let renews = |root: Node<'w>| {
+            let is_it = |it: &&Context<'w>| matches!(it, Context::Hook { code, phase: Phase::Before, lifetime: Lifetime::Test } if *code == root);
+            self.subject.context.iter().any(is_it)
+        };
+        let is_provided = |used: &Node<'w>| {
+            let provides = |it: &&Context<'w>| matches!(it, Context::Provider(provider) if *provider.name == *used.text() && provider.lifetime == Lifetime::Test);
+            self.subject.context.iter().any(provides)
+        };
+        uses.first().is_some_and(is_provided)
+            || uses.iter().any(|used| used.initializer().is_some() && self.layout.root_of(*used).is_some_and(renews))
+    }
+
+    /// Whether a use assigns the variable or a part of it, or adds to the collection in it.
+    fn is_changed_at(&self, used: Node<'w>) -> bool {
+        let mut paths = std::iter::successors(Some(used), |part| part.parent().filter(|_| part.role() == Role::Object));
+        let changes = |path: Node<'w>| {
+            let row = self.layout.language.effects().methods.get(path.text()).filter(|_| path.role() == Role::Callee);
+            path.writer().is_some() || row.is_some_and(|row| row.iter().any(|it| it.changes_its_subject()))
+        };
+        paths.any(changes)
+    }
+
+    fn note_use(&mut self, used: Node<'w>) {
+        if self.goal == Goal::Origin {
+            let value = used.writer().and_then(|writer| writer.child(Role::Value));
+            return value.into_iter().for_each(|value| self.add(value));
+        }
+        let statement = self.layout.statement_of(used);
+        if self.is_read_whole(statement) || statement.is(Kind::Import) {
+            return;
+        }
+        // A fixture that asks for the value may do anything with it.
+        let asks = statement.is(Kind::Parameter) && !self.subject.function.contains(statement);
+        self.add(statement.parent().filter(|it| asks && !self.layout.is_frame(*it)).unwrap_or(statement));
+        // The statement may only define a function that changes the variable, and whatever gets that function runs it.
+        let defined = statement.child(Role::Name).or(statement
+            .child(Role::Target)
+            .filter(|_| used.enclosing(Kind::Function) != statement.enclosing(Kind::Function)));
+        let Some(name) = defined.filter(|name| name.is(Kind::Name) || is_field(*name)) else { return };
+        match name.binding() {
+            Some(_) if self.subject.function.contains(name) => name.occurrences().for_each(|user| self.note_use(user)),
+            binding => self.note_lasting(&self.namesakes(name.text(), binding)),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! What a test checks when it touches no production code, and when that is its very purpose.
+
+use rustc_hash::FxHashSet;
+use testaudit_ir::link::{DeclarationSearch, Link};
+use testaudit_ir::suite::Context;
+use testaudit_ir::{Kind, Node, Place, Role, path};
+
+use super::footprint::{Footprint, Subject};
+use super::{Substitute, intent};
+
+/// Words in the title of a test whose point is that its file loads.
+const LOADING: &[&str] = &["import", "load", "compile", "require"];
+/// The share of their words that a copy and its original have in common, if their names differ or not.
+const LIKENESS: (f64, f64) = (0.5, 0.25);
+
+/// For a closed footprint. `None` if the test is of use all the same.
+pub(super) fn substitute<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w>) -> Option<Substitute> {
+    let link = subject.layout.link;
+    let is_shared = |&(name, helper): &(&str, Node<'w>)| is_used_by_other_files(subject, name, helper);
+    if checks_loading(subject) || footprint.members.iter().any(|it| may_be_an_extension(subject, footprint, *it)) {
+        return None;
+    }
+    let is_own_code = |helper: &&(&str, Node<'w>)| {
+        matches!(helper.1.kind(), Kind::Function | Kind::Class) && !subject.layout.is_root(helper.1)
+    };
+    let mut own_code = footprint.helpers.iter().filter(is_own_code);
+    let copy = |&(name, helper): &(&str, Node<'w>), original| Substitute::Copy {
+        name: name.to_owned(),
+        place: Place::of(helper),
+        original,
+    };
+    let pasted = own_code.clone().find_map(|helper| Some(copy(helper, Some(original(link, helper.0, helper.1)?))));
+    if footprint.helpers.iter().any(is_shared) {
+        return None;
+    }
+    let computes = |(_, helper): &&(&str, Node<'w>)| {
+        crate::calls::results(*helper).any(|result| !matches!(result.kind(), Kind::Record | Kind::Collection))
+    };
+    let is_empty = subject.function.statements().all(|statement| statement.kind().is_literal());
+    let found = pasted
+        .or_else(|| footprint.apps.first().map(|app| Substitute::App(Place::of(*app))))
+        .or_else(|| footprint.mocks.first().map(|mock| Substitute::Mock(Place::of(*mock))))
+        .or_else(|| own_code.find(computes).map(|helper| copy(helper, None)));
+    Some(found.unwrap_or(if is_empty { Substitute::Nothing } else { Substitute::OwnValues }))
+}
+
+/// A test that is named for an import passes if its file loads, whatever it asserts.
+fn checks_loading(subject: &Subject<'_, '_>) -> bool {
+    let link = subject.layout.link;
+    let mut imports = subject.function.module().root().statements().filter(|it| it.is(Kind::Import));
+    let reads_nothing = || !subject.function.subtree().any(|it| it.is(Kind::Assign));
+    intent::words(&subject.run.title).any(|word| LOADING.iter().any(|start| word.starts_with(start)))
+        && reads_nothing()
+        && imports.any(|import| link.resolve(import).external_path().is_none())
+}
+
+/// Whether production code may have added this method to one of the language's own classes.
+fn may_be_an_extension<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w>, member: Node<'w>) -> bool {
+    let (layout, name) = (subject.layout, member.text());
+    let is_own = || {
+        let mut code =
+            footprint.helpers.iter().map(|(_, helper)| *helper).chain([subject.function]).flat_map(Node::subtree);
+        code.any(|node| node.text() == name && (node.is(Kind::Symbol) || node.role() == Role::Name))
+    };
+    layout.testing.has_open_classes
+        && layout.testing.members.get(name).is_none()
+        && layout.language.effects().methods.get(name).is_none()
+        && !is_own()
+        && !declarations(layout.link, member, name).is_empty()
+}
+
+/// A test of a helper that other test files rely on guards them.
+fn is_used_by_other_files<'w>(subject: &Subject<'_, 'w>, name: &str, helper: Node<'w>) -> bool {
+    let (link, own_file) = (subject.layout.link, subject.run.declaration.path());
+    if helper.enclosing(Kind::Function).is_some() && helper.path() == own_file || !is_named_in(subject.function, name) {
+        return false;
+    }
+    let is_neighbour = |file: &str| {
+        subject.context.iter().any(|it| matches!(it, Context::Neighbours(files) if files.contains(&file)))
+            && helper.owner().is_none()
+    };
+    let can_see_it = |file: &str| {
+        let spells_its_file = || link.text(file).is_some_and(|text| text.contains(path::stem(helper.path())));
+        helper.path() != own_file || is_neighbour(file) || spells_its_file()
+    };
+    let project = link.project_of(own_file);
+    let naming = link.shared(("files that spell", &*project, path::extension(own_file), name), |link| {
+        let files = link.files_containing(&project, path::extension(own_file), &[name]).into_iter();
+        files.filter(|file| link.frontend().is_test_code(link, file)).map(str::to_owned).collect::<Vec<_>>()
+    });
+    let uses_it = |file: &str| {
+        link.module(file)
+            .is_none_or(|it| is_named_in(it.root(), name) && link.declarations_in(file).of(name).is_empty())
+    };
+    naming.iter().any(|file| file != own_file && file != helper.path() && can_see_it(file) && uses_it(file))
+}
+
+fn is_named_in(code: Node<'_>, name: &str) -> bool {
+    code.subtree().any(|node| matches!(node.kind(), Kind::Name | Kind::Member) && node.text() == name)
+}
+
+/// The name and the file of the production code that a function or class of the tests is most like.
+fn original<'w>(link: &Link<'w>, name: &str, copy: Node<'w>) -> Option<(String, String)> {
+    let own = vocabulary(copy);
+    let likeness = |candidate: &Node<'w>| {
+        let other = vocabulary(*candidate);
+        own.intersection(&other).count() as f64 / own.len().min(other.len()).max(1) as f64
+    };
+    let is_code = |node: &Node<'w>| node.subtree().take(4).any(|it| it.kind() == copy.kind());
+    for (position, spelling) in spellings(name).iter().enumerate() {
+        let least = if position == 0 { LIKENESS.1 } else { LIKENESS.0 };
+        let candidates = declarations(link, copy, spelling).into_iter().filter(is_code).map(|it| (likeness(&it), it));
+        if let Some((_, found)) = candidates.filter(|(share, _)| *share >= least).max_by(|a, b| a.0.total_cmp(&b.0)) {
+            return Some((spelling.clone(), found.path().to_owned()));
+        }
+    }
+    None
+}
+
+/// A name, and what it is without a first word such as `compute` or `mock`.
+fn spellings(name: &str) -> Vec<String> {
+    let bare = name.trim_start_matches('_');
+    let second_word = bare.char_indices().skip(1).find(|(_, letter)| letter.is_uppercase() || *letter == '_');
+    let rest = second_word.map(|(start, _)| bare[start..].trim_start_matches('_'));
+    let mut spellings = vec![name.to_owned()];
+    for word in [Some(bare), rest].into_iter().flatten() {
+        let mut letters = word.chars();
+        let Some(first) = letters.next() else { continue };
+        let rest = letters.as_str();
+        spellings.extend([
+            format!("{}{rest}", first.to_lowercase()),
+            format!("{}{rest}", first.to_uppercase()),
+            format!("_{word}"),
+        ]);
+    }
+    let mut seen = FxHashSet::default();
+    spellings.retain(|spelling| seen.insert(spelling.clone()));
+    spellings
+}
+
+/// The names, operators and literals in a definition, apart from its own name.
+fn vocabulary(definition: Node<'_>) -> FxHashSet<&str> {
+    let words = definition.subtree().filter(|node| !matches!(node.role(), Role::Name | Role::Doc | Role::Type));
+    words.map(Node::text).filter(|word| !word.is_empty()).collect()
+}
+
+/// The declarations of a name in the production code of the project around `user`.
+fn declarations<'w>(link: &Link<'w>, user: Node<'w>, name: &str) -> Vec<Node<'w>> {
+    let (project, own) = (link.project_of(user.path()), path::extension(user.path()));
+    // A test with markup in it may be written for code without.
+    let extensions = [Some(own), own.strip_suffix('x')].into_iter().flatten();
+    let found = extensions.flat_map(|extension| link.search(&DeclarationSearch::below(&project, extension, name)));
+    found.filter(|node| !link.is_test_code(*node)).collect()
+}

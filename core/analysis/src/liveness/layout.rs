@@ -1,0 +1,127 @@
+//! Where the tests of one file stand, and the smallest pieces of the code around them that a test can depend on.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::{FileId, Kind, Module, Node, Role};
+
+use crate::language::{self, Idiom, Language, Testing, Void};
+
+type Spellings<'w> = FxHashMap<&'w str, Vec<Node<'w>>>;
+
+pub(super) struct Layout<'l, 'w> {
+    pub link: &'l Link<'w>,
+    pub language: &'static dyn Language,
+    pub testing: &'static Testing,
+    tests: FxHashSet<Node<'w>>,
+    /// The tests, hooks and providers: all that the runner calls.
+    roots: FxHashSet<Node<'w>>,
+    /// The groups, blocks and classes around them.
+    frames: FxHashSet<Node<'w>>,
+    spellings: RefCell<FxHashMap<FileId, Rc<Spellings<'w>>>>,
+    replacing: RefCell<FxHashMap<Node<'w>, Rc<[Node<'w>]>>>,
+}
+
+impl<'l, 'w> Layout<'l, 'w> {
+    pub fn new(link: &'l Link<'w>, runs: &[TestRun<'w>]) -> Self {
+        let tests: FxHashSet<_> = runs.iter().filter_map(|run| run.function).collect();
+        let (mut roots, mut groups) = (tests.clone(), FxHashSet::default());
+        for run in runs {
+            let fresh = run.groups().into_iter().filter(|group| groups.insert(std::ptr::from_ref(*group)));
+            let contexts = fresh.flat_map(|group| &group.context).chain(&run.context);
+            roots.extend(contexts.filter_map(called_code).filter(|code| code.is(Kind::Function)));
+        }
+        let mut frames = FxHashSet::default();
+        for root in &roots {
+            root.ancestors().take_while(|outer| frames.insert(*outer)).for_each(drop);
+        }
+        let language = language::of(link);
+        Layout {
+            link,
+            language,
+            testing: language.testing(),
+            tests,
+            roots,
+            frames,
+            spellings: RefCell::default(),
+            replacing: RefCell::default(),
+        }
+    }
+
+    pub fn idiom(&self, node: Node<'w>) -> Option<Idiom<'w>> {
+        (self.testing.idiom)(self.link, node)
+    }
+
+    pub fn void(&self, node: Node<'w>) -> Option<Void> {
+        (self.testing.void)(self.link, node)
+    }
+
+    pub fn catches(&self, check: Node<'w>, error_type: Option<Node<'w>>) -> bool {
+        (self.testing.catches)(self.link, check, error_type)
+    }
+
+    pub fn is_test(&self, function: Node<'w>) -> bool {
+        self.tests.contains(&function)
+    }
+
+    pub fn is_root(&self, function: Node<'w>) -> bool {
+        self.roots.contains(&function)
+    }
+
+    pub fn is_frame(&self, node: Node<'w>) -> bool {
+        self.frames.contains(&node)
+    }
+
+    /// The innermost test, hook or provider around a node.
+    pub fn root_of(&self, node: Node<'w>) -> Option<Node<'w>> {
+        node.ancestors().find(|outer| self.is_root(*outer))
+    }
+
+    /// The whole statement around a node, as it stands in a file, a group, a test, a hook or a provider.
+    pub fn statement_of(&self, node: Node<'w>) -> Node<'w> {
+        let holds_statements = |outer: Node<'w>| {
+            let is_body = outer.is(Kind::Block) && outer.parent().is_some_and(|function| self.is_root(function));
+            outer.is(Kind::Module) || is_body || self.is_root(outer) || self.is_frame(outer)
+        };
+        let mut around = std::iter::once(node).chain(node.ancestors());
+        around.find(|inner| inner.parent().is_none_or(holds_statements)).unwrap_or(node)
+    }
+
+    /// The nodes in some code that replace something with a mock.
+    pub fn replacing(&self, code: Node<'w>) -> Rc<[Node<'w>]> {
+        let replaces = |node: &Node<'w>| {
+            matches!(node.kind(), Kind::Call | Kind::Assign) && matches!(self.idiom(*node), Some(Idiom::Replacement(_)))
+        };
+        Rc::clone(self.replacing.borrow_mut().entry(code).or_insert_with(|| code.subtree().filter(replaces).collect()))
+    }
+
+    /// The names and the members of the receiver that a file spells so.
+    pub fn spelt(&self, module: &'w Module, name: &str) -> Vec<Node<'w>> {
+        let index = Rc::clone(self.spellings.borrow_mut().entry(module.id).or_insert_with(|| spellings(module)));
+        index.get(name).cloned().unwrap_or_default()
+    }
+}
+
+/// The code of a hook or a provider.
+pub(super) fn called_code<'w>(context: &Context<'w>) -> Option<Node<'w>> {
+    match context {
+        Context::Hook { code, .. } => Some(*code),
+        Context::Provider(provider) => Some(provider.code),
+        _ => None,
+    }
+}
+
+pub(super) fn is_field(node: Node<'_>) -> bool {
+    node.is(Kind::Member) && node.child(Role::Object).is_some_and(|it| it.is_receiver() || it.is(Kind::Super))
+}
+
+fn spellings(module: &Module) -> Rc<Spellings<'_>> {
+    let mut index = Spellings::default();
+    for node in module.root().subtree().filter(|node| node.is(Kind::Name) || is_field(*node)) {
+        index.entry(node.text()).or_default().push(node);
+    }
+    Rc::new(index)
+}

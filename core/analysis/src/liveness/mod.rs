@@ -1,0 +1,184 @@
+//! Which tests cannot fail, and which of their assertions are live.
+//!
+//! An assertion is *live* if some change to production code could make it fail the test. Every answer here is a proof:
+//! what was not read may be a live check, and may reach production code.
+
+mod checks;
+mod dead;
+pub mod explain;
+mod footprint;
+mod forced;
+mod forms;
+mod handlers;
+mod hollow;
+mod intent;
+mod layout;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+use testaudit_ir::hash::Digest;
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, Status, TestRun};
+use testaudit_ir::{Flags, Kind, Node, NodeId, Place, Role};
+
+use self::checks::{Check, State};
+use self::dead::Graves;
+use self::footprint::Subject;
+use self::layout::Layout;
+use crate::language;
+
+/// Why a test, or a check in it, cannot fail.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Fault {
+    Hollow(Substitute),
+    Dead {
+        checks: Vec<DeadCheck>,
+        /// The test has, or may have, a live check as well.
+        has_another_check: bool,
+    },
+    Unchecked {
+        reason: Unchecked,
+        /// Its title or a comment says that the code must not fail.
+        is_deliberate: bool,
+    },
+}
+
+/// What a hollow test checks in place of production code.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Substitute {
+    /// A function or class of the tests, with the name and the file of the production code that it resembles.
+    Copy {
+        name: String,
+        place: Place,
+        original: Option<(String, String)>,
+    },
+    App(Place),
+    Mock(Place),
+    OwnValues,
+    /// Its body is empty.
+    Nothing,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DeadCheck {
+    pub place: Place,
+    pub cause: Cause,
+    /// What makes it dead: a handler, a `return`, or the check itself.
+    pub culprit: Place,
+    /// Of the check's own words.
+    pub print: Digest,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Cause {
+    Swallowed,
+    NoMatcher,
+    /// It asserts a tuple, a text or a function, or one of its alternatives is a true constant.
+    AlwaysTrue,
+    ComparedWithItself,
+    Unreachable,
+    /// It stands in a block that must raise, after the call that does.
+    AfterTheRaise,
+    /// It stands in a function that nothing calls.
+    NeverCalled,
+    NotCollected,
+    NotAwaited,
+}
+
+/// How a test can pass with no live assertion.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Unchecked {
+    NoAssertion,
+    OnlyConstant(Place),
+    OnlyInHandler(Place),
+    OnlyInBranch(Place),
+    ReturnsEarly(Place),
+}
+
+/// What the audit of assertions found in one test file.
+pub(crate) struct Liveness {
+    /// One for each run.
+    pub faults: Vec<Option<Fault>>,
+    pub discounts: Rc<Discounts>,
+}
+
+/// The test code that is no evidence of coverage.
+#[derive(Default)]
+pub struct Discounts {
+    /// Checks that are dead or constant.
+    pub(crate) void: FxHashSet<NodeId>,
+    /// Checks in a handler that nothing forces the test into.
+    pub(crate) unforced: FxHashSet<NodeId>,
+    /// Functions that are handed to a dead check.
+    pub(crate) idle: FxHashSet<NodeId>,
+}
+
+pub(crate) fn judge<'w>(link: &Link<'w>, runs: &[TestRun<'w>]) -> Liveness {
+    let (layout, mut graves) = (Layout::new(link, runs), Graves::default());
+    let (mut faults, mut discounts) = (Vec::new(), Discounts::default());
+    let mut states = FxHashMap::<Node<'w>, Vec<State<'w>>>::default();
+    for run in runs {
+        let subject = judged_function(link, run).map(|function| Subject::new(&layout, run, function));
+        let judged = subject.map(|subject| judge_run(&subject, &mut graves));
+        for check in judged.iter().flat_map(|(_, checks)| checks) {
+            states.entry(check.node).or_default().push(check.state);
+        }
+        faults.push(judged.and_then(|(fault, _)| fault));
+    }
+    // A check that several runs share is discounted only if it is in all of them.
+    for (check, states) in states.into_iter().filter(|(_, states)| states.iter().all(|it| *it == states[0])) {
+        discounts.add(check, states[0]);
+    }
+    Liveness { faults, discounts: Rc::new(discounts) }
+}
+
+impl Discounts {
+    fn add(&mut self, check: Node<'_>, state: State<'_>) {
+        match state {
+            State::Live => {}
+            State::Unforced => drop(self.unforced.insert(check.id())),
+            State::Constant => drop(self.void.insert(check.id())),
+            State::Dead(..) => {
+                self.void.insert(check.id());
+                let given = check.pruned(|node| node.is(Kind::Function)).filter(|node| node.is(Kind::Function));
+                self.idle.extend(given.map(Node::id));
+            }
+        }
+    }
+}
+
+/// The body of a test that runs, is meant to pass, and could be read whole.
+fn judged_function<'w>(link: &Link<'w>, run: &TestRun<'w>) -> Option<Node<'w>> {
+    let is_sound = |function: &Node<'w>| !function.module().root().has(Flags::DAMAGED);
+    run.function.filter(|function| run.status == Status::Runs && is_sound(function) && !must_fail(link, run))
+}
+
+/// A test that is always expected to fail shows nothing of the code.
+pub(crate) fn must_fail<'w>(link: &Link<'w>, run: &TestRun<'w>) -> bool {
+    let is_mark = |name: &str| language::of(link).words().failure_marks.contains(&name);
+    run.full_context().any(|context| match context {
+        Context::Modifier(mark) => {
+            let mark = mark.child(Role::Value).filter(|_| mark.is(Kind::Annotation)).unwrap_or(*mark);
+            mark.name().is_some_and(is_mark) && mark.argument(0).is_none() && mark.keyword("condition").is_none()
+        }
+        Context::Token(mark) => is_mark(mark),
+        _ => false,
+    })
+}
+
+fn judge_run<'w>(subject: &Subject<'_, 'w>, graves: &mut Graves<'w>) -> (Option<Fault>, Vec<Check<'w>>) {
+    let checks = checks::of(subject, graves);
+    let footprint = subject.first_contact(!checks.is_empty());
+    let dead: Vec<_> = checks.iter().filter_map(Check::dead).collect();
+    let fault = if footprint.is_closed() {
+        hollow::substitute(subject, &footprint).map(Fault::Hollow)
+    } else if !dead.is_empty() {
+        Some(Fault::Dead { checks: dead, has_another_check: forced::may_check_anything(subject, &checks) })
+    } else {
+        let reason = forced::way_to_pass_unchecked(subject, &checks);
+        reason.map(|reason| Fault::Unchecked { reason, is_deliberate: intent::says_it_must_not_fail(subject) })
+    };
+    (fault, checks)
+}

@@ -1,0 +1,75 @@
+use std::collections::BTreeMap;
+
+use testaudit_analysis::liveness::{Cause, DeadCheck, Fault};
+
+use super::Faulty;
+use crate::rule::{Audit, Rule, Severity};
+use crate::verdicts::{Finding, Test};
+use crate::wording::{listed, quoted};
+
+pub(super) const RULE: Rule = Rule {
+    id: "dead-assertion",
+    audit: Audit::Assertions,
+    verdict: "review",
+    default: Severity::Error,
+    summary: "A check of production code cannot fail, or never runs.",
+    doc: include_str!("dead_assertion.md"),
+};
+
+/// One finding holds all the checks that one handler or `return` makes dead, and all the tests that run them.
+pub(super) fn check(faulty: &[Faulty<'_>], tests: &[Test]) -> Vec<Finding> {
+    let mut by_culprit = BTreeMap::<_, (Vec<&DeadCheck>, Vec<usize>)>::new();
+    for Faulty { test, fault, .. } in faulty {
+        let Fault::Dead { checks, .. } = fault else { continue };
+        for check in checks {
+            let (dead, held) = by_culprit.entry(&check.culprit).or_default();
+            dead.extend(dead.iter().all(|known| known.place != check.place).then_some(check));
+            held.extend((held.last() != Some(test)).then_some(*test));
+        }
+    }
+    by_culprit.into_values().map(|(dead, held)| finding(&dead, held, tests)).collect()
+}
+
+fn finding(dead: &[&DeadCheck], held: Vec<usize>, tests: &[Test]) -> Finding {
+    let first = dead[0];
+    let titles = listed(held.iter().map(|&test| quoted(&tests[test].title)));
+    let checks = if dead.len() == 1 { "A check".to_owned() } else { format!("{} checks", dead.len()) };
+
+    Finding {
+        message: format!("{checks} of {titles} cannot fail: {}", cause_in_words(first.cause, first.culprit.line)),
+        remedy: remedy(first.cause).to_owned(),
+        parts: dead.iter().map(|check| check.print).collect(),
+        ..Finding::about_tests(&RULE, &first.place, held, first.print, tests)
+    }
+}
+
+/// `line` is that of the code which makes the check dead.
+pub fn cause_in_words(cause: Cause, line: u32) -> String {
+    match cause {
+        Cause::Swallowed => format!("the handler on line {line} swallows the failure"),
+        Cause::NoMatcher => format!("line {line} starts it, but calls no matcher"),
+        Cause::AlwaysTrue => format!("what line {line} asserts is true whatever the values are"),
+        Cause::ComparedWithItself => format!("line {line} compares a value with itself"),
+        Cause::Unreachable => format!("line {line} keeps the test from getting there"),
+        Cause::AfterTheRaise => format!("the block on line {line} must raise, and ends before the check"),
+        Cause::NeverCalled => format!("nothing calls the function on line {line}"),
+        Cause::NotCollected => format!("line {line} only records a failure, and nothing collects it"),
+        Cause::NotAwaited => format!("the test ends without waiting for line {line}"),
+    }
+}
+
+fn remedy(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Swallowed => {
+            "Take the check out of the handler's reach. To expect an error, use the framework's check for one."
+        }
+        Cause::NoMatcher => "Call a matcher with the expected value.",
+        Cause::AlwaysTrue => "Assert the condition itself, with no tuple, function or constant alternative around it.",
+        Cause::ComparedWithItself => "Compare it with a value that the test states.",
+        Cause::Unreachable => "Let the test reach the check, or mark the test as skipped.",
+        Cause::AfterTheRaise => "Move the check below the block.",
+        Cause::NeverCalled => "Call the function, or move its checks into the test.",
+        Cause::NotCollected => "Collect the soft assertions at the end of the test.",
+        Cause::NotAwaited => "Await it, or return its promise.",
+    }
+}

@@ -1,0 +1,141 @@
+//! What a test can reach through Java's own library, JUnit and the libraries around it.
+
+use testaudit_analysis::language::Reach::{Address, Checks, Contained, Installs, Mock, Outside, Temporary, Unread};
+use testaudit_analysis::language::{Idiom, Reach, Table, Testing, Void};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::{Flags, Kind, Node, Role};
+use testaudit_syntax::checks;
+
+use super::mocks::marker;
+use crate::libraries::lists;
+
+pub(super) static TESTING: Testing = Testing {
+    libraries: &LIBRARIES,
+    members: &MEMBERS,
+    printers: checks::PRINTERS,
+    equality_method: Some("equals"),
+    types_only_name: true,
+    idiom,
+    void,
+    catches,
+    ..Testing::none()
+};
+
+/// A name in full comes first, and then the first pattern that fits.
+static LIBRARIES: Table<Reach> = Table::new(&[
+    (
+        Unread,
+        "java.lang.{Class.forName,ClassLoader*,Process*,Runtime,Runtime.*,Module*} java.util.{ServiceLoader*,ResourceBundle*} \
+         java.io.ObjectInputStream java.{beans,rmi}.* *CALLS_REAL_METHODS org.junit.jupiter.params.provider.CsvFileSource",
+    ),
+    (
+        Checks,
+        "org.junit.{Assert,jupiter.api.Assertions,jupiter.api.Timeout,rules.}* junit.framework.* org.{assertj,hamcrest}.* \
+         com.google.common.truth.* org.mockito.junit.* org.mockito.{Mockito,BDDMockito}.{verify*,inOrder,then}",
+    ),
+    (Installs, "org.mockito.Mockito.mock{Static,Construction}*"),
+    (Mock, "org.mockito.*"),
+    (Temporary, "org.junit.jupiter.api.io.TempDir java.nio.file.Files.createTemp* java.io.File.createTempFile"),
+    (
+        Address,
+        "java.io.{File,FileInputStream,FileOutputStream,FileReader,FileWriter,RandomAccessFile} java.nio.file.{Files.*,Path.of,Paths.get}",
+    ),
+    (Contained, "java.lang.System.{out,err}.print* java.net.{URI,URI.*,URLDecoder.*,URLEncoder.*}"),
+    (
+        Outside,
+        "java.lang.System.{getenv,getPropert*,setProperty,in,out,err,setOut,setErr} java.{net,sql}.* java.nio.file.FileSystem* \
+         java.util.{logging,prefs}.* java.lang.management.*",
+    ),
+    (Contained, "java.* org.junit.* [] boolean byte char double float int long short void var ?"),
+]);
+
+static MEMBERS: Table<Reach> = Table::new(&[
+    (Checks, checks::NAMES),
+    (Checks, "andExpect* orElseThrow"),
+    (Unread, "getResource* getClassLoader getContextClassLoader loadClass *CallRealMethod callRealMethod"),
+]);
+
+fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
+    let is_of_mockito =
+        |name: Node<'w>| link.resolve(name).external_path().is_some_and(|it| it.starts_with("org.mockito."));
+    match node.kind() {
+        Kind::Assign | Kind::Parameter if marker(node, "Mock").is_some() => {
+            Some(Idiom::Mock(node.all(Role::Type).collect()))
+        }
+        Kind::Parameter if marker(node, "TempDir").is_some() => Some(Idiom::Library(Temporary)),
+        Kind::Call if node.name() == Some("mock") && is_of_mockito(node.child(Role::Callee)?) => {
+            Some(Idiom::Mock(node.argument(0).into_iter().collect()))
+        }
+        // Mockito hands such a field to another, which a hook may then use.
+        Kind::Annotation if node.name() == Some("Mock") => {
+            let mut fields = node.enclosing(Kind::Class)?.module().root().subtree();
+            fields.any(|it| it.text() == "InjectMocks").then_some(Idiom::Library(Installs))
+        }
+        _ => None,
+    }
+}
+
+/// The links of AssertJ and Truth that start a chain or prepare it, and check nothing.
+const STARTS: &str = "assertThat assertThatCode assertThatExceptionOfType assertWithMessage";
+const PREPARATIONS: &str =
+    "as describedAs withFailMessage overridingErrorMessage that using* ignoring* withRepresentation";
+
+fn void<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
+    if !node.is(Kind::Call) || node.role() != Role::Statement {
+        return None;
+    }
+    let mut links: Vec<_> =
+        std::iter::successors(Some(node), |call| call.receiver().filter(|it| it.is(Kind::Call))).collect();
+    let start = links.pop()?;
+    let is_named = |call: &Node<'w>, names| call.name().is_some_and(|name| lists(names, name));
+    let is_fluent = || {
+        let callee = start.child(Role::Callee).map(|callee| link.resolve(callee));
+        callee.is_some_and(|it| {
+            it.external_path().is_some_and(|path| lists("org.assertj.* com.google.common.truth.*", path))
+        })
+    };
+    if is_named(&start, STARTS)
+        && start.argument(1).is_none()
+        && links.iter().all(|it| is_named(it, PREPARATIONS))
+        && is_fluent()
+    {
+        return Some(Void::NoMatcher);
+    }
+    let is_an_assertion = || matches!(link.meaning(node).as_deref(), Some(Meaning::Assertion(_)));
+    (is_never_collected(link, start.receiver()?) && is_an_assertion()).then_some(Void::NotCollected)
+}
+
+/// Whether a variable holds soft assertions, and is used for nothing but making more of them.
+fn is_never_collected<'w>(link: &Link<'w>, variable: Node<'w>) -> bool {
+    let Some(declaration) = variable.binding().and_then(Node::writer) else { return false };
+    let is_soft = |class: Node<'w>| {
+        link.type_definition(class).external_path().is_some_and(|path| {
+            lists("org.assertj.core.api.SoftAssertions org.assertj.core.api.BDDSoftAssertions", path)
+        })
+    };
+    let only_adds = |used: Node<'w>| {
+        used.role() == Role::Target
+            || used.role() == Role::Object && used.parent().is_some_and(|it| lists("assertThat* then* fail", it.text()))
+    };
+    let is_local = declaration.role() != Role::Member
+        || declaration.has(Flags::INTERNAL) && declaration.child(Role::Annotation).is_none();
+    let is_named_otherwise =
+        || declaration.module().root().subtree().any(|it| it.is(Kind::Member) && it.text() == variable.text());
+    is_local
+        && variable.only_value().and_then(|value| value.child(Role::Callee)).is_some_and(is_soft)
+        && variable.occurrences().all(only_adds)
+        && !is_named_otherwise()
+}
+
+/// A failed assertion is an `Error`, and no `Exception`.
+fn catches<'w>(link: &Link<'w>, check: Node<'w>, error_type: Option<Node<'w>>) -> bool {
+    let thrown = check.child(Role::Value).filter(|_| check.is(Kind::Throw));
+    let is_an_assertion_error = thrown.is_none_or(|error| error.name() == Some("AssertionError"));
+    match error_type.map(|written| link.type_definition(written)) {
+        Some(caught) if caught.is_external("java.lang.Error") || caught.is_external("java.lang.AssertionError") => {
+            is_an_assertion_error
+        }
+        caught => caught.is_none_or(|caught| caught.is_external("java.lang.Throwable")),
+    }
+}

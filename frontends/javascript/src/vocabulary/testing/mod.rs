@@ -1,0 +1,100 @@
+//! What a test can reach through the language's own library, its runner and the common packages.
+
+mod stand_ins;
+mod void;
+
+use testaudit_analysis::language::Reach::{
+    Address, App, Checks, Contained, Installs, Mock, Outside, Shared, Temporary, Unread,
+};
+use testaudit_analysis::language::{Idiom, Reach, Table, Testing, WordList};
+use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
+use testaudit_ir::{Kind, Node};
+use testaudit_syntax::checks;
+
+use crate::lower::TYPE_ONLY;
+
+pub(super) static TESTING: Testing = Testing {
+    libraries: &LIBRARIES,
+    members: &MEMBERS,
+    restorers: WordList("mockReset mockRestore resetAllMocks restore restoreAllMocks unstubAll*"),
+    counters: WordList("assertions hasAssertions plan"),
+    printers: checks::PRINTERS,
+    type_checks: WordList("assertEqual assertType expectType expectTypeOf satisfies"),
+    idiom,
+    void: void::of,
+    catches: |_, _, error_type| error_type.is_none_or(|written| written.text() == "Error"),
+    ..Testing::none()
+};
+
+/// A name in full comes first, and then the first pattern that fits.
+static LIBRARIES: Table<Reach> = Table::new(&[
+    (
+        Unread,
+        "{vitest.vi,vi,@jest/globals.jest,jest}.{import*,require*,createMockFromModule,isolateModules*} \
+         express.static",
+    ),
+    (Mock, "{vitest.vi,vi,@jest/globals.jest,jest}.{fn,mocked,hoisted,isMockFunction} bun:test.mock"),
+    (
+        Contained,
+        "{vitest.vi,vi,@jest/globals.jest,jest}.{clear,reset,restore}AllMocks {vitest,@jest/globals}.{Mock*,describe,it,test} jest.Mock*",
+    ),
+    (
+        Checks,
+        "{vitest.vi,vi}.wait* {,vitest.,@jest/globals.,bun:test.,chai.}{expect,assert}{,.*,Type,TypeOf} assert/strict* Promise",
+    ),
+    (Installs, "{vitest.vi,vi,@jest/globals.jest,jest}.* bun:test.spyOn sinon.*"),
+    (
+        Contained,
+        "undefined NaN Infinity arguments <* parse{Int,Float} is{NaN,Finite} {en,de}codeURI{,Component} atob btoa \
+         structuredClone queueMicrotask {set,clear}{Timeout,Interval,Immediate} \
+         {Array,ArrayBuffer,BigInt,Boolean,Buffer,DataView,Date,Error,Intl,JSON,Map,Math,Number,Object,Promise,Proxy,Reflect,RegExp,Set,String,Symbol,URL}{,.*} \
+         Weak{Map,Ref,Set} {Type,Range,Syntax,Reference,Aggregate}Error {Uint,Int}{8,16,32}Array{,.*} Float{32,64}Array \
+         URLSearchParams Text{En,De}coder AbortController AbortSignal{,.*} Blob File FormData Headers Request Response{,.*} \
+         Event EventTarget CustomEvent performance.now process.{nextTick,platform,hrtime*} \
+         any unknown never void object string number boolean bigint symbol null const Function Record Partial Required \
+         Readonly ReadonlyArray Pick Omit Exclude Extract NonNullable Parameters ReturnType Awaited NodeJS.* \
+         {path,url,util,crypto,events,stream,buffer,querystring,zlib}{,.*} lodash{,.*} zod{,.*} cors helmet cookie-parser body-parser.* \
+         express.{json,urlencoded,text,Request,Response,NextFunction,Express,Application,RequestHandler} commander.Option",
+    ),
+    (App, "express express.Router fastify hono.Hono koa commander.Command"),
+    (Temporary, "os.tmpdir"),
+    (Address, "supertest{,.agent} {fs,fs/promises}.* fetch"),
+    (
+        Shared,
+        "console.* document.* HTML* {local,session}Storage{,.*} react{,.*} React.* JSX.* \
+         @testing-library/{react,dom,user-event}{,.*}",
+    ),
+    (Outside, "process.{env*,argv*,cwd,exit,std*} os.* __dirname* __filename* import.meta* {http,https,net}.*"),
+]);
+
+static MEMBERS: Table<Reach> = Table::new(&[
+    (Checks, checks::NAMES),
+    (Checks, "{get,find}{,All}By*"),
+    // The calls that a mock has recorded may be those of a hook or an import.
+    (Shared, "mock"),
+    (Mock, "mock*"),
+]);
+
+/// The runners' own matchers. Any other may come from a set-up file, and use production code.
+const MATCHERS: WordList = WordList(
+    "toBe toEqual toStrictEqual toBeNull toBeUndefined toBeDefined toBeTruthy toBeFalsy toBeNaN toBeInstanceOf toBeTypeOf \
+     toBeGreater* toBeLess* toBeCloseTo toBeOneOf toContain toContainEqual toMatch toMatchObject toMatchInlineSnapshot \
+     toHaveLength toHaveProperty toHaveBeen* toBeCalled* toHaveReturned* toHaveLastReturnedWith toThrow toThrowError \
+     toSatisfy toBeInTheDocument toHaveTextContent toHaveValue toHaveAttribute toHaveClass toBeDisabled toBeVisible",
+);
+
+fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
+    match node.kind() {
+        Kind::Import if node.tag() == TYPE_ONLY => Some(Idiom::Library(Contained)),
+        Kind::Call if has_another_matcher(link, node) => Some(Idiom::Library(Unread)),
+
+        _ => stand_ins::idiom(link, node),
+    }
+}
+
+fn has_another_matcher<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
+    let is_a_matcher = |name: &&str| name.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase));
+    call.name().filter(is_a_matcher).is_some_and(|name| !MATCHERS.has(name))
+        && matches!(link.meaning(call).as_deref(), Some(Meaning::Assertion(_)))
+}

@@ -1,0 +1,80 @@
+//! What a test can reach through Python's own library, pytest and the common packages.
+
+mod patches;
+mod void;
+
+use testaudit_analysis::language::Reach::{
+    Address, App, Checks, Contained, Installs, Mock, Outside, Shared, Temporary, Unread,
+};
+use testaudit_analysis::language::{Reach, Table, Testing, WordList};
+use testaudit_syntax::checks;
+
+pub(super) static TESTING: Testing = Testing {
+    libraries: &LIBRARIES,
+    members: &MEMBERS,
+    fixtures: &FIXTURES,
+    restorers: WordList("stop stopall undo"),
+    printers: checks::PRINTERS,
+    type_checks: WordList("assert_type reveal_type"),
+    equality_method: Some("__eq__"),
+    idiom: patches::idiom,
+    void: void::of,
+    catches: void::catches,
+    ..Testing::none()
+};
+
+/// A name in full comes first, and then the first pattern that fits.
+static LIBRARIES: Table<Reach> = Table::new(&[
+    (Unread, "pytest.{main,importorskip} logging.config.* unittest.{main,TestLoader}"),
+    (
+        Checks,
+        "pytest.{raises,RaisesGroup,warns,deprecated_call,fail} pytest.mark.{filterwarnings,timeout,mpl_*,limit_*,mypy*} \
+         {numpy,pandas}.testing.* typing.{assert_*,reveal_type} warnings.{simplefilter,filterwarnings} asyncio.{wait_for,timeout}",
+    ),
+    (Installs, "unittest.mock.patch{,.*} warnings.*"),
+    (Mock, "unittest.mock.*"),
+    (
+        App,
+        "fastapi.{FastAPI,APIRouter} flask.{Flask,Blueprint} starlette.applications.* {click,typer}.{command,group,Typer} argparse.ArgumentParser",
+    ),
+    (Temporary, "tempfile.*"),
+    (
+        Address,
+        "open io.open pathlib.Path os.{chmod,listdir,makedirs,mkdir,remove,rmdir,stat,unlink,walk} \
+         os.path.{exists,getsize,isdir,isfile} shutil.{copy*,rmtree} glob.glob",
+    ),
+    (
+        Outside,
+        "__file__ os.{environ*,getenv,getcwd,chdir,path.abspath,path.realpath} pathlib.Path.* sys.{argv,executable,std*} locale.* \
+         flask.{render_template,send_*} fastapi.{staticfiles,templating}.* numpy.{load*,genfromtxt,fromfile} pandas.read_* \
+         {httpx,requests}.*",
+    ),
+    (Shared, "logging.*"),
+    (
+        Contained,
+        "__name__ abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate filter float \
+         format frozenset getattr hasattr hash hex id int isinstance issubclass iter len list map max memoryview min next \
+         object oct ord pow print property range repr reversed round set setattr slice sorted staticmethod str sum super \
+         tuple type zip Ellipsis NotImplemented KeyboardInterrupt StopIteration SystemExit Exception *Error *Exception *Warning \
+         os.{name,sep,linesep} os.path.{basename,dirname,join,normpath,splitext} pathlib.Pure* sys.{maxsize,platform,version_info} \
+         subprocess.{CompletedProcess,TimeoutExpired,PIPE} \
+         {abc,argparse,array,asyncio,base64,bisect,collections,contextlib,copy,csv,dataclasses,datetime,decimal,enum,fractions}.* \
+         {functools,hashlib,heapq,hmac,html,io,ipaddress,itertools,json,math,operator,queue,random,re,secrets,shlex,statistics}.* \
+         {string,struct,textwrap,threading,time,types,typing,unicodedata,urllib.parse,uuid,concurrent.futures,zoneinfo}.* \
+         {pytest,pytest_asyncio,unittest,click,typer,fastapi,flask,starlette,pydantic,numpy,pandas}.*",
+    ),
+]);
+
+static MEMBERS: Table<Reach> = Table::new(&[
+    (Checks, checks::NAMES),
+    (Checks, "raise_for_status"),
+    (Contained, "addCleanup maxDiff skipTest subTest"),
+    (Unread, "__subclasses__"),
+    (Outside, "cwd home"),
+]);
+
+static FIXTURES: Table<Reach> = Table::new(&[
+    (Temporary, "tmp_path tmp_path_factory tmpdir tmpdir_factory"),
+    (Installs, "mocker monkeypatch"),
+    (Shared, "capfd caplog capsys recwarn"),
+]);

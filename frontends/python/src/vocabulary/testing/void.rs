@@ -1,0 +1,67 @@
+//! Checks that are never finished, and the handlers that catch a failed one.
+
+use testaudit_analysis::language::{Void, WordList};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
+
+use crate::names::external_path;
+
+/// The checks of a mock and of a test case, which do nothing until they are called.
+const METHODS: WordList = WordList(
+    "assert_any_call assert_awaited* assert_called* assert_has_calls assert_not_* assertEqual assertFalse assertRaises assertTrue",
+);
+/// A mock answers to these misspellings of its checks with another mock.
+const MISSPELT: WordList = WordList("called_once called_once_with called_with");
+
+pub(super) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
+    let check = if node.is(Kind::Assert) { node.child(Role::Condition)? } else { node };
+    let name = check.name().filter(|_| node.role() == Role::Statement)?;
+    let is_unfinished = match check.kind() {
+        Kind::Member => METHODS.has(name),
+        Kind::Call if check.receiver().is_some() && MISSPELT.has(name) => !is_declared_by_the_tests(check, name),
+        Kind::Call if is_never_awaited(link, node) => return Some(Void::NotAwaited),
+        // With no function to call, these only give a context manager.
+        Kind::Call if name == "assertRaises" || name == "raises" && is_of_pytest(link, check) => {
+            check == node && check.positional().count() == 1 && !check.positional().any(|it| it.is(Kind::Spread))
+        }
+        _ => false,
+    };
+    is_unfinished.then_some(Void::NoMatcher)
+}
+
+fn is_declared_by_the_tests(call: Node<'_>, name: &str) -> bool {
+    call.module().root().subtree().any(|node| node.role() == Role::Name && node.text() == name)
+}
+
+/// Calling a coroutine function runs none of it.
+fn is_never_awaited<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
+    let helper = statement.child(Role::Callee).and_then(|callee| link.follow(callee).function());
+    helper.is_some_and(|helper| {
+        helper.tag() == "async"
+            && helper.child(Role::Annotation).is_none()
+            && link.is_test_code(helper)
+            && helper.subtree().any(|node| node.is(Kind::Assert))
+    })
+}
+
+fn is_of_pytest<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
+    external_path(link, call).is_some_and(|path| path.starts_with("pytest."))
+}
+
+/// pytest's own failures are no `Exception`, so that such a handler lets them through.
+pub(super) fn catches<'w>(link: &Link<'w>, check: Node<'w>, error_type: Option<Node<'w>>) -> bool {
+    let manager = check.child(Role::Initial).map(|initial| initial.child(Role::Value).unwrap_or(initial));
+    let is_an_assertion_error = match check.child(Role::Value).filter(|_| check.is(Kind::Throw)) {
+        Some(error) => error.name() == Some("AssertionError"),
+        None => {
+            !is_of_pytest(link, link.value_of(manager.unwrap_or(check)))
+                && !manager.is_some_and(|it| it.name().is_none_or(|name| !name.starts_with("assert")))
+        }
+    };
+    match error_type.map(|written| external_path(link, written).unwrap_or_default()).as_deref() {
+        None | Some("BaseException") => true,
+        Some("Exception") => is_an_assertion_error || check.is(Kind::Throw),
+        Some("AssertionError") => is_an_assertion_error,
+        _ => false,
+    }
+}

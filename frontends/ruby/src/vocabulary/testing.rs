@@ -1,0 +1,124 @@
+//! What an example can reach through Ruby's own library, RSpec and the common gems.
+
+use testaudit_analysis::language::Reach::{
+    Address, App, Checks, Contained, Installs, Mock, Outside, Requests, Temporary, Unread,
+};
+use testaudit_analysis::language::{Idiom, Reach, Replacement, Table, Testing, Void, WordList};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
+use testaudit_syntax::checks;
+
+use super::mocks::DOUBLES;
+use crate::nodes::bare_name;
+use crate::spelling::is_constant;
+
+pub(super) static TESTING: Testing = Testing {
+    libraries: &LIBRARIES,
+    members: &MEMBERS,
+    restorers: WordList("and_call_original"),
+    printers: checks::PRINTERS,
+    equality_method: Some("=="),
+    has_open_classes: true,
+    idiom,
+    void,
+    catches,
+    ..Testing::none()
+};
+
+/// A name in full comes first, and then the first pattern that fits.
+static LIBRARIES: Table<Reach> = Table::new(&[
+    (Unread, "{Object,Kernel,Module,Class}.* Marshal.load"),
+    (
+        Checks,
+        "expect expect_any_instance_of fail a_* an_* all any_args anything array_including be boolean change contain_exactly cover \
+         end_with eq eql equal hash_* include instance_of kind_of match match_array no_args output raise_error respond_to \
+         satisfy start_with throw_symbol yield_* have_{attributes,key,received} Timeout.* \
+         be_{a,between,blank,empty,falsey,frozen,instance_of,negative,nil,ok,positive,present,truthy,within,zero}",
+    ),
+    (Mock, "allow double spy {instance,class,object}_{double,spy} receive receive_*"),
+    (Installs, "allow_any_instance_of stub_const hide_const freeze_time travel*"),
+    (App, "Sinatra Sinatra.{Base,Application} Rack.Builder"),
+    (Temporary, "Dir.{mktmpdir,tmpdir} Tempfile{,.*}"),
+    (Contained, "File.{basename,dirname,extname,join}"),
+    (Address, "File{,.*} FileUtils.* Dir.* Pathname{,.*}"),
+    (Outside, "ENV{,.*} __FILE__ __dir__ attributes_for build{,_list,_stubbed} create{,_list} stub_request"),
+    (
+        Contained,
+        "aggregate_failures block_given? catch format lambda loop p pending pp print proc puts rand skip sleep throw warn yield \
+         {Array,Base64,BigDecimal,Class,Comparable,Data,Date,DateTime,Enumerable,Float,Hash,Integer,JSON,Math,Module,Mutex}{,.*} \
+         {Numeric,Object,OpenStruct,Proc,Random,Range,Rational,Regexp,SecureRandom,Set,String,StringIO,Struct,Symbol,Thread,Time}{,.*} \
+         URI URI.parse Digest.* {Nil,True,False}Class Exception {Argument,Key,NoMethod,NotImplemented,Runtime,Standard,Type}Error",
+    ),
+]);
+
+static MEMBERS: Table<Reach> = Table::new(&[
+    (Checks, checks::NAMES),
+    (Contained, "to not_to to_not with and_return and_raise once twice call new class name body status headers"),
+    (Unread, "constantize safe_constantize const_get descendants subclasses"),
+]);
+
+/// The helpers of Rack::Test and of Rails, which ask the example's `app` if it has one.
+const REQUESTS: WordList = WordList("delete get head last_request last_response patch post put");
+
+fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
+    match node.kind() {
+        Kind::Other if node.tag() == "subshell" => Some(Idiom::Library(Unread)),
+        Kind::Name if node.binding().is_none() && REQUESTS.has(node.text()) && node.role() != Role::Name => {
+            let is_defined = || {
+                node.module().root().subtree().any(|it| {
+                    it.text() == node.text()
+                        && (it.role() == Role::Name
+                            || it.is(Kind::Symbol)
+                                && it
+                                    .parent()
+                                    .and_then(bare_name)
+                                    .is_some_and(|word| word.starts_with("let") || word == "subject"))
+                })
+            };
+            (!link.resolve(node).is_known() && !is_defined()).then_some(Idiom::Library(Requests("app")))
+        }
+        Kind::Call if bare_name(node).is_some_and(|name| DOUBLES.contains(&name) && name != "object_double") => {
+            Some(Idiom::Mock(node.argument(0).into_iter().collect()))
+        }
+        Kind::Call if matches!(node.name(), Some("to" | "not_to")) => stub(link, node).map(Idiom::Replacement),
+        _ => None,
+    }
+}
+
+/// `allow(Constant).to receive(:method)`, and the same with `expect`.
+fn stub<'w>(link: &Link<'w>, to: Node<'w>) -> Option<Replacement<'w>> {
+    let owner = to.receiver()?.argument(0).filter(|owner| owner.is(Kind::Name) && is_constant(owner.text()))?;
+    let chain: Vec<_> = std::iter::successors(to.argument(0), |link| link.receiver()).collect();
+    let receive = chain.last().filter(|first| bare_name(**first).is_some_and(|name| name.starts_with("receive")))?;
+    let runs_the_original = chain.iter().any(|link| link.name().is_some_and(|name| name.ends_with("_original")));
+    let members = receive.argument(0).and_then(Node::string).filter(|_| !runs_the_original);
+    let targets = members.map(|_| owner).into_iter().collect();
+    Some(Replacement { owner: link.follow(owner), members: members.into_iter().collect(), targets })
+}
+
+fn void<'w>(_: &Link<'w>, node: Node<'w>) -> Option<Void> {
+    let start = if node.text() == "==" { node.child(Role::Operand)? } else { node };
+    // A helper may hand the start of a check to its caller.
+    let is_a_result = || {
+        let function = node.enclosing(Kind::Function).filter(|function| function.statements().last() == Some(node));
+        function.is_some_and(|function| {
+            function.parent().and_then(bare_name).is_none_or(|it| !matches!(it, "it" | "specify" | "example" | "its"))
+        })
+    };
+    let is_unfinished = node.role() == Role::Statement && start.is(Kind::Call) && bare_name(start) == Some("expect");
+    (is_unfinished && !is_a_result()).then_some(Void::NoMatcher)
+}
+
+/// A failed expectation is no `StandardError`. It is not raised at all where failures are gathered, or where a
+/// message is expected, which is verified after the example.
+fn catches<'w>(link: &Link<'w>, check: Node<'w>, error_type: Option<Node<'w>>) -> bool {
+    let caught = error_type.map_or("StandardError", |written| written.text().trim_start_matches("::"));
+    if check.is(Kind::Throw) {
+        return caught == "Exception"
+            || caught == "StandardError" && check.child(Role::Value).is_some_and(|it| it.is(Kind::Text));
+    }
+    let is_gathered =
+        || !link.files_containing(&link.project_of(check.path()), "rb", &["aggregate_failures"]).is_empty();
+    let is_of_a_mock = check.subtree().any(|node| node.is(Kind::Name) && node.text().contains("receive"));
+    matches!(caught, "Exception" | "RSpec::Expectations::ExpectationNotMetError") && !is_of_a_mock && !is_gathered()
+}
