@@ -11,6 +11,8 @@ pub const UNSAFE: &str = "UNSAFE";
 const PAIR_RULES: [&str; 5] =
     ["duplicate-test", "parameterization-candidate", "near-duplicate-test", "subsumed-test", "degenerate-dimension"];
 
+const ASSERTION_RULES: [&str; 3] = ["hollow-test", "dead-assertion", "unchecked-test"];
+
 pub struct Run<'a> {
     pub case: &'a Case,
     pub report: Value,
@@ -40,6 +42,14 @@ impl Run<'_> {
                 self.findings(markers)?;
                 self.expect_rule(markers, &["duplicate-test"], false).map_err(|got| format!("{UNSAFE}: {got}"))?;
                 self.expect_rule(markers, &PAIR_RULES, false)
+            }
+            ("live", [_]) => {
+                let is_a_fault = |found: &&Value| {
+                    found["severity"] != "info" && ASSERTION_RULES.iter().any(|it| found["rule"] == *it)
+                };
+                let rules: Vec<_> =
+                    self.findings(&words)?.into_iter().filter(is_a_fault).map(|it| &it["message"]).collect();
+                require(rules.is_empty(), format!("got {rules:?}"))
             }
             ("entry", _) => self.check_entry(rest),
             ("gap", [kind, marker, level @ ..]) => match self.gap_levels(kind, marker)?[..] {

@@ -12,7 +12,7 @@ use super::{Called, FunctionFacts, Targets, summarise_endpoint};
 use crate::credentials::{self, Literals};
 use crate::decisions::{Prober, Probes};
 use crate::evaluate::{Callee, Machine, Observed, Passed, Polarity, Trace};
-use crate::liveness::Liveness;
+use crate::liveness::{Fault, Liveness};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Observations {
@@ -49,8 +49,10 @@ pub(crate) fn observe<'w>(
     let mut machine = Machine::new(link);
     machine.discounts = Rc::clone(&liveness.discounts);
     let mut recorder = Recorder::default();
-    let live = machine.prepare(runs, link.project_of(first.declaration.path()));
+    let mut live = machine.prepare(runs, link.project_of(first.declaration.path()));
     let mut prober = Prober::new(link, runs, link.project_of(first.declaration.path()), Rc::clone(&liveness.discounts));
+    // A hollow test earns production code nothing, even where its own app has the paths of the real one.
+    live.retain(|&position| !matches!(liveness.faults[position], Some(Fault::Hollow(_))));
     for &position in &live {
         let run = &runs[position];
         let mut trace = machine.run_test(position, run);
@@ -100,6 +102,7 @@ fn left_to_others<'w>(machine: &Machine<'_, 'w>, root: Node<'w>, runs: &[TestRun
         None => {
             node.is(Kind::Function)
                 && !is_unused(*node)
+                && !machine.discounts.idle.contains(&node.id())
                 && !tests.contains(node)
                 && node.enclosing(Kind::Function).is_some_and(has_run)
         }
@@ -138,7 +141,7 @@ impl Recorder {
             }
         }
         for ((call, mut checks), may_have_raised) in trace.calls.iter().zip(checks).zip(may_have_raised) {
-            if call.never_runs {
+            if call.never_runs || call.is_swallowed {
                 continue;
             }
             checks.sort_unstable_by_key(|&(line, polarity, run)| (run, line, polarity));

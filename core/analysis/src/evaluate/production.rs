@@ -48,6 +48,8 @@ pub struct Call<'w> {
     pub(super) sent: Option<super::symbolic::Symbolic>,
     /// An earlier call of its block raises.
     pub never_runs: bool,
+    /// The test swallows its failure and checks nothing of it, so it is no evidence.
+    pub is_swallowed: bool,
 }
 
 impl Call<'_> {
@@ -216,6 +218,7 @@ impl<'w> Machine<'_, 'w> {
             site: self.site,
             sent: None,
             never_runs: false,
+            is_swallowed: false,
         });
     }
 

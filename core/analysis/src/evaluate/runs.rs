@@ -100,6 +100,10 @@ impl<'l, 'w> Machine<'l, 'w> {
                 self.calls[call].sent = super::symbolic::Detacher::new().value(&request);
             }
         }
+        let recovers = self.assertions.is_empty() && run.function.is_some_and(|test| self.recovers(test));
+        super::ties::mark_swallowed(&mut self.calls, &self.assertions, |block| {
+            recovers && Some(block) == run.function || self.discounts.swallowed.contains(&block.id())
+        });
         self.retire_origins();
         Trace {
             calls: std::mem::take(&mut self.calls),

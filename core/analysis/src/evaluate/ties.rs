@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
-use testaudit_ir::{Flags, Kind};
+use testaudit_ir::{Flags, Kind, Node};
 
 use super::production::Call;
 use super::runs::{Assertion, Reads};
@@ -33,6 +33,19 @@ pub(super) fn tie(assertions: &mut [Assertion<'_>], calls: &[Call<'_>], set_up: 
             assertion.calls.iter_mut().filter(built_it).for_each(|call| *call = request);
         }
         add_calls_behind(&mut assertion.calls, calls);
+    }
+}
+
+/// Marks the calls that no assertion is tied to, and that stand in a block whose failures the test swallows.
+pub(super) fn mark_swallowed<'w>(
+    calls: &mut [Call<'w>],
+    assertions: &[Assertion<'w>],
+    swallows: impl Fn(Node<'w>) -> bool,
+) {
+    let tied: FxHashSet<_> =
+        assertions.iter().flat_map(|it| it.calls.iter().copied().chain(it.earlier.clone())).collect();
+    for (_, call) in calls.iter_mut().enumerate().filter(|(position, _)| !tied.contains(position)) {
+        call.is_swallowed = call.site.is_some_and(|site| site.ancestors().any(&swallows));
     }
 }
 
@@ -80,6 +93,15 @@ fn add_calls_behind(tied: &mut Vec<usize>, calls: &[Call<'_>]) {
 }
 
 impl<'w> Trace<'w> {
+    /// The places of which every call is swallowed.
+    pub(super) fn swallowed_sites(&self) -> FxHashSet<Node<'w>> {
+        let sites =
+            |is_swallowed| self.calls.iter().filter(move |it| it.is_swallowed == is_swallowed).filter_map(|it| it.site);
+        let mut swallowed: FxHashSet<_> = sites(true).collect();
+        sites(false).for_each(|site| _ = swallowed.remove(&site));
+        swallowed
+    }
+
     /// In a block that must raise, the check is on the call that surely does, and the calls after it never run.
     pub(crate) fn drop_calls_after_the_raise(&mut self, probed: &Probed<'w>) {
         for assertion in self.assertions.iter_mut().filter(|it| it.awaits_a_throw() && !probed.is_lost) {

@@ -52,8 +52,6 @@ pub struct Testing {
     pub type_checks: WordList,
     /// The method by which a class defines its own equality.
     pub equality_method: Option<&'static str>,
-    /// A variable's declared type makes no object, unless an annotation asks for one.
-    pub types_only_name: bool,
     /// Any file may add methods to the language's own classes.
     pub has_open_classes: bool,
     /// What a node of test code is, where no table can say. It is asked of every node that a test depends on.
@@ -77,7 +75,7 @@ impl Testing {
             printers: WordList::EMPTY,
             type_checks: WordList::EMPTY,
             equality_method: None,
-            types_only_name: false,
+
             has_open_classes: false,
             idiom: |_, _| None,
             void: |_, _| None,

@@ -47,7 +47,13 @@ pub(super) fn of<'w>(subject: &Subject<'_, 'w>, graves: &mut Graves<'w>) -> Vec<
     let judge = |node: Node<'w>| {
         let only_fails = only_fails(layout, node);
         let is_constant = if only_fails { is_reached_by_constants(subject, node) } else { is_constant(subject, node) };
+        let names_an_error =
+            || node.all(Role::Argument).any(|argument| layout.language.words().is_error_type(argument.text()));
         let state = match own.iter().find(|grave| grave.check == node) {
+            // An expected error is about whatever the test runs.
+            Some(grave) if grave.cause == Cause::NoMatcher && names_an_error() => {
+                State::Dead(grave.cause, grave.culprit)
+            }
             _ if is_constant => State::Constant,
             Some(grave) => State::Dead(grave.cause, grave.culprit),
             None => State::Live,

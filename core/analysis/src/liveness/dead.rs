@@ -122,7 +122,10 @@ fn unreachable<'w>(layout: &Layout<'_, 'w>, function: Node<'w>, check: Node<'w>)
     for (inner, outer) in inner.filter_map(|inner| Some((inner, inner.parent()?))) {
         let is_marker = only_fails && inner == check;
         let found = match (inner.role(), outer.kind()) {
-            _ if is_never_called(layout, inner) => Some((Cause::NeverCalled, inner)),
+            // A function further in may belong to code that the test hands on as a whole.
+            _ if inner.enclosing(Kind::Function) == Some(function) && is_forgotten(layout, inner) => {
+                Some((Cause::NeverCalled, inner))
+            }
             // A declaration may be hoisted.
             (Role::Statement, _) if inner.is(Kind::Function) => return None,
             (Role::Statement, Kind::Block) if !is_marker => exit_before(layout, function, inner)
@@ -138,19 +141,19 @@ fn unreachable<'w>(layout: &Layout<'_, 'w>, function: Node<'w>, check: Node<'w>)
     None
 }
 
-fn is_never_called<'w>(layout: &Layout<'_, 'w>, function: Node<'w>) -> bool {
-    if !function.is(Kind::Function) || function.child(Role::Annotation).is_some() {
-        return false;
-    }
-    let statement = if function.role() == Role::Value { function.parent() } else { Some(function) };
-    let statement =
-        statement.filter(|it| it.role() == Role::Statement && it.parent().is_some_and(|it| it.is(Kind::Block)));
-    let name =
-        statement.and_then(|it| it.child(Role::Name).or(it.child(Role::Target))).filter(|it| it.binding().is_some());
-    // Code that never runs may be there for the type checker.
-    let is_for_types = || function.subtree().any(|it| it.is(Kind::Pragma) || layout.testing.type_checks.has(it.text()));
-    name.is_some_and(|name| !name.text().starts_with('_') && name.occurrences().all(|other| other == name))
-        && !is_for_types()
+/// Code that never runs may be there for the type checker.
+fn is_forgotten<'w>(layout: &Layout<'_, 'w>, function: Node<'w>) -> bool {
+    let is_for_types = |node: Node<'w>| node.is(Kind::Pragma) || layout.testing.type_checks.has(node.text());
+    unused_name(function).is_some_and(|name| !name.starts_with('_')) && !function.subtree().any(is_for_types)
+}
+
+/// The name of a local function that nothing names or decorates.
+pub(super) fn unused_name(function: Node<'_>) -> Option<&str> {
+    (function.is(Kind::Function) && function.child(Role::Annotation).is_none()).then_some(())?;
+    let statement = if function.role() == Role::Value { function.parent()? } else { function };
+    let name = statement.child(Role::Name).or(statement.child(Role::Target)).filter(|name| name.binding().is_some())?;
+    let is_local = statement.role() == Role::Statement && statement.parent()?.is(Kind::Block);
+    (is_local && name.occurrences().all(|other| other == name)).then(|| name.text())
 }
 
 fn exit_before<'w>(layout: &Layout<'_, 'w>, function: Node<'w>, statement: Node<'w>) -> Option<Node<'w>> {

@@ -5,7 +5,7 @@ use testaudit_ir::{Kind, Node, Place, Role};
 
 use super::checks::{Check, State};
 use super::footprint::Subject;
-use super::{Unchecked, handlers};
+use super::{Unchecked, dead, handlers};
 
 /// `None` if the test is sure to check something, may do so in code that was not read, or runs no production code.
 pub(super) fn way_to_pass_unchecked<'w>(subject: &Subject<'_, 'w>, checks: &[Check<'w>]) -> Option<Unchecked> {
@@ -44,8 +44,11 @@ fn is_read_whole(subject: &Subject<'_, '_>) -> bool {
     let calls_bare_names = layout.language.semantics().calls_bare_names;
     let acts =
         function.subtree().any(|node| node.child(Role::Callee).is_some() || calls_bare_names && node.is(Kind::Name));
-    let footprint = (acts && !holds_a_test).then(|| subject.whole_footprint());
-    footprint.is_some_and(|it| it.uses_production() && it.unread.is_empty() && it.checks.is_empty())
+    let footprint = (acts && !holds_a_test).then(|| subject.first_other_check());
+    // A function that nothing calls is there for the type checker.
+    let is_for_types =
+        function.statements().any(|step| dead::unused_name(step.child(Role::Value).unwrap_or(step)).is_some());
+    footprint.is_some_and(|it| it.uses_production() && it.unread.is_empty() && it.checks.is_empty()) && !is_for_types
 }
 
 /// The ways out of some code on which no live check has run.

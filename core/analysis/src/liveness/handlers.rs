@@ -85,6 +85,19 @@ pub(super) fn swallower<'w>(layout: &Layout<'_, 'w>, function: Node<'w>, check: 
     None
 }
 
+/// The blocks of a test after which it goes on in the same way, whether or not they fail.
+pub(super) fn swallowed_blocks<'w>(layout: &Layout<'_, 'w>, function: Node<'w>) -> impl Iterator<Item = Node<'w>> {
+    let swallows = |outer: &Node<'w>| match outer.kind() {
+        Kind::Try if outer.child(Role::Element).is_some() && outer.child(Role::Else).is_none() => {
+            outer.all(Role::Element).all(|handler| is_quiet(layout, handler))
+        }
+        Kind::With => outer.all(Role::Initial).any(|manager| suppresses(layout, manager)),
+        _ => false,
+    };
+    let bodies = checks::own_code(layout, function).filter(swallows).filter_map(|outer| outer.child(Role::Body));
+    bodies.filter(move |body| !leaves_a_trace(layout, *body) && !counts_assertions(layout, function))
+}
+
 fn is_called_at_once<'w>(layout: &Layout<'_, 'w>, call: Node<'w>) -> bool {
     let row = call.name().filter(|_| call.is(Kind::Call)).and_then(|name| layout.language.effects().methods.get(name));
     row.is_some_and(|row| row.contains(&Behaviour::Iterates))

@@ -17,7 +17,10 @@ const LIKENESS: (f64, f64) = (0.5, 0.25);
 pub(super) fn substitute<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w>) -> Option<Substitute> {
     let link = subject.layout.link;
     let is_shared = |&(name, helper): &(&str, Node<'w>)| is_used_by_other_files(subject, name, helper);
-    if checks_loading(subject) || footprint.members.iter().any(|it| may_be_an_extension(subject, footprint, *it)) {
+    if checks_loading(subject)
+        || switches_off_an_inherited_test(subject)
+        || footprint.members.iter().any(|it| may_be_an_extension(subject, footprint, *it))
+    {
         return None;
     }
     let is_own_code = |helper: &&(&str, Node<'w>)| {
@@ -36,12 +39,23 @@ pub(super) fn substitute<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w
     let computes = |(_, helper): &&(&str, Node<'w>)| {
         crate::calls::results(*helper).any(|result| !matches!(result.kind(), Kind::Record | Kind::Collection))
     };
-    let is_empty = subject.function.statements().all(|statement| statement.kind().is_literal());
+
     let found = pasted
         .or_else(|| footprint.apps.first().map(|app| Substitute::App(Place::of(*app))))
         .or_else(|| footprint.mocks.first().map(|mock| Substitute::Mock(Place::of(*mock))))
         .or_else(|| own_code.find(computes).map(|helper| copy(helper, None)));
-    Some(found.unwrap_or(if is_empty { Substitute::Nothing } else { Substitute::OwnValues }))
+    Some(found.unwrap_or(if is_empty(subject.function) { Substitute::Nothing } else { Substitute::OwnValues }))
+}
+
+fn is_empty(function: Node<'_>) -> bool {
+    function.statements().all(|statement| statement.kind().is_literal())
+}
+
+/// An empty override is a way to skip a test for one subclass.
+fn switches_off_an_inherited_test(subject: &Subject<'_, '_>) -> bool {
+    let (link, test) = (subject.layout.link, subject.function);
+    let mut bases = test.owner().into_iter().flat_map(|class| link.classes_of(class).into_iter().skip(1));
+    is_empty(test) && bases.any(|base| !link.own_members(base, test.name().unwrap_or_default()).is_empty())
 }
 
 /// A test that is named for an import passes if its file loads, whatever it asserts.

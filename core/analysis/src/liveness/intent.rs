@@ -23,6 +23,8 @@ const FAILURES: &[&str] = &[
 /// Words that say it alone.
 const TOLERANCES: &[&str] =
     &["smoke", "noop", "graceful", "safe", "succeed", "tolerat", "surviv", "silent", "swallow", "suppress"];
+/// Whole words that say that an input must be let through.
+const ACCEPTANCES: &[&str] = &["accepted", "accepts", "allowed", "allows", "ok", "passes", "valid"];
 /// The words that may stand between a denial and the failure.
 const GAP: usize = 3;
 
@@ -39,7 +41,9 @@ pub(super) fn says_it_must_not_fail(subject: &Subject<'_, '_>) -> bool {
         .take_while(|it| it.starts_with(['/', '#', '*']));
     let comments = text.get(span.range()).unwrap_or_default().lines().chain(above).filter_map(comment);
     let docs = subject.function.all(testaudit_ir::Role::Doc).map(testaudit_ir::Node::text);
-    [&*subject.run.title].into_iter().chain(comments).chain(docs).any(denies_a_failure)
+    let title = &*subject.run.title;
+    words(title).any(|word| ACCEPTANCES.contains(&&*word))
+        || [title].into_iter().chain(comments).chain(docs).any(denies_a_failure)
 }
 
 fn comment(line: &str) -> Option<&str> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::link::Link;
-use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::suite::{Access, Context, TestRun};
 use testaudit_ir::{FileId, Kind, Module, Node, Role};
 
 use crate::language::{self, Idiom, Language, Testing, Void};
@@ -32,7 +32,11 @@ impl<'l, 'w> Layout<'l, 'w> {
         for run in runs {
             let fresh = run.groups().into_iter().filter(|group| groups.insert(std::ptr::from_ref(*group)));
             let contexts = fresh.flat_map(|group| &group.context).chain(&run.context);
-            roots.extend(contexts.filter_map(called_code).filter(|code| code.is(Kind::Function)));
+            let is_a_method =
+                |it: &&Context<'w>| matches!(it, Context::Provider(provider) if provider.access == Access::Method);
+            roots.extend(
+                contexts.filter(|it| !is_a_method(it)).filter_map(called_code).filter(|code| code.is(Kind::Function)),
+            );
         }
         let mut frames = FxHashSet::default();
         for root in &roots {

@@ -71,7 +71,7 @@ pub struct DeadCheck {
     pub print: Digest,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Cause {
     Swallowed,
     NoMatcher,
@@ -113,6 +113,8 @@ pub struct Discounts {
     pub(crate) unforced: FxHashSet<NodeId>,
     /// Functions that are handed to a dead check.
     pub(crate) idle: FxHashSet<NodeId>,
+    /// Blocks with no live check, whose failures a handler swallows.
+    pub(crate) swallowed: FxHashSet<NodeId>,
 }
 
 pub(crate) fn judge<'w>(link: &Link<'w>, runs: &[TestRun<'w>]) -> Liveness {
@@ -121,7 +123,14 @@ pub(crate) fn judge<'w>(link: &Link<'w>, runs: &[TestRun<'w>]) -> Liveness {
     let mut states = FxHashMap::<Node<'w>, Vec<State<'w>>>::default();
     for run in runs {
         let subject = judged_function(link, run).map(|function| Subject::new(&layout, run, function));
-        let judged = subject.map(|subject| judge_run(&subject, &mut graves));
+        let judged = subject.as_ref().map(|subject| judge_run(subject, &mut graves));
+        if let Some((subject, (_, checks))) = subject.zip(judged.as_ref()) {
+            let is_unchecked =
+                |block: &Node<'w>| checks.iter().all(|it| it.state != State::Live || !block.contains(it.node));
+            discounts
+                .swallowed
+                .extend(handlers::swallowed_blocks(&layout, subject.function).filter(is_unchecked).map(Node::id));
+        }
         for check in judged.iter().flat_map(|(_, checks)| checks) {
             states.entry(check.node).or_default().push(check.state);
         }

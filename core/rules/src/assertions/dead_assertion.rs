@@ -16,27 +16,32 @@ pub(super) const RULE: Rule = Rule {
     doc: include_str!("dead_assertion.md"),
 };
 
-/// One finding holds all the checks that one handler or `return` makes dead, and all the tests that run them.
+/// One finding holds the checks of a test that are dead for one cause. A check in a helper has one for all its tests.
 pub(super) fn check(faulty: &[Faulty<'_>], tests: &[Test]) -> Vec<Finding> {
-    let mut by_culprit = BTreeMap::<_, (Vec<&DeadCheck>, Vec<usize>)>::new();
+    let mut groups = BTreeMap::<_, (Vec<&DeadCheck>, Vec<usize>)>::new();
     for Faulty { test, fault, .. } in faulty {
-        let Fault::Dead { checks, .. } = fault else { continue };
+        let (Fault::Dead { checks, .. }, own) = (fault, &tests[*test].place) else { continue };
         for check in checks {
-            let (dead, held) = by_culprit.entry(&check.culprit).or_default();
+            let is_in_the_test = own.file == check.place.file && own.span.contains(check.place.span);
+            let (dead, held) =
+                groups.entry((if is_in_the_test { own } else { &check.culprit }, check.cause)).or_default();
             dead.extend(dead.iter().all(|known| known.place != check.place).then_some(check));
             held.extend((held.last() != Some(test)).then_some(*test));
         }
     }
-    by_culprit.into_values().map(|(dead, held)| finding(&dead, held, tests)).collect()
+    groups.into_values().map(|(dead, held)| finding(&dead, held, tests)).collect()
 }
 
 fn finding(dead: &[&DeadCheck], held: Vec<usize>, tests: &[Test]) -> Finding {
     let first = dead[0];
     let titles = listed(held.iter().map(|&test| quoted(&tests[test].title)));
-    let checks = if dead.len() == 1 { "A check".to_owned() } else { format!("{} checks", dead.len()) };
-
+    let cause = cause_in_words(first.cause, first.culprit.line);
+    let lines = listed(dead.iter().map(|check| check.place.line.to_string()));
     Finding {
-        message: format!("{checks} of {titles} cannot fail: {}", cause_in_words(first.cause, first.culprit.line)),
+        message: match dead {
+            [_] => format!("A check of {titles} cannot fail: {cause}"),
+            _ => format!("The checks of {titles} on lines {lines} cannot fail. For the first, {cause}"),
+        },
         remedy: remedy(first.cause).to_owned(),
         parts: dead.iter().map(|check| check.print).collect(),
         ..Finding::about_tests(&RULE, &first.place, held, first.print, tests)

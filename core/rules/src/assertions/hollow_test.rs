@@ -55,27 +55,28 @@ pub fn excuse_hollow_tests(finding: &mut Finding, excused: &[bool], tests: &[Tes
 
 fn describe(finding: &mut Finding, tests: &[Test]) {
     let (Detail::Hollow(proofs), Some(&first)) = (&finding.detail, finding.tests.first()) else { return };
-    let mut tally: Vec<(&Proof, usize)> = Vec::new();
-    for proof in proofs {
-        match tally.iter_mut().find(|(known, _)| known.text == proof.text) {
-            Some((_, count)) => *count += 1,
-            None => tally.push((proof, 1)),
+    // Each distinct proof, with the first test that has it and the count of the others.
+    let mut tally: Vec<(&Proof, usize, usize)> = Vec::new();
+    for (proof, &test) in proofs.iter().zip(&finding.tests) {
+        match tally.iter_mut().find(|(known, ..)| known.text == proof.text) {
+            Some((.., others)) => *others += 1,
+            None => tally.push((proof, test, 0)),
         }
     }
-    tally.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    tally.sort_by_key(|(.., others)| std::cmp::Reverse(*others));
+    let example = |&(proof, test, others): &(&Proof, usize, usize)| {
+        let likewise = if others > 0 { format!(" ({others} more like it)") } else { String::new() };
+        format!("{} {}{likewise}", quoted(&tests[test].title), proof.text)
+    };
     finding.message = match (&tally[..], proofs.len()) {
-        ([(proof, _)], 1) => format!("{} runs no production code: it {}", quoted(&tests[first].title), proof.text),
-        ([(proof, _)], all) => format!("{all} tests run no production code: each {}", proof.text),
+        ([(proof, ..)], 1) => format!("{} runs no production code: it {}", quoted(&tests[first].title), proof.text),
+        ([(proof, ..)], all) => format!("{all} tests run no production code: each {}", proof.text),
         (_, all) => {
-            let share = |(proof, count): &(&Proof, usize)| match count {
-                1 => format!("One {}", proof.text),
-                _ => format!("Each of {count} {}", proof.text),
-            };
-            let shown: Vec<_> = tally.iter().take(SHOWN_PROOFS).map(share).collect();
-            format!("{all} tests run no production code. {}", shown.join(". "))
+            let examples: Vec<_> = tally.iter().take(SHOWN_PROOFS).map(example).collect();
+            format!("{all} tests run no production code. {}", examples.join(". "))
         }
     };
-    finding.remedy = tally.first().map(|(proof, _)| proof.remedy.to_owned()).unwrap_or_default();
+    finding.remedy = tally.first().map(|(proof, ..)| proof.remedy.to_owned()).unwrap_or_default();
     finding.place = tests[first].place.clone();
 }
 
@@ -98,7 +99,7 @@ fn proof(substitute: &Substitute, test: &Place) -> Proof {
             "Use the real app, or mount the real routes or commands in this one.",
         ),
         Substitute::Mock(place) => (
-            format!("checks only a mock of its own, {}", position(place, test)),
+            format!("checks only what it mocks or sets itself {}", position(place, test)),
             "Call the real code, and mock only what that code depends on.",
         ),
         Substitute::OwnValues => (

@@ -1,8 +1,8 @@
 //! What a test can reach through Go's own library and the common packages.
 
 use testaudit_analysis::language::Reach::{Address, App, Checks, Contained, Installs, Outside, Temporary, Unread};
-use testaudit_analysis::language::{Idiom, Reach, Table, Testing, WordList};
-use testaudit_ir::link::Link;
+use testaudit_analysis::language::{Idiom, Reach, Replacement, Table, Testing, WordList};
+use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::checks;
 
@@ -47,14 +47,28 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     ),
 ]);
 
-static MEMBERS: Table<Reach> =
-    Table::new(&[(Checks, checks::NAMES), (Checks, "T EXPECT On"), (Temporary, "TempDir"), (Outside, "Setenv Chdir")]);
+static MEMBERS: Table<Reach> = Table::new(&[
+    (Checks, checks::NAMES),
+    (Checks, "T EXPECT On"),
+    (Temporary, "TempDir"),
+    (Installs, "Setenv"),
+    (Outside, "Chdir"),
+]);
 
-/// A test that waits for a channel fails by its timeout, and one that starts goroutines under the race detector. A
-/// blank variable with a type is checked by the compiler.
 fn idiom<'w>(_: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
+    if node.is(Kind::Call) && node.name() == Some("Setenv") {
+        let members = vec!["Getenv", "LookupEnv"];
+        return Some(Idiom::Replacement(Replacement {
+            owner: Definition::external("os"),
+            members,
+            targets: Vec::new(),
+        }));
+    }
+    // A test that waits for a channel fails by its timeout, and one that starts goroutines under the race detector. A
+    // blank variable with a type is checked by the compiler.
     let is_a_check = match node.kind() {
         Kind::Operator => node.text() == "<-",
+        Kind::Other if node.tag() == "embed" => return Some(Idiom::Library(Outside)),
         Kind::Other => node.tag() == "go_statement",
         Kind::Assign => node.name() == Some("_") && node.child(Role::Type).is_some(),
         _ => false,

@@ -15,7 +15,7 @@ pub(super) static TESTING: Testing = Testing {
     members: &MEMBERS,
     printers: checks::PRINTERS,
     equality_method: Some("equals"),
-    types_only_name: true,
+
     idiom,
     void,
     catches,
@@ -53,20 +53,20 @@ static LIBRARIES: Table<Reach> = Table::new(&[
 static MEMBERS: Table<Reach> = Table::new(&[
     (Checks, checks::NAMES),
     (Checks, "andExpect* orElseThrow"),
-    (Unread, "getResource* getClassLoader getContextClassLoader loadClass *CallRealMethod callRealMethod"),
+    (
+        Unread,
+        "getResource* getModule getPackage getProtectionDomain  getClassLoader getContextClassLoader loadClass *CallRealMethod callRealMethod",
+    ),
 ]);
 
 fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
-    let is_of_mockito =
-        |name: Node<'w>| link.resolve(name).external_path().is_some_and(|it| it.starts_with("org.mockito."));
     match node.kind() {
         Kind::Assign | Kind::Parameter if marker(node, "Mock").is_some() => {
             Some(Idiom::Mock(node.all(Role::Type).collect()))
         }
         Kind::Parameter if marker(node, "TempDir").is_some() => Some(Idiom::Library(Temporary)),
-        Kind::Call if node.name() == Some("mock") && is_of_mockito(node.child(Role::Callee)?) => {
-            Some(Idiom::Mock(node.argument(0).into_iter().collect()))
-        }
+        Kind::Assign if holds_only_mocks(link, node) => Some(Idiom::Mock(node.all(Role::Type).collect())),
+        Kind::Call if makes_a_mock(link, node) => Some(Idiom::Mock(node.argument(0).into_iter().collect())),
         // Mockito hands such a field to another, which a hook may then use.
         Kind::Annotation if node.name() == Some("Mock") => {
             let mut fields = node.enclosing(Kind::Class)?.module().root().subtree();
@@ -74,6 +74,17 @@ fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
         }
         _ => None,
     }
+}
+
+fn makes_a_mock<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
+    let callee = call.child(Role::Callee).filter(|callee| callee.text() == "mock").map(|callee| link.resolve(callee));
+    callee.is_some_and(|callee| callee.external_path().is_some_and(|path| path.starts_with("org.mockito.")))
+}
+
+fn holds_only_mocks<'w>(link: &Link<'w>, declaration: Node<'w>) -> bool {
+    let variable = declaration.child(Role::Target).filter(|_| declaration.child(Role::Type).is_some());
+    let mut values = variable.into_iter().flat_map(Node::writes).filter_map(Node::initializer).peekable();
+    values.peek().is_some() && values.all(|value| makes_a_mock(link, value))
 }
 
 /// The links of AssertJ and Truth that start a chain or prepare it, and check nothing.

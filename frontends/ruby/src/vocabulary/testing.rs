@@ -57,32 +57,28 @@ static MEMBERS: Table<Reach> = Table::new(&[
     (Unread, "constantize safe_constantize const_get descendants subclasses"),
 ]);
 
-/// The helpers of Rack::Test and of Rails, which ask the example's `app` if it has one.
-const REQUESTS: WordList = WordList("delete get head last_request last_response patch post put");
+/// Those of Rack::Test and Rails. A request goes to the example's `app` if it has one.
+static HELPERS: Table<Reach> = Table::new(&[
+    (Requests("app"), "delete get head last_request last_response patch post put"),
+    (Outside, "*_path *_url sign_in sign_out"),
+]);
 
 fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
     match node.kind() {
         Kind::Other if node.tag() == "subshell" => Some(Idiom::Library(Unread)),
-        Kind::Name if node.binding().is_none() && REQUESTS.has(node.text()) && node.role() != Role::Name => {
-            let is_defined = || {
-                node.module().root().subtree().any(|it| {
-                    it.text() == node.text()
-                        && (it.role() == Role::Name
-                            || it.is(Kind::Symbol)
-                                && it
-                                    .parent()
-                                    .and_then(bare_name)
-                                    .is_some_and(|word| word.starts_with("let") || word == "subject"))
-                })
-            };
-            (!link.resolve(node).is_known() && !is_defined()).then_some(Idiom::Library(Requests("app")))
-        }
+        Kind::Name => of_a_gem(link, node).map(Idiom::Library),
         Kind::Call if bare_name(node).is_some_and(|name| DOUBLES.contains(&name) && name != "object_double") => {
             Some(Idiom::Mock(node.argument(0).into_iter().collect()))
         }
         Kind::Call if matches!(node.name(), Some("to" | "not_to")) => stub(link, node).map(Idiom::Replacement),
         _ => None,
     }
+}
+
+/// The row of a helper that a gem gives to examples, where the repository defines nothing of that name.
+fn of_a_gem<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Reach> {
+    let reach = HELPERS.get(name.text()).filter(|_| name.binding().is_none() && name.role() != Role::Name)?;
+    (!link.resolve(name).is_known()).then_some(reach)
 }
 
 /// `allow(Constant).to receive(:method)`, and the same with `expect`.

@@ -65,6 +65,7 @@ impl<'w> Machine<'_, 'w> {
     fn probe_assertion(&mut self, assertion: &Assertion<'w>, node: Node<'w>) -> Value<'w> {
         match assertion.check {
             Check::Fail => self.verify_probed(&Data::Boolean(false).into()),
+            Check::Raises if assertion.subject.is_some_and(|code| self.discounts.idle.contains(&code.id())) => {}
             Check::Raises | Check::LogsError => return self.probe_raises(assertion, node),
             _ => {
                 let subject = self.subject_of(assertion, node);

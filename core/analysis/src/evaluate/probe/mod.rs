@@ -148,6 +148,9 @@ pub(super) struct Probe<'w> {
     known_callers: FxHashMap<(CallerId, NodeId), CallerId>,
     /// The requests that the trace saw, by the call that sends them: each with its position, endpoint and values.
     requests: FxHashMap<Node<'w>, Vec<(usize, usize, Value<'w>)>>,
+    /// The calls whose failure the test swallows. The decisions that they meet do not count as tested.
+    swallowed: FxHashSet<Node<'w>>,
+    is_in_a_swallowed_call: bool,
     /// The step count at which the running act has used up its share.
     act_ends_at: usize,
     /// Counts the rows of the file. While code that several tests share is running, it is `None`.
@@ -170,6 +173,7 @@ impl<'l, 'w> Machine<'l, 'w> {
         (self.probe.rejects, self.probe.caller, self.limit_met) = (Some(rejects), 0, None);
         self.probe.known_callers.clear();
         self.probe.requests.clear();
+        self.probe.swallowed = trace.swallowed_sites();
         for (position, call) in trace.calls.iter().enumerate() {
             if let (super::Callee::Endpoint(endpoint), Some(site), Some(values)) = (&call.callee, call.site, &call.sent)
             {
@@ -227,6 +231,9 @@ impl<'l, 'w> Machine<'l, 'w> {
     }
 
     fn note(&mut self, event: Event<'w>) {
+        if self.probe.is_in_a_swallowed_call && matches!(event, Event::Rejects { .. } | Event::Takes { .. }) {
+            return;
+        }
         if self.probe.found.events.insert(event)
             && self.probe.row.is_none()
             && let Event::Lends { function: code, .. } | Event::Escapes(code) = event
@@ -255,6 +262,8 @@ impl<'l, 'w> Machine<'l, 'w> {
 
     /// Runs `work` one step further from the test.
     fn behind<T>(&mut self, step: Step<'w>, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was_swallowed = self.probe.is_in_a_swallowed_call;
+        self.probe.is_in_a_swallowed_call |= matches!(step, Step::Act(site, _) if self.probe.swallowed.contains(&site));
         let Probe { found, known_callers, caller, .. } = &mut self.probe;
         let (outer, site) = (*caller, if let Step::Call(site) = step { Some(site.id()) } else { None });
         let mut add = |step| {
@@ -266,7 +275,7 @@ impl<'l, 'w> Machine<'l, 'w> {
             None => add(step),
         };
         let result = work(self);
-        self.probe.caller = outer;
+        (self.probe.caller, self.probe.is_in_a_swallowed_call) = (outer, was_swallowed);
         result
     }
 }

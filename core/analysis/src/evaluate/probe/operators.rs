@@ -67,9 +67,7 @@ impl<'w> Machine<'_, 'w> {
                 nearness.add(found);
             }
         }
-        if !self.is_test_code(node) {
-            self.probe.found.comparisons.entry(node).or_default().add(nearness);
-        }
+        self.note_nearness(node, nearness);
         let (is_less, or_equal) = (node.text().starts_with('<'), node.text().ends_with('='));
         let possible = [(nearness.below.is_some(), is_less), (nearness.above.is_some(), !is_less)];
         let possible = possible.into_iter().chain([(nearness.is_equal, or_equal), (is_unordered, false)]);
@@ -84,9 +82,15 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn note_range_test(&mut self, call: Node<'w>, value: &Value<'w>, ends: [&Value<'w>; 2]) {
         for (site, end) in [Some(call), call.child(Role::Callee)].into_iter().flatten().zip(ends) {
             let nearness = self.nearness(value, end);
-            if self.flow != Flow::Throw && !self.is_test_code(site) {
-                self.probe.found.comparisons.entry(site).or_default().add(nearness);
+            if self.flow != Flow::Throw {
+                self.note_nearness(site, nearness);
             }
+        }
+    }
+
+    fn note_nearness(&mut self, site: Node<'w>, nearness: Nearness) {
+        if !self.is_test_code(site) && !self.probe.is_in_a_swallowed_call {
+            self.probe.found.comparisons.entry(site).or_default().add(nearness);
         }
     }
 

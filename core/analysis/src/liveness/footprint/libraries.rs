@@ -1,9 +1,10 @@
 //! What a test reaches through the libraries that it uses.
 
 use testaudit_ir::meaning::Meaning;
-use testaudit_ir::suite::Access;
+
 use testaudit_ir::{Kind, Node, Role};
 
+use super::names::{BY_NAME, contact_of};
 use super::{Contact, Goal, Walk};
 use crate::language::{Behaviour, Reach};
 
@@ -42,9 +43,9 @@ impl<'w> Walk<'_, '_, 'w> {
                 self.found.is_temporary = true;
                 self.found.is_shared |= self.goal == Goal::AnyInfluence;
             }
-            Reach::Address if super::names::contact_of(user) != Contact::Value => {}
+            Reach::Address if contact_of(user) != Contact::Value => {}
             Reach::Address if self.goal == Goal::AnyContact => self.addresses.push(user),
-            Reach::Requests(provider) if self.note_provider(provider, &[Access::Name, Access::Method]) => {}
+            Reach::Requests(provider) if self.note_provider(provider, BY_NAME) => {}
             Reach::Requests(_) => self.found.production.push((user, Contact::Value)),
             Reach::Address | Reach::Outside => self.found.outside.push(user),
             Reach::Unread => self.found.unread.push(user),

@@ -38,6 +38,8 @@ enum Goal {
     AnyInfluence,
     /// What is this value made from? Only assignments are followed.
     Origin,
+    /// Can anything but its own assertions fail the test on purpose?
+    AnyCheck,
     Everything,
 }
 
@@ -96,9 +98,18 @@ impl<'a, 'w> Subject<'a, 'w> {
         walk.finish()
     }
 
+    /// The footprint of the test and its hooks, up to the first thing that may be a check.
+    pub fn first_other_check(&self) -> Footprint<'w> {
+        let mut walk = Walk::new(self, Goal::AnyCheck);
+        walk.add_test();
+        walk.add_hooks_that_may_check();
+        walk.finish()
+    }
+
     pub fn whole_footprint(&self) -> Footprint<'w> {
         let mut walk = Walk::new(self, Goal::Everything);
         walk.add_test();
+        walk.add_hooks_that_may_check();
         walk.finish()
     }
 
@@ -169,6 +180,7 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
         match self.goal {
             Goal::AnyContact => !self.found.is_closed(),
             Goal::AnyInfluence => !self.found.is_closed() || self.found.is_shared,
+            Goal::AnyCheck => !self.found.unread.is_empty() || !self.found.checks.is_empty(),
             Goal::Origin | Goal::Everything => false,
         }
     }
@@ -207,7 +219,7 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
     fn note_kind(&mut self, node: Node<'w>) -> bool {
         match node.kind() {
             _ if node.role() == Role::Message && self.goal == Goal::AnyInfluence => return false,
-            _ if node.role() == Role::Type && self.only_names_a_type(node) => return false,
+
             Kind::Doc => return false,
             Kind::Error => self.found.unread.push(node),
             // A comment that acts may ask for a type error or an output.
@@ -219,11 +231,6 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
             _ => {}
         }
         !node.is(Kind::Import)
-    }
-
-    fn only_names_a_type(&self, written: Node<'w>) -> bool {
-        let is_plain = |variable: Node<'w>| variable.is(Kind::Assign) && variable.child(Role::Annotation).is_none();
-        self.layout.testing.types_only_name && written.parent().is_some_and(is_plain)
     }
 
     fn note_check(&mut self, check: Node<'w>) {
@@ -267,6 +274,8 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
     fn note_idiom(&mut self, node: Node<'w>) -> bool {
         match self.layout.idiom(node) {
             None => {}
+            Some(Idiom::Library(_))
+                if node.is(Kind::Name) && !self.providers(node.text(), names::BY_NAME).is_empty() => {}
             Some(Idiom::Library(reach)) => {
                 self.note_reach(node, reach);
                 return !node.is(Kind::Name);

@@ -1,14 +1,16 @@
 //! From a name or a member to what it stands for.
 
 use testaudit_ir::link::Definition;
-use testaudit_ir::suite::{Access, Context};
-use testaudit_ir::{Kind, Node, Role};
+use testaudit_ir::suite::{Access, Context, Provider};
+use testaudit_ir::{Kind, Node, Role, path};
 
 use super::{Contact, Goal, Walk};
 use crate::language::Reach;
 use crate::liveness::layout::is_field;
 
-impl<'w> Walk<'_, '_, 'w> {
+pub(super) const BY_NAME: &[Access] = &[Access::Name, Access::Method];
+
+impl<'a, 'w> Walk<'_, 'a, 'w> {
     pub(super) fn note_name(&mut self, name: Node<'w>) {
         if name.role() == Role::Name || name.role() == Role::Target && name.owner().is_some() {
             return;
@@ -21,7 +23,7 @@ impl<'w> Walk<'_, '_, 'w> {
         self.note_test_object(name);
         match name.binding() {
             Some(binding) => self.note_binding(name, binding),
-            None if self.note_provider(name.text(), &[Access::Name, Access::Method]) => {}
+            None if self.note_provider(name.text(), BY_NAME) => {}
             None if self.is_replaced(name) => {}
             None => self.note_definition(name, self.layout.link.resolve(name)),
         }
@@ -58,7 +60,11 @@ impl<'w> Walk<'_, '_, 'w> {
         if self.is_replaced(member) {
             return false;
         }
-        match self.layout.link.resolve(member) {
+        // A frontend may take the name of a provider for that of a library.
+        let root = std::iter::successors(Some(member), |part| part.child(Role::Object)).last();
+        let is_provided =
+            root.is_some_and(|root| root.binding().is_none() && !self.providers(root.text(), BY_NAME).is_empty());
+        match if is_provided { Definition::Unknown } else { self.layout.link.resolve(member) } {
             Definition::Unknown => {
                 self.found.members.push(member);
                 self.note_by_name(member);
@@ -80,7 +86,7 @@ impl<'w> Walk<'_, '_, 'w> {
 
     /// Production code, a library or a variable may hold a check that only its name shows.
     fn note_if_a_check(&mut self, user: Node<'w>) {
-        if self.layout.testing.members.get(user.text()) == Some(Reach::Checks) {
+        if self.layout.testing.members.get(user.text()) == Some(Reach::Checks) && contact_of(user) == Contact::Value {
             self.note_reach(user, Reach::Checks);
         }
     }
@@ -88,6 +94,7 @@ impl<'w> Walk<'_, '_, 'w> {
     pub(super) fn note_definition(&mut self, user: Node<'w>, definition: Definition<'w>) {
         let link = self.layout.link;
         match definition {
+            Definition::Node(node) if self.is_under_test(node) => self.found.unread.push(user),
             Definition::Node(node) if link.is_test_code(node) => self.note_helper(user, node),
             Definition::Node(_) => {
                 self.found.production.push((user, contact_of(user)));
@@ -107,6 +114,15 @@ impl<'w> Walk<'_, '_, 'w> {
         }
     }
 
+    /// Whether code that looks like support for tests is what this file tests: the file is named after it, or it is
+    /// an ordinary part of the same package.
+    fn is_under_test(&self, code: Node<'w>) -> bool {
+        let (link, own, other) = (self.layout.link, self.subject.run.declaration.path(), code.path());
+        let is_in_the_package = |context: &&Context<'w>| matches!(context, Context::Neighbours(tests) if path::folder(own) == path::folder(other) && !tests.contains(&other));
+        let is_namesake = || path::stem(own).contains(path::stem(other)) && !link.frontend().is_test_file(link, other);
+        own != other && link.is_test_code(code) && (self.subject.context.iter().any(is_in_the_package) || is_namesake())
+    }
+
     pub(super) fn note_import(&mut self, import: Node<'w>) {
         let definition = self.layout.link.resolve(import);
         let locals = || import.all(Role::Element).filter_map(|imported| imported.child(Role::Target));
@@ -120,6 +136,7 @@ impl<'w> Walk<'_, '_, 'w> {
     fn note_helper(&mut self, user: Node<'w>, helper: Node<'w>) {
         let link = self.layout.link;
         let name = helper.name().unwrap_or(user.text());
+        self.found.checks.extend(self.layout.testing.type_checks.has(name).then_some(user));
         let owner = if helper.is(Kind::Function) { link.frontend().owner(link, helper) } else { helper.owner() };
         if !self.subject.function.contains(helper) {
             self.found.helpers.push((name, helper));
@@ -136,15 +153,19 @@ impl<'w> Walk<'_, '_, 'w> {
             Kind::Class => {
                 self.add(helper);
                 link.frontend().members(link, helper).into_iter().for_each(|member| self.add(member));
+                self.note_changes_to(helper);
             }
             // Any overload may be meant, and a method may use any other member of its class.
-            _ => self.add(owner.filter(|class| !self.layout.is_frame(*class)).unwrap_or(helper)),
+            _ => {
+                self.add(owner.filter(|class| !self.layout.is_frame(*class)).unwrap_or(helper));
+                self.note_changes_to(helper);
+            }
         }
     }
 
     /// Follows a member of the object that runs the test. Says whether the tests define or write it.
     pub(super) fn note_field(&mut self, name: &'w str) -> bool {
-        if self.note_provider(name, &[Access::Name, Access::Method]) {
+        if self.note_provider(name, BY_NAME) {
             return true;
         }
         let link = self.layout.link;
@@ -173,15 +194,17 @@ impl<'w> Walk<'_, '_, 'w> {
         is_written || !fields.is_empty()
     }
 
+    /// The innermost first.
+    pub(super) fn providers(&self, name: &str, accesses: &[Access]) -> Vec<&'a Provider<'w>> {
+        let all = self.subject.context.iter().rev().copied();
+        let all =
+            all.filter_map(|context| if let Context::Provider(provider) = context { Some(provider) } else { None });
+        all.filter(|provider| *provider.name == *name && accesses.contains(&provider.access)).collect()
+    }
+
     /// Follows the provider of a name. Says whether there is one.
     pub(super) fn note_provider(&mut self, name: &'w str, accesses: &[Access]) -> bool {
-        let providers = self.subject.context.iter().rev().filter_map(|context| match context {
-            Context::Provider(provider) if *provider.name == *name && accesses.contains(&provider.access) => {
-                Some(provider)
-            }
-            _ => None,
-        });
-        let providers: Vec<_> = providers.collect();
+        let providers = self.providers(name, accesses);
         if providers.is_empty() || !self.followed_fields.insert(name) {
             return !providers.is_empty();
         }

@@ -4,7 +4,7 @@ use testaudit_ir::link::Definition;
 use testaudit_ir::suite::{Cell, Context, Phase, Rows, Table};
 use testaudit_ir::{Kind, Node, Role};
 
-use super::{Contact, Goal, Walk};
+use super::{Contact, Walk};
 
 impl<'w> Walk<'_, '_, 'w> {
     pub(super) fn add_test(&mut self) {
@@ -16,9 +16,6 @@ impl<'w> Walk<'_, '_, 'w> {
             for base in link.lineage(class).iter().filter(|base| base.class().is_none_or(|it| !link.is_test_code(it))) {
                 self.note_definition(class.child(Role::Base).unwrap_or(class), base.clone());
             }
-        }
-        if self.goal == Goal::Everything {
-            self.add_hooks_that_may_check();
         }
     }
 
@@ -55,16 +52,25 @@ impl<'w> Walk<'_, '_, 'w> {
     fn add_table(&mut self, table: &Table<'w>) {
         match &table.rows {
             Rows::Listed(rows) => rows.iter().flat_map(|row| &row.cells).for_each(|cell| self.add_cell(cell)),
-            Rows::Computed { source, .. } => self.add(*source),
+            Rows::Computed { source, .. } => self.add_data(*source),
             Rows::Unknown(source) => self.found.unread.push(*source),
         }
     }
 
     fn add_cell(&mut self, cell: &Cell<'w>) {
         match cell {
-            Cell::Node(node) if !node.kind().is_literal() => self.add(*node),
+            Cell::Node(node) => self.add_data(*node),
             Cell::Record(fields) => fields.iter().for_each(|(_, cell)| self.add_cell(cell)),
             _ => {}
+        }
+    }
+
+    /// A frontend may have followed a table's name to where production code lists the rows.
+    fn add_data(&mut self, data: Node<'w>) {
+        if !self.layout.link.is_test_code(data) {
+            self.found.production.push((data, Contact::Value));
+        } else if !data.kind().is_literal() {
+            self.add(data);
         }
     }
 
@@ -89,7 +95,7 @@ impl<'w> Walk<'_, '_, 'w> {
     }
 
     /// A hook that the whole project shares is no check of this test unless it asserts something.
-    fn add_hooks_that_may_check(&mut self) {
+    pub(super) fn add_hooks_that_may_check(&mut self) {
         self.add_own_hooks();
         let link = self.layout.link;
         for (hook, _) in self.hooks() {

@@ -49,6 +49,19 @@ impl<'w> Walk<'_, '_, 'w> {
         }
     }
 
+    /// Other code may set a member of a class or function, or hand a class to something that does.
+    pub(super) fn note_changes_to(&mut self, definition: Node<'w>) {
+        let Some(name) = definition.child(Role::Name).filter(|name| self.followed.insert(*name)) else { return };
+        let is_handed_on = |used: &Node<'w>| {
+            definition.is(Kind::Class) && used.role() == Role::Argument && used.enclosing(Kind::Function).is_none()
+        };
+        let uses = name.occurrences().filter(|used| *used != name && (is_handed_on(used) || self.is_changed_at(*used)));
+        let uses: Vec<_> = uses.collect();
+        if !uses.is_empty() {
+            self.note_lasting(&uses);
+        }
+    }
+
     fn has_no_other_writer(&self, variable: Node<'w>) -> bool {
         self.namesakes(variable.text(), Some(variable)).iter().all(|used| *used == variable || used.writer().is_none())
     }

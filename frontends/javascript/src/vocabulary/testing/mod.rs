@@ -37,13 +37,13 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     (Mock, "{vitest.vi,vi,@jest/globals.jest,jest}.{fn,mocked,hoisted,isMockFunction} bun:test.mock"),
     (
         Contained,
-        "{vitest.vi,vi,@jest/globals.jest,jest}.{clear,reset,restore}AllMocks {vitest,@jest/globals}.{Mock*,describe,it,test} jest.Mock*",
+        "{vitest.vi,vi,@jest/globals.jest,jest}.{clear,reset,restore}AllMocks {vitest,@jest/globals,bun:test,jest}.Mock* {,vitest.,@jest/globals.,bun:test.}{describe,it,test}{,.*}",
     ),
     (
         Checks,
         "{vitest.vi,vi}.wait* {,vitest.,@jest/globals.,bun:test.,chai.}{expect,assert}{,.*,Type,TypeOf} assert/strict* Promise",
     ),
-    (Installs, "{vitest.vi,vi,@jest/globals.jest,jest}.* bun:test.spyOn sinon.*"),
+    (Installs, "{vitest.vi,vi,@jest/globals.jest,jest}.* bun:test.{spyOn,mock.*,jest.*,setSystemTime} sinon.*"),
     (
         Contained,
         "undefined NaN Infinity arguments <* parse{Int,Float} is{NaN,Finite} {en,de}codeURI{,Component} atob btoa \
@@ -53,7 +53,7 @@ static LIBRARIES: Table<Reach> = Table::new(&[
          URLSearchParams Text{En,De}coder AbortController AbortSignal{,.*} Blob File FormData Headers Request Response{,.*} \
          Event EventTarget CustomEvent performance.now process.{nextTick,platform,hrtime*} \
          any unknown never void object string number boolean bigint symbol null const Function Record Partial Required \
-         Readonly ReadonlyArray Pick Omit Exclude Extract NonNullable Parameters ReturnType Awaited NodeJS.* \
+         Readonly ReadonlyArray Pick Omit Exclude Extract NonNullable Parameters ReturnType Awaited InstanceType PropertyKey Iterable NodeJS.* \
          {path,url,util,crypto,events,stream,buffer,querystring,zlib}{,.*} lodash{,.*} zod{,.*} cors helmet cookie-parser body-parser.* \
          express.{json,urlencoded,text,Request,Response,NextFunction,Express,Application,RequestHandler} commander.Option",
     ),

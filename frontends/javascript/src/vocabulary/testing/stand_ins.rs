@@ -75,7 +75,9 @@ fn keeps_code(mock: Node<'_>) -> bool {
 /// For an imported name, or a member of an imported module, that the file mocks: the code that makes its value.
 fn mocked_export<'w>(link: &Link<'w>, user: Node<'w>) -> Option<Vec<Node<'w>>> {
     let local = user.child(Role::Object).unwrap_or(user).binding()?;
-    let imported = local.writer().filter(|writer| writer.is(Kind::Imported) && user.role() != Role::Target)?;
+    let imported = local
+        .writer()
+        .filter(|writer| writer.is(Kind::Imported) && user.role() != Role::Target && user.tag() != "type")?;
     let export = match (user.kind(), imported.text()) {
         (Kind::Member, "") => user.text(),
         (Kind::Member, _) => return None,
@@ -114,7 +116,8 @@ fn mock_of<'w>(link: &Link<'w>, import: Node<'w>) -> Option<Node<'w>> {
         Mocks(specifiers.filter_map(|specifier| Some((key(link, specifier), specifier.parent()?.id()))).collect())
     });
     let wanted = mocks.0.first().map(|_| key(link, import))?;
-    let mut calls = mocks.0.iter().filter(|(mocked, _)| *mocked == wanted).filter_map(|(_, call)| link.node(*call));
+    let calls = mocks.0.iter().filter(|(mocked, _)| *mocked == wanted).filter_map(|(_, call)| link.node(*call));
+    let mut calls = calls.filter(|call| !call.name().is_some_and(|name| name.ends_with("Actual")));
     calls.next().filter(|call| call.name() == Some("mock") && calls.next().is_none())
 }
 

@@ -74,7 +74,7 @@ fn deferring_statement(check: Node<'_>) -> Option<Node<'_>> {
     let is_deferred = match call.name()? {
         "then" | "catch" | "finally" => true,
         "setTimeout" | "setImmediate" => !call.module().root().subtree().any(|node| node.text() == "useFakeTimers"),
-        "forEach" => eager(callback.child(Role::Body)?).any(|node| node.text() == "await" && node.precedes(check)),
+        "forEach" => eager(callback.child(Role::Body)?).any(|node| node.text() == "await" && !check.precedes(node)),
         _ => false,
     };
     let chain = std::iter::successors(Some(call), |link| {

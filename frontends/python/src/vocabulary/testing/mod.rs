@@ -55,7 +55,9 @@ static LIBRARIES: Table<Reach> = Table::new(&[
         "__name__ abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate filter float \
          format frozenset getattr hasattr hash hex id int isinstance issubclass iter len list map max memoryview min next \
          object oct ord pow print property range repr reversed round set setattr slice sorted staticmethod str sum super \
-         tuple type zip Ellipsis NotImplemented KeyboardInterrupt StopIteration SystemExit Exception *Error *Exception *Warning \
+         tuple type zip Ellipsis NotImplemented KeyboardInterrupt StopIteration SystemExit {,Base}Exception {,Deprecation,User}Warning \
+         {Arithmetic,Assertion,Attribute,Connection,EOF,FileExists,FileNotFound,Import,Index,IO,Key,Lookup,ModuleNotFound}Error \
+         {Name,NotImplemented,OS,Overflow,Permission,Runtime,Timeout,Type,UnicodeDecode,UnicodeEncode,Value,ZeroDivision}Error \
          os.{name,sep,linesep} os.path.{basename,dirname,join,normpath,splitext} pathlib.Pure* sys.{maxsize,platform,version_info} \
          subprocess.{CompletedProcess,TimeoutExpired,PIPE} \
          {abc,argparse,array,asyncio,base64,bisect,collections,contextlib,copy,csv,dataclasses,datetime,decimal,enum,fractions}.* \
