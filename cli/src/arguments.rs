@@ -163,7 +163,7 @@ impl GateOptions {
 /// What every command that audits takes.
 #[derive(Clone, Debug, Default, Args)]
 pub(crate) struct AuditOptions {
-    /// Run one of the two audits
+    /// Run one of the three audits
     #[arg(long, value_name = "AUDIT", help_heading = "Rules")]
     pub only: Option<Only>,
     /// Set a rule to off, info, warning or error; repeatable

@@ -1,5 +1,6 @@
 //! Drives the built command as a user would. One binary, so that it links once.
 
+mod assertions;
 mod calls;
 mod command;
 mod coverage;

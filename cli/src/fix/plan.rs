@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use testaudit_engine::host::Snapshot as _;
 use testaudit_ir::Place;
 use testaudit_ir::link::Workspace;
+use testaudit_rules::Audit;
 use testaudit_rules::rewrite::{Attempt, Rewritten, TextIndex, require};
 use testaudit_rules::verdicts::{Detail, Finding, ProposedRow, Standing, Test, Verdicts};
 
@@ -70,8 +71,14 @@ impl Plan {
         phase: Phase,
         refusals: &Refusals,
     ) -> Plan {
-        let mut planner =
-            Planner { verdicts, refusals, held: held(verdicts, phase), tasks: BTreeMap::new(), plan: Plan::default() };
+        let mut planner = Planner {
+            verdicts,
+            refusals,
+            held: held(verdicts, phase),
+            faulty: faulty(verdicts),
+            tasks: BTreeMap::new(),
+            plan: Plan::default(),
+        };
         let is_wanted = |finding: &&Finding| {
             !matches!(finding.standing, Standing::Suppressed(_))
                 && finding.tests.iter().any(|&test| wanted.holds(finding, &verdicts.tests[test]))
@@ -95,12 +102,20 @@ impl Plan {
     }
 }
 
+/// The tests with a check that cannot fail, each with the rule that says so. They need mending and not deleting,
+/// whatever that finding's standing.
+fn faulty(verdicts: &Verdicts) -> FxHashMap<usize, &'static str> {
+    let findings = verdicts.findings.iter().filter(|finding| finding.rule.audit == Audit::Assertions);
+    findings.flat_map(|finding| finding.tests.iter().map(|&test| (test, finding.rule.id))).collect()
+}
+
 /// The tests that a person must look at first, each with the reason.
 fn held(verdicts: &Verdicts, phase: Phase) -> FxHashMap<usize, String> {
     let reason = |finding: &Finding| match (&finding.standing, &finding.detail) {
         (Standing::Suppressed(_), Detail::Duplicates { .. } | Detail::Table(_)) if phase == Phase::Merges => {
             Some(format!("a comment suppresses `{}` for it", finding.rule.id))
         }
+        _ if finding.rule.audit == Audit::Assertions => None,
         (Standing::Open | Standing::Existing, _) if finding.rule.verdict == "review" => {
             Some(format!("`{}` asks for a review of it", finding.rule.id))
         }
@@ -117,6 +132,7 @@ struct Planner<'v> {
     verdicts: &'v Verdicts,
     refusals: &'v Refusals,
     held: FxHashMap<usize, String>,
+    faulty: FxHashMap<usize, &'static str>,
     tasks: BTreeMap<&'v str, Vec<Task<'v>>>,
     plan: Plan,
 }
@@ -129,7 +145,7 @@ impl<'v> Planner<'v> {
                 for &copy in finding.tests.iter().filter(|&test| test != keep) {
                     if repair.contains(&copy) || unsure.contains(&copy) {
                         self.skip(finding, &[copy], "its title may promise a case that its body lacks");
-                    } else if self.is_free(finding, copy) {
+                    } else if self.may_go(finding, copy) {
                         self.assign(
                             &tests[copy].place.file,
                             Task { finding, tests: vec![copy], work: Work::RemoveTest(*keep) },
@@ -153,7 +169,7 @@ impl<'v> Planner<'v> {
             }
             (Detail::Table(table), Phase::Merges) => {
                 let mut by_file: BTreeMap<&str, Vec<&ProposedRow>> = BTreeMap::new();
-                for row in table.rows.iter().filter(|row| self.is_free(finding, row.test)) {
+                for row in table.rows.iter().filter(|row| self.may_go(finding, row.test)) {
                     by_file.entry(&tests[row.test].place.file).or_default().push(row);
                 }
                 for (file, rows) in by_file {
@@ -167,6 +183,12 @@ impl<'v> Planner<'v> {
 
     fn assign(&mut self, file: &'v str, task: Task<'v>) {
         self.tasks.entry(file).or_default().push(task);
+    }
+
+    /// Whether a test may be deleted or merged. Lists it as skipped if it may not.
+    fn may_go(&mut self, finding: &Finding, test: usize) -> bool {
+        let reason = self.faulty.get(&test).map(|rule| format!("`{rule}` asks for it to be mended"));
+        reason.inspect(|reason| self.skip(finding, &[test], reason)).is_none() && self.is_free(finding, test)
     }
 
     /// Lists the test as skipped if it is not.

@@ -3,12 +3,13 @@
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;
 use serde::Serialize;
+use testaudit_rules::Audit;
 
 use super::model::{Diagnostic, EntryPoint, Finding, Outcome, Report, Severity, Test, TestStatus};
 
 pub(super) struct Outline<'a> {
-    /// Open findings that are about no entry point, worst first.
-    pub findings: Vec<&'a Finding>,
+    /// Open findings that are about no entry point, worst first, under the heading of their audit.
+    pub findings: [(&'static str, Vec<&'a Finding>); 3],
     /// Every entry point, worst first.
     pub entries: Vec<Entry<'a>>,
     /// Findings that are baselined, existing or suppressed.
@@ -73,11 +74,18 @@ impl Remark<'_> {
 
 impl<'a> Outline<'a> {
     pub(super) fn of(report: &'a Report) -> Outline<'a> {
-        let (open, settled): (Vec<_>, Vec<_>) = report.findings.iter().partition(|finding| finding.is_open());
+        let (open, settled): (Vec<&Finding>, Vec<_>) = report.findings.iter().partition(|finding| finding.is_open());
+        let of_audit = |audit| {
+            open.iter().copied().filter(|it| it.entry_point.is_none() && it.definition.audit == audit).collect()
+        };
         let files = report.test_files.iter();
         let about_file = |file: &'a String, text: String| Remark { file, line: None, text, code: "" };
         Outline {
-            findings: open.into_iter().filter(|finding| finding.entry_point.is_none()).collect(),
+            findings: [
+                ("Redundancy", of_audit(Audit::Redundancy)),
+                ("Tests that cannot fail", of_audit(Audit::Assertions)),
+                ("Untested decisions", of_audit(Audit::Coverage)),
+            ],
             entries: entries(report),
             settled,
             unread_tests: unread_tests(report),

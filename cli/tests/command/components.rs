@@ -15,7 +15,7 @@ fn each_rule_pairs_tests_across_files_that_share_no_code() {
         let project = Project::repository(&[("test_a.py", &first), ("test_between.py", &test("other", "min"))]);
         project.write("test_c.py", second);
         for selection in ["", "test_a.py", "--diff HEAD"] {
-            let outcome = project.audit(&format!("--rule subsumed-test=info {selection}"));
+            let outcome = project.audit(&format!("--rule subsumed-test=info --rule hollow-test=off {selection}"));
             assert_eq!(outcome.list("findings", &["rule"]), [rule], "{selection}");
         }
     }

@@ -59,7 +59,7 @@ fn sources_settings_conventions_and_baselines_read_the_same_in_every_form() {
 fn bytes_that_are_not_utf8_keep_two_tests_apart() {
     let project = Project::new(&[]);
     project.write("test_a.py", b"def test_a():\n    assert len('\xe9')\ndef test_b():\n    assert len('\xe8')\n");
-    assert_eq!(project.audit("").list("findings", &["rule"]), ["parameterization-candidate"]);
+    assert_eq!(project.audit("--only redundancy").list("findings", &["rule"]), ["parameterization-candidate"]);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn fix_keeps_the_bytes_of_a_file_that_is_not_utf8() {
     for encoding in [encoding_rs::WINDOWS_1252, encoding_rs::SHIFT_JIS] {
         // In Shift_JIS, the second byte of 表 is a backslash, which must not escape the quote.
         let word = if encoding == encoding_rs::SHIFT_JIS { "ユーザー一覧の表" } else { "café à 5 £" };
-        let test = |name| format!("def test_{name}():\r\n    assert len('{word}') > 1\r\n");
+        let test = |name| format!("def test_{name}(shop):\r\n    assert len('{word}') > shop\r\n");
         let project = Project::new(&[]);
         project.write("test_a.py", encoding.encode(&[test("length"), test("length_2")].join("\r\n\r\n")).0);
         project.run("fix --write").exits(0);

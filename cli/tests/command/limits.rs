@@ -88,7 +88,10 @@ fn a_class_with_thousands_of_fields_is_audited_whole() {
     let tests: String = (0..100).map(|at| format!("@Test void test{at}() {{ assert field{at} > 0; }}\n")).collect();
     let text = format!("import org.junit.jupiter.api.Test;\nclass HugeTest {{\n{fields}{tests}}}\n");
     let project = Project::new(&[("src/test/java/HugeTest.java", &text)]);
-    assert_eq!(project.audit_within_limits("--fail-on-incomplete").exits(0).list("tests", &["name"]).len(), 100);
+    assert_eq!(
+        project.audit_within_limits("--fail-on-incomplete --fail-on never").exits(0).list("tests", &["name"]).len(),
+        100
+    );
 }
 
 #[test]

@@ -51,12 +51,13 @@ def test_most():
     assert order(10) > 19
 ";
 
-/// A project that passes both audits, in which only `test_high.py` tests the upper bound.
+/// A project that passes all audits, in which only `test_high.py` tests the upper bound.
 const SHOP: [(&str, &str); 3] = [("shop.py", ORDER), ("test_low.py", TEST_LOW), ("test_high.py", TEST_HIGH)];
 
-/// A test that needs no other file. Tests that call different functions get no finding.
+/// A test that needs no other file. Tests that call different functions get no finding, and none is hollow, since a
+/// plugin's fixture gives it its values.
 fn test(name: &str, function: &str) -> String {
-    format!("def test_{name}():\n    assert {function}([2, 1])\n\n")
+    format!("def test_{name}(prices):\n    assert {function}(prices, [2, 1])\n\n")
 }
 
 /// A test and its copy.

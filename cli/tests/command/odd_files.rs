@@ -18,7 +18,8 @@ pub(super) fn assert_costs_one_file(file: &str, cause: &str, make: impl Fn(&Proj
 fn the_two_sides_of_a_merge_conflict_are_not_copies() {
     let conflict = format!("\n<<<<<<< HEAD\n{}=======\n{}>>>>>>> topic\n", test("a", "max"), test("b", "max"));
     assert_costs_one_file("test_a.py", "merge conflict at line 2", |project| project.write("test_a.py", &conflict));
-    let project = Project::new(&[("test_a.py", &format!("def test_merge():\n    assert len('''{conflict}''')\n"))]);
+    let project =
+        Project::new(&[("test_a.py", &format!("def test_merge(merge):\n    assert merge('''{conflict}''')\n"))]);
     project.run("--fail-on-incomplete").exits(0);
 }
 

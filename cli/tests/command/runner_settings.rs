@@ -90,7 +90,7 @@ fn a_diff_finds_the_tests_that_reach_a_project_however_the_build_names_it() {
 #[test]
 fn a_diff_sees_the_copies_that_a_convention_plugin_no_longer_keeps_apart() {
     let test =
-        |name: &str| format!("class {name} {{ @org.junit.Test public void a() {{ assert \"a\".length() == 1; }} }}\n");
+        |name: &str| format!("class {name} {{ @org.junit.Test public void a() {{ assert shop.Shop.isOpen(); }} }}\n");
     let plugin = "buildSrc/src/main/groovy/testing.gradle";
     let project = Project::repository(&[
         ("buildSrc/build.gradle", ""),

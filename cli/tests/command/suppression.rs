@@ -12,8 +12,8 @@ fn a_comment_above_or_in_either_test_suppresses_the_pair() {
     for text in [
         format!("{COMMENT}{one}{two}"),
         format!("{one}{COMMENT}# It has a second line.\n{two}"),
-        format!("{one}{}", two.replace("():\n", &format!("():  {COMMENT}"))),
-        format!("{one}{}", two.replace("():\n", &format!("():\n    {COMMENT}"))),
+        format!("{one}{}", two.replace("):\n", &format!("):  {COMMENT}"))),
+        format!("{one}{}", two.replace("):\n", &format!("):\n    {COMMENT}"))),
         format!("{one}# testaudit-ignore near-duplicate-test, duplicate-test: kept for the manual\n{two}"),
     ] {
         let outcome = audit(&text).exits(0);

@@ -29,8 +29,11 @@ fn answer(numbers: [&str; 2]) -> Value {
 fn audit(description: &str, on_lower: &str) -> Outcome {
     let script =
         format!("while read -r line; do case $line in *describe*) echo '{description}';; *) {on_lower};; esac; done");
-    let project =
-        Project::new(&[("a.toy", SOURCE), ("plugin.sh", &script), ("test_a.py", "def test_a():\n    assert 1\n")]);
+    let project = Project::new(&[
+        ("a.toy", SOURCE),
+        ("plugin.sh", &script),
+        ("test_a.py", "def test_a(shop):\n    assert shop\n"),
+    ]);
     Outcome::of(project.command(PROGRAM, "--format json --fail-on-incomplete").args(["--plugin", "sh plugin.sh"]))
 }
 

@@ -55,7 +55,7 @@ fn a_report_is_as_readable_as_any_new_file() {
 
 #[test]
 fn jsonl_with_no_finding_still_says_what_was_not_read() {
-    let project = Project::new(&[("test_one.py", "def test_one():\n    assert sorted([1]) == [1]\n")]);
+    let project = Project::new(&[("test_one.py", "def test_one(shop):\n    assert shop.is_open\n")]);
     assert_eq!(project.run("--format jsonl").exits(0).stderr, "");
     project.write("test_two.py", "def test_two(:\n");
     let outcome = project.run("--format jsonl").exits(0);

@@ -73,7 +73,7 @@ fn a_new_run_joins_a_stored_dataset() {
     project.run("--fail-on never --output parquet=../dataset").exits(0);
     for (name, key) in KEYS {
         let [stored, new] = [Path::new(STORED).join("dataset"), project.path("../dataset")].map(|at| table(&at, name));
-        assert_eq!(stored.schema().fields(), new.schema().fields(), "{name}: other columns need a new version");
+        assert_eq!(columns(&stored), columns(&new), "{name}: other columns need a new version");
         let as_of_today = |row: Vec<_>| match row[..] {
             [id, fingerprint, rule] if name == "findings" => {
                 Some(vec![id, fingerprint, present_rule(rule, fingerprint)?])
@@ -85,6 +85,12 @@ fn a_new_run_joins_a_stored_dataset() {
         assert!(!stored.is_empty(), "{name}");
         assert_eq!(stored.difference(&new).collect::<Vec<_>>(), [] as [&Vec<&str>; 0], "{name} lost these rows");
     }
+}
+
+/// A column's description may change. Its name, type and order may not.
+fn columns(table: &RecordBatch) -> Vec<String> {
+    let fields = table.schema_ref().fields().iter();
+    fields.map(|field| format!("{} {:?} {}", field.name(), field.data_type(), field.is_nullable())).collect()
 }
 
 /// Of a dataset with one small run.

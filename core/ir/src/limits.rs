@@ -163,9 +163,6 @@ limits! {
     /// Nodes evaluated to replay one test. Past this it has no degenerate input, and its later steps may write.
     steps_per_replay: 20_000,
 
-    // Tests that cannot fail.
-    /// Nodes of test code that are read to learn what a test or a check depends on. Past this it may depend on anything.
-    footprint_nodes: 200_000,
     // The evaluator.
 
     /// Nodes evaluated for one test, over all its rows.

@@ -1,4 +1,4 @@
-//! What a piece of test code means to its framework, in terms that both audits share.
+//! What a piece of test code means to its framework, in terms that all audits share.
 
 use crate::definition::Definition;
 use crate::tree::{Kind, Node};

@@ -49,6 +49,7 @@ interface Finding extends Home {
   source: string | null;
   repeated_rows?: { first: Place; repeat: Place }[];
   table?: ProposedTable;
+  proofs?: { test: string; text: string }[];
 }
 
 interface Data {

@@ -13,8 +13,9 @@ function proposedTable(proposed) {
 }
 
 /** @param {Finding} finding @returns {Child[]} */
-function redundancyDetails(finding) {
+function testDetails(finding) {
   const repeats = finding.repeated_rows?.map(({ first, repeat }) => span(place(repeat), " repeats ", place(first)));
+  if (finding.proofs) return [list(finding.proofs.map(({ test, text }) => span(testLabel(test), " ", prose(text))))];
   const tests = finding.roles.map(([role, id]) => span(badge(role), " ", testLabel(id)));
   return [repeats && list(repeats), finding.table ? proposedTable(finding.table) : list(tests), comparison(finding.roles)];
 }
@@ -28,7 +29,7 @@ function findingDetails(finding) {
     element("p", {}, element("b", {}, "Fix: "), prose(finding.remedy)),
     finding.suppression && element("p", {}, element("b", {}, "Suppressed: "), finding.suppression),
     finding.source && element("pre", { tabindex: 0 }, finding.source),
-    ...(entry ? [evidence(entry)] : redundancyDetails(finding)),
+    ...(entry ? [evidence(entry)] : testDetails(finding)),
   );
 }
 

@@ -63,12 +63,14 @@ pub(super) fn write(report: &Report, sources: &Sources, limit: usize, out: &mut 
 
     let outline = Outline::of(report);
     let blocks = Blocks { report, sources, most_items: if limit == usize::MAX { limit } else { 10 } };
-    let mut folds = vec![
-        Fold::new("Redundancy", &outline.findings, |finding| blocks.finding(finding)),
-        Fold::new("Input-domain coverage", &outline.entries, |entry| blocks.entry_point(entry)),
-        Fold::new("Known findings, which do not gate", &outline.settled, |finding| blocks::settled(finding)),
-    ];
-    let main_folds = folds[..2].iter().filter(|fold| fold.length > 0).count();
+    let of_findings = outline
+        .findings
+        .iter()
+        .map(|(heading, findings)| Fold::new(heading, findings, |finding| blocks.finding(finding)));
+    let mut folds: Vec<_> = of_findings.collect();
+    folds.push(Fold::new("Input-domain coverage", &outline.entries, |entry| blocks.entry_point(entry)));
+    let main_folds = folds.iter().filter(|fold| fold.length > 0).count();
+    folds.push(Fold::new("Known findings, which do not gate", &outline.settled, |finding| blocks::settled(finding)));
     let (leading, closing): (Vec<_>, Vec<_>) = outline.remarks().partition(|list| list.qualifies_verdict);
     // What was not read qualifies the verdict, so it comes next to it and gets its room first.
     for list in leading {
@@ -78,7 +80,7 @@ pub(super) fn write(report: &Report, sources: &Sources, limit: usize, out: &mut 
     folds.extend(closing.into_iter().map(|list| Fold::new(list.heading, list.remarks, blocks::remark)));
     folds.retain(|fold| fold.length > 0);
 
-    // The closing lists get a little room each. The two audits share the rest, so neither crowds out the other.
+    // The closing lists get a little room each. The audits share the rest, so none crowds out another.
     let closing: String = folds.drain(main_folds..).map(|fold| fold.render(limit / 20)).collect();
     for (position, fold) in folds.into_iter().enumerate() {
         text += &fold.render(limit.saturating_sub(text.len() + closing.len()) / (main_folds - position));

@@ -38,7 +38,7 @@ const BLUE: Style = AnsiColor::Blue.on_default().bold();
 pub(super) fn write(report: &Report, sources: &Sources, color: Color, out: &mut dyn Write) -> io::Result<()> {
     let outline = Outline::of(report);
     let mut page = Page { report, sources, printer: Printer { out, color }, has_tail: false };
-    page.findings(&outline.findings)?;
+    outline.findings.iter().try_for_each(|(heading, findings)| page.findings(heading, findings))?;
     page.entry_points(&outline.entries)?;
     page.settled(&outline.settled)?;
     for list in outline.remarks() {
@@ -56,11 +56,11 @@ struct Page<'a> {
 }
 
 impl Page<'_> {
-    fn findings(&mut self, findings: &[&Finding]) -> io::Result<()> {
+    fn findings(&mut self, heading: &str, findings: &[&Finding]) -> io::Result<()> {
         if findings.is_empty() {
             return Ok(());
         }
-        self.printer.line(&[(HEADING, "Redundancy")])?;
+        self.printer.line(&[(HEADING, heading)])?;
         self.printer.blank()?;
         let (shown, omitted) = head(findings, MOST_FINDINGS);
         for finding in shown {

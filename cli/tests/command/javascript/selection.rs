@@ -163,5 +163,5 @@ fn a_change_to_a_script_reaches_the_projects_that_it_runs() {
     let files = [("web/package.json", "{}"), ("web/a.test.js", &a), ("web/slow/b.test.js", &b)];
     let project = Project::repository(&[&files[..], &[("Makefile", "test:\n\tcd web && npx jest slow\n")]].concat());
     project.replace("Makefile", " slow", "");
-    assert_eq!(project.audit("--diff HEAD").errors(), ["duplicate-test web/slow/b.test.js open"]);
+    assert_eq!(project.audit("--diff HEAD --only redundancy").errors(), ["duplicate-test web/slow/b.test.js open"]);
 }

@@ -13,9 +13,9 @@ use super::checks::Tolerance;
 use super::expectations::{Expectations, KnownHandlers};
 use super::{Destination, Mark, Probes, Tolerated, handlers, leads, rejections};
 use crate::calls::{self, tools};
-use crate::evaluate::{Callee, Endpoint, EndpointKind, Event, Machine, Nearness, Probed, Trace};
+use crate::evaluate::{Callee, Discounts, Endpoint, EndpointKind, Event, Machine, Nearness, Probed, Trace};
 use crate::language::{self, Dispatch};
-use crate::liveness::Discounts;
+
 use crate::targets::Target;
 
 pub(crate) struct Prober<'l, 'w> {

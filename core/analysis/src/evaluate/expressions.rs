@@ -15,6 +15,9 @@ impl<'w> Machine<'_, 'w> {
         if self.steps_left == 0 || self.depth >= 2 * limits::MAX_NESTING {
             return self.cut_off("evaluating it takes more steps than the limit allows");
         }
+        if node.is(Kind::Function) && self.discounts.idle.contains(&node.id()) {
+            return Value::opaque();
+        }
         self.steps_left -= 1;
         self.depth += 1;
         let value = self.job.intercept(self, node).unwrap_or_else(|| self.by_kind(node));
@@ -53,7 +56,7 @@ impl<'w> Machine<'_, 'w> {
             Kind::Collection => self.collection(node),
             Kind::Record => self.record_literal(node),
             Kind::Entry | Kind::Spread | Kind::Annotation => self.evaluate_child(node, Role::Value),
-            Kind::Function if self.discounts.idle.contains(&node.id()) => Value::opaque(),
+
             Kind::Function => self.closure(node, None),
             Kind::Class => Data::Class(node).into(),
             Kind::Import if node.role() != Role::Statement => self.defined(self.link.resolve(node), node),

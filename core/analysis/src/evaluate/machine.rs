@@ -134,7 +134,7 @@ pub struct Machine<'l, 'w> {
     pub(super) first_origin: usize,
     pub(super) assertions: Vec<Assertion<'w>>,
     pub(super) checking: bool,
-    pub(crate) discounts: Rc<crate::liveness::Discounts>,
+    pub(crate) discounts: Rc<super::Discounts>,
     /// In a function that other code calls back: a throw there is no failed check.
     pub(super) in_callback: bool,
     /// For a mutable value, by address, the last call that may have changed it.

@@ -76,8 +76,8 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.project = project;
         let mut to_run = Vec::new();
         for (position, run) in runs.iter().enumerate() {
-            let is_live = !matches!(run.status, Status::Skipped | Status::Shadowed(_))
-                && !crate::liveness::must_fail(self.link, run);
+            let is_live =
+                !matches!(run.status, Status::Skipped | Status::Shadowed(_)) && !super::must_fail(self.link, run);
             if matches!(
                 self.link.meaning(run.declaration).as_deref(),
                 Some(testaudit_ir::meaning::Meaning::Subtest { .. })

@@ -52,8 +52,16 @@ pub struct Testing {
     pub type_checks: WordList,
     /// The method by which a class defines its own equality.
     pub equality_method: Option<&'static str>,
-    /// Any file may add methods to the language's own classes.
-    pub has_open_classes: bool,
+    /// Code that is handed a text can change it.
+    pub has_mutable_texts: bool,
+    /// A text that stands for a type names it.
+    pub has_quoted_types: bool,
+    /// Texts that show that a file adds methods to the language's own classes.
+    pub class_openers: &'static [&'static str],
+    /// Whether a node of such a file may be one of those methods.
+    pub is_added_method: fn(Node<'_>) -> bool,
+    /// The extensions of the files in which a test's production code may stand, besides the test's own.
+    pub source_extensions: &'static [&'static str],
     /// What a node of test code is, where no table can say. It is asked of every node that a test depends on.
     pub idiom: for<'w> fn(&Link<'w>, Node<'w>) -> Option<Idiom<'w>>,
     /// Why a statement or an assertion checks nothing, by the rules of its library.
@@ -76,7 +84,11 @@ impl Testing {
             type_checks: WordList::EMPTY,
             equality_method: None,
 
-            has_open_classes: false,
+            has_mutable_texts: false,
+            has_quoted_types: false,
+            class_openers: &[],
+            is_added_method: |_| false,
+            source_extensions: &[],
             idiom: |_, _| None,
             void: |_, _| None,
             catches: |_, _, _| false,
@@ -113,4 +125,6 @@ pub enum Void {
     NotCollected,
     /// It runs later, and nothing waits for it.
     NotAwaited,
+    /// It runs in another thread, which keeps the failure to itself.
+    InAnotherThread,
 }

@@ -7,8 +7,8 @@ use testaudit_ir::{Kind, Node, Place, Role};
 
 use super::dead::Graves;
 use super::footprint::Subject;
-use super::layout::Layout;
-use super::{Cause, DeadCheck, forms, handlers};
+use super::layout::{Layout, is_assertion};
+use super::{Cause, DeadCheck, conditions, forms, handlers};
 use crate::comparison::prints;
 
 pub(super) struct Check<'w> {
@@ -47,14 +47,18 @@ pub(super) fn of<'w>(subject: &Subject<'_, 'w>, graves: &mut Graves<'w>) -> Vec<
     let judge = |node: Node<'w>| {
         let only_fails = only_fails(layout, node);
         let is_constant = if only_fails { is_reached_by_constants(subject, node) } else { is_constant(subject, node) };
-        let names_an_error =
-            || node.all(Role::Argument).any(|argument| layout.language.words().is_error_type(argument.text()));
+        let names_an_error = || {
+            node.all(Role::Argument)
+                .flat_map(Node::subtree)
+                .any(|argument| layout.language.words().is_error_type(argument.text()))
+        };
         let state = match own.iter().find(|grave| grave.check == node) {
             // An expected error is about whatever the test runs.
             Some(grave) if grave.cause == Cause::NoMatcher && names_an_error() => {
                 State::Dead(grave.cause, grave.culprit)
             }
             _ if is_constant => State::Constant,
+            Some(_) if is_of_libraries_alone(subject, node) => State::Live,
             Some(grave) => State::Dead(grave.cause, grave.culprit),
             None => State::Live,
         };
@@ -79,10 +83,6 @@ pub(super) fn own_code<'w>(layout: &Layout<'_, 'w>, function: Node<'w>) -> impl 
         .flat_map(|body| body.pruned(|node| node.is(Kind::Function) && layout.is_test(node)))
 }
 
-pub(super) fn is_assertion<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
-    node.is(Kind::Assert) || with_assertion(link, node, |_| true)
-}
-
 pub(super) fn may_fail<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
     node.is(Kind::Throw) || is_assertion(link, node)
 }
@@ -97,9 +97,23 @@ pub(super) fn with_assertion<'w>(
 }
 
 pub(super) fn only_fails<'w>(layout: &Layout<'_, 'w>, check: Node<'w>) -> bool {
+    let caught = check
+        .ancestors()
+        .find(|outer| matches!(outer.kind(), Kind::Catch | Kind::Function))
+        .and_then(|it| handlers::caught_error(layout, it));
     check.is(Kind::Throw)
+        || caught.is_some_and(|error| conditions::denies(layout, check, error))
         || with_assertion(layout.link, check, |assertion| assertion.check == meaning::Check::Fail)
         || forms::outcome(layout, check).is_some_and(|(passes, _)| !passes)
+}
+
+/// Such a check is not known to be one of production code, and running it may be all that the test wants.
+fn is_of_libraries_alone<'w>(subject: &Subject<'_, 'w>, check: Node<'w>) -> bool {
+    let is_a_library =
+        |name: Node<'w>| subject.layout.link.resolve(name).external_path().is_some_and(|path| !path.starts_with('/'));
+    let origin = subject.origin(check);
+    let mut names = check.subtree().filter(|node| node.is(Kind::Name));
+    !origin.unread.is_empty() && origin.production.is_empty() && names.all(is_a_library)
 }
 
 /// A check of constants may be false, and then it marks a way that the test must not take.

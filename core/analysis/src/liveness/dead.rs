@@ -6,9 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::meaning::Check;
 use testaudit_ir::{Kind, Node, Role};
 
-use super::checks::{self, is_assertion, own_code, with_assertion};
+use super::checks::{self, own_code, with_assertion};
 use super::footprint::Subject;
-use super::layout::{Layout, is_field};
+use super::layout::{Layout, is_assertion, is_field};
 use super::{Cause, forms, handlers, intent};
 use crate::language::{Reach, Void};
 
@@ -77,6 +77,7 @@ fn cause<'w>(layout: &Layout<'_, 'w>, function: Node<'w>, node: Node<'w>) -> Opt
             Void::NoMatcher => Cause::NoMatcher,
             Void::NotCollected => Cause::NotCollected,
             Void::NotAwaited => Cause::NotAwaited,
+            Void::InAnotherThread => Cause::InAnotherThread,
         };
         return Some((cause, node));
     }
@@ -84,7 +85,14 @@ fn cause<'w>(layout: &Layout<'_, 'w>, function: Node<'w>, node: Node<'w>) -> Opt
     if !is_assertion(layout.link, node) {
         return (stands_for_a_failure(node) || is_checking_helper(layout, node)).then(swallowed).flatten();
     }
-    let by_form = || forms::outcome(layout, node).filter(|(passes, _)| *passes).map(|(_, cause)| (cause, node));
+    // An operand may be a check itself, which raises before the form matters.
+    let is_a_check =
+        |part: Node<'w>| part.is(Kind::Call) && part.role() == Role::Operand && is_assertion(layout.link, part);
+    let by_form = || {
+        forms::outcome(layout, node)
+            .filter(|(passes, _)| *passes && !node.subtree().any(is_a_check))
+            .map(|(_, cause)| (cause, node))
+    };
     unreachable(layout, function, node).or_else(by_form).or_else(swallowed)
 }
 
@@ -131,6 +139,7 @@ fn unreachable<'w>(layout: &Layout<'_, 'w>, function: Node<'w>, check: Node<'w>)
             (Role::Statement, Kind::Block) if !is_marker => exit_before(layout, function, inner)
                 .map(|exit| (Cause::Unreachable, exit))
                 .or_else(|| after_the_raise(layout, inner, check)),
+            (Role::Body, Kind::Loop) if has_no_rows(outer) => Some((Cause::Unreachable, outer)),
             (Role::Then | Role::Else, Kind::Branch) => closed_branch(layout, outer, inner.role()),
             _ => None,
         };
@@ -161,6 +170,20 @@ fn exit_before<'w>(layout: &Layout<'_, 'w>, function: Node<'w>, statement: Node<
     let exit = earlier.into_iter().find(|other| matches!(other.kind(), Kind::Return | Kind::Jump))?;
     let jumps = layout.language.words().jumps;
     (!function.subtree().any(|node| jumps.contains(&node.tag()))).then_some(exit)
+}
+
+/// Whether a loop is over a table that is written empty, and that nothing else uses.
+fn has_no_rows(over: Node<'_>) -> bool {
+    let Some(source) = over.child(Role::Value) else { return false };
+    let is_used_once = || {
+        source.occurrences().count() == 2
+            && source.scope().is_some_and(|it| it.enclosing(Kind::Function).is_some() || it.is(Kind::Function))
+    };
+    let table = if source.binding().is_some() { source.only_value().filter(|_| is_used_once()) } else { Some(source) };
+    table.is_some_and(|table| {
+        table.is(Kind::Collection)
+            && table.children().all(|part| part.role() == Role::Type && !part.subtree().any(|it| it.text() == "[n]"))
+    })
 }
 
 fn closed_branch<'w>(layout: &Layout<'_, 'w>, branch: Node<'w>, arm: Role) -> Option<(Cause, Node<'w>)> {

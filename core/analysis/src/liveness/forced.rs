@@ -5,13 +5,20 @@ use testaudit_ir::{Kind, Node, Place, Role};
 
 use super::checks::{Check, State};
 use super::footprint::Subject;
-use super::{Unchecked, dead, handlers};
+use super::{Unchecked, conditions, dead, handlers};
 
 /// `None` if the test is sure to check something, may do so in code that was not read, or runs no production code.
 pub(super) fn way_to_pass_unchecked<'w>(subject: &Subject<'_, 'w>, checks: &[Check<'w>]) -> Option<Unchecked> {
     let live: Vec<_> = checks.iter().filter(|check| check.state == State::Live).collect();
     // A branch that fails the test is an assertion, wherever it stands.
-    if live.iter().any(|check| check.only_fails) {
+    // A function with a name may be called from anywhere in the test.
+    let is_in_a_named_function = |check: Node<'w>| {
+        check
+            .ancestors()
+            .take_while(|outer| *outer != subject.function)
+            .any(|it| it.is(Kind::Function) && it.name().is_some())
+    };
+    if live.iter().any(|check| check.only_fails || is_in_a_named_function(check.node)) {
         return None;
     }
     let mut paths = Paths { subject, live: live.iter().map(|check| check.node).collect(), detour: None };
@@ -46,8 +53,11 @@ fn is_read_whole(subject: &Subject<'_, '_>) -> bool {
         function.subtree().any(|node| node.child(Role::Callee).is_some() || calls_bare_names && node.is(Kind::Name));
     let footprint = (acts && !holds_a_test).then(|| subject.first_other_check());
     // A function that nothing calls is there for the type checker.
-    let is_for_types =
-        function.statements().any(|step| dead::unused_name(step.child(Role::Value).unwrap_or(step)).is_some());
+    let is_unused = |step: Node<'_>| {
+        step.is(Kind::Function) && step.name().is_none() && step.role() == Role::Statement
+            || dead::unused_name(step.child(Role::Value).unwrap_or(step)).is_some()
+    };
+    let is_for_types = function.statements().any(is_unused);
     footprint.is_some_and(|it| it.uses_production() && it.unread.is_empty() && it.checks.is_empty()) && !is_for_types
 }
 
@@ -126,16 +136,23 @@ impl<'w> Paths<'_, '_, 'w> {
         Exits { goes_on: one.may_pass() && other.may_pass(), returns: false }
     }
 
-    /// Whether production code decides the branch, and the checks in it do not simply fail for what the condition says.
+    /// Whether production code decides the branch, and no check makes up for the way round it.
     fn may_go_either_way(&self, branch: Node<'w>, condition: Node<'w>) -> bool {
-        let is_a_complaint = |part: Node<'w>| matches!(part.text(), "!" | "!=" | "!==") && part.is(Kind::Operator);
-        let repeats_it = |check: &Node<'w>| {
-            let mut variables = condition.subtree().filter_map(Node::binding);
-            variables
-                .any(|variable| check.subtree().any(|it| it.binding() == Some(variable) && it.role() != Role::Object))
+        let layout = self.subject.layout;
+        let holds_at = |check: Node<'w>| branch.child(Role::Then).is_some_and(|arm| arm.contains(check));
+        let contradicts = |check: &Node<'w>| conditions::may_contradict(layout, condition, holds_at(*check), *check);
+        let own = conditions::operands(condition);
+        // Another branch on the same value may take the other case.
+        let is_a_twin = |other: Node<'w>| {
+            let mut values = other.child(Role::Condition).into_iter().flat_map(conditions::operands);
+            !other.contains(branch)
+                && !branch.contains(other)
+                && values.any(|it| own.iter().any(|own| conditions::are_alike(*own, it)))
         };
-        let in_then = |check: &&Node<'w>| branch.child(Role::Then).is_some_and(|arm| arm.contains(**check));
-        let complains = condition.subtree().any(is_a_complaint) && self.live.iter().filter(in_then).any(repeats_it);
-        !complains && self.subject.origin(condition).uses_production()
+        let mut others =
+            self.live.iter().flat_map(|check| check.ancestors().take_while(|it| *it != self.subject.function));
+        !self.live.iter().any(contradicts)
+            && !others.any(|other| other.is(Kind::Branch) && is_a_twin(other))
+            && self.subject.origin(condition).may_come_from_production()
     }
 }

@@ -5,9 +5,10 @@ use testaudit_ir::meaning::{Assertion, Check, Meaning};
 use testaudit_ir::{Kind, Literal, Node, Role, path};
 
 use super::Cause;
+use super::conditions::are_alike;
 use super::layout::Layout;
 use crate::calls;
-use crate::language::Falsy;
+use crate::language::{Falsy, TypeKind};
 
 /// Whether a check always passes or always fails, and why.
 pub(super) fn outcome<'w>(layout: &Layout<'_, 'w>, check: Node<'w>) -> Option<(bool, Cause)> {
@@ -61,6 +62,7 @@ fn of_operator<'w>(layout: &Layout<'_, 'w>, operator: Node<'w>) -> Option<(bool,
     let negated = |(holds, cause): (bool, Cause)| (!holds, cause);
     match (operator.text(), &operands[..]) {
         ("!", &[operand]) => truth(layout, operand).map(negated),
+        ("||", &[one, other]) if are_opposite(one, other) => Some((true, Cause::AlwaysTrue)),
         ("||" | "&&", _) => {
             let decisive = operator.text() == "||";
             let truths: Vec<_> = operands.iter().map(|operand| truth(layout, *operand)).collect();
@@ -73,6 +75,20 @@ fn of_operator<'w>(layout: &Layout<'_, 'w>, operator: Node<'w>) -> Option<(bool,
         ("!==", &[left, right]) => equality(layout, left, right, Check::Identical).map(negated),
         _ => None,
     }
+}
+
+/// `x || !x`, or `x == y || x != y`, with no call that could answer differently.
+fn are_opposite(one: Node<'_>, other: Node<'_>) -> bool {
+    let negates = |negation: Node<'_>, plain| {
+        negation.text() == "!" && negation.child(Role::Operand).is_some_and(|it| are_alike(it, plain))
+    };
+    let mut operators = [one.text(), other.text()];
+    operators.sort_unstable();
+    let has_same_operands =
+        || one.all(Role::Operand).zip(other.all(Role::Operand)).all(|(one, other)| are_alike(one, other));
+    let are_complements =
+        one.is(Kind::Operator) && matches!(operators, ["!=", "=="] | ["!==", "==="]) && has_same_operands();
+    (negates(one, other) || negates(other, one) || are_complements) && !one.subtree().any(|part| part.is(Kind::Call))
 }
 
 fn is_boolean(expression: Node<'_>) -> bool {
@@ -113,10 +129,7 @@ fn same_variable<'w>(copy: Node<'w>, original: Node<'w>) -> Option<Node<'w>> {
 /// A class with an equality of its own may break it, so comparing one of its objects with itself is a check.
 fn may_define_equality<'w>(layout: &Layout<'_, 'w>, variable: Node<'w>) -> bool {
     let (link, Some(method)) = (layout.link, layout.testing.equality_method) else { return false };
-    let words = layout.language.words();
-    let made_by = variable.only_value().and_then(|value| value.child(Role::Callee)).map(|callee| link.follow(callee));
-    let written = variable.declared_type().or_else(|| made_by?.function()?.child(Role::Type));
-    if written.is_some_and(|written| words.type_kind(written.text()).is_some()) {
+    if scalar_type(layout, variable).is_some() {
         return false;
     }
     let is_an_object = !calls::instance_classes(link, variable).is_empty();
@@ -124,11 +137,19 @@ fn may_define_equality<'w>(layout: &Layout<'_, 'w>, variable: Node<'w>) -> bool 
     is_an_object || !link.search(&search).is_empty()
 }
 
+/// What the declared type of a variable, or of the function that gives its value, says of it.
+fn scalar_type<'w>(layout: &Layout<'_, 'w>, variable: Node<'w>) -> Option<TypeKind> {
+    let maker = || layout.link.follow(variable.only_value()?.child(Role::Callee)?).function();
+    layout.language.words().type_kind(variable.declared_type().or_else(|| maker()?.child(Role::Type))?.text())
+}
+
 /// Only a value that is not a number differs from itself, and a test may be about just that.
 fn speaks_of_nan<'w>(layout: &Layout<'_, 'w>, variable: Node<'w>) -> bool {
     let code = layout.statement_of(variable).enclosing(Kind::Function).and_then(Node::parent);
     let test = variable.enclosing(Kind::Function).into_iter().flat_map(Node::subtree);
     let titles = code.filter(|it| it.is(Kind::Call)).into_iter().flat_map(Node::positional);
-    test.chain(titles)
-        .any(|node| node.text().contains("NaN") || super::intent::words(node.text()).any(|word| word == "nan"))
+    scalar_type(layout, variable) == Some(TypeKind::Float)
+        || test
+            .chain(titles)
+            .any(|node| node.text().contains("NaN") || super::intent::words(node.text()).any(|word| word == "nan"))
 }

@@ -1,11 +1,11 @@
 //! The handlers in a test: those that swallow a failed check, and those that hold one.
 
 use testaudit_ir::meaning::{Assertion, Check, Meaning};
-use testaudit_ir::{Kind, Node, Role};
+use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::checks::{self, may_fail, with_assertion};
 use super::forms;
-use super::layout::Layout;
+use super::layout::{Layout, is_assertion};
 use crate::language::Behaviour;
 
 /// The handler that a node stands in: a `Catch`, or a function that takes a promise's error.
@@ -14,6 +14,12 @@ pub(super) fn around<'w>(layout: &Layout<'_, 'w>, function: Node<'w>, node: Node
     around.find(|outer| {
         outer.is(Kind::Catch) || promise_argument(layout, *outer).is_some_and(|(_, takes_errors)| takes_errors)
     })
+}
+
+/// The variable in which a handler gets its error.
+pub(super) fn caught_error<'w>(layout: &Layout<'_, 'w>, handler: Node<'w>) -> Option<Node<'w>> {
+    let takes_errors = promise_argument(layout, handler).is_some_and(|(_, takes_errors)| takes_errors);
+    if takes_errors { handler.child(Role::Parameter)?.child(Role::Target) } else { handler.child(Role::Target) }
 }
 
 /// For a function that continues a promise, the call that it is given to, and whether it takes the error.
@@ -68,6 +74,7 @@ pub(super) fn swallower<'w>(layout: &Layout<'_, 'w>, function: Node<'w>, check: 
             // A subtest records its own failures.
             _ if matches!(layout.link.meaning(outer).as_deref(), Some(Meaning::Subtest { .. })) => return None,
             (_, Role::Body, Kind::Try) => outer.all(Role::Element).collect(),
+            (_, Role::Body, Kind::With) if takes_its_own_failure(layout, outer, check) => return Some(outer),
             (_, Role::Body, Kind::With) => outer.all(Role::Initial).filter(|it| suppresses(layout, *it)).collect(),
             _ => Vec::new(),
         };
@@ -95,7 +102,9 @@ pub(super) fn swallowed_blocks<'w>(layout: &Layout<'_, 'w>, function: Node<'w>) 
         _ => false,
     };
     let bodies = checks::own_code(layout, function).filter(swallows).filter_map(|outer| outer.child(Role::Body));
-    bodies.filter(move |body| !leaves_a_trace(layout, *body) && !counts_assertions(layout, function))
+    bodies.filter(move |body| {
+        !leaves_a_trace(layout, *body) && !gives_a_value(layout, *body) && !counts_assertions(layout, function)
+    })
 }
 
 fn is_called_at_once<'w>(layout: &Layout<'_, 'w>, call: Node<'w>) -> bool {
@@ -119,7 +128,7 @@ fn of_promise<'w>(layout: &Layout<'_, 'w>, check: Node<'w>, callback: Node<'w>) 
 
 fn suppresses<'w>(layout: &Layout<'_, 'w>, manager: Node<'w>) -> bool {
     let is_library = manager.child(Role::Callee).is_some_and(|it| layout.link.follow(it).external_path().is_some());
-    let is_a_check = manager.parent().is_some_and(|with| checks::is_assertion(layout.link, with));
+    let is_a_check = manager.parent().is_some_and(|with| is_assertion(layout.link, with));
     is_library
         && !is_a_check
         && manager.name().is_some_and(|it| layout.language.words().swallowing_managers.contains(&it))
@@ -141,19 +150,54 @@ fn is_success_seen<'w>(layout: &Layout<'_, 'w>, tried: Node<'w>, check: Node<'w>
                 && !tried.children().any(|handler| handler.role() != Role::Body && catches(layout, node, handler))
         };
         !leaves_a_trace(layout, step)
+            && !step.subtree().any(is_a_given_function)
             && !step.subtree().any(escapes)
-            && (!is_followed(layout, body)
-                || is_quiet_step(layout, step, None)
-                || checks::is_assertion(layout.link, step))
+            && (!is_followed(layout, body) || is_quiet_step(layout, step, None) || is_assertion(layout.link, step))
     };
     let later = body.subtree().filter(|node| node.role() == Role::Statement && check.precedes(*node));
     let is_retried = tried.enclosing(Kind::Loop).is_some_and(|it| it.child(Role::Condition).is_some());
-    tried.child(Role::Else).is_some() || is_retried || !later.into_iter().all(is_harmless)
+    tried.child(Role::Else).is_some()
+        || gives_a_value(layout, tried)
+        || is_retried
+        || !later.into_iter().all(is_harmless)
+}
+
+/// Such as the callback that ends a test, which then runs into its timeout.
+fn is_a_given_function(node: Node<'_>) -> bool {
+    node.role() == Role::Callee && node.binding().and_then(Node::writer).is_some_and(|it| it.is(Kind::Parameter))
+}
+
+/// Whether the value of a statement is used, in a language where a block has one.
+fn gives_a_value<'w>(layout: &Layout<'_, 'w>, statement: Node<'w>) -> bool {
+    match statement.parent() {
+        Some(block) if block.is(Kind::Block) => {
+            block.statements().last() == Some(statement) && gives_a_value(layout, block)
+        }
+        Some(function) if function.is(Kind::Function) => function.has(Flags::RETURNS_LAST) && !layout.is_test(function),
+        Some(outer) if matches!(outer.kind(), Kind::Branch | Kind::Try) => gives_a_value(layout, outer),
+        _ => matches!(statement.role(), Role::Value | Role::Argument | Role::Operand | Role::Condition | Role::Object),
+    }
+}
+
+/// A block that must raise any error at all, and ends by failing, always raises one.
+fn takes_its_own_failure<'w>(layout: &Layout<'_, 'w>, with: Node<'w>, check: Node<'w>) -> bool {
+    let takes_it = |assertion: &Assertion<'w>| {
+        assertion.check == Check::Raises
+            && matches!(assertion.expected[..], [error] if layout.catches(check, Some(error)))
+    };
+    let is_after_a_step =
+        check.parent().is_some_and(|block| block.parent() == Some(with) && block.statements().next() != Some(check));
+    let is_kept = with.child(Role::Initial).is_some_and(|manager| manager.is(Kind::Assign));
+    is_after_a_step
+        && !is_kept
+        && !check.is(Kind::Throw)
+        && with_assertion(layout.link, with, takes_it)
+        && checks::only_fails(layout, check)
 }
 
 /// Whether a handler only prints, skips, or makes checks that any error passes.
 fn is_quiet<'w>(layout: &Layout<'_, 'w>, handler: Node<'w>) -> bool {
-    let error = handler.child(Role::Target).or_else(|| handler.child(Role::Parameter)?.child(Role::Target));
+    let error = caught_error(layout, handler);
     let mut steps = handler.child(Role::Body).into_iter().flat_map(Node::statements);
     steps.all(|step| is_quiet_step(layout, step, error))
         && (handler.is(Kind::Function) || !leaves_a_trace(layout, handler))

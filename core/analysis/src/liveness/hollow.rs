@@ -7,6 +7,7 @@ use testaudit_ir::{Kind, Node, Place, Role, path};
 
 use super::footprint::{Footprint, Subject};
 use super::{Substitute, intent};
+use crate::language;
 
 /// Words in the title of a test whose point is that its file loads.
 const LOADING: &[&str] = &["import", "load", "compile", "require"];
@@ -17,9 +18,9 @@ const LIKENESS: (f64, f64) = (0.5, 0.25);
 pub(super) fn substitute<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w>) -> Option<Substitute> {
     let link = subject.layout.link;
     let is_shared = |&(name, helper): &(&str, Node<'w>)| is_used_by_other_files(subject, name, helper);
-    if checks_loading(subject)
+    if checks_loading(subject, footprint)
         || switches_off_an_inherited_test(subject)
-        || footprint.members.iter().any(|it| may_be_an_extension(subject, footprint, *it))
+        || may_use_an_added_method(subject, footprint)
     {
         return None;
     }
@@ -37,12 +38,15 @@ pub(super) fn substitute<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w
         return None;
     }
     let computes = |(_, helper): &&(&str, Node<'w>)| {
-        crate::calls::results(*helper).any(|result| !matches!(result.kind(), Kind::Record | Kind::Collection))
+        let is_data = |result: Node<'w>| matches!(result.kind(), Kind::Record | Kind::Collection);
+        helper.subtree().any(|node| matches!(node.kind(), Kind::Branch | Kind::Loop | Kind::Class))
+            || !crate::calls::results(*helper).all(is_data)
     };
-
+    // A decorator may hand the test a mock that it never uses.
+    let is_used = |mock: &&Node<'w>| mock.child(Role::Target).is_none_or(|name| name.occurrences().nth(1).is_some());
     let found = pasted
         .or_else(|| footprint.apps.first().map(|app| Substitute::App(Place::of(*app))))
-        .or_else(|| footprint.mocks.first().map(|mock| Substitute::Mock(Place::of(*mock))))
+        .or_else(|| footprint.mocks.iter().find(is_used).map(|mock| Substitute::Mock(Place::of(*mock))))
         .or_else(|| own_code.find(computes).map(|helper| copy(helper, None)));
     Some(found.unwrap_or(if is_empty(subject.function) { Substitute::Nothing } else { Substitute::OwnValues }))
 }
@@ -59,28 +63,41 @@ fn switches_off_an_inherited_test(subject: &Subject<'_, '_>) -> bool {
 }
 
 /// A test that is named for an import passes if its file loads, whatever it asserts.
-fn checks_loading(subject: &Subject<'_, '_>) -> bool {
+fn checks_loading(subject: &Subject<'_, '_>, footprint: &Footprint<'_>) -> bool {
     let link = subject.layout.link;
     let mut imports = subject.function.module().root().statements().filter(|it| it.is(Kind::Import));
-    let reads_nothing = || !subject.function.subtree().any(|it| it.is(Kind::Assign));
+    let reads_nothing = || {
+        footprint.helpers.is_empty()
+            && footprint.mocks.is_empty()
+            && !subject.function.subtree().any(|it| it.is(Kind::Assign))
+    };
     intent::words(&subject.run.title).any(|word| LOADING.iter().any(|start| word.starts_with(start)))
         && reads_nothing()
         && imports.any(|import| link.resolve(import).external_path().is_none())
 }
 
-/// Whether production code may have added this method to one of the language's own classes.
-fn may_be_an_extension<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w>, member: Node<'w>) -> bool {
-    let (layout, name) = (subject.layout, member.text());
-    let is_own = || {
-        let mut code =
-            footprint.helpers.iter().map(|(_, helper)| *helper).chain([subject.function]).flat_map(Node::subtree);
-        code.any(|node| node.text() == name && (node.is(Kind::Symbol) || node.role() == Role::Name))
-    };
-    layout.testing.has_open_classes
-        && layout.testing.members.get(name).is_none()
-        && layout.language.effects().methods.get(name).is_none()
-        && !is_own()
-        && !declarations(layout.link, member, name).is_empty()
+/// Whether the test may use a method that production code adds to one of the language's own classes.
+fn may_use_an_added_method(subject: &Subject<'_, '_>, footprint: &Footprint<'_>) -> bool {
+    struct Added(FxHashSet<String>);
+    let (link, testing, own) = (subject.layout.link, subject.layout.testing, subject.function.path());
+    if testing.class_openers.is_empty() {
+        return false;
+    }
+    let project = link.project_of(own);
+    let added = link.shared((&*project, path::extension(own)), |link| {
+        let files = extensions(link, own)
+            .flat_map(|extension| link.files_containing(&project, extension, testing.class_openers));
+        let modules = files.filter_map(|file| link.module(file)).filter(|module| !link.is_test_code(module.root()));
+        let methods =
+            modules.flat_map(|module| module.root().subtree()).filter(|node| (testing.is_added_method)(*node));
+        Added(methods.filter_map(Node::name).map(str::to_owned).collect())
+    });
+    footprint.words.iter().any(|word| added.0.contains(*word))
+}
+
+fn extensions<'a>(link: &Link<'_>, test_file: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let (own, others) = (path::extension(test_file), language::of(link).testing().source_extensions);
+    [own].into_iter().chain(others.iter().copied().filter(move |other| *other != own))
 }
 
 /// A test of a helper that other test files rely on guards them.
@@ -160,9 +177,7 @@ fn vocabulary(definition: Node<'_>) -> FxHashSet<&str> {
 
 /// The declarations of a name in the production code of the project around `user`.
 fn declarations<'w>(link: &Link<'w>, user: Node<'w>, name: &str) -> Vec<Node<'w>> {
-    let (project, own) = (link.project_of(user.path()), path::extension(user.path()));
-    // A test with markup in it may be written for code without.
-    let extensions = [Some(own), own.strip_suffix('x')].into_iter().flatten();
-    let found = extensions.flat_map(|extension| link.search(&DeclarationSearch::below(&project, extension, name)));
+    let project = link.project_of(user.path());
+    let found = extensions(link, user.path()).flat_map(|it| link.search(&DeclarationSearch::below(&project, it, name)));
     found.filter(|node| !link.is_test_code(*node)).collect()
 }

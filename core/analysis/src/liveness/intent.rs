@@ -24,7 +24,7 @@ const FAILURES: &[&str] = &[
 const TOLERANCES: &[&str] =
     &["smoke", "noop", "graceful", "safe", "succeed", "tolerat", "surviv", "silent", "swallow", "suppress"];
 /// Whole words that say that an input must be let through.
-const ACCEPTANCES: &[&str] = &["accepted", "accepts", "allowed", "allows", "ok", "passes", "valid"];
+const ACCEPTANCES: &[&str] = &["accepted", "accepts", "allowed", "allows", "ok", "pass", "passes", "passing", "valid"];
 /// The words that may stand between a denial and the failure.
 const GAP: usize = 3;
 

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::link::Link;
+use testaudit_ir::meaning::Meaning;
 use testaudit_ir::suite::{Access, Context, TestRun};
 use testaudit_ir::{FileId, Kind, Module, Node, Role};
 
@@ -21,7 +22,10 @@ pub(super) struct Layout<'l, 'w> {
     roots: FxHashSet<Node<'w>>,
     /// The groups, blocks and classes around them.
     frames: FxHashSet<Node<'w>>,
-    spellings: RefCell<FxHashMap<FileId, Rc<Spellings<'w>>>>,
+    spellings: RefCell<FxHashMap<FileId, Spellings<'w>>>,
+    fixed: RefCell<FxHashMap<Node<'w>, bool>>,
+    writes: RefCell<FxHashMap<Node<'w>, Rc<[Node<'w>]>>>,
+    assertions: RefCell<FxHashMap<Node<'w>, Option<Node<'w>>>>,
     replacing: RefCell<FxHashMap<Node<'w>, Rc<[Node<'w>]>>>,
 }
 
@@ -51,6 +55,9 @@ impl<'l, 'w> Layout<'l, 'w> {
             roots,
             frames,
             spellings: RefCell::default(),
+            fixed: RefCell::default(),
+            writes: RefCell::default(),
+            assertions: RefCell::default(),
             replacing: RefCell::default(),
         }
     }
@@ -102,11 +109,70 @@ impl<'l, 'w> Layout<'l, 'w> {
         Rc::clone(self.replacing.borrow_mut().entry(code).or_insert_with(|| code.subtree().filter(replaces).collect()))
     }
 
-    /// The names and the members of the receiver that a file spells so.
-    pub fn spelt(&self, module: &'w Module, name: &str) -> Vec<Node<'w>> {
-        let index = Rc::clone(self.spellings.borrow_mut().entry(module.id).or_insert_with(|| spellings(module)));
-        index.get(name).cloned().unwrap_or_default()
+    /// The first assertion in a hook.
+    pub fn assertion_in(&self, hook: Node<'w>) -> Option<Node<'w>> {
+        let find = || hook.subtree().find(|node| is_assertion(self.link, *node));
+        *self.assertions.borrow_mut().entry(hook).or_insert_with(find)
     }
+
+    /// As [`Node::writes`], which takes time for every use of the name.
+    pub fn writes(&self, variable: Node<'w>) -> Rc<[Node<'w>]> {
+        Rc::clone(self.writes.borrow_mut().entry(variable).or_insert_with(|| variable.writes().collect()))
+    }
+
+    pub fn only_value(&self, variable: Node<'w>) -> Option<Node<'w>> {
+        match self.writes(variable)[..] {
+            [] => variable.initializer(),
+            [only] => only.initializer(),
+            _ => None,
+        }
+    }
+
+    /// Whether a variable holds one literal, in a way that nothing can change.
+    pub fn is_fixed(&self, variable: Node<'w>) -> bool {
+        let find = || {
+            let is_lent =
+                |used: Node<'w>| used.parent().is_some_and(|outer| outer.is(Kind::Operator) && outer.text() == "&");
+            let words = self.language.words();
+            let can_change = |value: Node<'w>| value.is(Kind::Text) && self.testing.has_mutable_texts;
+            self.only_value(variable).is_some_and(|value| value.kind().is_literal() && !can_change(value))
+                && variable.declared_type().is_none_or(|written| words.type_kind(written.text()).is_some())
+                && !variable.occurrences().any(is_lent)
+        };
+        *self.fixed.borrow_mut().entry(variable).or_insert_with(find)
+    }
+
+    /// Whether a use assigns the variable or a part of it, or adds to the collection in it.
+    pub fn is_changed_at(&self, used: Node<'w>) -> bool {
+        let mut paths = std::iter::successors(Some(used), |part| part.parent().filter(|_| part.role() == Role::Object));
+        let changes = |path: Node<'w>| {
+            let row = self.language.effects().methods.get(path.text()).filter(|_| path.role() == Role::Callee);
+            path.writer().is_some() || row.is_some_and(|row| row.iter().any(|it| it.changes_its_subject()))
+        };
+        paths.any(changes)
+    }
+
+    /// The names and the members of the receiver that a file spells so. Those that a test only reads are left out: they
+    /// matter to no other test.
+    pub fn spelt(&self, module: &'w Module, name: &str) -> Vec<Node<'w>> {
+        let is_private =
+            |node: Node<'w>| self.root_of(node).is_some_and(|root| self.is_test(root) && !self.is_frame(root));
+        let list = || {
+            let mut index = Spellings::default();
+            let names = module.root().subtree().filter(|node| node.is(Kind::Name) || is_field(*node));
+            for node in
+                names.filter(|node| !is_private(*node) || self.is_changed_at(*node) && node.binding() != Some(*node))
+            {
+                index.entry(node.text()).or_default().push(node);
+            }
+            index
+        };
+        self.spellings.borrow_mut().entry(module.id).or_insert_with(list).get(name).cloned().unwrap_or_default()
+    }
+}
+
+pub(super) fn is_assertion<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
+    node.is(Kind::Assert) || matches!(link.meaning(node).as_deref(), Some(Meaning::Assertion(_)))
 }
 
 /// The code of a hook or a provider.
@@ -120,12 +186,4 @@ pub(super) fn called_code<'w>(context: &Context<'w>) -> Option<Node<'w>> {
 
 pub(super) fn is_field(node: Node<'_>) -> bool {
     node.is(Kind::Member) && node.child(Role::Object).is_some_and(|it| it.is_receiver() || it.is(Kind::Super))
-}
-
-fn spellings(module: &Module) -> Rc<Spellings<'_>> {
-    let mut index = Spellings::default();
-    for node in module.root().subtree().filter(|node| node.is(Kind::Name) || is_field(*node)) {
-        index.entry(node.text()).or_default().push(node);
-    }
-    Rc::new(index)
 }

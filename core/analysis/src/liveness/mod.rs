@@ -4,6 +4,7 @@
 //! what was not read may be a live check, and may reach production code.
 
 mod checks;
+mod conditions;
 mod dead;
 pub mod explain;
 mod footprint;
@@ -16,18 +17,18 @@ mod layout;
 
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use testaudit_ir::hash::Digest;
 use testaudit_ir::link::Link;
-use testaudit_ir::suite::{Context, Status, TestRun};
-use testaudit_ir::{Flags, Kind, Node, NodeId, Place, Role};
+use testaudit_ir::suite::{Status, TestRun};
+use testaudit_ir::{Flags, Kind, Node, Place};
 
 use self::checks::{Check, State};
 use self::dead::Graves;
 use self::footprint::Subject;
 use self::layout::Layout;
-use crate::language;
+use crate::evaluate::{Discounts, must_fail};
 
 /// Why a test, or a check in it, cannot fail.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -85,6 +86,7 @@ pub enum Cause {
     NeverCalled,
     NotCollected,
     NotAwaited,
+    InAnotherThread,
 }
 
 /// How a test can pass with no live assertion.
@@ -102,19 +104,6 @@ pub(crate) struct Liveness {
     /// One for each run.
     pub faults: Vec<Option<Fault>>,
     pub discounts: Rc<Discounts>,
-}
-
-/// The test code that is no evidence of coverage.
-#[derive(Default)]
-pub struct Discounts {
-    /// Checks that are dead or constant.
-    pub(crate) void: FxHashSet<NodeId>,
-    /// Checks in a handler that nothing forces the test into.
-    pub(crate) unforced: FxHashSet<NodeId>,
-    /// Functions that are handed to a dead check.
-    pub(crate) idle: FxHashSet<NodeId>,
-    /// Blocks with no live check, whose failures a handler swallows.
-    pub(crate) swallowed: FxHashSet<NodeId>,
 }
 
 pub(crate) fn judge<'w>(link: &Link<'w>, runs: &[TestRun<'w>]) -> Liveness {
@@ -138,22 +127,20 @@ pub(crate) fn judge<'w>(link: &Link<'w>, runs: &[TestRun<'w>]) -> Liveness {
     }
     // A check that several runs share is discounted only if it is in all of them.
     for (check, states) in states.into_iter().filter(|(_, states)| states.iter().all(|it| *it == states[0])) {
-        discounts.add(check, states[0]);
+        discount(&mut discounts, check, states[0]);
     }
     Liveness { faults, discounts: Rc::new(discounts) }
 }
 
-impl Discounts {
-    fn add(&mut self, check: Node<'_>, state: State<'_>) {
-        match state {
-            State::Live => {}
-            State::Unforced => drop(self.unforced.insert(check.id())),
-            State::Constant => drop(self.void.insert(check.id())),
-            State::Dead(..) => {
-                self.void.insert(check.id());
-                let given = check.pruned(|node| node.is(Kind::Function)).filter(|node| node.is(Kind::Function));
-                self.idle.extend(given.map(Node::id));
-            }
+fn discount(discounts: &mut Discounts, check: Node<'_>, state: State<'_>) {
+    match state {
+        State::Live => {}
+        State::Unforced => drop(discounts.unforced.insert(check.id())),
+        State::Constant => drop(discounts.void.insert(check.id())),
+        State::Dead(..) => {
+            discounts.void.insert(check.id());
+            let given = check.pruned(|node| node.is(Kind::Function)).filter(|node| node.is(Kind::Function));
+            discounts.idle.extend(given.map(Node::id));
         }
     }
 }
@@ -162,19 +149,6 @@ impl Discounts {
 fn judged_function<'w>(link: &Link<'w>, run: &TestRun<'w>) -> Option<Node<'w>> {
     let is_sound = |function: &Node<'w>| !function.module().root().has(Flags::DAMAGED);
     run.function.filter(|function| run.status == Status::Runs && is_sound(function) && !must_fail(link, run))
-}
-
-/// A test that is always expected to fail shows nothing of the code.
-pub(crate) fn must_fail<'w>(link: &Link<'w>, run: &TestRun<'w>) -> bool {
-    let is_mark = |name: &str| language::of(link).words().failure_marks.contains(&name);
-    run.full_context().any(|context| match context {
-        Context::Modifier(mark) => {
-            let mark = mark.child(Role::Value).filter(|_| mark.is(Kind::Annotation)).unwrap_or(*mark);
-            mark.name().is_some_and(is_mark) && mark.argument(0).is_none() && mark.keyword("condition").is_none()
-        }
-        Context::Token(mark) => is_mark(mark),
-        _ => false,
-    })
 }
 
 fn judge_run<'w>(subject: &Subject<'_, 'w>, graves: &mut Graves<'w>) -> (Option<Fault>, Vec<Check<'w>>) {

@@ -40,7 +40,7 @@ fn finding(dead: &[&DeadCheck], held: Vec<usize>, tests: &[Test]) -> Finding {
     Finding {
         message: match dead {
             [_] => format!("A check of {titles} cannot fail: {cause}"),
-            _ => format!("The checks of {titles} on lines {lines} cannot fail. For the first, {cause}"),
+            _ => format!("The checks of {titles} on lines {lines} cannot fail, all for one cause: {cause}"),
         },
         remedy: remedy(first.cause).to_owned(),
         parts: dead.iter().map(|check| check.print).collect(),
@@ -52,13 +52,14 @@ fn finding(dead: &[&DeadCheck], held: Vec<usize>, tests: &[Test]) -> Finding {
 pub fn cause_in_words(cause: Cause, line: u32) -> String {
     match cause {
         Cause::Swallowed => format!("the handler on line {line} swallows the failure"),
-        Cause::NoMatcher => format!("line {line} starts it, but calls no matcher"),
-        Cause::AlwaysTrue => format!("what line {line} asserts is true whatever the values are"),
+        Cause::NoMatcher => format!("on line {line}, the matcher is missing or is never called"),
+        Cause::AlwaysTrue => format!("what line {line} asserts is true by its form, whatever the values are"),
         Cause::ComparedWithItself => format!("line {line} compares a value with itself"),
         Cause::Unreachable => format!("line {line} keeps the test from getting there"),
-        Cause::AfterTheRaise => format!("the block on line {line} must raise, and ends before the check"),
+        Cause::AfterTheRaise => format!("in the block on line {line}, an earlier call raises before the check runs"),
         Cause::NeverCalled => format!("nothing calls the function on line {line}"),
         Cause::NotCollected => format!("line {line} only records a failure, and nothing collects it"),
+        Cause::InAnotherThread => format!("line {line} runs in another thread, and the test never asks how that ended"),
         Cause::NotAwaited => format!("the test ends without waiting for line {line}"),
     }
 }
@@ -68,13 +69,14 @@ fn remedy(cause: Cause) -> &'static str {
         Cause::Swallowed => {
             "Take the check out of the handler's reach. To expect an error, use the framework's check for one."
         }
-        Cause::NoMatcher => "Call a matcher with the expected value.",
+        Cause::NoMatcher => "Add the matcher, or the brackets that call it.",
         Cause::AlwaysTrue => "Assert the condition itself, with no tuple, function or constant alternative around it.",
         Cause::ComparedWithItself => "Compare it with a value that the test states.",
         Cause::Unreachable => "Let the test reach the check, or mark the test as skipped.",
         Cause::AfterTheRaise => "Move the check below the block.",
         Cause::NeverCalled => "Call the function, or move its checks into the test.",
         Cause::NotCollected => "Collect the soft assertions at the end of the test.",
+        Cause::InAnotherThread => "Hand the value back to the test's own thread, and check it there.",
         Cause::NotAwaited => "Await it, or return its promise.",
     }
 }

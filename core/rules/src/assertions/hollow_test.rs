@@ -64,16 +64,15 @@ fn describe(finding: &mut Finding, tests: &[Test]) {
         }
     }
     tally.sort_by_key(|(.., others)| std::cmp::Reverse(*others));
-    let example = |&(proof, test, others): &(&Proof, usize, usize)| {
-        let likewise = if others > 0 { format!(" ({others} more like it)") } else { String::new() };
-        format!("{} {}{likewise}", quoted(&tests[test].title), proof.text)
+    let example = |&(proof, test, _): &(&Proof, usize, usize)| {
+        format!("{} (line {}) {}", quoted(&tests[test].title), tests[test].place.line, proof.text)
     };
     finding.message = match (&tally[..], proofs.len()) {
-        ([(proof, ..)], 1) => format!("{} runs no production code: it {}", quoted(&tests[first].title), proof.text),
-        ([(proof, ..)], all) => format!("{all} tests run no production code: each {}", proof.text),
+        ([(proof, ..)], 1) => format!("{} tests no production code: it {}", quoted(&tests[first].title), proof.text),
+        ([(proof, ..)], all) => format!("{all} tests check no production code: each {}", proof.text),
         (_, all) => {
             let examples: Vec<_> = tally.iter().take(SHOWN_PROOFS).map(example).collect();
-            format!("{all} tests run no production code. {}", examples.join(". "))
+            format!("{all} tests check no production code. For example, {}", examples.join("; "))
         }
     };
     finding.remedy = tally.first().map(|(proof, ..)| proof.remedy.to_owned()).unwrap_or_default();
@@ -95,7 +94,10 @@ fn proof(substitute: &Substitute, test: &Place) -> Proof {
             "Call the production code that this stands for. If there is none, the test has nothing to guard.",
         ),
         Substitute::App(place) => (
-            format!("checks an app that the tests build {}, with none of the real handlers", position(place, test)),
+            format!(
+                "checks an app or a command that the tests build {}, with none of the real code",
+                position(place, test)
+            ),
             "Use the real app, or mount the real routes or commands in this one.",
         ),
         Substitute::Mock(place) => (
@@ -103,7 +105,7 @@ fn proof(substitute: &Substitute, test: &Place) -> Proof {
             "Call the real code, and mock only what that code depends on.",
         ),
         Substitute::OwnValues => (
-            "checks only values that it makes itself".to_owned(),
+            "checks only its own values, and what libraries make of them".to_owned(),
             "Get the checked value from production code. If none computes it, the test has nothing to guard.",
         ),
         Substitute::Nothing => ("has an empty body".to_owned(), "Write the test, or mark it as skipped."),

@@ -18,9 +18,10 @@ pub(super) fn check(faulty: &[Faulty<'_>], tests: &[Test]) -> Vec<Finding> {
     let finding = |Faulty { test, fault, print }: &Faulty<'_>| {
         let Fault::Unchecked { reason, is_deliberate } = fault else { return None };
         let (proof, remedy) = in_words(reason);
+        let excuse = if *is_deliberate { "; its title or a comment says that the code only must not fail" } else { "" };
         Some(Finding {
             severity: if *is_deliberate { Severity::Info } else { RULE.default },
-            message: format!("{} runs production code, and {proof}", quoted(&tests[*test].title)),
+            message: format!("{} runs production code, and {proof}{excuse}", quoted(&tests[*test].title)),
             remedy: if *is_deliberate { DELIBERATE } else { remedy }.to_owned(),
             ..Finding::about_tests(&RULE, &tests[*test].place, vec![*test], *print, tests)
         })
@@ -28,8 +29,7 @@ pub(super) fn check(faulty: &[Faulty<'_>], tests: &[Test]) -> Vec<Finding> {
     faulty.iter().filter_map(finding).collect()
 }
 
-const DELIBERATE: &str =
-    "It says that the code must not fail, and that is all it shows. Check the result too, if there is one.";
+const DELIBERATE: &str = "Check the result too, if there is one.";
 
 fn in_words(reason: &Unchecked) -> (String, &'static str) {
     match reason {
@@ -42,7 +42,7 @@ fn in_words(reason: &Unchecked) -> (String, &'static str) {
             "Assert something that the code returns or changes.",
         ),
         Unchecked::OnlyInHandler(handler) => (
-            format!("passes unchecked if no error comes: it asserts only in the handler on line {}", handler.line),
+            format!("passes unchecked if no error comes: it asserts only in a handler (line {})", handler.line),
             "Use the framework's check for an expected error, or fail the test after the call.",
         ),
         Unchecked::OnlyInBranch(branch) => (

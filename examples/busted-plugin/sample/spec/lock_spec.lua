@@ -31,3 +31,22 @@ describe("check_code", function()
 
   pending("refuses letters")
 end)
+
+describe("release", function()
+  local function seconds(minutes)
+    return minutes * 60
+  end
+
+  it("checks its own copy", function()
+    assert.are.equal(120, seconds(2))
+  end)
+
+  it("compares a result with itself", function()
+    local held = lock.hold(10)
+    assert.are.equal(held, held)
+  end)
+
+  it("checks nothing", function()
+    lock.hold(20)
+  end)
+end)

@@ -1,8 +1,9 @@
 //! What a test can reach through Go's own library and the common packages.
 
 use testaudit_analysis::language::Reach::{Address, App, Checks, Contained, Installs, Outside, Temporary, Unread};
-use testaudit_analysis::language::{Idiom, Reach, Replacement, Table, Testing, WordList};
+use testaudit_analysis::language::{Idiom, Reach, Replacement, Table, Testing, Void, WordList};
 use testaudit_ir::link::{Definition, Link};
+use testaudit_ir::meaning::Meaning;
 use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::checks;
 
@@ -11,12 +12,14 @@ pub(super) static TESTING: Testing = Testing {
     members: &MEMBERS,
     test_objects: WordList("testing.T testing.TB testing.F testing.B"),
     idiom,
+    void,
     ..Testing::none()
 };
 
 /// A name in full comes first, and then the first pattern that fits.
 static LIBRARIES: Table<Reach> = Table::new(&[
     (Unread, "{text,html}/template.Parse*"),
+    (Contained, "github.com/stretchr/testify/suite.{Suite,Run}"),
     (Checks, "github.com/stretchr/testify/* testing/{quick,iotest,fstest}.* log.{Fatal*,Panic*}"),
     (
         App,
@@ -33,7 +36,7 @@ static LIBRARIES: Table<Reach> = Table::new(&[
         Outside,
         "os.{Args,Chdir,Environ,Executable,Getenv,Getwd,LookupEnv,Pipe,Setenv,Std*,Unsetenv} path/filepath.{Abs,EvalSymlinks} \
          net/http.{Client,Default*,Dir,FileServer*,Handle,HandleFunc,ListenAndServe*,ServeFile*,Server,Transport} \
-         net.{Dial*,Listen*,Lookup*} database/sql.Open runtime.*",
+         net.{Dial*,Listen*,Lookup*} database/sql.{Open,Drivers} runtime.* log.{Default,Flags,Prefix,Writer} log/slog.Default",
     ),
     (Installs, "log.* log/slog.*"),
     (
@@ -49,10 +52,10 @@ static LIBRARIES: Table<Reach> = Table::new(&[
 
 static MEMBERS: Table<Reach> = Table::new(&[
     (Checks, checks::NAMES),
-    (Checks, "T EXPECT On"),
+    (Checks, "T EXPECT On Fatal* Panic*"),
     (Temporary, "TempDir"),
     (Installs, "Setenv"),
-    (Outside, "Chdir"),
+    (Outside, "Chdir {,No}{Dir,File}Exists*"),
 ]);
 
 fn idiom<'w>(_: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
@@ -67,6 +70,10 @@ fn idiom<'w>(_: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
     // A test that waits for a channel fails by its timeout, and one that starts goroutines under the race detector. A
     // blank variable with a type is checked by the compiler.
     let is_a_check = match node.kind() {
+        // With no handler, a server serves the routes that any package has registered.
+        Kind::Call if node.name() == Some("NewServer") && node.argument(0).is_some_and(|it| it.is(Kind::Null)) => {
+            return Some(Idiom::Library(Outside));
+        }
         Kind::Operator => node.text() == "<-",
         Kind::Other if node.tag() == "embed" => return Some(Idiom::Library(Outside)),
         Kind::Other => node.tag() == "go_statement",
@@ -74,4 +81,20 @@ fn idiom<'w>(_: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
         _ => false,
     };
     is_a_check.then_some(Idiom::Library(Checks))
+}
+
+/// A test that ends by starting a goroutine, with nothing deferred, does not wait for the checks in it.
+fn void<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
+    matches!(link.meaning(node).as_deref(), Some(Meaning::Assertion(_))).then_some(())?;
+    let start = node.enclosing(Kind::Function)?.parent()?.parent().filter(|start| start.tag() == "go_statement")?;
+    let test =
+        start.enclosing(Kind::Function).filter(|test| test.name().is_some_and(|name| name.starts_with("Test")))?;
+    let hands_on_the_test = |part: Node<'w>| {
+        part.role() == Role::Argument
+            && part.binding().and_then(Node::writer).is_some_and(|it| it.parent() == Some(test))
+    };
+    let waits = |part: Node<'w>| {
+        !start.contains(part) && (part.is(Kind::Defer) || part.text() == "Cleanup" || hands_on_the_test(part))
+    };
+    (test.statements().last() == Some(start) && !test.subtree().any(waits)).then_some(Void::NotAwaited)
 }

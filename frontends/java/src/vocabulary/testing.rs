@@ -1,6 +1,8 @@
 //! What a test can reach through Java's own library, JUnit and the libraries around it.
 
-use testaudit_analysis::language::Reach::{Address, Checks, Contained, Installs, Mock, Outside, Temporary, Unread};
+use testaudit_analysis::language::Reach::{
+    Address, Checks, Contained, Installs, Mock, Outside, Shared, Temporary, Unread,
+};
 use testaudit_analysis::language::{Idiom, Reach, Table, Testing, Void};
 use testaudit_ir::link::Link;
 use testaudit_ir::meaning::Meaning;
@@ -27,12 +29,12 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     (
         Unread,
         "java.lang.{Class.forName,ClassLoader*,Process*,Runtime,Runtime.*,Module*} java.util.{ServiceLoader*,ResourceBundle*} \
-         java.io.ObjectInputStream java.{beans,rmi}.* *CALLS_REAL_METHODS org.junit.jupiter.params.provider.CsvFileSource",
+         java.io.ObjectInputStream java.{beans,rmi}.* *CALLS_REAL_METHODS *CallRealMethod org.junit.jupiter.params.provider.CsvFileSource",
     ),
     (
         Checks,
         "org.junit.{Assert,jupiter.api.Assertions,jupiter.api.Timeout,rules.}* junit.framework.* org.{assertj,hamcrest}.* \
-         com.google.common.truth.* org.mockito.junit.* org.mockito.{Mockito,BDDMockito}.{verify*,inOrder,then}",
+         com.google.common.truth.*  org.mockito.{Mockito,BDDMockito}.{verify*,inOrder,then,doThrow,willThrow}",
     ),
     (Installs, "org.mockito.Mockito.mock{Static,Construction}*"),
     (Mock, "org.mockito.*"),
@@ -52,7 +54,7 @@ static LIBRARIES: Table<Reach> = Table::new(&[
 
 static MEMBERS: Table<Reach> = Table::new(&[
     (Checks, checks::NAMES),
-    (Checks, "andExpect* orElseThrow"),
+    (Checks, "andExpect* *Throw"),
     (
         Unread,
         "getResource* getModule getPackage getProtectionDomain  getClassLoader getContextClassLoader loadClass *CallRealMethod callRealMethod",
@@ -67,13 +69,26 @@ fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
         Kind::Parameter if marker(node, "TempDir").is_some() => Some(Idiom::Library(Temporary)),
         Kind::Assign if holds_only_mocks(link, node) => Some(Idiom::Mock(node.all(Role::Type).collect())),
         Kind::Call if makes_a_mock(link, node) => Some(Idiom::Mock(node.argument(0).into_iter().collect())),
-        // Mockito hands such a field to another, which a hook may then use.
-        Kind::Annotation if node.name() == Some("Mock") => {
-            let mut fields = node.enclosing(Kind::Class)?.module().root().subtree();
-            fields.any(|it| it.text() == "InjectMocks").then_some(Idiom::Library(Installs))
-        }
+        Kind::Call => of_mockito(node).map(Idiom::Library),
         _ => None,
     }
+}
+
+/// Under Mockito's runner or extension, a stub that is never used fails the test. Mockito also hands mock fields to
+/// an object that a hook may use, which shows in their records and answers.
+fn of_mockito(call: Node<'_>) -> Option<Reach> {
+    let (reach, marks) = match call.name()? {
+        "when" | "given" => (Checks, "MockitoExtension MockitoJUnit*"),
+        name if lists("verify* inOrder should mockingDetails thenAnswer doAnswer willAnswer", name) => {
+            (Shared, "InjectMocks")
+        }
+        _ => return None,
+    };
+    let classes = || call.ancestors().filter(|outer| outer.is(Kind::Class));
+    let is_inherited = classes().any(|class| class.child(Role::Base).is_some());
+    let members = classes()
+        .flat_map(|class| class.all(Role::Member).filter(|it| it.is(Kind::Assign)).chain(class.all(Role::Annotation)));
+    (is_inherited || members.flat_map(Node::subtree).any(|node| lists(marks, node.text()))).then_some(reach)
 }
 
 fn makes_a_mock<'w>(link: &Link<'w>, call: Node<'w>) -> bool {
@@ -93,7 +108,7 @@ const PREPARATIONS: &str =
     "as describedAs withFailMessage overridingErrorMessage that using* ignoring* withRepresentation";
 
 fn void<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
-    if !node.is(Kind::Call) || node.role() != Role::Statement {
+    if !node.is(Kind::Call) || node.role() != Role::Statement && !is_last_in_a_thread(node) {
         return None;
     }
     let mut links: Vec<_> =
@@ -114,7 +129,24 @@ fn void<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
         return Some(Void::NoMatcher);
     }
     let is_an_assertion = || matches!(link.meaning(node).as_deref(), Some(Meaning::Assertion(_)));
+    if is_last_in_a_thread(node) && is_an_assertion() {
+        return Some(Void::InAnotherThread);
+    }
     (is_never_collected(link, start.receiver()?) && is_an_assertion()).then_some(Void::NotCollected)
+}
+
+/// A failure there skips nothing that the test could miss, and no one asks the thread or its future how it ended.
+fn is_last_in_a_thread(check: Node<'_>) -> bool {
+    let task = check.enclosing(Kind::Function).filter(|task| task.statements().last() == Some(check));
+    let Some(taker) = task.filter(|task| task.role() == Role::Argument).and_then(Node::parent) else { return false };
+    let is_watched = || {
+        taker.module().root().subtree().any(|node| node.text().contains("UncaughtException") || node.text() == "run")
+    };
+    match taker.name() {
+        Some("Thread") => taker.is(Kind::Construct) && taker.child(Role::Body).is_none() && !is_watched(),
+        Some("runAsync" | "thenAccept" | "thenRun") => taker.role() == Role::Statement,
+        _ => false,
+    }
 }
 
 /// Whether a variable holds soft assertions, and is used for nothing but making more of them.

@@ -15,6 +15,9 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<
     if let Some(method) = name.strip_prefix("mock").filter(|method| method.starts_with(char::is_uppercase)) {
         return program(machine, method, node);
     }
+    if matches!(name, "importActual" | "requireActual") && !is_in_a_factory(node) {
+        return original_module(machine, node);
+    }
     let is_listed =
         matches!(name, "fn" | "mock" | "doMock" | "module" | "spyOn" | "stub" | "method" | "hoisted" | "mocked");
     let path = (is_listed || name.ends_with("AllMocks"))
@@ -52,6 +55,20 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<
             Value::unknown()
         }
     })
+}
+
+/// The module's mock has replaced its members by now, so the original is code out of sight, any of which may run.
+fn original_module<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>) -> Option<Value<'w>> {
+    let link = machine.link();
+    let module = link.module(&locate(link, call.path(), call.argument(0)?.text())?)?;
+    let is_code = |node: Node<'w>| matches!(node.kind(), Kind::Function | Kind::Class);
+    let code: Vec<_> = module.root().pruned(is_code).filter(|it| is_code(*it)).map(|it| machine.evaluate(it)).collect();
+    machine.release(&code);
+    Some(Value::unknown())
+}
+
+fn is_in_a_factory(node: Node<'_>) -> bool {
+    node.ancestors().any(|outer| outer.is(Kind::Call) && matches!(outer.name(), Some("mock" | "doMock")))
 }
 
 /// `mockReturnValue` and its kin, by their name without `mock`.

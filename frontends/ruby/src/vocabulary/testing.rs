@@ -10,6 +10,7 @@ use testaudit_syntax::checks;
 
 use super::mocks::DOUBLES;
 use crate::nodes::bare_name;
+use crate::resolve::is_core_class;
 use crate::spelling::is_constant;
 
 pub(super) static TESTING: Testing = Testing {
@@ -18,12 +19,48 @@ pub(super) static TESTING: Testing = Testing {
     restorers: WordList("and_call_original"),
     printers: checks::PRINTERS,
     equality_method: Some("=="),
-    has_open_classes: true,
+    has_mutable_texts: true,
+    class_openers: CLASS_OPENERS,
+    is_added_method,
     idiom,
     void,
     catches,
     ..Testing::none()
 };
+
+const CLASS_OPENERS: &[&str] = &[
+    "class Array\n",
+    "class Date\n",
+    "class Float\n",
+    "class Hash\n",
+    "class Integer\n",
+    "class NilClass\n",
+    "class Numeric\n",
+    "class Object\n",
+    "class Range\n",
+    "class String\n",
+    "class Symbol\n",
+    "class Time\n",
+    "class ::",
+    "module Enumerable\n",
+    "module Kernel\n",
+    ".class_eval",
+    "refine ",
+    "Array.include",
+    "Hash.include",
+    "Integer.include",
+    "Object.include",
+    "String.include",
+    "Array.prepend",
+    "Hash.prepend",
+    "String.prepend",
+];
+
+/// A module may be mixed into a core class, and a block may be evaluated in one.
+fn is_added_method(node: Node<'_>) -> bool {
+    let is_open = |class: Node<'_>| class.tag() == "module" || class.name().is_some_and(is_core_class);
+    node.is(Kind::Function) && node.owner().is_none_or(is_open)
+}
 
 /// A name in full comes first, and then the first pattern that fits.
 static LIBRARIES: Table<Reach> = Table::new(&[
@@ -41,7 +78,10 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     (Temporary, "Dir.{mktmpdir,tmpdir} Tempfile{,.*}"),
     (Contained, "File.{basename,dirname,extname,join}"),
     (Address, "File{,.*} FileUtils.* Dir.* Pathname{,.*}"),
-    (Outside, "ENV{,.*} __FILE__ __dir__ attributes_for build{,_list,_stubbed} create{,_list} stub_request"),
+    (
+        Outside,
+        "ENV{,.*} Time.{current,zone*} Date.current  __FILE__ __dir__ attributes_for build{,_list,_stubbed} create{,_list} stub_request",
+    ),
     (
         Contained,
         "aggregate_failures block_given? catch format lambda loop p pending pp print proc puts rand skip sleep throw warn yield \
@@ -53,7 +93,10 @@ static LIBRARIES: Table<Reach> = Table::new(&[
 
 static MEMBERS: Table<Reach> = Table::new(&[
     (Checks, checks::NAMES),
-    (Contained, "to not_to to_not with and_return and_raise once twice call new class name body status headers"),
+    // A stub that raises, or that takes only some arguments, fails the test that calls it otherwise.
+    (Checks, "and_raise with"),
+    // An application sets the words and the formats that Rails uses for these.
+    (Outside, "camelize classify humanize in_time_zone pluralize singularize titleize to_formatted_s to_fs underscore"),
     (Unread, "constantize safe_constantize const_get descendants subclasses"),
 ]);
 
@@ -66,6 +109,10 @@ static HELPERS: Table<Reach> = Table::new(&[
 fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
     match node.kind() {
         Kind::Other if node.tag() == "subshell" => Some(Idiom::Library(Unread)),
+        // A pattern raises where nothing matches.
+        Kind::Other | Kind::Switch if matches!(node.tag(), "match_pattern" | "patterns") => {
+            Some(Idiom::Library(Checks))
+        }
         Kind::Name => of_a_gem(link, node).map(Idiom::Library),
         Kind::Call if bare_name(node).is_some_and(|name| DOUBLES.contains(&name) && name != "object_double") => {
             Some(Idiom::Mock(node.argument(0).into_iter().collect()))
@@ -113,8 +160,12 @@ fn catches<'w>(link: &Link<'w>, check: Node<'w>, error_type: Option<Node<'w>>) -
         return caught == "Exception"
             || caught == "StandardError" && check.child(Role::Value).is_some_and(|it| it.is(Kind::Text));
     }
-    let is_gathered =
-        || !link.files_containing(&link.project_of(check.path()), "rb", &["aggregate_failures"]).is_empty();
+    let is_gathered = || {
+        let groups = check.ancestors().flat_map(|outer| outer.all(Role::Argument));
+        let asking = link.files_containing(&link.project_of(check.path()), "rb", &["aggregate_failures"]);
+        groups.flat_map(Node::subtree).any(|it| it.text() == "aggregate_failures")
+            || asking.iter().any(|file| !link.frontend().is_test_file(link, file))
+    };
     let is_of_a_mock = check.subtree().any(|node| node.is(Kind::Name) && node.text().contains("receive"));
     matches!(caught, "Exception" | "RSpec::Expectations::ExpectationNotMetError") && !is_of_a_mock && !is_gathered()
 }

@@ -179,6 +179,13 @@ impl<'w> Machine<'_, 'w> {
         if self.flow == Flow::Throw {
             return Value::unknown();
         }
+        // A mock may be given itself as its implementation.
+        if self.probe.mocks.answering.iter().filter(|it| **it == mock.address()).count() > self.limits.recursions {
+            self.note_limit();
+            self.release(arguments.values());
+            self.take_risk();
+            return Value::unknown();
+        }
         let answers = self.possible_answers(mock, &arguments);
         if !matches!(answers[..], [Answer::Calls(_)]) {
             // The test may take a function from what the mock recorded, and call it.

@@ -1,12 +1,11 @@
 //! What a test reaches through the libraries that it uses.
 
-use testaudit_ir::meaning::Meaning;
-
 use testaudit_ir::{Kind, Node, Role};
 
 use super::names::{BY_NAME, contact_of};
 use super::{Contact, Goal, Walk};
-use crate::language::{Behaviour, Reach};
+use crate::language::{Behaviour, Reach, Resource};
+use crate::liveness::layout::is_assertion;
 
 impl<'w> Walk<'_, '_, 'w> {
     pub(super) fn note_library(&mut self, user: Node<'w>, path: &str) {
@@ -25,6 +24,11 @@ impl<'w> Walk<'_, '_, 'w> {
         if self.goal == Goal::AnyInfluence && matches!(reach, Reach::Contained) {
             self.found.is_shared |= !effects.functions.get(&path).is_some_and(is_pure);
         }
+        // A hook that reads the clock may be timing any of its steps.
+        let reads_the_clock =
+            || effects.functions.get(&path).is_some_and(|row| row.contains(&Behaviour::Gets(Resource::Clock)));
+        let hook = self.layout.root_of(user).filter(|root| !self.layout.is_test(*root) && reads_the_clock());
+        hook.into_iter().for_each(|hook| self.add(hook));
         self.note_reach(user, reach);
     }
 
@@ -38,7 +42,7 @@ impl<'w> Walk<'_, '_, 'w> {
             Reach::Installs => self.note_installed(user),
             // Writing to a console or a log reads nothing from it.
             Reach::Shared if user.role() == Role::Callee && self.layout.testing.printers.has(user.text()) => {}
-            Reach::Shared => (self.found.is_shared, self.reads_shared_state) = (true, true),
+            Reach::Shared => (self.found.is_shared, self.found.reads_shared_state) = (true, true),
             Reach::Temporary => {
                 self.found.is_temporary = true;
                 self.found.is_shared |= self.goal == Goal::AnyInfluence;
@@ -53,10 +57,8 @@ impl<'w> Walk<'_, '_, 'w> {
     }
 
     fn is_part_of_an_assertion(&self, node: Node<'w>) -> bool {
-        let is_assertion = |outer: Node<'w>| {
-            outer.is(Kind::Assert) || matches!(self.layout.link.meaning(outer).as_deref(), Some(Meaning::Assertion(_)))
-        };
-        self.subject.function.contains(node) && node.ancestors().take_while(|it| !it.is(Kind::Block)).any(is_assertion)
+        self.subject.function.contains(node)
+            && node.ancestors().take_while(|it| !it.is(Kind::Block)).any(|outer| is_assertion(self.layout.link, outer))
     }
 
     /// What the test installs itself, no earlier code can have used.
@@ -70,7 +72,8 @@ impl<'w> Walk<'_, '_, 'w> {
         self.found.is_shared |= is_older || self.goal == Goal::AnyInfluence;
         let mut paths = std::iter::successors(Some(user), |part| part.parent().filter(|_| part.role() == Role::Object));
         let is_called = paths.any(|path| {
-            path.role() == Role::Callee && (path == user || self.layout.testing.members.get(path.text()).is_none())
+            path.role() == Role::Callee
+                && (path == user && user.is(Kind::Name) || self.layout.testing.members.get(path.text()).is_none())
         });
         self.calls_a_stand_in |=
             is_called && !self.has_set_up && self.layout.root_of(user).is_none_or(|root| root == self.subject.function);

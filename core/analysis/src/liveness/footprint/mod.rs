@@ -9,16 +9,16 @@ mod replacements;
 mod set_up;
 mod variables;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::meaning::Meaning;
-use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::suite::{Context, Provider, TestRun};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::layout::Layout;
-use crate::language::{Idiom, Replacement};
+use crate::language::{Idiom, Reach, Replacement};
 
 /// One run of a test, with the file around it.
 pub(super) struct Subject<'a, 'w> {
@@ -26,6 +26,9 @@ pub(super) struct Subject<'a, 'w> {
     pub run: &'a TestRun<'w>,
     pub function: Node<'w>,
     pub context: Vec<&'a Context<'w>>,
+    /// For the variables of its body, whether production code has no effect on them.
+    constants: RefCell<FxHashMap<Node<'w>, bool>>,
+    providers: OnceCell<Vec<&'a Provider<'w>>>,
     replacements: OnceCell<Vec<(Node<'w>, Replacement<'w>)>>,
 }
 
@@ -65,10 +68,12 @@ pub(super) struct Footprint<'w> {
     pub apps: Vec<Node<'w>>,
     /// The functions, classes, variables and providers of the tests that it uses, each with its name.
     pub helpers: Vec<(&'w str, Node<'w>)>,
-    /// The members that it reads of objects whose class is not known.
-    pub members: Vec<Node<'w>>,
+    /// The members, operators and symbols that it spells, any of which may name a method.
+    pub words: Vec<&'w str>,
     /// It reads something that other code may have written.
     is_shared: bool,
+    /// That is state of the process or the page, and not a mock of its own.
+    reads_shared_state: bool,
     is_temporary: bool,
 }
 
@@ -78,6 +83,14 @@ impl Footprint<'_> {
         self.production.is_empty() && self.unread.is_empty() && self.outside.is_empty()
     }
 
+    fn is_constant(&self) -> bool {
+        self.is_closed() && !self.is_shared
+    }
+
+    pub fn may_come_from_production(&self) -> bool {
+        self.uses_production() || self.reads_shared_state
+    }
+
     pub fn uses_production(&self) -> bool {
         self.production.iter().any(|(_, contact)| *contact == Contact::Value)
     }
@@ -85,16 +98,23 @@ impl Footprint<'_> {
 
 impl<'a, 'w> Subject<'a, 'w> {
     pub fn new(layout: &'a Layout<'a, 'w>, run: &'a TestRun<'w>, function: Node<'w>) -> Self {
-        Subject { layout, run, function, context: run.full_context().collect(), replacements: OnceCell::new() }
+        Subject {
+            layout,
+            run,
+            function,
+            context: run.full_context().collect(),
+            constants: RefCell::default(),
+            providers: OnceCell::new(),
+            replacements: OnceCell::new(),
+        }
     }
 
     /// The test's footprint, up to the first thing through which production code may act on it.
     pub fn first_contact(&self, has_checks: bool) -> Footprint<'w> {
         let mut walk = Walk::new(self, Goal::AnyContact);
         walk.add_test();
-        if !has_checks {
-            walk.add_own_hooks();
-        }
+        // Where a test checks nothing itself, its point may be that its hooks run. A hook may also check after it.
+        walk.add_own_hooks(|hook, is_after| !has_checks || is_after && self.layout.assertion_in(hook).is_some());
         walk.finish()
     }
 
@@ -117,8 +137,16 @@ impl<'a, 'w> Subject<'a, 'w> {
     pub fn is_constant(&self, code: impl IntoIterator<Item = Node<'w>>) -> bool {
         let mut walk = Walk::new(self, Goal::AnyInfluence);
         code.into_iter().for_each(|node| walk.add(node));
-        let found = walk.finish();
-        found.is_closed() && !found.is_shared
+        walk.finish().is_constant()
+    }
+
+    /// Many checks read one variable, so each is followed once.
+    fn is_constant_variable(&self, variable: Node<'w>) -> bool {
+        let mut walk = Walk { is_of_a_variable: true, ..Walk::new(self, Goal::AnyInfluence) };
+        walk.note_variable(variable);
+        let is_constant = walk.finish().is_constant();
+        self.constants.borrow_mut().insert(variable, is_constant);
+        is_constant
     }
 
     /// What the value of an expression is made from.
@@ -138,16 +166,16 @@ struct Walk<'s, 'a, 'w> {
     /// The code that is pending or done.
     added: FxHashSet<Node<'w>>,
     followed: FxHashSet<Node<'w>>,
-    followed_fields: FxHashSet<&'w str>,
+    followed_fields: FxHashSet<&'a str>,
     /// The nodes that only name a mock's target, the framework, or a message.
     ignored: FxHashSet<Node<'w>>,
     /// The uses of a library that stay within the test if their first argument does.
     addresses: Vec<Node<'w>>,
     /// The test itself calls a mock that stands in the place of something.
     calls_a_stand_in: bool,
-    reads_shared_state: bool,
     has_set_up: bool,
-    steps: usize,
+    /// It is about one variable, and follows the others that it meets.
+    is_of_a_variable: bool,
 }
 
 impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
@@ -164,14 +192,20 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
             ignored: FxHashSet::default(),
             addresses: Vec::new(),
             calls_a_stand_in: false,
-            reads_shared_state: false,
+
             has_set_up: false,
-            steps: 0,
+            is_of_a_variable: false,
         }
     }
 
+    /// A group may include a production module, and a table may be a production constant.
     fn add(&mut self, code: Node<'w>) {
-        if !code.ancestors().any(|outer| self.added.contains(&outer)) && self.added.insert(code) {
+        if !self.layout.link.is_test_code(code) {
+            self.found.production.push((code, Contact::Value));
+        } else if !code.kind().is_literal()
+            && !code.ancestors().any(|outer| self.added.contains(&outer))
+            && self.added.insert(code)
+        {
             self.pending.push_back(code);
         }
     }
@@ -179,7 +213,7 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
     fn is_answered(&self) -> bool {
         match self.goal {
             Goal::AnyContact => !self.found.is_closed(),
-            Goal::AnyInfluence => !self.found.is_closed() || self.found.is_shared,
+            Goal::AnyInfluence => !self.found.is_constant(),
             Goal::AnyCheck => !self.found.unread.is_empty() || !self.found.checks.is_empty(),
             Goal::Origin | Goal::Everything => false,
         }
@@ -204,10 +238,8 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
         if self.is_answered() || self.ignored.contains(&node) {
             return;
         }
-        self.steps += 1;
-        if self.steps > self.layout.link.limits().footprint_nodes {
-            self.pending.clear();
-            return self.found.unread.extend(self.found.unread.is_empty().then_some(node));
+        if self.goal == Goal::AnyContact && matches!(node.kind(), Kind::Member | Kind::Operator | Kind::Symbol) {
+            self.found.words.push(node.text());
         }
         self.note_meaning(node);
         if self.note_idiom(node) && self.note_kind(node) {
@@ -221,6 +253,12 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
             _ if node.role() == Role::Message && self.goal == Goal::AnyInfluence => return false,
 
             Kind::Doc => return false,
+            // The receiver's type is the test's own class.
+            Kind::Parameter if node.role() == Role::Receiver && self.is_of_the_test(node) => return false,
+            // A quoted type is looked up at run time.
+            Kind::Text if node.role() == Role::Type && self.layout.testing.has_quoted_types => {
+                self.found.unread.push(node)
+            }
             Kind::Error => self.found.unread.push(node),
             // A comment that acts may ask for a type error or an output.
             Kind::Pragma => self.found.checks.push(node),
@@ -244,6 +282,8 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
         match &*meaning {
             Meaning::Assertion(assertion) => {
                 self.note_check(node);
+                let leaves = node.name().and_then(|name| self.layout.testing.members.get(name)) == Some(Reach::Outside);
+                self.found.outside.extend(leaves.then_some(node));
                 self.ignore_framework(node, assertion.subject);
                 if self.goal == Goal::AnyInfluence {
                     self.ignored.extend(assertion.messages.iter().filter(|text| text.role() == Role::Argument));
@@ -278,7 +318,7 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
                 if node.is(Kind::Name) && !self.providers(node.text(), names::BY_NAME).is_empty() => {}
             Some(Idiom::Library(reach)) => {
                 self.note_reach(node, reach);
-                return !node.is(Kind::Name);
+                return !node.is(Kind::Name) && self.layout.link.resolve(node).external_path().is_none();
             }
             Some(Idiom::Mock(targets)) => {
                 self.found.mocks.push(node);
@@ -290,6 +330,7 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
             }
             Some(Idiom::StandIn(makers)) => {
                 self.note_stand_in(node, true);
+                node.subtree().filter(|part| part.is(Kind::Member)).for_each(|member| self.note_by_name(member));
                 makers.into_iter().for_each(|maker| self.add(maker));
                 return false;
             }

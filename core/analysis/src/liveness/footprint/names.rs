@@ -32,7 +32,7 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
     /// A name may be imported in one branch and defined in another.
     fn note_binding(&mut self, name: Node<'w>, binding: Node<'w>) {
         let mut is_variable = false;
-        for writer in binding.writes().filter_map(Node::writer) {
+        for writer in self.layout.writes(binding).iter().filter_map(|write| write.writer()) {
             match writer.kind() {
                 Kind::Imported | Kind::Function | Kind::Class => {
                     self.note_definition(name, self.layout.link.resolve(writer))
@@ -57,16 +57,17 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
             }
             return false;
         }
-        if self.is_replaced(member) {
+        let path = || std::iter::successors(Some(member), |part| part.child(Role::Object));
+        if path().filter(|part| part.binding().is_none()).any(|part| self.is_replaced(part)) {
+            self.note_by_name(member);
             return false;
         }
         // A frontend may take the name of a provider for that of a library.
-        let root = std::iter::successors(Some(member), |part| part.child(Role::Object)).last();
+        let root = path().last();
         let is_provided =
             root.is_some_and(|root| root.binding().is_none() && !self.providers(root.text(), BY_NAME).is_empty());
         match if is_provided { Definition::Unknown } else { self.layout.link.resolve(member) } {
             Definition::Unknown => {
-                self.found.members.push(member);
                 self.note_by_name(member);
                 true
             }
@@ -80,7 +81,7 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
         }
     }
 
-    fn note_by_name(&mut self, node: Node<'w>) {
+    pub(super) fn note_by_name(&mut self, node: Node<'w>) {
         self.layout.testing.members.get(node.text()).into_iter().for_each(|reach| self.note_reach(node, reach));
     }
 
@@ -149,6 +150,7 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
                 self.note_field(name);
             }
             Kind::Name => self.note_variable(helper),
+            _ if self.may_be_replaced_by_an_import(helper) => self.found.unread.push(user),
             Kind::Class if self.layout.is_frame(helper) => self.found.unread.push(user),
             Kind::Class => {
                 self.add(helper);
@@ -163,6 +165,13 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
         }
     }
 
+    fn may_be_replaced_by_an_import(&self, helper: Node<'w>) -> bool {
+        let is_a_later_wildcard = |import: Node<'w>| {
+            import.is(Kind::Import) && helper.precedes(import) && import.all(Role::Element).any(|it| it.text() == "*")
+        };
+        helper.parent().is_some_and(|file| file.is(Kind::Module) && file.statements().any(is_a_later_wildcard))
+    }
+
     /// Follows a member of the object that runs the test. Says whether the tests define or write it.
     pub(super) fn note_field(&mut self, name: &'w str) -> bool {
         if self.note_provider(name, BY_NAME) {
@@ -172,21 +181,17 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
         let members: Vec<_> = self.test_classes().into_iter().flat_map(|class| link.own_members(class, name)).collect();
         let (fields, methods): (Vec<_>, Vec<_>) = members.into_iter().partition(|member| member.is(Kind::Name));
         for &member in fields.iter().chain(&methods) {
-            if link.is_test_code(member) {
-                self.found.helpers.push((name, member));
-                self.add(member.writer().filter(|_| member.is(Kind::Name)).unwrap_or(member));
-            } else {
-                self.found.production.push((member, Contact::Value));
-            }
+            self.found.helpers.push((name, member));
+            self.add(member.writer().filter(|_| member.is(Kind::Name)).unwrap_or(member));
         }
         if !methods.is_empty() && fields.is_empty() {
             return true;
         }
-        let is_constant = |field: &Node<'w>| field.only_value().is_some_and(|value| value.kind().is_literal());
+
         let uses = self.namesakes(name, fields.first().copied());
         let is_written = uses.iter().any(|used| used.writer().is_some());
         let is_fixed = !fields.is_empty()
-            && fields.iter().all(is_constant)
+            && fields.iter().all(|field| self.layout.is_fixed(*field))
             && !uses.iter().any(|it| is_field(*it) && it.writer().is_some());
         if !is_fixed && self.followed_fields.insert(name) {
             self.note_lasting(&uses);
@@ -203,13 +208,13 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
     }
 
     /// Follows the provider of a name. Says whether there is one.
-    pub(super) fn note_provider(&mut self, name: &'w str, accesses: &[Access]) -> bool {
+    pub(super) fn note_provider(&mut self, name: &'a str, accesses: &[Access]) -> bool {
         let providers = self.providers(name, accesses);
         if providers.is_empty() || !self.followed_fields.insert(name) {
             return !providers.is_empty();
         }
         for provider in &providers {
-            self.found.helpers.push((name, provider.code));
+            self.found.helpers.extend(provider.code.name().map(|own| (own, provider.code)));
             self.add(provider.code);
             provider.context.iter().for_each(|context| self.add_context(context));
             if !provider
@@ -229,7 +234,7 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
     }
 
     /// Whether the receiver at a node is the object that runs the test, and not one of a class that the tests define.
-    fn is_of_the_test(&self, node: Node<'w>) -> bool {
+    pub(super) fn is_of_the_test(&self, node: Node<'w>) -> bool {
         let link = self.layout.link;
         let holder = |code: Node<'w>| match code.kind() {
             Kind::Class => Some(code),

@@ -1,7 +1,7 @@
 //! The functions that a test has replaced by the time that it names them.
 
 use testaudit_ir::link::Definition;
-use testaudit_ir::suite::{Context, Phase};
+use testaudit_ir::suite::{Access, Context, Phase};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::{Subject, Walk};
@@ -31,7 +31,8 @@ impl<'w> Subject<'_, 'w> {
                 _ => None,
             });
             let decorators = self.run.class.into_iter().flat_map(|class| class.all(Role::Annotation));
-            let code = earlier.chain(decorators).chain([self.function]);
+            let providers = self.running_providers().into_iter().map(|provider| provider.code);
+            let code = earlier.chain(providers).chain(decorators).chain([self.function]);
             code.flat_map(|code| self.layout.replacing(code).to_vec())
                 .filter_map(|site| self.replacement(site))
                 .collect()
@@ -69,15 +70,28 @@ impl<'w> Subject<'_, 'w> {
         let is_in_the_test = self.function.contains(user);
         match holder {
             _ if site.contains(user) => false,
-            Some(with) if with.is(Kind::With) => with.child(Role::Body).is_some_and(|body| body.contains(user)),
+            Some(with) if with.is(Kind::With) => {
+                // A fixture that yields keeps its block open for the test.
+                let stays_open = |body: Node<'w>| {
+                    is_in_the_test && !self.function.contains(with) && body.subtree().any(|it| it.is(Kind::Yield))
+                };
+                with.child(Role::Body).is_some_and(|body| body.contains(user) || stays_open(body))
+            }
             Some(decorator) if decorator.is(Kind::Annotation) => {
-                self.function.child(Role::Body).is_some_and(|body| body.contains(user))
+                decorator.parent().is_some_and(|it| it.contains(self.function) || Some(it) == self.run.class)
+                    && self.function.child(Role::Body).is_some_and(|body| body.contains(user))
             }
             Some(block) if self.function.contains(site) => {
                 block.contains(user) && site.precedes(user) && !is_restored()
             }
             Some(block) => {
-                let runs_always = block.parent().is_none_or(|it| self.layout.is_root(it) || self.layout.is_frame(it));
+                let is_lazy = self
+                    .layout
+                    .root_of(site)
+                    .and_then(|it| self.running_provider(it))
+                    .is_some_and(|it| !it.eager && it.access != Access::Parameter);
+                let runs_always =
+                    !is_lazy && block.parent().is_none_or(|it| self.layout.is_root(it) || self.layout.is_frame(it));
                 let is_in_a_helper = || {
                     user.enclosing(Kind::Function).is_some_and(|it| !self.layout.is_frame(it))
                         && self.layout.root_of(user).is_none()

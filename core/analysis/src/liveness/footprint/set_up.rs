@@ -1,10 +1,10 @@
 //! The parts of a test's context that its footprint starts from.
 
 use testaudit_ir::link::Definition;
-use testaudit_ir::suite::{Cell, Context, Phase, Rows, Table};
+use testaudit_ir::suite::{Cell, Context, Phase, Provider, Rows, Table};
 use testaudit_ir::{Kind, Node, Role};
 
-use super::{Contact, Walk};
+use super::{Contact, Goal, Subject, Walk};
 
 impl<'w> Walk<'_, '_, 'w> {
     pub(super) fn add_test(&mut self) {
@@ -46,31 +46,25 @@ impl<'w> Walk<'_, '_, 'w> {
             Context::Table(table) if table.targets.iter().any(|target| target.contains(variable)) => Some(table),
             _ => None,
         });
-        table.inspect(|table| self.add_table(table)).is_some()
+        // A row is no result of production code, even where it names some.
+        let is_wanted = self.goal != Goal::Origin;
+        table.filter(|_| is_wanted).inspect(|table| self.add_table(table));
+        table.is_some()
     }
 
     fn add_table(&mut self, table: &Table<'w>) {
         match &table.rows {
             Rows::Listed(rows) => rows.iter().flat_map(|row| &row.cells).for_each(|cell| self.add_cell(cell)),
-            Rows::Computed { source, .. } => self.add_data(*source),
+            Rows::Computed { source, .. } => self.add(*source),
             Rows::Unknown(source) => self.found.unread.push(*source),
         }
     }
 
     fn add_cell(&mut self, cell: &Cell<'w>) {
         match cell {
-            Cell::Node(node) => self.add_data(*node),
+            Cell::Node(node) => self.add(*node),
             Cell::Record(fields) => fields.iter().for_each(|(_, cell)| self.add_cell(cell)),
             _ => {}
-        }
-    }
-
-    /// A frontend may have followed a table's name to where production code lists the rows.
-    fn add_data(&mut self, data: Node<'w>) {
-        if !self.layout.link.is_test_code(data) {
-            self.found.production.push((data, Contact::Value));
-        } else if !data.kind().is_literal() {
-            self.add(data);
         }
     }
 
@@ -84,11 +78,11 @@ impl<'w> Walk<'_, '_, 'w> {
         self.subject.context.iter().filter_map(hook).collect()
     }
 
-    /// Where a test checks nothing itself, its point may be that its own hooks run.
-    pub(super) fn add_own_hooks(&mut self) {
+    /// Adds the wanted hooks of the test's own file and class.
+    pub(super) fn add_own_hooks(&mut self, is_wanted: impl Fn(Node<'w>, bool) -> bool) {
         let own_file = self.subject.function.module().id;
-        for (hook, _) in self.hooks() {
-            if hook.module().id == own_file || hook.owner().is_some() {
+        for (hook, is_after) in self.hooks() {
+            if (hook.module().id == own_file || hook.owner().is_some()) && is_wanted(hook, is_after) {
                 self.add(hook);
             }
         }
@@ -96,12 +90,9 @@ impl<'w> Walk<'_, '_, 'w> {
 
     /// A hook that the whole project shares is no check of this test unless it asserts something.
     pub(super) fn add_hooks_that_may_check(&mut self) {
-        self.add_own_hooks();
-        let link = self.layout.link;
-        for (hook, _) in self.hooks() {
-            let asserts = hook.subtree().find(|node| crate::liveness::checks::is_assertion(link, *node));
-            self.found.checks.extend(asserts);
-        }
+        self.add_own_hooks(|_, _| true);
+        let hooks = self.hooks().into_iter();
+        self.found.checks.extend(hooks.filter_map(|(hook, _)| self.layout.assertion_in(hook)));
     }
 
     /// Adds all that runs before the test, since it reads state that any of that code may have written.
@@ -111,14 +102,14 @@ impl<'w> Walk<'_, '_, 'w> {
         let steps =
             self.subject.context.iter().filter_map(|it| if let Context::SetUp(step) = it { Some(*step) } else { None });
         let steps: Vec<_> = before.flat_map(|(hook, _)| hook.statements()).chain(steps).collect();
-        for step in steps.into_iter().filter(|step| !is_alias(*step) && !step.is(Kind::Import)) {
+        for step in steps.into_iter().filter(|step| !is_alias(*step)) {
             // A module mock runs when its module is loaded, and is followed from the names that it replaces.
-            if self.layout.idiom(step).is_none() || self.layout.root_of(step).is_some() {
+            if !step.is(Kind::Import) && self.layout.idiom(step).is_none() || self.layout.root_of(step).is_some() {
                 self.add(step);
             }
         }
         // A test that calls the mock itself checks its own calls, and not those that loading a module made.
-        if self.reads_shared_state || !self.calls_a_stand_in {
+        if self.found.reads_shared_state || !self.calls_a_stand_in {
             self.add_imports();
         }
     }
@@ -133,6 +124,37 @@ impl<'w> Walk<'_, '_, 'w> {
         let loaded = imports
             .find(|it| !matches!(link.resolve(*it), Definition::External(_)) && self.layout.idiom(*it).is_none());
         self.found.outside.extend(loaded);
+    }
+}
+
+impl<'a, 'w> Subject<'a, 'w> {
+    /// The provider with this code, if the test, a hook or another such provider may ask for it.
+    pub(super) fn running_provider(&self, code: Node<'w>) -> Option<&'a Provider<'w>> {
+        self.providers.get_or_init(|| self.running_providers()).iter().find(|provider| provider.code == code).copied()
+    }
+
+    pub(super) fn running_providers(&self) -> Vec<&'a Provider<'w>> {
+        let (mut waiting, mut running, mut pending) = (Vec::new(), Vec::new(), vec![self.function]);
+        for context in &self.context {
+            match context {
+                Context::Hook { code, .. } => pending.push(*code),
+                Context::Provider(provider) if provider.eager => {
+                    running.push(provider);
+                    pending.push(provider.code);
+                }
+                Context::Provider(provider) => waiting.push(provider),
+                _ => {}
+            }
+        }
+        while let Some(code) = pending.pop() {
+            for word in code.subtree().map(Node::text).filter(|word| !word.is_empty()) {
+                for provider in waiting.extract_if(.., |provider| *provider.name == *word) {
+                    running.push(provider);
+                    pending.push(provider.code);
+                }
+            }
+        }
+        running
     }
 }
 

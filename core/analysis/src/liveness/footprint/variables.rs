@@ -13,6 +13,13 @@ impl<'w> Walk<'_, '_, 'w> {
         if !self.followed.insert(variable) {
             return;
         }
+        if self.goal == Goal::AnyInfluence {
+            let known = self.subject.constants.borrow().get(&variable).copied();
+            if known.is_some() || !self.is_of_a_variable {
+                self.found.is_shared |= !known.unwrap_or_else(|| self.subject.is_constant_variable(variable));
+                return;
+            }
+        }
         let writer = variable.writer();
         if variable.owner().is_some_and(|class| self.test_classes().contains(&class)) {
             self.note_field(variable.text());
@@ -24,14 +31,14 @@ impl<'w> Walk<'_, '_, 'w> {
         // A loop around tests gives each of them an element.
         let source = writer.filter(|it| self.layout.is_frame(*it)).and_then(|it| it.child(Role::Value));
         source.into_iter().for_each(|source| self.add(source));
-        let value = variable.only_value();
+        let value = self.layout.only_value(variable);
         if let Some(function) = value.filter(|value| value.is(Kind::Function)) {
             self.found.helpers.push((variable.text(), function));
             return self.add(function);
         }
         let scope = variable.scope();
         let is_global = scope.is_none_or(|scope| matches!(scope.kind(), Kind::Module | Kind::Class));
-        if value.is_some_and(|value| value.kind().is_literal()) && (!is_global || self.has_no_other_writer(variable)) {
+        if self.layout.is_fixed(variable) && (!is_global || self.has_no_other_writer(variable)) {
             return;
         }
         // The compiler, a library or another file may fill a variable that nothing here assigns.
@@ -44,8 +51,7 @@ impl<'w> Walk<'_, '_, 'w> {
             Some(scope) if self.subject.function.contains(scope) || !is_global && !self.layout.is_frame(scope) => {
                 variable.occurrences().for_each(|used| self.note_use(used))
             }
-            _ if is_global => self.note_lasting(&self.namesakes(variable.text(), Some(variable))),
-            _ => self.note_lasting(&variable.occurrences().collect::<Vec<_>>()),
+            _ => self.note_lasting(&self.namesakes(variable.text(), Some(variable))),
         }
     }
 
@@ -55,8 +61,8 @@ impl<'w> Walk<'_, '_, 'w> {
         let is_handed_on = |used: &Node<'w>| {
             definition.is(Kind::Class) && used.role() == Role::Argument && used.enclosing(Kind::Function).is_none()
         };
-        let uses = name.occurrences().filter(|used| *used != name && (is_handed_on(used) || self.is_changed_at(*used)));
-        let uses: Vec<_> = uses.collect();
+        let mut uses = self.namesakes(name.text(), name.binding().or(Some(name)));
+        uses.retain(|used| used.is(Kind::Name) && (is_handed_on(used) || self.layout.is_changed_at(*used)));
         if !uses.is_empty() {
             self.note_lasting(&uses);
         }
@@ -117,9 +123,11 @@ impl<'w> Walk<'_, '_, 'w> {
         let mut modules: Vec<&'w Module> = code.map(Node::module).collect();
         modules.sort_by_key(|module| module.id);
         modules.dedup_by_key(|module| module.id);
+        let is_global =
+            declaration.and_then(Node::scope).is_none_or(|it| matches!(it.kind(), Kind::Module | Kind::Class));
         let may_be_it = |used: &Node<'w>| match used.binding() {
             _ if used.role() == Role::Name => false,
-            None => true,
+            None => is_global,
             Some(binding) if Some(binding) == declaration => true,
             Some(binding) => binding.writer().is_some_and(|writer| match writer.kind() {
                 Kind::Parameter => declaration.is_none() && writer.parent().is_some_and(|it| self.layout.is_root(it)),
@@ -139,7 +147,12 @@ impl<'w> Walk<'_, '_, 'w> {
         for &used in uses {
             match self.layout.root_of(used) {
                 Some(root) if self.runs_for_the_test(root) => self.note_use(used),
-                Some(root) if self.layout.is_test(root) && !is_renewed && self.is_changed_at(used) => {
+                // Whatever gets this provider's value may change what it holds.
+                Some(root) if let Some(provider) = self.subject.running_provider(root) => {
+                    self.note_provider(&provider.name, &[provider.access]);
+                    self.add(root);
+                }
+                Some(root) if self.layout.is_test(root) && !is_renewed && self.layout.is_changed_at(used) => {
                     self.note_use(used)
                 }
                 Some(root) if !self.layout.is_test(root) && !is_renewed && used.writer().is_some() => {
@@ -152,13 +165,9 @@ impl<'w> Walk<'_, '_, 'w> {
     }
 
     fn runs_for_the_test(&self, root: Node<'w>) -> bool {
-        let runs = |context: &&Context<'w>| match context {
-            Context::Provider(provider) => provider.code == root && (provider.eager || self.added.contains(&root)),
-            _ => called_code(context) == Some(root),
-        };
-        root.contains(self.subject.function)
-            || self.subject.function.contains(root)
-            || self.subject.context.iter().any(runs)
+        let is_its_hook = |context: &&Context<'w>| matches!(context, Context::Hook { code, .. } if *code == root);
+        let test = self.subject.function;
+        root.contains(test) || test.contains(root) || self.subject.context.iter().any(is_its_hook)
     }
 
     /// Whether the test finds a fresh value, whatever other tests have left.
@@ -175,16 +184,6 @@ impl<'w> Walk<'_, '_, 'w> {
             || uses.iter().any(|used| used.initializer().is_some() && self.layout.root_of(*used).is_some_and(renews))
     }
 
-    /// Whether a use assigns the variable or a part of it, or adds to the collection in it.
-    fn is_changed_at(&self, used: Node<'w>) -> bool {
-        let mut paths = std::iter::successors(Some(used), |part| part.parent().filter(|_| part.role() == Role::Object));
-        let changes = |path: Node<'w>| {
-            let row = self.layout.language.effects().methods.get(path.text()).filter(|_| path.role() == Role::Callee);
-            path.writer().is_some() || row.is_some_and(|row| row.iter().any(|it| it.changes_its_subject()))
-        };
-        paths.any(changes)
-    }
-
     fn note_use(&mut self, used: Node<'w>) {
         if self.goal == Goal::Origin {
             let value = used.writer().and_then(|writer| writer.child(Role::Value));
@@ -194,9 +193,7 @@ impl<'w> Walk<'_, '_, 'w> {
         if self.is_read_whole(statement) || statement.is(Kind::Import) {
             return;
         }
-        // A fixture that asks for the value may do anything with it.
-        let asks = statement.is(Kind::Parameter) && !self.subject.function.contains(statement);
-        self.add(statement.parent().filter(|it| asks && !self.layout.is_frame(*it)).unwrap_or(statement));
+        self.add(statement);
         // The statement may only define a function that changes the variable, and whatever gets that function runs it.
         let defined = statement.child(Role::Name).or(statement
             .child(Role::Target)

@@ -9,10 +9,11 @@ use testaudit_analysis::language::Reach::{
 use testaudit_analysis::language::{Idiom, Reach, Table, Testing, WordList};
 use testaudit_ir::link::Link;
 use testaudit_ir::meaning::Meaning;
-use testaudit_ir::{Kind, Node};
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::checks;
 
 use crate::lower::TYPE_ONLY;
+use crate::nodes::{external_path, uncast};
 
 pub(super) static TESTING: Testing = Testing {
     libraries: &LIBRARIES,
@@ -20,7 +21,18 @@ pub(super) static TESTING: Testing = Testing {
     restorers: WordList("mockReset mockRestore resetAllMocks restore restoreAllMocks unstubAll*"),
     counters: WordList("assertions hasAssertions plan"),
     printers: checks::PRINTERS,
-    type_checks: WordList("assertEqual assertType expectType expectTypeOf satisfies"),
+    type_checks: WordList("assertEqual assertType expectType  expectTypeOf"),
+    class_openers: &[
+        "Array.prototype.",
+        "Date.prototype.",
+        "Number.prototype.",
+        "Object.prototype.",
+        "String.prototype.",
+    ],
+    is_added_method: |node| {
+        node.writer().is_some() && node.child(Role::Object).is_some_and(|it| it.text() == "prototype")
+    },
+    source_extensions: &["js", "ts"],
     idiom,
     void: void::of,
     catches: |_, _, error_type| error_type.is_none_or(|written| written.text() == "Error"),
@@ -41,8 +53,9 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     ),
     (
         Checks,
-        "{vitest.vi,vi}.wait* {,vitest.,@jest/globals.,bun:test.,chai.}{expect,assert}{,.*,Type,TypeOf} assert/strict* Promise",
+        "{vitest.vi,vi}.wait* {,vitest.,@jest/globals.,bun:test.,chai.}{expect,assert}{,.*,Type,TypeOf} assert/strict* Promise zod{,.*}",
     ),
+    (Shared, "{vitest.vi,vi,@jest/globals.jest,jest}.getTimerCount"),
     (Installs, "{vitest.vi,vi,@jest/globals.jest,jest}.* bun:test.{spyOn,mock.*,jest.*,setSystemTime} sinon.*"),
     (
         Contained,
@@ -54,8 +67,8 @@ static LIBRARIES: Table<Reach> = Table::new(&[
          Event EventTarget CustomEvent performance.now process.{nextTick,platform,hrtime*} \
          any unknown never void object string number boolean bigint symbol null const Function Record Partial Required \
          Readonly ReadonlyArray Pick Omit Exclude Extract NonNullable Parameters ReturnType Awaited InstanceType PropertyKey Iterable NodeJS.* \
-         {path,url,util,crypto,events,stream,buffer,querystring,zlib}{,.*} lodash{,.*} zod{,.*} cors helmet cookie-parser body-parser.* \
-         express.{json,urlencoded,text,Request,Response,NextFunction,Express,Application,RequestHandler} commander.Option",
+         {path,url,util,crypto,events,stream,buffer,querystring,zlib}{,.*} lodash{,.*}  cors helmet cookie-parser body-parser.* \
+         express.{json,urlencoded,text,Request,Response,NextFunction,Express,Application,RequestHandler} commander.Option better-sqlite3.Database",
     ),
     (App, "express express.Router fastify hono.Hono koa commander.Command"),
     (Temporary, "os.tmpdir"),
@@ -87,10 +100,35 @@ const MATCHERS: WordList = WordList(
 fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
     match node.kind() {
         Kind::Import if node.tag() == TYPE_ONLY => Some(Idiom::Library(Contained)),
+        _ if is_for_the_type_checker(node) => Some(Idiom::Library(Checks)),
+        // What an empty object has, it inherits.
+        Kind::Member
+            if node.child(Role::Object).is_some_and(|it| uncast(it).is(Kind::Record) && uncast(it).size() == 1) =>
+        {
+            Some(Idiom::Library(Outside))
+        }
+        Kind::Name if node.role() == Role::Callee && opens_an_empty_database(link, node) => {
+            Some(Idiom::Library(Contained))
+        }
         Kind::Call if has_another_matcher(link, node) => Some(Idiom::Library(Unread)),
 
         _ => stand_ins::idiom(link, node),
     }
+}
+
+/// `value satisfies Type`, or a variable with a type that nothing uses.
+fn is_for_the_type_checker(node: Node<'_>) -> bool {
+    let is_unused = |variable: Node<'_>| variable.is(Kind::Name) && variable.occurrences().nth(1).is_none();
+    match node.kind() {
+        Kind::Operator | Kind::Other => node.tag().starts_with("satisfies"),
+        Kind::Assign => node.child(Role::Type).is_some() && node.child(Role::Target).is_some_and(is_unused),
+        _ => false,
+    }
+}
+
+fn opens_an_empty_database<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    class.parent().and_then(|call| call.argument(0)).and_then(Node::string) == Some(":memory:")
+        && external_path(link, class).is_some_and(|path| path.contains("sqlite"))
 }
 
 fn has_another_matcher<'w>(link: &Link<'w>, call: Node<'w>) -> bool {

@@ -4,13 +4,20 @@ use testaudit_analysis::language::{Idiom, Replacement};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, NodeId, Role, path};
 
-use crate::exports;
 use crate::lower::MOCKED;
 use crate::nodes::{constant, external_path, root_name, uncast};
 use crate::resolve::locate;
 
 /// The methods after which a spy never runs the original.
-const STUBS: &[&str] = &["mockImplementation", "mockReturnValue", "mockResolvedValue", "mockRejectedValue"];
+const STUBS: &[&str] = &[
+    "mockImplementation",
+    "mockReturnValue",
+    "mockResolvedValue",
+    "mockRejectedValue",
+    "returns",
+    "resolves",
+    "rejects",
+];
 
 pub(super) fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
     match node.kind() {
@@ -33,6 +40,7 @@ fn replacing_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Replacement<'w>
         "spyOn" if is_stubbed(call) && call.argument(2).is_none() => {
             (owner(link, first)?, call.argument(1)?, vec![first])
         }
+        "stub" if is_stubbed(call) => (owner(link, first)?, call.argument(1)?, vec![first]),
         _ => return None,
     };
     external_path(link, call.child(Role::Callee)?)?;
@@ -74,20 +82,16 @@ fn keeps_code(mock: Node<'_>) -> bool {
 
 /// For an imported name, or a member of an imported module, that the file mocks: the code that makes its value.
 fn mocked_export<'w>(link: &Link<'w>, user: Node<'w>) -> Option<Vec<Node<'w>>> {
-    let local = user.child(Role::Object).unwrap_or(user).binding()?;
-    let imported = local
-        .writer()
-        .filter(|writer| writer.is(Kind::Imported) && user.role() != Role::Target && user.tag() != "type")?;
-    let export = match (user.kind(), imported.text()) {
-        (Kind::Member, "") => user.text(),
-        (Kind::Member, _) => return None,
-        (_, export) => export,
-    };
+    let path = || std::iter::successors(Some(user), |part| part.child(Role::Object).filter(|_| part.is(Kind::Member)));
+    let local = path().last().filter(|local| local.role() != Role::Target && local.tag() != "type")?;
+    let imported = local.binding()?.writer().filter(|writer| writer.is(Kind::Imported))?;
+    let of_the_module = local.parent().filter(|_| local != user && imported.text().is_empty());
+    let export = of_the_module.unwrap_or(imported).text();
     let import =
         imported.parent().filter(|import| import.tag() != crate::lower::TYPE_ONLY && !is_of_the_original(*import))?;
     let mock = mock_of(link, import)?;
     let Some(factory) = mock.argument(1) else {
-        return is_automatic_mock(link, user, import, export).then(Vec::new);
+        return is_automatic_mock(link, user, import).then(Vec::new);
     };
     let mut results = testaudit_analysis::calls::results(factory).map(|result| constant(link, result));
     let record = results.next().filter(|record| record.is(Kind::Record) && results.next().is_none());
@@ -122,16 +126,26 @@ fn mock_of<'w>(link: &Link<'w>, import: Node<'w>) -> Option<Node<'w>> {
 }
 
 /// With no factory, the runner replaces each function and keeps each constant. A file in `__mocks__` comes first.
-fn is_automatic_mock<'w>(link: &Link<'w>, user: Node<'w>, import: Node<'w>, export: &str) -> bool {
+fn is_automatic_mock<'w>(link: &Link<'w>, user: Node<'w>, import: Node<'w>) -> bool {
     let file = locate(link, import.path(), import.text());
     let home =
         file.as_deref().map_or_else(|| link.project_of(import.path()).to_string(), |it| path::folder(it).to_owned());
     let whole = std::iter::successors(Some(user), |part| part.parent().filter(|_| part.role() == Role::Object)).last();
-    let is_used_as_a_mock =
-        whole.is_some_and(|path| path.role() == Role::Callee || path.parent().and_then(Node::name) == Some("mocked"));
-    let is_code = |file: &str| {
-        let definition = link.follow_definition(exports::member(link, file, export));
-        definition.function().or(definition.class()).is_some()
+    let is_given_to = |path: Node<'w>, taker: &str| {
+        path.role() == Role::Argument && path.parent().and_then(Node::name) == Some(taker)
     };
-    !link.folder_exists(&path::child(&home, "__mocks__")) && (is_used_as_a_mock || file.as_deref().is_some_and(is_code))
+    let is_asked_for_calls =
+        |path: Node<'w>| is_given_to(path, "expect") && path.ancestors().take(4).any(|it| it.text().contains("Called"));
+    let is_cast = |path: Node<'w>| path.parent().is_some_and(|cast| cast.text() == "as");
+    let is_used_as_a_mock = whole.is_some_and(|path| {
+        path.role() == Role::Callee && path.parent().is_some_and(|it| it.is(Kind::Call))
+            || is_given_to(path, "mocked")
+            || is_asked_for_calls(path)
+            || is_cast(path)
+                && path
+                    .parent()
+                    .and_then(|it| it.child(Role::Type))
+                    .is_some_and(|it| it.subtree().any(|it| it.text().starts_with("Mock")))
+    });
+    !link.folder_exists(&path::child(&home, "__mocks__")) && is_used_as_a_mock
 }

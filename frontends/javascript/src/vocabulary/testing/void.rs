@@ -11,7 +11,8 @@ use crate::suite::{Api, Chain};
 
 const EXPECTS: &[&str] = &["expect", "vitest.expect", "@jest/globals.expect", "bun:test.expect", "chai.expect"];
 /// Words that a chain cannot end with: modifiers, and those of chai's matchers that are methods.
-const UNFINISHED: &[&str] = &["not", "resolves", "rejects", "equal", "equals", "eq", "eql", "throw", "throws", "match"];
+const UNFINISHED: &[&str] =
+    &["to", "be", "have", "not", "resolves", "rejects", "equal", "equals", "eq", "eql", "throw", "throws", "match"];
 
 pub(super) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
     if !matches!(node.kind(), Kind::Call | Kind::Member) {
@@ -72,7 +73,7 @@ fn deferring_statement(check: Node<'_>) -> Option<Node<'_>> {
     let callback = check.enclosing(Kind::Function).filter(|function| function.role() == Role::Argument)?;
     let call = callback.parent()?;
     let is_deferred = match call.name()? {
-        "then" | "catch" | "finally" => true,
+        "then" | "catch" | "finally" | "waitFor" => true,
         "setTimeout" | "setImmediate" => !call.module().root().subtree().any(|node| node.text() == "useFakeTimers"),
         "forEach" => eager(callback.child(Role::Body)?).any(|node| node.text() == "await" && !check.precedes(node)),
         _ => false,

@@ -6,8 +6,12 @@ mod void;
 use testaudit_analysis::language::Reach::{
     Address, App, Checks, Contained, Installs, Mock, Outside, Shared, Temporary, Unread,
 };
-use testaudit_analysis::language::{Reach, Table, Testing, WordList};
+use testaudit_analysis::language::{Idiom, Reach, Table, Testing, WordList};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::checks;
+
+use crate::names::external_path;
 
 pub(super) static TESTING: Testing = Testing {
     libraries: &LIBRARIES,
@@ -17,7 +21,8 @@ pub(super) static TESTING: Testing = Testing {
     printers: checks::PRINTERS,
     type_checks: WordList("assert_type reveal_type"),
     equality_method: Some("__eq__"),
-    idiom: patches::idiom,
+    has_quoted_types: true,
+    idiom,
     void: void::of,
     catches: void::catches,
     ..Testing::none()
@@ -29,7 +34,7 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     (
         Checks,
         "pytest.{raises,RaisesGroup,warns,deprecated_call,fail} pytest.mark.{filterwarnings,timeout,mpl_*,limit_*,mypy*} \
-         {numpy,pandas}.testing.* typing.{assert_*,reveal_type} warnings.{simplefilter,filterwarnings} asyncio.{wait_for,timeout}",
+         {numpy,pandas}.testing.* typing.{assert_*,reveal_type} warnings.{simplefilter,filterwarnings} asyncio.{wait_for,timeout} pydantic.*",
     ),
     (Installs, "unittest.mock.patch{,.*} warnings.*"),
     (Mock, "unittest.mock.*"),
@@ -45,14 +50,14 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     ),
     (
         Outside,
-        "__file__ os.{environ*,getenv,getcwd,chdir,path.abspath,path.realpath} pathlib.Path.* sys.{argv,executable,std*} locale.* \
+        "decimal.getcontext os.{environ*,getenv,getcwd,chdir,path.abspath,path.realpath} pathlib.Path.* sys.{argv,executable,std*} locale.* \
          flask.{render_template,send_*} fastapi.{staticfiles,templating}.* numpy.{load*,genfromtxt,fromfile} pandas.read_* \
          {httpx,requests}.*",
     ),
     (Shared, "logging.*"),
     (
         Contained,
-        "__name__ abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate filter float \
+        "abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate filter float \
          format frozenset getattr hasattr hash hex id int isinstance issubclass iter len list map max memoryview min next \
          object oct ord pow print property range repr reversed round set setattr slice sorted staticmethod str sum super \
          tuple type zip Ellipsis NotImplemented KeyboardInterrupt StopIteration SystemExit {,Base}Exception {,Deprecation,User}Warning \
@@ -63,7 +68,7 @@ static LIBRARIES: Table<Reach> = Table::new(&[
          {abc,argparse,array,asyncio,base64,bisect,collections,contextlib,copy,csv,dataclasses,datetime,decimal,enum,fractions}.* \
          {functools,hashlib,heapq,hmac,html,io,ipaddress,itertools,json,math,operator,queue,random,re,secrets,shlex,statistics}.* \
          {string,struct,textwrap,threading,time,types,typing,unicodedata,urllib.parse,uuid,concurrent.futures,zoneinfo}.* \
-         {pytest,pytest_asyncio,unittest,click,typer,fastapi,flask,starlette,pydantic,numpy,pandas}.*",
+         {pytest,pytest_asyncio,unittest,click,typer,fastapi,flask,starlette,numpy,pandas}.*",
     ),
 ]);
 
@@ -80,3 +85,29 @@ static FIXTURES: Table<Reach> = Table::new(&[
     (Installs, "mocker monkeypatch"),
     (Shared, "capfd caplog capsys recwarn"),
 ]);
+
+fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
+    let first_text = |call: Node<'w>| call.argument(0).and_then(Node::string);
+    let is_an_error =
+        |value: Node<'w>| value.name().is_some_and(|name| name.ends_with("Error") || name.ends_with("Exception"));
+    let reach = match (node.kind(), node.name()) {
+        (Kind::Name, Some("__name__")) => Contained,
+        (Kind::Name, Some("__file__")) => Outside,
+        // A mock that raises may be there to fail the test if it is called.
+        (Kind::Entry | Kind::Assign, Some("side_effect")) if node.child(Role::Value).is_some_and(is_an_error) => Checks,
+        // An app that is named after a package serves that package's files.
+        (Kind::Call, Some("Flask"))
+            if first_text(node)
+                .is_some_and(|name| crate::imports::module(link, node.path(), name).external_path().is_none()) =>
+        {
+            Outside
+        }
+        (Kind::Member, Some("connect"))
+            if node.parent().and_then(first_text) == Some(":memory:") && external_path(link, node).is_some() =>
+        {
+            Contained
+        }
+        _ => return patches::idiom(link, node),
+    };
+    Some(Idiom::Library(reach))
+}

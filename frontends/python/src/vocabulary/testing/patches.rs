@@ -1,6 +1,6 @@
 //! The mocks that a test makes, and what its patches replace.
 
-use testaudit_analysis::language::{Idiom, Replacement};
+use testaudit_analysis::language::{Idiom, Reach, Replacement};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
@@ -12,6 +12,11 @@ pub(super) fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
     match node.kind() {
         Kind::Parameter => is_given_a_mock(link, node).then(|| Idiom::Mock(Vec::new())),
         Kind::Call => match &*mocking_function(link, node)? {
+            _ if may_check_a_shape(node)
+                && (specifications(node).next().is_some() || node.name() == Some("create_autospec")) =>
+            {
+                Some(Idiom::Library(Reach::Outside))
+            }
             maker if MAKERS.contains(&maker) => {
                 Some(Idiom::Mock(specifications(node).chain(node.argument(0)).collect()))
             }
@@ -26,6 +31,12 @@ fn is_given_a_mock<'w>(link: &Link<'w>, parameter: Node<'w>) -> bool {
     let written = [Some(function), function.owner()].into_iter().flatten().flat_map(decorators);
     let mocks = written.filter(|decorator| passes_a_mock(link, *decorator)).count();
     function.all(Role::Parameter).take(mocks).any(|own| own == parameter)
+}
+
+/// A mock with a specification has the real members and signatures, and a test may be about those.
+fn may_check_a_shape(mock: Node<'_>) -> bool {
+    let asks = |node: Node<'_>| matches!(node.text(), "hasattr" | "dir" | "signature" | "AttributeError" | "TypeError");
+    mock.enclosing(Kind::Function).is_some_and(|function| function.subtree().any(asks))
 }
 
 fn specifications(call: Node<'_>) -> impl Iterator<Item = Node<'_>> {
@@ -65,7 +76,13 @@ fn is_started(patch: Node<'_>) -> bool {
         .is_some_and(|it| matches!(it.text(), "mocker" | "monkeypatch"));
     let applies =
         |outer: Node<'_>| outer.is(Kind::Annotation) || outer.role() == Role::Initial || outer.text() == "start";
-    by_a_fixture || patch.role() == Role::Initial || patch.parent().is_some_and(applies)
+    let is_started_next = || {
+        let holder = patch.parent().filter(|it| it.is(Kind::Assign) && it.role() == Role::Statement)?;
+        let next = holder.parent()?.statements().skip_while(|step| *step != holder).nth(1)?;
+        let start = next.child(Role::Value).unwrap_or(next);
+        (start.name()? == "start" && start.receiver()?.text() == holder.name()?).then_some(())
+    };
+    by_a_fixture || is_started_next().is_some() || patch.role() == Role::Initial || patch.parent().is_some_and(applies)
 }
 
 /// What a dotted name stands for.

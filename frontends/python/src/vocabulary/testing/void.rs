@@ -5,6 +5,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
 use crate::names::external_path;
+use crate::settings::Settings;
 
 /// The checks of a mock and of a test case, which do nothing until they are called.
 const METHODS: WordList = WordList(
@@ -14,6 +15,9 @@ const METHODS: WordList = WordList(
 const MISSPELT: WordList = WordList("called_once called_once_with called_with");
 
 pub(super) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
+    if node.is(Kind::Assert) && is_last_in_a_thread(link, node) {
+        return Some(Void::InAnotherThread);
+    }
     let check = if node.is(Kind::Assert) { node.child(Role::Condition)? } else { node };
     let name = check.name().filter(|_| node.role() == Role::Statement)?;
     let is_unfinished = match check.kind() {
@@ -31,6 +35,28 @@ pub(super) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
 
 fn is_declared_by_the_tests(call: Node<'_>, name: &str) -> bool {
     call.module().root().subtree().any(|node| node.role() == Role::Name && node.text() == name)
+}
+
+/// pytest only warns of a thread's failure, unless its settings say otherwise. The last statement skips nothing.
+fn is_last_in_a_thread<'w>(link: &Link<'w>, check: Node<'w>) -> bool {
+    let task = check.enclosing(Kind::Function).filter(|task| task.statements().last() == Some(check));
+    let Some(name) =
+        task.filter(|task| task.enclosing(Kind::Function).is_some()).and_then(|task| task.child(Role::Name))
+    else {
+        return false;
+    };
+    let is_a_target = |used: Node<'w>| {
+        let thread = used.parent().filter(|entry| entry.name() == Some("target")).and_then(Node::parent);
+        thread.and_then(|thread| external_path(link, thread)).as_deref() == Some("threading.Thread")
+    };
+    let uses: Vec<_> = name.occurrences().filter(|used| *used != name).collect();
+    let may_raise_warnings = || {
+        let settings = Settings::of(link, check.path());
+        let options = ["filterwarnings", "addopts"].into_iter().flat_map(|key| settings.words(key));
+        options.into_iter().any(|word| word.contains("error"))
+            || link.text(check.path()).is_some_and(|it| it.contains("filterwarnings") || it.contains("excepthook"))
+    };
+    !uses.is_empty() && uses.into_iter().all(is_a_target) && !may_raise_warnings()
 }
 
 /// Calling a coroutine function runs none of it.

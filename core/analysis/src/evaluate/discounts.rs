@@ -1,0 +1,34 @@
+//! Test code that shows nothing of production code.
+
+use rustc_hash::FxHashSet;
+use testaudit_ir::link::Link;
+use testaudit_ir::suite::{Context, TestRun};
+use testaudit_ir::{Kind, NodeId, Role};
+
+use crate::language;
+
+/// The test code that is no evidence of coverage.
+#[derive(Default)]
+pub(crate) struct Discounts {
+    /// Checks that are dead or constant.
+    pub void: FxHashSet<NodeId>,
+    /// Checks in a handler that nothing forces the test into.
+    pub unforced: FxHashSet<NodeId>,
+    /// Functions that are handed to a dead check.
+    pub idle: FxHashSet<NodeId>,
+    /// Blocks with no live check, whose failures a handler swallows.
+    pub swallowed: FxHashSet<NodeId>,
+}
+
+/// A test that is always expected to fail shows nothing of the code.
+pub(crate) fn must_fail<'w>(link: &Link<'w>, run: &TestRun<'w>) -> bool {
+    let is_mark = |name: &str| language::of(link).words().failure_marks.contains(&name);
+    run.full_context().any(|context| match context {
+        Context::Modifier(mark) => {
+            let mark = mark.child(Role::Value).filter(|_| mark.is(Kind::Annotation)).unwrap_or(*mark);
+            mark.name().is_some_and(is_mark) && mark.argument(0).is_none() && mark.keyword("condition").is_none()
+        }
+        Context::Token(mark) => is_mark(mark),
+        _ => false,
+    })
+}
