@@ -1,4 +1,4 @@
-//! The words for checking and printing that the libraries of many languages share.
+//! The words for checking, printing and routing that the libraries of many languages share.
 
 use testaudit_analysis::language::WordList;
 
@@ -8,3 +8,6 @@ pub const NAMES: &str = "{assert,Assert,expect,Expect,verify,Verify,check,Check,
 
 /// Functions and methods that only print or log, by their last name.
 pub const PRINTERS: WordList = WordList("debug error exception info log p pp print* puts trace warn warning");
+
+/// The methods by which the common web libraries give a path a handler.
+pub const ROUTE_MAKERS: WordList = WordList("all any delete get handlefunc patch post put route");

@@ -1,6 +1,6 @@
 //! Test code that shows nothing of production code.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, TestRun};
 use testaudit_ir::{Kind, NodeId, Role};
@@ -18,6 +18,16 @@ pub(crate) struct Discounts {
     pub idle: FxHashSet<NodeId>,
     /// Blocks with no live check, whose failures a handler swallows.
     pub swallowed: FxHashSet<NodeId>,
+    /// By the position of a run.
+    pub own_routes: FxHashMap<usize, OwnRoutes>,
+}
+
+/// The routes of an app that a test builds, with handlers of its own.
+pub(crate) struct OwnRoutes {
+    /// Each with the word that declares it in capitals, which may be its method, and its path.
+    pub routes: Vec<(String, String)>,
+    /// The test calls production code too, which may serve its requests and only pass them on to this app.
+    pub may_be_upstream: bool,
 }
 
 /// A test that is always expected to fail shows nothing of the code.

@@ -7,7 +7,7 @@ use testaudit_ir::{Kind, Node, NodeId, Role};
 use super::contract::Contract;
 use super::machine::Purpose;
 use super::value::Closure;
-use super::{Arguments, Callee, Data, HOLE, Machine, Nature, Value, Words, collections};
+use super::{Arguments, Callee, Data, HOLE, Machine, Nature, OwnRoutes, Value, Words, collections};
 
 #[derive(Clone, Debug)]
 pub struct Endpoint {
@@ -48,6 +48,14 @@ impl Endpoint {
     }
 }
 
+impl OwnRoutes {
+    fn serve(&self, words: &Words, method: Option<&str>, path: &str) -> bool {
+        let takes_the_method =
+            |word: &str| Some(word) == method || !["DELETE", "GET", "PATCH", "POST", "PUT"].contains(&word);
+        self.routes.iter().any(|(word, pattern)| takes_the_method(word) && path_values(words, pattern, path).is_some())
+    }
+}
+
 impl<'w> Machine<'_, 'w> {
     /// The routes and commands of the running test's project.
     pub fn endpoints(&self) -> Arc<Vec<Endpoint>> {
@@ -61,6 +69,10 @@ impl<'w> Machine<'_, 'w> {
             .split_once("://")
             .map_or(url.trim_start_matches(HOLE), |(_, rest)| rest.find('/').map_or("/", |start| &rest[start..]));
         let (path, query) = url.split('#').next().unwrap_or_default().split_once('?').unwrap_or((url, ""));
+        let own = self.discounts.own_routes.get(&self.run).filter(|own| own.serve(self.words, method.as_deref(), path));
+        if let Some(own) = own {
+            return self.send(own.may_be_upstream.then_some(Callee::AnyEndpoint), Vec::new());
+        }
         let endpoints = self.endpoints();
         let fitting = endpoints.iter().enumerate().filter_map(|(position, endpoint)| match &endpoint.kind {
             EndpointKind::Route { method: own, path: pattern } if own.is_empty() || Some(own) == method.as_ref() => {

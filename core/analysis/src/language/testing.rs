@@ -48,6 +48,8 @@ pub struct Testing {
     pub counters: WordList,
     /// Functions and methods that only print or log.
     pub printers: WordList,
+    /// Methods of an app that give a path a handler, in lower case.
+    pub route_makers: WordList,
     /// Names that ask the type checker for something.
     pub type_checks: WordList,
     /// The method by which a class defines its own equality.
@@ -81,9 +83,9 @@ impl Testing {
             restorers: WordList::EMPTY,
             counters: WordList::EMPTY,
             printers: WordList::EMPTY,
+            route_makers: WordList::EMPTY,
             type_checks: WordList::EMPTY,
             equality_method: None,
-
             has_mutable_texts: false,
             has_quoted_types: false,
             class_openers: &[],

@@ -5,7 +5,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::meaning::{self, Meaning};
 use testaudit_ir::{Kind, Node, Place, Role};
 
-use super::dead::Graves;
+use super::dead::DeadChecks;
 use super::footprint::Subject;
 use super::layout::{Layout, is_assertion};
 use super::{Cause, DeadCheck, conditions, forms, handlers};
@@ -39,11 +39,11 @@ impl Check<'_> {
 }
 
 /// The checks in a test's own body, then the dead ones in its helpers.
-pub(super) fn of<'w>(subject: &Subject<'_, 'w>, graves: &mut Graves<'w>) -> Vec<Check<'w>> {
+pub(super) fn of<'w>(subject: &Subject<'_, 'w>, dead_checks: &mut DeadChecks<'w>) -> Vec<Check<'w>> {
     let (layout, function) = (subject.layout, subject.function);
-    let own = graves.in_function(layout, function);
+    let own = dead_checks.in_function(layout, function);
     let mut nodes: Vec<_> = own_code(layout, function).filter(|node| may_fail(layout.link, *node)).collect();
-    nodes.extend(own.iter().map(|grave| grave.check).filter(|check| !may_fail(layout.link, *check)));
+    nodes.extend(own.iter().map(|dead| dead.check).filter(|check| !may_fail(layout.link, *check)));
     let judge = |node: Node<'w>| {
         let only_fails = only_fails(layout, node);
         let is_constant = if only_fails { is_reached_by_constants(subject, node) } else { is_constant(subject, node) };
@@ -52,21 +52,19 @@ pub(super) fn of<'w>(subject: &Subject<'_, 'w>, graves: &mut Graves<'w>) -> Vec<
                 .flat_map(Node::subtree)
                 .any(|argument| layout.language.words().is_error_type(argument.text()))
         };
-        let state = match own.iter().find(|grave| grave.check == node) {
+        let state = match own.iter().find(|dead| dead.check == node) {
             // An expected error is about whatever the test runs.
-            Some(grave) if grave.cause == Cause::NoMatcher && names_an_error() => {
-                State::Dead(grave.cause, grave.culprit)
-            }
+            Some(dead) if dead.cause == Cause::NoMatcher && names_an_error() => State::Dead(dead.cause, dead.culprit),
             _ if is_constant => State::Constant,
             Some(_) if is_of_libraries_alone(subject, node) => State::Live,
-            Some(grave) => State::Dead(grave.cause, grave.culprit),
+            Some(dead) => State::Dead(dead.cause, dead.culprit),
             None => State::Live,
         };
         Check { node, state, only_fails }
     };
     let mut checks: Vec<_> = nodes.into_iter().map(judge).collect();
     mark_unforced(subject, &mut checks);
-    let in_helpers = graves.in_helpers_of(subject).into_iter();
+    let in_helpers = dead_checks.in_helpers_of(subject).into_iter();
     checks.extend(in_helpers.map(|it| Check {
         node: it.check,
         state: State::Dead(it.cause, it.culprit),

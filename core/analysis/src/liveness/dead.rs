@@ -16,7 +16,7 @@ use crate::language::{Reach, Void};
 const COMPLAINTS: &[&str] = &["should", "expected", "must", "did"];
 
 #[derive(Clone, Copy)]
-pub(super) struct Grave<'w> {
+pub(super) struct Dead<'w> {
     pub check: Node<'w>,
     pub cause: Cause,
     pub culprit: Node<'w>,
@@ -24,37 +24,37 @@ pub(super) struct Grave<'w> {
 
 /// The dead checks of each function, which do not depend on the test that runs it.
 #[derive(Default)]
-pub(super) struct Graves<'w> {
-    known: FxHashMap<Node<'w>, Rc<[Grave<'w>]>>,
+pub(super) struct DeadChecks<'w> {
+    known: FxHashMap<Node<'w>, Rc<[Dead<'w>]>>,
     callees: FxHashMap<Node<'w>, Rc<[Node<'w>]>>,
 }
 
-impl<'w> Graves<'w> {
-    pub fn in_function(&mut self, layout: &Layout<'_, 'w>, function: Node<'w>) -> Rc<[Grave<'w>]> {
+impl<'w> DeadChecks<'w> {
+    pub fn in_function(&mut self, layout: &Layout<'_, 'w>, function: Node<'w>) -> Rc<[Dead<'w>]> {
         let find = || {
-            let grave = |check| cause(layout, function, check).map(|(cause, culprit)| Grave { check, cause, culprit });
-            own_code(layout, function).filter_map(grave).collect()
+            let dead = |check| cause(layout, function, check).map(|(cause, culprit)| Dead { check, cause, culprit });
+            own_code(layout, function).filter_map(dead).collect()
         };
         Rc::clone(self.known.entry(function).or_insert_with(find))
     }
 
     /// A helper may swallow a failure in order to try again, or to tell its caller, so only other causes count there.
-    pub fn in_helpers_of(&mut self, subject: &Subject<'_, 'w>) -> Vec<Grave<'w>> {
+    pub fn in_helpers_of(&mut self, subject: &Subject<'_, 'w>) -> Vec<Dead<'w>> {
         let layout = subject.layout;
-        let (mut pending, mut seen, mut graves) = (vec![subject.function], FxHashSet::default(), Vec::new());
+        let (mut pending, mut seen, mut dead_checks) = (vec![subject.function], FxHashSet::default(), Vec::new());
         while let Some(function) = pending.pop() {
             let find = || own_code(layout, function).filter_map(|call| helper(layout, call)).collect();
             let helpers = Rc::clone(self.callees.entry(function).or_insert_with(find));
             for &helper in helpers.iter().filter(|it| !subject.function.contains(**it) && seen.insert(**it)) {
-                let is_certain = |grave: &&Grave<'w>| grave.cause != Cause::Swallowed || gives_nothing(helper);
-                let reads_a_value = |grave: &&Grave<'w>| {
-                    grave.check.subtree().any(|it| it.binding().is_some_and(|it| helper.contains(it)))
+                let is_certain = |dead: &&Dead<'w>| dead.cause != Cause::Swallowed || gives_nothing(helper);
+                let reads_a_value = |dead: &&Dead<'w>| {
+                    dead.check.subtree().any(|it| it.binding().is_some_and(|it| helper.contains(it)))
                 };
-                graves.extend(self.in_function(layout, helper).iter().filter(is_certain).filter(reads_a_value));
+                dead_checks.extend(self.in_function(layout, helper).iter().filter(is_certain).filter(reads_a_value));
                 pending.push(helper);
             }
         }
-        graves
+        dead_checks
     }
 }
 

@@ -5,7 +5,7 @@ use testaudit_ir::suite::TestRun;
 use testaudit_ir::{Node, Place};
 
 use super::checks::{self, State};
-use super::dead::Graves;
+use super::dead::DeadChecks;
 use super::footprint::Subject;
 use super::layout::Layout;
 use super::{Cause, judged_function};
@@ -33,7 +33,7 @@ pub enum Standing {
 pub fn account<'w>(link: &Link<'w>, runs: &[TestRun<'w>], run: &TestRun<'w>) -> Option<Account> {
     let layout = Layout::new(link, runs);
     let subject = Subject::new(&layout, run, judged_function(link, run)?);
-    let checks = checks::of(&subject, &mut Graves::default());
+    let checks = checks::of(&subject, &mut DeadChecks::default());
     let (first, whole) = (subject.first_contact(!checks.is_empty()), subject.whole_footprint());
     let standing = |state| match state {
         State::Live if !first.is_closed() => Standing::Live,

@@ -119,7 +119,11 @@ fn same_variable<'w>(copy: Node<'w>, original: Node<'w>) -> Option<Node<'w>> {
     let last = if copy.precedes(original) { copy } else { original };
     // Whatever uses either of them in between, or can reach them from elsewhere, may tell them apart.
     let is_harmless = |used: Node<'w>| {
-        let is_lent = used.parent().is_some_and(|parent| parent.is(Kind::Operator) && parent.text() == "&");
+        // A method may keep the address of its receiver.
+        let lends = |parent: Node<'w>| {
+            parent.is(Kind::Operator) && parent.text() == "&" || parent.role() == Role::Callee && parent.precedes(last)
+        };
+        let is_lent = used.parent().is_some_and(lends);
         used.enclosing(Kind::Function) == home && !is_lent && !(source.precedes(used) && used.precedes(last))
     };
     let is_in_step = source.enclosing(Kind::Loop) == original.enclosing(Kind::Loop);

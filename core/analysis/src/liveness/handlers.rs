@@ -122,7 +122,11 @@ fn of_promise<'w>(layout: &Layout<'_, 'w>, check: Node<'w>, callback: Node<'w>) 
         && next.ancestors().all(|outer| {
             !outer.is(Kind::Assign) || outer.contains(callback.enclosing(Kind::Function).unwrap_or(outer))
         });
-    let is_swallowed = layout.catches(check, None) && is_quiet(layout, handler) && !leaves_a_trace(layout, callback);
+    let ends_the_test = || callback.subtree().any(|node| check.precedes(node) && is_a_given_function(node));
+    let is_swallowed = layout.catches(check, None)
+        && is_quiet(layout, handler)
+        && !leaves_a_trace(layout, callback)
+        && !ends_the_test();
     (is_last && is_swallowed).then_some(handler)
 }
 
@@ -144,6 +148,7 @@ fn catches<'w>(layout: &Layout<'_, 'w>, check: Node<'w>, handler: Node<'w>) -> b
 /// Whether the test can tell that a block went on past a check, as a loop that retries does.
 fn is_success_seen<'w>(layout: &Layout<'_, 'w>, tried: Node<'w>, check: Node<'w>) -> bool {
     let Some(body) = tried.child(Role::Body) else { return false };
+    let is_last = !is_followed(layout, body);
     let is_harmless = |step: Node<'w>| {
         let escapes = |node: Node<'w>| {
             may_fail(layout.link, node)
@@ -152,7 +157,7 @@ fn is_success_seen<'w>(layout: &Layout<'_, 'w>, tried: Node<'w>, check: Node<'w>
         !leaves_a_trace(layout, step)
             && !step.subtree().any(is_a_given_function)
             && !step.subtree().any(escapes)
-            && (!is_followed(layout, body) || is_quiet_step(layout, step, None) || is_assertion(layout.link, step))
+            && (is_last || is_quiet_step(layout, step, None) || is_assertion(layout.link, step))
     };
     let later = body.subtree().filter(|node| node.role() == Role::Statement && check.precedes(*node));
     let is_retried = tried.enclosing(Kind::Loop).is_some_and(|it| it.child(Role::Condition).is_some());

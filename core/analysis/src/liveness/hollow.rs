@@ -6,6 +6,7 @@ use testaudit_ir::suite::Context;
 use testaudit_ir::{Kind, Node, Place, Role, path};
 
 use super::footprint::{Footprint, Subject};
+use super::layout::is_assertion;
 use super::{Substitute, intent};
 use crate::language;
 
@@ -37,18 +38,28 @@ pub(super) fn substitute<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w
     if footprint.helpers.iter().any(is_shared) {
         return None;
     }
-    let computes = |(_, helper): &&(&str, Node<'w>)| {
-        let is_data = |result: Node<'w>| matches!(result.kind(), Kind::Record | Kind::Collection);
-        helper.subtree().any(|node| matches!(node.kind(), Kind::Branch | Kind::Loop | Kind::Class))
-            || !crate::calls::results(*helper).all(is_data)
+    let is_called = |&&(name, helper): &&(&str, Node<'w>)| {
+        let makes_a_mock = footprint.mocks.iter().any(|mock| helper.contains(*mock));
+        helper.is(Kind::Function) && !makes_a_mock && is_named_in(subject.function, name) && computes(link, helper)
     };
     // A decorator may hand the test a mock that it never uses.
     let is_used = |mock: &&Node<'w>| mock.child(Role::Target).is_none_or(|name| name.occurrences().nth(1).is_some());
     let found = pasted
         .or_else(|| footprint.apps.first().map(|app| Substitute::App(Place::of(*app))))
+        .or_else(|| own_code.clone().find(is_called).map(|helper| copy(helper, None)))
         .or_else(|| footprint.mocks.iter().find(is_used).map(|mock| Substitute::Mock(Place::of(*mock))))
-        .or_else(|| own_code.find(computes).map(|helper| copy(helper, None)));
+        .or_else(|| own_code.find(|it| computes(link, it.1)).map(|helper| copy(helper, None)));
     Some(found.unwrap_or(if is_empty(subject.function) { Substitute::Nothing } else { Substitute::OwnValues }))
+}
+
+/// Whether a helper works something out. A type, a builder of data and a check do not.
+fn computes<'w>(link: &Link<'w>, helper: Node<'w>) -> bool {
+    let is_data = |result: Node<'w>| matches!(result.kind(), Kind::Record | Kind::Collection);
+    let has_code = helper.subtree().any(|node| node.is(Kind::Function) && node.child(Role::Body).is_some());
+    let decides = helper.subtree().any(|node| matches!(node.kind(), Kind::Branch | Kind::Loop | Kind::Class));
+    has_code
+        && !helper.subtree().any(|node| is_assertion(link, node))
+        && (decides || !crate::calls::results(helper).all(is_data))
 }
 
 fn is_empty(function: Node<'_>) -> bool {

@@ -157,12 +157,13 @@ impl<'l, 'w> Layout<'l, 'w> {
     pub fn spelt(&self, module: &'w Module, name: &str) -> Vec<Node<'w>> {
         let is_private =
             |node: Node<'w>| self.root_of(node).is_some_and(|root| self.is_test(root) && !self.is_frame(root));
+        let is_local = |name: Node<'w>| name.binding().is_some_and(is_private);
         let list = || {
             let mut index = Spellings::default();
             let names = module.root().subtree().filter(|node| node.is(Kind::Name) || is_field(*node));
-            for node in
-                names.filter(|node| !is_private(*node) || self.is_changed_at(*node) && node.binding() != Some(*node))
-            {
+            for node in names.filter(|node| {
+                !is_private(*node) || !is_local(*node) && (self.is_changed_at(*node) || is_handed_on(*node))
+            }) {
                 index.entry(node.text()).or_default().push(node);
             }
             index
@@ -186,4 +187,10 @@ pub(super) fn called_code<'w>(context: &Context<'w>) -> Option<Node<'w>> {
 
 pub(super) fn is_field(node: Node<'_>) -> bool {
     node.is(Kind::Member) && node.child(Role::Object).is_some_and(|it| it.is_receiver() || it.is(Kind::Super))
+}
+
+/// Whether a use stands in an argument of a call.
+pub(super) fn is_handed_on(used: Node<'_>) -> bool {
+    let mut around = std::iter::once(used).chain(used.ancestors()).take_while(|it| !it.is(Kind::Function));
+    around.any(|part| part.role() == Role::Argument)
 }

@@ -14,6 +14,7 @@ mod handlers;
 mod hollow;
 mod intent;
 mod layout;
+mod routes;
 
 use std::rc::Rc;
 
@@ -25,7 +26,7 @@ use testaudit_ir::suite::{Status, TestRun};
 use testaudit_ir::{Flags, Kind, Node, Place};
 
 use self::checks::{Check, State};
-use self::dead::Graves;
+use self::dead::DeadChecks;
 use self::footprint::Subject;
 use self::layout::Layout;
 use crate::evaluate::{Discounts, must_fail};
@@ -107,12 +108,15 @@ pub(crate) struct Liveness {
 }
 
 pub(crate) fn judge<'w>(link: &Link<'w>, runs: &[TestRun<'w>]) -> Liveness {
-    let (layout, mut graves) = (Layout::new(link, runs), Graves::default());
+    let (layout, mut dead_checks) = (Layout::new(link, runs), DeadChecks::default());
     let (mut faults, mut discounts) = (Vec::new(), Discounts::default());
     let mut states = FxHashMap::<Node<'w>, Vec<State<'w>>>::default();
-    for run in runs {
+    let has_routes = runs.first().is_some_and(|run| routes::are_declared_in(&layout, run.declaration.module()));
+    for (position, run) in runs.iter().enumerate() {
         let subject = judged_function(link, run).map(|function| Subject::new(&layout, run, function));
-        let judged = subject.as_ref().map(|subject| judge_run(subject, &mut graves));
+        let judged = subject.as_ref().map(|subject| judge_run(subject, &mut dead_checks));
+        let own_routes = subject.as_ref().filter(|_| has_routes).and_then(routes::of);
+        discounts.own_routes.extend(own_routes.map(|routes| (position, routes)));
         if let Some((subject, (_, checks))) = subject.zip(judged.as_ref()) {
             let is_unchecked =
                 |block: &Node<'w>| checks.iter().all(|it| it.state != State::Live || !block.contains(it.node));
@@ -151,8 +155,8 @@ fn judged_function<'w>(link: &Link<'w>, run: &TestRun<'w>) -> Option<Node<'w>> {
     run.function.filter(|function| run.status == Status::Runs && is_sound(function) && !must_fail(link, run))
 }
 
-fn judge_run<'w>(subject: &Subject<'_, 'w>, graves: &mut Graves<'w>) -> (Option<Fault>, Vec<Check<'w>>) {
-    let checks = checks::of(subject, graves);
+fn judge_run<'w>(subject: &Subject<'_, 'w>, dead_checks: &mut DeadChecks<'w>) -> (Option<Fault>, Vec<Check<'w>>) {
+    let checks = checks::of(subject, dead_checks);
     let footprint = subject.first_contact(!checks.is_empty());
     let dead: Vec<_> = checks.iter().filter_map(Check::dead).collect();
     let fault = if footprint.is_closed() {

@@ -285,10 +285,10 @@ impl<'w> Node<'w> {
         }
     }
 
-    /// For a declaring name, the value that is assigned to it as a whole.
+    /// For a declaring name, the value that is assigned to it as a whole. A default in a pattern is not.
     pub fn initializer(self) -> Option<Node<'w>> {
         let assign = self.parent().filter(|parent| self.role() == Role::Target && parent.is(Kind::Assign))?;
-        assign.child(Role::Value).filter(|_| assign.text().is_empty())
+        assign.child(Role::Value).filter(|_| assign.text().is_empty() && assign.writer().is_none())
     }
 
     /// The initializer of a variable that is written exactly once.

@@ -101,7 +101,7 @@ fn proof(substitute: &Substitute, test: &Place) -> Proof {
             "Use the real app, or mount the real routes or commands in this one.",
         ),
         Substitute::Mock(place) => (
-            format!("checks only what it mocks or sets itself {}", position(place, test)),
+            format!("checks only what it mocks or sets itself, as {}", position(place, test)),
             "Call the real code, and mock only what that code depends on.",
         ),
         Substitute::OwnValues => (

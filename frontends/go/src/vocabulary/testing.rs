@@ -10,6 +10,7 @@ use testaudit_syntax::checks;
 pub(super) static TESTING: Testing = Testing {
     libraries: &LIBRARIES,
     members: &MEMBERS,
+    route_makers: checks::ROUTE_MAKERS,
     test_objects: WordList("testing.T testing.TB testing.F testing.B"),
     idiom,
     void,
@@ -55,7 +56,7 @@ static MEMBERS: Table<Reach> = Table::new(&[
     (Checks, "T EXPECT On Fatal* Panic*"),
     (Temporary, "TempDir"),
     (Installs, "Setenv"),
-    (Outside, "Chdir {,No}{Dir,File}Exists*"),
+    (Outside, "Chdir LoadHTML* Static* {,No}{Dir,File}Exists*"),
 ]);
 
 fn idiom<'w>(_: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {

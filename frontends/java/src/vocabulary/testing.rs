@@ -34,10 +34,15 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     (
         Checks,
         "org.junit.{Assert,jupiter.api.Assertions,jupiter.api.Timeout,rules.}* junit.framework.* org.{assertj,hamcrest}.* \
-         com.google.common.truth.*  org.mockito.{Mockito,BDDMockito}.{verify*,inOrder,then,doThrow,willThrow}",
+         com.google.common.truth.* java.util.concurrent.{,Completable}Future* java.util.concurrent.*BlockingQueue \
+         org.mockito.{Mockito,BDDMockito}.{verify*,inOrder,then,doThrow,willThrow}",
     ),
     (Installs, "org.mockito.Mockito.mock{Static,Construction}*"),
     (Mock, "org.mockito.*"),
+    (
+        Shared,
+        "java.util.{Locale,TimeZone}.getDefault java.time.ZoneId.systemDefault java.lang.Thread.{activeCount,currentThread,getAllStackTraces}",
+    ),
     (Temporary, "org.junit.jupiter.api.io.TempDir java.nio.file.Files.createTemp* java.io.File.createTempFile"),
     (
         Address,
@@ -57,7 +62,7 @@ static MEMBERS: Table<Reach> = Table::new(&[
     (Checks, "andExpect* *Throw"),
     (
         Unread,
-        "getResource* getModule getPackage getProtectionDomain  getClassLoader getContextClassLoader loadClass *CallRealMethod callRealMethod",
+        "getResource* getModule getPackage getProtectionDomain getClassLoader getContextClassLoader loadClass *CallRealMethod callRealMethod",
     ),
 ]);
 

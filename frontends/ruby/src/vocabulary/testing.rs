@@ -1,7 +1,7 @@
 //! What an example can reach through Ruby's own library, RSpec and the common gems.
 
 use testaudit_analysis::language::Reach::{
-    Address, App, Checks, Contained, Installs, Mock, Outside, Requests, Temporary, Unread,
+    Address, App, Checks, Contained, Installs, Mock, Outside, Requests, Shared, Temporary, Unread,
 };
 use testaudit_analysis::language::{Idiom, Reach, Replacement, Table, Testing, Void, WordList};
 use testaudit_ir::link::Link;
@@ -16,6 +16,7 @@ use crate::spelling::is_constant;
 pub(super) static TESTING: Testing = Testing {
     libraries: &LIBRARIES,
     members: &MEMBERS,
+    route_makers: checks::ROUTE_MAKERS,
     restorers: WordList("and_call_original"),
     printers: checks::PRINTERS,
     equality_method: Some("=="),
@@ -74,13 +75,14 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     ),
     (Mock, "allow double spy {instance,class,object}_{double,spy} receive receive_*"),
     (Installs, "allow_any_instance_of stub_const hide_const freeze_time travel*"),
-    (App, "Sinatra Sinatra.{Base,Application} Rack.Builder"),
+    (App, "Sinatra Sinatra.Base Rack.Builder"),
+    (Shared, "Thread.{current,list,main}{,.*}"),
     (Temporary, "Dir.{mktmpdir,tmpdir} Tempfile{,.*}"),
     (Contained, "File.{basename,dirname,extname,join}"),
     (Address, "File{,.*} FileUtils.* Dir.* Pathname{,.*}"),
     (
         Outside,
-        "ENV{,.*} Time.{current,zone*} Date.current  __FILE__ __dir__ attributes_for build{,_list,_stubbed} create{,_list} stub_request",
+        "ENV{,.*} Time.{current,zone*} Date.current JSON.load* Sinatra.Application __FILE__ __dir__ attributes_for build{,_list,_stubbed} create{,_list} stub_request",
     ),
     (
         Contained,

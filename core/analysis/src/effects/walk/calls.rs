@@ -169,6 +169,7 @@ impl<'w> Walker<'_, 'w> {
             let is_spent = self.found.heap.effort > self.budget;
             if is_spent {
                 self.give_up_captures(call, effects);
+                self.give_up_operands(call, effects, operands);
             } else {
                 let frame = self.frame(call, callee, operands, home);
                 add(&mut result, self.apply(call, effects, &frame));
@@ -297,6 +298,15 @@ impl<'w> Walker<'_, 'w> {
         let changed = effects.relative.iter().filter(|access| access.action != Action::Read).map(|access| access.path);
         let reached = changed.chain(effects.stores.iter().map(|store| store.value)).filter(is_variable);
         self.escape(&reached.map(|path| Path::new(path.root)).collect::<Paths>(), Escape::Limit, call);
+    }
+
+    /// Stands in for [`Self::apply`] on what the callee is handed. If it writes to any part of that, it may be to any.
+    fn give_up_operands(&mut self, call: Node<'w>, effects: &Effects, operands: &Operands<'w>) {
+        let is_given = |root| matches!(root, Root::Parameter(_)) || root == Root::Receiver && !call.is(Kind::Construct);
+        if effects.relative.iter().any(|access| access.action.writes() && is_given(access.path.root)) {
+            let parts: Paths = operands.all().into_iter().map(|path| path.then(Step::ANY)).collect();
+            self.record(&parts, Action::Update, call);
+        }
     }
 
     fn start(&mut self, root: Root, frame: &Frame) -> Paths {

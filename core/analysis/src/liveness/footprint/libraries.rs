@@ -16,17 +16,18 @@ impl<'w> Walk<'_, '_, 'w> {
             _ if user.writer().is_some() && user.is(Kind::Member) => Reach::Installs,
             listed => listed.unwrap_or(Reach::Unread),
         };
+        let call = user.parent().filter(|_| user.role() == Role::Callee);
+        let row = || call.and_then(|call| (effects.special)(self.layout.link, call)).or(effects.functions.get(&path));
         // Production code may take time, or draw from a generator, so a check is constant only if it uses pure functions.
         let is_pure = |row: &[Behaviour]| {
             use Behaviour::{Advances, Gets, Is, Puts, Removes};
             !row.iter().any(|it| matches!(it, Advances(_) | Gets(_) | Is(_) | Puts(_) | Removes(_)))
         };
         if self.goal == Goal::AnyInfluence && matches!(reach, Reach::Contained) {
-            self.found.is_shared |= !effects.functions.get(&path).is_some_and(is_pure);
+            self.found.is_shared |= !row().is_some_and(is_pure);
         }
         // A hook that reads the clock may be timing any of its steps.
-        let reads_the_clock =
-            || effects.functions.get(&path).is_some_and(|row| row.contains(&Behaviour::Gets(Resource::Clock)));
+        let reads_the_clock = || row().is_some_and(|row| row.contains(&Behaviour::Gets(Resource::Clock)));
         let hook = self.layout.root_of(user).filter(|root| !self.layout.is_test(*root) && reads_the_clock());
         hook.into_iter().for_each(|hook| self.add(hook));
         self.note_reach(user, reach);

@@ -17,7 +17,8 @@ use testaudit_ir::meaning::Meaning;
 use testaudit_ir::suite::{Context, Provider, TestRun};
 use testaudit_ir::{Kind, Node, Role};
 
-use super::layout::Layout;
+use super::layout::{Layout, is_assertion};
+use super::routes;
 use crate::language::{Idiom, Reach, Replacement};
 
 /// One run of a test, with the file around it.
@@ -66,6 +67,7 @@ pub(super) struct Footprint<'w> {
     pub checks: Vec<Node<'w>>,
     pub mocks: Vec<Node<'w>>,
     pub apps: Vec<Node<'w>>,
+    pub routes: Vec<Node<'w>>,
     /// The functions, classes, variables and providers of the tests that it uses, each with its name.
     pub helpers: Vec<(&'w str, Node<'w>)>,
     /// The members, operators and symbols that it spells, any of which may name a method.
@@ -114,8 +116,15 @@ impl<'a, 'w> Subject<'a, 'w> {
         let mut walk = Walk::new(self, Goal::AnyContact);
         walk.add_test();
         // Where a test checks nothing itself, its point may be that its hooks run. A hook may also check after it.
-        walk.add_own_hooks(|hook, is_after| !has_checks || is_after && self.layout.assertion_in(hook).is_some());
+        walk.add_own_hooks(|hook, is_after| {
+            !has_checks || is_after && (self.layout.assertion_in(hook).is_some() || self.expects_a_later_call())
+        });
         walk.finish()
+    }
+
+    /// A check that puts a mock in place is verified only when the hooks have run.
+    fn expects_a_later_call(&self) -> bool {
+        self.layout.replacing(self.function).iter().any(|site| is_assertion(self.layout.link, *site))
     }
 
     /// The footprint of the test and its hooks, up to the first thing that may be a check.
@@ -263,6 +272,7 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
             // A comment that acts may ask for a type error or an output.
             Kind::Pragma => self.found.checks.push(node),
             Kind::Assert | Kind::Throw => self.note_check(node),
+            Kind::Call if routes::declares_a_route(self.layout, node) => self.found.routes.push(node),
             Kind::Import => self.note_import(node),
             Kind::Name | Kind::This => self.note_name(node),
             Kind::Member => return self.note_member(node),

@@ -107,12 +107,23 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
                 }
                 _ => self.found.unread.push(user),
             },
+            Definition::External(_) if self.is_offered_by_production(user) => {
+                self.found.production.push((user, contact_of(user)))
+            }
             Definition::External(path) => {
                 self.note_library(user, &path);
                 self.note_if_a_check(user);
             }
             Definition::Unknown => self.found.unread.push(user),
         }
+    }
+
+    /// Whether a library's name is imported from a production module, which chooses what it stands for.
+    fn is_offered_by_production(&self, user: Node<'w>) -> bool {
+        let link = self.layout.link;
+        let import = user.binding().and_then(Node::writer).filter(|it| it.is(Kind::Imported)).and_then(Node::parent);
+        let Some(Definition::Namespace(key)) = import.map(|import| link.resolve(import)) else { return false };
+        link.frontend().namespace_modules(link, &key).first().is_some_and(|module| !link.is_test_code(module.root()))
     }
 
     /// Whether code that looks like support for tests is what this file tests: the file is named after it, or it is

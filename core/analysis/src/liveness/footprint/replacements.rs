@@ -31,7 +31,7 @@ impl<'w> Subject<'_, 'w> {
                 _ => None,
             });
             let decorators = self.run.class.into_iter().flat_map(|class| class.all(Role::Annotation));
-            let providers = self.running_providers().into_iter().map(|provider| provider.code);
+            let providers = self.running_providers().iter().map(|provider| provider.code);
             let code = earlier.chain(providers).chain(decorators).chain([self.function]);
             code.flat_map(|code| self.layout.replacing(code).to_vec())
                 .filter_map(|site| self.replacement(site))

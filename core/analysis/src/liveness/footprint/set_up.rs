@@ -68,6 +68,13 @@ impl<'w> Walk<'_, '_, 'w> {
         }
     }
 
+    /// A test and its providers get the same value from one of the runner's own fixtures.
+    pub(super) fn add_providers_that_take(&mut self, fixture: &str) {
+        let takes_it = |code: &Node<'w>| code.all(Role::Parameter).any(|parameter| parameter.name() == Some(fixture));
+        let providers = self.subject.running_providers().iter().map(|provider| provider.code);
+        providers.filter(takes_it).for_each(|code| self.add(code));
+    }
+
     /// The hooks and eager providers, each with whether it may run after the test.
     fn hooks(&self) -> Vec<(Node<'w>, bool)> {
         let hook = |context: &&Context<'w>| match context {
@@ -130,10 +137,14 @@ impl<'w> Walk<'_, '_, 'w> {
 impl<'a, 'w> Subject<'a, 'w> {
     /// The provider with this code, if the test, a hook or another such provider may ask for it.
     pub(super) fn running_provider(&self, code: Node<'w>) -> Option<&'a Provider<'w>> {
-        self.providers.get_or_init(|| self.running_providers()).iter().find(|provider| provider.code == code).copied()
+        self.running_providers().iter().find(|provider| provider.code == code).copied()
     }
 
-    pub(super) fn running_providers(&self) -> Vec<&'a Provider<'w>> {
+    pub(super) fn running_providers(&self) -> &[&'a Provider<'w>] {
+        self.providers.get_or_init(|| self.find_running_providers())
+    }
+
+    fn find_running_providers(&self) -> Vec<&'a Provider<'w>> {
         let (mut waiting, mut running, mut pending) = (Vec::new(), Vec::new(), vec![self.function]);
         for context in &self.context {
             match context {

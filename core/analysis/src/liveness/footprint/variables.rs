@@ -6,7 +6,7 @@ use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::{Goal, Walk};
 use crate::language::Reach;
-use crate::liveness::layout::{called_code, is_field};
+use crate::liveness::layout::{called_code, is_field, is_handed_on};
 
 impl<'w> Walk<'_, '_, 'w> {
     pub(super) fn note_variable(&mut self, variable: Node<'w>) {
@@ -58,11 +58,11 @@ impl<'w> Walk<'_, '_, 'w> {
     /// Other code may set a member of a class or function, or hand a class to something that does.
     pub(super) fn note_changes_to(&mut self, definition: Node<'w>) {
         let Some(name) = definition.child(Role::Name).filter(|name| self.followed.insert(*name)) else { return };
-        let is_handed_on = |used: &Node<'w>| {
+        let is_registered = |used: &Node<'w>| {
             definition.is(Kind::Class) && used.role() == Role::Argument && used.enclosing(Kind::Function).is_none()
         };
         let mut uses = self.namesakes(name.text(), name.binding().or(Some(name)));
-        uses.retain(|used| used.is(Kind::Name) && (is_handed_on(used) || self.layout.is_changed_at(*used)));
+        uses.retain(|used| used.is(Kind::Name) && (is_registered(used) || self.layout.is_changed_at(*used)));
         if !uses.is_empty() {
             self.note_lasting(&uses);
         }
@@ -95,7 +95,12 @@ impl<'w> Walk<'_, '_, 'w> {
         }
         match (self.layout.idiom(parameter), self.layout.testing.fixtures.get(key)) {
             (Some(_), _) => self.found.is_shared |= self.goal == Goal::AnyInfluence,
-            (None, Some(reach)) => self.note_reach(variable, reach),
+            (None, Some(reach)) => {
+                self.note_reach(variable, reach);
+                if reach == Reach::Temporary {
+                    self.add_providers_that_take(key);
+                }
+            }
             (None, None) if self.is_test_object(parameter) => {}
             (None, None) => self.note_reach(variable, Reach::Unread),
         }
@@ -146,13 +151,14 @@ impl<'w> Walk<'_, '_, 'w> {
         let is_renewed = self.is_renewed(uses);
         for &used in uses {
             match self.layout.root_of(used) {
+                _ if self.is_answered() => return,
                 Some(root) if self.runs_for_the_test(root) => self.note_use(used),
                 // Whatever gets this provider's value may change what it holds.
                 Some(root) if let Some(provider) = self.subject.running_provider(root) => {
                     self.note_provider(&provider.name, &[provider.access]);
                     self.add(root);
                 }
-                Some(root) if self.layout.is_test(root) && !is_renewed && self.layout.is_changed_at(used) => {
+                Some(root) if self.layout.is_test(root) && !is_renewed && self.may_leave_a_change(root, used) => {
                     self.note_use(used)
                 }
                 Some(root) if !self.layout.is_test(root) && !is_renewed && used.writer().is_some() => {
@@ -162,6 +168,12 @@ impl<'w> Walk<'_, '_, 'w> {
                 None => self.note_use(used),
             }
         }
+    }
+
+    /// Whether another test may change a variable before this one reads it. A class's tests run in any order.
+    fn may_leave_a_change(&self, other: Node<'w>, used: Node<'w>) -> bool {
+        let may_run_first = other.owner().is_some() || other.precedes(self.subject.function);
+        self.layout.is_changed_at(used) || self.goal == Goal::AnyContact && may_run_first && is_handed_on(used)
     }
 
     fn runs_for_the_test(&self, root: Node<'w>) -> bool {
@@ -194,6 +206,9 @@ impl<'w> Walk<'_, '_, 'w> {
             return;
         }
         self.add(statement);
+        if !self.layout.link.is_test_code(statement) {
+            return;
+        }
         // The statement may only define a function that changes the variable, and whatever gets that function runs it.
         let defined = statement.child(Role::Name).or(statement
             .child(Role::Target)

@@ -18,10 +18,11 @@ use crate::nodes::{external_path, uncast};
 pub(super) static TESTING: Testing = Testing {
     libraries: &LIBRARIES,
     members: &MEMBERS,
+    route_makers: checks::ROUTE_MAKERS,
     restorers: WordList("mockReset mockRestore resetAllMocks restore restoreAllMocks unstubAll*"),
     counters: WordList("assertions hasAssertions plan"),
     printers: checks::PRINTERS,
-    type_checks: WordList("assertEqual assertType expectType  expectTypeOf"),
+    type_checks: WordList("assertEqual assertType expectType expectTypeOf"),
     class_openers: &[
         "Array.prototype.",
         "Date.prototype.",
@@ -53,7 +54,7 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     ),
     (
         Checks,
-        "{vitest.vi,vi}.wait* {,vitest.,@jest/globals.,bun:test.,chai.}{expect,assert}{,.*,Type,TypeOf} assert/strict* Promise zod{,.*}",
+        "{vitest.vi,vi}.wait* {,vitest.,@jest/globals.,bun:test.,chai.}{expect,assert}{,.*,Type,TypeOf} assert/strict* Promise events.{on,once} zod{,.*}",
     ),
     (Shared, "{vitest.vi,vi,@jest/globals.jest,jest}.getTimerCount"),
     (Installs, "{vitest.vi,vi,@jest/globals.jest,jest}.* bun:test.{spyOn,mock.*,jest.*,setSystemTime} sinon.*"),

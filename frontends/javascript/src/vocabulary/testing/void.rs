@@ -64,17 +64,22 @@ fn settles_too_late<'w>(link: &Link<'w>, check: Node<'w>) -> bool {
     let statement = if check.role() == Role::Statement && is_of_a_promise() {
         Some(check).filter(|_| settings::runner(link, check.path()) == Some(Runner::Jest))
     } else {
-        deferring_statement(check)
+        deferring_statement(link, check)
     };
     statement.is_some_and(|statement| ends_without_waiting(link, statement))
 }
 
-fn deferring_statement(check: Node<'_>) -> Option<Node<'_>> {
+/// The runner's settings may turn fake timers on, so any way of running them counts.
+fn may_run_its_timers<'w>(link: &Link<'w>, test: Node<'w>) -> bool {
+    link.text(test.path()).is_none_or(|text| text.contains("Timers") || text.contains(".tick("))
+}
+
+fn deferring_statement<'w>(link: &Link<'w>, check: Node<'w>) -> Option<Node<'w>> {
     let callback = check.enclosing(Kind::Function).filter(|function| function.role() == Role::Argument)?;
     let call = callback.parent()?;
     let is_deferred = match call.name()? {
         "then" | "catch" | "finally" | "waitFor" => true,
-        "setTimeout" | "setImmediate" => !call.module().root().subtree().any(|node| node.text() == "useFakeTimers"),
+        "setTimeout" | "setImmediate" => !may_run_its_timers(link, call),
         "forEach" => eager(callback.child(Role::Body)?).any(|node| node.text() == "await" && !check.precedes(node)),
         _ => false,
     };

@@ -16,6 +16,7 @@ use crate::names::external_path;
 pub(super) static TESTING: Testing = Testing {
     libraries: &LIBRARIES,
     members: &MEMBERS,
+    route_makers: checks::ROUTE_MAKERS,
     fixtures: &FIXTURES,
     restorers: WordList("stop stopall undo"),
     printers: checks::PRINTERS,
@@ -30,11 +31,14 @@ pub(super) static TESTING: Testing = Testing {
 
 /// A name in full comes first, and then the first pattern that fits.
 static LIBRARIES: Table<Reach> = Table::new(&[
-    (Unread, "pytest.{main,importorskip} logging.config.* unittest.{main,TestLoader}"),
+    (
+        Unread,
+        "pytest.{main,importorskip} logging.config.* unittest.{main,TestLoader} asyncio.{create_subprocess_*,subprocess.*}",
+    ),
     (
         Checks,
         "pytest.{raises,RaisesGroup,warns,deprecated_call,fail} pytest.mark.{filterwarnings,timeout,mpl_*,limit_*,mypy*} \
-         {numpy,pandas}.testing.* typing.{assert_*,reveal_type} warnings.{simplefilter,filterwarnings} asyncio.{wait_for,timeout} pydantic.*",
+         {numpy,pandas}.testing.* typing.{assert_*,reveal_type} warnings.{simplefilter,filterwarnings} asyncio.{wait_for,timeout} queue.* pydantic.*",
     ),
     (Installs, "unittest.mock.patch{,.*} warnings.*"),
     (Mock, "unittest.mock.*"),
@@ -50,11 +54,15 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     ),
     (
         Outside,
-        "decimal.getcontext os.{environ*,getenv,getcwd,chdir,path.abspath,path.realpath} pathlib.Path.* sys.{argv,executable,std*} locale.* \
+        "os.{environ*,getenv,getcwd,chdir,path.abspath,path.realpath} pathlib.Path.* sys.{argv,executable,std*} locale.* \
          flask.{render_template,send_*} fastapi.{staticfiles,templating}.* numpy.{load*,genfromtxt,fromfile} pandas.read_* \
-         {httpx,requests}.*",
+         {httpx,requests}.* asyncio.open_*",
     ),
-    (Shared, "logging.*"),
+    (
+        Shared,
+        "{decimal,logging,random}.* threading.{active_count,current_thread,enumerate} asyncio.{all_tasks,get_event_loop*} \
+         flask.{current_app,g,request,session,url_for,get_flashed_messages,has_app_context,has_request_context}{,.*} click.get_current_context",
+    ),
     (
         Contained,
         "abs all any ascii bin bool bytearray bytes callable chr classmethod complex dict divmod enumerate filter float \
@@ -65,8 +73,8 @@ static LIBRARIES: Table<Reach> = Table::new(&[
          {Name,NotImplemented,OS,Overflow,Permission,Runtime,Timeout,Type,UnicodeDecode,UnicodeEncode,Value,ZeroDivision}Error \
          os.{name,sep,linesep} os.path.{basename,dirname,join,normpath,splitext} pathlib.Pure* sys.{maxsize,platform,version_info} \
          subprocess.{CompletedProcess,TimeoutExpired,PIPE} \
-         {abc,argparse,array,asyncio,base64,bisect,collections,contextlib,copy,csv,dataclasses,datetime,decimal,enum,fractions}.* \
-         {functools,hashlib,heapq,hmac,html,io,ipaddress,itertools,json,math,operator,queue,random,re,secrets,shlex,statistics}.* \
+         {abc,argparse,array,asyncio,base64,bisect,collections,contextlib,copy,csv,dataclasses,datetime,enum,fractions}.* \
+         {functools,hashlib,heapq,hmac,html,io,ipaddress,itertools,json,math,operator,re,secrets,shlex,statistics}.* \
          {string,struct,textwrap,threading,time,types,typing,unicodedata,urllib.parse,uuid,concurrent.futures,zoneinfo}.* \
          {pytest,pytest_asyncio,unittest,click,typer,fastapi,flask,starlette,numpy,pandas}.*",
     ),
@@ -76,7 +84,7 @@ static MEMBERS: Table<Reach> = Table::new(&[
     (Checks, checks::NAMES),
     (Checks, "raise_for_status"),
     (Contained, "addCleanup maxDiff skipTest subTest"),
-    (Unread, "__subclasses__"),
+    (Unread, "__subclasses__ from_envvar from_file from_object from_pyfile"),
     (Outside, "cwd home"),
 ]);
 

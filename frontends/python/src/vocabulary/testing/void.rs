@@ -22,7 +22,7 @@ pub(super) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
     let name = check.name().filter(|_| node.role() == Role::Statement)?;
     let is_unfinished = match check.kind() {
         Kind::Member => METHODS.has(name),
-        Kind::Call if check.receiver().is_some() && MISSPELT.has(name) => !is_declared_by_the_tests(check, name),
+        Kind::Call if check.receiver().is_some() && MISSPELT.has(name) => !is_declared(link, check, name),
         Kind::Call if is_never_awaited(link, node) => return Some(Void::NotAwaited),
         // With no function to call, these only give a context manager.
         Kind::Call if name == "assertRaises" || name == "raises" && is_of_pytest(link, check) => {
@@ -33,8 +33,9 @@ pub(super) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
     is_unfinished.then_some(Void::NoMatcher)
 }
 
-fn is_declared_by_the_tests(call: Node<'_>, name: &str) -> bool {
-    call.module().root().subtree().any(|node| node.role() == Role::Name && node.text() == name)
+/// A fake may have a real method of that name.
+fn is_declared<'w>(link: &Link<'w>, call: Node<'w>, name: &str) -> bool {
+    !link.files_containing(&link.project_of(call.path()), "py", &[&format!("def {name}(")]).is_empty()
 }
 
 /// pytest only warns of a thread's failure, unless its settings say otherwise. The last statement skips nothing.
