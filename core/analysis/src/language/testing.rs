@@ -60,8 +60,8 @@ pub struct Testing {
     pub has_quoted_types: bool,
     /// Texts that show that a file adds methods to the language's own classes.
     pub class_openers: &'static [&'static str],
-    /// Whether a node of such a file may be one of those methods.
-    pub is_added_method: fn(Node<'_>) -> bool,
+    /// If a node of such a file may add one of those methods, the name by which a test would run it.
+    pub added_method: fn(Node<'_>) -> Option<&str>,
     /// The extensions of the files in which a test's production code may stand, besides the test's own.
     pub source_extensions: &'static [&'static str],
     /// What a node of test code is, where no table can say. It is asked of every node that a test depends on.
@@ -89,7 +89,7 @@ impl Testing {
             has_mutable_texts: false,
             has_quoted_types: false,
             class_openers: &[],
-            is_added_method: |_| false,
+            added_method: |_| None,
             source_extensions: &[],
             idiom: |_, _| None,
             void: |_, _| None,

@@ -119,9 +119,9 @@ fn same_variable<'w>(copy: Node<'w>, original: Node<'w>) -> Option<Node<'w>> {
     let last = if copy.precedes(original) { copy } else { original };
     // Whatever uses either of them in between, or can reach them from elsewhere, may tell them apart.
     let is_harmless = |used: Node<'w>| {
-        // A method may keep the address of its receiver.
+        // A method or a slice may keep the address of what it is taken from.
         let lends = |parent: Node<'w>| {
-            parent.is(Kind::Operator) && parent.text() == "&" || parent.role() == Role::Callee && parent.precedes(last)
+            parent.is(Kind::Operator) && parent.text() == "&" || used.role() == Role::Object && parent.precedes(last)
         };
         let is_lent = used.parent().is_some_and(lends);
         used.enclosing(Kind::Function) == home && !is_lent && !(source.precedes(used) && used.precedes(last))

@@ -225,7 +225,7 @@ fn is_of_the_tests(call: Node<'_>) -> bool {
     let root = call.child(Role::Callee).and_then(|callee| callee.subtree().find(|it| it.is(Kind::Name)));
     root.and_then(Node::binding)
         .and_then(Node::writer)
-        .is_some_and(|it| matches!(it.kind(), Kind::Function | Kind::Parameter))
+        .is_some_and(|it| it.is(Kind::Function) || !it.is(Kind::Imported) && it.enclosing(Kind::Function).is_some())
 }
 
 /// As with `expect(error).toBeDefined()`, which the failure of a check passes too.

@@ -12,6 +12,7 @@ use crate::language;
 
 /// Words in the title of a test whose point is that its file loads.
 const LOADING: &[&str] = &["import", "load", "compile", "require"];
+const TEST_FOLDERS: &[&str] = &["spec", "specs", "test", "tests"];
 /// The share of their words that a copy and its original have in common, if their names differ or not.
 const LIKENESS: (f64, f64) = (0.5, 0.25);
 
@@ -22,6 +23,7 @@ pub(super) fn substitute<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w
     if checks_loading(subject, footprint)
         || switches_off_an_inherited_test(subject)
         || may_use_an_added_method(subject, footprint)
+        || footprint.helpers.iter().any(|(_, helper)| lies_apart(subject, *helper))
     {
         return None;
     }
@@ -99,9 +101,8 @@ fn may_use_an_added_method(subject: &Subject<'_, '_>, footprint: &Footprint<'_>)
         let files = extensions(link, own)
             .flat_map(|extension| link.files_containing(&project, extension, testing.class_openers));
         let modules = files.filter_map(|file| link.module(file)).filter(|module| !link.is_test_code(module.root()));
-        let methods =
-            modules.flat_map(|module| module.root().subtree()).filter(|node| (testing.is_added_method)(*node));
-        Added(methods.filter_map(Node::name).map(str::to_owned).collect())
+        let methods = modules.flat_map(|module| module.root().subtree()).filter_map(testing.added_method);
+        Added(methods.map(str::to_owned).collect())
     });
     footprint.words.iter().any(|word| added.0.contains(*word))
 }
@@ -109,6 +110,15 @@ fn may_use_an_added_method(subject: &Subject<'_, '_>, footprint: &Footprint<'_>)
 fn extensions<'a>(link: &Link<'_>, test_file: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
     let (own, others) = (path::extension(test_file), language::of(link).testing().source_extensions);
     [own].into_iter().chain(others.iter().copied().filter(move |other| *other != own))
+}
+
+/// Production code may have a path that looks like support for tests, so a helper's own path proves nothing. It must
+/// share a folder with the test, or be called by the runner.
+fn lies_apart<'w>(subject: &Subject<'_, 'w>, helper: Node<'w>) -> bool {
+    let (own, other) = (path::folder(subject.function.path()), path::folder(helper.path()));
+    let common = own.split('/').zip(other.split('/')).take_while(|(one, other)| one == other);
+    let mut words = common.flat_map(|(folder, _)| intent::words(folder));
+    own != other && !subject.layout.is_root(helper) && !words.any(|word| TEST_FOLDERS.contains(&&*word))
 }
 
 /// A test of a helper that other test files rely on guards them.

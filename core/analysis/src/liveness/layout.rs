@@ -157,10 +157,15 @@ impl<'l, 'w> Layout<'l, 'w> {
     pub fn spelt(&self, module: &'w Module, name: &str) -> Vec<Node<'w>> {
         let is_private =
             |node: Node<'w>| self.root_of(node).is_some_and(|root| self.is_test(root) && !self.is_frame(root));
+        // A field may be written through its class.
+        let is_written_member = |node: Node<'w>| node.is(Kind::Member) && node.writer().is_some();
         let is_local = |name: Node<'w>| name.binding().is_some_and(is_private);
         let list = || {
             let mut index = Spellings::default();
-            let names = module.root().subtree().filter(|node| node.is(Kind::Name) || is_field(*node));
+            let names = module
+                .root()
+                .subtree()
+                .filter(|node| node.is(Kind::Name) || is_field(*node) || is_written_member(*node));
             for node in names.filter(|node| {
                 !is_private(*node) || !is_local(*node) && (self.is_changed_at(*node) || is_handed_on(*node))
             }) {

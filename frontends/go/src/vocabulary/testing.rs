@@ -37,7 +37,8 @@ static LIBRARIES: Table<Reach> = Table::new(&[
         Outside,
         "os.{Args,Chdir,Environ,Executable,Getenv,Getwd,LookupEnv,Pipe,Setenv,Std*,Unsetenv} path/filepath.{Abs,EvalSymlinks} \
          net/http.{Client,Default*,Dir,FileServer*,Handle,HandleFunc,ListenAndServe*,ServeFile*,Server,Transport} \
-         net.{Dial*,Listen*,Lookup*} database/sql.{Open,Drivers} runtime.* log.{Default,Flags,Prefix,Writer} log/slog.Default",
+         net.{Dial*,Listen*,Lookup*} database/sql.{Open,Drivers} runtime.* log.{Default,Flags,Prefix,Writer} log/slog.Default \
+         time.Local github.com/gin-gonic/gin.{Mode,IsDebugging,Default*Writer}",
     ),
     (Installs, "log.* log/slog.*"),
     (

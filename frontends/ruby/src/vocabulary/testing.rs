@@ -22,7 +22,7 @@ pub(super) static TESTING: Testing = Testing {
     equality_method: Some("=="),
     has_mutable_texts: true,
     class_openers: CLASS_OPENERS,
-    is_added_method,
+    added_method,
     idiom,
     void,
     catches,
@@ -31,17 +31,34 @@ pub(super) static TESTING: Testing = Testing {
 
 const CLASS_OPENERS: &[&str] = &[
     "class Array\n",
+    "class BigDecimal\n",
+    "class Class\n",
     "class Date\n",
+    "class DateTime\n",
+    "class Exception\n",
+    "class FalseClass\n",
+    "class File\n",
     "class Float\n",
     "class Hash\n",
     "class Integer\n",
+    "class Module\n",
     "class NilClass\n",
     "class Numeric\n",
     "class Object\n",
+    "class OpenStruct\n",
+    "class Pathname\n",
+    "class Proc\n",
     "class Range\n",
+    "class Rational\n",
+    "class Regexp\n",
+    "class Set\n",
+    "class StandardError\n",
     "class String\n",
+    "class StringIO\n",
+    "class Struct\n",
     "class Symbol\n",
     "class Time\n",
+    "class TrueClass\n",
     "class ::",
     "module Enumerable\n",
     "module Kernel\n",
@@ -58,9 +75,9 @@ const CLASS_OPENERS: &[&str] = &[
 ];
 
 /// A module may be mixed into a core class, and a block may be evaluated in one.
-fn is_added_method(node: Node<'_>) -> bool {
+fn added_method(node: Node<'_>) -> Option<&str> {
     let is_open = |class: Node<'_>| class.tag() == "module" || class.name().is_some_and(is_core_class);
-    node.is(Kind::Function) && node.owner().is_none_or(is_open)
+    node.name().filter(|_| node.is(Kind::Function) && node.owner().is_none_or(is_open))
 }
 
 /// A name in full comes first, and then the first pattern that fits.
@@ -82,7 +99,7 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     (Address, "File{,.*} FileUtils.* Dir.* Pathname{,.*}"),
     (
         Outside,
-        "ENV{,.*} Time.{current,zone*} Date.current JSON.load* Sinatra.Application __FILE__ __dir__ attributes_for build{,_list,_stubbed} create{,_list} stub_request",
+        "ENV{,.*} Time.{current,zone*} Date.current {Date,Time}.DATE_FORMATS JSON.load* Sinatra.Application __FILE__ __dir__ attributes_for build{,_list,_stubbed} create{,_list} stub_request",
     ),
     (
         Contained,
@@ -97,8 +114,9 @@ static MEMBERS: Table<Reach> = Table::new(&[
     (Checks, checks::NAMES),
     // A stub that raises, or that takes only some arguments, fails the test that calls it otherwise.
     (Checks, "and_raise with"),
-    // An application sets the words and the formats that Rails uses for these.
+    // An application sets the words, the formats and the time zone that Rails uses for these.
     (Outside, "camelize classify humanize in_time_zone pluralize singularize titleize to_formatted_s to_fs underscore"),
+    (Outside, "ago all_week as_json {beginning,end}_of_week from_now since zone"),
     (Unread, "constantize safe_constantize const_get descendants subclasses"),
 ]);
 
@@ -132,7 +150,8 @@ fn of_a_gem<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Reach> {
 
 /// `allow(Constant).to receive(:method)`, and the same with `expect`.
 fn stub<'w>(link: &Link<'w>, to: Node<'w>) -> Option<Replacement<'w>> {
-    let owner = to.receiver()?.argument(0).filter(|owner| owner.is(Kind::Name) && is_constant(owner.text()))?;
+    let is_a_class = |name: &str| is_constant(name) || name == "described_class";
+    let owner = to.receiver()?.argument(0).filter(|owner| owner.is(Kind::Name) && is_a_class(owner.text()))?;
     let chain: Vec<_> = std::iter::successors(to.argument(0), |link| link.receiver()).collect();
     let receive = chain.last().filter(|first| bare_name(**first).is_some_and(|name| name.starts_with("receive")))?;
     let runs_the_original = chain.iter().any(|link| link.name().is_some_and(|name| name.ends_with("_original")));

@@ -154,7 +154,8 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
             self.found.helpers.push((name, helper));
         } else if !helper.is(Kind::Name) {
             self.found.helpers.push((name, helper));
-            return self.add(helper);
+            self.add(helper);
+            return self.note_local_uses(helper);
         }
         match helper.kind() {
             _ if !helper.is(Kind::Class) && owner.is_some_and(|class| self.is_test_class(class)) => {
@@ -203,7 +204,13 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
         let is_written = uses.iter().any(|used| used.writer().is_some());
         let is_fixed = !fields.is_empty()
             && fields.iter().all(|field| self.layout.is_fixed(*field))
-            && !uses.iter().any(|it| is_field(*it) && it.writer().is_some());
+            && !uses.iter().any(|it| it.is(Kind::Member) && it.writer().is_some());
+        // Whatever builds the test's object may fill a field that nothing here assigns.
+        let is_bare = |field: &&Node<'w>| {
+            field.writer().is_some_and(|it| it.child(Role::Value).is_none() && it.child(Role::Annotation).is_none())
+        };
+        let is_assigned = uses.iter().any(|used| used.writer().is_some_and(|it| it.child(Role::Value).is_some()));
+        self.found.outside.extend(fields.iter().find(is_bare).filter(|_| !is_assigned));
         if !is_fixed && self.followed_fields.insert(name) {
             self.note_lasting(&uses);
         }

@@ -1,11 +1,12 @@
 //! The functions that a test has replaced by the time that it names them.
 
 use testaudit_ir::link::Definition;
-use testaudit_ir::suite::{Access, Context, Phase};
+use testaudit_ir::suite::{Access, Context, Lifetime, Phase};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::{Subject, Walk};
 use crate::language::{Idiom, Replacement};
+use crate::liveness::conditions::are_alike;
 
 impl<'w> Walk<'_, '_, 'w> {
     /// Whether a member or a global name is sure to be a mock. If so, that mock is followed instead.
@@ -31,7 +32,7 @@ impl<'w> Subject<'_, 'w> {
                 _ => None,
             });
             let decorators = self.run.class.into_iter().flat_map(|class| class.all(Role::Annotation));
-            let providers = self.running_providers().iter().map(|provider| provider.code);
+            let providers = self.certain_providers().into_iter().map(|provider| provider.code);
             let code = earlier.chain(providers).chain(decorators).chain([self.function]);
             code.flat_map(|code| self.layout.replacing(code).to_vec())
                 .filter_map(|site| self.replacement(site))
@@ -56,17 +57,20 @@ impl<'w> Subject<'_, 'w> {
         if replacement.owner.is_external("") {
             return usual(link.resolve(user)).is_external(user.text());
         }
-        let owner = user.child(Role::Object).map(|object| usual(link.follow(object)));
-        replacement.owner.is_known() && owner == Some(usual(replacement.owner.clone()))
+        let Some(object) = user.child(Role::Object) else { return false };
+        if replacement.owner.is_known() {
+            return usual(link.follow(object)) == usual(replacement.owner.clone());
+        }
+        // A name that the framework provides stands for one object throughout the test.
+        object.is(Kind::Name)
+            && object.binding().is_none()
+            && replacement.targets.iter().any(|it| are_alike(*it, object))
     }
 
     fn is_in_force(&self, site: Node<'w>, user: Node<'w>) -> bool {
         let holder =
             site.ancestors().find(|it| matches!(it.kind(), Kind::Annotation | Kind::With | Kind::Block | Kind::Module));
-        let is_restored = || {
-            let restores = |node: Node<'w>| node.is(Kind::Member) && self.layout.testing.restorers.has(node.text());
-            self.function.subtree().any(|node| restores(node) && node.precedes(user))
-        };
+        let is_restored = || self.restorers_in(self.function).any(|restorer| restorer.precedes(user));
         let is_in_the_test = self.function.contains(user);
         match holder {
             _ if site.contains(user) => false,
@@ -96,9 +100,31 @@ impl<'w> Subject<'_, 'w> {
                     user.enclosing(Kind::Function).is_some_and(|it| !self.layout.is_frame(it))
                         && self.layout.root_of(user).is_none()
                 };
-                runs_always && (is_in_the_test || is_in_a_helper()) && !is_restored()
+                runs_always
+                    && (is_in_the_test || is_in_a_helper())
+                    && !is_restored()
+                    && !self.may_be_restored_earlier(site)
             }
             None => false,
+        }
+    }
+
+    fn restorers_in(&self, code: Node<'w>) -> impl Iterator<Item = Node<'w>> {
+        code.subtree().filter(|node| node.is(Kind::Member) && self.layout.testing.restorers.has(node.text()))
+    }
+
+    /// Whether other code may take back a replacement of the set-up before the test starts.
+    fn may_be_restored_earlier(&self, site: Node<'w>) -> bool {
+        let hooks = self.context.iter().filter_map(|context| match context {
+            Context::Hook { code, phase: Phase::Before, lifetime } => Some((*code, *lifetime)),
+            _ => None,
+        });
+        let providers = self.running_providers().iter().map(|provider| (provider.code, provider.lifetime));
+        let mut set_up = hooks.chain(providers).skip_while(|(code, _)| !code.contains(site));
+        match set_up.next() {
+            Some((_, Lifetime::Test)) => set_up.any(|(later, _)| self.restorers_in(later).next().is_some()),
+            // It is made once, so any test or hook may have run since.
+            _ => self.restorers_in(self.function.module().root()).next().is_some(),
         }
     }
 }

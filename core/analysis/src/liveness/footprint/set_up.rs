@@ -123,11 +123,11 @@ impl<'w> Walk<'_, '_, 'w> {
 
     fn add_imports(&mut self) {
         let link = self.layout.link;
-        let statements =
-            self.subject.function.module().root().pruned(|node| node.is(Kind::Function) || node.is(Kind::Import));
-        let mut imports = statements.filter(|node| {
-            node.is(Kind::Import) && matches!(node.role(), Role::Statement | Role::Value | Role::Operand)
-        });
+        let test = self.subject.function;
+        let may_have_run = |import: &Node<'w>| import.enclosing(Kind::Function).is_none() || import.precedes(test);
+        let nodes = test.module().root().subtree();
+        let mut imports =
+            nodes.filter(|node| node.is(Kind::Import) && node.role() != Role::Argument).filter(may_have_run);
         let loaded = imports
             .find(|it| !matches!(link.resolve(*it), Definition::External(_)) && self.layout.idiom(*it).is_none());
         self.found.outside.extend(loaded);
@@ -141,10 +141,24 @@ impl<'a, 'w> Subject<'a, 'w> {
     }
 
     pub(super) fn running_providers(&self) -> &[&'a Provider<'w>] {
-        self.providers.get_or_init(|| self.find_running_providers())
+        self.providers.get_or_init(|| self.providers_asked_by(|_| true))
     }
 
-    fn find_running_providers(&self) -> Vec<&'a Provider<'w>> {
+    /// The providers that are sure to run: a parameter asks for each, and no other of its name takes its place.
+    pub(super) fn certain_providers(&self) -> Vec<&'a Provider<'w>> {
+        let is_a_parameter = |node: Node<'w>| node.writer().is_some_and(|writer| writer.is(Kind::Parameter));
+        let mut providers = self.providers_asked_by(is_a_parameter);
+        let innermost = |name: &str| {
+            self.context.iter().rev().find_map(|context| match context {
+                Context::Provider(provider) if *provider.name == *name => Some(provider.code),
+                _ => None,
+            })
+        };
+        providers.retain(|provider| innermost(&provider.name) == Some(provider.code));
+        providers
+    }
+
+    fn providers_asked_by(&self, asks: impl Fn(Node<'w>) -> bool) -> Vec<&'a Provider<'w>> {
         let (mut waiting, mut running, mut pending) = (Vec::new(), Vec::new(), vec![self.function]);
         for context in &self.context {
             match context {
@@ -158,7 +172,7 @@ impl<'a, 'w> Subject<'a, 'w> {
             }
         }
         while let Some(code) = pending.pop() {
-            for word in code.subtree().map(Node::text).filter(|word| !word.is_empty()) {
+            for word in code.subtree().filter(|node| !node.text().is_empty() && asks(*node)).map(Node::text) {
                 for provider in waiting.extract_if(.., |provider| *provider.name == *word) {
                     running.push(provider);
                     pending.push(provider.code);

@@ -68,6 +68,12 @@ impl<'w> Walk<'_, '_, 'w> {
         }
     }
 
+    /// Any statement that names a class or function of the test's body may store something on it.
+    pub(super) fn note_local_uses(&mut self, definition: Node<'w>) {
+        let name = definition.child(Role::Name).filter(|name| self.goal != Goal::Origin && self.followed.insert(*name));
+        name.into_iter().flat_map(Node::occurrences).for_each(|used| self.note_use(used));
+    }
+
     fn has_no_other_writer(&self, variable: Node<'w>) -> bool {
         self.namesakes(variable.text(), Some(variable)).iter().all(|used| *used == variable || used.writer().is_none())
     }
@@ -209,10 +215,12 @@ impl<'w> Walk<'_, '_, 'w> {
         if !self.layout.link.is_test_code(statement) {
             return;
         }
-        // The statement may only define a function that changes the variable, and whatever gets that function runs it.
-        let defined = statement.child(Role::Name).or(statement
-            .child(Role::Target)
-            .filter(|_| used.enclosing(Kind::Function) != statement.enclosing(Kind::Function)));
+        // The statement may only define a function that changes the variable, or a field that holds its object.
+        // Whatever gets that function or field can change it too.
+        let is_in_a_function = used.enclosing(Kind::Function) != statement.enclosing(Kind::Function);
+        let defined = statement
+            .child(Role::Name)
+            .or(statement.child(Role::Target).filter(|target| is_in_a_function || target.owner().is_some()));
         let Some(name) = defined.filter(|name| name.is(Kind::Name) || is_field(*name)) else { return };
         match name.binding() {
             Some(_) if self.subject.function.contains(name) => name.occurrences().for_each(|user| self.note_use(user)),

@@ -24,15 +24,18 @@ pub(super) static TESTING: Testing = Testing {
     printers: checks::PRINTERS,
     type_checks: WordList("assertEqual assertType expectType expectTypeOf"),
     class_openers: &[
-        "Array.prototype.",
-        "Date.prototype.",
-        "Number.prototype.",
+        "Array.prototype",
+        "BigInt.prototype",
+        "Date.prototype",
+        "Error.prototype",
+        "Map.prototype",
+        "Number.prototype",
         "Object.prototype.",
-        "String.prototype.",
+        "Promise.prototype",
+        "Set.prototype",
+        "String.prototype",
     ],
-    is_added_method: |node| {
-        node.writer().is_some() && node.child(Role::Object).is_some_and(|it| it.text() == "prototype")
-    },
+    added_method,
     source_extensions: &["js", "ts"],
     idiom,
     void: void::of,
@@ -56,13 +59,14 @@ static LIBRARIES: Table<Reach> = Table::new(&[
         Checks,
         "{vitest.vi,vi}.wait* {,vitest.,@jest/globals.,bun:test.,chai.}{expect,assert}{,.*,Type,TypeOf} assert/strict* Promise events.{on,once} zod{,.*}",
     ),
-    (Shared, "{vitest.vi,vi,@jest/globals.jest,jest}.getTimerCount"),
+    (Shared, "{vitest.vi,vi,@jest/globals.jest,jest}.{getTimerCount,advanceTimers*,runAll*,runOnly*}"),
     (Installs, "{vitest.vi,vi,@jest/globals.jest,jest}.* bun:test.{spyOn,mock.*,jest.*,setSystemTime} sinon.*"),
     (
         Contained,
         "undefined NaN Infinity arguments <* parse{Int,Float} is{NaN,Finite} {en,de}codeURI{,Component} atob btoa \
          structuredClone queueMicrotask {set,clear}{Timeout,Interval,Immediate} \
-         {Array,ArrayBuffer,BigInt,Boolean,Buffer,DataView,Date,Error,Intl,JSON,Map,Math,Number,Object,Promise,Proxy,Reflect,RegExp,Set,String,Symbol,URL}{,.*} \
+         {Array,ArrayBuffer,BigInt,Boolean,Buffer,DataView,Date,Error,Intl,JSON,Map,Number,Object,Promise,Proxy,Reflect,RegExp,Set,String,Symbol,URL}{,.*} \
+         Math Math.{E,PI,abs,acos,asin,atan*,cbrt,ceil,cos,exp,floor,hypot,imul,log*,max,min,pow,random,round,sign,sin,sqrt,tan,trunc} \
          Weak{Map,Ref,Set} {Type,Range,Syntax,Reference,Aggregate}Error {Uint,Int}{8,16,32}Array{,.*} Float{32,64}Array \
          URLSearchParams Text{En,De}coder AbortController AbortSignal{,.*} Blob File FormData Headers Request Response{,.*} \
          Event EventTarget CustomEvent performance.now process.{nextTick,platform,hrtime*} \
@@ -115,6 +119,14 @@ fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
 
         _ => stand_ins::idiom(link, node),
     }
+}
+
+fn added_method(node: Node<'_>) -> Option<&str> {
+    let (owner, name) = match node.name()? {
+        "defineProperty" => (node.argument(0)?, node.argument(1)?.string()?),
+        name => (node.child(Role::Object).filter(|_| node.writer().is_some())?, name),
+    };
+    (owner.text() == "prototype").then_some(if name == "toJSON" { "stringify" } else { name })
 }
 
 /// `value satisfies Type`, or a variable with a type that nothing uses.

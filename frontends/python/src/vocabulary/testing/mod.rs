@@ -61,7 +61,8 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     (
         Shared,
         "{decimal,logging,random}.* threading.{active_count,current_thread,enumerate} asyncio.{all_tasks,get_event_loop*} \
-         flask.{current_app,g,request,session,url_for,get_flashed_messages,has_app_context,has_request_context}{,.*} click.get_current_context",
+         flask.{current_app,g,request,session,url_for,get_flashed_messages,has_app_context,has_request_context}{,.*} click.get_current_context \
+         time.{localtime,timezone,tzname} csv.{get_dialect,list_dialects} warnings.filters",
     ),
     (
         Contained,

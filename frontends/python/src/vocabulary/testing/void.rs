@@ -82,7 +82,7 @@ pub(super) fn catches<'w>(link: &Link<'w>, check: Node<'w>, error_type: Option<N
         Some(error) => error.name() == Some("AssertionError"),
         None => {
             !is_of_pytest(link, link.value_of(manager.unwrap_or(check)))
-                && !manager.is_some_and(|it| it.name().is_none_or(|name| !name.starts_with("assert")))
+                && manager.is_none_or(|it| it.name().is_some_and(|name| name.starts_with("assert")))
         }
     };
     match error_type.map(|written| external_path(link, written).unwrap_or_default()).as_deref() {
