@@ -10,7 +10,6 @@ use super::{Unchecked, conditions, dead, handlers};
 /// `None` if the test is sure to check something, may do so in code that was not read, or runs no production code.
 pub(super) fn way_to_pass_unchecked<'w>(subject: &Subject<'_, 'w>, checks: &[Check<'w>]) -> Option<Unchecked> {
     let live: Vec<_> = checks.iter().filter(|check| check.state == State::Live).collect();
-    // A branch that fails the test is an assertion, wherever it stands.
     // A function with a name may be called from anywhere in the test.
     let is_in_a_named_function = |check: Node<'w>| {
         check
@@ -18,6 +17,7 @@ pub(super) fn way_to_pass_unchecked<'w>(subject: &Subject<'_, 'w>, checks: &[Che
             .take_while(|outer| *outer != subject.function)
             .any(|it| it.is(Kind::Function) && it.name().is_some())
     };
+    // A branch that fails the test is an assertion, wherever it stands.
     if live.iter().any(|check| check.only_fails || is_in_a_named_function(check.node)) {
         return None;
     }

@@ -1,32 +1,33 @@
 //! What a test checks when it touches no production code, and when that is its very purpose.
 
 use rustc_hash::FxHashSet;
-use testaudit_ir::link::{DeclarationSearch, Link};
+use testaudit_ir::link::Link;
 use testaudit_ir::suite::Context;
 use testaudit_ir::{Kind, Node, Place, Role, path};
 
 use super::footprint::{Footprint, Subject};
 use super::layout::is_assertion;
+use super::originals::{self, extensions};
 use super::{Substitute, intent};
-use crate::language;
 
 /// Words in the title of a test whose point is that its file loads.
 const LOADING: &[&str] = &["import", "load", "compile", "require"];
 const TEST_FOLDERS: &[&str] = &["spec", "specs", "test", "tests"];
-/// The share of their words that a copy and its original have in common, if their names differ or not.
-const LIKENESS: (f64, f64) = (0.5, 0.25);
 
-/// For a closed footprint. `None` if the test is of use all the same.
-pub(super) fn substitute<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w>) -> Option<Substitute> {
-    let link = subject.layout.link;
-    let is_shared = |&(name, helper): &(&str, Node<'w>)| is_used_by_other_files(subject, name, helper);
-    if checks_loading(subject, footprint)
+/// Whether a test with a closed footprint is, or may be, of use all the same.
+pub(super) fn is_excused<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w>) -> bool {
+    let may_matter = |&(name, helper): &(&str, Node<'w>)| {
+        lies_apart(subject, helper) || is_used_by_other_files(subject, name, helper)
+    };
+    checks_loading(subject, footprint)
         || switches_off_an_inherited_test(subject)
         || may_use_an_added_method(subject, footprint)
-        || footprint.helpers.iter().any(|(_, helper)| lies_apart(subject, *helper))
-    {
-        return None;
-    }
+        || footprint.helpers.iter().any(may_matter)
+}
+
+/// What a test with a closed footprint checks. The most telling answer comes first.
+pub(super) fn substitute<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w>) -> Substitute {
+    let link = subject.layout.link;
     let is_own_code = |helper: &&(&str, Node<'w>)| {
         matches!(helper.1.kind(), Kind::Function | Kind::Class) && !subject.layout.is_root(helper.1)
     };
@@ -36,22 +37,20 @@ pub(super) fn substitute<'w>(subject: &Subject<'_, 'w>, footprint: &Footprint<'w
         place: Place::of(helper),
         original,
     };
-    let pasted = own_code.clone().find_map(|helper| Some(copy(helper, Some(original(link, helper.0, helper.1)?))));
-    if footprint.helpers.iter().any(is_shared) {
-        return None;
-    }
+    let pasted = own_code.clone().find_map(|helper| Some(copy(helper, Some(originals::of(link, helper.0, helper.1)?))));
+
     let is_called = |&&(name, helper): &&(&str, Node<'w>)| {
         let makes_a_mock = footprint.mocks.iter().any(|mock| helper.contains(*mock));
         helper.is(Kind::Function) && !makes_a_mock && is_named_in(subject.function, name) && computes(link, helper)
     };
     // A decorator may hand the test a mock that it never uses.
     let is_used = |mock: &&Node<'w>| mock.child(Role::Target).is_none_or(|name| name.occurrences().nth(1).is_some());
-    let found = pasted
+    pasted
         .or_else(|| footprint.apps.first().map(|app| Substitute::App(Place::of(*app))))
         .or_else(|| own_code.clone().find(is_called).map(|helper| copy(helper, None)))
         .or_else(|| footprint.mocks.iter().find(is_used).map(|mock| Substitute::Mock(Place::of(*mock))))
-        .or_else(|| own_code.find(|it| computes(link, it.1)).map(|helper| copy(helper, None)));
-    Some(found.unwrap_or(if is_empty(subject.function) { Substitute::Nothing } else { Substitute::OwnValues }))
+        .or_else(|| own_code.find(|it| computes(link, it.1)).map(|helper| copy(helper, None)))
+        .unwrap_or(if is_empty(subject.function) { Substitute::Nothing } else { Substitute::OwnValues })
 }
 
 /// Whether a helper works something out. A type, a builder of data and a check do not.
@@ -107,11 +106,6 @@ fn may_use_an_added_method(subject: &Subject<'_, '_>, footprint: &Footprint<'_>)
     footprint.words.iter().any(|word| added.0.contains(*word))
 }
 
-fn extensions<'a>(link: &Link<'_>, test_file: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
-    let (own, others) = (path::extension(test_file), language::of(link).testing().source_extensions);
-    [own].into_iter().chain(others.iter().copied().filter(move |other| *other != own))
-}
-
 /// Production code may have a path that looks like support for tests, so a helper's own path proves nothing. It must
 /// share a folder with the test, or be called by the runner.
 fn lies_apart<'w>(subject: &Subject<'_, 'w>, helper: Node<'w>) -> bool {
@@ -149,56 +143,4 @@ fn is_used_by_other_files<'w>(subject: &Subject<'_, 'w>, name: &str, helper: Nod
 
 fn is_named_in(code: Node<'_>, name: &str) -> bool {
     code.subtree().any(|node| matches!(node.kind(), Kind::Name | Kind::Member) && node.text() == name)
-}
-
-/// The name and the file of the production code that a function or class of the tests is most like.
-fn original<'w>(link: &Link<'w>, name: &str, copy: Node<'w>) -> Option<(String, String)> {
-    let own = vocabulary(copy);
-    let likeness = |candidate: &Node<'w>| {
-        let other = vocabulary(*candidate);
-        own.intersection(&other).count() as f64 / own.len().min(other.len()).max(1) as f64
-    };
-    let is_code = |node: &Node<'w>| node.subtree().take(4).any(|it| it.kind() == copy.kind());
-    for (position, spelling) in spellings(name).iter().enumerate() {
-        let least = if position == 0 { LIKENESS.1 } else { LIKENESS.0 };
-        let candidates = declarations(link, copy, spelling).into_iter().filter(is_code).map(|it| (likeness(&it), it));
-        if let Some((_, found)) = candidates.filter(|(share, _)| *share >= least).max_by(|a, b| a.0.total_cmp(&b.0)) {
-            return Some((spelling.clone(), found.path().to_owned()));
-        }
-    }
-    None
-}
-
-/// A name, and what it is without a first word such as `compute` or `mock`.
-fn spellings(name: &str) -> Vec<String> {
-    let bare = name.trim_start_matches('_');
-    let second_word = bare.char_indices().skip(1).find(|(_, letter)| letter.is_uppercase() || *letter == '_');
-    let rest = second_word.map(|(start, _)| bare[start..].trim_start_matches('_'));
-    let mut spellings = vec![name.to_owned()];
-    for word in [Some(bare), rest].into_iter().flatten() {
-        let mut letters = word.chars();
-        let Some(first) = letters.next() else { continue };
-        let rest = letters.as_str();
-        spellings.extend([
-            format!("{}{rest}", first.to_lowercase()),
-            format!("{}{rest}", first.to_uppercase()),
-            format!("_{word}"),
-        ]);
-    }
-    let mut seen = FxHashSet::default();
-    spellings.retain(|spelling| seen.insert(spelling.clone()));
-    spellings
-}
-
-/// The names, operators and literals in a definition, apart from its own name.
-fn vocabulary(definition: Node<'_>) -> FxHashSet<&str> {
-    let words = definition.subtree().filter(|node| !matches!(node.role(), Role::Name | Role::Doc | Role::Type));
-    words.map(Node::text).filter(|word| !word.is_empty()).collect()
-}
-
-/// The declarations of a name in the production code of the project around `user`.
-fn declarations<'w>(link: &Link<'w>, user: Node<'w>, name: &str) -> Vec<Node<'w>> {
-    let project = link.project_of(user.path());
-    let found = extensions(link, user.path()).flat_map(|it| link.search(&DeclarationSearch::below(&project, it, name)));
-    found.filter(|node| !link.is_test_code(*node)).collect()
 }

@@ -14,6 +14,7 @@ mod handlers;
 mod hollow;
 mod intent;
 mod layout;
+mod originals;
 mod routes;
 
 use std::rc::Rc;
@@ -113,21 +114,21 @@ pub(crate) fn judge<'w>(link: &Link<'w>, runs: &[TestRun<'w>]) -> Liveness {
     let mut states = FxHashMap::<Node<'w>, Vec<State<'w>>>::default();
     let has_routes = runs.first().is_some_and(|run| routes::are_declared_in(&layout, run.declaration.module()));
     for (position, run) in runs.iter().enumerate() {
-        let subject = judged_function(link, run).map(|function| Subject::new(&layout, run, function));
-        let judged = subject.as_ref().map(|subject| judge_run(subject, &mut dead_checks));
-        let own_routes = subject.as_ref().filter(|_| has_routes).and_then(routes::of);
+        let Some(function) = judged_function(link, run) else {
+            faults.push(None);
+            continue;
+        };
+        let subject = Subject::new(&layout, run, function);
+        let (fault, checks) = judge_run(&subject, &mut dead_checks);
+        faults.push(fault);
+        let own_routes = has_routes.then(|| routes::of(&subject)).flatten();
         discounts.own_routes.extend(own_routes.map(|routes| (position, routes)));
-        if let Some((subject, (_, checks))) = subject.zip(judged.as_ref()) {
-            let is_unchecked =
-                |block: &Node<'w>| checks.iter().all(|it| it.state != State::Live || !block.contains(it.node));
-            discounts
-                .swallowed
-                .extend(handlers::swallowed_blocks(&layout, subject.function).filter(is_unchecked).map(Node::id));
-        }
-        for check in judged.iter().flat_map(|(_, checks)| checks) {
+        let is_unchecked =
+            |block: &Node<'w>| checks.iter().all(|it| it.state != State::Live || !block.contains(it.node));
+        discounts.swallowed.extend(handlers::swallowed_blocks(&layout, function).filter(is_unchecked).map(Node::id));
+        for check in checks {
             states.entry(check.node).or_default().push(check.state);
         }
-        faults.push(judged.and_then(|(fault, _)| fault));
     }
     // A check that several runs share is discounted only if it is in all of them.
     for (check, states) in states.into_iter().filter(|(_, states)| states.iter().all(|it| *it == states[0])) {
@@ -160,7 +161,7 @@ fn judge_run<'w>(subject: &Subject<'_, 'w>, dead_checks: &mut DeadChecks<'w>) ->
     let footprint = subject.first_contact(!checks.is_empty());
     let dead: Vec<_> = checks.iter().filter_map(Check::dead).collect();
     let fault = if footprint.is_closed() {
-        hollow::substitute(subject, &footprint).map(Fault::Hollow)
+        (!hollow::is_excused(subject, &footprint)).then(|| Fault::Hollow(hollow::substitute(subject, &footprint)))
     } else if !dead.is_empty() {
         Some(Fault::Dead { checks: dead, has_another_check: forced::may_check_anything(subject, &checks) })
     } else {

@@ -17,7 +17,6 @@ pub(super) static TESTING: Testing = Testing {
     members: &MEMBERS,
     printers: checks::PRINTERS,
     equality_method: Some("equals"),
-
     idiom,
     void,
     catches,

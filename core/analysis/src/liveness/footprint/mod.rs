@@ -201,7 +201,6 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
             ignored: FxHashSet::default(),
             addresses: Vec::new(),
             calls_a_stand_in: false,
-
             has_set_up: false,
             is_of_a_variable: false,
         }
@@ -260,7 +259,6 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
     fn note_kind(&mut self, node: Node<'w>) -> bool {
         match node.kind() {
             _ if node.role() == Role::Message && self.goal == Goal::AnyInfluence => return false,
-
             Kind::Doc => return false,
             // The receiver's type is the test's own class.
             Kind::Parameter if node.role() == Role::Receiver && self.is_of_the_test(node) => return false,
@@ -301,7 +299,6 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
             }
             Meaning::Message(_) | Meaning::Skip(_) | Meaning::Subtest { .. } => self.ignore_framework(node, None),
             Meaning::Reflection(_) => self.found.unread.push(node),
-
             Meaning::Ambiguous(definition) => self.note_definition(node, definition.clone()),
             _ => {}
         }

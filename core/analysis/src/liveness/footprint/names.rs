@@ -199,7 +199,11 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
         if !methods.is_empty() && fields.is_empty() {
             return true;
         }
+        self.note_field_uses(name, &fields)
+    }
 
+    /// Follows the uses of a field with these declarations. Says whether the tests declare or write it.
+    fn note_field_uses(&mut self, name: &'w str, fields: &[Node<'w>]) -> bool {
         let uses = self.namesakes(name, fields.first().copied());
         let is_written = uses.iter().any(|used| used.writer().is_some());
         let is_fixed = !fields.is_empty()

@@ -88,25 +88,25 @@ impl<'w> Subject<'_, 'w> {
             Some(block) if self.function.contains(site) => {
                 block.contains(user) && site.precedes(user) && !is_restored()
             }
-            Some(block) => {
-                let is_lazy = self
-                    .layout
-                    .root_of(site)
-                    .and_then(|it| self.running_provider(it))
-                    .is_some_and(|it| !it.eager && it.access != Access::Parameter);
-                let runs_always =
-                    !is_lazy && block.parent().is_none_or(|it| self.layout.is_root(it) || self.layout.is_frame(it));
-                let is_in_a_helper = || {
-                    user.enclosing(Kind::Function).is_some_and(|it| !self.layout.is_frame(it))
-                        && self.layout.root_of(user).is_none()
-                };
-                runs_always
-                    && (is_in_the_test || is_in_a_helper())
-                    && !is_restored()
-                    && !self.may_be_restored_earlier(site)
-            }
+            Some(block) => self.is_set_up_for(site, block, user) && !is_restored(),
             None => false,
         }
+    }
+
+    /// Whether a replacement in a `block` of a hook, a provider or the file is in place when the test starts.
+    fn is_set_up_for(&self, site: Node<'w>, block: Node<'w>, user: Node<'w>) -> bool {
+        let is_lazy = self
+            .layout
+            .root_of(site)
+            .and_then(|it| self.running_provider(it))
+            .is_some_and(|it| !it.eager && it.access != Access::Parameter);
+        let runs_always =
+            !is_lazy && block.parent().is_none_or(|it| self.layout.is_root(it) || self.layout.is_frame(it));
+        let is_in_a_helper = || {
+            user.enclosing(Kind::Function).is_some_and(|it| !self.layout.is_frame(it))
+                && self.layout.root_of(user).is_none()
+        };
+        runs_always && (self.function.contains(user) || is_in_a_helper()) && !self.may_be_restored_earlier(site)
     }
 
     fn restorers_in(&self, code: Node<'w>) -> impl Iterator<Item = Node<'w>> {

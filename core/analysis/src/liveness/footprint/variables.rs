@@ -36,6 +36,10 @@ impl<'w> Walk<'_, '_, 'w> {
             self.found.helpers.push((variable.text(), function));
             return self.add(function);
         }
+        self.note_variable_uses(variable);
+    }
+
+    fn note_variable_uses(&mut self, variable: Node<'w>) {
         let scope = variable.scope();
         let is_global = scope.is_none_or(|scope| matches!(scope.kind(), Kind::Module | Kind::Class));
         if self.layout.is_fixed(variable) && (!is_global || self.has_no_other_writer(variable)) {

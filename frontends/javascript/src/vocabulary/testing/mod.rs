@@ -72,7 +72,7 @@ static LIBRARIES: Table<Reach> = Table::new(&[
          Event EventTarget CustomEvent performance.now process.{nextTick,platform,hrtime*} \
          any unknown never void object string number boolean bigint symbol null const Function Record Partial Required \
          Readonly ReadonlyArray Pick Omit Exclude Extract NonNullable Parameters ReturnType Awaited InstanceType PropertyKey Iterable NodeJS.* \
-         {path,url,util,crypto,events,stream,buffer,querystring,zlib}{,.*} lodash{,.*}  cors helmet cookie-parser body-parser.* \
+         {path,url,util,crypto,events,stream,buffer,querystring,zlib}{,.*} lodash{,.*} cors helmet cookie-parser body-parser.* \
          express.{json,urlencoded,text,Request,Response,NextFunction,Express,Application,RequestHandler} commander.Option better-sqlite3.Database",
     ),
     (App, "express express.Router fastify hono.Hono koa commander.Command"),
@@ -116,7 +116,6 @@ fn idiom<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
             Some(Idiom::Library(Contained))
         }
         Kind::Call if has_another_matcher(link, node) => Some(Idiom::Library(Unread)),
-
         _ => stand_ins::idiom(link, node),
     }
 }
