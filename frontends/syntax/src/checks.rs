@@ -11,3 +11,7 @@ pub const PRINTERS: WordList = WordList("debug error exception info log p pp pri
 
 /// The methods by which the common web libraries give a path a handler.
 pub const ROUTE_MAKERS: WordList = WordList("all any delete get handlefunc patch post put route");
+
+/// The functions and methods by which they give an app an address.
+pub const LISTENERS: WordList =
+    WordList("listen make_server serve Serve ListenAndServe* NewServer NewTLSServer NewUnstartedServer");

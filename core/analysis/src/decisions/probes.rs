@@ -15,7 +15,6 @@ use super::{Destination, Mark, Probes, Tolerated, handlers, leads, rejections};
 use crate::calls::{self, tools};
 use crate::evaluate::{Callee, Discounts, Endpoint, EndpointKind, Event, Machine, Nearness, Probed, Trace};
 use crate::language::{self, Dispatch};
-
 use crate::targets::Target;
 
 pub(crate) struct Prober<'l, 'w> {

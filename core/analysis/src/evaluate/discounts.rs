@@ -19,15 +19,14 @@ pub(crate) struct Discounts {
     /// Blocks with no live check, whose failures a handler swallows.
     pub swallowed: FxHashSet<NodeId>,
     /// By the position of a run.
-    pub own_routes: FxHashMap<usize, OwnRoutes>,
+    pub own_routes: FxHashMap<usize, Vec<OwnRoute>>,
 }
 
-/// The routes of an app that a test builds, with handlers of its own.
-pub(crate) struct OwnRoutes {
-    /// Each with the word that declares it in capitals, which may be its method, and its path.
-    pub routes: Vec<(String, String)>,
-    /// The test calls production code too, which may serve its requests and only pass them on to this app.
-    pub may_be_upstream: bool,
+/// A route of an app that a test builds, with a handler of its own.
+pub(crate) struct OwnRoute {
+    /// In capitals. With none, it takes any.
+    pub method: Option<String>,
+    pub path: String,
 }
 
 /// A test that is always expected to fail shows nothing of the code.

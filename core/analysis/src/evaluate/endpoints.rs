@@ -7,7 +7,7 @@ use testaudit_ir::{Kind, Node, NodeId, Role};
 use super::contract::Contract;
 use super::machine::Purpose;
 use super::value::Closure;
-use super::{Arguments, Callee, Data, HOLE, Machine, Nature, OwnRoutes, Value, Words, collections};
+use super::{Arguments, Callee, Data, HOLE, Machine, Nature, Value, Words, collections};
 
 #[derive(Clone, Debug)]
 pub struct Endpoint {
@@ -48,14 +48,6 @@ impl Endpoint {
     }
 }
 
-impl OwnRoutes {
-    fn serve(&self, words: &Words, method: Option<&str>, path: &str) -> bool {
-        let takes_the_method =
-            |word: &str| Some(word) == method || !["DELETE", "GET", "PATCH", "POST", "PUT"].contains(&word);
-        self.routes.iter().any(|(word, pattern)| takes_the_method(word) && path_values(words, pattern, path).is_some())
-    }
-}
-
 impl<'w> Machine<'_, 'w> {
     /// The routes and commands of the running test's project.
     pub fn endpoints(&self) -> Arc<Vec<Endpoint>> {
@@ -69,9 +61,8 @@ impl<'w> Machine<'_, 'w> {
             .split_once("://")
             .map_or(url.trim_start_matches(HOLE), |(_, rest)| rest.find('/').map_or("/", |start| &rest[start..]));
         let (path, query) = url.split('#').next().unwrap_or_default().split_once('?').unwrap_or((url, ""));
-        let own = self.discounts.own_routes.get(&self.run).filter(|own| own.serve(self.words, method.as_deref(), path));
-        if let Some(own) = own {
-            return self.send(own.may_be_upstream.then_some(Callee::AnyEndpoint), Vec::new());
+        if self.is_served_by_the_test(method.as_deref(), path) {
+            return self.send(None, Vec::new());
         }
         let endpoints = self.endpoints();
         let fitting = endpoints.iter().enumerate().filter_map(|(position, endpoint)| match &endpoint.kind {
@@ -88,6 +79,13 @@ impl<'w> Machine<'_, 'w> {
         let response = self.send(Some(Callee::Endpoint(position)), values);
         self.add_to_request(&response, &Value::text(query));
         response
+    }
+
+    fn is_served_by_the_test(&self, method: Option<&str>, path: &str) -> bool {
+        self.discounts.own_routes.get(&self.run).into_iter().flatten().any(|own| {
+            (own.method.is_none() || own.method.as_deref() == method)
+                && path_values(self.words, &own.path, path).is_some()
+        })
     }
 
     /// Sends a request straight to an endpoint, as a controller test or a route helper does.

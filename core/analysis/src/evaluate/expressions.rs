@@ -56,7 +56,6 @@ impl<'w> Machine<'_, 'w> {
             Kind::Collection => self.collection(node),
             Kind::Record => self.record_literal(node),
             Kind::Entry | Kind::Spread | Kind::Annotation => self.evaluate_child(node, Role::Value),
-
             Kind::Function => self.closure(node, None),
             Kind::Class => Data::Class(node).into(),
             Kind::Import if node.role() != Role::Statement => self.defined(self.link.resolve(node), node),

@@ -58,7 +58,7 @@ pub use builtins::Builtin;
 pub use clues::Clue;
 pub(crate) use clues::last_name;
 pub use declared::{Constraint, Strength};
-pub(crate) use discounts::{Discounts, OwnRoutes, must_fail};
+pub(crate) use discounts::{Discounts, OwnRoute, must_fail};
 pub use endpoints::{CommandOption, Endpoint, EndpointKind};
 pub(crate) use failures::FAILURE_STATUSES;
 pub use machine::Machine;

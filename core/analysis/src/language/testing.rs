@@ -50,6 +50,8 @@ pub struct Testing {
     pub printers: WordList,
     /// Methods of an app that give a path a handler, in lower case.
     pub route_makers: WordList,
+    /// Functions and methods that give an app an address.
+    pub listeners: WordList,
     /// Names that ask the type checker for something.
     pub type_checks: WordList,
     /// The method by which a class defines its own equality.
@@ -84,6 +86,7 @@ impl Testing {
             counters: WordList::EMPTY,
             printers: WordList::EMPTY,
             route_makers: WordList::EMPTY,
+            listeners: WordList::EMPTY,
             type_checks: WordList::EMPTY,
             equality_method: None,
             has_mutable_texts: false,

@@ -121,8 +121,7 @@ pub(crate) fn judge<'w>(link: &Link<'w>, runs: &[TestRun<'w>]) -> Liveness {
         let subject = Subject::new(&layout, run, function);
         let (fault, checks) = judge_run(&subject, &mut dead_checks);
         faults.push(fault);
-        let own_routes = has_routes.then(|| routes::of(&subject)).flatten();
-        discounts.own_routes.extend(own_routes.map(|routes| (position, routes)));
+        discounts.own_routes.extend(has_routes.then(|| (position, routes::of(&subject))));
         let is_unchecked =
             |block: &Node<'w>| checks.iter().all(|it| it.state != State::Live || !block.contains(it.node));
         discounts.swallowed.extend(handlers::swallowed_blocks(&layout, function).filter(is_unchecked).map(Node::id));

@@ -11,6 +11,7 @@ pub(super) static TESTING: Testing = Testing {
     libraries: &LIBRARIES,
     members: &MEMBERS,
     route_makers: checks::ROUTE_MAKERS,
+    listeners: checks::LISTENERS,
     test_objects: WordList("testing.T testing.TB testing.F testing.B"),
     idiom,
     void,

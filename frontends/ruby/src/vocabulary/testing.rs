@@ -17,6 +17,7 @@ pub(super) static TESTING: Testing = Testing {
     libraries: &LIBRARIES,
     members: &MEMBERS,
     route_makers: checks::ROUTE_MAKERS,
+    listeners: checks::LISTENERS,
     restorers: WordList("and_call_original"),
     printers: checks::PRINTERS,
     equality_method: Some("=="),

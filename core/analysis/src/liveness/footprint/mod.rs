@@ -68,6 +68,8 @@ pub(super) struct Footprint<'w> {
     pub mocks: Vec<Node<'w>>,
     pub apps: Vec<Node<'w>>,
     pub routes: Vec<Node<'w>>,
+    /// It gives an app an address.
+    pub listens: bool,
     /// The functions, classes, variables and providers of the tests that it uses, each with its name.
     pub helpers: Vec<(&'w str, Node<'w>)>,
     /// The members, operators and symbols that it spells, any of which may name a method.
@@ -271,6 +273,9 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
             Kind::Pragma => self.found.checks.push(node),
             Kind::Assert | Kind::Throw => self.note_check(node),
             Kind::Call if routes::declares_a_route(self.layout, node) => self.found.routes.push(node),
+            Kind::Call if node.name().is_some_and(|name| self.layout.testing.listeners.has(name)) => {
+                self.found.listens = true
+            }
             Kind::Import => self.note_import(node),
             Kind::Name | Kind::This => self.note_name(node),
             Kind::Member => return self.note_member(node),

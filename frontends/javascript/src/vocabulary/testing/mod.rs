@@ -19,6 +19,7 @@ pub(super) static TESTING: Testing = Testing {
     libraries: &LIBRARIES,
     members: &MEMBERS,
     route_makers: checks::ROUTE_MAKERS,
+    listeners: checks::LISTENERS,
     restorers: WordList("mockReset mockRestore resetAllMocks restore restoreAllMocks unstubAll*"),
     counters: WordList("assertions hasAssertions plan"),
     printers: checks::PRINTERS,

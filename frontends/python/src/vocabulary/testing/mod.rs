@@ -17,6 +17,7 @@ pub(super) static TESTING: Testing = Testing {
     libraries: &LIBRARIES,
     members: &MEMBERS,
     route_makers: checks::ROUTE_MAKERS,
+    listeners: checks::LISTENERS,
     fixtures: &FIXTURES,
     restorers: WordList("stop stopall undo"),
     printers: checks::PRINTERS,
