@@ -148,7 +148,6 @@ pub(crate) fn compare<'w>(
                 let is_compared = run.status == Status::Runs
                     && compared.unresolved.is_none()
                     && !checks::is_placeholder(link, function);
-
                 tables.inspect(position, &body, is_compared);
                 if is_compared {
                     extensions.inspect(position, &body);
