@@ -2,7 +2,7 @@
 
 use testaudit_ir::hash::mix_text;
 use testaudit_ir::link::Link;
-use testaudit_ir::{Kind, Node, NodeId, Role};
+use testaudit_ir::{Kind, Node, NodeId};
 
 use crate::language::Resource;
 
@@ -184,7 +184,7 @@ impl Access {
 
 /// The names in a chain of members, joined by dots.
 fn chain(node: Node<'_>) -> String {
-    let links = std::iter::successors(Some(node), |link| link.child(Role::Object).or(link.child(Role::Callee)));
+    let links = node.chain();
     let mut names: Vec<_> =
         links.filter(|link| matches!(link.kind(), Kind::Name | Kind::Member)).map(Node::text).collect();
     names.reverse();

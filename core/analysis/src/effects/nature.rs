@@ -194,7 +194,7 @@ impl<'w> Search<'_, 'w> {
 
     /// Whether this use of a variable puts an object into it that its first value does not show.
     fn fills(&self, used: Node<'w>) -> bool {
-        let links = std::iter::successors(Some(used), |link| link.parent().filter(|_| link.role() == Role::Object));
+        let links = used.accesses();
         let Some(chain) = links.skip(1).last() else { return false };
         let given: Vec<_> = match (chain.writer(), chain.parent()) {
             (Some(writer), _) => writer.all(Role::Value).collect(),

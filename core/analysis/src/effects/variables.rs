@@ -41,7 +41,7 @@ pub(super) fn is_discarded(node: Node<'_>) -> bool {
 
 /// The name or receiver that a chain of members and indexes starts with.
 pub(super) fn first_of_chain(node: Node<'_>) -> Node<'_> {
-    std::iter::successors(Some(node), |link| link.child(Role::Object)).last().unwrap_or(node)
+    node.objects().last().unwrap_or(node)
 }
 
 /// Whether an expression builds a struct, and no pointer to one. To assign or pass such a value is to copy it.

@@ -182,7 +182,7 @@ impl<'w> Machine<'_, 'w> {
 
 /// Whether a member, or a part of it, is written or is called for its effect.
 fn is_acted_on(member: Node<'_>) -> bool {
-    let mut parts = std::iter::successors(Some(member), |part| part.parent().filter(|_| part.role() == Role::Object));
+    let mut parts = member.accesses();
     let is_command =
         |call: Node<'_>| call.role() == Role::Statement || call.parent().is_some_and(|user| user.is(Kind::Defer));
     parts.any(|part| part.writer().is_some() || part.role() == Role::Callee && part.parent().is_some_and(is_command))

@@ -6,7 +6,7 @@ use testaudit_ir::{Kind, Literal, Node, Role, path};
 
 use super::Cause;
 use super::conditions::are_alike;
-use super::layout::Layout;
+use super::layout::{Layout, is_lent};
 use crate::calls;
 use crate::language::{Falsy, TypeKind};
 
@@ -120,11 +120,9 @@ fn same_variable<'w>(copy: Node<'w>, original: Node<'w>) -> Option<Node<'w>> {
     // Whatever uses either of them in between, or can reach them from elsewhere, may tell them apart.
     let is_harmless = |used: Node<'w>| {
         // A method or a slice may keep the address of what it is taken from.
-        let lends = |parent: Node<'w>| {
-            parent.is(Kind::Operator) && parent.text() == "&" || used.role() == Role::Object && parent.precedes(last)
-        };
-        let is_lent = used.parent().is_some_and(lends);
-        used.enclosing(Kind::Function) == home && !is_lent && !(source.precedes(used) && used.precedes(last))
+        let is_taken_from = used.role() == Role::Object && used.parent().is_some_and(|part| part.precedes(last));
+        let is_in_between = source.precedes(used) && used.precedes(last);
+        used.enclosing(Kind::Function) == home && !is_lent(used) && !is_taken_from && !is_in_between
     };
     let is_in_step = source.enclosing(Kind::Loop) == original.enclosing(Kind::Loop);
     (is_in_step && original.occurrences().chain(copy.occurrences()).all(is_harmless)).then_some(variable)

@@ -131,8 +131,6 @@ impl<'l, 'w> Layout<'l, 'w> {
     /// Whether a variable holds one literal, in a way that nothing can change.
     pub fn is_fixed(&self, variable: Node<'w>) -> bool {
         let find = || {
-            let is_lent =
-                |used: Node<'w>| used.parent().is_some_and(|outer| outer.is(Kind::Operator) && outer.text() == "&");
             let words = self.language.words();
             let can_change = |value: Node<'w>| value.is(Kind::Text) && self.testing.has_mutable_texts;
             self.only_value(variable).is_some_and(|value| value.kind().is_literal() && !can_change(value))
@@ -144,7 +142,7 @@ impl<'l, 'w> Layout<'l, 'w> {
 
     /// Whether a use assigns the variable or a part of it, or adds to the collection in it.
     pub fn is_changed_at(&self, used: Node<'w>) -> bool {
-        let mut paths = std::iter::successors(Some(used), |part| part.parent().filter(|_| part.role() == Role::Object));
+        let mut paths = used.accesses();
         let changes = |path: Node<'w>| {
             let row = self.language.effects().methods.get(path.text()).filter(|_| path.role() == Role::Callee);
             path.writer().is_some() || row.is_some_and(|row| row.iter().any(|it| it.changes_its_subject()))
@@ -198,4 +196,14 @@ pub(super) fn is_field(node: Node<'_>) -> bool {
 pub(super) fn is_handed_on(used: Node<'_>) -> bool {
     let mut around = std::iter::once(used).chain(used.ancestors()).take_while(|it| !it.is(Kind::Function));
     around.any(|part| part.role() == Role::Argument)
+}
+
+/// Whether a use takes the variable's address.
+pub(super) fn is_lent(used: Node<'_>) -> bool {
+    used.parent().is_some_and(|outer| outer.is(Kind::Operator) && outer.text() == "&")
+}
+
+/// Whether a use gives the variable a value.
+pub(super) fn is_assigned(used: Node<'_>) -> bool {
+    used.writer().is_some_and(|writer| writer.child(Role::Value).is_some())
 }

@@ -304,6 +304,21 @@ impl<'w> Node<'w> {
         declaration.parent().filter(|_| declaration.role() == Role::Target)?.child(Role::Type)
     }
 
+    /// This node, and the members and indexes that are taken from it: `a`, `a.b` and `a.b[0]` for the `a` of `a.b[0]`.
+    pub fn accesses(self) -> impl Iterator<Item = Node<'w>> {
+        std::iter::successors(Some(self), |part| part.parent().filter(|_| part.role() == Role::Object))
+    }
+
+    /// This node, and the objects that it is taken from: `a.b[0]`, `a.b` and `a`.
+    pub fn objects(self) -> impl Iterator<Item = Node<'w>> {
+        std::iter::successors(Some(self), |part| part.child(Role::Object))
+    }
+
+    /// As [`Self::objects`], and on through calls: `a().b`, `a()` and `a`.
+    pub fn chain(self) -> impl Iterator<Item = Node<'w>> {
+        std::iter::successors(Some(self), |link| link.child(Role::Object).or(link.child(Role::Callee)))
+    }
+
     /// Whether this is `this`, or a name for the receiver such as `self`.
     pub fn is_receiver(self) -> bool {
         self.is(Kind::This)

@@ -29,8 +29,7 @@ pub(super) fn kept_on_lasting_receiver<'w>(link: &Link<'w>, code: Node<'w>) -> O
         let is_own = |access: &&effects::Access| match access.path.root {
             Root::Receiver => true,
             Root::Variable(_) => link.node(access.node).is_some_and(|node| {
-                let mut chain =
-                    std::iter::successors(Some(node), |it| it.child(Role::Object).or(it.child(Role::Callee)));
+                let mut chain = node.chain();
                 chain.any(Node::is_receiver)
             }),
             _ => false,

@@ -237,6 +237,6 @@ fn is_surely_foreign(value: &Value<'_>) -> bool {
 
 /// Whether this use of a name may change the object that it names: by a write into it, a method or a call that gets it.
 fn may_change(name: Node<'_>) -> bool {
-    let mut chain = std::iter::successors(Some(name), |part| part.parent().filter(|_| part.role() == Role::Object));
+    let mut chain = name.accesses();
     chain.any(|part| part != name && part.writer().is_some() || matches!(part.role(), Role::Callee | Role::Argument))
 }

@@ -71,7 +71,7 @@ impl<'w> Walk<'_, '_, 'w> {
     pub(super) fn note_stand_in(&mut self, user: Node<'w>, is_older: bool) {
         self.found.mocks.push(user);
         self.found.is_shared |= is_older || self.goal == Goal::AnyInfluence;
-        let mut paths = std::iter::successors(Some(user), |part| part.parent().filter(|_| part.role() == Role::Object));
+        let mut paths = user.accesses();
         let is_called = paths.any(|path| {
             path.role() == Role::Callee
                 && (path == user && user.is(Kind::Name) || self.layout.testing.members.get(path.text()).is_none())

@@ -311,8 +311,7 @@ impl<'s, 'a, 'w> Walk<'s, 'a, 'w> {
 
     /// Ignores the name by which a call of the framework starts, such as `expect`, `t.Log` or `self.assertEqual`.
     fn ignore_framework(&mut self, call: Node<'w>, subject: Option<Node<'w>>) {
-        let inward = |node: &Node<'w>| node.child(Role::Callee).or(node.child(Role::Object));
-        let chain: Vec<_> = std::iter::successors(Some(call), inward).collect();
+        let chain: Vec<_> = call.chain().collect();
         let start = chain.iter().rev().take_while(|link| link.child(Role::Callee).is_none()).last();
         let is_framework = |start: &&Node<'w>| {
             let is_checked = subject.is_some_and(|subject| subject.contains(**start) || start.contains(subject));

@@ -6,7 +6,7 @@ use testaudit_ir::{Kind, Node, Role, path};
 
 use super::{Contact, Goal, Walk};
 use crate::language::Reach;
-use crate::liveness::layout::is_field;
+use crate::liveness::layout::{is_assigned, is_field};
 
 pub(super) const BY_NAME: &[Access] = &[Access::Name, Access::Method];
 
@@ -57,13 +57,12 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
             }
             return false;
         }
-        let path = || std::iter::successors(Some(member), |part| part.child(Role::Object));
-        if path().filter(|part| part.binding().is_none()).any(|part| self.is_replaced(part)) {
+        if member.objects().filter(|part| part.binding().is_none()).any(|part| self.is_replaced(part)) {
             self.note_by_name(member);
             return false;
         }
         // A frontend may take the name of a provider for that of a library.
-        let root = path().last();
+        let root = member.objects().last();
         let is_provided =
             root.is_some_and(|root| root.binding().is_none() && !self.providers(root.text(), BY_NAME).is_empty());
         match if is_provided { Definition::Unknown } else { self.layout.link.resolve(member) } {
@@ -213,8 +212,7 @@ impl<'a, 'w> Walk<'_, 'a, 'w> {
         let is_bare = |field: &&Node<'w>| {
             field.writer().is_some_and(|it| it.child(Role::Value).is_none() && it.child(Role::Annotation).is_none())
         };
-        let is_assigned = uses.iter().any(|used| used.writer().is_some_and(|it| it.child(Role::Value).is_some()));
-        self.found.outside.extend(fields.iter().find(is_bare).filter(|_| !is_assigned));
+        self.found.outside.extend(fields.iter().find(is_bare).filter(|_| !uses.iter().copied().any(is_assigned)));
         if !is_fixed && self.followed_fields.insert(name) {
             self.note_lasting(&uses);
         }

@@ -6,7 +6,7 @@ use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::{Goal, Walk};
 use crate::language::Reach;
-use crate::liveness::layout::{called_code, is_field, is_handed_on};
+use crate::liveness::layout::{called_code, is_assigned, is_field, is_handed_on};
 
 impl<'w> Walk<'_, '_, 'w> {
     pub(super) fn note_variable(&mut self, variable: Node<'w>) {
@@ -46,8 +46,7 @@ impl<'w> Walk<'_, '_, 'w> {
             return;
         }
         // The compiler, a library or another file may fill a variable that nothing here assigns.
-        let is_assigned = |used: &Node<'w>| used.writer().is_some_and(|writer| writer.child(Role::Value).is_some());
-        if is_global && !self.namesakes(variable.text(), Some(variable)).iter().any(is_assigned) {
+        if is_global && !self.namesakes(variable.text(), Some(variable)).into_iter().any(is_assigned) {
             self.found.outside.push(variable);
         }
         match scope {

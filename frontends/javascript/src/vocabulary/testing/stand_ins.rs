@@ -130,7 +130,7 @@ fn is_automatic_mock<'w>(link: &Link<'w>, user: Node<'w>, import: Node<'w>) -> b
     let file = locate(link, import.path(), import.text());
     let home =
         file.as_deref().map_or_else(|| link.project_of(import.path()).to_string(), |it| path::folder(it).to_owned());
-    let whole = std::iter::successors(Some(user), |part| part.parent().filter(|_| part.role() == Role::Object)).last();
+    let whole = user.accesses().last();
     let is_given_to = |path: Node<'w>, taker: &str| {
         path.role() == Role::Argument && path.parent().and_then(Node::name) == Some(taker)
     };

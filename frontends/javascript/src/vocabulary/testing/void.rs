@@ -26,17 +26,12 @@ pub(super) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
     (is_an_assertion && (is_never_sent(link, node) || settles_too_late(link, node))).then_some(Void::NotAwaited)
 }
 
-/// A chain of calls and members, from its end to its start.
-fn links(end: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    std::iter::successors(Some(end), |link| link.child(Role::Callee).or(link.child(Role::Object)))
-}
-
 fn lacks_a_matcher<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
     let is_a_method = |word: &str| word.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase));
     let is_expect = |callee: Node<'w>| {
         external_path(link, callee).is_some_and(|path| EXPECTS.contains(&path.trim_end_matches(".soft")))
     };
-    let mut calls = links(statement).filter(|link| link.is(Kind::Call));
+    let mut calls = statement.chain().filter(|link| link.is(Kind::Call));
     (statement.is(Kind::Call) || is_a_method(statement.text()) || UNFINISHED.contains(&statement.text()))
         && calls.next().and_then(|call| call.child(Role::Callee)).is_some_and(is_expect)
 }
@@ -54,12 +49,12 @@ fn is_never_sent<'w>(link: &Link<'w>, check: Node<'w>) -> bool {
         Some("expect") => !call.positional().all(is_plain),
         _ => false,
     };
-    check.role() == Role::Statement && !links(check).any(ends_it) && links(check).any(starts_a_request)
+    check.role() == Role::Statement && !check.chain().any(ends_it) && check.chain().any(starts_a_request)
 }
 
 /// Whether a check is put off until after a promise or a timer, and its test ends first.
 fn settles_too_late<'w>(link: &Link<'w>, check: Node<'w>) -> bool {
-    let is_of_a_promise = || links(check).any(|link| matches!(link.text(), "resolves" | "rejects"));
+    let is_of_a_promise = || check.chain().any(|link| matches!(link.text(), "resolves" | "rejects"));
     // Vitest waits for such a check itself.
     let statement = if check.role() == Role::Statement && is_of_a_promise() {
         Some(check).filter(|_| settings::runner(link, check.path()) == Some(Runner::Jest))

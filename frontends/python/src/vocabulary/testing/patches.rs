@@ -64,7 +64,7 @@ fn replacement<'w>(link: &Link<'w>, patcher: &str, call: Node<'w>) -> Option<Rep
 }
 
 fn is_imported(object: Node<'_>) -> bool {
-    let root = std::iter::successors(Some(object), |part| part.child(Role::Object)).last();
+    let root = object.objects().last();
     root.and_then(Node::binding).and_then(Node::writer).is_some_and(|writer| writer.is(Kind::Imported))
 }
 
