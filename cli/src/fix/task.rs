@@ -63,7 +63,7 @@ fn perform(task: &Task<'_>, rewriter: &mut Rewriter<'_, '_>, verdicts: &Verdicts
 fn proposed_test<'v>(verdicts: &'v Verdicts, row: &'v ProposedRow) -> ProposedTest<'v> {
     let test = &verdicts.tests[row.test];
     let entry_points = test.entry_points.iter().map(|&entry_point| &verdicts.entry_points[entry_point]);
-    let named = entry_points.filter(|entry_point| !matches!(entry_point.kind, EntryKind::Route | EntryKind::Command));
+    let named = entry_points.filter(|entry_point| !entry_point.kind.is_endpoint());
     let subject = named.min_by_key(|entry_point| entry_point.kind == EntryKind::Constructor).and_then(|entry_point| {
         let name = entry_point.name.split('(').next()?;
         name.rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_').find(|word| !word.is_empty())

@@ -184,7 +184,7 @@ impl EntryPoint {
             id: entry.id.clone(),
             name: entry.name.clone(),
             kind: match entry.kind {
-                verdicts::EntryKind::Function => EntryKind::Function,
+                verdicts::EntryKind::Function | verdicts::EntryKind::Procedure => EntryKind::Function,
                 verdicts::EntryKind::Method => EntryKind::Method,
                 verdicts::EntryKind::Constructor => EntryKind::Constructor,
                 verdicts::EntryKind::Route => EntryKind::Route,

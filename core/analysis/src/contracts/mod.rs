@@ -10,7 +10,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Module, Node, NodeKey, Place, Role, Span};
 
 use crate::credentials::Quotation;
-use crate::evaluate::{Callee, Contract, EndpointKind, Machine, Observed, Passed, Predicate, Strength, Term};
+use crate::evaluate::{Callee, Contract, EndpointKind, Form, Machine, Observed, Passed, Predicate, Strength, Term};
 use crate::language::TypeKind;
 use crate::naming::{self, own_name};
 use crate::targets::{Target, Targets};
@@ -58,6 +58,15 @@ pub enum EntryKind {
     Constructor,
     Route,
     Command,
+    /// A tool or remote procedure.
+    Procedure,
+}
+
+impl EntryKind {
+    /// Whether tests get to it through a framework, and not by a call.
+    pub fn is_endpoint(self) -> bool {
+        matches!(self, EntryKind::Route | EntryKind::Command | EntryKind::Procedure)
+    }
 }
 
 /// The summary of a function, route or command for symbolic arguments, as facts keep it.
@@ -80,6 +89,8 @@ pub struct FunctionFacts {
     pub parameters: Vec<DeclaredParameter>,
     pub inputs: Vec<(Term, Option<TypeKind>)>,
     pub defaults: Vec<(Term, Observed)>,
+    pub forms: Vec<(Term, Form)>,
+    pub aliases: Vec<(Term, String)>,
     pub substitutes: Vec<(Term, Observed)>,
     pub told_apart: Vec<Term>,
     pub guards: Vec<Guard>,
@@ -88,6 +99,21 @@ pub struct FunctionFacts {
     pub calls: Vec<(Called, Vec<Passed>)>,
     /// For a route or command, the functions that serve it.
     pub handlers: Vec<Target>,
+}
+
+impl FunctionFacts {
+    /// What a call with these arguments writes for an input.
+    pub fn value_of<'a>(&self, input: &Term, arguments: &[&'a Observed]) -> &'a Observed {
+        input.value_in(arguments, &self.aliases)
+    }
+
+    /// The value that an input has where a call leaves it out.
+    pub fn default_of(&self, input: &Term) -> Option<&Observed> {
+        self.defaults
+            .iter()
+            .find(|(known, _)| known.parameter == input.parameter && known.fields == input.fields)
+            .map(|(_, default)| default)
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -142,7 +168,11 @@ fn summarise_endpoint(machine: &mut Machine<'_, '_>, position: usize, targets: &
     FunctionFacts {
         node: declaration.map(Node::key).unwrap_or_default(),
         name: endpoint.name(),
-        kind: if matches!(endpoint.kind, EndpointKind::Route { .. }) { EntryKind::Route } else { EntryKind::Command },
+        kind: match endpoint.kind {
+            EndpointKind::Route { .. } => EntryKind::Route,
+            EndpointKind::Command { .. } => EntryKind::Command,
+            EndpointKind::Procedure { .. } => EntryKind::Procedure,
+        },
         signature: endpoint.name(),
         place: declaration.map(Place::of).unwrap_or_default(),
         parameters: vec![request],
@@ -276,6 +306,8 @@ impl<'w> Writer<'_, 'w> {
             parameters: Vec::new(),
             inputs: contract.declarations.inputs,
             defaults: contract.declarations.defaults,
+            forms: contract.declarations.forms,
+            aliases: contract.declarations.aliases,
             substitutes: contract.declarations.substitutes,
             told_apart: contract.declarations.told_apart,
             handlers: contract.handlers.into_iter().map(|handler| self.targets.of(handler)).collect(),

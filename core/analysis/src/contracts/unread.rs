@@ -61,6 +61,9 @@ impl Mentions {
                 Some(word) => self.quoted.contains(word),
                 None => options.iter().flat_map(|option| &option.flags).any(|flag| self.quoted.contains(flag)),
             },
+            EndpointKind::Procedure { name } => {
+                self.quoted.contains(name) || name.rsplit('.').next().is_some_and(|last| self.quoted.contains(last))
+            }
         };
         is_named || self.is_unknown
     }

@@ -264,7 +264,7 @@ impl<'l, 'w> Prober<'l, 'w> {
                         .filter(|it| !it.contains(crate::evaluate::HOLE))
                         .unwrap_or_default(),
                 ),
-                EndpointKind::Command { .. } => None,
+                EndpointKind::Command { .. } | EndpointKind::Procedure { .. } => None,
             };
             // Those before the last are middleware, which other code may use too.
             if let Some(handler) = self.code_of(endpoint).into_iter().rfind(|code| code.is(Kind::Function)) {

@@ -8,7 +8,7 @@ use super::production::Call;
 use super::rejections::Rejection;
 use super::summary::Extent;
 use super::value::Closure;
-use super::{Data, Endpoint, EndpointKind, Machine, Observed, Term, TypeKind, Value};
+use super::{Data, Endpoint, EndpointKind, Form, Machine, Observed, Term, TypeKind, Value};
 
 #[derive(Default)]
 pub struct Contract<'w> {
@@ -39,6 +39,10 @@ pub struct Declarations {
     pub enumerations: Vec<(Term, Vec<Observed>, NodeId)>,
     /// The values that hold where a caller leaves an input out.
     pub defaults: Vec<(Term, Observed)>,
+    /// What a library demands of an input's type and presence.
+    pub forms: Vec<(Term, Form)>,
+    /// The other keys under which a field is filled.
+    pub aliases: Vec<(Term, String)>,
     /// Values that the code itself gives to an input on some path.
     pub substitutes: Vec<(Term, Observed)>,
     /// The inputs that a condition or a lookup depends on.
@@ -61,7 +65,13 @@ impl Declarations {
         self.enumerations.iter().any(|(known, ..)| known == term)
     }
 
+    pub(super) fn add_alias(&mut self, alias: (Term, String)) {
+        self.aliases.extend((!self.aliases.contains(&alias)).then_some(alias));
+    }
+
+    /// Forms are left out, because they depend on the path that leads to them.
     pub(super) fn add(&mut self, other: Declarations) {
+        other.aliases.into_iter().for_each(|alias| self.add_alias(alias));
         other.inputs.iter().for_each(|(term, kind)| self.add_input(term, *kind));
         other.told_apart.into_iter().for_each(|term| self.tell_apart(term));
         for enumeration in other.enumerations {

@@ -118,6 +118,24 @@ impl<'w> Machine<'_, 'w> {
         }
     }
 
+    /// Says that a value which is left out may come from elsewhere, such as the environment or a prompt.
+    pub fn declare_unknown_default(&mut self, input: &Value<'w>) {
+        if let Data::Input(term) = &input.data {
+            let defaults = &mut self.contract.declarations.defaults;
+            defaults.retain(|(known, _)| *known != term.whole());
+            defaults.push((term.whole(), Observed::Unknown));
+        }
+    }
+
+    /// Says that a field is also filled under another key, such as its name in JSON.
+    pub fn declare_alias(&mut self, field: &Value<'w>, key: &str) {
+        if let Data::Input(term) = &field.data
+            && term.fields.last().is_some_and(|own| own != key)
+        {
+            self.contract.declarations.add_alias((term.whole(), key.to_owned()));
+        }
+    }
+
     pub(super) fn typed_input(&mut self, term: Term, declared: Option<Node<'w>>) -> Value<'w> {
         let kind = declared.and_then(|declared| self.type_kind(declared));
         self.contract.declarations.add_input(&term, kind);

@@ -1,4 +1,4 @@
-//! HTTP routes and CLI commands: matching a test's request or command line to one.
+//! HTTP routes, CLI commands and procedures: matching a test's request, command line or call to one.
 
 use std::sync::Arc;
 
@@ -24,6 +24,8 @@ pub enum EndpointKind {
     Route { method: String, path: String },
     /// The words that select it after the program's name; none for the program itself.
     Command { words: Vec<String>, options: Vec<CommandOption> },
+    /// A tool or remote procedure, which a client asks for by this name.
+    Procedure { name: String },
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +46,7 @@ impl Endpoint {
             EndpointKind::Command { words, .. } => {
                 ["cli"].into_iter().chain(words.iter().map(String::as_str)).collect::<Vec<_>>().join(" ")
             }
+            EndpointKind::Procedure { name } => name.clone(),
         }
     }
 }
@@ -176,6 +179,18 @@ impl<'w> Machine<'_, 'w> {
             }
             None => self.send(Some(Callee::AnyEndpoint), Vec::new()),
         }
+    }
+
+    /// Calls the tool or procedure of this name with a record of values, and gives its result.
+    pub fn call_procedure(&mut self, name: &Value<'w>, values: &Value<'w>) -> Value<'w> {
+        let is_asked_for = |endpoint: &Endpoint| matches!(&endpoint.kind, EndpointKind::Procedure { name: own } if name.string() == Some(own));
+        let endpoints = self.endpoints();
+        let mut fitting = endpoints.iter().enumerate().filter(|(_, endpoint)| is_asked_for(endpoint));
+        // Where several servers offer the name, only one of them runs.
+        let only = fitting.next().filter(|_| fitting.next().is_none());
+        let result = self.send(Some(only.map_or(Callee::AnyEndpoint, |(at, _)| Callee::Endpoint(at))), Vec::new());
+        self.add_to_request(&result, values);
+        result
     }
 
     fn send(&mut self, callee: Option<Callee<'w>>, values: Vec<(String, Value<'w>)>) -> Value<'w> {

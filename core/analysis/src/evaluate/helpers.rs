@@ -141,6 +141,7 @@ impl<'w> Machine<'_, 'w> {
         closure: &Closure<'w>,
         arguments: &Arguments<'w>,
     ) -> Value<'w> {
+        summary.declarations.forms.iter().for_each(|(term, form)| self.add_form(term.clone(), *form));
         self.contract.declarations.add(summary.declarations);
         self.contract.handed_on.extend(summary.handed_on);
         self.contract.changes_an_input |= summary.changes_an_input;

@@ -40,9 +40,20 @@ impl Term {
     }
 
     /// The value that a call with these arguments gives to the input, before any length is taken.
-    pub fn value_in<'a>(&self, arguments: &[&'a Observed]) -> &'a Observed {
+    pub fn value_in<'a>(&self, arguments: &[&'a Observed], aliases: &[(Term, String)]) -> &'a Observed {
         let argument = arguments.get(self.parameter).copied().unwrap_or(&Observed::Unknown);
-        self.fields.iter().fold(argument, |value, field| value.field(field))
+        self.fields.iter().enumerate().fold(argument, |owner, (depth, field)| {
+            let is_of_this_field =
+                |term: &Term| term.parameter == self.parameter && term.fields == self.fields[..=depth];
+            let keys = aliases.iter().filter(|(term, _)| is_of_this_field(term)).map(|(_, key)| key);
+            let mut aliased = keys.map(|key| owner.field(key));
+            aliased.find(|value| !matches!(value, Observed::Missing | Observed::Unknown)).unwrap_or(owner.field(field))
+        })
+    }
+
+    /// The input that this one is a field of.
+    pub fn owner(&self) -> Option<Term> {
+        Some(Term { fields: self.fields.split_last()?.1.to_vec(), ..self.whole() })
     }
 
     /// Whether a call's value is this member of an enumeration; `None` if it may be.
@@ -165,12 +176,12 @@ impl Predicate {
         }
     }
 
-    /// `None` where the arguments do not decide it.
-    pub fn holds(&self, arguments: &[&Observed]) -> Option<bool> {
+    /// `None` where the values of the inputs do not decide it.
+    pub fn holds<'a>(&self, value_of: &impl Fn(&Term) -> &'a Observed) -> Option<bool> {
         let decided_by = |parts: &[Predicate], decisive: bool| {
             let mut result = Some(!decisive);
             for part in parts {
-                match part.holds(arguments) {
+                match part.holds(value_of) {
                     Some(value) if value == decisive => return Some(decisive),
                     Some(_) => {}
                     None => result = None,
@@ -179,10 +190,10 @@ impl Predicate {
             result
         };
         match self {
-            Predicate::Not(inner) => inner.holds(arguments).map(|value| !value),
+            Predicate::Not(inner) => inner.holds(value_of).map(|value| !value),
             Predicate::All(parts) => decided_by(parts, false),
             Predicate::Any(parts) => decided_by(parts, true),
-            Predicate::Check(term, test) => test.holds(term, term.value_in(arguments)),
+            Predicate::Check(term, test) => test.holds(term, value_of(term)),
             Predicate::Opaque(_) | Predicate::Failed => None,
         }
     }

@@ -190,7 +190,7 @@ impl Names {
             declared.extend(overrides.then(|| Doubt::Override.on(own_name)));
             declared.extend(match kind {
                 EntryKind::Method => Some(Doubt::UnknownReceiver.on(own_name)),
-                EntryKind::Route | EntryKind::Command => Some(Doubt::UnmatchedRequest.on("")),
+                EntryKind::Route | EntryKind::Command | EntryKind::Procedure => Some(Doubt::UnmatchedRequest.on("")),
                 EntryKind::Function | EntryKind::Constructor => None,
             });
         }

@@ -132,8 +132,13 @@ fn rejection_gap<'a>(
     let may_trigger = |call: &Use<'a>| {
         let is_unchecked = !guard.is_declared || call.route != Route::Direct;
         let may_fail = is_unchecked || call.may_have_raised || call.polarity() > Some(Polarity::Positive);
+        let lacks_its_form = |field: &Input<'a>| field.lacks_its_form_in(call) && !domain.is_masked(field, call);
         causes().any(|cause| cause.holds(&call.arguments).unwrap_or(may_fail))
+            || may_fail && field.is_some_and(lacks_its_form)
     };
+    if field.is_some_and(|field| subject.unexplained_failure(field).is_some()) {
+        return None;
+    }
     let rule = match entry.neg.result {
         Outcome::Shallow => &rules::UNTESTED_ERROR,
         Outcome::Pass if subject.unseen_caller.is_none() && !subject.uses.iter().any(may_trigger) => {

@@ -1,7 +1,7 @@
 //! An entry point's inputs, each with what its contract says of it.
 
 use testaudit_analysis::contracts::{FunctionFacts, Guard};
-use testaudit_analysis::evaluate::{Comparison, Notation, Observed, Predicate, Strength, Term, Test};
+use testaudit_analysis::evaluate::{Comparison, Form, Notation, Observed, Predicate, Strength, Term, Test};
 use testaudit_analysis::language::TypeKind;
 use testaudit_ir::Place;
 use testaudit_ir::limits::MAX_CAUSES;
@@ -17,6 +17,7 @@ type Atom<'a> = (&'a Predicate, bool);
 /// One way to trigger a guard: `qty < 1`, of `qty < 1 || qty > MAX`.
 pub(super) struct Cause<'a> {
     pub guard: &'a Guard,
+    summary: &'a FunctionFacts,
     atoms: Vec<Atom<'a>>,
     /// The inputs that it rejects, as against those that only select it.
     pub subjects: Vec<Term>,
@@ -57,11 +58,28 @@ impl Cause<'_> {
 
     /// `None` where the arguments do not decide it.
     pub fn holds(&self, arguments: &[&Observed]) -> Option<bool> {
+        let written = |term: &Term| self.summary.value_of(term, arguments);
+        let as_written = self.holds_for(&written);
+        if !self.guard.is_declared || self.summary.defaults.is_empty() {
+            return as_written;
+        }
+        let defaulted = |term: &Term| match written(term) {
+            Observed::Missing => self.summary.default_of(term).unwrap_or(&Observed::Missing),
+            value => value,
+        };
+        // Some libraries check a default like any other value, and some do not.
+        match self.holds_for(&defaulted) {
+            Some(false) => Some(false),
+            with_defaults => as_written.filter(|_| with_defaults == as_written),
+        }
+    }
+
+    fn holds_for<'v>(&self, value_of: &impl Fn(&Term) -> &'v Observed) -> Option<bool> {
         let around = &self.guard.conditions[..self.guard.conditions.len().saturating_sub(1)];
         let atoms =
-            self.atoms.iter().map(|(predicate, wanted)| predicate.holds(arguments).map(|value| value == *wanted));
+            self.atoms.iter().map(|(predicate, wanted)| predicate.holds(value_of).map(|value| value == *wanted));
         let mut result = Some(true).filter(|_| !self.atoms.is_empty());
-        for outcome in atoms.chain(around.iter().map(|condition| condition.holds(arguments))) {
+        for outcome in atoms.chain(around.iter().map(|condition| condition.holds(value_of))) {
             match outcome {
                 Some(false) => return Some(false),
                 Some(true) => {}
@@ -99,11 +117,12 @@ pub(super) struct Input<'a> {
     pub limits: Vec<Limit<'a>>,
     pub enumeration: Option<Enumeration<'a>>,
     default: Option<&'a Observed>,
+    summary: &'a FunctionFacts,
 }
 
 impl<'a> Input<'a> {
     pub fn value_in(&self, call: &Use<'a>) -> &'a Observed {
-        match (self.term.value_in(&call.arguments), self.default) {
+        match (self.summary.value_of(&self.term, &call.arguments), self.default) {
             (Observed::Missing, Some(default)) => default,
             (value, _) => value,
         }
@@ -112,7 +131,12 @@ impl<'a> Input<'a> {
     /// Whether a call leaves it out, so that it is empty or zero.
     pub fn is_defaulted_in(&self, call: &Use<'a>) -> bool {
         let is_empty = |default: &Observed| default.length() == Some(0) || default.number() == Some(0.0);
-        *self.term.value_in(&call.arguments) == Observed::Missing && self.default.is_some_and(is_empty)
+        *self.summary.value_of(&self.term, &call.arguments) == Observed::Missing && self.default.is_some_and(is_empty)
+    }
+
+    /// Whether the library refuses the call's value for its type, or for being null or missing.
+    pub fn lacks_its_form_in(&self, call: &Use<'a>) -> bool {
+        lacks_its_form(self.summary, &self.term, call)
     }
 
     /// Whether the value is a field of an object whose state is out of sight.
@@ -133,7 +157,7 @@ pub(super) struct Domain<'a> {
 
 impl<'a> Domain<'a> {
     pub fn new(summary: &'a FunctionFacts, uses: &[Use<'a>]) -> Self {
-        let causes: Vec<_> = summary.guards.iter().flat_map(causes_of).collect();
+        let causes: Vec<_> = summary.guards.iter().flat_map(|guard| causes_of(summary, guard)).collect();
         let mut terms: Vec<Term> = causes.iter().flat_map(|cause| cause.subjects.iter().cloned()).collect();
         for parameter in 0..summary.parameters.len() {
             terms.extend(plain_inputs(summary, Term::parameter(parameter), uses));
@@ -181,7 +205,10 @@ impl<'a> Domain<'a> {
     pub fn is_masked(&self, input: &Input<'a>, call: &Use<'a>) -> bool {
         let is_of_another =
             |cause: &&Cause<'a>| !cause.subjects.is_empty() && !cause.is_within(input) && !cause.guard.is_collected;
+        let lacks_a_form = |(term, _): &(Term, Form)| *term != input.term && lacks_its_form(self.summary, term, call);
         self.causes.iter().filter(is_of_another).any(|cause| cause.holds(&call.arguments) == Some(true))
+            // A request with no values at all is not a test of each of them.
+            || input.lacks_its_form_in(call) && self.summary.forms.iter().any(lacks_a_form)
     }
 
     /// Whether the call surely adds to a collection of errors, so that its outcome is a validation message.
@@ -191,15 +218,30 @@ impl<'a> Domain<'a> {
 
     /// Whether the call triggers some guard; `None` if it may.
     pub fn rejects(&self, call: &Use<'a>) -> Option<bool> {
-        any(self.causes.iter().map(|cause| cause.holds(&call.arguments)))
+        let lacks_a_form = self.summary.forms.iter().any(|(term, _)| lacks_its_form(self.summary, term, call));
+        any(self.causes.iter().map(|cause| cause.holds(&call.arguments)).chain(lacks_a_form.then_some(None)))
     }
 
     pub fn rejects_input(&self, input: &Input<'a>, call: &Use<'a>) -> Option<bool> {
         // One guard is one rejection, whether it finds fault with an object or with a field of that.
         let causes =
             self.guards_of(input).flat_map(|guard| self.causes_of(guard)).filter(|cause| cause.is_within(input));
-        any(causes.map(|cause| cause.holds(&call.arguments)))
+        // The code may catch what the library raises, so the test's expectation tells.
+        any(causes.map(|cause| cause.holds(&call.arguments)).chain(input.lacks_its_form_in(call).then_some(None)))
     }
+}
+
+fn lacks_its_form(summary: &FunctionFacts, input: &Term, call: &Use<'_>) -> bool {
+    let mut forms = summary.forms.iter().filter(|(term, _)| term == input);
+    forms.any(|(_, form)| {
+        let value = summary.value_of(input, &call.arguments);
+        // A field may be missing where it has a default, or where the object that would hold it is absent too.
+        let may_be_missing = || {
+            summary.default_of(input).is_some()
+                || input.owner().is_some_and(|owner| summary.value_of(&owner, &call.arguments).is_null())
+        };
+        form.refuses(value) && !(*value == Observed::Missing && may_be_missing())
+    })
 }
 
 fn any(outcomes: impl Iterator<Item = Option<bool>>) -> Option<bool> {
@@ -217,7 +259,7 @@ fn any(outcomes: impl Iterator<Item = Option<bool>>) -> Option<bool> {
 /// An input itself, or, where tests pass it as a record, the fields that the code reads of it.
 fn plain_inputs(summary: &FunctionFacts, input: Term, uses: &[Use<'_>]) -> Vec<Term> {
     let is_record = |call: &Use<'_>| {
-        call.route == Route::Direct && matches!(input.value_in(&call.arguments), Observed::Record { .. })
+        call.route == Route::Direct && matches!(summary.value_of(&input, &call.arguments), Observed::Record { .. })
     };
     let is_field = |term: &&Term| {
         term.parameter == input.parameter && term.fields.split_last().is_some_and(|(_, owner)| owner == input.fields)
@@ -231,9 +273,9 @@ fn plain_inputs(summary: &FunctionFacts, input: Term, uses: &[Use<'_>]) -> Vec<T
     }
 }
 
-fn causes_of(guard: &Guard) -> Vec<Cause<'_>> {
+fn causes_of<'a>(summary: &'a FunctionFacts, guard: &'a Guard) -> Vec<Cause<'a>> {
     let Some(trigger) = guard.conditions.last() else {
-        return vec![Cause { guard, atoms: Vec::new(), subjects: Vec::new() }];
+        return vec![Cause { guard, summary, atoms: Vec::new(), subjects: Vec::new() }];
     };
     let alternatives = alternatives(trigger, true).unwrap_or_else(|| vec![vec![(trigger, true)]]);
     let cause = |atoms: Vec<Atom<'_>>| {
@@ -249,7 +291,7 @@ fn causes_of(guard: &Guard) -> Vec<Cause<'_>> {
         }
         subjects
     };
-    alternatives.into_iter().map(|atoms| Cause { guard, subjects: cause(atoms.clone()), atoms }).collect()
+    alternatives.into_iter().map(|atoms| Cause { guard, summary, subjects: cause(atoms.clone()), atoms }).collect()
 }
 
 /// The predicate, or its negation, as alternatives that are each a conjunction.
@@ -307,7 +349,8 @@ fn input<'a>(summary: &'a FunctionFacts, all_causes: &[Cause<'a>], term: Term) -
     Input {
         name: if name.is_empty() { "input".to_owned() } else { name },
         kind: summary.inputs.iter().find(|(known, _)| *known == term).and_then(|(_, kind)| *kind),
-        default: summary.defaults.iter().find(|(known, _)| *known == term).map(|(_, default)| default),
+        default: summary.default_of(&term),
+        summary,
         term,
         causes,
         limits,

@@ -1,7 +1,7 @@
 //! Finds the entry points and gives each its verdict.
 
 use rustc_hash::FxHashMap;
-use testaudit_analysis::contracts::{EntryKind, FunctionFacts};
+use testaudit_analysis::contracts::FunctionFacts;
 use testaudit_ir::hash::Hasher;
 
 use super::decisions::{self, Decisions};
@@ -88,10 +88,7 @@ pub(crate) fn judge(evidence: &Evidence<'_>, settings: &Settings, verdicts: &mut
 
 /// A client that is not understood may get to any code that a library can call.
 fn stray_request(decisions: &Decisions<'_>, summary: &FunctionFacts, tests: &[Test]) -> Option<String> {
-    let unit = decisions
-        .graph
-        .unit_at(&summary.place.file, summary.node)
-        .filter(|_| !matches!(summary.kind, EntryKind::Route | EntryKind::Command))?;
+    let unit = decisions.graph.unit_at(&summary.place.file, summary.node).filter(|_| !summary.kind.is_endpoint())?;
     let place = &tests[decisions.stray_request.filter(|_| decisions.reach[unit].is_called_back)?].place;
     Some(format!("the test at {}:{} may reach it by a request that was not understood", place.file, place.line))
 }

@@ -76,9 +76,10 @@ pub(super) fn score<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored 
     // A guard on several inputs may have been triggered by another.
     let is_alone = subject.domain.causes_of(guard).flat_map(|cause| &cause.subjects).all(|term| *term == input.term);
     let by_others = || subject.triggered_by_others(guard).filter(|_| lack == Lack::Invalid && is_alone);
+    let unexplained = || (guard.is_declared && lack != Lack::Valid).then(|| subject.unexplained_failure(input))?;
     Scored::short(
         Gap { ceiling: ceiling(is_weak), ..gap(subject, input, guard, lack) },
-        subject.doubt(input, |call, _| might_fill(subject, input, call, lack)).or_else(by_others),
+        subject.doubt(input, |call, _| might_fill(subject, input, call, lack)).or_else(by_others).or_else(unexplained),
     )
 }
 

@@ -115,6 +115,7 @@ pub(super) fn describe<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, result:
             passed.cluster = mask;
         }
         passed.invalid |= !input.causes.is_empty() && guarded::validity(subject, input, call).invalid;
+        passed.invalid |= input.lacks_its_form_in(call);
         passed.tests.push(call.test);
     }
     values.values_mut().for_each(|value| sort_once(&mut value.tests));

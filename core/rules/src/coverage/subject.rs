@@ -31,7 +31,7 @@ pub(super) struct Subject<'s, 'a> {
 
 impl<'a> Subject<'_, 'a> {
     pub fn is_endpoint(&self) -> bool {
-        matches!(self.domain.summary.kind, EntryKind::Route | EntryKind::Command)
+        self.domain.summary.kind.is_endpoint()
     }
 
     pub fn is_recursive(&self) -> bool {
@@ -83,6 +83,19 @@ impl<'a> Subject<'_, 'a> {
         let indirect =
             || self.uses.iter().find(|call| !is_from_a_test(input, call)).map(|call| self.indirect_path(call));
         unread.or_else(indirect).or_else(|| self.unseen_caller.clone())
+    }
+
+    /// A failure that a test expects and no guard explains may come from a rule of the library that is not modelled,
+    /// unless another test has the same value accepted.
+    pub fn unexplained_failure(&self, input: &Input<'a>) -> Option<String> {
+        let expects = |call: &Use<'a>, polarity| call.route == Route::Direct && call.polarity() == Some(polarity);
+        let is_accepted = |value: &Observed| {
+            self.tested(input).any(|(call, other)| other == value && expects(call, Polarity::Positive))
+        };
+        let (call, _) = self.tested(input).find(|(call, value)| {
+            expects(call, Polarity::Negative) && self.domain.rejects(call) == Some(false) && !is_accepted(value)
+        })?;
+        Some(format!("{} expects a failure that no constraint that was read explains", self.test_at(call)))
     }
 
     pub fn unread_value(&self, call: &Use<'a>) -> String {

@@ -151,8 +151,8 @@ impl<'a> Uses<'a> {
                     program.callees(function.targets, called, None).into_iter().filter(|callee| *callee != caller)
                 {
                     self.overridable.insert((&function.about.frontend, &program.functions[callee].summary.own_name));
-                    let inner =
-                        carried(&outer, caller, if indirect[callee] < MAX_INDIRECT_USES { passed } else { &[] });
+                    let passed = if indirect[callee] < MAX_INDIRECT_USES { &passed[..] } else { &[] };
+                    let inner = carried(&outer, (caller, function.summary), passed);
                     let values: Vec<_> = inner.arguments.iter().map(|value| std::ptr::from_ref(*value)).collect();
                     if seen.insert((callee, values, inner.chosen_by_code, inner.polarity(), inner.root == callee)) {
                         indirect[callee] += 1;
@@ -172,7 +172,7 @@ impl<'a> Uses<'a> {
     fn unlinked_caller(&self, program: &Program<'a>, function: usize) -> Option<String> {
         let (FunctionFacts { own_name, parameters, kind, overrides, .. }, about) =
             (program.functions[function].summary, program.functions[function].about);
-        if matches!(kind, EntryKind::Route | EntryKind::Command) {
+        if kind.is_endpoint() {
             let is_unmatched = self.unmatched.contains(&(about.frontend.as_str(), about.project.as_str()));
             return is_unmatched.then(|| "a test sends a request or command line that was not evaluated".to_owned());
         }
@@ -187,11 +187,11 @@ impl<'a> Uses<'a> {
 }
 
 /// The use of a callee that follows from a use of its caller.
-fn carried<'a>(outer: &Use<'a>, caller: usize, passed: &'a [Passed]) -> Use<'a> {
+fn carried<'a>(outer: &Use<'a>, (caller, summary): (usize, &FunctionFacts), passed: &'a [Passed]) -> Use<'a> {
     let (mut chosen_by_code, mut forwards) = (if passed.is_empty() { u64::MAX } else { 0 }, false);
     let argument = |(position, passed): (usize, &'a Passed)| {
         let (value, is_chosen) = match passed {
-            Passed::Input(term) => (term.value_in(&outer.arguments), outer.is_chosen_by_code(term.parameter)),
+            Passed::Input(term) => (summary.value_of(term, &outer.arguments), outer.is_chosen_by_code(term.parameter)),
             Passed::Value(value) => (value, true),
             Passed::Default(value) => return value,
         };

@@ -218,7 +218,7 @@ fn execute<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Opt
         .enumerate()
         .filter_map(|(position, endpoint)| match &endpoint.kind {
             EndpointKind::Command { words, .. } => Some((position, endpoint.declaration, words)),
-            EndpointKind::Route { .. } => None,
+            _ => None,
         })
         .collect();
     let first_word = machine.element(&line, &Data::Integer(0).into(), call.node);

@@ -150,6 +150,7 @@ impl Vocabulary for GoVocabulary {
         match endpoint.kind {
             EndpointKind::Route { .. } => nodes.into_iter().for_each(|handler| handlers::enter(machine, handler)),
             EndpointKind::Command { .. } => cobra::enter(machine, &nodes),
+            EndpointKind::Procedure { .. } => {}
         }
     }
 }

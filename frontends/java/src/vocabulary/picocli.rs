@@ -163,7 +163,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     };
     let words_of = |endpoint: &Endpoint| match &endpoint.kind {
         EndpointKind::Command { words, .. } => words.clone(),
-        EndpointKind::Route { .. } => Vec::new(),
+        _ => Vec::new(),
     };
     // The options of a command may stand before the name of its subcommand.
     let (mut command, mut line) = (start, Vec::new());

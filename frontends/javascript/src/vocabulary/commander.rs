@@ -79,7 +79,7 @@ fn words_above<'w>(machine: &Machine<'_, 'w>, command: Node<'w>) -> Option<Vec<V
         EndpointKind::Command { words, .. } => {
             Some(words[..=words.iter().position(|word| *word == name)?].iter().map(|word| Value::text(word)).collect())
         }
-        EndpointKind::Route { .. } => None,
+        _ => None,
     })
 }
 

@@ -128,6 +128,7 @@ impl Vocabulary for Libraries {
         match endpoint.kind {
             EndpointKind::Route { .. } => handlers::serve(machine, endpoint, values),
             EndpointKind::Command { .. } => commander::serve(machine, endpoint, values),
+            EndpointKind::Procedure { .. } => None,
         }
     }
 
@@ -193,6 +194,7 @@ impl Vocabulary for Libraries {
         let nodes: Vec<Node<'w>> = endpoint.nodes.iter().filter_map(|&id| machine.link().node(id)).collect();
         match endpoint.kind {
             EndpointKind::Command { .. } => commander::enter(machine, declaration, &nodes),
+            EndpointKind::Procedure { .. } => {}
             EndpointKind::Route { .. } if declaration.is(Kind::Function) => nest::enter(machine, declaration, &nodes),
             EndpointKind::Route { .. } => handlers::enter(machine, &nodes),
         }

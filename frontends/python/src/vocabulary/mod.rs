@@ -191,6 +191,7 @@ impl Vocabulary for Libraries {
                 argparse::enter(machine, words, &nodes)
             }
             EndpointKind::Command { .. } => commands::enter(machine, &nodes),
+            EndpointKind::Procedure { .. } => {}
         }
     }
 

@@ -147,6 +147,7 @@ impl Vocabulary for Libraries {
         match endpoint.kind {
             EndpointKind::Route { .. } => requests::enter(machine, endpoint),
             EndpointKind::Command { .. } => thor::enter(machine, endpoint),
+            EndpointKind::Procedure { .. } => {}
         }
     }
 

@@ -136,7 +136,7 @@ impl<'p, 'a> CallGraph<'p, 'a> {
             let summary = function.summary;
             match summary.kind {
                 EntryKind::Method => graph.methods.entry(&summary.own_name).or_default().push(position),
-                EntryKind::Route | EntryKind::Command => {
+                EntryKind::Route | EntryKind::Command | EntryKind::Procedure => {
                     graph.endpoints.insert((&summary.place, &summary.name), position);
                     // Those before the last are middleware, which many routes share.
                     let handler = summary.handlers.last().and_then(|last| program.find(function.targets, *last));
