@@ -38,6 +38,11 @@ pub struct CommandOption {
 }
 
 impl Endpoint {
+    /// The path of a route.
+    pub fn path(&self) -> Option<&str> {
+        if let EndpointKind::Route { path, .. } = &self.kind { Some(path) } else { None }
+    }
+
     pub fn name(&self) -> String {
         match &self.kind {
             EndpointKind::Route { method, path } => {
@@ -65,6 +70,12 @@ impl<'w> Machine<'_, 'w> {
 
     /// Sends a request, and gives its response. The URL's query and path values are read from it.
     pub fn request(&mut self, method: &Value<'w>, url: &Value<'w>) -> Value<'w> {
+        self.request_among(method, url, &[])
+    }
+
+    /// Sends a request to an application that serves some routes at other paths than their own, as one that a test builds
+    /// does. `mounted` holds the position of each such endpoint, with its path there.
+    pub fn request_among(&mut self, method: &Value<'w>, url: &Value<'w>, mounted: &[(usize, String)]) -> Value<'w> {
         let (url, method) = (url.sketch(), method.string().map(str::to_uppercase));
         let url = url
             .split_once("://")
@@ -74,13 +85,19 @@ impl<'w> Machine<'_, 'w> {
             return self.send(None, Vec::new());
         }
         let endpoints = self.endpoints();
-        let fitting = endpoints.iter().enumerate().filter_map(|(position, endpoint)| match &endpoint.kind {
-            EndpointKind::Route { method: own, path: pattern } if own.is_empty() || Some(own) == method.as_ref() => {
+        let fitting = |(position, pattern): (usize, &str)| match &endpoints.get(position)?.kind {
+            EndpointKind::Route { method: own, .. } if own.is_empty() || Some(own) == method.as_ref() => {
                 path_values(self.words, pattern, path).filter(|_| !url.is_empty()).map(|values| (position, values))
             }
             _ => None,
-        });
-        let found = fitting.min_by_key(|(_, values)| values.len());
+        };
+        let closest = |paths: &mut dyn Iterator<Item = (usize, &str)>| {
+            paths.filter_map(fitting).min_by_key(|(_, values)| values.len())
+        };
+        let mut own =
+            endpoints.iter().enumerate().filter_map(|(position, endpoint)| Some((position, endpoint.path()?)));
+        let found =
+            closest(&mut mounted.iter().map(|(position, path)| (*position, &**path))).or_else(|| closest(&mut own));
         let is_unsure = method.is_none() || path.contains(HOLE) || url.is_empty();
         let Some((position, values)) = found else {
             return self.send(is_unsure.then_some(Callee::AnyEndpoint), Vec::new());

@@ -70,6 +70,7 @@ pub use probe::{Answer, Mocking, Nearness, Owner, Unstubbed};
 pub(crate) use probe::{CallerId, Event, Probed, Step};
 pub use replay::{Computations, Unset};
 pub(crate) use replay::{absorbing_product, rejected_before_writing};
+pub use schema::from_json;
 pub use value::{Arguments, Data, HOLE, Library, List, Nature, Object, Reason, Value};
 pub use vocabulary::{LibraryCall, LibraryModels, Vocabulary};
 

@@ -11,7 +11,8 @@ const DESCRIPTION_FOLDERS: &[&str] = &["", "api", "docs", "openapi", "spec"];
 const DESCRIPTION_NAMES: &[&str] =
     &["openapi.json", "openapi.yaml", "openapi.yml", "swagger.json", "swagger.yaml", "swagger.yml"];
 
-pub(super) fn from_json<'w>(json: &Json) -> Value<'w> {
+/// The value that a piece of JSON stands for.
+pub fn from_json<'w>(json: &Json) -> Value<'w> {
     match json {
         Json::Null => Data::Null.into(),
         Json::Bool(value) => Data::Boolean(*value).into(),

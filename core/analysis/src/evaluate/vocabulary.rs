@@ -106,6 +106,18 @@ pub trait Vocabulary: Language {
         None
     }
 
+    /// Models the construction of an object whose constraints a library checks apart from it, as with a form or a schema.
+    /// With an answer, the construction is not recorded as a call.
+    fn construct<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        instance: &Value<'w>,
+        arguments: &Arguments<'w>,
+        node: Node<'w>,
+    ) -> Option<Value<'w>> {
+        None
+    }
+
     /// Whether a function has the parameters of a route's handler. Its inputs are then the values of the request, which
     /// [`Self::enter`] declares, and [`Self::dispatch`] gives by [`Machine::request_handled_by`].
     fn is_handler<'w>(&self, link: &Link<'w>, function: Node<'w>) -> bool {
