@@ -32,6 +32,20 @@ DESCRIPTION = {
         "spy.new": "opaque",
     },
     "methods": {"len": "length", "rep": "repeat"},
+    "constants": {"math.maxinteger": 2**63 - 1, "math.mininteger": -(2**63)},
+    "operator_methods": {"+": "__add", "==": "__eq", "<": "__lt", "<=": "__le", "()": "__call"},
+    "dispatch": {"implicit_methods": ["__*"], "fallback_methods": ["__index", "__newindex"]},
+    "effects": {
+        "functions": {
+            "table.insert": ["adds"],
+            "table.remove": ["mutates", "gives_element"],
+            "string.*": ["immutable"],
+            "math.random": [{"advances": "random"}],
+            "math.randomseed": [{"puts": "random"}],
+            "os.time": [{"gets": "clock"}],
+        }
+    },
+    "testing": {"libraries": {"print": "contained", "os.*": "outside", "io.*": "outside"}, "printers": ["print"]},
 }
 GROUPS = {"describe", "context"}
 TESTS = {"it", "test", "spec", "pending"}

@@ -45,6 +45,24 @@ fn a_plugins_tests_are_audited_and_gate() {
     assert_eq!(outcome.list("findings", &["rule"]), ["parameterization-candidate"]);
 }
 
+/// The rules that fire on two equal tests, with these further fields in the description.
+fn rules_under(tables: &Value) -> Vec<String> {
+    let mut description: Value = serde_json::from_str(DESCRIPTION).unwrap();
+    description.as_object_mut().unwrap().extend(tables.as_object().unwrap().clone());
+    audit(&description.to_string(), &format!("echo '{}'", answer(["1", "1"]))).list("findings", &["rule"])
+}
+
+#[test]
+fn a_plugins_tables_decide_as_those_of_a_built_in_frontend_do() {
+    let effect = |effect: Value| rules_under(&json!({"effects": {"functions": {"pi*": [effect]}}}));
+    assert_eq!(effect(json!("reads")), ["duplicate-test"]);
+    assert_eq!(effect(json!({"advances": "random"})), ["near-duplicate-test"]);
+
+    let is_hollow =
+        |reach| rules_under(&json!({"testing": {"libraries": {"ping": reach}}})).contains(&"hollow-test".to_owned());
+    assert!(is_hollow("contained") && !is_hollow("outside"));
+}
+
 #[test]
 fn a_crash_or_a_bad_answer_costs_the_file_and_says_why() {
     let broken = |pointer: &str, value: Value| {
@@ -72,7 +90,11 @@ fn a_crash_or_a_bad_answer_costs_the_file_and_says_why() {
 #[cfg(feature = "python")]
 #[test]
 fn a_bad_description_leaves_the_run_incomplete() {
-    for (description, cause) in [("{}", "malformed"), (&DESCRIPTION.replace(":1,", ":2,"), "speaks protocol 2")] {
+    for (description, cause) in [
+        ("{}", "malformed"),
+        (&DESCRIPTION.replace(":1,", ":2,"), "speaks protocol 2"),
+        (&DESCRIPTION.replace(":1,", r#":1,"words":{"any_type":[]},"#), "unknown field `any_type`"),
+    ] {
         let outcome = audit(description, "exit").exits(3);
         assert!(outcome.list("diagnostics", &["message"]).concat().contains(cause), "{}", outcome.stdout);
         assert_eq!(outcome.list("tests", &["name"]), ["test_a"]);

@@ -29,7 +29,7 @@ pub fn schema() -> schemars::Schema {
 
 pub struct Plugin {
     transport: Transport,
-    description: Description,
+    description: &'static Description,
     manifests: Vec<&'static str>,
     supplements: Vec<&'static (dyn Any + Sync)>,
     files: GlobSet,
@@ -44,7 +44,7 @@ impl Plugin {
     /// Asks the plugin to describe itself. One that cannot claims no file, and has a [`Frontend::failure`].
     pub fn new(command: &str, transport: Transport, others: &'static [&'static dyn Frontend]) -> Plugin {
         let (files, test_files, support_files) = Default::default();
-        let description = Description { language: command.to_owned(), ..Description::default() };
+        let description = tables::lasting(Description { language: command.to_owned(), ..Description::default() });
         let mut plugin = Plugin {
             transport,
             description,
@@ -76,10 +76,9 @@ impl Plugin {
         }
         (self.test_files, self.support_files) = (globs(&description.test_files)?, globs(&description.support_files)?);
         self.files = globs(&description.files)?;
-        // A plugin lives as long as the process.
-        self.manifests = description.manifests.iter().map(|name| &*name.clone().leak()).collect();
-        self.supplements = tables::supplements(&description);
-        self.description = description;
+        self.description = tables::lasting(description);
+        self.manifests = self.description.manifests.iter().map(String::as_str).collect();
+        self.supplements = tables::supplements(self.description);
         Ok(())
     }
 }

@@ -3,9 +3,10 @@
 use std::any::Any;
 use std::collections::BTreeMap;
 
-use testaudit_analysis::evaluate::{Builtin, LibraryModels, Vocabulary};
+use testaudit_analysis::evaluate::{Builtin, Computations, LibraryModels, Value, Vocabulary, from_json};
 use testaudit_analysis::language::{
-    Idioms, Language, LanguageTables, Reach, Semantics, Table, Testing, TypeKind, Words,
+    Dispatch, Idioms, Isolation, Language, LanguageTables, LibraryEffects, Reach, Semantics, Table, Testing, TypeKind,
+    Words,
 };
 use testaudit_syntax::{checks, idioms};
 
@@ -29,68 +30,112 @@ const WORDS: Words = Words {
 
 struct Tables {
     semantics: Semantics,
+    words: &'static Words,
+    idioms: &'static Idioms,
+    dispatch: &'static Dispatch,
+    effects: &'static LibraryEffects,
     testing: &'static Testing,
-    functions: BTreeMap<String, wire::Builtin>,
-    methods: BTreeMap<String, wire::Builtin>,
+    isolation: &'static Isolation,
+    computations: &'static Computations,
+    description: &'static Description,
 }
 
-/// They are never freed, because a plugin lives as long as the process.
-pub(crate) fn supplements(description: &Description) -> Vec<&'static (dyn Any + Sync)> {
+/// Tables are never freed, because a plugin lives as long as the process.
+pub(crate) fn lasting<T>(table: T) -> &'static T {
+    Box::leak(Box::new(table))
+}
+
+pub(crate) fn supplements(description: &'static Description) -> Vec<&'static (dyn Any + Sync)> {
     let Description { falsy, integer_division, keys_are_members, .. } = *description;
-    let tables: &Tables = Box::leak(Box::new(Tables {
-        semantics: Semantics {
+    let tables = lasting(Tables {
+        semantics: description.semantics.over(Semantics {
             falsy: falsy.into(),
             integer_division,
             keys_are_members,
             callbacks_get_positions: keys_are_members,
             ..Semantics::default()
-        },
-        testing: Box::leak(Box::new(testing(description))),
-        functions: description.functions.clone(),
-        methods: description.methods.clone(),
-    }));
-    vec![Box::leak(Box::new(LanguageTables(tables))), Box::leak(Box::new(LibraryModels(tables)))]
+        }),
+        words: lasting(description.words.over(WORDS)),
+        idioms: lasting(description.idioms.over(idioms::COMMON)),
+        dispatch: lasting(description.dispatch.over(Dispatch::NONE)),
+        effects: lasting(description.effects.over(LibraryEffects::none())),
+        testing: lasting(testing(description)),
+        isolation: lasting(description.isolation.over(Isolation::NONE)),
+        computations: lasting(description.computations.over(Computations::NONE)),
+        description,
+    });
+    vec![lasting(LanguageTables(tables)), lasting(LibraryModels(tables))]
 }
 
-/// A function that the plugin describes reaches nothing but its arguments, unless its value is unknown.
+/// Unless its own row says otherwise, a constant or a described function reaches nothing but its arguments.
 fn testing(description: &Description) -> Testing {
-    let row = |(path, builtin): (&String, &wire::Builtin)| {
-        let reach = match builtin {
-            wire::Builtin::Unknown => Reach::Outside,
-            wire::Builtin::Opaque => Reach::Mock,
-            _ => Reach::Contained,
-        };
-        (reach, &*path.clone().leak())
-    };
-    let rows: Vec<_> = description.functions.iter().map(row).collect();
     static MEMBERS: Table<Reach> = Table::new(&[(Reach::Checks, checks::NAMES)]);
-    Testing { libraries: Box::leak(Box::new(Table::new(rows.leak()))), members: &MEMBERS, ..Testing::none() }
+    let functions = wire::rows(&description.functions, |builtin| match builtin {
+        wire::Builtin::Unknown => Reach::Outside,
+        wire::Builtin::Opaque => Reach::Mock,
+        _ => Reach::Contained,
+    });
+    let constants = wire::rows(&description.constants, |_| Reach::Contained);
+    let libraries = lasting(wire::table(description.testing.libraries().chain(functions).chain(constants)));
+    Testing { libraries, ..description.testing.over(Testing { members: &MEMBERS, ..Testing::none() }) }
 }
 
 impl Language for Tables {
-    fn testing(&self) -> &'static Testing {
-        self.testing
-    }
-
     fn semantics(&self) -> Semantics {
         self.semantics
     }
 
-    fn idioms(&self) -> &'static Idioms {
-        &idioms::COMMON
+    fn words(&self) -> &'static Words {
+        self.words
     }
 
-    fn words(&self) -> &'static Words {
-        &WORDS
+    fn idioms(&self) -> &'static Idioms {
+        self.idioms
+    }
+
+    fn dispatch_rules(&self) -> &'static Dispatch {
+        self.dispatch
+    }
+
+    fn effects(&self) -> &'static LibraryEffects {
+        self.effects
+    }
+
+    fn testing(&self) -> &'static Testing {
+        self.testing
+    }
+
+    fn isolation(&self) -> &'static Isolation {
+        self.isolation
+    }
+
+    fn operator_method(&self, operator: &str) -> Option<&'static str> {
+        self.description.operator_methods.get(operator).map(String::as_str)
     }
 }
 
 impl Vocabulary for Tables {
     fn function(&self, path: &str) -> Option<Builtin> {
-        self.functions.get(path).map(|builtin| (*builtin).into())
+        row_of(&self.description.functions, path)
     }
 
     fn method(&self, name: &str) -> Option<Builtin> {
-        self.methods.get(name).map(|builtin| (*builtin).into())
+        row_of(&self.description.methods, name)
     }
+
+    fn property(&self, name: &str) -> Option<Builtin> {
+        row_of(&self.description.properties, name)
+    }
+
+    fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {
+        self.description.constants.get(path).map(from_json)
+    }
+
+    fn computations(&self) -> &'static Computations {
+        self.computations
+    }
+}
+
+fn row_of(table: &BTreeMap<String, wire::Builtin>, name: &str) -> Option<Builtin> {
+    table.get(name).map(|builtin| (*builtin).into())
 }

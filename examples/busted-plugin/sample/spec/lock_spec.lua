@@ -50,3 +50,13 @@ describe("release", function()
     lock.hold(20)
   end)
 end)
+
+describe("remaining", function()
+  it("is whole at the start", function()
+    assert.are.equal(60, lock.remaining(0))
+  end)
+
+  it("is nothing in the end", function()
+    assert.are.equal(0, lock.remaining(math.maxinteger))
+  end)
+end)

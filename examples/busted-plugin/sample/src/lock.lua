@@ -14,4 +14,8 @@ function M.check_code(code)
   return true
 end
 
+function M.remaining(seconds)
+  return 60 - math.min(seconds, 60)
+end
+
 return M
