@@ -134,7 +134,9 @@ fn change_unread(project: &Project, random: &mut Rng) {
     let (file, text) = match random.usize(..4) {
         0 => (format!("relay_{number}.py"), format!("{import}def relay_{number}(x):\n    return {callee}(x + 1)\n")),
         1 => ("tests/helpers.py".to_owned(), format!("def helper_0(x):\n    return {callee}(x)\n")),
-        _ => (format!("test_unread_{number}.py"), format!("def describe_it():\n    def works(): {callee}(1)\n")),
+        _ => {
+            (format!("test_unread_{number}.py"), format!("from ward import test\n@test('it')\ndef _(): {callee}(1)\n"))
+        }
     };
     project.write(&format!("{home}/{file}"), text);
     if random.usize(..3) == 0 {

@@ -4,7 +4,7 @@
 use super::*;
 
 const RUST: &str = "#[test]\nfn orders() { order(10); }\n";
-const DESCRIBED: &str = "from shop import order\ndef describe_order():\n    def most():\n        assert order(10)\n";
+const WARD: &str = "from ward import test\nfrom shop import order\n@test('most')\ndef _():\n    assert order(10)\n";
 
 const LOCKERS: &str = "\
 public class Lockers {
@@ -71,9 +71,9 @@ fn a_deep_tree_takes_few_rows() {
 
 #[test]
 fn unread_tests_in_a_supported_language_leave_the_run_incomplete() {
-    let project = Project::new(&[SHOP[0], SHOP[1], ("specs/test_most.py", DESCRIBED)]);
+    let project = Project::new(&[SHOP[0], SHOP[1], ("specs/test_most.py", WARD)]);
     let outcome = project.audit("--fail-on-incomplete").exits(3);
-    assert_eq!(outcome.unread(), ["specs tests that are not read: 1 pytest-describe file (test_most.py)"]);
+    assert_eq!(outcome.unread(), ["specs tests that are not read: 1 Ward file (test_most.py)"]);
     let evidence = outcome.json()["entry_points"][0]["bva"]["evidence"].to_string();
     assert!(evidence.contains("specs/test_most.py holds tests that were not read"), "{evidence}");
     assert_eq!(project.audit("--only redundancy").unread(), outcome.unread());
@@ -81,22 +81,25 @@ fn unread_tests_in_a_supported_language_leave_the_run_incomplete() {
 
 #[test]
 fn what_the_settings_leave_out_is_not_unread() {
-    for settings in [
-        ("testaudit.toml", "exclude = ['specs/']"),
-        ("testaudit.toml", "include = ['test_low.py']"),
-        ("pytest.ini", "[pytest]\nnorecursedirs = specs"),
+    let rules = "ruleTester.run('no-tabs', rule, { valid: [] })\n";
+    let unread = [("specs/test_most.py", WARD), ("specs/tabs.test.js", rules)];
+    for (file, settings) in [
+        (unread[0], ("testaudit.toml", "exclude = ['specs/']")),
+        (unread[0], ("testaudit.toml", "include = ['test_low.py']")),
+        (unread[1], ("jest.config.json", r#"{"testPathIgnorePatterns": ["specs"]}"#)),
     ] {
-        let project = Project::new(&[SHOP[0], SHOP[1], ("specs/test_most.py", DESCRIBED), settings]);
+        assert_eq!(Project::new(&[SHOP[0], SHOP[1], file]).audit("").unread().len(), 1, "{file:?}");
+        let project = Project::new(&[SHOP[0], SHOP[1], file, settings]);
         assert_eq!(project.audit("").exits(1).diagnostics(), NONE, "{settings:?}");
     }
 }
 
 #[test]
 fn a_run_that_finds_only_unread_tests_names_them() {
-    let minitest = "class CartTest < Minitest::Test\n  def test_empty; end\nend\n";
-    let jasmine = "describe('cart', () => {\n  it('is empty', () => {})\n})\n";
-    let project = Project::new(&[("test/cart_test.rb", minitest), ("spec/CartSpec.js", jasmine), ("lib.rs", RUST)]);
-    project.run("").is_error(&["found no test file", "1 Minitest file (cart_test.rb)", "CartSpec.js", "1 Rust file"]);
+    let unit = "class CartTest < Test::Unit::TestCase\n  def test_empty; end\nend\n";
+    let qunit = "QUnit.test('is empty', () => {})\n";
+    let project = Project::new(&[("test/cart_test.rb", unit), ("spec/cart.js", qunit), ("lib.rs", RUST)]);
+    project.run("").is_error(&["found no test file", "1 Test::Unit file (cart_test.rb)", "cart.js", "1 Rust file"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! From facts to verdicts: gathers the runs of each test, then applies the audits.
 
 use rustc_hash::FxHashMap;
+use testaudit_analysis::decisions::Requests;
 use testaudit_analysis::facts::{SourceFileFacts, TestFileFacts, TestStatus};
 use testaudit_ir::Diagnostic;
 use testaudit_ir::hash::{Digest, Hasher};
@@ -98,6 +99,8 @@ fn test(evidence: &Evidence<'_>, options: &Options<'_>, index: usize) -> Test {
         .or_else(|| statuses().find(|status| **status == TestStatus::Analyzed));
     let mut run_by: Vec<usize> = runs.iter().map(|&(file, _)| file).collect();
     run_by.dedup();
+    let (marker, requests) = (run.integration.as_deref(), evidence.test_files[file].coverage.probes.requests);
+    let runs_apart = (options.is_integration)(&about.file, marker);
     Test {
         id: String::new(),
         place: run.place.clone(),
@@ -106,7 +109,8 @@ fn test(evidence: &Evidence<'_>, options: &Options<'_>, index: usize) -> Test {
         language: about.language.clone(),
         project: about.project.clone(),
         status: status.cloned().unwrap_or(TestStatus::Skipped),
-        integration: (options.is_integration)(&about.file, run.integration.as_deref()),
+        integration: runs_apart && (marker.is_some() || requests != Requests::InProcess),
+        runs_apart,
         cannot_fail: false,
         entry_points: Vec::new(),
         run_by,

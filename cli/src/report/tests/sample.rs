@@ -183,6 +183,7 @@ fn test(title: &str, place: Place) -> Test {
         project: String::new(),
         status: TestStatus::Analyzed,
         integration: false,
+        runs_apart: false,
         cannot_fail: false,
         entry_points: vec![0],
         run_by: vec![0],

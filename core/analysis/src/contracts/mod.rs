@@ -10,7 +10,9 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Module, Node, NodeKey, Place, Role, Span};
 
 use crate::credentials::Quotation;
-use crate::evaluate::{Callee, Contract, EndpointKind, Form, Machine, Observed, Passed, Predicate, Strength, Term};
+use crate::evaluate::{
+    Callee, Comparison, Contract, EndpointKind, Form, Machine, Observed, Passed, Predicate, Strength, Term,
+};
 use crate::language::TypeKind;
 use crate::naming::{self, own_name};
 use crate::targets::{Target, Targets};
@@ -89,6 +91,7 @@ pub struct FunctionFacts {
     pub parameters: Vec<DeclaredParameter>,
     pub inputs: Vec<(Term, Option<TypeKind>)>,
     pub defaults: Vec<(Term, Observed)>,
+    pub thresholds: Vec<(Term, Comparison, Place)>,
     pub forms: Vec<(Term, Form)>,
     pub aliases: Vec<(Term, String)>,
     pub substitutes: Vec<(Term, Observed)>,
@@ -306,6 +309,12 @@ impl<'w> Writer<'_, 'w> {
             parameters: Vec::new(),
             inputs: contract.declarations.inputs,
             defaults: contract.declarations.defaults,
+            thresholds: contract
+                .declarations
+                .thresholds
+                .into_iter()
+                .filter_map(|(term, comparison, node)| Some((term, comparison, Place::of(link.node(node)?))))
+                .collect(),
             forms: contract.declarations.forms,
             aliases: contract.declarations.aliases,
             substitutes: contract.declarations.substitutes,

@@ -190,6 +190,17 @@ pub struct Probes {
     pub cut_short: Vec<u32>,
     /// For the unit tests and then the integration tests, what any of them allows of the code that libraries call.
     pub behind_libraries: [BTreeSet<Tolerated>; 2],
+    pub requests: Requests,
+}
+
+/// The farthest that the tests of a file go with a request to one of the project's routes or procedures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Requests {
+    #[default]
+    None,
+    InProcess,
+    /// It names a host, so it may leave the process.
+    Remote,
 }
 
 /// A `tolerance` is a position in [`Probes::tolerances`].

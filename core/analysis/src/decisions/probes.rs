@@ -11,7 +11,7 @@ use testaudit_ir::{Kind, Node, Role};
 
 use super::checks::Tolerance;
 use super::expectations::{Expectations, KnownHandlers};
-use super::{Destination, Mark, Probes, Tolerated, handlers, leads, rejections};
+use super::{Destination, Mark, Probes, Requests, Tolerated, handlers, leads, rejections};
 use crate::calls::{self, tools};
 use crate::evaluate::{Callee, Discounts, Endpoint, EndpointKind, Event, Machine, Nearness, Probed, Trace};
 use crate::language::{self, Dispatch};
@@ -237,6 +237,10 @@ impl<'l, 'w> Prober<'l, 'w> {
             let code = self.code_of(&endpoints[endpoint]).into_iter().filter(|code| !is_followed(*code));
             code.collect::<Vec<_>>().into_iter().for_each(|code| self.lead(Destination::Runs(code), tolerance));
             is_any_matched = true;
+            if !matches!(endpoints[endpoint].kind, EndpointKind::Command { .. }) {
+                let extent = if call.is_remote { Requests::Remote } else { Requests::InProcess };
+                self.probes.requests = self.probes.requests.max(extent);
+            }
         }
         // A client that is not understood still needs a path.
         let paths =

@@ -8,7 +8,7 @@ use super::production::Call;
 use super::rejections::Rejection;
 use super::summary::Extent;
 use super::value::Closure;
-use super::{Data, Endpoint, EndpointKind, Form, Machine, Observed, Term, TypeKind, Value};
+use super::{Comparison, Data, Endpoint, EndpointKind, Form, Machine, Observed, Term, TypeKind, Value};
 
 #[derive(Default)]
 pub struct Contract<'w> {
@@ -43,6 +43,8 @@ pub struct Declarations {
     pub forms: Vec<(Term, Form)>,
     /// The other keys under which a field is filled.
     pub aliases: Vec<(Term, String)>,
+    /// The ordered comparisons on which a handler branches, each with the condition that holds it.
+    pub thresholds: Vec<(Term, Comparison, NodeId)>,
     /// Values that the code itself gives to an input on some path.
     pub substitutes: Vec<(Term, Observed)>,
     /// The inputs that a condition or a lookup depends on.
@@ -71,6 +73,10 @@ impl Declarations {
 
     /// Forms are left out, because they depend on the path that leads to them.
     pub(super) fn add(&mut self, other: Declarations) {
+        other
+            .thresholds
+            .into_iter()
+            .for_each(|new| self.thresholds.extend((!self.thresholds.contains(&new)).then_some(new)));
         other.aliases.into_iter().for_each(|alias| self.add_alias(alias));
         other.inputs.iter().for_each(|(term, kind)| self.add_input(term, *kind));
         other.told_apart.into_iter().for_each(|term| self.tell_apart(term));

@@ -1,5 +1,6 @@
 //! HTTP routes, CLI commands and procedures: matching a test's request, command line or call to one.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use testaudit_ir::{Kind, Node, NodeId, Role};
@@ -77,6 +78,7 @@ impl<'w> Machine<'_, 'w> {
     /// does. `mounted` holds the position of each such endpoint, with its path there.
     pub fn request_among(&mut self, method: &Value<'w>, url: &Value<'w>, mounted: &[(usize, String)]) -> Value<'w> {
         let (url, method) = (url.sketch(), method.string().map(str::to_uppercase));
+        let is_remote = !url.starts_with('/');
         let url = url
             .split_once("://")
             .map_or(url.trim_start_matches(HOLE), |(_, rest)| rest.find('/').map_or("/", |start| &rest[start..]));
@@ -87,24 +89,33 @@ impl<'w> Machine<'_, 'w> {
         let endpoints = self.endpoints();
         let fitting = |(position, pattern): (usize, &str)| match &endpoints.get(position)?.kind {
             EndpointKind::Route { method: own, .. } if own.is_empty() || Some(own) == method.as_ref() => {
-                path_values(self.words, pattern, path).filter(|_| !url.is_empty()).map(|values| (position, values))
+                let values = self.path_values(pattern, path).filter(|_| !url.is_empty())?;
+                Some((looseness(self.words, pattern), position, values))
             }
             _ => None,
         };
         let closest = |paths: &mut dyn Iterator<Item = (usize, &str)>| {
-            paths.filter_map(fitting).min_by_key(|(_, values)| values.len())
+            paths.filter_map(fitting).min_by_key(|(looseness, ..)| *looseness)
         };
         let mut own =
             endpoints.iter().enumerate().filter_map(|(position, endpoint)| Some((position, endpoint.path()?)));
         let found =
             closest(&mut mounted.iter().map(|(position, path)| (*position, &**path))).or_else(|| closest(&mut own));
         let is_unsure = method.is_none() || path.contains(HOLE) || url.is_empty();
-        let Some((position, values)) = found else {
+        let Some((_, position, values)) = found else {
             return self.send(is_unsure.then_some(Callee::AnyEndpoint), Vec::new());
         };
         let response = self.send(Some(Callee::Endpoint(position)), values);
+        if let Some(call) = self.calls.last_mut().filter(|call| call.request.is_some()) {
+            call.is_remote = is_remote;
+        }
         self.add_to_request(&response, &Value::text(query));
         response
+    }
+
+    /// The values that a route's pattern takes from a path, if it fits.
+    pub fn path_values(&self, pattern: &str, path: &str) -> Option<Vec<(String, Value<'w>)>> {
+        path_values(self.words, pattern, path)
     }
 
     fn is_served_by_the_test(&self, method: Option<&str>, path: &str) -> bool {
@@ -251,6 +262,7 @@ impl<'w> Machine<'_, 'w> {
                 segments
                     .into_iter()
                     .filter_map(machine.words.path_variable)
+                    .filter(|variable| !variable.name.is_empty())
                     .for_each(|variable| drop(machine.input(variable.name)));
             }
             machine.vocabulary.enter(machine, endpoint);
@@ -304,6 +316,14 @@ impl<'w> Machine<'_, 'w> {
     }
 }
 
+/// Of the routes that fit a path, the one that is least loose serves it.
+fn looseness(words: &Words, pattern: &str) -> (bool, usize, Reverse<usize>) {
+    let variables = || pattern.split('/').filter_map(words.path_variable);
+    let takes_the_rest = variables().any(|variable| variable.takes_the_rest);
+    let segments = if takes_the_rest { pattern.split('/').count() } else { 0 };
+    (takes_the_rest, variables().count(), Reverse(segments))
+}
+
 fn path_values<'w>(words: &Words, pattern: &str, path: &str) -> Option<Vec<(String, Value<'w>)>> {
     let mut segments = path.split('/').filter(|segment| !segment.is_empty());
     let mut values = Vec::new();
@@ -320,6 +340,7 @@ fn path_values<'w>(words: &Words, pattern: &str, path: &str) -> Option<Vec<(Stri
             _ => return None,
         }
     }
+    values.retain(|(name, _)| !name.is_empty());
     segments.next().is_none().then_some(values)
 }
 

@@ -13,6 +13,8 @@ pub enum Form {
     NotNull,
     /// Not missing, though it may be null.
     Present,
+    /// Not the empty text.
+    NotEmpty,
     /// Not a fraction.
     Whole,
     /// Null and missing values pass, as they do for a constraint.
@@ -36,6 +38,7 @@ impl Form {
         match self {
             Form::NotNull => *value == Observed::Null,
             Form::Present => *value == Observed::Missing,
+            Form::NotEmpty => value.whole_text() == Some(""),
             Form::Whole => value.number().is_some_and(|number| number.fract() != 0.0),
             Form::Of(JsonType::Numeric) => match value {
                 Observed::Text { .. } => value.whole_text().is_some() && value.number().is_none(),
@@ -70,8 +73,8 @@ impl<'w> Machine<'_, 'w> {
     }
 
     pub(super) fn add_form(&mut self, term: Term, form: Form) {
-        // Under a condition on the input, null and missing values may never get to the library.
-        let is_screened = matches!(form, Form::NotNull | Form::Present) && self.path_depends_on(&term);
+        // Under a condition on the input, null, missing and empty values may never get to the library.
+        let is_screened = matches!(form, Form::NotNull | Form::Present | Form::NotEmpty) && self.path_depends_on(&term);
         let forms = &mut self.contract.declarations.forms;
         forms.extend(Some((term, form)).filter(|new| !is_screened && !forms.contains(new)));
     }

@@ -118,6 +118,17 @@ pub trait Vocabulary: Language {
         None
     }
 
+    /// For a test's call of a handler itself, the position of its endpoint and the record of request values that the
+    /// arguments stand for. The call counts for that endpoint, though the framework validates nothing.
+    fn as_request<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<(usize, Value<'w>)> {
+        None
+    }
+
     /// Whether a function has the parameters of a route's handler. Its inputs are then the values of the request, which
     /// [`Self::enter`] declares, and [`Self::dispatch`] gives by [`Machine::request_handled_by`].
     fn is_handler<'w>(&self, link: &Link<'w>, function: Node<'w>) -> bool {
@@ -164,6 +175,12 @@ pub trait Vocabulary: Language {
     /// For an assertion that checks the answer of its subject's own method (`be_empty` asks
     /// `empty?`), that method and its arguments.
     fn asked_method<'w>(&self, link: &Link<'w>, assertion: Node<'w>) -> Option<(String, Vec<Node<'w>>)> {
+        None
+    }
+
+    /// Models an assertion whose matcher runs code of its own on its subject. It gives the truth values that must hold, each
+    /// traced to the calls that it checks, with any negation applied. It is asked before any part of the node is evaluated.
+    fn run_matcher<'w>(&self, machine: &mut Machine<'_, 'w>, assertion: Node<'w>) -> Option<Vec<Value<'w>>> {
         None
     }
 

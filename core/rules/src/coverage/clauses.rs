@@ -133,17 +133,15 @@ fn rejection_gap<'a>(
         let is_unchecked = !guard.is_declared || call.route != Route::Direct;
         let may_fail = is_unchecked || call.may_have_raised || call.polarity() > Some(Polarity::Positive);
         let lacks_its_form = |field: &Input<'a>| field.lacks_its_form_in(call) && !domain.is_masked(field, call);
-        causes().any(|cause| cause.holds(&call.arguments).unwrap_or(may_fail))
-            || may_fail && field.is_some_and(lacks_its_form)
+        causes().any(|cause| cause.holds(call).unwrap_or(may_fail)) || may_fail && field.is_some_and(lacks_its_form)
     };
+    let mut uses = subject.uses.iter().filter(|call| field.is_none_or(|field| field.is_checked_in(call)));
     if field.is_some_and(|field| subject.unexplained_failure(field).is_some()) {
         return None;
     }
     let rule = match entry.neg.result {
         Outcome::Shallow => &rules::UNTESTED_ERROR,
-        Outcome::Pass if subject.unseen_caller.is_none() && !subject.uses.iter().any(may_trigger) => {
-            &rules::UNASSERTED_ERROR
-        }
+        Outcome::Pass if subject.unseen_caller.is_none() && !uses.any(may_trigger) => &rules::UNASSERTED_ERROR,
         _ => return None,
     };
     // A result that reports what other code did is passed up, and a blank text is as good as a missing one.
@@ -156,6 +154,7 @@ fn rejection_gap<'a>(
     let what = if is_quoted { format!("`{}`", guard.raised) } else { guard.raised.clone() };
     Some(Gap {
         message: match field {
+            Some(field) if is_quoted => format!("no test gives `{}` a value that {} rejects", field.name, either(&all)),
             Some(field) => format!("no test gives `{}` a value that {what} rejects", field.name),
             None => format!("no test triggers {what}"),
         },
@@ -166,6 +165,18 @@ fn rejection_gap<'a>(
         former: all.iter().flat_map(|guard| former_findings(subject, entry, guard)).collect(),
         ..Gap::new(rule, &clause.place)
     })
+}
+
+/// The constraints of one field as they are written. Those of a chain lie within its last call.
+fn either(constraints: &[&Guard]) -> String {
+    let lies_in_another = |inner: &Guard| {
+        constraints.iter().any(|outer| outer.raised != inner.raised && outer.raised.contains(&inner.raised))
+    };
+    let mut outermost: Vec<_> = constraints.iter().filter(|guard| !lies_in_another(guard)).collect();
+    outermost.sort_by_key(|guard| &guard.raised_at);
+    let mut texts: Vec<_> = outermost.iter().map(|guard| format!("`{}`", guard.raised)).collect();
+    texts.dedup();
+    texts.join(" or ")
 }
 
 /// Baselines and comments name a rejection by its entry point, under any of three rules.

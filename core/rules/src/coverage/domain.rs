@@ -57,8 +57,11 @@ impl Cause<'_> {
     }
 
     /// `None` where the arguments do not decide it.
-    pub fn holds(&self, arguments: &[&Observed]) -> Option<bool> {
-        let written = |term: &Term| self.summary.value_of(term, arguments);
+    pub fn holds(&self, call: &Use<'_>) -> Option<bool> {
+        if call.skips_validation && self.guard.is_declared {
+            return Some(false);
+        }
+        let written = |term: &Term| self.summary.value_of(term, &call.arguments);
         let as_written = self.holds_for(&written);
         if !self.guard.is_declared || self.summary.defaults.is_empty() {
             return as_written;
@@ -134,6 +137,11 @@ impl<'a> Input<'a> {
         *self.summary.value_of(&self.term, &call.arguments) == Observed::Missing && self.default.is_some_and(is_empty)
     }
 
+    /// Whether a call is any evidence for this input.
+    pub fn is_checked_in(&self, call: &Use<'_>) -> bool {
+        call.only_input.is_none_or(|only| self.name.rsplit('.').next() == Some(only))
+    }
+
     /// Whether the library refuses the call's value for its type, or for being null or missing.
     pub fn lacks_its_form_in(&self, call: &Use<'a>) -> bool {
         lacks_its_form(self.summary, &self.term, call)
@@ -206,20 +214,20 @@ impl<'a> Domain<'a> {
         let is_of_another =
             |cause: &&Cause<'a>| !cause.subjects.is_empty() && !cause.is_within(input) && !cause.guard.is_collected;
         let lacks_a_form = |(term, _): &(Term, Form)| *term != input.term && lacks_its_form(self.summary, term, call);
-        self.causes.iter().filter(is_of_another).any(|cause| cause.holds(&call.arguments) == Some(true))
+        self.causes.iter().filter(is_of_another).any(|cause| cause.holds(call) == Some(true))
             // A request with no values at all is not a test of each of them.
             || input.lacks_its_form_in(call) && self.summary.forms.iter().any(lacks_a_form)
     }
 
     /// Whether the call surely adds to a collection of errors, so that its outcome is a validation message.
     pub fn collects_an_error(&self, call: &Use<'a>) -> bool {
-        self.causes.iter().any(|cause| cause.guard.is_collected && cause.holds(&call.arguments) == Some(true))
+        self.causes.iter().any(|cause| cause.guard.is_collected && cause.holds(call) == Some(true))
     }
 
     /// Whether the call triggers some guard; `None` if it may.
     pub fn rejects(&self, call: &Use<'a>) -> Option<bool> {
         let lacks_a_form = self.summary.forms.iter().any(|(term, _)| lacks_its_form(self.summary, term, call));
-        any(self.causes.iter().map(|cause| cause.holds(&call.arguments)).chain(lacks_a_form.then_some(None)))
+        any(self.causes.iter().map(|cause| cause.holds(call)).chain(lacks_a_form.then_some(None)))
     }
 
     pub fn rejects_input(&self, input: &Input<'a>, call: &Use<'a>) -> Option<bool> {
@@ -227,12 +235,12 @@ impl<'a> Domain<'a> {
         let causes =
             self.guards_of(input).flat_map(|guard| self.causes_of(guard)).filter(|cause| cause.is_within(input));
         // The code may catch what the library raises, so the test's expectation tells.
-        any(causes.map(|cause| cause.holds(&call.arguments)).chain(input.lacks_its_form_in(call).then_some(None)))
+        any(causes.map(|cause| cause.holds(call)).chain(input.lacks_its_form_in(call).then_some(None)))
     }
 }
 
 fn lacks_its_form(summary: &FunctionFacts, input: &Term, call: &Use<'_>) -> bool {
-    let mut forms = summary.forms.iter().filter(|(term, _)| term == input);
+    let mut forms = summary.forms.iter().filter(|(term, _)| term == input && !call.skips_validation);
     forms.any(|(_, form)| {
         let value = summary.value_of(input, &call.arguments);
         // A field may be missing where it has a default, or where the object that would hold it is absent too.

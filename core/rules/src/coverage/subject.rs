@@ -62,7 +62,8 @@ impl<'a> Subject<'_, 'a> {
 
     /// The uses whose value for this input came from a test, each with that value.
     pub fn tested<'t>(&'t self, input: &'t Input<'a>) -> impl Iterator<Item = (&'t Use<'a>, &'a Observed)> + Clone {
-        self.uses.iter().filter(|call| is_from_a_test(input, call)).map(|call| (call, input.value_in(call)))
+        let is_evidence = |call: &&Use<'a>| is_from_a_test(input, call) && input.is_checked_in(call);
+        self.uses.iter().filter(is_evidence).map(|call| (call, input.value_in(call)))
     }
 
     pub fn known_values(&self, input: &Input<'a>) -> Vec<&'a Observed> {

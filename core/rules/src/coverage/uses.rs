@@ -22,6 +22,10 @@ pub(super) struct Use<'a> {
     pub checks: &'a [(u32, Polarity)],
     pub may_have_raised: bool,
     pub is_cut_short: bool,
+    /// The test calls a handler itself, so that the framework checks no declared constraint.
+    pub skips_validation: bool,
+    /// The name of the one input that it is evidence for, if it is none for the others.
+    pub only_input: Option<&'a str>,
     pub test: usize,
     pub test_file: usize,
     /// The function that the test itself called.
@@ -110,6 +114,8 @@ impl<'a> Uses<'a> {
                 checks,
                 may_have_raised,
                 is_cut_short: call.is_cut_short,
+                skips_validation: call.skips_validation,
+                only_input: call.only_input.as_deref(),
                 test,
                 test_file,
                 root,
@@ -204,5 +210,5 @@ fn carried<'a>(outer: &Use<'a>, (caller, summary): (usize, &FunctionFacts), pass
         Route::Direct | Route::Forwarded(_) if forwards => Route::Forwarded(caller),
         _ => Route::Computed(caller),
     };
-    Use { arguments, chosen_by_code, route, ..outer.clone() }
+    Use { arguments, chosen_by_code, route, skips_validation: false, only_input: None, ..outer.clone() }
 }

@@ -114,7 +114,7 @@ impl<'a> RuleContext<'a> {
             whole: bodies.digest(context).finish(),
             profile: profiles.first()?,
             is_changed: (self.evidence.is_changed)(&self.tests[test].place.file),
-            is_integration: self.tests[test].integration,
+            is_integration: self.tests[test].runs_apart,
             lasting: profiles.iter().filter_map(|profile| profile.lasting.as_deref()).collect(),
             shared_state: profiles.iter().find_map(|profile| profile.shared_state.as_deref()),
             reads_title: profiles.iter().find_map(|profile| profile.reads_title.as_deref()),

@@ -80,6 +80,8 @@ pub struct Test {
     pub status: TestStatus,
     /// An integration or end-to-end test, which takes no part in coverage.
     pub integration: bool,
+    /// Its path or marker is that of an integration test. A test of routes in process counts for coverage all the same.
+    pub runs_apart: bool,
     /// It can pass with no live assertion, and does not say that this is its purpose.
     pub cannot_fail: bool,
     /// The entry points that it acts on, as positions in [`Verdicts::entry_points`].
