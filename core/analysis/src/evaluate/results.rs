@@ -77,6 +77,9 @@ impl<'w> Machine<'_, 'w> {
     /// Gives a result its declared type; several results become a list.
     pub(super) fn typed_result(&mut self, function: Node<'w>, result: Value<'w>) -> Value<'w> {
         let types: Vec<_> = function.all(Role::Type).collect();
+        if self.is_running_test() && self.vocabulary.holds_exit_code(self.link, function) {
+            return Value::derived([&result]).as_exit_code();
+        }
         if types.len() < 2 {
             return self.one_typed_result(result, types.first().copied());
         }

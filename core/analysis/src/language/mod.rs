@@ -138,6 +138,11 @@ pub trait Language: Sync {
         None
     }
 
+    /// Whether the result of this `Function`, or the value of this variable's `Name`, becomes the program's exit code.
+    fn holds_exit_code<'w>(&self, link: &Link<'w>, holder: Node<'w>) -> bool {
+        false
+    }
+
     /// The method that runs when this member of an instance of `class` is assigned.
     fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
         None

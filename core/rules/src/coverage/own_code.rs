@@ -2,8 +2,10 @@
 
 use testaudit_analysis::contracts::Guard;
 use testaudit_analysis::decisions::DecisionKind;
+use testaudit_analysis::evaluate::{Comparison, Observed, Term};
+use testaudit_ir::Place;
 
-use super::decisions::{Judged, State};
+use super::decisions::{Judged, NEARNESS, State, number};
 use super::scores::Scored;
 use super::subject::Subject;
 use super::uses::{Route, Use};
@@ -56,7 +58,47 @@ pub(super) fn thresholds(subject: &Subject<'_, '_>, units: &[usize]) -> Vec<Scor
             _ => Scored::shallow(lack(), judged.case_to_add()),
         })
     };
-    decisions(subject, units).filter_map(score).collect()
+    let on_requests = subject.domain.summary.thresholds.iter().filter_map(|it| request_threshold(subject, units, it));
+    decisions(subject, units).filter_map(score).chain(on_requests).collect()
+}
+
+/// A threshold on a value that a handler reads from its request or command line. A probe may not know such a value,
+/// so the values that the tests send decide.
+fn request_threshold(
+    subject: &Subject<'_, '_>,
+    units: &[usize],
+    (term, comparison, place): &(Term, Comparison, Place),
+) -> Option<Scored> {
+    let holds = |outer: &Place, inner: &Place| outer.file == inner.file && outer.span.contains(inner.span);
+    let is_scored_already = |judged: &Judged<'_>| {
+        holds(place, &judged.decision.place)
+            && judged
+                .threshold()
+                .is_some_and(|it| it.limit == comparison.threshold && is_an_input(subject, judged, it.parameter))
+    };
+    let input = subject.domain.inputs.iter().find(|input| input.term == term.whole())?;
+    let is_a_bound = input.limits.iter().any(|limit| holds(limit.place, place) || holds(place, limit.place));
+    let is_own = units.iter().any(|unit| holds(&subject.decisions.graph.units[*unit].unit.place, place));
+    if is_a_bound || !is_own || decisions(subject, units).any(is_scored_already) {
+        return None;
+    }
+    // The next whole number on the side on which the threshold itself does not lie.
+    let limit = comparison.threshold;
+    let across = if comparison.holds(limit + 1.0) == comparison.holds(limit) { limit - 1.0 } else { limit + 1.0 };
+    let measure = |value: &Observed| if term.length && value.is_null() { Some(0.0) } else { term.measure(value) };
+    let meets = |value: f64| value == across || (value - limit).abs() <= NEARNESS;
+    let (name, of_length) = (&input.name, if term.length { "the length of " } else { "" });
+    let threshold = format!("{of_length}`{name}` is compared with {} ({})", number(limit), subject.at(place));
+    if subject.tested(input).filter_map(|(_, value)| measure(value)).any(meets) {
+        return Some(Scored::pass(format!("{threshold}: met")));
+    }
+    let lack = format!("{threshold}, and no test passes {} or {}", number(limit), number(across));
+    Some(match subject.doubt(input, |_, value| matches!(value, Observed::Unknown | Observed::Opaque(_))) {
+        Some(doubt) => Scored::unknown(format!("{lack}, but {doubt}")),
+        None => {
+            Scored::shallow(lack, format!("`{name}` {} {}", if term.length { "of length" } else { "=" }, number(limit)))
+        }
+    })
 }
 
 /// For EP, each untested branch on a parameter, and where NEG passes each untested rejection. One that a

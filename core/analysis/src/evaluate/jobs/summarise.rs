@@ -6,7 +6,7 @@ use testaudit_ir::{Kind, Node, Role};
 use super::Job;
 use crate::evaluate::construction::Construction;
 use crate::evaluate::value::{Closure, Origins};
-use crate::evaluate::{Arguments, Callee, Data, Machine, Passed, Value};
+use crate::evaluate::{Arguments, Callee, Data, Machine, Passed, Predicate, Test, Value};
 
 pub struct Summarise;
 
@@ -83,7 +83,25 @@ impl Job for Summarise {
     }
 
     fn give_back<'w>(&self, machine: &mut Machine<'_, 'w>, value: Value<'w>, node: Node<'w>) -> (Value<'w>, bool) {
+        let gives_exit_code = |function| machine.vocabulary.holds_exit_code(machine.link, function);
+        if value.integer().is_some_and(|code| code != 0)
+            && node
+                .child(Role::Value)
+                .is_some_and(|written| written.binding().is_none_or(|it| it.writes().count() == 1))
+            && node.enclosing(Kind::Function).is_some_and(gives_exit_code)
+        {
+            machine.reject(node);
+            return (value, true);
+        }
         machine.examine_result(value, node)
+    }
+
+    fn branch<'w>(&self, machine: &mut Machine<'_, 'w>, site: Node<'w>, truth: &Value<'w>) {
+        if let (Data::Condition(predicate), Some(condition)) = (&truth.data, site.child(Role::Condition))
+            && machine.handler_home().is_some()
+        {
+            machine.note_thresholds(predicate, condition);
+        }
     }
 
     fn throw<'w>(&self, machine: &mut Machine<'_, 'w>, error: &Value<'w>, node: Node<'w>) {
@@ -92,5 +110,23 @@ impl Job for Summarise {
 
     fn assert<'w>(&self, machine: &mut Machine<'_, 'w>, truth: &Value<'w>, node: Node<'w>) {
         machine.require(truth, node.child(Role::Condition).unwrap_or(node));
+    }
+}
+
+impl<'w> Machine<'_, 'w> {
+    /// No parameter holds the values that a handler reads, so only here is it known that a comparison is about one.
+    fn note_thresholds(&mut self, predicate: &Predicate, condition: Node<'w>) {
+        match predicate {
+            Predicate::Not(inner) => self.note_thresholds(inner, condition),
+            Predicate::All(parts) | Predicate::Any(parts) => {
+                parts.iter().for_each(|part| self.note_thresholds(part, condition))
+            }
+            Predicate::Check(term, Test::Compare(comparison)) => {
+                let (new, known) =
+                    ((term.clone(), *comparison, condition.id()), &mut self.contract.declarations.thresholds);
+                known.extend((!known.contains(&new)).then_some(new));
+            }
+            _ => {}
+        }
     }
 }
