@@ -1,4 +1,4 @@
-//! The Java frontend: JUnit 3, 4 and 5, with AssertJ, Truth, Hamcrest and Mockito.
+//! The Java frontend: JUnit 3, 4 and 5 and TestNG, with AssertJ, Truth, Hamcrest and Mockito.
 //!
 //! Invariant: it lowers, resolves and recognises. It must not know how anything is judged, or where a file's bytes
 //! come from.
@@ -16,6 +16,7 @@ mod names;
 mod overloads;
 mod poms;
 mod project;
+mod settings;
 mod source_sets;
 mod suite;
 mod types;

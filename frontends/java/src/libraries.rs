@@ -62,30 +62,66 @@ const PACKAGES: &[(&str, &str)] = &[
         "Arguments ArgumentsProvider ArgumentsSource CsvFileSource CsvSource EmptySource EnumSource FieldSource \
          MethodSource NullAndEmptySource NullSource ValueSource",
     ),
+    (
+        "org.testng",
+        "Assert AssertJUnit IHookable ITestContext ITestListener ITestNGMethod ITestResult Reporter SkipException",
+    ),
+    (
+        "org.testng.annotations",
+        "AfterClass AfterGroups AfterMethod AfterSuite AfterTest BeforeClass BeforeGroups BeforeMethod BeforeSuite \
+         BeforeTest DataProvider Factory Guice Ignore Listeners Optional Parameters Test",
+    ),
+    ("org.testng.asserts", "Assertion SoftAssert"),
     ("net.jqwik.api", "Example ForAll Property Provide"),
     ("org.assertj.core.api", "Assertions BDDAssertions SoftAssertions WithAssertions"),
     ("org.hamcrest", "CoreMatchers MatcherAssert Matchers"),
     ("org.mockito", "ArgumentCaptor ArgumentMatchers BDDMockito Captor InOrder InjectMocks Mock Mockito Spy"),
     ("com.google.common.base", "Preconditions Strings Verify"),
     ("com.google.common.collect", "ImmutableList ImmutableMap ImmutableSet Lists Maps Range Sets"),
-    ("org.apache.commons.lang3", "StringUtils Validate"),
+    ("org.apache.commons.lang3", "ArrayUtils StringUtils Validate"),
+    ("org.springframework.util", "Assert CollectionUtils LinkedMultiValueMap MultiValueMap ObjectUtils StringUtils"),
+    ("lombok", "AllArgsConstructor Builder Data Getter NoArgsConstructor NonNull RequiredArgsConstructor Setter With"),
+    (
+        "com.fasterxml.jackson.annotation",
+        "JacksonInject JsonAlias JsonAnySetter JsonCreator JsonProperty JsonSetter JsonUnwrapped",
+    ),
+    ("com.fasterxml.jackson.databind.annotation", "JsonDeserialize JsonNaming"),
     ("jakarta.validation", VALIDATION),
     ("javax.validation", VALIDATION),
     ("jakarta.validation.constraints", CONSTRAINTS),
     ("javax.validation.constraints", CONSTRAINTS),
-    ("org.springframework.http", "HttpHeaders HttpMethod HttpStatus MediaType ProblemDetail ResponseEntity"),
+    ("org.hibernate.validator.constraints", "CreditCardNumber EAN ISBN Length LuhnCheck Range URL UniqueElements"),
+    ("org.springframework.validation.annotation", "Validated"),
+    ("org.springframework.validation.beanvalidation", "LocalValidatorFactoryBean SpringValidatorAdapter"),
+    ("org.springframework.stereotype", "Component Controller Repository Service"),
+    (
+        "org.springframework.http",
+        "HttpEntity HttpHeaders HttpMethod HttpStatus* MediaType ProblemDetail RequestEntity ResponseEntity",
+    ),
+    ("jakarta.servlet.http", "HttpServletRequest HttpServletResponse"),
+    ("javax.servlet.http", "HttpServletRequest HttpServletResponse"),
+    ("org.springframework.boot.test.web.client", "TestRestTemplate"),
+    ("org.springframework.test.web.reactive.server", "WebTestClient"),
+    ("org.springframework.test.web.servlet.assertj", "MockMvcTester"),
+    ("org.springframework.test.web.servlet.client", "RestTestClient"),
+    ("io.restassured", "RestAssured"),
+    ("reactor.core.publisher", "Flux Mono"),
+    ("reactor.test", "StepVerifier"),
     ("org.springframework.beans.factory.annotation", "Autowired Qualifier Value"),
     (
         "org.springframework.web.bind.annotation",
         "ControllerAdvice CookieValue DeleteMapping ExceptionHandler GetMapping ModelAttribute PatchMapping \
-         PathVariable PostMapping PutMapping RequestBody RequestHeader RequestMapping RequestMethod RequestParam \
+         PathVariable PostMapping PutMapping RequestAttribute RequestBody RequestHeader RequestMapping RequestMethod RequestParam RequestPart \
          ResponseBody ResponseStatus RestController RestControllerAdvice",
     ),
     ("picocli", "CommandLine"),
-    ("picocli.CommandLine", "ArgGroup Command ExitCode Mixin Option ParameterException Parameters Spec"),
+    (
+        "picocli.CommandLine",
+        "ArgGroup Command ExitCode IExitCodeGenerator Mixin Option ParameterException Parameters Spec",
+    ),
 ];
 
-const VALIDATION: &str = "ConstraintViolation ConstraintViolationException Valid Validation Validator";
+const VALIDATION: &str = "Constraint ConstraintViolation ConstraintViolationException Valid Validation Validator";
 
 const CONSTRAINTS: &str = "AssertFalse AssertTrue DecimalMax DecimalMin Digits Email Future FutureOrPresent Max Min \
      Negative NegativeOrZero NotBlank NotEmpty NotNull Null Past PastOrPresent Pattern Positive PositiveOrZero Size";
@@ -107,6 +143,9 @@ const STATIC_MEMBERS: &[(&str, &str)] = &[
     ("org.junit.Assume", "assume*"),
     ("junit.framework.Assert", JUNIT),
     ("junit.framework.TestCase", JUNIT),
+    ("org.testng.Assert", JUNIT),
+    ("org.testng.Assert", "assertEqualsDeep assertEqualsNoOrder assertNotEqualsDeep expectThrows"),
+    ("org.testng.AssertJUnit", JUNIT),
     ("org.assertj.core.api.Assertions", ASSERTJ),
     ("org.assertj.core.api.AssertionsForClassTypes", ASSERTJ),
     ("org.assertj.core.api.WithAssertions", ASSERTJ),
@@ -119,8 +158,22 @@ const STATIC_MEMBERS: &[(&str, &str)] = &[
     ("org.mockito.BDDMockito", MOCKITO),
     ("org.mockito.BDDMockito", "given then will*"),
     ("com.google.common.base.Preconditions", "check*"),
-    ("org.apache.commons.lang3.Validate", "exclusiveBetween inclusiveBetween isTrue matchesPattern not* validState"),
-    ("java.util.Objects", "check* hash requireNonNull*"),
+    (
+        "org.apache.commons.lang3.Validate",
+        "exclusiveBetween finite inclusiveBetween isTrue matchesPattern noNullElements not* valid*",
+    ),
+    ("org.apache.commons.lang3.StringUtils", "EMPTY isBlank isEmpty isNotBlank isNotEmpty"),
+    ("org.springframework.util.Assert", "hasLength hasText isTrue noNullElements notEmpty notNull state"),
+    ("org.springframework.util.StringUtils", "hasLength hasText"),
+    (
+        "org.springframework.http.ResponseEntity",
+        "accepted badRequest created internalServerError noContent notFound ok unprocessableEntity",
+    ),
+    ("com.google.common.base.Verify", "verify verifyNotNull"),
+    ("com.google.common.base.Strings", "isNullOrEmpty repeat"),
+    ("io.restassured.RestAssured", "delete get given head options patch post put when with"),
+    ("io.restassured.module.mockmvc.RestAssuredMockMvc", "delete get given head options patch post put when with"),
+    ("java.util.Objects", "check* hash isNull nonNull requireNonNull*"),
     ("java.util.Arrays", "asList copyOf"),
     ("java.util.Collections", "empty* nCopies singleton* unmodifiable*"),
     ("java.lang.Math", "abs ceil floor max min pow round sqrt"),
@@ -144,7 +197,9 @@ pub(crate) const OBJECT_METHODS: &str = "clone equals getClass hashCode notify n
 /// Whether a package or class outside the repository is known to have this member.
 pub(crate) fn offers(owner: &str, name: &str) -> bool {
     let has_matcher_assertion = owner == "org.junit.Assert" && name == "assertThat";
+    let is_status = owner == "org.springframework.http.HttpStatus" && !name.contains(char::is_lowercase);
     has_matcher_assertion
+        || is_status && crate::http::status(name).is_some()
         || PACKAGES.iter().chain(STATIC_MEMBERS).any(|(known, members)| *known == owner && lists(members, name))
 }
 

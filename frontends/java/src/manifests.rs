@@ -1,5 +1,7 @@
 //! Poms and Gradle scripts: what a project is called, and what it depends on.
 
+use std::collections::BTreeMap;
+
 use roxmltree::Node as Element;
 use rustc_hash::FxHashSet;
 use testaudit_ir::link::{Link, Manifest};
@@ -32,6 +34,18 @@ pub(crate) fn read(link: &Link<'_>, project: &str) -> Manifest {
         manifest.dependencies.extend(plugins.filter(|folder| !folder.is_empty()));
     }
     manifest
+}
+
+/// The projects of the repository that a project names among its dependencies.
+pub(crate) fn projects_used_by(link: &Link<'_>, project: &str) -> Vec<String> {
+    let all = link.shared("the names of the projects", |link| {
+        let folders = MANIFESTS.iter().flat_map(|name| link.files_named(name)).map(path::folder);
+        let named = folders.map(|folder| (folder.to_owned(), read(link, folder).names));
+        named.collect::<BTreeMap<_, _>>()
+    });
+    let used = read(link, project).dependencies;
+    let is_used = |folder: &str, names: &[String]| folder != project && names.iter().any(|name| used.contains(name));
+    all.iter().filter(|(folder, names)| is_used(folder, names)).map(|(folder, _)| folder.clone()).collect()
 }
 
 /// One spelling for `core-api` and for its accessor `coreApi`.

@@ -53,7 +53,9 @@ impl Build {
             .collect();
         let poms: Vec<_> = texts.iter().filter_map(|text| poms::parse(text)).collect();
         let script = gradle_script(link, folder);
-        let is_maven = link.exists(&own_pom) && script.is_none();
+        // TestNG's suite files name their classes themselves.
+        let has_suite_files = poms.iter().flat_map(Document::descendants).any(|it| it.has_tag_name("suiteXmlFile"));
+        let picks_by_name = link.exists(&own_pom) && script.is_none() && !has_suite_files;
         let named_sources = poms.iter().find_map(|pom| text_at(pom.root_element(), &["build", "testSourceDirectory"]));
         let properties = link.text(&path::child(folder, "src/test/resources/junit-platform.properties"));
         let is_set = |key, value| texts.iter().chain(&script).chain(&properties).any(|text| sets(text, key, value));
@@ -66,7 +68,8 @@ impl Build {
             is_ordered: is_set("testmethod.order.default", "methodorderer")
                 && !is_set("testmethod.order.default", "random"),
             folder: folder.to_owned(),
-            by_name: is_maven.then(|| PLUGINS.iter().map(|(id, usual)| Selection::read(&poms, id, usual)).collect()),
+            by_name: picks_by_name
+                .then(|| PLUGINS.iter().map(|(id, usual)| Selection::read(&poms, id, usual)).collect()),
             test_sources: named_sources.and_then(|named| path::join(folder, without_base_folder(named))),
             instance_per_class: is_set("testinstance.lifecycle.default", "per_class"),
             is_concurrent: is_set("parallel.mode.default", "concurrent") || is_set("<parallel>", "methods"),

@@ -39,6 +39,10 @@ pub struct ObservedCall {
     pub may_have_raised: bool,
     /// A limit cut its test short, so neither its values nor what is asserted of it are known.
     pub is_cut_short: bool,
+    /// It calls an endpoint's handler itself, so no framework checks the declared constraints.
+    pub skips_validation: bool,
+    /// The name of the one input that it is evidence for, if it is none for the others.
+    pub only_input: Option<String>,
 }
 
 pub(crate) fn observe<'w>(
@@ -152,9 +156,15 @@ impl Recorder {
             }
             checks.sort_unstable_by_key(|&(line, polarity, run)| (run, line, polarity));
             checks.dedup();
+            let (callee, arguments) = match &call.as_request {
+                Some((endpoint, values)) => (&Callee::Endpoint(*endpoint), std::slice::from_ref(values)),
+                None => (&call.callee, &call.arguments[..]),
+            };
             let observed = ObservedCall {
-                callee: self.callee(machine, &call.callee, call.arguments.len()),
-                arguments: call.arguments.iter().map(|argument| self.value(argument)).collect(),
+                callee: self.callee(machine, callee, arguments.len()),
+                arguments: arguments.iter().map(|argument| self.value(argument)).collect(),
+                skips_validation: call.skips_validation,
+                only_input: call.only_input.clone(),
                 run: call.run as u32,
                 checks: Vec::new(),
                 may_have_raised,
@@ -230,6 +240,8 @@ impl Recorder {
                     run: position as u32,
                     checks: Vec::new(),
                     may_have_raised: true,
+                    skips_validation: false,
+                    only_input: None,
                     is_cut_short: self.is_cut_short,
                 });
             }

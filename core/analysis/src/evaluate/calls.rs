@@ -246,7 +246,18 @@ impl<'w> Machine<'_, 'w> {
         if !self.is_probing() && (is_local && !self.is_running_test() || self.is_test_code(function)) {
             return self.run(&closure, arguments, Purpose::Plain);
         }
+        if function.tag() == "generated" && !self.is_probing() {
+            return self.run_generated(&closure, arguments, node);
+        }
         self.job.call(self, &closure, arguments, node)
+    }
+
+    /// Generated code is no entry point: it runs as a part of its caller, and makes its calls from there.
+    fn run_generated(&mut self, closure: &Closure<'w>, arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
+        let first_call = self.calls.len();
+        let result = self.run(closure, arguments, Purpose::Plain);
+        self.calls.iter_mut().skip(first_call).for_each(|call| call.site = Some(node));
+        result
     }
 
     /// Whether the receiver's class is abstract and its method only throws, so that a subclass's runs.

@@ -39,6 +39,14 @@ pub struct Call<'w> {
     pub arguments: Vec<Passed>,
     /// For a request or command, its values, which later steps may add to.
     pub(super) request: Option<Value<'w>>,
+    /// Where it calls a handler itself, the position of the endpoint and the request that it stands for.
+    pub as_request: Option<(usize, Passed)>,
+    /// It calls a handler whose requests a framework would have validated.
+    pub skips_validation: bool,
+    /// The request names a host, so it may leave the process.
+    pub is_remote: bool,
+    /// The test checks only what it makes of this field or parameter, so it is no evidence for the others.
+    pub only_input: Option<String>,
     /// The calls behind its receiver.
     pub(super) behind: Vec<usize>,
     pub run: usize,
@@ -70,6 +78,21 @@ impl<'w> Machine<'_, 'w> {
             passed.push(self.as_passed(this, None));
         }
         self.record(Callee::Definition(closure.function), passed, closure.this.as_ref())
+    }
+
+    /// Lets the last call count for an endpoint, if it calls that endpoint's handler.
+    pub(super) fn count_for_endpoint(&mut self, handler: Node<'w>, arguments: &Arguments<'w>) -> Option<()> {
+        let (endpoint, values) = self.vocabulary.as_request(self, handler, arguments)?;
+        let call = self.calls.last_mut()?;
+        (call.as_request, call.skips_validation) = (Some((endpoint, Passed::Value(Observed::of(&values)))), true);
+        Some(())
+    }
+
+    /// Lets the request that a handler was just given count for an endpoint. That handler validates the request itself.
+    pub fn count_request_for(&mut self, endpoint: usize) -> Option<()> {
+        let call = self.calls.last_mut()?;
+        call.as_request = Some((endpoint, Passed::Value(Observed::of(call.request.as_ref()?))));
+        Some(())
     }
 
     /// Shows in a test's object what a method of it writes: one of its arguments, or something that is not known.
@@ -217,6 +240,10 @@ impl<'w> Machine<'_, 'w> {
             callee,
             arguments,
             request: None,
+            as_request: None,
+            skips_validation: false,
+            only_input: None,
+            is_remote: false,
             behind,
             run: self.run,
             site: self.site,

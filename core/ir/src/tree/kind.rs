@@ -76,11 +76,12 @@ pub enum Kind {
     /// the other keywords), `keyword` (passed only by name), `block` and `optional`.
     Parameter,
     /// `Name?`, `Receiver?`, `Parameter*`, `Type*` (results), `Throws*`, `Annotation*`, `Doc?`,
-    /// `Body?`. Opens a scope. A body that is no `Block` is the result.
+    /// `Body?`. Opens a scope. A body that is no `Block` is the result. Tag `generated` for one that a
+    /// tool writes, and `fields` for a constructor of plain data that only stores its parameters.
     Function,
     /// `Name?`, `Base*`, `Parameter*` (a record's components), `Member*` (`Function`, `Assign`,
     /// `Class` or any statement), `Annotation*`, `Doc?`. Opens a scope. Tags `enum`, `interface`,
-    /// `struct`, `module`, and `alias`, which has a `Type`.
+    /// `struct`, `module`, `generated`, and `alias`, which has a `Type`.
     Class,
     /// A decorator, annotation or field tag: `Value`, a name, member, call or literal.
     Annotation,

@@ -32,7 +32,8 @@ fn edge(input: &Input<'_>, limit: &Limit<'_>) -> Edge {
 fn missing<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>) -> (Vec<f64>, bool) {
     let (edge, rejected) = (edge(input, limit), limit.rejected);
     let (mut on, mut outside, mut inside) = (false, false, false);
-    for (call, value) in subject.tested(input) {
+    let needs_validation = limit.guard.is_some_and(|guard| guard.is_declared);
+    for (call, value) in subject.tested(input).filter(|(call, _)| !(needs_validation && call.skips_validation)) {
         let Some(number) = limit.term.measure(value) else { continue };
         let distance = (number - rejected.threshold).abs();
         let is_near = distance <= NEARNESS && (!edge.is_whole || number.fract() != 0.0)

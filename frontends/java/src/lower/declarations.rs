@@ -4,7 +4,7 @@ use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::types::with_dimensions;
-use super::{Lowering, name, private_names, token, unscoped};
+use super::{Lowering, lombok, name, private_names, token, unscoped};
 
 /// A `Pragma` tagged `package`, whose text is the package's name.
 pub(super) fn package(syntax: Syntax<'_>) -> Draft<'_> {
@@ -64,6 +64,9 @@ impl<'s> Lowering {
                 _ if part.field_name() == "body" => self.add_members(&mut class, part),
                 _ => class.push(Role::Extra, self.lower(part)),
             }
+        }
+        if self.mentions_lombok {
+            lombok::expand(&self.lombok, &mut class);
         }
         class
     }

@@ -6,6 +6,7 @@
 mod declarations;
 mod expressions;
 mod literals;
+mod lombok;
 mod private_names;
 mod repair;
 mod statements;
@@ -28,7 +29,8 @@ pub(crate) fn lower(source: &str) -> Result<Ir, String> {
         tree = GRAMMAR.parse_as(source, &patched)?;
     }
     let mut module = Draft::new(Kind::Module, tree.root().span());
-    Lowering::default().add_statements(&mut module, tree.root());
+    let mut lowering = Lowering { mentions_lombok: source.contains("lombok."), ..Lowering::default() };
+    lowering.add_statements(&mut module, tree.root());
     Ok(tree.finish(module))
 }
 
@@ -40,6 +42,8 @@ struct Lowering {
     local_classes: usize,
     /// The pattern variables met so far.
     pattern_variables: usize,
+    mentions_lombok: bool,
+    lombok: lombok::Imports,
 }
 
 impl<'s> Lower<'s> for Lowering {
@@ -103,7 +107,11 @@ impl<'s> Lower<'s> for Lowering {
             "assert_statement" => self.assert_statement(syntax),
 
             "package_declaration" => declarations::package(syntax),
-            "import_declaration" => declarations::import(syntax),
+            "import_declaration" => {
+                let import = declarations::import(syntax);
+                self.lombok.add(&import);
+                import
+            }
             "class_declaration"
             | "interface_declaration"
             | "enum_declaration"

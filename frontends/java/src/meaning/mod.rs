@@ -1,8 +1,8 @@
-//! What a call in test code means to JUnit and the libraries around it.
+//! What a call in test code means to the runner and the libraries around it.
 
+mod asserts;
 mod fluent;
 mod hamcrest;
-mod junit;
 mod mockito;
 mod resources;
 mod responses;
@@ -20,7 +20,7 @@ use crate::libraries::lists;
 use crate::typing;
 
 /// Methods by which a rule, extension or helper learns which test is running.
-pub(crate) const TITLE_READERS: &str = "getMethodName getTestMethod getRequiredTestMethod";
+pub(crate) const TITLE_READERS: &str = "getMethodName getTestMethod getRequiredTestMethod getCurrentTestResult";
 
 /// Methods that read the names in a class, which for a local class are otherwise free.
 const MEMBER_READERS: &str = "getDeclaredField* getDeclaredMethod* getSimpleName getName getTypeName getCanonicalName";
@@ -53,7 +53,7 @@ pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
 fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     let callee = link.resolve(call.child(Role::Callee)?);
     let path = callee.external_path().unwrap_or_default();
-    let assertion = (junit::assertion(link, call, path))
+    let assertion = (asserts::assertion(link, call, path))
         .or_else(|| hamcrest::assertion(link, call, path))
         .or_else(|| fluent::assertion(link, call))
         .or_else(|| mockito::assertion(link, call, path))

@@ -7,7 +7,7 @@ use testaudit_ir::suite::{Context, Lifetime, Phase};
 use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::markers::{self, Engine, Marker};
-use super::{classes_in, has_modifier, is_concrete, sources};
+use super::{classes_in, has_modifier, is_concrete, sources, testng};
 use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::names;
@@ -15,8 +15,8 @@ use crate::project::Build;
 
 /// External bases and class annotations that do the same wherever they stand. Any other may read
 /// the class's package, name or members, so it ties the context to the class.
-const PLAIN_LIBRARIES: &str =
-    "java.* junit.framework.* org.assertj.* org.junit.* org.junitpioneer.* org.mockito.* org.jspecify.*";
+const PLAIN_LIBRARIES: &str = "java.* junit.framework.* org.assertj.* org.junit.* org.junitpioneer.* org.mockito.* org.jspecify.* \
+    org.testng.annotations.Test org.testng.annotations.Ignore";
 
 pub(super) type Method<'w> = (Node<'w>, Vec<Annotation<'w>>);
 
@@ -33,7 +33,8 @@ pub(super) struct TestClass<'w> {
 impl<'w> TestClass<'w> {
     pub fn read(link: &Link<'w>, node: Node<'w>) -> Self {
         let mut lineage = link.classes_of(node);
-        let methods = effective_methods(link, &lineage);
+        let mut methods = effective_methods(link, &lineage);
+        testng::mark_tests_of_classes(link, &mut methods);
         lineage.reverse();
         let annotations_of = |class: &Node<'w>| {
             let mut annotations = Annotation::all_on(link, *class);
@@ -70,7 +71,11 @@ impl<'w> TestClass<'w> {
 
     /// What runs this method as a test, if anything does.
     pub fn engine_of(&self, method: Node<'w>, annotations: &[Annotation<'w>]) -> Option<Engine> {
-        if method.has(Flags::STATIC) || method.has(Flags::INTERNAL) || method.child(Role::Body).is_none() {
+        method.child(Role::Body)?;
+        if annotations.iter().any(|annotation| annotation.is(testng::TEST)) {
+            return method.child(Role::Type).is_none().then_some(Engine::TestNg);
+        }
+        if method.has(Flags::STATIC) || method.has(Flags::INTERNAL) {
             return None;
         }
         let is_factory = annotations.iter().any(|annotation| annotation.name() == "TestFactory");
@@ -101,6 +106,11 @@ impl<'w> TestClass<'w> {
     pub fn context(&self, link: &Link<'w>, build: &Build) -> Vec<Context<'w>> {
         let is_shared = self.has_one_instance(build);
         let mut context = markers::context(link, &self.annotations);
+        // What a class's `@Test` expects holds only for the methods that take that annotation.
+        context.retain(|context| !matches!(context, Context::ExpectsError(_)));
+        if self.is_testng() {
+            context.extend(testng::class_context(link, self.node));
+        }
         context.extend(is_shared.then_some(Context::SharedReceiver));
         context.extend(build.is_concurrent.then_some(Context::Concurrent));
         context.extend(build.is_ordered.then(|| Context::SharedState("the tests run in a fixed order".to_owned())));
@@ -115,11 +125,15 @@ impl<'w> TestClass<'w> {
         context
     }
 
+    fn is_testng(&self) -> bool {
+        self.methods.iter().flat_map(|(_, annotations)| annotations).any(|annotation| annotation.is(testng::TEST))
+    }
+
     fn has_one_instance(&self, build: &Build) -> bool {
         let declared = self.annotations.iter().rfind(|annotation| annotation.is("org.junit.jupiter.api.TestInstance"));
         match declared.and_then(|annotation| annotation.element("value")) {
             Some(lifecycle) => lifecycle.name() != Some("PER_METHOD"),
-            None => build.instance_per_class,
+            None => build.instance_per_class || self.is_testng(),
         }
     }
 
@@ -144,7 +158,11 @@ impl<'w> TestClass<'w> {
         members.filter_map(Node::name).any(|name| outer.iter().any(|class| !link.own_members(*class, name).is_empty()))
     }
 
-    fn hook(&self, link: &Link<'w>, (method, annotations): &Method<'w>) -> Vec<Context<'w>> {
+    fn hook(&self, link: &Link<'w>, marked: &Method<'w>) -> Vec<Context<'w>> {
+        let (method, annotations) = marked;
+        if annotations.iter().any(|annotation| testng::is_off(link, annotation)) {
+            return Vec::new();
+        }
         let by_name = match method.name().filter(|_| self.is_junit3()) {
             Some("setUp" | "runTest" | "runBare") => Some(Marker::Hook(Phase::Before, Lifetime::Test)),
             Some("tearDown") => Some(Marker::Hook(Phase::After, Lifetime::Test)),
@@ -160,6 +178,7 @@ impl<'w> TestClass<'w> {
             let is_option = |annotation: &&Annotation<'w>| Marker::of(annotation) == Marker::Other;
             context.extend(annotations.iter().filter(is_option).map(|annotation| Context::Modifier(annotation.node)));
             context.extend(markers::parameter_context(link, *method));
+            context.extend(testng::hook_context(link, marked));
         }
         context
     }
@@ -172,7 +191,7 @@ pub(super) fn tied_to<'w>(class: Node<'w>) -> Context<'w> {
 }
 
 /// From a lineage that starts with the class itself. JUnit 4 runs an override of an annotated
-/// method whether or not it repeats the annotation; Jupiter does not.
+/// method whether or not it repeats the annotation, as TestNG does for a test; Jupiter does not.
 fn effective_methods<'w>(link: &Link<'w>, lineage: &[Node<'w>]) -> Vec<Method<'w>> {
     let mut methods: Vec<Method<'w>> = Vec::new();
     let mut by_signature = FxHashMap::default();
@@ -185,7 +204,8 @@ fn effective_methods<'w>(link: &Link<'w>, lineage: &[Node<'w>]) -> Vec<Method<'w
             let index = *by_signature.entry(signature).or_insert(methods.len());
             match methods.get_mut(index) {
                 Some((later, marks)) if later.owner() != Some(*class) && !method.has(Flags::INTERNAL) => {
-                    annotations.retain(|mark| mark.package() == "org.junit" && mark.name() != "Ignore");
+                    annotations
+                        .retain(|it| it.package() == "org.junit" && it.name() != "Ignore" || it.is(testng::TEST));
                     annotations.retain(|mark| marks.iter().all(|repeated| repeated.path != mark.path));
                     marks.extend(annotations);
                 }

@@ -89,7 +89,10 @@ fn elements<'w>(link: &Link<'w>, listing: Node<'w>) -> Option<Vec<Node<'w>>> {
 }
 
 fn cells<'w>(link: &Link<'w>, element: Node<'w>, targets: &[Node<'w>]) -> Option<Vec<Cell<'w>>> {
-    let takes_array = matches!(targets, [only] if type_of(*only).map(names::simple_name) == Some(ARRAY));
+    // An array of objects is a row even where the only parameter is an array.
+    let holds_cells = element.parent().and_then(|rows| rows.child(Role::Type)).is_some_and(is_table_type);
+    let takes_array =
+        !holds_cells && matches!(targets, [only] if type_of(*only).map(names::simple_name) == Some(ARRAY));
     let is_row = || match typing::type_of(link, element) {
         Type::Array(_) => true,
         given => given.path() == ARGUMENTS.strip_suffix('.'),
@@ -104,4 +107,9 @@ fn cells<'w>(link: &Link<'w>, element: Node<'w>, targets: &[Node<'w>]) -> Option
     let without_label = |value: Node<'w>| value.argument(1).filter(|_| is_labelled(value)).unwrap_or(value);
     let cell = |(column, value)| value_cell(link, without_label(value), targets.get(column).copied());
     Some(values.into_iter().enumerate().map(cell).collect())
+}
+
+/// Whether a type is `Object[][]`.
+fn is_table_type(written: Node<'_>) -> bool {
+    written.argument(0).and_then(|row| row.argument(0)).is_some_and(|cell| cell.text() == "Object")
 }

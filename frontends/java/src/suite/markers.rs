@@ -7,6 +7,7 @@ use testaudit_ir::suite::{Context, Lifetime, Phase};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::class::tied_to;
+use super::testng::{self, PACKAGE as TESTNG};
 use crate::annotations::{Annotation, class_literal, constant_text};
 use crate::libraries::lists;
 use crate::meaning::TITLE_READERS;
@@ -18,6 +19,7 @@ pub(super) enum Engine {
     Junit4,
     Jupiter,
     Jqwik,
+    TestNg,
 }
 
 impl fmt::Display for Engine {
@@ -27,6 +29,7 @@ impl fmt::Display for Engine {
             Engine::Junit4 => "JUnit 4",
             Engine::Jupiter => "JUnit Jupiter",
             Engine::Jqwik => "jqwik",
+            Engine::TestNg => "TestNG",
         })
     }
 }
@@ -85,6 +88,12 @@ const MARKERS: &[(&str, &str, Marker)] = &[
     ("net.jqwik.api", "Disabled", Marker::Disabled),
     ("net.jqwik.api", "Label", Marker::Cosmetic),
     ("net.jqwik.api.lifecycle", "BeforeTry BeforeProperty BeforeExample", Marker::Hook(Phase::Before, Lifetime::Test)),
+    (TESTNG, "Test", Marker::Test(Engine::TestNg)),
+    (TESTNG, "BeforeMethod", Marker::Hook(Phase::Before, Lifetime::Test)),
+    (TESTNG, "AfterMethod", Marker::Hook(Phase::After, Lifetime::Test)),
+    (TESTNG, "BeforeClass BeforeGroups BeforeSuite BeforeTest", Marker::Hook(Phase::Before, Lifetime::Shared)),
+    (TESTNG, "AfterClass AfterGroups AfterSuite AfterTest", Marker::Hook(Phase::After, Lifetime::Shared)),
+    (TESTNG, "Ignore", Marker::Disabled),
     ("org.springframework.beans.factory.annotation", "Autowired", Marker::Injected),
     ("jakarta.inject", "Inject", Marker::Injected),
     ("javax.inject", "Inject", Marker::Injected),
@@ -102,6 +111,10 @@ const FOUND_BY_TITLE: [(&str, &str); 3] = [
 
 /// Types whose objects know the name of the running test.
 const TITLE_HOLDERS: &str = "org.junit.rules.TestName org.junit.jupiter.api.TestInfo au.com.origin.snapshots.*";
+
+/// Types by which a rule, runner or listener is handed the test's method itself.
+const METHOD_HOLDERS: &str =
+    "FrameworkMethod IAnnotationTransformer IInvokedMethod IMethodInstance ITestNGMethod ITestResult";
 
 const INTEGRATION_TAGS: &str = "it integration* e2e* endtoend* acceptance*";
 
@@ -123,12 +136,13 @@ pub(super) fn context<'w>(link: &Link<'w>, annotations: &[Annotation<'w>]) -> Ve
     for annotation in annotations {
         match Marker::of(annotation) {
             Marker::Cosmetic | Marker::Nested | Marker::Source => {}
+            Marker::Test(Engine::TestNg) => context.extend(testng::options(link, annotation)),
             Marker::Test(_) => context.extend(test_options(annotation)),
             _ if is_default_runner(annotation) => {}
             marker => {
                 context.push(Context::Modifier(annotation.node));
                 match marker {
-                    Marker::Tag => context.extend(integration_tag(link, annotation).map(Context::Integration)),
+                    Marker::Tag => context.extend(integration_tag(link, annotation.node).map(Context::Integration)),
                     Marker::Ordered => context.push(Context::SharedState("the tests run in a fixed order".to_owned())),
                     Marker::Execution if annotation.element("value").and_then(Node::name) != Some("SAME_THREAD") => {
                         context.push(Context::Concurrent)
@@ -155,8 +169,8 @@ fn is_default_runner(annotation: &Annotation<'_>) -> bool {
     annotation.is("org.junit.runner.RunWith") && matches!(runner, Some("JUnit4" | "BlockJUnit4ClassRunner"))
 }
 
-fn integration_tag<'w>(link: &Link<'w>, annotation: &Annotation<'w>) -> Option<String> {
-    let mut tags = annotation.node.subtree().filter_map(|value| match class_literal(value) {
+pub(super) fn integration_tag<'w>(link: &Link<'w>, tags: Node<'w>) -> Option<String> {
+    let mut tags = tags.subtree().filter_map(|value| match class_literal(value) {
         Some(category) => Some(names::simple_name(category).to_owned()),
         None => constant_text(link, value),
     });
@@ -192,8 +206,7 @@ pub(super) fn name_reader<'w>(link: &Link<'w>, written: Node<'w>) -> Option<Cont
 }
 
 pub(super) fn reads_test_name(code: Node<'_>) -> bool {
-    // A JUnit 4 rule or runner may be handed the method itself.
-    let has_method = code.subtree().any(|node| node.is(Kind::Name) && node.text() == "FrameworkMethod");
+    let has_method = code.subtree().any(|node| node.is(Kind::Name) && lists(METHOD_HOLDERS, node.text()));
     calls_any(code, TITLE_READERS)
         || calls_any(code, "getDisplayName getUniqueId getExecutable")
         || has_method && calls_any(code, "getName")

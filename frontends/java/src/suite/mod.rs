@@ -1,4 +1,4 @@
-//! The tests that JUnit finds in a file: one run for each test of each concrete class, inherited
+//! The tests that JUnit or TestNG finds in a file: one run for each test of each concrete class, inherited
 //! ones included.
 
 mod class;
@@ -7,15 +7,18 @@ mod factories;
 mod markers;
 mod selection;
 mod sources;
+mod testng;
+mod testng_suites;
 
 use std::rc::Rc;
 
 use class::TestClass;
-use markers::Marker;
+use markers::{Engine, Marker};
 use rustc_hash::FxHashMap;
 use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, Group, Status, Suite, TestRun};
 use testaudit_ir::{Flags, Kind, Module, Node, Role};
+use testaudit_syntax::scripts::TestName;
 use testaudit_syntax::skips::starts_by_skipping;
 
 use crate::annotations::{Annotation, class_literal};
@@ -55,6 +58,10 @@ fn browser(module: &Module) -> Option<&'static str> {
     BROWSER_PACKAGES.iter().find(|(package, _)| drives(package)).map(|(_, framework)| *framework)
 }
 
+fn imports_testng(module: &Module) -> bool {
+    names::imports(module).any(|import| import.text() == testng::PACKAGE)
+}
+
 fn classes_in(owner: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     owner.children().filter(|child| child.is(Kind::Class))
 }
@@ -86,14 +93,18 @@ struct Surroundings<'w> {
 impl<'w> Collector<'_, 'w> {
     /// A top-level or static class, which the runner starts by itself or through a suite around it.
     fn collect_started(&mut self, class: Node<'w>, binary_name: &str, in_suite: bool) {
-        if is_concrete(class) && (in_suite || self.build.runs_class(self.file, binary_name)) {
+        let is_started = in_suite || self.build.runs_class(self.file, binary_name);
+        if is_concrete(class) && is_started {
             self.collect(class, &Surroundings::default());
         }
         let annotations = Annotation::all_on(self.link, class);
         let runner = annotations.iter().filter_map(|annotation| class_literal(annotation.element("value")?));
         let is_suite = runner.map(names::simple_name).any(|runner| matches!(runner, "Enclosed" | "Suite"));
         for inner in classes_in(class).filter(|inner| inner.has(Flags::STATIC)) {
-            self.collect_started(inner, &format!("{binary_name}${}", inner.name().unwrap_or_default()), is_suite);
+            // TestNG takes the public classes inside each class that it is given.
+            let is_taken = is_started && has_modifier(inner, "public") && imports_testng(class.module());
+            let binary_name = format!("{binary_name}${}", inner.name().unwrap_or_default());
+            self.collect_started(inner, &binary_name, is_suite || is_taken);
         }
     }
 
@@ -120,7 +131,7 @@ impl<'w> Collector<'_, 'w> {
         // Tests with no context of their own share one reading of their group's, which a large class needs.
         let mut by_engine = FxHashMap::default();
         for (method, annotations, engine) in tests {
-            let mut run = self.run(method, annotations, node);
+            let mut run = self.run(method, annotations, node, engine);
             let group = by_engine.entry(engine).or_insert_with(|| {
                 let context = vec![Context::Token(format!("run by {engine}"))];
                 Rc::new(Group { parent: inside.group.clone(), title: None, context })
@@ -136,19 +147,26 @@ impl<'w> Collector<'_, 'w> {
         }
     }
 
-    fn run(&self, method: Node<'w>, annotations: &[Annotation<'w>], class: Node<'w>) -> TestRun<'w> {
+    fn run(&self, method: Node<'w>, annotations: &[Annotation<'w>], class: Node<'w>, engine: Engine) -> TestRun<'w> {
         let title = markers::display_name(self.link, annotations);
         let mut run = TestRun::new(method, Some(method), title.as_deref().or(method.name()).unwrap_or_default());
         run.class = Some(class);
-        if annotations.iter().any(|annotation| Marker::of(annotation) == Marker::Disabled)
+        if annotations.iter().any(|mark| Marker::of(mark) == Marker::Disabled || testng::is_off(self.link, mark))
             || starts_by_skipping(self.link, method)
+            || testng::starts_by_skipping(self.link, method)
         {
             run.status = Status::Skipped;
         }
         run.context = markers::context(self.link, annotations);
         run.context.extend(markers::parameter_context(self.link, method));
-        let targets = method.all(Role::Parameter).collect();
-        run.context.extend(sources::tables(self.link, annotations, &sources::Consumer { class, method, targets }));
+        let consumer = sources::Consumer { class, method, targets: method.all(Role::Parameter).collect() };
+        if engine == Engine::TestNg {
+            run.context.extend(testng::tables(self.link, annotations, &consumer));
+            let name = TestName { file: self.file, titles: selection::names_of(&run), ..TestName::default() };
+            run.context.extend(testng_suites::context(self.link, &self.build.folder, &name, &run));
+        } else {
+            run.context.extend(sources::tables(self.link, annotations, &consumer));
+        }
         run
     }
 

@@ -20,11 +20,14 @@ use crate::source_sets;
 const SUITE_WORDS: &[&str] = &["SuiteClasses", "addTestSuite", "org.junit.platform.suite"];
 
 const BUILD_FILES: &[&str] = &["build.gradle", "build.gradle.kts", "pom.xml"];
-const TAG_EXCLUSIONS: &[&str] = &["excludeTags", "useJUnitPlatform { excludeTags", "<excludedGroups>"];
+const TAG_EXCLUSIONS: &[&str] = &["excludeTags", "useJUnitPlatform { excludeTags", "excludeGroups", "<excludedGroups>"];
 
-/// The services through which JUnit applies a class to every test.
-const SERVICES: &[&str] =
-    &["org.junit.jupiter.api.extension.Extension", "org.junit.platform.launcher.PostDiscoveryFilter"];
+/// The services through which a runner applies a class to every test.
+const SERVICES: &[&str] = &[
+    "org.junit.jupiter.api.extension.Extension",
+    "org.junit.platform.launcher.PostDiscoveryFilter",
+    "org.testng.ITestNGListener",
+];
 
 pub(super) fn add_context<'w>(link: &Link<'w>, build: &Build, file: &str, runs: &mut [TestRun<'w>]) {
     for command in scripts::invocations(link, &link.project_of(file), &BUILD_TOOLS).iter() {
@@ -38,7 +41,8 @@ pub(super) fn add_context<'w>(link: &Link<'w>, build: &Build, file: &str, runs: 
     let reads_class = extensions.iter().copied().any(reads_class_name);
     let excluded_tags = excluded_tags(link, &build.folder);
     for run in runs {
-        let tags = run.modifiers().filter(|marker| marker.name() == Some("Tag")).flat_map(Node::subtree);
+        let tags =
+            run.modifiers().filter(|marker| matches!(marker.name(), Some("Tag" | "groups"))).flat_map(Node::subtree);
         let is_deselected = tags.filter_map(Node::string).any(|tag| excluded_tags.iter().any(|it| it == tag));
         run.is_deselected = is_deselected;
         let name = TestName { file, titles: names_of(run), ..TestName::default() };
@@ -65,7 +69,7 @@ fn excluded_tags(link: &Link<'_>, folder: &str) -> Arc<Vec<String>> {
 }
 
 /// The names of the test's classes, outermost first, and of its method. A build never goes by a display name.
-fn names_of<'w>(run: &TestRun<'w>) -> Vec<&'w str> {
+pub(super) fn names_of<'w>(run: &TestRun<'w>) -> Vec<&'w str> {
     let classes = run.class.into_iter().flat_map(|class| [class].into_iter().chain(class.ancestors()));
     let mut names: Vec<_> = [run.declaration].into_iter().chain(classes).filter_map(Node::name).collect();
     names.reverse();

@@ -91,12 +91,12 @@ pub(super) fn class_tables<'w>(
     }]
 }
 
-fn table<'w>(targets: Vec<Node<'w>>, rows: Rows<'w>) -> Context<'w> {
+pub(super) fn table<'w>(targets: Vec<Node<'w>>, rows: Rows<'w>) -> Context<'w> {
     Context::Table(Rc::new(Table { targets, rows }))
 }
 
 /// Parameters beyond the rows' width are the runner's to fill.
-fn listed_table<'w>(targets: &[Node<'w>], rows: Vec<Row<'w>>) -> Context<'w> {
+pub(super) fn listed_table<'w>(targets: &[Node<'w>], rows: Vec<Row<'w>>) -> Context<'w> {
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(targets.len());
     table(targets.iter().copied().take(width).collect(), Rows::Listed(rows))
 }

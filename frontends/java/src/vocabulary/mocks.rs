@@ -1,6 +1,6 @@
 //! Mockito, for a probe.
 
-use testaudit_analysis::evaluate::{Answer, Arguments, Data, Machine, Unstubbed, Value};
+use testaudit_analysis::evaluate::{Answer, Arguments, Data, LibraryCall, Machine, Unstubbed, Value};
 use testaudit_ir::{Kind, Node, Role};
 
 use crate::libraries::lists;
@@ -44,6 +44,14 @@ fn made<'w>(machine: &mut Machine<'_, 'w>, name: &str, call: Node<'w>) -> Option
     // Further arguments choose other answers.
     path.starts_with("org.mockito.")
         .then(|| machine.new_mock(Unstubbed::Empty(class.filter(|_| call.argument(1).is_none()))))
+}
+
+/// Keeps the fields of a test's object true where the test sets one by reflection.
+pub(super) fn set_field<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let [object, name, value] = &call.arguments.positional[..] else { return None };
+    let is_set = call.path.ends_with("ReflectionTestUtils.setField") && object.field(name.string()?).is_some();
+    is_set.then(|| machine.set_field(object, name.string().unwrap_or_default(), value.clone()))?;
+    Some(Value::unknown())
 }
 
 fn stub<'w>(

@@ -1,5 +1,6 @@
 //! What the evaluator needs to know of Java's libraries.
 
+mod command_lines;
 mod computations;
 mod constants;
 mod dispatch;
@@ -7,7 +8,11 @@ mod effects;
 mod guards;
 mod idioms;
 mod isolation;
+mod jackson;
+mod logs;
+mod mappings;
 mod mocks;
+mod models;
 mod picocli;
 mod reflection;
 mod requests;
@@ -18,7 +23,7 @@ mod validation;
 mod words;
 
 use testaudit_analysis::evaluate::{
-    Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
+    Arguments, Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
 use testaudit_analysis::language::{
     Dispatch, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Testing, Words,
@@ -29,7 +34,7 @@ use testaudit_ir::{Kind, Node};
 use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::types::Type;
-use crate::typing;
+use crate::{manifests, typing};
 
 pub(crate) struct Libraries;
 
@@ -116,7 +121,15 @@ impl Vocabulary for Libraries {
     }
 
     fn call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-        let models = [standard::call, guards::call, requests::call, routes::call, picocli::call, validation::call];
+        let models = [
+            standard::call,
+            guards::call,
+            requests::call,
+            routes::call,
+            command_lines::call,
+            validation::call,
+            mocks::set_field,
+        ];
         models.into_iter().find_map(|model| model(machine, call))
     }
 
@@ -145,15 +158,33 @@ impl Vocabulary for Libraries {
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
-        let files = link.files_containing(project, "java", &["Controller", "picocli"]).into_iter();
-        let own = files.filter(|file| *link.project_of(file) == project && !link.frontend().is_test_code(link, file));
-        let nodes = own.filter_map(|file| link.module(file)).flat_map(|module| module.root().subtree());
-        let classes: Vec<_> = nodes.filter(|node| node.is(Kind::Class)).collect();
-        classes
-            .iter()
-            .flat_map(|class| routes::of_class(link, *class))
-            .chain(picocli::commands(link, &classes))
-            .collect()
+        let projects = std::iter::once(project.to_owned()).chain(manifests::projects_used_by(link, project));
+        let classes: Vec<_> =
+            projects.flat_map(|it| production_classes(link, &it, &["Controller", "picocli"])).collect();
+        let routes = classes.iter().flat_map(|class| mappings::of_class(link, *class));
+        routes.chain(command_lines::commands(link, &classes)).collect()
+    }
+
+    fn dispatch<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<Value<'w>> {
+        command_lines::dispatch(machine, function, arguments)
+    }
+
+    fn as_request<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<(usize, Value<'w>)> {
+        routes::as_request(machine, function, arguments)
+    }
+
+    fn run_matcher<'w>(&self, machine: &mut Machine<'_, 'w>, assertion: Node<'w>) -> Option<Vec<Value<'w>>> {
+        logs::expected_error(machine, assertion).map(|truth| vec![truth])
     }
 
     fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {
@@ -170,6 +201,22 @@ impl Vocabulary for Libraries {
     fn returned<'w>(&self, machine: &mut Machine<'_, 'w>, value: &Value<'w>, node: Node<'w>) {
         picocli::returned(machine, value, node);
     }
+
+    fn assigned<'w>(&self, machine: &mut Machine<'_, 'w>, assignment: Node<'w>, value: &Value<'w>) {
+        picocli::assigned(machine, assignment, value);
+    }
+}
+
+/// The files of a project's own production code that hold one of these words.
+fn production_files<'w>(link: &Link<'w>, project: &str, words: &[&str]) -> Vec<&'w str> {
+    let mut files = link.files_containing(project, "java", words);
+    files.retain(|file| *link.project_of(file) == project && !link.frontend().is_test_code(link, file));
+    files
+}
+
+fn production_classes<'w>(link: &Link<'w>, project: &str, words: &[&str]) -> Vec<Node<'w>> {
+    let modules = production_files(link, project, words).into_iter().filter_map(|file| link.module(file));
+    modules.flat_map(|module| module.root().subtree()).filter(|node| node.is(Kind::Class)).collect()
 }
 
 /// The annotation of a declaration whose full name is among `paths`.

@@ -1,16 +1,15 @@
-//! picocli's commands, options and exit codes.
+//! A picocli command's options and exit codes.
 
-use testaudit_analysis::evaluate::{CommandOption, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{CommandOption, Form, Machine, Value};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
-use super::annotation;
+use super::{annotation, jackson};
 use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::types::Type;
 
-const COMMAND_LINE: &str = "picocli.CommandLine";
-const COMMAND: &str = "picocli.CommandLine.Command";
+pub(super) const COMMAND: &str = "picocli.CommandLine.Command";
 const INPUTS: &str = "picocli.CommandLine.Option picocli.CommandLine.Parameters";
 const GROUPS: &str = "picocli.CommandLine.Mixin picocli.CommandLine.ArgGroup";
 
@@ -19,38 +18,6 @@ const IN_COMMAND: &str = "a picocli command runs";
 
 /// Groups of options may hold each other, so they are followed only this far.
 const GROUP_DEPTH: usize = 3;
-
-/// A class that no other lists as its subcommand is a program.
-pub(super) fn commands<'w>(link: &Link<'w>, classes: &[Node<'w>]) -> Vec<Endpoint> {
-    let commands: Vec<_> =
-        classes.iter().copied().filter(|class| annotation(link, *class, COMMAND).is_some()).collect();
-    let listed: Vec<_> = commands.iter().flat_map(|command| subcommands(link, *command)).collect();
-    let programs = commands.into_iter().filter(|command| !listed.contains(command));
-    let mut pending: Vec<_> = programs.map(|program| (program, Vec::new())).collect();
-    let mut endpoints: Vec<Endpoint> = Vec::new();
-    while let Some((command, words)) = pending.pop() {
-        if endpoints.iter().any(|known| known.declaration == command.id()) {
-            continue;
-        }
-        for subcommand in subcommands(link, command) {
-            let name = annotation(link, subcommand, COMMAND).and_then(|mark| mark.text(link, "name"));
-            let name = name.or_else(|| subcommand.name().map(str::to_owned));
-            pending.push((subcommand, words.iter().cloned().chain(name).collect()));
-        }
-        let kind = EndpointKind::Command { words, options: options(link, command, GROUP_DEPTH) };
-        endpoints.push(Endpoint { kind, declaration: command.id(), nodes: vec![command.id()] });
-    }
-    endpoints
-}
-
-fn subcommands<'w>(link: &Link<'w>, command: Node<'w>) -> Vec<Node<'w>> {
-    let listed = annotation(link, command, COMMAND).map(|mark| mark.values("subcommands")).unwrap_or_default();
-    let classes = listed.into_iter().filter_map(|written| link.type_definition(written).class());
-    let methods = command
-        .all(Role::Member)
-        .filter(|member| member.is(Kind::Function) && annotation(link, *member, COMMAND).is_some());
-    classes.chain(methods).collect()
-}
 
 /// The fields of a command class and its bases, or the parameters of a command method.
 fn declarations<'w>(link: &Link<'w>, command: Node<'w>) -> Vec<Node<'w>> {
@@ -63,11 +30,17 @@ fn group_class<'w>(link: &Link<'w>, declaration: Node<'w>, depth: usize) -> Opti
     annotation(link, declaration, GROUPS).filter(|_| depth > 0).and_then(|_| Type::declared(link, declaration).class())
 }
 
-fn options<'w>(link: &Link<'w>, command: Node<'w>, depth: usize) -> Vec<CommandOption> {
+pub(super) fn options<'w>(link: &Link<'w>, command: Node<'w>) -> Vec<CommandOption> {
+    options_within(link, command, GROUP_DEPTH)
+}
+
+fn options_within<'w>(link: &Link<'w>, command: Node<'w>, depth: usize) -> Vec<CommandOption> {
     let mut found = Vec::new();
     for declaration in declarations(link, command) {
         found.extend(
-            group_class(link, declaration, depth).map(|group| options(link, group, depth - 1)).unwrap_or_default(),
+            group_class(link, declaration, depth)
+                .map(|group| options_within(link, group, depth - 1))
+                .unwrap_or_default(),
         );
         let mark = annotation(link, declaration, INPUTS);
         if mark.is_some() || declaration.is(Kind::Parameter) && declaration.child(Role::Annotation).is_none() {
@@ -124,16 +97,38 @@ fn value<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, depth: usize)
         return None;
     }
     let input = machine.input(declaration.name()?);
+    declare_absence(machine, declaration, mark.as_ref(), &input);
+    if mark.is_none_or(|mark| mark.element("converter").is_none()) {
+        jackson::declare_type_of(machine, declaration, &input);
+    }
+    Some(machine.declare_type(&input, declaration.child(Role::Type)))
+}
+
+/// Declares what becomes of a command line that leaves a value out.
+fn declare_absence<'w>(
+    machine: &mut Machine<'_, 'w>,
+    declaration: Node<'w>,
+    mark: Option<&Annotation<'w>>,
+    input: &Value<'w>,
+) {
+    let link = machine.link();
+    let element = |name| mark.and_then(|mark| mark.element(name));
+    let command = declaration.enclosing(Kind::Class).and_then(|class| annotation(link, class, COMMAND));
+    let has_provider = command.is_some_and(|command| command.element("defaultValueProvider").is_some());
     let default = match (mark.and_then(|mark| mark.text(link, "defaultValue")), declaration.child(Role::Value)) {
-        (Some(text), _) => Value::text(&text),
-        (None, Some(initial)) => machine.evaluate(initial),
-        (None, None) if Type::declared(link, declaration).primitive().is_some() => {
+        _ if has_provider || element("interactive").is_some() => Value::unknown(),
+        (Some(text), _) if !text.contains("${") => Value::text(&text),
+        _ if element("defaultValue").is_some() => Value::unknown(),
+        _ if element("required").is_some_and(|required| required.text() == "true") => {
+            return machine.declare_form(input, Form::Present);
+        }
+        (_, Some(initial)) => machine.evaluate(initial),
+        _ if Type::declared(link, declaration).primitive().is_some() => {
             machine.zero_value(declaration.child(Role::Type))
         }
-        (None, None) => Value::unknown(),
+        _ => return,
     };
-    machine.declare_default(&input, &default);
-    Some(machine.declare_type(&input, declaration.child(Role::Type)))
+    if default.is_known() { machine.declare_default(input, &default) } else { machine.declare_unknown_default(input) }
 }
 
 pub(super) fn returned<'w>(machine: &mut Machine<'_, 'w>, value: &Value<'w>, node: Node<'w>) {
@@ -142,37 +137,21 @@ pub(super) fn returned<'w>(machine: &mut Machine<'_, 'w>, value: &Value<'w>, nod
     }
 }
 
-/// `new CommandLine(command).execute(arguments…)`.
-pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    if !machine.is_running_test() || !lists("execute parseArgs", call.name) || !call.path.starts_with(COMMAND_LINE) {
-        return None;
+/// Under a condition, setting the variable that gives the exit code rejects as returning its value would.
+pub(super) fn assigned<'w>(machine: &mut Machine<'_, 'w>, assignment: Node<'w>, value: &Value<'w>) {
+    let Some(target) = assignment.child(Role::Target).filter(|_| machine.recall(IN_COMMAND).is_some()) else { return };
+    let mut around = assignment.ancestors().take_while(|outer| !outer.is(Kind::Function));
+    let is_guarded = around.any(|outer| matches!(outer.kind(), Kind::Branch | Kind::Case | Kind::Catch));
+    let gives_the_code = |method: &Node<'w>| {
+        matches!(method.name(), Some("call" | "getExitCode")) || annotation(machine.link(), *method, COMMAND).is_some()
+    };
+    let is_given = |node: Node<'w>| {
+        let result = node.child(Role::Value).filter(|_| node.is(Kind::Return));
+        result
+            .is_some_and(|result| result.text() == target.text() && matches!(result.kind(), Kind::Name | Kind::Member))
+    };
+    let methods = assignment.enclosing(Kind::Class).into_iter().flat_map(|class| class.all(Role::Member));
+    if is_guarded && methods.filter(gives_the_code).flat_map(Node::subtree).any(is_given) {
+        returned(machine, value, assignment);
     }
-    let given = match &call.arguments.positional[..] {
-        [array] if !matches!(array.data, Data::Text(_) | Data::Sketch(_)) => machine.elements(array),
-        words => Some(words.to_vec()),
-    };
-    let made = call.receiver?.library()?.calls();
-    let class = made.first().and_then(|made| made.argument(0)).and_then(|command| match command.data {
-        Data::Class(class) => Some(class),
-        _ => machine.class_of(command),
-    });
-    let endpoints = machine.endpoints();
-    let start = class.and_then(|class| endpoints.iter().position(|endpoint| endpoint.declaration == class.id()));
-    let Some((start, given)) = start.zip(given) else {
-        return Some(machine.command(&Value::unknown(), None).as_exit_code());
-    };
-    let words_of = |endpoint: &Endpoint| match &endpoint.kind {
-        EndpointKind::Command { words, .. } => words.clone(),
-        _ => Vec::new(),
-    };
-    // The options of a command may stand before the name of its subcommand.
-    let (mut command, mut line) = (start, Vec::new());
-    for word in given {
-        let longer: Vec<_> = words_of(&endpoints[command]).into_iter().chain([word.sketch()]).collect();
-        match endpoints.iter().position(|endpoint| words_of(endpoint) == longer) {
-            Some(subcommand) => (command, line) = (subcommand, Vec::new()),
-            None => line.push(word),
-        }
-    }
-    Some(machine.command(&Value::list(line), Some(command)).as_exit_code())
 }

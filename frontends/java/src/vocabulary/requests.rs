@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use testaudit_analysis::evaluate::{Data, HOLE, Library, LibraryCall, Machine, Value};
 
+use super::jackson;
+use super::mappings::{self, Offer};
 use crate::libraries::lists;
 
 const MOCK_REQUESTS: &str = "org.springframework.test.web.servlet.request.MockMvcRequestBuilders.";
@@ -24,6 +26,10 @@ const TEMPLATES: &str = "org.springframework.boot.test.web.client.TestRestTempla
 const VERBS: &str = "get post put patch delete head options";
 const VALUES: &str = "param queryParam formParam formField pathParam";
 const BODIES: &str = "content body bodyValue params queryParams formParams flashAttr sessionAttr";
+const UPLOADS: &str = "file part multiPart";
+
+/// Methods that write an object as JSON. The object itself stands for that text.
+const WRITERS: &str = "writeValueAsString writeValueAsBytes";
 
 pub(super) fn is_client(path: &str) -> bool {
     lists(TEMPLATES, path) || FLUENT_CLIENTS.iter().any(|(client, _)| lists(client, path))
@@ -37,7 +43,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         let request = call.argument(0)?.library().filter(|request| request.path.starts_with(MOCK_REQUESTS))?;
         return Some(send(machine, &request.calls()));
     }
-    if lists("writeValueAsString writeValueAsBytes", call.name) && matches!(call.argument(0)?.data, Data::Object(_)) {
+    if lists(WRITERS, call.name) && matches!(call.argument(0)?.data, Data::Object(_)) {
         return call.argument(0).cloned();
     }
     // A later link is given to the request that the chain has already sent.
@@ -58,17 +64,55 @@ fn send<'w>(machine: &mut Machine<'_, 'w>, steps: &[Rc<Library<'w>>]) -> Value<'
     let named = |names: &'static str| steps.iter().filter(move |step| lists(names, step.name()));
     let given =
         |step: &Library<'w>| step.arguments.as_ref().map(|arguments| arguments.positional.clone()).unwrap_or_default();
-    let verb = named(VERBS).next_back().map(|step| Value::text(step.name()));
-    let verb = verb.or_else(|| named("multipart").next().map(|_| Value::text("post"))).unwrap_or_default();
-    let target = named("uri multipart").chain(named(VERBS)).map(|step| given(step)).find(|target| !target.is_empty());
-    let response = machine.request(&verb, &expanded(&target.unwrap_or_default()));
-    for step in named(VALUES) {
-        machine.add_to_request(&response, &named_value(&given(step)));
+    let starts = named("uri multipart request method").chain(named(VERBS)).map(|step| given(step));
+    // The method may stand as a constant before the target, or alone.
+    let is_method = |value: &Value<'w>| value.library().is_some_and(|it| it.path.contains("HttpMethod."));
+    let (methods, targets): (Vec<_>, Vec<_>) =
+        starts.map(|mut target| (target.first().is_some_and(is_method).then(|| target.remove(0)), target)).unzip();
+    let method = methods.into_iter().flatten().find_map(|it| Some(Value::text(it.library()?.name())));
+    let verb = method.or_else(|| named(VERBS).next_back().map(|step| Value::text(step.name())));
+    let is_upload = named("multipart").next().is_some();
+    let verb = verb.or_else(|| is_upload.then(|| Value::text("post"))).unwrap_or_default();
+    let url = expanded(&targets.into_iter().find(|target| !target.is_empty()).unwrap_or_default());
+    let values: Vec<_> = named(VALUES).map(|step| named_value(&given(step))).collect();
+    let spelling = |it: Value<'w>| it.library().map_or_else(|| it.sketch(), |constant| constant.name().to_owned());
+    let content_type = named("contentType").filter_map(|step| given(step).pop()).map(spelling).next();
+    let content_type = if is_upload { "multipart".to_owned() } else { content_type.unwrap_or_default() };
+    let response = request(machine, (&verb, &url), &values, content_type);
+    for step in named(UPLOADS) {
+        machine.add_to_request(&response, &upload(&given(step)));
     }
     for step in named(BODIES) {
-        machine.add_to_request(&response, &given(step).pop().unwrap_or_default());
+        add_body(machine, &response, &given(step).pop().unwrap_or_default());
     }
     response
+}
+
+fn request<'w>(
+    machine: &mut Machine<'_, 'w>,
+    (verb, url): (&Value<'w>, &Value<'w>),
+    values: &[Value<'w>],
+    content_type: String,
+) -> Value<'w> {
+    let text = url.sketch();
+    let pairs = text.split(['?', '&']).skip(1).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
+    let named = values.iter().flat_map(Value::fields).map(|(name, value)| (name, value.sketch()));
+    let parameters = pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).chain(named).collect();
+    let response = machine.request_among(verb, url, &mappings::paths_for(machine, &Offer { parameters, content_type }));
+    values.iter().for_each(|value| machine.add_to_request(&response, value));
+    response
+}
+
+fn add_body<'w>(machine: &mut Machine<'_, 'w>, response: &Value<'w>, body: &Value<'w>) {
+    let entity = body.library().filter(|entity| entity.name() == "HttpEntity");
+    let body = jackson::written(machine, entity.and_then(|entity| entity.argument(0)).unwrap_or(body));
+    machine.add_to_request(response, &body);
+}
+
+/// A file under its name, which is the first argument of the step or of the file's constructor.
+fn upload<'w>(arguments: &[Value<'w>]) -> Value<'w> {
+    let name = arguments.first().map(|first| first.library().and_then(|file| file.argument(0)).unwrap_or(first));
+    name.and_then(Value::string).map(|name| Value::record([(name, Value::opaque())])).unwrap_or_default()
 }
 
 fn named_value<'w>(arguments: &[Value<'w>]) -> Value<'w> {
@@ -103,7 +147,7 @@ fn send_by_template<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w
     let (verb, body, first_variable) = match verb {
         "exchange" => (
             call.argument(1).and_then(Value::library).map(|method| Value::text(method.name())),
-            Some(Value::unknown()),
+            call.argument(2).cloned(),
             4,
         ),
         "get" => (Some(Value::text(verb)), None, 2),
@@ -116,7 +160,7 @@ fn send_by_template<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w
     };
     let target: Vec<_> =
         call.argument(0).into_iter().chain(call.arguments.positional.iter().skip(first_variable)).cloned().collect();
-    let response = machine.request(&verb.unwrap_or_default(), &expanded(&target));
-    body.into_iter().for_each(|body| machine.add_to_request(&response, &body));
+    let response = request(machine, (&verb.unwrap_or_default(), &expanded(&target)), &[], "json".to_owned());
+    body.into_iter().for_each(|body| add_body(machine, &response, &body));
     Some(response)
 }

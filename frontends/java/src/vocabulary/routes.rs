@@ -1,79 +1,52 @@
-//! Spring's controllers: their routes, their inputs, and the responses that reject.
+//! Spring's handlers: their inputs, a test's direct call of one, and the responses that reject.
 
-use testaudit_analysis::evaluate::{Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{Arguments, Data, Form, LibraryCall, Machine, Value};
 use testaudit_ir::link::Link;
-use testaudit_ir::{Kind, Node, Role};
-use testaudit_syntax::http::route_path;
+use testaudit_ir::{Node, Role};
 
-use super::{annotation, validation};
+use super::mappings::WEB;
+use super::models::model_class;
+use super::{jackson, validation};
 use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::types::Type;
 use crate::{http, names};
 
-const WEB: &str = "org.springframework.web.bind.annotation";
-const CONTROLLERS: &str =
-    "org.springframework.web.bind.annotation.RestController org.springframework.stereotype.Controller";
 const RESPONSE: &str = "org.springframework.http.ResponseEntity";
-
-/// Annotations that take one named value from the request.
-const NAMED_VALUES: &str = "RequestParam PathVariable";
+const OPTIONAL: &str = "java.util.Optional";
 
 /// Types that Spring fills from the request value with the parameter's name.
 const SIMPLE_TYPES: &str = "java.lang.String java.math.* java.time.* java.util.UUID";
 
-pub(super) fn of_class<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Endpoint> {
-    if annotation(link, class, CONTROLLERS).is_none() {
-        return Vec::new();
-    }
-    let lineage = link.classes_of(class);
-    let prefixes = lineage
-        .iter()
-        .find_map(|class| mapping(link, *class))
-        .map_or(vec![String::new()], |mapping| paths(link, &mapping));
-    let methods =
-        || lineage.iter().flat_map(|class| class.all(Role::Member)).filter(|member| member.is(Kind::Function));
-    let mut endpoints: Vec<Endpoint> = Vec::new();
-    for signature in methods() {
-        let Some(mapping) = mapping(link, signature) else { continue };
-        let arity = |method: Node<'w>| method.all(Role::Parameter).count();
-        let implements = |method: &Node<'w>| method.name() == signature.name() && arity(*method) == arity(signature);
-        let handler = methods().find(implements).filter(|_| signature.owner() != Some(class)).unwrap_or(signature);
-        for verb in verbs(&mapping) {
-            for path in prefixes
-                .iter()
-                .flat_map(|prefix| paths(link, &mapping).into_iter().map(move |path| route_path(&[prefix, &path])))
-            {
-                let kind = EndpointKind::Route { method: verb.clone(), path };
-                endpoints.push(Endpoint {
-                    kind,
-                    declaration: handler.id(),
-                    nodes: vec![class.id(), signature.id(), handler.id()],
-                });
+/// Types that take all the request's values at once.
+const MAPS: &str = "java.util.Map org.springframework.util.MultiValueMap";
+
+/// What a request gives to one parameter of a handler.
+enum Binding<'w> {
+    /// The value of this name, with the annotation that asks for it.
+    Named(String, Option<Annotation<'w>>),
+    /// A value for each field of this class.
+    Fields(Node<'w>),
+}
+
+impl<'w> Binding<'w> {
+    fn of(link: &Link<'w>, parameter: Node<'w>) -> Option<Self> {
+        let (annotations, declared) = (Annotation::all_on(link, parameter), Type::declared(link, parameter));
+        let (binder, own_name) = (annotations.iter().find(|mark| mark.package() == WEB), parameter.name()?.to_owned());
+        let is_simple = declared.primitive().or(declared.unboxed()).is_some()
+            || declared.path().is_some_and(|path| lists(SIMPLE_TYPES, path))
+            || declared.class().is_some_and(|class| class.tag() == "enum");
+        let is_plain = annotations.iter().all(|mark| mark.path.contains("validat") || mark.path.contains("swagger"));
+        match binder.map(Annotation::name) {
+            Some("RequestParam" | "PathVariable") if !declared.path().is_some_and(|path| lists(MAPS, path)) => {
+                let given = binder.and_then(|mark| mark.text(link, "value").or_else(|| mark.text(link, "name")));
+                Some(Binding::Named(given.unwrap_or(own_name), binder.cloned()))
             }
+            None if is_plain && is_simple => Some(Binding::Named(own_name, None)),
+            None if !is_plain => None,
+            None | Some("RequestBody" | "ModelAttribute") => model_class(link, parameter).map(Binding::Fields),
+            Some(_) => None,
         }
-    }
-    endpoints
-}
-
-fn mapping<'w>(link: &Link<'w>, declaration: Node<'w>) -> Option<Annotation<'w>> {
-    Annotation::all_on(link, declaration)
-        .into_iter()
-        .find(|mark| mark.package() == WEB && mark.name().ends_with("Mapping"))
-}
-
-/// A path that is no constant matches no request, which then has no known route.
-fn paths<'w>(link: &Link<'w>, mapping: &Annotation<'w>) -> Vec<String> {
-    let given = ["value", "path"].into_iter().find(|name| mapping.element(name).is_some());
-    given.map_or(vec![String::new()], |name| mapping.texts(link, name).unwrap_or_default())
-}
-
-fn verbs(mapping: &Annotation<'_>) -> Vec<String> {
-    let listed: Vec<_> = mapping.values("method").into_iter().filter_map(Node::name).map(str::to_owned).collect();
-    match mapping.name().trim_end_matches("Mapping") {
-        "Request" if listed.is_empty() => vec![String::new()],
-        "Request" => listed,
-        verb => vec![verb.to_uppercase()],
     }
 }
 
@@ -86,42 +59,104 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, signatur
 }
 
 fn argument<'w>(machine: &mut Machine<'_, 'w>, parameter: Node<'w>) -> Value<'w> {
-    let link = machine.link();
-    let (annotations, declared) = (Annotation::all_on(link, parameter), Type::declared(link, parameter));
-    let binding = annotations.iter().find(|mark| mark.package() == WEB);
-    let is_simple = declared.primitive().or(declared.unboxed()).is_some()
-        || declared.path().is_some_and(|path| lists(SIMPLE_TYPES, path))
-        || declared.class().is_some_and(|class| class.tag() == "enum");
-    let is_model = declared.class().is_some() && !is_simple;
-    let is_plain = annotations.iter().all(|mark| mark.path.contains("validation") || mark.path.contains("validator"));
-    let input = match binding.map(Annotation::name) {
-        Some(name) if lists(NAMED_VALUES, name) => {
-            let given = binding.and_then(|mark| mark.text(link, "value").or_else(|| mark.text(link, "name")));
-            machine.input(given.as_deref().or(parameter.name()).unwrap_or_default())
+    let input = match Binding::of(machine.link(), parameter) {
+        Some(Binding::Named(name, binder)) => {
+            let input = machine.input(&name);
+            jackson::declare_type_of(machine, parameter, &input);
+            binder.into_iter().for_each(|binder| declare_absence(machine, parameter, &binder, &input));
+            input
         }
-        Some("RequestBody" | "ModelAttribute") if is_model => machine.inputs(),
-        None if is_plain && is_model => machine.inputs(),
-        None if is_plain && is_simple => machine.input(parameter.name().unwrap_or_default()),
-        _ => return Value::unknown(),
+        Some(Binding::Fields(class)) => {
+            let fields = machine.inputs();
+            jackson::declare_body(machine, class, &fields);
+            fields
+        }
+        None => return Value::unknown(),
     };
     let input = machine.declare_type(&input, parameter.child(Role::Type));
-    if let Some(default) = binding.and_then(|mark| mark.text(link, "defaultValue")) {
-        machine.declare_default(&input, &Value::text(&default));
-    }
     validation::constrain(machine, parameter, &input);
     input
 }
 
-/// A response with an error status rejects the request.
+/// Declares what becomes of a request that leaves a value out.
+fn declare_absence<'w>(machine: &mut Machine<'_, 'w>, parameter: Node<'w>, binder: &Annotation<'w>, input: &Value<'w>) {
+    let link = machine.link();
+    let is_optional = binder.element("required").is_some_and(|required| required.text() != "true")
+        || Type::declared(link, parameter).path() == Some(OPTIONAL)
+        || parameter.all(Role::Annotation).any(|mark| mark.name() == Some("Nullable"));
+    match (binder.element("defaultValue"), binder.text(link, "defaultValue")) {
+        (_, Some(default)) if !default.contains("${") && !default.contains("#{") => {
+            machine.declare_default(input, &Value::text(&default))
+        }
+        (Some(_), _) => machine.declare_unknown_default(input),
+        (None, _) if !is_optional => machine.declare_form(input, Form::Present),
+        (None, _) => {}
+    }
+}
+
+/// The route that a handler serves, with the request that would give it these arguments.
+pub(super) fn as_request<'w>(
+    machine: &mut Machine<'_, 'w>,
+    handler: Node<'w>,
+    arguments: &Arguments<'w>,
+) -> Option<(usize, Value<'w>)> {
+    let (link, class) = (machine.link(), handler.owner()?);
+    // Few classes are worth a search for the project's routes.
+    let is_marked = |declaration: Node<'w>| {
+        declaration
+            .all(Role::Annotation)
+            .any(|mark| mark.name().is_some_and(|it| it.ends_with("Controller") || it.ends_with("Mapping")))
+    };
+    (is_marked(class) || is_marked(handler)).then_some(())?;
+    let endpoints = machine.endpoints();
+    let position = endpoints.iter().position(|endpoint| endpoint.declaration == handler.id())?;
+    let signature = link.node(*endpoints[position].nodes.get(1)?)?;
+    let (mut values, mut is_open) = (Vec::new(), false);
+    for (parameter, given) in signature.all(Role::Parameter).zip(&arguments.positional) {
+        match Binding::of(link, parameter) {
+            Some(Binding::Named(name, _)) if Type::declared(link, parameter).path() == Some(OPTIONAL) => {
+                let held = machine.elements(given).map(|mut held| held.pop().unwrap_or(Data::Missing.into()));
+                values.push((name, held.unwrap_or_default()));
+            }
+            Some(Binding::Named(name, _)) => values.push((name, given.clone())),
+            Some(Binding::Fields(_)) => {
+                let fields = jackson::written(machine, given).fields();
+                is_open |= fields.is_empty() && !given.is_null();
+                values.extend(fields);
+            }
+            None => {}
+        }
+    }
+    let request = Value::record(values);
+    if let Data::Object(record) = &request.data {
+        record.open.set(is_open);
+    }
+    Some((position, request))
+}
+
+/// A response with an error status rejects the request, and a test may ask a status whether it is one.
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let status = match (names::split(call.path).0, call.name) {
         (RESPONSE, "status") | (_, "sendError" | "setStatus") => call.argument(0)?.integer()?,
         (RESPONSE, name) => http::status(name)?.into(),
         _ if call.path == RESPONSE => call.arguments.positional.last()?.integer()?,
-        _ => return None,
+        _ => return of_status(machine, call),
     };
     if status >= http::FIRST_ERROR.into() {
         machine.reject(call.node);
     }
     None
+}
+
+fn of_status<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let (receiver, source) = (call.receiver?, call.node.receiver()?);
+    let outcome = || machine.is_running_test().then(|| Value::derived([receiver]));
+    match call.name {
+        "value" if receiver.integer().is_some() => Some(receiver.clone()),
+        "getStatusCodeValue" => outcome().map(Value::as_status),
+        "is2xxSuccessful" => outcome().map(|it| it.as_failure(false)),
+        "is4xxClientError" | "is5xxServerError" => outcome().map(|it| it.as_failure(true)),
+        "isError" if source.name() == Some("getStatusCode") => outcome().map(|it| it.as_failure(true)),
+        _ => None,
+    }
 }

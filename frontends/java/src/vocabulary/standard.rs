@@ -71,6 +71,7 @@ const FUNCTIONS: &[(&str, &str, &str, Builtin)] = &[
     ("org.apache.commons.lang3", "Validate", "notEmpty", RequireNotBlank),
     ("org.apache.commons.lang3", "StringUtils ArrayUtils", "isEmpty", IsBlank),
     ("org.apache.commons.lang3", "StringUtils ArrayUtils", "isNotEmpty", IsNotBlank),
+    ("org.springframework.http", "HttpStatus HttpStatusCode", "valueOf", Same),
     ("org.springframework.util", "Assert", "isTrue state", Require),
     ("org.springframework.util", "Assert", "notNull", RequireNotNull),
     ("org.springframework.util", "Assert", "hasLength notEmpty", RequireNotBlank),

@@ -28,11 +28,13 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     (
         Unread,
         "java.lang.{Class.forName,ClassLoader*,Process*,Runtime,Runtime.*,Module*} java.util.{ServiceLoader*,ResourceBundle*} \
-         java.io.ObjectInputStream java.{beans,rmi}.* *CALLS_REAL_METHODS *CallRealMethod org.junit.jupiter.params.provider.CsvFileSource",
+         java.io.ObjectInputStream java.{beans,rmi}.* *CALLS_REAL_METHODS *CallRealMethod org.junit.jupiter.params.provider.CsvFileSource \
+         org.testng.annotations.{Factory,Guice,Listeners}",
     ),
     (
         Checks,
         "org.junit.{Assert,jupiter.api.Assertions,jupiter.api.Timeout,rules.}* junit.framework.* org.{assertj,hamcrest}.* \
+         org.testng.{Assert,asserts.}* \
          com.google.common.truth.* java.util.concurrent.{,Completable}Future* java.util.concurrent.*BlockingQueue \
          org.mockito.{Mockito,BDDMockito}.{verify*,inOrder,then,doThrow,willThrow}",
     ),
@@ -53,7 +55,10 @@ static LIBRARIES: Table<Reach> = Table::new(&[
         "java.lang.System.{getenv,getPropert*,setProperty,in,out,err,setOut,setErr} java.{net,sql}.* java.nio.file.FileSystem* \
          java.util.{logging,prefs}.* java.lang.management.*",
     ),
-    (Contained, "java.* org.junit.* [] boolean byte char double float int long short void var ?"),
+    (
+        Contained,
+        "java.* org.junit.* org.testng.{annotations.*,SkipException} [] boolean byte char double float int long short void var ?",
+    ),
 ]);
 
 static MEMBERS: Table<Reach> = Table::new(&[
@@ -111,6 +116,10 @@ const STARTS: &str = "assertThat assertThatCode assertThatExceptionOfType assert
 const PREPARATIONS: &str =
     "as describedAs withFailMessage overridingErrorMessage that using* ignoring* withRepresentation";
 
+/// The methods by which soft assertions gather a failure.
+const SOFT_CHECKS: &str =
+    "assertThat* then* fail assertEquals* assertFalse assertNot* assertNull assertSame assertTrue";
+
 fn void<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
     if !node.is(Kind::Call) || node.role() != Role::Statement && !is_last_in_a_thread(node) {
         return None;
@@ -158,12 +167,12 @@ fn is_never_collected<'w>(link: &Link<'w>, variable: Node<'w>) -> bool {
     let Some(declaration) = variable.binding().and_then(Node::writer) else { return false };
     let is_soft = |class: Node<'w>| {
         link.type_definition(class).external_path().is_some_and(|path| {
-            lists("org.assertj.core.api.SoftAssertions org.assertj.core.api.BDDSoftAssertions", path)
+            lists("org.assertj.core.api.SoftAssertions org.assertj.core.api.BDDSoftAssertions org.testng.asserts.SoftAssert", path)
         })
     };
     let only_adds = |used: Node<'w>| {
         used.role() == Role::Target
-            || used.role() == Role::Object && used.parent().is_some_and(|it| lists("assertThat* then* fail", it.text()))
+            || used.role() == Role::Object && used.parent().is_some_and(|it| lists(SOFT_CHECKS, it.text()))
     };
     let is_local = declaration.role() != Role::Member
         || declaration.has(Flags::INTERNAL) && declaration.child(Role::Annotation).is_none();

@@ -36,6 +36,7 @@ impl Job for TraceTest {
             return response;
         }
         let origin = machine.record_call(closure, &arguments);
+        machine.count_for_endpoint(closure.function, &arguments);
         machine.apply_writes(closure, &arguments);
         let result = machine.result_of(closure);
         machine.finish_call(origin, closure.this.as_ref(), &arguments, result, Some(closure.function), node)

@@ -1,4 +1,5 @@
-//! JUnit's own assertions. The failure message comes first up to JUnit 4, and last in Jupiter.
+//! The runners' own assertions. The failure message comes first up to JUnit 4, and last in Jupiter and TestNG, which
+//! also puts the actual value before the expected one.
 
 use testaudit_ir::Node;
 use testaudit_ir::link::Link;
@@ -11,7 +12,9 @@ use crate::types::{STRING, Type};
 use crate::typing;
 
 const JUPITER: &str = "org.junit.jupiter.api.Assertions";
-const VINTAGE: &str = "org.junit.Assert junit.framework.Assert";
+const VINTAGE: &str = "org.junit.Assert junit.framework.Assert org.testng.AssertJUnit";
+const TESTNG: &str = "org.testng.Assert";
+const SOFT: &str = "org.testng.asserts.SoftAssert";
 
 /// A name, its check, whether that is negated, and its arguments without a message or tolerance.
 /// The last of these is the subject.
@@ -19,6 +22,9 @@ const ASSERTIONS: &[(&str, Check, bool, usize)] = &[
     ("assertEquals", Check::Equal, false, 2),
     ("assertNotEquals", Check::Equal, true, 2),
     ("assertArrayEquals", Check::Other, false, 2),
+    ("assertEqualsNoOrder", Check::Other, false, 2),
+    ("assertEqualsDeep", Check::Other, false, 2),
+    ("assertNotEqualsDeep", Check::Other, false, 2),
     ("assertIterableEquals", Check::Other, false, 2),
     ("assertLinesMatch", Check::Other, false, 2),
     ("assertSame", Check::Identical, false, 2),
@@ -29,6 +35,7 @@ const ASSERTIONS: &[(&str, Check, bool, usize)] = &[
     ("assertFalse", Check::False, false, 1),
     ("assertInstanceOf", Check::InstanceOf, false, 2),
     ("assertThrows", Check::Raises, false, 2),
+    ("expectThrows", Check::Raises, false, 2),
     ("assertThrowsExactly", Check::Raises, false, 2),
     ("assertDoesNotThrow", Check::Raises, true, 1),
     ("assertTimeout", Check::Effect, false, 2),
@@ -39,24 +46,33 @@ const ASSERTIONS: &[(&str, Check, bool, usize)] = &[
 const WITH_TOLERANCE: &str = "assertEquals assertNotEquals assertArrayEquals";
 
 pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>, path: &str) -> Option<Assertion<'w>> {
-    let (owner, name) = names::split(path);
-    let is_alike = owner.ends_with("TestCase") || name == "fail" && owner.starts_with("org.assertj.");
-    if owner != JUPITER && !lists(VINTAGE, owner) && !is_alike {
+    let (owner, name) = (names::split(path).0, call.name()?);
+    let Some(&(_, check, negated, arity)) = ASSERTIONS.iter().find(|(known, ..)| *known == name) else {
         return expected_exception(link, call);
-    }
-    let &(_, check, negated, arity) = ASSERTIONS.iter().find(|(known, ..)| *known == name)?;
+    };
+    let checker = receiver_type(link, call).filter(|class| class.starts_with("org.testng.asserts."));
+    let is_testng = owner == TESTNG || checker.is_some();
+    let is_alike = owner.ends_with("TestCase") || name == "fail" && owner.starts_with("org.assertj.");
+    (is_testng || owner == JUPITER || lists(VINTAGE, owner) || is_alike).then_some(())?;
     let mut arguments: Vec<_> = call.positional().collect();
-    let mut assertion = Assertion { negated, ..Assertion::new(check, None) };
+    let continues = checker.is_some_and(|class| &*class == SOFT);
+    let mut assertion = Assertion { negated, continues, ..Assertion::new(check, None) };
     if check == Check::Fail {
         assertion.messages = arguments;
         return Some(assertion);
     }
+    let is_reversed = is_testng && check != Check::Raises;
+    // TestNG's `assertThrows` may name no type.
+    let arity = if is_testng && !is_reversed { arity.min(arguments.len()).max(1) } else { arity };
     if arguments.len() > arity {
-        let position = if owner == JUPITER { arguments.len() - 1 } else { 0 };
+        let position = if owner == JUPITER || is_reversed { arguments.len() - 1 } else { 0 };
         let may_be_tolerance = lists(WITH_TOLERANCE, name) && arguments.len() == arity + 1;
         if !may_be_tolerance || is_message(link, arguments[position]) {
             assertion.messages.push(arguments.remove(position));
         }
+    }
+    if is_reversed {
+        arguments.get_mut(..arity)?.reverse();
     }
     if arguments.len() > arity {
         assertion.check = Check::Other;
