@@ -46,6 +46,10 @@ impl<'w> Machine<'_, 'w> {
     }
 
     fn assertion(&mut self, assertion: &meaning::Assertion<'w>, node: Node<'w>) -> Value<'w> {
+        if let Some(truths) = self.vocabulary.run_matcher(self, node) {
+            truths.iter().for_each(|truth| self.claim(truth, node));
+            return Value::unknown();
+        }
         match assertion.check {
             Check::Fail => {
                 self.fail(node);
@@ -284,6 +288,13 @@ impl<'w> Machine<'_, 'w> {
     /// Records that `truth` must hold.
     pub fn claim(&mut self, truth: &Value<'w>, node: Node<'w>) {
         self.assert_truth(truth, node, self.reads(truth, node));
+    }
+
+    /// Says that the calls which gave `outcome` are evidence for the input of this name, and for no other.
+    pub fn check_only(&mut self, outcome: &Value<'w>, input: &str) {
+        for position in self.positions_of(&outcome.origins) {
+            self.calls.get_mut(position).into_iter().for_each(|call| call.only_input = Some(input.to_owned()));
+        }
     }
 
     fn assert_truth(&mut self, truth: &Value<'w>, node: Node<'w>, reads: Reads) {

@@ -325,6 +325,19 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.providers.iter().rposition(fits)
     }
 
+    /// The code of each provider of a name, outermost first.
+    pub fn providers_of(&self, name: &str) -> Vec<Node<'w>> {
+        self.providers.iter().map(|known| known.provider).filter(|it| *it.name == *name).map(|it| it.code).collect()
+    }
+
+    /// What the running test provides under a name, for a library that asks for it in the call at `node`.
+    pub fn ask_provider(&mut self, name: &str, node: Node<'w>) -> Option<Value<'w>> {
+        let position = self.provider_named(name, &[Access::Name, Access::Method])?;
+        let value = self.provided(position, false, node);
+        self.site = Some(node);
+        Some(value)
+    }
+
     /// A provider's value, if the test has asked for it already.
     pub(super) fn value_provided(&self, position: usize) -> Option<Value<'w>> {
         self.providers[position].value.clone()
