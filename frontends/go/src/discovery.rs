@@ -3,6 +3,7 @@
 use testaudit_ir::link::Link;
 use testaudit_ir::{Module, Node, Role, path};
 
+use crate::dot_imports::{GINKGO, GOMEGA};
 use crate::packages::{self, is_compiled, is_test_file_name};
 use crate::typing::TESTIFY;
 
@@ -19,7 +20,7 @@ const SUPPORT_FOLDERS: &[&str] = &[
     "mocks",
     "fakes",
 ];
-const MOCK_LIBRARIES: &[&str] = &["go.uber.org/mock/gomock", "github.com/golang/mock/gomock"];
+const TEST_LIBRARIES: &[&str] = &[TESTIFY, GINKGO, GOMEGA, "go.uber.org/mock/gomock", "github.com/golang/mock/gomock"];
 
 /// What production code may ask of the package `testing`.
 const PRODUCTION_USES: &[&str] = &["Testing", "Short", "Verbose"];
@@ -50,6 +51,6 @@ fn uses_a_test_library(module: &Module) -> bool {
             let mut uses = name.into_iter().flat_map(Node::occurrences).filter(|name| name.role() == Role::Object);
             uses.any(|name| name.parent().is_some_and(|member| !PRODUCTION_USES.contains(&member.text())))
         }
-        other => other.starts_with(TESTIFY) || MOCK_LIBRARIES.contains(&other),
+        other => TEST_LIBRARIES.iter().any(|library| other.starts_with(library)),
     })
 }

@@ -1,10 +1,11 @@
-//! The Go frontend: `go test`, with testify.
+//! The Go frontend: `go test`, with testify, Ginkgo and Gomega.
 //!
 //! Invariant: it lowers, resolves and recognises. It must not know how anything is judged, or where a file's bytes
 //! come from.
 
 mod constraints;
 mod discovery;
+mod dot_imports;
 mod fix;
 mod lower;
 mod matchers;

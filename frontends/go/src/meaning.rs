@@ -1,5 +1,7 @@
-//! What the calls of `testing` and testify mean.
+//! What the calls of `testing`, testify, Ginkgo and Gomega mean.
 
+pub(crate) mod gomega;
+pub(crate) mod logs;
 mod test_name;
 
 use testaudit_ir::link::Link;
@@ -7,6 +9,7 @@ use testaudit_ir::meaning::{Assertion, Check, Meaning};
 use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::locals::is_of_local_class;
 
+use crate::dot_imports::GINKGO;
 use crate::matchers::{self, Failure};
 use crate::suite::expected_output;
 use crate::typing::{self, Handle, TESTIFY};
@@ -19,14 +22,30 @@ pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
         Kind::Name | Kind::Call if test_name::is_given_away(link, node) => {
             Some(Meaning::ReadsTitle("it hands the test to code that may read its name"))
         }
-        Kind::Call => of_call(link, node),
+        Kind::Call => of_call(link, node).map(|meaning| with_logged_error(link, meaning)),
         _ => None,
     }
+}
+
+/// Finding an error in a log expects a failure, as finding one in a result does.
+fn with_logged_error<'w>(link: &Link<'w>, mut meaning: Meaning<'w>) -> Meaning<'w> {
+    if let Meaning::Assertion(assertion) = &mut meaning
+        && let (Check::Equal | Check::Other, Some(subject), &[expected]) =
+            (assertion.check, assertion.subject, &assertion.expected[..])
+        && !assertion.negated
+        && logs::shows_an_error(link, subject, expected)
+    {
+        assertion.check = Check::IsError;
+    }
+    meaning
 }
 
 fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     let callee = call.child(Role::Callee)?;
     let arguments = || call.all(Role::Argument).collect::<Vec<_>>();
+    if let Some(assertion) = gomega::assertion(link, call) {
+        return Some(Meaning::Assertion(assertion));
+    }
     if let Some(path) = link.follow(callee).external_path() {
         return of_function(call, path, &arguments());
     }
@@ -40,6 +59,7 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
         Handle::Suite | Handle::Assert => matchers::assertion(method, &arguments(), Failure::Continues),
         Handle::Require => matchers::assertion(method, &arguments(), Failure::Stops),
         Handle::Mock => of_mock(method, callee.child(Role::Object)?, &arguments()),
+        Handle::Gomega => None,
     }
 }
 
@@ -51,6 +71,7 @@ fn of_function<'w>(call: Node<'w>, path: &str, arguments: &[Node<'w>]) -> Option
     match (package.strip_prefix(TESTIFY).unwrap_or(package), function) {
         ("assert", _) => matchers::assertion(function, arguments.get(1..)?, Failure::Continues),
         ("require", _) => matchers::assertion(function, arguments.get(1..)?, Failure::Stops),
+        (GINKGO, _) => of_ginkgo(function, arguments),
         ("testing/synctest", "Test" | "Run") => Some(Meaning::Subtest { titles: Vec::new(), body: *arguments.last()? }),
         ("runtime", "Caller" | "Callers") => Some(Meaning::ReadsTitle("it reads its own position with runtime.Caller")),
         ("fmt", "Print" | "Println" | "Printf") => printed_by_example(call, function, arguments),
@@ -78,6 +99,17 @@ fn of_testing<'w>(method: &str, arguments: Vec<Node<'w>>) -> Option<Meaning<'w>>
         ("Name", []) => Meaning::ReadsTitle("it reads its own name with Name()"),
         ("Run", &[title, body]) => Meaning::Subtest { titles: vec![title], body },
         ("Fuzz", &[body]) => Meaning::Subtest { titles: Vec::new(), body },
+        _ => return None,
+    })
+}
+
+fn of_ginkgo<'w>(function: &str, arguments: &[Node<'w>]) -> Option<Meaning<'w>> {
+    Some(match (function, arguments) {
+        ("Fail" | "AbortSuite", _) => failure(arguments.to_vec(), Failure::Stops),
+        ("Skip", _) => Meaning::Skip(arguments.to_vec()),
+        ("By", &[title, body]) => Meaning::Subtest { titles: vec![title], body },
+        ("By" | "GinkgoHelper", _) => Meaning::Message(arguments.to_vec()),
+        ("CurrentSpecReport" | "CurrentGinkgoTestDescription", _) => Meaning::ReadsTitle("it reads its own report"),
         _ => return None,
     })
 }

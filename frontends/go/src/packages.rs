@@ -8,7 +8,7 @@ use testaudit_ir::{Kind, Module, Node, NodeId, Role, path};
 
 use crate::constraints::Constraint;
 use crate::lower::{constructor, is_exported, pragma};
-use crate::modules;
+use crate::{dot_imports, modules};
 
 pub(crate) const BASIC_TYPES: &[&str] = &[
     "bool",
@@ -222,8 +222,11 @@ fn through_dot_imports<'w>(link: &Link<'w>, module: &'w Module, name: &str) -> O
     let dotted = imports(module).filter(|import| import.all(Role::Element).any(|imported| imported.text() == "*"));
     let members = dotted.map(|import| link.member(&link.resolve(import), name)).filter(Definition::is_known);
     let (external, own): (Vec<_>, Vec<_>) = members.partition(|member| member.external_path().is_some());
-    // Of several packages that cannot be read, any might hold the name.
-    own.into_iter().next().or_else(|| <[_; 1]>::try_from(external).ok().map(|[only]| only))
+    let is_listed = |member: &Definition<'w>| dot_imports::exports(member.external_path()?.rsplit_once('.')?.0, name);
+    let listed = external.iter().find(|member| is_listed(member) == Some(true)).cloned();
+    // Of several other packages that cannot be read, any might hold the name.
+    let others: Vec<_> = external.iter().filter(|member| external.len() == 1 || is_listed(member).is_none()).collect();
+    own.into_iter().next().or(listed).or_else(|| <[_; 1]>::try_from(others).ok().map(|[only]| only.clone()))
 }
 
 /// The import of a package whose name is not the one that its path suggests. Go rejects an unused

@@ -8,6 +8,7 @@ pub(crate) const TESTIFY: &str = "github.com/stretchr/testify/";
 const SUITE: &str = "github.com/stretchr/testify/suite.Suite";
 const CONTINUING: &str = "github.com/stretchr/testify/assert.Assertions";
 const STOPPING: &str = "github.com/stretchr/testify/require.Assertions";
+const WITH_T: &str = "github.com/onsi/gomega.WithT";
 
 /// Variables, fields and calls followed to find one type.
 const DEPTH: usize = 16;
@@ -23,6 +24,8 @@ pub(crate) enum Handle {
     Require,
     Suite,
     Mock,
+    /// What `gomega.NewWithT` gives.
+    Gomega,
 }
 
 const HANDLES: &[(&str, Handle)] = &[
@@ -37,10 +40,23 @@ const HANDLES: &[(&str, Handle)] = &[
     (CONTINUING, Handle::Assert),
     (STOPPING, Handle::Require),
     (SUITE, Handle::Suite),
+    ("github.com/onsi/ginkgo.GinkgoTInterface", Handle::Testing),
+    ("github.com/onsi/gomega.Gomega", Handle::Gomega),
+    ("github.com/onsi/gomega.GomegaWithT", Handle::Gomega),
+    ("github.com/onsi/gomega/types.Gomega", Handle::Gomega),
+    (WITH_T, Handle::Gomega),
 ];
 
-/// The types of what testify's functions, and the members of a suite, give.
-const FUNCTION_RESULTS: &[(&str, &str)] = &[("assert.New", CONTINUING), ("require.New", STOPPING)];
+/// The types of what the frameworks' functions, and the members of a suite, give.
+const FUNCTION_RESULTS: &[(&str, &str)] = &[
+    ("github.com/stretchr/testify/assert.New", CONTINUING),
+    ("github.com/stretchr/testify/require.New", STOPPING),
+    ("github.com/onsi/ginkgo.GinkgoT", "testing.T"),
+    ("github.com/onsi/ginkgo.GinkgoTB", "testing.TB"),
+    ("github.com/onsi/gomega.NewWithT", WITH_T),
+    ("github.com/onsi/gomega.NewGomegaWithT", WITH_T),
+    ("github.com/onsi/gomega.NewGomega", WITH_T),
+];
 const SUITE_MEMBERS: &[(&str, &str)] =
     &[("T", "testing.T"), ("Assert", CONTINUING), ("Assertions", CONTINUING), ("Require", STOPPING)];
 
@@ -73,11 +89,18 @@ pub(crate) fn type_of<'w>(link: &Link<'w>, expression: Node<'w>) -> Definition<'
     type_within(link, expression, DEPTH).unwrap_or(Definition::Unknown)
 }
 
+/// The call in `value, err := call()`.
+fn call_that_gives_first(variable: Node<'_>) -> Option<Node<'_>> {
+    let names =
+        variable.parent().filter(|names| names.is(Kind::Collection) && names.children().next() == Some(variable))?;
+    names.initializer().filter(|value| value.is(Kind::Call))
+}
+
 fn type_within<'w>(link: &Link<'w>, expression: Node<'w>, depth: usize) -> Option<Definition<'w>> {
     let inner = |node: Node<'w>| type_within(link, node, depth.checked_sub(1)?);
     let declared = |variable: Node<'w>| match variable.declared_type() {
         Some(written) => Some(link.type_definition(written)),
-        None => inner(variable.initializer()?),
+        None => inner(variable.initializer().or_else(|| call_that_gives_first(variable))?),
     };
     let of_suite = |member: Node<'w>| {
         let result = find(SUITE_MEMBERS, member.text())?;
@@ -102,7 +125,7 @@ fn type_within<'w>(link: &Link<'w>, expression: Node<'w>, depth: usize) -> Optio
             let callee = expression.child(Role::Callee)?;
             match link.follow(callee).external_path() {
                 Some("new") => Some(link.type_definition(expression.argument(0)?)),
-                Some(path) => find(FUNCTION_RESULTS, path.strip_prefix(TESTIFY)?).map(Definition::external),
+                Some(path) => find(FUNCTION_RESULTS, path).map(Definition::external),
                 None if find(SUITE_MEMBERS, callee.text()).is_some() => of_suite(callee),
                 None => Some(link.type_definition(member_of(callee)?.child(Role::Type)?)),
             }

@@ -37,6 +37,8 @@ impl Syntax for Tables {
     }
 
     fn table<'w>(&self, merge: &Merge<'_, 'w>) -> Attempt<Table> {
+        let is_a_spec = merge.run.declaration.is(Kind::Call) && !is_call(merge.run.declaration, "Run");
+        require(!is_a_spec, "a table of Ginkgo specs is not written")?;
         let row = merge.free_name(&["tt", "tc"]);
         let (mut edits, mut fields) = (Vec::new(), Vec::new());
         for column in &merge.columns {

@@ -116,7 +116,8 @@ impl<'s> Lowering<'s> {
             let is_unscoped = syntax.kind() == "method_declaration" || matches!(declared.text(), "init" | "_");
             let declares = if is_unscoped { Declares::Unscoped } else { Declares::InBlock };
             function.children.insert(0, name(declared, declares).role(Role::Name));
-            function = function.flag(self.visibility(declared.text()));
+            // The tests of a package can call its unexported functions, so those are entry points too.
+            function = function.flag(self.visibility(declared.text()).without(Flags::INTERNAL));
             if declared.text().starts_with("Example")
                 && let Some(body) = function.child_mut(Role::Body)
             {

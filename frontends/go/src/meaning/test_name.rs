@@ -24,6 +24,7 @@ const NAMELESS_LIBRARIES: &[&str] = &[
     "github.com/matryer/is",
     "github.com/maxatome/go-testdeep",
     "github.com/neilotoole/slogt",
+    "github.com/onsi/ginkgo",
     "github.com/onsi/gomega",
     "github.com/ovechkin-dm/mockio",
     "github.com/prometheus/client_golang",
@@ -51,7 +52,7 @@ pub(super) fn is_given_away<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
     // An alias or a field is followed from the parameter that it was set from.
     let is_source = match node.kind() {
         Kind::Name => node.binding().and_then(Node::writer).is_some_and(|writer| writer.is(Kind::Parameter)),
-        _ => node.name() == Some("T"),
+        _ => matches!(node.name(), Some("T" | "GinkgoT" | "GinkgoTB")),
     };
     is_source
         && !matches!(node.role(), Role::Object | Role::Target)

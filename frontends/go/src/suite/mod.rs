@@ -1,5 +1,6 @@
 //! The tests that `go test` runs in a file, and their contexts.
 
+mod ginkgo;
 mod selection;
 mod subtests;
 mod testify;
@@ -39,6 +40,10 @@ pub(crate) fn of<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
         }
     }
     selection::add_context(link, &module.path, suites.as_deref().unwrap_or_default(), &mut runs);
+    let mut specs = ginkgo::runs(link, module, &file);
+    specs.iter_mut().for_each(|spec| spec.is_deselected |= is_deselected);
+    selection::add_context_to_specs(link, &module.path, &mut specs);
+    runs.append(&mut specs);
     Suite { runs, browser }
 }
 

@@ -1,4 +1,4 @@
-//! The flags by which scripts pick the tests that `go test` runs.
+//! The flags by which scripts pick the tests that `go test` and `ginkgo` run.
 
 use testaudit_ir::link::Link;
 use testaudit_ir::suite::TestRun;
@@ -21,6 +21,36 @@ const GO_TEST: Runner = Runner {
     ],
     options_variable: Some("GOFLAGS"),
 };
+
+/// A spec's labels are context already, so a filter by label tells no equal specs apart.
+const GINKGO: Runner = Runner {
+    programs: &["ginkgo run", "ginkgo", "go test", "gotestsum"],
+    operands: Some(PathSyntax::Glob),
+    flags: &[
+        ("-focus --focus -ginkgo.focus --ginkgo.focus", Flag::Names(by_pattern)),
+        ("-skip --skip -ginkgo.skip --ginkgo.skip", Flag::ExcludedNames(by_pattern)),
+        ("-focus-file --focus-file -ginkgo.focus-file --ginkgo.focus-file", Flag::Names(by_place)),
+        ("-skip-file --skip-file -ginkgo.skip-file --ginkgo.skip-file", Flag::ExcludedNames(by_place)),
+        ("-label-filter --label-filter -ginkgo.label-filter --ginkgo.label-filter", Flag::Value),
+        (
+            "-count -coverprofile --coverprofile -nodes --nodes --procs -run -tags --tags -timeout --timeout",
+            Flag::Value,
+        ),
+        ("-cover --cover -p -r -race --race --randomize-all --trace -v", Flag::Switch),
+    ],
+    options_variable: None,
+};
+
+pub(super) fn add_context_to_specs<'w>(link: &Link<'w>, file: &str, specs: &mut [TestRun<'w>]) {
+    if !specs.is_empty() {
+        scripts::invocations(link, &link.project_of(file), &GINKGO).iter().for_each(|it| it.add_context(file, specs));
+    }
+}
+
+/// Such a filter may name lines, so it may single out any spec.
+fn by_place(_: &str) -> Option<NameTest> {
+    None
+}
 
 pub(super) fn add_context<'w>(link: &Link<'w>, file: &str, suites: &[Start<'w>], runs: &mut [TestRun<'w>]) {
     let project = link.project_of(file);

@@ -1,8 +1,10 @@
-//! The constants of the standard library.
+//! The constants of the standard library, and those that fiber repeats.
 
 use testaudit_analysis::evaluate::{Data, Value};
 use testaudit_syntax::http;
 use testaudit_syntax::tables::find;
+
+use super::web::FIBER;
 
 const SECOND: i128 = 1_000_000_000;
 
@@ -13,6 +15,8 @@ const TIME: &[(&str, i128)] = &[
     ("July", 7), ("August", 8), ("September", 9), ("October", 10), ("November", 11), ("December", 12), ("Sunday", 0),
     ("Monday", 1), ("Tuesday", 2), ("Wednesday", 3), ("Thursday", 4), ("Friday", 5), ("Saturday", 6),
 ];
+
+const LOG_LEVELS: &[(&str, i128)] = &[("LevelDebug", -4), ("LevelInfo", 0), ("LevelWarn", 4), ("LevelError", 8)];
 
 const FLOATS: &[(&str, f64)] = &[
     ("E", std::f64::consts::E),
@@ -28,7 +32,8 @@ pub(super) fn value<'w>(path: &str) -> Option<Value<'w>> {
         ("time", name) => Data::Integer(find(TIME, name)?),
         ("math", name) => find(FLOATS, name).map(Data::Float).or_else(|| integer_limit(name).map(Data::Integer))?,
         ("net/http", "NoBody") => Data::Null,
-        ("net/http", name) => match name.strip_prefix("Method") {
+        ("log/slog", name) => Data::Integer(find(LOG_LEVELS, name)?),
+        ("net/http" | FIBER, name) => match name.strip_prefix("Method") {
             Some(method) => Data::Text(method.to_uppercase().into()),
             None => Data::Integer(http::status(name.strip_prefix("Status")?)?.into()),
         },

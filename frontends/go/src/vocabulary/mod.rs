@@ -6,16 +6,17 @@ mod constants;
 mod dispatch;
 mod effects;
 mod enumerations;
-mod handlers;
+mod exits;
 mod idioms;
 mod isolation;
+mod makers;
 mod reflection;
-mod requests;
-mod routes;
 mod standard;
 mod tags;
 mod testify;
 mod testing;
+mod validator;
+mod web;
 mod words;
 
 use testaudit_analysis::evaluate::{
@@ -25,9 +26,10 @@ use testaudit_analysis::language::{
     Dispatch, Falsy, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Testing, Words,
 };
 use testaudit_ir::link::Link;
-use testaudit_ir::{Kind, Module, Node, Role};
+use testaudit_ir::{Node, Role};
 
-use crate::{discovery, packages, typing};
+use self::web::{contexts, handlers, requests, routes, serving};
+use crate::meaning::logs;
 
 pub(crate) struct GoVocabulary;
 
@@ -72,6 +74,10 @@ impl Language for GoVocabulary {
     fn isolation(&self) -> &'static Isolation {
         &isolation::ISOLATION
     }
+
+    fn holds_exit_code<'w>(&self, link: &Link<'w>, holder: Node<'w>) -> bool {
+        exits::holds_exit_code(link, holder)
+    }
 }
 
 impl Vocabulary for GoVocabulary {
@@ -99,11 +105,14 @@ impl Vocabulary for GoVocabulary {
         let modelled = if machine.is_running_test() {
             testify::call(machine, call)
                 .or_else(|| requests::call(machine, call))
-                .or_else(|| cobra::executed(machine, call))
+                .or_else(|| contexts::call(machine, call))
+                .or_else(|| serving::call(machine, call))
+                .or_else(|| cobra::runs::call(machine, call))
+                .or_else(|| logged_error(machine, call))
         } else if machine.is_reading_contract() {
             handlers::call(machine, call)
-                .or_else(|| tags::call(machine, call))
-                .or_else(|| cobra::flag_read(machine, call))
+                .or_else(|| validator::call(machine, call))
+                .or_else(|| cobra::flags::read(machine, call))
         } else {
             None
         };
@@ -116,17 +125,21 @@ impl Vocabulary for GoVocabulary {
         function: Node<'w>,
         arguments: &Arguments<'w>,
     ) -> Option<Value<'w>> {
-        match (function.name()?, arguments.positional.as_slice()) {
-            ("ServeHTTP", [recorder, request]) => requests::serve(machine, recorder, request),
-            (_, [recorder, request]) if self.is_handler(machine.link(), function) => {
-                Some(requests::hand_over(machine, function, recorder, request))
-            }
-            _ => None,
-        }
+        serving::dispatch(machine, function, arguments)
     }
 
     fn is_handler<'w>(&self, link: &Link<'w>, function: Node<'w>) -> bool {
-        handlers::is_handler(link, function)
+        web::is_handler(link, function)
+    }
+
+    fn member<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        object: &Value<'w>,
+        name: &str,
+        node: Node<'w>,
+    ) -> Option<Value<'w>> {
+        machine.is_reading_contract().then(|| handlers::member(machine, object, name, node))?
     }
 
     fn uninitialized<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {
@@ -140,65 +153,26 @@ impl Vocabulary for GoVocabulary {
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
-        let mut endpoints = routes::declared(link, &production_modules(link, project, routes::LIBRARIES));
-        endpoints.extend(cobra::declared(link, &production_modules(link, project, &[cobra::LIBRARY])));
-        endpoints
+        [routes::endpoints(link, project), cobra::endpoints(link, project)].concat()
     }
 
     fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {
         let nodes: Vec<_> = endpoint.nodes.iter().filter_map(|id| machine.link().node(*id)).collect();
         match endpoint.kind {
-            EndpointKind::Route { .. } => nodes.into_iter().for_each(|handler| handlers::enter(machine, handler)),
+            EndpointKind::Route { .. } => handlers::enter(machine, &nodes),
             EndpointKind::Command { .. } => cobra::enter(machine, &nodes),
             EndpointKind::Procedure { .. } => {}
         }
     }
 }
 
-/// The project's production files that mention one of `words`.
-fn production_modules<'w>(link: &Link<'w>, project: &str, words: &[&str]) -> Vec<&'w Module> {
-    let files = link.files_containing(project, "go", words).into_iter();
-    let own = files.filter(|file| packages::is_compiled(file) && *link.project_of(file) == project);
-    own.filter(|file| !discovery::is_test_code(link, file)).filter_map(|file| link.module(file)).collect()
-}
-
-fn calls_in<'w>(modules: &[&'w Module]) -> impl Iterator<Item = Node<'w>> {
-    modules.iter().flat_map(|module| module.root().subtree()).filter(|node| node.is(Kind::Call))
-}
-
-/// The function or method that a name or member stands for.
-fn function_named<'w>(link: &Link<'w>, name: Node<'w>) -> Option<Node<'w>> {
-    let method = || link.class_member(typing::type_of(link, name.child(Role::Object)?).class()?, name.text());
-    link.follow(name).function().or_else(method).filter(|function| function.is(Kind::Function))
-}
-
-/// The expression that makes a value, through variables, `&` and the functions that return it.
-fn maker_of<'w>(link: &Link<'w>, expression: Node<'w>) -> Node<'w> {
-    const STEPS: usize = 12;
-    let step = |node: &Node<'w>| match node.kind() {
-        Kind::Operator if node.text() == "&" => node.child(Role::Operand),
-        Kind::Name | Kind::Member => link.resolve(*node).node()?.writes().find_map(assigned_to),
-        Kind::Call => result_of(function_named(link, node.child(Role::Callee)?)?),
+/// A test's search for an error in a log, where no matcher makes it.
+fn logged_error<'w>(machine: &Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let found = || Value::derived(call.arguments.values().chain(call.receiver));
+    match (call.path, call.name) {
+        ("strings.Contains", _) => logs::shows_an_error(machine.link(), call.node.argument(0)?, call.node.argument(1)?)
+            .then(|| found().as_failure(true)),
+        (_, "FilterLevelExact") => (call.node.argument(0)?.text() == "ErrorLevel").then(|| found().as_error()),
         _ => None,
-    };
-    std::iter::successors(Some(expression), step).take(STEPS).last().unwrap_or(expression)
-}
-
-/// The value that an assignment gives to this name, alone or as one of several.
-fn assigned_to(name: Node<'_>) -> Option<Node<'_>> {
-    let Some(names) = name.parent().filter(|names| names.is(Kind::Collection)) else { return name.initializer() };
-    let (values, position) = (names.initializer()?, names.children().position(|other| other == name)?);
-    if values.tag() == "tuple" { values.children().nth(position) } else { Some(values).filter(|_| position == 0) }
-}
-
-/// What a function returns at its end; of several results, the first.
-fn result_of(function: Node<'_>) -> Option<Node<'_>> {
-    let result = function.statements().last().filter(|last| last.is(Kind::Return))?.child(Role::Value)?;
-    if result.tag() == "tuple" { result.child(Role::Element) } else { Some(result) }
-}
-
-/// The variable or field in `&target`.
-fn pointee(argument: Node<'_>) -> Option<Node<'_>> {
-    let is_address = argument.is(Kind::Operator) && argument.text() == "&" && argument.children().count() == 1;
-    argument.child(Role::Operand).filter(|target| is_address && matches!(target.kind(), Kind::Name | Kind::Member))
+    }
 }

@@ -3,7 +3,7 @@
 use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Nature, Term, Value};
 use testaudit_ir::{Kind, Node, Role};
 
-use super::pointee;
+use super::makers::pointee;
 use crate::lower::constructor;
 
 #[rustfmt::skip]
@@ -18,7 +18,7 @@ const FUNCTIONS: &[(Builtin, &[&str])] = &[
         "int", "int8", "int16", "int32", "int64", "uint", "uint8", "uint16", "uint32", "uint64", "byte", "time.Duration",
     ]),
     (Builtin::ToNumber, &["float32", "float64"]),
-    (Builtin::ToText, &["strconv.Itoa"]),
+    (Builtin::ToText, &["strconv.Itoa", "strconv.FormatBool"]),
     (Builtin::Same, &["any", "error", "rune", "net/http.HandlerFunc", "net/url.QueryEscape", "net/url.PathEscape", "time.Month"]),
     (Builtin::ListFrom, &["slices.Clone"]),
     (Builtin::RecordFrom, &["maps.Clone"]),
@@ -74,6 +74,9 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         ("errors.Is", [error, target]) if machine.is_probing() => {
             Some(machine.builtin(Builtin::Equals, Some(error), &Arguments::of([target.clone()]), call.node))
         }
+        ("strconv.FormatInt" | "strconv.FormatUint", [number, base]) if base.integer() == Some(10) => {
+            Some(machine.builtin(Builtin::ToText, Some(number), &Arguments::default(), call.node))
+        }
         ("string", [other]) => Some(Value::derived([other])),
         ("make", [_, sizes @ ..]) => made(machine, call.node.argument(0)?, sizes.first(), call.node),
         ("new", [value]) => Some(allocated(machine, call.node.argument(0)?, value)),
@@ -128,7 +131,7 @@ pub(super) fn underlying<'w>(machine: &Machine<'_, 'w>, written: Node<'w>) -> No
     named.and_then(|class| class.child(Role::Type)).unwrap_or(written)
 }
 
-fn constructor_of(written: Node<'_>) -> &str {
+pub(super) fn constructor_of(written: Node<'_>) -> &str {
     written.child(Role::Object).filter(|_| written.is(Kind::Index)).map_or("", Node::text)
 }
 

@@ -7,12 +7,16 @@ use testaudit_ir::meaning::Meaning;
 use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::checks;
 
+use crate::meaning::gomega;
+
 pub(super) static TESTING: Testing = Testing {
     libraries: &LIBRARIES,
     members: &MEMBERS,
     route_makers: checks::ROUTE_MAKERS,
     listeners: checks::LISTENERS,
-    test_objects: WordList("testing.T testing.TB testing.F testing.B"),
+    test_objects: WordList(
+        "testing.T testing.TB testing.F testing.B github.com/onsi/gomega.Gomega github.com/onsi/gomega.WithT",
+    ),
     idiom,
     void,
     ..Testing::none()
@@ -22,11 +26,19 @@ pub(super) static TESTING: Testing = Testing {
 static LIBRARIES: Table<Reach> = Table::new(&[
     (Unread, "{text,html}/template.Parse*"),
     (Contained, "github.com/stretchr/testify/suite.{Suite,Run}"),
+    (Unread, "github.com/onsi/ginkgo.RunSpecs* github.com/onsi/gomega/{gexec,ghttp}.*"),
+    (
+        Checks,
+        "github.com/onsi/ginkgo.{Fail,AbortSuite,GinkgoT,GinkgoTB,DeferCleanup} github.com/onsi/gomega.{Expect*,Ω,Eventually*,Consistently*}",
+    ),
+    (Outside, "github.com/onsi/gomega.{BeADirectory,BeARegularFile,BeAnExistingFile}"),
+    (Contained, "github.com/onsi/{ginkgo,gomega}*"),
     (Checks, "github.com/stretchr/testify/* testing/{quick,iotest,fstest}.* log.{Fatal*,Panic*}"),
     (
         App,
         "net/http.NewServeMux net/http/httptest.New{,TLS}Server github.com/gin-gonic/gin.{New,Default} \
-         github.com/go-chi/chi{,/v5}.NewRouter github.com/gorilla/mux.NewRouter",
+         github.com/go-chi/chi{,/v5}.NewRouter github.com/gorilla/mux.NewRouter \
+         github.com/{labstack/echo,gofiber/fiber,julienschmidt/httprouter}.New",
     ),
     (Temporary, "os.{CreateTemp,MkdirTemp,TempDir}"),
     (
@@ -49,7 +61,8 @@ static LIBRARIES: Table<Reach> = Table::new(&[
          {bufio,bytes,cmp,context,errors,fmt,io,iter,maps,math,net,path,reflect,regexp,slices,sort,strconv,strings,sync}.* \
          {testing,time,unicode,unsafe} {testing,time,unicode,unsafe}.* {compress,container,crypto,encoding,hash,math,unicode}/* \
          {database/sql,net/http,net/http/httptest,net/url,path/filepath,sync/atomic}.* github.com/google/{go-cmp/*,uuid.*} \
-         github.com/gin-gonic/gin.* github.com/go-chi/chi* github.com/gorilla/mux.*",
+         github.com/gin-gonic/gin.* github.com/go-chi/chi* github.com/gorilla/mux.* \
+         github.com/{labstack/echo,gofiber/fiber,julienschmidt/httprouter}.*",
     ),
 ]);
 
@@ -86,8 +99,19 @@ fn idiom<'w>(_: &Link<'w>, node: Node<'w>) -> Option<Idiom<'w>> {
     is_a_check.then_some(Idiom::Library(Checks))
 }
 
+/// Whether a statement gives Gomega a subject, and at most some options.
+fn is_unfinished<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
+    let is_an_option =
+        |call: &Node<'w>| call.name().is_some_and(|name| name.starts_with("With") || name == "ProbeEvery");
+    let mut calls = statement.chain().filter(|step| step.is(Kind::Call));
+    calls.find(|call| !is_an_option(call)).is_some_and(|call| gomega::starts_a_check(link, call))
+}
+
 /// A test that ends by starting a goroutine, with nothing deferred, does not wait for the checks in it.
 fn void<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
+    if node.role() == Role::Statement && link.meaning(node).is_none() && is_unfinished(link, node) {
+        return Some(Void::NoMatcher);
+    }
     matches!(link.meaning(node).as_deref(), Some(Meaning::Assertion(_))).then_some(())?;
     let start = node.enclosing(Kind::Function)?.parent()?.parent().filter(|start| start.tag() == "go_statement")?;
     let test =
