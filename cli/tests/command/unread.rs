@@ -98,8 +98,8 @@ fn what_the_settings_leave_out_is_not_unread() {
 fn a_run_that_finds_only_unread_tests_names_them() {
     let unit = "class CartTest < Test::Unit::TestCase\n  def test_empty; end\nend\n";
     let qunit = "QUnit.test('is empty', () => {})\n";
-    let project = Project::new(&[("test/cart_test.rb", unit), ("spec/cart.js", qunit), ("lib.rs", RUST)]);
-    project.run("").is_error(&["found no test file", "1 Test::Unit file (cart_test.rb)", "cart.js", "1 Rust file"]);
+    let project = Project::new(&[("test/tc_cart.rb", unit), ("spec/cart.js", qunit), ("lib.rs", RUST)]);
+    project.run("").is_error(&["found no test file", "1 Test::Unit file (tc_cart.rb)", "cart.js", "1 Rust file"]);
 }
 
 #[test]

@@ -76,7 +76,7 @@ const STEPS: &str = r"(?i)steps?|features?/|bdd|cucumber";
 
 /// The first row that fits names a file's tests.
 #[rustfmt::skip]
-pub(crate) static FRAMEWORKS: [Framework; 56] = [
+pub(crate) static FRAMEWORKS: [Framework; 53] = [
     row("JavaScript", "Vitest in-source", ANY, r"^[ \t]*if *\(import\.meta\.vitest\b")
         .at(Home::Source(Switch { file: "vite", key: "includeSource" })),
     row("JavaScript", "Deno", TESTS, r"^[ \t]*Deno\.test[.(]").at(Home::Either),
@@ -96,14 +96,10 @@ pub(crate) static FRAMEWORKS: [Framework; 56] = [
     row("JavaScript", "JavaScript", ANY, r#"^(?:describe|it|test)(?:\.\w+)?\([ \n]*['"`]"#).at(Home::Empty),
     row("JavaScript", "Cucumber", STEPS, r"^[ \t]*(?:Given|When|Then)\(").with("cucumber"),
     row("CoffeeScript", "CoffeeScript", TESTS, r#"^[ \t]*(?:it|test)[ (]+['"]"#),
-    row("Python", "pytest-describe", ANY, r"^def describe_\w*\(").at(Home::Collected),
     row("Python", "pytest-bdd", TESTS, r"^@(?:given|when|then)\(").with(r"^from pytest_bdd\b").at(Home::Either),
     row("Python", "behave", STEPS, r"^@(?:given|when|then|step)\(").with(r"^from behave\b"),
     row("Python", "Ward", TESTS, r"^@test\(").with(r"^from ward\b").at(Home::Either),
     row("Python", "Mamba", TESTS, r"^[ \t]+with it\(").with(r"^with (?:description|describe)\(").at(Home::Either),
-    row("Go", "Ginkgo", ANY, r"^[ \t]*(?:var _ = )?(?:\w+\.)?F?(?:Describe|DescribeTable|It|Specify)\(")
-        .with(r#""github\.com/onsi/ginkgo"#)
-        .at(Home::Collected),
     row("Go", "gocheck", ANY, r"^func \([^)\n]*\) Test\w*\(\w+ \*(?:\w+\.)?C\)").at(Home::Collected),
     row("Go", "Godog", ANY, r"^func .*\*godog\.ScenarioContext").at(Home::Collected),
     row("Ruby", "rswag", ANY, r"^[ \t]*run_test!").at(Home::Collected),
@@ -114,9 +110,6 @@ pub(crate) static FRAMEWORKS: [Framework; 56] = [
     row("Ruby", "Minitest", r"_test\.rb$|(?:^|/)test_[^/]*$", r#"^[ \t]*(?:def test_|(?:test|it)[ (]+['"])"#),
     row("Ruby", "Minitest", r"_spec\.rb$", r#"^[ \t]*it[ (]+['"]"#).with(r"minitest/|\.must_|\.wont_"),
     row("Ruby", "Cucumber", STEPS, r#"^(?:Given|When|Then)[ (]+['"/]"#),
-    row("Java", "TestNG", TESTS, r"^[ \t]*@(?:org\.testng\.annotations\.)?Test\b")
-        .with(r"\borg\.testng\.annotations\.(?:Test\b|\*)")
-        .at(Home::Either),
     row("Java", "Jazzer", ANY, r"^[ \t]*@(?:[\w.]+\.)?FuzzTest\b").at(Home::Collected),
     row("Java", "JUnit Theories", ANY, r"^[ \t]*@Theory\b").at(Home::Collected),
     row("Java", "Cucumber", TESTS, r"^[ \t]*@?(?:Given|When|Then)\(").with(r"^import (?:io\.)?cucumber\.").at(Home::Either),
