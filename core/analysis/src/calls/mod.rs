@@ -25,3 +25,4 @@ pub use objects::{implied_code, instance_methods, is_driven, is_registered, meth
 pub use providers::results;
 pub use reachable::{Horizon, Moment, Reachable, is_private};
 pub use registrations::{Registrations, load_time_code};
+pub use tools::offered_tool;

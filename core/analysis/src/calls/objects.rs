@@ -52,8 +52,11 @@ pub fn is_driven<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
 pub fn is_registered<'w>(link: &Link<'w>, definition: Node<'w>) -> bool {
     let passive = language::of(link).dispatch_rules().passive_annotations;
     definition.all(Role::Annotation).filter_map(|annotation| annotation.child(Role::Value)).any(|value| {
-        let definition = link.resolve(value.child(Role::Callee).unwrap_or(value));
-        definition.external_path().is_some_and(|path| !Dispatch::lists(passive, path))
+        let written = value.child(Role::Callee).unwrap_or(value);
+        // A field that a library describes may take a method of its class, as in `@size.validator`.
+        let field = written.child(Role::Object).and_then(Node::binding).filter(|it| it.owner().is_some());
+        let described_by = field.and_then(Node::initializer).and_then(|call| call.child(Role::Callee));
+        link.resolve(described_by.unwrap_or(written)).external_path().is_some_and(|it| !Dispatch::lists(passive, it))
     })
 }
 

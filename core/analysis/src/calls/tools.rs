@@ -18,6 +18,16 @@ fn decorator_of<'w>(link: &Link<'w>, function: Node<'w>) -> Option<Node<'w>> {
     function.all(Role::Annotation).filter_map(|it| it.child(Role::Value)).find(|it| offers_a_tool(link, *it))
 }
 
+/// For a function that a decorator offers as a tool, its name and the server. The name is empty if it is computed.
+pub fn offered_tool<'w>(link: &Link<'w>, function: Node<'w>) -> Option<(&'w str, Node<'w>)> {
+    let decorator = decorator_of(link, function)?;
+    let name = match decorator.keyword("name").or(decorator.argument(0)) {
+        Some(given) => link.value_of(given).string().unwrap_or_default(),
+        None => function.name()?,
+    };
+    Some((name, decorator.child(Role::Callee).unwrap_or(decorator).child(Role::Object)?))
+}
+
 /// A tool runs only where some call asks for it, however many servers have it.
 pub(crate) fn is_tool<'w>(link: &Link<'w>, function: Node<'w>) -> bool {
     function.is(Kind::Function) && !link.is_test_code(function) && decorator_of(link, function).is_some()
@@ -54,13 +64,6 @@ fn of_project(link: &Link<'_>, project: &str, extension: &str) -> Tools {
     let words: Vec<_> = language::of(link).words().tool_decorators.iter().map(|name| format!(".{name}")).collect();
     let files = link.files_containing(project, extension, &words.iter().map(String::as_str).collect::<Vec<_>>());
     let nodes = files.into_iter().filter_map(|file| link.module(file)).flat_map(|module| module.root().subtree());
-    let with_name = |function: Node<'_>| {
-        let decorator = decorator_of(link, link.node(function.id())?)?;
-        let name = match decorator.keyword("name").or(decorator.argument(0)) {
-            Some(given) => given.string().unwrap_or_default(),
-            None => function.name()?,
-        };
-        Some((name.to_owned(), function.id()))
-    };
+    let with_name = |function| Some((offered_tool(link, function)?.0.to_owned(), function.id()));
     Tools(nodes.filter(|node| is_tool(link, *node)).filter_map(with_name).collect())
 }

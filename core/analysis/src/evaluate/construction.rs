@@ -47,10 +47,14 @@ impl<'w> Machine<'_, 'w> {
             return self.instantiate(class, constructor, arguments, node);
         }
         let fields = self.fields_from(class, constructor, &arguments);
-        let is_data = constructor.is_none() || class.child(Role::Parameter).is_some();
-        let nature = if is_data && !fields.is_empty() { Nature::Record } else { Nature::Instance };
-        let instance =
-            Value::object(nature, Some(class), if is_data { fields } else { Vec::new() }, !is_data || arguments.open);
+        let sets_fields = constructor.is_some_and(|constructor| constructor.tag() == "fields");
+        let is_data = constructor.is_none() || class.child(Role::Parameter).is_some() || sets_fields;
+        let nature = if sets_fields || is_data && !fields.is_empty() { Nature::Record } else { Nature::Instance };
+        let is_open = !is_data || sets_fields || arguments.open;
+        let instance = Value::object(nature, Some(class), if is_data { fields } else { Vec::new() }, is_open);
+        if let Some(modelled) = self.vocabulary.construct(self, &instance, &arguments, node) {
+            return modelled;
+        }
         if let Some(constructor) = constructor.filter(|constructor| self.is_test_code(*constructor)) {
             let closure = Closure {
                 function: constructor,
@@ -61,7 +65,7 @@ impl<'w> Machine<'_, 'w> {
             self.run(&closure, arguments, Purpose::Plain);
             return instance;
         }
-        if constructor.is_none() && self.is_test_code(class) {
+        if constructor.is_none() && (self.is_test_code(class) || class.tag() == "generated") {
             return instance;
         }
         self.job.construct(self, Construction { class, constructor, instance, arguments, node })
@@ -77,6 +81,12 @@ impl<'w> Machine<'_, 'w> {
             }
         };
         self.record(Callee::Definition(constructor.unwrap_or(*class)), passed, None)
+    }
+
+    /// Records that a test has a library check a record against the constraints of `class`, and gives the outcome.
+    pub fn validate_as(&mut self, class: Node<'w>, record: &Value<'w>) -> Value<'w> {
+        let origins = self.record(Callee::Definition(class), vec![Passed::Value(Observed::of(record))], None);
+        Value { origins, ..Value::object(Nature::Result, None, Vec::new(), true) }
     }
 
     /// The fields that the arguments set in a class that only holds data.

@@ -224,7 +224,7 @@ impl<'w> Machine<'_, 'w> {
         let (this, owner) = (self.this(), node.enclosing(Kind::Class));
         match owner.and_then(|owner| self.member_after(&this, owner, node.text())) {
             Some(method) if method.is(Kind::Function) => self.closure(method, Some(this)),
-            _ => Value::unknown(),
+            _ => self.vocabulary.member(self, &this, node.text(), node).unwrap_or_default(),
         }
     }
 

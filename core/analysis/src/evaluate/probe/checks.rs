@@ -24,7 +24,7 @@ impl<'w> Machine<'_, 'w> {
             return Some(value);
         }
 
-        if self.serve_request(node) {
+        if !self.leads_to_a_tool(node) && self.serve_request(node) {
             return Some(Value::unknown());
         }
         match &*self.link.meaning(node)? {

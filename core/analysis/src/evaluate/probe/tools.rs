@@ -8,6 +8,23 @@ use crate::calls::tools;
 use crate::evaluate::{Arguments, Data, Machine, Value};
 
 impl<'w> Machine<'_, 'w> {
+    /// Whether the trace took this call for that of a tool. The probe then follows it with its own values and mocks.
+    pub(super) fn leads_to_a_tool(&mut self, site: Node<'w>) -> bool {
+        let is_tool = |(_, handler): &(usize, Node<'w>)| {
+            tools::asks_for_a_tool(self.link, site) || tools::is_tool(self.link, *handler)
+        };
+        let served = self.traced_handler(site).filter(is_tool);
+        self.probe.found.served.extend(served);
+        served.is_some()
+    }
+
+    /// The request that the trace saw at this pass through a call, and its handler.
+    fn traced_handler(&self, site: Node<'w>) -> Option<(usize, Node<'w>)> {
+        let earlier = self.probe.found.acts.get(&site).copied().unwrap_or_default();
+        let (position, endpoint, _) = self.probe.requests.get(&site)?.get(earlier)?;
+        Some((*position, self.handler_of(&self.endpoints()[*endpoint])?))
+    }
+
     pub(super) fn call_tool(&mut self, call: Node<'w>) -> Option<Value<'w>> {
         tools::asks_for_a_tool(self.link, call).then_some(())?;
         let client =
@@ -17,7 +34,10 @@ impl<'w> Machine<'_, 'w> {
         if self.is_mock(&client) || self.find_member(&client, method).is_some() {
             return Some(self.call_method(&client, method, given, call));
         }
-        let called = tools::named(self.link, call, name.string());
+        let called = match self.traced_handler(call) {
+            Some((_, tool)) => vec![tool],
+            None => tools::named(self.link, call, name.string()),
+        };
         if name.string().is_none() {
             called
                 .into_iter()
