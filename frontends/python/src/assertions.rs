@@ -39,6 +39,7 @@ const METHODS: &[(&str, Check, bool, usize)] = &[
     ("assertSequenceEqual", Check::Other, false, 2),
     ("assertMultiLineEqual", Check::Other, false, 2),
     ("assertFormError", Check::IsError, false, usize::MAX),
+    ("assertFormSetError", Check::IsError, false, usize::MAX),
 ];
 
 /// A check on running code, as a context manager or with a function to call: its name, its check,
@@ -63,6 +64,8 @@ const WATCHERS: &[(&str, Check, usize)] = &[
 ];
 
 const MOCK_CHECKS: &[&str] = &["assert_called", "assert_awaited", "assert_any_", "assert_has_", "assert_not_"];
+
+const GRAVE_LEVELS: &[&str] = &["WARN", "WARNING", "ERROR", "CRITICAL"];
 
 const MESSAGE_KEYWORDS: &[&str] = &["msg", "err_msg", "msg_prefix"];
 
@@ -100,7 +103,8 @@ pub(crate) fn of_with<'w>(link: &Link<'w>, with: Node<'w>) -> Option<Meaning<'w>
         return Some(Meaning::Subtest { titles: call.all(Role::Argument).collect(), body });
     }
     let &(_, check, _) = WATCHERS.iter().find(|(known, ..)| Some(*known) == name.as_deref())?;
-    let check = if check == Check::LogsError && !expects_an_error_log(call) { Check::Effect } else { check };
+    let is_no_failure = check == Check::LogsError && !expects_an_error_log(call) || expects_a_clean_exit(call, initial);
+    let check = if is_no_failure { Check::Effect } else { check };
     let expected = call.positional().chain(["expected_exception", "match"].iter().filter_map(|key| call.keyword(key)));
     let assertion =
         Assertion { expected: expected.collect(), messages: messages(call), ..Assertion::new(check, Some(body)) };
@@ -164,6 +168,15 @@ fn comparison<'w>(call: Node<'w>, name: &str) -> Option<Assertion<'w>> {
     if matches!(check, Check::Equal | Check::Identical) && operands.len() == 2 && operands[0].kind().is_literal() {
         operands.swap(0, 1);
     }
+    // Django's `assertContains` and its kin check the response's status too.
+    if let Some(status) = call.keyword("status_code").filter(|_| method.ends_with("Contains")) {
+        let expected = [status].into_iter().chain(operands.iter().skip(1).copied()).collect();
+        return Some(Assertion {
+            expected,
+            messages: messages(call),
+            ..Assertion::new(Check::Status(None), Some(*operands.first()?))
+        });
+    }
     let after_spread = call.positional().any(|argument| argument.is(Kind::Spread));
     Some(Assertion {
         negated,
@@ -180,9 +193,18 @@ fn messages(call: Node<'_>) -> Vec<Node<'_>> {
     call.all(Role::Argument).filter(|argument| argument.is(Kind::Entry)).filter(is_message).collect()
 }
 
-/// `assertLogs` is content with an INFO record unless its level says otherwise.
+/// `assertLogs` is content with an INFO record, unless its level says otherwise or the test looks for a graver one.
 fn expects_an_error_log(call: Node<'_>) -> bool {
-    argument(call, 1, "level").is_some_and(|level| matches!(level.text(), "WARN" | "WARNING" | "ERROR" | "CRITICAL"))
+    let is_grave = |level: Node<'_>| GRAVE_LEVELS.contains(&level.text().split(':').next().unwrap_or_default());
+    let later = call.enclosing(Kind::Function).into_iter().flat_map(Node::subtree).filter(|it| call.precedes(*it));
+    let is_expected = |it: &Node<'_>| {
+        it.ancestors()
+            .any(|outer| outer.is(Kind::Assert) || outer.name().is_some_and(|name| name.starts_with("assert")))
+            && !it
+                .ancestors()
+                .any(|outer| outer.text() == "!" || outer.name().is_some_and(|name| name.starts_with("assertNot")))
+    };
+    argument(call, 1, "level").is_some_and(is_grave) || later.filter(|it| is_grave(*it)).any(|it| is_expected(&it))
 }
 
 /// What a method of `TestCase` is short for, apart from its negation.
@@ -197,4 +219,20 @@ fn relation(matcher: &str) -> Option<Relation> {
         "assertGreaterEqual" => Relation::Operator(">="),
         _ => return None,
     })
+}
+
+/// `with raises(SystemExit) as left`, where the test goes on to check that the code is 0 or `None`.
+fn expects_a_clean_exit<'w>(call: Node<'w>, initial: Node<'w>) -> bool {
+    let says_success = |code: Node<'w>| {
+        let is_zero = |other: Node<'w>| other.is(Kind::Null) || other.is(Kind::Integer) && other.text() == "0";
+        code.parent().is_some_and(|check| {
+            check.name() == Some("assertIsNone")
+                || (matches!(check.text(), "==" | "===") || check.name() == Some("assertEqual"))
+                    && check.children().any(is_zero)
+        })
+    };
+    let uses = initial.child(Role::Target).into_iter().flat_map(Node::occurrences).filter(|it| initial.precedes(*it));
+    let mut codes =
+        uses.take_while(|it| it.writer().is_none()).flat_map(Node::accesses).filter(|it| it.text() == "code");
+    call.argument(0).and_then(Node::name) == Some("SystemExit") && codes.any(says_success)
 }

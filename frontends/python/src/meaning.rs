@@ -240,7 +240,7 @@ fn of_name(name: Node<'_>) -> Option<Meaning<'_>> {
         };
     }
     let parameter = parameter_of(name).filter(|parameter| parameter.role() == Role::Parameter)?;
-    let function = parameter.parent().filter(|function| function.enclosing(Kind::Function).is_none())?;
+    let function = parameter.parent().filter(|function| is_called_by_the_runner(*function))?;
     let is_use = name.role() != Role::Target;
     match name.text() {
         "request" if is_use && is_given_fixtures(function) => of_request(name),
@@ -268,8 +268,19 @@ fn gives_only_folder(file: Node<'_>) -> bool {
     matches!(user.and_then(Node::name), Some("dirname" | "parent" | "parents" | "with_name"))
 }
 
+/// A function inside another is a test or a fixture only in a describe block, where nothing names it.
+fn is_called_by_the_runner(function: Node<'_>) -> bool {
+    let is_unused = |name: Node<'_>| name.occurrences().all(|it| it.role() == Role::Name);
+    let is_in_a_test = |outer: Node<'_>| outer.name().is_none_or(|name| name.starts_with("test"));
+    function
+        .enclosing(Kind::Function)
+        .is_none_or(|outer| !is_in_a_test(outer) && function.child(Role::Name).is_some_and(is_unused))
+}
+
 fn is_given_fixtures(function: Node<'_>) -> bool {
-    function.name().is_some_and(|name| name.starts_with("test")) || function.child(Role::Annotation).is_some()
+    function.name().is_some_and(|name| name.starts_with("test"))
+        || function.child(Role::Annotation).is_some()
+        || function.enclosing(Kind::Function).is_some()
 }
 
 /// Whatever is done with `request` may tell which test is running, unless it is known not to.

@@ -67,3 +67,20 @@ pub(crate) fn parameter_of(name: Node<'_>) -> Option<Node<'_>> {
 pub(crate) fn last_name(dotted: &str) -> &str {
     dotted.rsplit('.').next().unwrap_or(dotted)
 }
+
+/// The paths of a class's bases that lie outside the repository.
+pub(crate) fn library_bases<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Rc<str>> {
+    link.lineage(class).iter().filter_map(|base| Some(base.external_path()?.into())).collect()
+}
+
+/// The methods of a class and its bases, but for those that are overridden.
+pub(crate) fn methods<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
+    let members = link.classes_of(class).into_iter().flat_map(|class| class.all(Role::Member));
+    let stands = |member: &Node<'w>| member.name().and_then(|name| link.class_member(class, name)) == Some(*member);
+    members.filter(|member| member.is(Kind::Function)).filter(stands).collect()
+}
+
+/// The expression that a class or one of its bases assigns to an attribute.
+pub(crate) fn attribute<'w>(link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+    Some(link.value_of(link.class_member(class, name)?.initializer()?))
+}

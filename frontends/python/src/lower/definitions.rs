@@ -73,7 +73,7 @@ impl<'s> Lowerer<'s> {
         {
             first.role = Role::Receiver;
         }
-        let result = self.lower_field(syntax, "return_type").map(|result| result.flag(Flags::OUTSIDE));
+        let result = syntax.field("return_type").map(|result| self.annotation(result).flag(Flags::OUTSIDE));
         function.children(Role::Type, result).child(Role::Body, self.function_body(body))
     }
 
@@ -118,7 +118,7 @@ impl<'s> Lowerer<'s> {
         Draft::new(Kind::Parameter, syntax.span())
             .tag(tag)
             .children(Role::Target, name.map(|name| self.lower(name).declaring(Declares::InFunction)))
-            .children(Role::Type, self.lower_field(syntax, "type").map(|declared| declared.flag(Flags::OUTSIDE)))
+            .children(Role::Type, syntax.field("type").map(|declared| self.annotation(declared).flag(Flags::OUTSIDE)))
             .children(Role::Value, self.lower_field(syntax, "value").map(|default| default.flag(Flags::OUTSIDE)))
     }
 }

@@ -4,6 +4,7 @@ mod definitions;
 mod expressions;
 mod matching;
 mod prepare;
+mod quoted;
 mod statements;
 mod strings;
 #[cfg(test)]
@@ -138,6 +139,15 @@ impl<'s> Lowerer<'s> {
         Draft::new(Kind::Name, syntax.span())
             .text(syntax.text())
             .flag_if(self.is_mangled(syntax.text()), Flags::PRIVATE)
+    }
+
+    /// Within a function a quoted type stays text, because its names could be locals, which may be renamed.
+    fn annotation(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
+        let mut annotation = self.lower(syntax);
+        if !self.in_function {
+            quoted::unquote(&mut annotation);
+        }
+        annotation
     }
 
     /// A name or pattern that is being bound.

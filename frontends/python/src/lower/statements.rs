@@ -35,12 +35,17 @@ impl<'s> Lowerer<'s> {
         let value = syntax.field("right").or_else(|| syntax.field("value")).map(|value| self.lower(value));
         let operator = syntax.field("operator").map_or("", |operator| operator.kind().trim_end_matches('='));
         let is_final = |text: &str| text.split('[').next().is_some_and(|name| name.rsplit('.').next() == Some("Final"));
+        // attrs takes a field that has no annotation from the call that describes it.
+        let is_field = |value: &Draft<'s>| {
+            let callee = value.children.first().filter(|_| value.kind == Kind::Call && declared.is_none());
+            callee.is_some_and(|callee| matches!(&*callee.text, "ib" | "attrib" | "field"))
+        };
         Draft::new(Kind::Assign, syntax.span())
             .text(operator)
-            .flag_if(self.scope == Scope::Class && value.is_some(), Flags::STATIC)
+            .flag_if(self.scope == Scope::Class && value.as_ref().is_some_and(|it| !is_field(it)), Flags::STATIC)
             .flag_if(declared.is_some_and(|declared| is_final(declared.text())), Flags::FINAL)
             .children(Role::Target, target)
-            .children(Role::Type, declared.map(|declared| self.lower(declared)))
+            .children(Role::Type, declared.map(|declared| self.annotation(declared)))
             .children(Role::Value, value)
     }
 

@@ -54,7 +54,7 @@ pub(super) fn of_class<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Defined<'w>>
     members
 }
 
-fn of_scope<'w>(link: &Link<'w>, scope: Node<'w>) -> Vec<Defined<'w>> {
+pub(super) fn of_scope<'w>(link: &Link<'w>, scope: Node<'w>) -> Vec<Defined<'w>> {
     let mut defined = Vec::new();
     for site in own_statements(scope) {
         match site.kind() {
@@ -93,7 +93,7 @@ fn fate<'w>(name: Node<'w>, site: Node<'w>) -> Fate<'w> {
     for later in name.occurrences().filter(|later| site.precedes(*later)) {
         let deletion = later.ancestors().take(2).find(|parent| parent.tag() == "delete_statement");
         let Some(writer) = later.writer().or(deletion) else {
-            is_read |= later.enclosing(Kind::Function).is_none();
+            is_read |= later.enclosing(Kind::Function) == site.enclosing(Kind::Function);
             continue;
         };
         let statement = if writer.is(Kind::Imported) { writer.parent().unwrap_or(writer) } else { writer };
@@ -127,7 +127,11 @@ pub(super) fn test_attribute(definition: Node<'_>) -> Option<bool> {
 pub(super) fn surroundings<'w>(defined: &Defined<'w>) -> Vec<Context<'w>> {
     let mut context = Vec::new();
     let mut inner = defined.site;
-    for outer in defined.site.ancestors().take_while(|outer| !matches!(outer.kind(), Kind::Module | Kind::Class)) {
+    for outer in defined
+        .site
+        .ancestors()
+        .take_while(|outer| !matches!(outer.kind(), Kind::Module | Kind::Class | Kind::Function))
+    {
         match outer.child(Role::Condition).filter(|_| outer.is(Kind::Branch)) {
             Some(condition) => {
                 let arm = if inner.role() == Role::Then { "if it holds" } else { "unless it holds" };
@@ -139,7 +143,8 @@ pub(super) fn surroundings<'w>(defined: &Defined<'w>) -> Vec<Context<'w>> {
         inner = outer;
     }
     let uses = defined.node.child(Role::Name).into_iter().flat_map(Node::occurrences);
-    let mut handled = uses.filter(|name| name.enclosing(Kind::Function).is_none() && name.role() != Role::Name);
+    let home = defined.node.enclosing(Kind::Function);
+    let mut handled = uses.filter(|name| name.enclosing(Kind::Function) == home && name.role() != Role::Name);
     let is_changed = |name: Node<'w>| match name.role() {
         Role::Object => name.parent().is_some_and(|member| member.writer().is_some()),
         role => role == Role::Argument,

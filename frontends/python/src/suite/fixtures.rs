@@ -26,12 +26,16 @@ pub(super) fn providers<'d, 'w: 'd>(
     let mut context = Vec::new();
     for (defined, provider) in standing.filter_map(|defined| Some((defined, provider(link, defined)?))) {
         // Of two fixtures in the arms of a branch only one exists, and nobody can say which.
-        if defined.site.parent().is_some_and(|parent| parent.is(Kind::Block)) {
+        if defined.site.parent().is_some_and(|parent| parent.is(Kind::Block) && !is_a_function_body(parent)) {
             context.push(place(defined.site));
         }
         context.push(Context::Provider(provider));
     }
     context
+}
+
+fn is_a_function_body(block: Node<'_>) -> bool {
+    block.parent().is_some_and(|holder| holder.is(Kind::Function))
 }
 
 fn provider<'w>(link: &Link<'w>, defined: &Defined<'w>) -> Option<Provider<'w>> {

@@ -123,6 +123,6 @@ fn reads_the_function<'w>(link: &Link<'w>, decorator: Node<'w>) -> bool {
 }
 
 fn is_reassigned(name: Node<'_>) -> bool {
-    name.scope().is_some_and(|scope| matches!(scope.kind(), Kind::Module | Kind::Class))
+    name.scope().is_some_and(|scope| matches!(scope.kind(), Kind::Module | Kind::Class | Kind::Function))
         && name.writes().nth(1).is_some()
 }

@@ -3,6 +3,7 @@
 mod browser;
 mod classes;
 mod definitions;
+mod describe;
 mod fixtures;
 mod hooks;
 mod marks;
@@ -36,6 +37,7 @@ pub(crate) fn collect<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
         group: Rc::new(Group { context: modules::context(link, module, &settings, &defined), ..Group::default() }),
         marks: marks::assigned(link, module.top_level("pytestmark")),
         class: None,
+        block: None,
         is_test_case: false,
         status: if skips_at_once(link, module.root()) { Status::Skipped } else { Status::Runs },
         depth: 0,
@@ -46,12 +48,13 @@ pub(crate) fn collect<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
     Suite { browser: browser::framework(link, module, &collector.runs), runs: collector.runs }
 }
 
-/// A module or class, as the tests in it see it.
+/// A module, class or describe block, as the tests in it see it.
 struct Scope<'w> {
     group: Rc<Group<'w>>,
     /// The nearest first.
     marks: Vec<Mark<'w>>,
     class: Option<Node<'w>>,
+    block: Option<Node<'w>>,
     is_test_case: bool,
     status: Status<'w>,
     depth: usize,
@@ -69,22 +72,34 @@ impl<'w> Collector<'_, 'w> {
         for defined in defined {
             let status = match (defined.fate, &scope.status) {
                 // What a hidden class inherits is not written in it, and may well run elsewhere.
-                (_, Status::Shadowed(_)) if !scope.class.is_some_and(|class| class.contains(defined.node)) => continue,
+                (_, Status::Shadowed(_))
+                    if !scope.class.or(scope.block).is_some_and(|it| it.contains(defined.node)) =>
+                {
+                    continue;
+                }
                 (Fate::Removed, _) => continue,
                 (Fate::Shadowed(later), _) => Status::Shadowed(later),
                 (Fate::Stays, status) => status.clone(),
             };
             if defined.node.is(Kind::Class) {
                 self.add_class(defined, scope, status);
+            } else if self.is_block(defined, scope) {
+                self.add_block(defined, scope, status);
             } else if self.is_test(defined, scope) {
                 self.add_test(defined, scope, status);
             }
         }
     }
 
+    fn is_block(&self, defined: &Defined<'w>, scope: &Scope<'w>) -> bool {
+        self.runner == Runner::Pytest && scope.class.is_none() && describe::is_block(&self.settings, defined.node)
+    }
+
     fn is_test(&self, defined: &Defined<'w>, scope: &Scope<'w>) -> bool {
         let is_named = if scope.is_test_case {
             defined.name.starts_with("test") || defined.name == "runTest"
+        } else if scope.block.is_some() {
+            !defined.name.starts_with('_')
         } else {
             self.runner == Runner::Pytest && self.settings.functions.matches(defined.name)
         };
@@ -100,6 +115,7 @@ impl<'w> Collector<'_, 'w> {
         let is_test_case = classes::is_test_case(link, class);
         let is_named = self.runner == Runner::Pytest && self.settings.classes.matches(defined.name);
         if outer.is_test_case
+            || outer.block.is_some() && !is_test_case
             || outer.depth >= DEEPEST_GROUP
             || !classes::is_collected(link, class, is_test_case, is_named)
         {
@@ -119,6 +135,7 @@ impl<'w> Collector<'_, 'w> {
             }),
             marks,
             class: Some(class),
+            block: None,
             is_test_case,
             status: if set_up_skips && status == Status::Runs { Status::Skipped } else { status },
             depth: outer.depth + 1,
@@ -147,7 +164,7 @@ impl<'w> Collector<'_, 'w> {
             run.context.push(place(class));
         }
         let is_skipped = marks.iter().any(Mark::always_skips) || skips_at_once(link, function);
-        run.status = if is_skipped && status == Status::Runs { Status::Skipped } else { status };
+        run.status = if is_skipped && !matches!(status, Status::Shadowed(_)) { Status::Skipped } else { status };
         self.runs.push(run);
     }
 }

@@ -125,13 +125,14 @@ fn is_test(statement: Node<'_>, settings: &Settings) -> bool {
     let is_named =
         |node: Node<'_>| node.is(Kind::Function) && node.name().is_some_and(|name| settings.functions.matches(name));
     is_named(statement)
+        || super::describe::is_block(settings, statement)
         || statement.is(Kind::Class)
             && (statement.all(Role::Member).any(is_named)
                 || statement.name().is_some_and(|name| settings.classes.matches(name)))
 }
 
 /// Whether a top-level statement may do more than give a name to a value.
-fn is_set_up<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
+pub(super) fn is_set_up<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
     match statement.kind() {
         Kind::Import => is_imported_for_effect(link, statement),
         _ => has_effect(link, statement),

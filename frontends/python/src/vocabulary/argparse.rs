@@ -4,12 +4,13 @@
 //! last the function that runs the program, if there is one.
 
 use testaudit_analysis::evaluate::{
-    Arguments, CommandOption, Constraint, Data, Endpoint, EndpointKind, LibraryCall, Machine, Strength, Value,
+    Arguments, CommandOption, Constraint, Data, Endpoint, EndpointKind, Form, LibraryCall, Machine, Strength, Value,
 };
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
-use super::{command_lines, maker};
+use super::{command_lines, maker, options};
+use crate::names::is_boolean;
 
 /// Parsers and groups within each other, which may form a cycle.
 const DEEPEST_PARSER: usize = 6;
@@ -76,7 +77,7 @@ fn calls_on<'w>(link: &Link<'w>, parser: Node<'w>, method: &str) -> impl Iterato
     calls.filter(move |call| parent(link, *call) == Some(parser))
 }
 
-fn option(call: Node<'_>) -> Option<CommandOption> {
+pub(super) fn option(call: Node<'_>) -> Option<CommandOption> {
     let words: Vec<_> = call.positional().filter_map(Node::string).collect();
     let written = words.iter().find(|word| word.starts_with("--")).or(words.first())?;
     let name = call.keyword("dest").and_then(Node::string).unwrap_or(written.trim_start_matches('-'));
@@ -89,9 +90,7 @@ fn option(call: Node<'_>) -> Option<CommandOption> {
 
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, words: &[String], nodes: &[Node<'w>]) {
     let (link, Some(&parser)) = (machine.link(), nodes.first()) else { return };
-    for call in calls_on(link, parser, "add_argument") {
-        option(call).into_iter().for_each(|option| declare(machine, call, &option));
-    }
+    calls_on(link, parser, "add_argument").for_each(|call| declare(machine, call));
     let mut fixed = Vec::new();
     for &outer in nodes[1..].iter().filter(|node| is_parser(**node)) {
         // The options of a group are not this command's own.
@@ -113,12 +112,19 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, words: &[String], nodes: 
     }
 }
 
-fn declare<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>, option: &CommandOption) {
+pub(super) fn declare<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>) {
+    let Some(option) = option(call) else { return };
     let input = machine.input(&option.name);
     let converter = call.keyword("type");
     let input = machine.declare_type(&input, converter);
     if let Some(function) = converter.and_then(|converter| machine.link().follow(converter).function()) {
         super::validate(machine, function, Value::unknown(), Arguments::of([input.clone()]));
+    }
+    let is_of_type = |name| converter.and_then(Node::name) == Some(name);
+    options::declare_number(machine, &input, is_of_type("int"), is_of_type("float"));
+    let is_single_argument = option.flags.is_empty() && call.keyword("nargs").is_none();
+    if call.keyword("required").map_or(is_single_argument, |required| is_boolean(required, true)) {
+        machine.declare_form(&input, Form::Present);
     }
     let unset = if option.takes_value { Value::unknown() } else { Data::Boolean(false).into() };
     let default = call.keyword("default").map_or(unset, |default| machine.evaluate(default));

@@ -5,16 +5,20 @@ use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::routes;
 
 use super::routes::VERBS;
-use super::{argparse, command_lines};
+use super::{argparse, command_lines, tools};
 
 /// A library's value is an in-process HTTP client if its path holds one of these.
-const CLIENTS: &[&str] =
-    &["TestClient", "test_client", "httpx.AsyncClient", "httpx.Client", "werkzeug.test.Client", "fixture.client."];
+#[rustfmt::skip]
+const CLIENTS: &[&str] = &[
+    "TestClient", "test_client", "httpx.AsyncClient", "httpx.Client", "werkzeug.test.Client", "django.test.Client",
+    "django.test.AsyncClient", "django.test.client.Client", "rest_framework.test.APIClient", "fixture.client.",
+    "fixture.admin_client.", "fixture.async_client.",
+];
 
 const RUNNERS: &[&str] = &["CliRunner", "test_cli_runner", "fixture.cli_runner."];
 
 /// The keywords under which a client takes a request's values.
-const REQUEST_PARTS: &[&str] = &["json", "data", "content", "params", "query_string", "files"];
+const REQUEST_PARTS: &[&str] = &["json", "data", "content", "params", "query_string", "query_params", "files"];
 
 /// The command line that a test has put in `sys.argv`.
 pub(super) const ARGV: &str = "sys.argv";
@@ -44,10 +48,10 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             Some(Value::opaque())
         }
         "readouterr" => Some(Value::unknown().traced_to(&last_outcome(machine, call.node))),
-        "request" if is_from(CLIENTS) => Some(send(machine, given(0, "method")?, given(1, "url")?, call.arguments)),
+        "request" if is_from(CLIENTS) => Some(send(machine, given(0, "method")?, given(1, "url")?, call.arguments, 2)),
         "open" if is_from(CLIENTS) => {
             let method = call.arguments.keyword("method").cloned().unwrap_or_else(|| Value::text("GET"));
-            Some(send(machine, &method, given(0, "path")?, call.arguments))
+            Some(send(machine, &method, given(0, "path")?, call.arguments, usize::MAX))
         }
         verb if VERBS.contains(&verb) => {
             let url = given(0, "url").or_else(|| call.arguments.keyword("path"))?;
@@ -56,9 +60,9 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
                 call.node.receiver().is_some_and(|it| it.text().ends_with("client")) && url.sketch().starts_with('/');
             let is_client =
                 is_from(CLIENTS) && !machine.is_response(call.receiver?) || is_named && call.path.is_empty();
-            is_client.then(|| send(machine, &Value::text(verb), url, call.arguments))
+            is_client.then(|| send(machine, &Value::text(verb), url, call.arguments, 1))
         }
-        _ => None,
+        _ => tools::call(machine, call),
     }
 }
 
@@ -67,24 +71,35 @@ fn send<'w>(
     method: &Value<'w>,
     url: &Value<'w>,
     arguments: &Arguments<'w>,
+    position_of_data: usize,
 ) -> Value<'w> {
     let response = routes::send(machine, method, url);
-    for part in REQUEST_PARTS.iter().filter_map(|keyword| arguments.keyword(keyword)) {
-        machine.add_to_request(&response, part);
-    }
+    parts(arguments, position_of_data).iter().for_each(|part| machine.add_to_request(&response, part));
+    response
+}
+
+/// The values of a request that the arguments of a client's call hold.
+pub(super) fn parts<'w>(arguments: &Arguments<'w>, position_of_data: usize) -> Vec<Value<'w>> {
+    let named = REQUEST_PARTS.iter().filter_map(|keyword| arguments.keyword(keyword));
+    let unencoded = |part: &Value<'w>| {
+        part.library().filter(|it| &*it.path == "json.dumps()").and_then(|it| it.argument(0)).unwrap_or(part).clone()
+    };
+    let mut parts: Vec<_> =
+        arguments.positional.get(position_of_data).into_iter().chain(named).map(unencoded).collect();
     if let Some(headers) = arguments.keyword("headers") {
         // FastAPI reads the header `X-Token` into the parameter `x_token`.
         let both = |(name, value): (String, Value<'w>)| {
             [(name.to_lowercase().replace('-', "_"), value.clone()), (name, value)]
         };
         let fields = headers.fields();
-        let values = if fields.is_empty() { headers.clone() } else { Value::record(fields.into_iter().flat_map(both)) };
-        machine.add_to_request(&response, &values);
+        parts.push(if fields.is_empty() { headers.clone() } else { Value::record(fields.into_iter().flat_map(both)) });
     }
-    if arguments.open {
-        machine.add_to_request(&response, &Value::unknown());
-    }
-    response
+    // Django takes the header `X-Token` as the keyword `HTTP_X_TOKEN`.
+    let of_django =
+        arguments.keywords.iter().filter_map(|(name, value)| Some((name.strip_prefix("HTTP_")?, value.clone())));
+    parts.push(Value::record(of_django));
+    parts.extend(arguments.open.then(Value::unknown));
+    parts
 }
 
 /// What `caplog` holds comes from the last call, and is its error where the test looks at that level.

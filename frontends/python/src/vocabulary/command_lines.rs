@@ -1,11 +1,15 @@
 //! Running a command: which one a test's command line selects, and how a handler exits.
 
-use testaudit_analysis::evaluate::{Arguments, Builtin, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use std::ops::Range;
+
+use testaudit_analysis::evaluate::{
+    Arguments, Builtin, CommandOption, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value,
+};
 use testaudit_ir::{Kind, Node, NodeId, Role};
 
 use super::argparse;
 use super::clients::ARGV;
-use super::commands::is_typer_command;
+use super::commands::{self, is_typer_command};
 
 /// Calls that end the program with a code, which is zero where it is left out.
 pub(super) fn exit<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
@@ -71,8 +75,10 @@ pub(super) fn run_from<'w>(machine: &mut Machine<'_, 'w>, start: usize, line: &V
     let children =
         |group: NodeId| endpoints.iter().enumerate().filter(move |(_, endpoint)| endpoint.nodes.get(1) == Some(&group));
     let (mut current, mut first, mut next) = (start, 0, 0);
-    let is_typer = machine.link().node(endpoints[start].declaration).is_some_and(|node| node.name() == Some("Typer"));
-    // A typer application of one command runs it without its name.
+    let link = machine.link();
+    let is_bare_typer = |node: Node<'w>| node.name() == Some("Typer") && commands::function_of(link, node).is_none();
+    let is_typer = link.node(endpoints[start].declaration).is_some_and(is_bare_typer);
+    // A typer application of one command and no callback runs it without its name.
     if let (true, [(only, _)]) = (is_typer, &children(endpoints[start].declaration).collect::<Vec<_>>()[..])
         && words.first().and_then(Value::string) != last_word(&endpoints[*only])
     {
@@ -88,7 +94,37 @@ pub(super) fn run_from<'w>(machine: &mut Machine<'_, 'w>, start: usize, line: &V
             (current, first) = (child, next);
         }
     }
-    machine.command(&Value::list(words.get(first..).unwrap_or_default().to_vec()), Some(current))
+    run_command(machine, current, words.get(first..).unwrap_or_default().to_vec())
+}
+
+/// An input holds one value. So each use of an option that gathers its values counts as a run of its own, and of any
+/// other option only the last use counts.
+fn run_command<'w>(machine: &mut Machine<'_, 'w>, command: usize, mut words: Vec<Value<'w>>) -> Value<'w> {
+    let (link, endpoints) = (machine.link(), machine.endpoints());
+    let nodes: Vec<_> = endpoints[command].nodes.iter().filter_map(|&node| link.node(node)).collect();
+    let (gathering, others): (Vec<_>, Vec<_>) =
+        commands::parameters(link, &nodes).into_iter().partition(|it| it.is_repeated);
+    for other in others.iter().filter(|it| it.option.takes_value) {
+        words = with_each_use(&words, &other.option).pop().unwrap_or(words);
+    }
+    let runs: Vec<_> = gathering.iter().flat_map(|it| with_each_use(&words, &it.option)).collect();
+    let run = |earlier: Value<'w>, words| machine.command(&Value::list(words), Some(command)).traced_to(&earlier);
+    if runs.is_empty() { vec![words] } else { runs }.into_iter().fold(Value::unknown(), run)
+}
+
+/// For an option that a line gives several times, the line with each of those uses alone.
+fn with_each_use<'w>(words: &[Value<'w>], option: &CommandOption) -> Vec<Vec<Value<'w>>> {
+    let span = |(start, word): (usize, &Value<'w>)| {
+        let word = word.sketch();
+        let flag = word.split('=').next()?;
+        option.flags.iter().any(|known| known == flag).then(|| start..start + if flag == word { 2 } else { 1 })
+    };
+    let uses: Vec<_> = words.iter().enumerate().filter_map(span).collect();
+    let with_only = |kept: &Range<usize>| {
+        let stays = |position: &usize| kept.contains(position) || !uses.iter().any(|other| other.contains(position));
+        (0..words.len()).filter(stays).map(|position| words[position].clone()).collect()
+    };
+    uses.iter().filter(|_| uses.len() > 1).map(with_only).collect()
 }
 
 fn last_word(endpoint: &Endpoint) -> Option<&str> {

@@ -1,14 +1,19 @@
 //! Inside a route's handler: the request's values, and the responses that reject.
 
 use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
-use super::models::{self, Unwrapped};
+use super::annotations::Unwrapped;
+use super::{models, words};
 use crate::names::{argument, external_path};
 
 /// The members of a request that hold its values.
-const STORES: &[&str] =
-    &["args", "form", "values", "json", "files", "view_args", "query_params", "path_params", "headers"];
+#[rustfmt::skip]
+const STORES: &[&str] = &[
+    "args", "form", "values", "json", "files", "view_args", "query_params", "path_params", "headers", "data", "body",
+    "GET", "POST", "FILES",
+];
 
 /// Calls that build a response, with the position of its status.
 const RESPONSES: &[(&str, usize)] = &[
@@ -18,6 +23,10 @@ const RESPONSES: &[(&str, usize)] = &[
     ("ORJSONResponse", 1),
     ("HTMLResponse", 1),
     ("PlainTextResponse", 1),
+    ("HttpResponse", 2),
+    ("render", 4),
+    ("TemplateResponse", 4),
+    ("JsonResponse", usize::MAX),
 ];
 
 /// Types that the framework fills in, and the request does not.
@@ -31,13 +40,24 @@ const METHOD: &str = "request method";
 
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, method: &str, nodes: &[Node<'w>]) {
     let Some((&handler, around)) = nodes.split_first() else { return };
-    machine.remember(METHOD, Value::text(method));
+    start(machine, method);
     let lists = around.iter().filter_map(|call| call.keyword("dependencies"));
     for dependency in lists.flat_map(Node::children) {
         depend_on(machine, dependency, 0);
     }
-    let is_flask = around.iter().any(|call| matches!(call.name(), Some("Flask" | "Blueprint" | "Quart" | "route")));
+    let is_flask = around.iter().any(|call| {
+        matches!(call.name(), Some("Flask" | "Blueprint" | "Quart" | "route" | "add_url_rule" | "add_resource"))
+    });
     run(machine, handler, if is_flask { Strength::Documented } else { Strength::Enforced }, 0);
+}
+
+/// Says that a request with this method is being served. It is empty for any method.
+pub(super) fn start(machine: &mut Machine<'_, '_>, method: &str) {
+    machine.remember(METHOD, if method.is_empty() { Value::unknown() } else { Value::text(method) });
+}
+
+pub(super) fn request<'w>(machine: &mut Machine<'_, 'w>, receiver: Node<'w>) -> Value<'w> {
+    machine.library(REQUEST, receiver)
 }
 
 fn run<'w>(machine: &mut Machine<'_, 'w>, function: Node<'w>, strength: Strength, depth: usize) -> Value<'w> {
@@ -56,38 +76,45 @@ fn depend_on<'w>(machine: &mut Machine<'_, 'w>, marker: Node<'w>, depth: usize) 
 fn supply<'w>(machine: &mut Machine<'_, 'w>, parameter: Node<'w>, strength: Strength, depth: usize) -> Value<'w> {
     let (link, declared) = (machine.link(), parameter.child(Role::Type));
     let unwrapped = Unwrapped::of(link, parameter);
-    let type_name = unwrapped.core.and_then(Node::name).unwrap_or_default();
-    let model = unwrapped.model(link);
-    if let Some(marker) =
-        unwrapped.marker(DEPENDENCIES).filter(|marker| model.is_none() || marker.argument(0).is_some())
-    {
+    if let Some(marker) = unwrapped.marker(DEPENDENCIES).filter(|_| is_dependency(link, parameter)) {
         let mut value = depend_on(machine, marker, depth).filter(Value::depends_on_input).unwrap_or_default();
         value.declared = unwrapped.core;
         return value;
     }
-    if type_name == "Request" {
-        return machine.library(REQUEST, parameter);
+    if unwrapped.name() == "Request" || declared.is_none() && parameter.name() == Some("request") {
+        return request(machine, parameter);
     }
-    if SUPPLIED.contains(&type_name) || parameter.tag() == "keywords" {
+    if SUPPLIED.contains(&unwrapped.name()) || parameter.tag() == "keywords" {
         return Value::opaque();
     }
-    let option = |keyword| unwrapped.markers.iter().find_map(|marker| marker.keyword(keyword));
-    let other_models = || {
-        parameter.parent().into_iter().flat_map(|it| it.all(Role::Parameter)).filter(|other| {
-            let unwrapped = Unwrapped::of(link, *other);
-            *other != parameter && unwrapped.model(link).is_some() && unwrapped.marker(DEPENDENCIES).is_none()
-        })
-    };
-    // The fields of a lone model are the body's own.
-    let is_body =
-        (model.is_some() || type_name == "dict") && option("embed").is_none() && other_models().next().is_none();
-    let name = option("alias").and_then(Node::string).or(parameter.name()).unwrap_or_default();
+    let is_body = is_body(link, parameter);
+    let name = unwrapped.option("alias").and_then(Node::string).or(parameter.name()).unwrap_or_default();
     let input = if is_body { machine.inputs() } else { machine.input(name) };
     let input = machine.declare_type(&input, if is_body { unwrapped.core } else { declared });
     let default = machine.evaluate_child(parameter, Role::Value);
     machine.declare_default(&input, &default);
     models::constrain(machine, parameter, &input, strength);
     input
+}
+
+/// A bare `Depends()` on a model fills that model from the request.
+pub(super) fn is_dependency<'w>(link: &Link<'w>, parameter: Node<'w>) -> bool {
+    let unwrapped = Unwrapped::of(link, parameter);
+    unwrapped
+        .marker(DEPENDENCIES)
+        .is_some_and(|it| it.argument(0).is_some() || models::model_of(link, &unwrapped).is_none())
+}
+
+/// The fields of a lone model are the body's own.
+pub(super) fn is_body<'w>(link: &Link<'w>, parameter: Node<'w>) -> bool {
+    let is_another_body = |other: Node<'w>| {
+        let unwrapped = Unwrapped::of(link, other);
+        other != parameter && models::model_of(link, &unwrapped).is_some() && unwrapped.marker(DEPENDENCIES).is_none()
+    };
+    let unwrapped = Unwrapped::of(link, parameter);
+    (models::model_of(link, &unwrapped).is_some() || unwrapped.name() == "dict")
+        && unwrapped.option("embed").is_none()
+        && !parameter.parent().into_iter().flat_map(|it| it.all(Role::Parameter)).any(is_another_body)
 }
 
 fn is_request(value: &Value<'_>) -> bool {
@@ -113,9 +140,15 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             machine.reject_and_stop(call.node);
             Some(Value::unknown())
         }
-        ("get_or_404" | "first_or_404" | "one_or_404", _) => {
+        ("get_or_404" | "first_or_404" | "one_or_404" | "get_object_or_404" | "get_list_or_404", _) => {
             let found = Value::derived(call.arguments.values().chain(call.receiver));
             Some(machine.builtin(Builtin::Require, None, &Arguments::of([found]), call.node))
+        }
+        (name, _)
+            if name.starts_with("HttpResponse")
+                && let Some(status) = words::status_named(name) =>
+        {
+            Some(Value::list(vec![Value::unknown(), Data::Integer(status.into()).into()]))
         }
         (name, _) => {
             let &(_, position) = RESPONSES.iter().find(|(known, _)| *known == name)?;

@@ -1,22 +1,31 @@
 //! What the evaluator needs to know of Python's built-ins and libraries.
 
+mod annotations;
 mod argparse;
+mod attrs;
 mod clients;
 mod command_lines;
 mod commands;
 mod computations;
 mod definitions;
+mod direct;
 mod dispatch;
+mod django;
 mod effects;
 mod handlers;
 mod idioms;
 mod isolation;
+mod markers;
 mod mocks;
 mod models;
+mod options;
 mod reflection;
 mod routes;
+mod schemas;
 mod standard;
 mod testing;
+mod tools;
+mod validators;
 mod words;
 
 use testaudit_analysis::evaluate::{
@@ -30,9 +39,12 @@ use testaudit_ir::{Kind, Module, Node};
 
 use crate::names::usual_path;
 
-/// A module that declares a route or command holds one of these.
-const ENDPOINT_WORDS: &[&str] =
-    &["flask", "fastapi", "quart", "click", "typer", "argparse", ".route(", ".command(", "@app.", "@router."];
+/// A module that declares or mounts a route, command or tool holds one of these.
+#[rustfmt::skip]
+const ENDPOINT_WORDS: &[&str] = &[
+    "flask", "fastapi", "quart", "starlette", "click", "typer", "argparse", ".route(", ".command(", "@app.", "@router.",
+    "_route(", ".tool", ".add_tool(", ".mount(", ".import_server(", ".include_router(", ".register_blueprint(", ".add_command(",
+];
 
 pub(crate) struct Libraries;
 
@@ -119,7 +131,11 @@ impl Vocabulary for Libraries {
         } else {
             clients::call(machine, call)
         };
-        of_mode.or_else(|| models::call(machine, call)).or_else(|| standard::call(machine, call))
+        of_mode
+            .or_else(|| django::call(machine, call))
+            .or_else(|| schemas::call(machine, call))
+            .or_else(|| models::call(machine, call))
+            .or_else(|| standard::call(machine, call))
     }
 
     fn member<'w>(
@@ -129,18 +145,20 @@ impl Vocabulary for Libraries {
         name: &str,
         node: Node<'w>,
     ) -> Option<Value<'w>> {
-        if let Some(part) = standard::of_enumerator(object, name) {
+        if let Some(part) =
+            standard::of_enumerator(object, name).or_else(|| django::member(machine, object, name, node))
+        {
             return Some(part);
         }
         if machine.is_reading_contract() {
             handlers::member(machine, object, name).or_else(|| argparse::member(machine, object, name))
         } else {
-            clients::member(machine, object, name, node)
+            clients::member(machine, object, name, node).or_else(|| tools::unwrapped(object, name))
         }
     }
 
     fn enumeration<'w>(&self, machine: &mut Machine<'_, 'w>, written_type: Node<'w>) -> Option<Vec<Value<'w>>> {
-        models::enumeration(machine, written_type)
+        annotations::enumeration(machine, written_type)
     }
 
     fn constrain_declaration<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>, input: &Value<'w>) {
@@ -149,11 +167,43 @@ impl Vocabulary for Libraries {
     }
 
     fn constrain_class<'w>(&self, machine: &mut Machine<'_, 'w>, class: Node<'w>, input: &Value<'w>) {
+        let link = machine.link();
+        if schemas::family(link, class).is_some() {
+            schemas::constrain(machine, class, input, schemas::Extent::Whole);
+            return;
+        }
+        if attrs::is_class(link, class) {
+            attrs::constrain(machine, class, input);
+        } else if models::is_model(link, class) {
+            models::apply_settings(machine, class, input);
+        }
         models::run_validators(machine, class, input);
     }
 
     fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
-        models::is_model(link, class) || link.class_member(class, "__post_init__").is_some()
+        models::validates_when_constructed(link, class)
+            || link.class_member(class, "__post_init__").is_some()
+            || attrs::is_class(link, class)
+            || schemas::family(link, class).is_some()
+    }
+
+    fn construct<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        instance: &Value<'w>,
+        arguments: &Arguments<'w>,
+        _: Node<'w>,
+    ) -> Option<Value<'w>> {
+        schemas::construct(machine, instance, arguments)
+    }
+
+    fn as_request<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<(usize, Value<'w>)> {
+        direct::as_request(machine, function, arguments)
     }
 
     fn dispatch<'w>(
@@ -162,7 +212,7 @@ impl Vocabulary for Libraries {
         function: Node<'w>,
         arguments: &Arguments<'w>,
     ) -> Option<Value<'w>> {
-        command_lines::called(machine, function, arguments)
+        command_lines::called(machine, function, arguments).or_else(|| django::called(machine, function, arguments))
     }
 
     fn run_definition<'w>(&self, machine: &mut Machine<'_, 'w>, definition: Node<'w>) {
@@ -170,15 +220,16 @@ impl Vocabulary for Libraries {
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
-        let is_own = |file: &&str| *link.project_of(file) == project && !link.frontend().is_test_code(link, file);
-        let files = link.files_containing(project, "py", ENDPOINT_WORDS).into_iter().filter(is_own);
-        let modules: Vec<&Module> = files.filter_map(|file| link.module(file)).collect();
-        let calls: Vec<_> =
-            modules.iter().flat_map(|module| module.root().subtree()).filter(|node| node.is(Kind::Call)).collect();
+        let nodes = own_modules(link, project, ENDPOINT_WORDS).into_iter().flat_map(|module| module.root().subtree());
+        let nodes: Vec<_> = nodes.filter(|node| matches!(node.kind(), Kind::Call | Kind::Function)).collect();
+        let calls: Vec<_> = nodes.iter().copied().filter(|node| node.is(Kind::Call)).collect();
         [
             routes::endpoints(link, &calls),
-            commands::endpoints(link, &modules, &calls),
+            django::endpoints(link, project),
+            commands::endpoints(link, &nodes),
             argparse::endpoints(link, &calls),
+            django::management::endpoints(link, project),
+            tools::endpoints(link, &nodes),
         ]
         .concat()
     }
@@ -186,12 +237,18 @@ impl Vocabulary for Libraries {
     fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {
         let nodes: Vec<_> = endpoint.nodes.iter().filter_map(|&node| machine.link().node(node)).collect();
         match &endpoint.kind {
+            EndpointKind::Route { method, path } if django::declares(&nodes) => {
+                django::enter(machine, method, path, &nodes)
+            }
             EndpointKind::Route { method, .. } => handlers::enter(machine, method, &nodes),
             EndpointKind::Command { words, .. } if argparse::declares(machine.link(), endpoint) => {
                 argparse::enter(machine, words, &nodes)
             }
+            EndpointKind::Command { .. } if django::management::declares(&nodes) => {
+                django::management::enter(machine, &nodes)
+            }
             EndpointKind::Command { .. } => commands::enter(machine, &nodes),
-            EndpointKind::Procedure { .. } => {}
+            EndpointKind::Procedure { .. } => tools::enter(machine, &nodes),
         }
     }
 
@@ -199,6 +256,16 @@ impl Vocabulary for Libraries {
         handlers::returned(machine, value, node);
         argparse::returned(machine, value, node);
     }
+}
+
+/// The production modules of a project that hold one of these words.
+fn own_modules<'w>(link: &Link<'w>, project: &str, words: &[&str]) -> Vec<&'w Module> {
+    let is_own = |file: &&str| *link.project_of(file) == project && !link.frontend().is_test_code(link, file);
+    link.files_containing(project, "py", words)
+        .into_iter()
+        .filter(is_own)
+        .filter_map(|file| link.module(file))
+        .collect()
 }
 
 /// The call that made the application, router or parser that an expression names.

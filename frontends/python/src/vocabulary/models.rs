@@ -1,43 +1,39 @@
-//! Contracts in annotations: pydantic, annotated-types, msgspec, and `Literal`.
+//! pydantic's models, and the parameters that it checks for FastAPI, MCP servers and `validate_call`.
 
-use testaudit_analysis::evaluate::{Arguments, Builtin, Constraint, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Constraint, Data, Form, LibraryCall, Machine, Strength, Value};
+use testaudit_analysis::language::TypeKind;
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
-use crate::names::{argument, decorators, external_path, last_name};
+use super::annotations::{DEEPEST_TYPE, Unwrapped};
+use super::markers;
+use crate::names::{argument, decorators, external_path, is_boolean, last_name, library_bases, methods};
 
 const MODELS: &[&str] = &["BaseModel", "BaseSettings", "RootModel", "GenericModel", "SQLModel"];
 
 /// Calls that describe a field or parameter, with its default as their first argument.
 const FIELDS: &[&str] = &["Field", "field", "Query", "Path", "Body", "Form", "Header", "Cookie", "Option", "Argument"];
 
-/// Markers with limits by position, and the keywords that these stand for.
-const POSITIONAL_LIMITS: &[(&str, &[&str])] = &[
-    ("Ge", &["ge"]),
-    ("Gt", &["gt"]),
-    ("Le", &["le"]),
-    ("Lt", &["lt"]),
-    ("MinLen", &["min_length"]),
-    ("MaxLen", &["max_length"]),
-    ("Len", &["min_length", "max_length"]),
-    ("MultipleOf", &["multiple_of"]),
-];
+/// The generators of aliases that only change a name's case and separators, across which keys match anyway.
+const RESPELLINGS: &[&str] = &["to_camel", "to_lower_camel", "to_pascal", "to_snake", "camelize"];
 
-/// Types that compare with zero, by the start of their name.
-const SIGNED_TYPES: &[(&str, &str)] =
-    &[("Positive", "gt"), ("NonNegative", "ge"), ("Negative", "lt"), ("NonPositive", "le")];
-
-/// Types that reject by a rule that is not modelled, by the end of their name.
-const CHECKED_TYPES: &[&str] =
-    &["EmailStr", "Url", "Dsn", "UUID4", "PastDate", "FutureDate", "FilePath", "DirectoryPath"];
-
-/// Aliases and wrappers around one type.
-const DEEPEST_TYPE: usize = 8;
+/// Types that admit `None` without saying so.
+const OPEN_TYPES: &[&str] = &["", "Any", "object", "Json", "JsonValue"];
 
 pub(super) fn is_model<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
     let is_dataclass = |decorator| external_path(link, decorator).as_deref() == Some("pydantic.dataclasses.dataclass");
-    link.lineage(class).iter().filter_map(|base| base.external_path()).any(|base| MODELS.contains(&last_name(base)))
+    library_bases(link, class).iter().any(|base| MODELS.contains(&last_name(base)))
         || decorators(class).into_iter().any(is_dataclass)
+}
+
+/// SQLModel runs no validation when it builds the row of a table.
+pub(super) fn validates_when_constructed<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    let is_table = class.keyword("table").is_some_and(|table| is_boolean(table, true));
+    is_model(link, class) && !is_table
+}
+
+pub(super) fn model_of<'w>(link: &Link<'w>, unwrapped: &Unwrapped<'w>) -> Option<Node<'w>> {
+    link.type_definition(unwrapped.core?).class().filter(|class| is_model(link, *class))
 }
 
 /// An annotation is only documentation unless its model or function has it checked.
@@ -49,67 +45,6 @@ pub(super) fn strength_of<'w>(link: &Link<'w>, declaration: Node<'w>) -> Strengt
     if is_checked { Strength::Enforced } else { Strength::Documented }
 }
 
-/// A written type with its aliases, `Optional` and `Annotated` taken off.
-pub(super) struct Unwrapped<'w> {
-    pub core: Option<Node<'w>>,
-    /// The metadata of `Annotated`, and a default that describes the field.
-    pub markers: Vec<Node<'w>>,
-}
-
-impl<'w> Unwrapped<'w> {
-    pub fn of(link: &Link<'w>, declaration: Node<'w>) -> Self {
-        let is_marker = |default: &Node<'w>| default.is(Kind::Call) && external_path(link, *default).is_some();
-        let mut markers: Vec<_> = declaration.child(Role::Value).filter(is_marker).into_iter().collect();
-        let mut core = declaration.child(Role::Type);
-        for _ in 0..DEEPEST_TYPE {
-            let Some(written) = core.map(|written| link.value_of(written)) else { break };
-            if wrapper_name(written) == Some("Annotated") {
-                markers.extend(written.all(Role::Argument).skip(1).map(|marker| link.value_of(marker)));
-            }
-            core = wrapped(written).or(Some(written));
-            if core == Some(written) {
-                break;
-            }
-        }
-        Unwrapped { core, markers }
-    }
-
-    pub fn marker(&self, names: &[&str]) -> Option<Node<'w>> {
-        self.markers.iter().copied().find(|marker| marker.name().is_some_and(|name| names.contains(&name)))
-    }
-
-    pub fn model(&self, link: &Link<'w>) -> Option<Node<'w>> {
-        link.type_definition(self.core?).class().filter(|class| is_model(link, *class))
-    }
-}
-
-fn wrapper_name(written: Node<'_>) -> Option<&str> {
-    written.child(Role::Object).filter(|_| written.is(Kind::Index))?.name()
-}
-
-/// The one type, `None` aside, inside `Optional`, `Annotated` or a union.
-fn wrapped(written: Node<'_>) -> Option<Node<'_>> {
-    let role = match wrapper_name(written) {
-        Some("Annotated" | "Optional" | "Final") => return written.child(Role::Argument),
-        Some("Union") => Role::Argument,
-        None if written.is(Kind::Operator) && written.text() == "|" => Role::Operand,
-        _ => return None,
-    };
-    let mut alternatives = written.all(role).filter(|alternative| !alternative.is(Kind::Null));
-    alternatives.next().filter(|_| alternatives.next().is_none())
-}
-
-pub(super) fn enumeration<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>) -> Option<Vec<Value<'w>>> {
-    if wrapper_name(written)? != "Literal" {
-        return machine.members_of_type(wrapped(written).filter(|inner| !inner.is(Kind::Text))?);
-    }
-    let members = written.all(Role::Argument).filter(|member| !member.is(Kind::Null));
-    let listed = |member| {
-        machine.members_of_type(member).or_else(|| Some(vec![machine.evaluate(member)]).filter(|it| it[0].is_known()))
-    };
-    Some(members.map(listed).collect::<Option<Vec<_>>>()?.concat())
-}
-
 /// Declares what the type and default of a parameter or field demand of `input`.
 pub(super) fn constrain<'w>(
     machine: &mut Machine<'_, 'w>,
@@ -117,79 +52,127 @@ pub(super) fn constrain<'w>(
     input: &Value<'w>,
     strength: Strength,
 ) {
-    let link = machine.link();
-    let unwrapped = Unwrapped::of(link, declaration);
-    // `conint(ge=1)` is a type and a marker at once.
-    for &marker in unwrapped.markers.iter().chain(&unwrapped.core).filter(|marker| marker.is(Kind::Call)) {
-        constrain_by_marker(machine, marker, input, strength);
-    }
-    let Some(core) = unwrapped.core else { return };
-    if let Some(path) = external_path(link, core).filter(|path| path.starts_with("pydantic.")) {
-        let sign = SIGNED_TYPES.iter().find(|(start, _)| last_name(&path).starts_with(start));
-        let checked = CHECKED_TYPES.iter().any(|end| path.ends_with(end)).then_some(Constraint::Other);
-        if let Some(constraint) = sign.and_then(|(_, keyword)| limit(keyword, Data::Integer(0).into())).or(checked) {
-            machine.constrain(input, constraint, declaration, strength);
-        }
-    }
-    if strength != Strength::Enforced {
+    let (link, unwrapped) = (machine.link(), Unwrapped::of(machine.link(), declaration));
+    markers::constrain(machine, &unwrapped, declaration, input, strength);
+    let Some(core) = unwrapped.core.filter(|_| strength == Strength::Enforced && unwrapped.name() != "ClassVar") else {
         return;
-    }
-    if let Some(model) = unwrapped.model(link) {
-        machine.constrain_fields(model, input);
+    };
+    declare_filling(machine, declaration, &unwrapped, input);
+    if let Some(model) = model_of(link, &unwrapped) {
+        if validates_when_constructed(link, model) {
+            machine.constrain_fields(model, input);
+        }
     } else if let Some(members) = machine.members_of_type(core).filter(|_| !core.is(Kind::Text)) {
         machine.constrain(input, Constraint::OneOf(members), declaration, strength);
+    } else if unwrapped.parts().any(|part| is_constrained(link, &Unwrapped::of_type(link, Some(part)), 0)) {
+        // The elements of a collection are no inputs, and neither are the alternatives of a union.
+        machine.note_unread_constraint();
     }
 }
 
-fn constrain_by_marker<'w>(machine: &mut Machine<'_, 'w>, marker: Node<'w>, input: &Value<'w>, strength: Strength) {
-    let Some(path) = external_path(machine.link(), marker) else { return };
-    if let ("AfterValidator" | "BeforeValidator" | "PlainValidator", Some(function)) =
-        (last_name(&path), marker.argument(0))
-    {
-        let function = machine.evaluate(function);
-        machine.call(&function, Arguments::of([input.clone()]), marker);
+/// How a value gets to a field or parameter: under which keys, with which default, and in which form.
+fn declare_filling<'w>(
+    machine: &mut Machine<'_, 'w>,
+    declaration: Node<'w>,
+    unwrapped: &Unwrapped<'w>,
+    input: &Value<'w>,
+) {
+    let written = declaration.child(Role::Value).map(|default| machine.evaluate(default));
+    let in_marker = || unwrapped.option("default").filter(|default| !default.is(Kind::Token));
+    let default = (written.filter(|default| !matches!(default.data, Data::Missing)))
+        .or_else(|| in_marker().map(|default| machine.evaluate(default)))
+        .or_else(|| unwrapped.option("default_factory").map(|_| Value::unknown()));
+    let owner = declaration.owner();
+    default.iter().filter(|_| owner.is_some()).for_each(|default| machine.declare_default(input, default));
+    markers::declare_aliases(machine, unwrapped, input);
+    if owner.is_some_and(|class| methods(machine.link(), class).into_iter().any(is_early_validator)) {
         return;
     }
-    let by_position =
-        POSITIONAL_LIMITS.iter().find(|(name, _)| *name == last_name(&path)).map_or(&[][..], |found| found.1);
-    let by_keyword = marker.all(Role::Argument).filter_map(|entry| Some((entry.name()?, entry.child(Role::Value)?)));
-    for (keyword, written) in by_position.iter().copied().zip(marker.positional()).chain(by_keyword) {
-        let value = machine.evaluate(written);
-        if let Some(constraint) = limit(keyword, value.clone()).filter(|_| !value.is_null()) {
-            let stated = written.parent().filter(|entry| entry.is(Kind::Entry)).unwrap_or(marker);
-            machine.constrain(input, constraint, stated, strength);
+    markers::declare_type_forms(machine, unwrapped, input, owner.is_none());
+    let is_variable = unwrapped.core.is_some_and(|core| core.name() == Some("TypeVar"));
+    // pydantic 1 gives an optional field the default `None`.
+    if unwrapped.is_optional || is_variable || OPEN_TYPES.contains(&unwrapped.name()) {
+        return;
+    }
+    if default.is_none() && matches!(declaration.tag(), "" | "keyword") {
+        machine.declare_form(input, Form::Present);
+    }
+    if !default.is_some_and(|default| default.is_null()) && unwrapped.marker(&["BeforeValidator"]).is_none() {
+        machine.declare_form(input, Form::NotNull);
+    }
+}
+
+fn is_early_validator(method: Node<'_>) -> bool {
+    let is_early = |decorator: Node<'_>| {
+        decorator.keyword("pre").is_some() || decorator.keyword("mode").is_some_and(|mode| mode.text() != "after")
+    };
+    validator_decorator(method).is_some_and(is_early)
+}
+
+fn validator_decorator(method: Node<'_>) -> Option<Node<'_>> {
+    decorators(method).into_iter().find(|it| it.name().is_some_and(|name| name.ends_with("validator")))
+}
+
+/// Whether a type, or anything in it, has a constraint or a validator.
+fn is_constrained<'w>(link: &Link<'w>, unwrapped: &Unwrapped<'w>, depth: usize) -> bool {
+    let inner = |inner: Unwrapped<'w>| depth < DEEPEST_TYPE / 2 && is_constrained(link, &inner, depth + 1);
+    let members = model_of(link, unwrapped).map(|model| link.classes_of(model)).unwrap_or_default();
+    markers::state_any(link, unwrapped)
+        || unwrapped.parts().any(|part| inner(Unwrapped::of_type(link, Some(part))))
+        || members.into_iter().flat_map(|class| class.all(Role::Member)).any(|member| {
+            validator_decorator(member).is_some() || member.is(Kind::Assign) && inner(Unwrapped::of(link, member))
+        })
+}
+
+/// Declares what a model's settings demand of all its fields, and where else these may come from.
+pub(super) fn apply_settings<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, input: &Value<'w>) {
+    let link = machine.link();
+    let reads_environment = library_bases(link, class).iter().any(|base| base.ends_with("BaseSettings"));
+    let generator = setting(link, class, "alias_generator");
+    let renames = generator.is_some_and(|it| !it.name().is_some_and(|name| RESPELLINGS.contains(&name)));
+    for field in machine.data_fields(class) {
+        let value = machine.input_field(input, field.name().unwrap_or_default());
+        if generator.is_some() && !renames {
+            machine.declare_alias(&value, &field.name().unwrap_or_default().replace('_', ""));
+        }
+        if reads_environment || renames {
+            machine.declare_unknown_default(&value);
+        }
+        let is_text = field.child(Role::Type).and_then(|it| machine.type_kind(it)) == Some(TypeKind::Text);
+        for (name, keyword) in [("str_min_length", "min_length"), ("str_max_length", "max_length")] {
+            if let Some(written) = setting(link, class, name).filter(|_| is_text)
+                && Unwrapped::of(link, field).option(keyword).is_none()
+                && let Some(constraint) = markers::limit(keyword, machine.evaluate(written))
+            {
+                machine.constrain(&value, constraint, written.parent().unwrap_or(written), Strength::Enforced);
+            }
         }
     }
 }
 
-fn limit<'w>(keyword: &str, value: Value<'w>) -> Option<Constraint<'w>> {
-    Some(match keyword {
-        "ge" | "min" => Constraint::AtLeast(value),
-        "gt" => Constraint::Above(value),
-        "le" | "max" => Constraint::AtMost(value),
-        "lt" => Constraint::Below(value),
-        "min_length" | "min_items" if value.integer() != Some(0) => Constraint::MinimumLength(value),
-        "max_length" | "max_items" => Constraint::MaximumLength(value),
-        "pattern" | "regex" => Constraint::Matches(value),
-        "multiple_of" | "max_digits" | "decimal_places" => Constraint::Other,
-        _ => return None,
+/// A setting in `model_config`, in an inner `Config` or among the keywords of the class.
+fn setting<'w>(link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
+    link.classes_of(class).into_iter().find_map(|class| {
+        let in_record = || link.value_of(link.own_members(class, "model_config").pop()?.initializer()?).keyword(name);
+        let in_class = || link.class_member(link.own_members(class, "Config").pop()?, name)?.initializer();
+        class.keyword(name).or_else(in_record).or_else(in_class)
     })
 }
 
 /// Runs the methods by which a class checks its fields.
 pub(super) fn run_validators<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, input: &Value<'w>) {
-    let link = machine.link();
-    let methods = link.classes_of(class).into_iter().flat_map(|class| class.all(Role::Member));
-    for method in
-        methods.filter(|method| method.name().and_then(|name| link.class_member(class, name)) == Some(*method))
-    {
-        let decorator =
-            decorators(method).into_iter().find(|it| it.name().is_some_and(|name| name.ends_with("validator")));
-        let is_hook = matches!(method.name(), Some("__post_init__" | "model_post_init"));
+    for method in methods(machine.link(), class) {
+        let decorator = validator_decorator(method);
+        let is_hook = matches!(method.name(), Some("__post_init__" | "__attrs_post_init__" | "model_post_init"));
         let calls: Vec<(Value<'w>, Option<Value<'w>>)> = match decorator {
+            // This is `@field.validator` of attrs.
+            Some(decorator) if decorator.is(Kind::Member) => continue,
             Some(decorator) if matches!(decorator.name(), Some("field_validator" | "validator")) => {
-                let fields = decorator.positional().filter_map(Node::string).filter(|field| *field != "*");
-                fields.map(|field| (Value::instance(class), Some(machine.input_field(input, field)))).collect()
+                let mut fields: Vec<_> = decorator.positional().filter_map(Node::string).collect();
+                if fields.contains(&"*") {
+                    fields = machine.data_fields(class).into_iter().filter_map(Node::name).collect();
+                }
+                fields.into_iter().map(|it| (Value::instance(class), Some(machine.input_field(input, it)))).collect()
             }
             Some(decorator) if method.has(Flags::STATIC) || decorator.name() == Some("root_validator") => {
                 vec![(Value::instance(class), Some(input.clone()))]
@@ -205,15 +188,10 @@ pub(super) fn run_validators<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>,
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let is_from = |libraries: &[&str]| libraries.iter().any(|library| call.path.starts_with(library));
-    if FIELDS.contains(&call.name) && is_from(&["pydantic.", "dataclasses.", "sqlmodel.", "fastapi.", "typer."]) {
-        let is_made = call.arguments.keyword("default_factory").is_some();
-        let default = argument(call.node, 0, "default").filter(|default| !default.is(Kind::Token));
-        return Some(
-            default.map_or_else(
-                || if is_made { Value::unknown() } else { Data::Missing.into() },
-                |it| machine.evaluate(it),
-            ),
-        );
+    let is_field =
+        FIELDS.contains(&call.name) && is_from(&["pydantic.", "dataclasses.", "sqlmodel.", "fastapi.", "typer."]);
+    if is_field || super::attrs::describes_a_field(call.path) {
+        return Some(default_in(machine, call.node));
     }
     let (Data::Class(class), "model_validate" | "model_validate_json" | "parse_obj" | "parse_raw") =
         (&call.receiver?.data, call.name)
@@ -231,4 +209,14 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     let keywords = data.fields().into_iter().map(|(name, value)| (name.into(), value)).collect();
     let open = !matches!(&data.data, Data::Object(object) if !object.open.get());
     Some(machine.call(call.receiver?, Arguments { keywords, open, ..Arguments::default() }, call.node))
+}
+
+fn default_in<'w>(machine: &mut Machine<'_, 'w>, marker: Node<'w>) -> Value<'w> {
+    let is_made = marker.keyword("default_factory").or(marker.keyword("factory")).is_some();
+    // `...` says that there is none.
+    match argument(marker, 0, "default").filter(|default| !default.is(Kind::Token)) {
+        Some(default) => machine.evaluate(default),
+        None if is_made => Value::unknown(),
+        None => Data::Missing.into(),
+    }
 }

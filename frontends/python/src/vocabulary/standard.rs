@@ -115,7 +115,6 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         "itertools.product" if call.arguments.keywords.is_empty() => {
             Some(machine.builtin(Builtin::Product, None, call.arguments, call.node))
         }
-        "json.dumps" => first.filter(|record| !record.fields().is_empty() && is_request_body(call)).cloned(),
         "re.match" | "re.fullmatch" => matches(machine, call, first?, call.argument(1)?),
         "re.compile().match" | "re.compile().fullmatch" | "re.compile().search" => {
             let compiled =
@@ -125,11 +124,6 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         "" => of_collection(machine, call),
         _ => None,
     }
-}
-
-/// Whether the call stands where a test client takes a body, whose fields then count as they are.
-fn is_request_body(call: &LibraryCall<'_, '_>) -> bool {
-    call.node.parent().is_some_and(|entry| matches!(entry.name(), Some("data" | "content")))
 }
 
 fn of_collection<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {

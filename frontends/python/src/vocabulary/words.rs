@@ -3,12 +3,22 @@
 use testaudit_analysis::language::{Ignores, TypeKind, Words};
 use testaudit_syntax::{http, outcomes};
 
+#[rustfmt::skip]
+const STATUS_SENDERS: &[&str] = &[
+    "abort", "make_response", "JSONResponse", "Response", "HTMLResponse", "PlainTextResponse", "HttpResponseBadRequest",
+    "HttpResponseForbidden", "HttpResponseGone", "HttpResponseNotAllowed", "HttpResponseNotFound", "HttpResponseServerError",
+];
+
 pub(super) const WORDS: Words = Words {
     types: &[
-        (TypeKind::Integer, &["int", "IntRange", "StrictInt", "PositiveInt", "NonNegativeInt"]),
+        (TypeKind::Integer, &["int", "IntRange", "StrictInt", "PositiveInt", "NonNegativeInt", "conint", "INT"]),
+        (TypeKind::Integer, &["Int", "Integer", "IntegerField", "BigIntegerField", "SmallIntegerField"]),
+        (TypeKind::Integer, &["PositiveIntegerField", "PositiveBigIntegerField", "PositiveSmallIntegerField"]),
         (TypeKind::Float, &["float", "FloatRange", "Decimal", "Fraction", "PositiveFloat", "NonNegativeFloat"]),
-        (TypeKind::Text, &["str", "bytes", "StrictStr"]),
-        (TypeKind::Boolean, &["bool"]),
+        (TypeKind::Float, &["confloat", "StrictFloat", "FLOAT", "Float", "FloatField", "DecimalField"]),
+        (TypeKind::Text, &["str", "bytes", "StrictStr", "constr", "Str", "String", "CharField", "TextField"]),
+        (TypeKind::Text, &["EmailField", "RegexField", "SlugField", "URLField", "ChoiceField"]),
+        (TypeKind::Boolean, &["bool", "Bool", "Boolean", "BooleanField"]),
     ],
     any_types: &["Any", "object"],
     optional_types: &["Optional", "Annotated"],
@@ -79,9 +89,18 @@ pub(super) const WORDS: Words = Words {
     tool_handles: &["fn", "tools/call"],
     wrapped_members: &["fn", "callback", "__wrapped__"],
     truth_methods: &["__bool__", "__len__"],
-    status_named: http::status,
-    status_senders: &["abort", "make_response", "JSONResponse", "Response", "HTMLResponse", "PlainTextResponse"],
+    status_named,
+    status_senders: STATUS_SENDERS,
     program_marks: &["__main__"],
     coverage_pragmas: &[(Ignores::ThisClause, &["pragma: no cover", "pragma: nocover", "pragma:no cover"])],
     ..Words::NONE
 };
+
+/// Django names a class of responses after its status.
+pub(super) fn status_named(name: &str) -> Option<u16> {
+    match name.strip_prefix("HttpResponse") {
+        Some("NotAllowed") => Some(405),
+        Some("ServerError") => Some(500),
+        rest => http::status(rest.unwrap_or(name)),
+    }
+}

@@ -1,0 +1,156 @@
+//! Giving data to a form, model, serializer or schema, and asking whether it is valid.
+
+use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Flags, Kind, Node, Role};
+
+use super::{Extent, Family, family};
+use crate::names::{library_bases, methods};
+
+/// The field in which a form or serializer keeps what it was given.
+pub(super) const DATA: &str = "initial_data";
+
+/// The options under which some fields may be left out.
+const PARTIAL: &[&str] = &["partial", "only", "exclude"];
+
+/// The methods of a manager that give one object of its model.
+const FINDERS: &[&str] = &["create", "create_user", "create_superuser", "get", "first", "last", "latest", "earliest"];
+
+pub(in crate::vocabulary) fn construct<'w>(
+    machine: &mut Machine<'_, 'w>,
+    instance: &Value<'w>,
+    arguments: &Arguments<'w>,
+) -> Option<Value<'w>> {
+    let (link, class) = (machine.link(), machine.class_of(instance)?);
+    if link.is_test_code(class) {
+        return made_by_factory(link, class).map(Value::instance);
+    }
+    let position = match family(link, class)? {
+        Family::Model => return Some(built_model(machine, class, instance.clone())),
+        Family::Schema => return Some(instance.clone()),
+        Family::Form => 0,
+        Family::Serializer => 1,
+    };
+    let data = arguments.keyword("data").or_else(|| arguments.positional.get(position_of_data(link, class, position)?));
+    let data = data.cloned().or_else(|| arguments.open.then(Value::unknown)).filter(|data| !data.is_null());
+    let Some(data) = data else { return Some(Value::instance(class).traced_to(&Value::derived(arguments.values()))) };
+    if machine.is_running_test() {
+        let is_split = ["files", "prefix"].iter().any(|key| arguments.keyword(key).is_some())
+            || position == 0 && arguments.positional.len() > 1;
+        let data = if is_split { opened(&data) } else { data };
+        return Some(Value::instance(class).traced_to(&validated(machine, class, &data, &arguments.keyword_record())));
+    }
+    let object = super::holding(machine, class, &data);
+    arguments.keywords.iter().for_each(|(name, value)| machine.set_field(&object, name, value.clone()));
+    Some(object)
+}
+
+/// A constructor of the class's own may take other arguments before those that it hands on.
+fn position_of_data<'w>(link: &Link<'w>, class: Node<'w>, usual: usize) -> Option<usize> {
+    let Some(constructor) = link.class_member(class, "__init__").filter(|it| it.has(Flags::CONSTRUCTOR)) else {
+        return Some(usual);
+    };
+    let parameters = || constructor.all(Role::Parameter);
+    let handed_on = || parameters().position(|it| it.tag() == "rest").map(|rest| rest + usual);
+    parameters().position(|it| it.name() == Some("data")).or_else(handed_on)
+}
+
+/// A model is validated by `full_clean`. One that calls that itself, as in `save`, may do so with any of its values.
+fn built_model<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, instance: Value<'w>) -> Value<'w> {
+    let cleans = |method: Node<'w>| method.subtree().any(|it| it.is(Kind::Member) && it.text() == "full_clean");
+    if machine.is_running_test() && methods(machine.link(), class).into_iter().any(cleans) {
+        let outcome = machine.validate_as(class, &instance);
+        return instance.traced_to(&outcome);
+    }
+    instance
+}
+
+/// The model that a factory of factory_boy makes.
+fn made_by_factory<'w>(link: &Link<'w>, class: Node<'w>) -> Option<Node<'w>> {
+    library_bases(link, class).iter().any(|base| base.starts_with("factory.")).then_some(())?;
+    link.follow(link.class_member(link.class_member(class, "Meta")?, "model")?.initializer()?).class()
+}
+
+/// Records a test's validation of `data`, or of each of its elements.
+fn validated<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, data: &Value<'w>, options: &Value<'w>) -> Value<'w> {
+    let records = if is_on(options, &["many"]) { machine.elements(data) } else { Some(vec![data.clone()]) };
+    let mut outcome = Value::unknown();
+    for record in records.unwrap_or_else(|| vec![Value::unknown()]) {
+        let record = if is_on(options, PARTIAL) { opened(&record) } else { record };
+        outcome = machine.validate_as(class, &record).traced_to(&outcome);
+    }
+    outcome
+}
+
+fn is_on(options: &Value<'_>, names: &[&str]) -> bool {
+    names
+        .iter()
+        .filter_map(|name| options.field(name))
+        .any(|it| !it.is_null() && !matches!(it.data, Data::Boolean(false)))
+}
+
+/// A copy of a record, of whose other fields nothing is known.
+fn opened<'w>(record: &Value<'w>) -> Value<'w> {
+    let keywords = record.fields().into_iter().map(|(name, value)| (name.into(), value)).collect();
+    Arguments { keywords, open: true, ..Arguments::default() }.keyword_record()
+}
+
+pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if machine.is_running_test()
+        && let Some(object) = stored_object(machine, call)
+    {
+        return Some(object);
+    }
+    let is_checking =
+        matches!(call.name, "is_valid" | "full_clean" | "clean_fields" | "load" | "loads" | "validate" | "add_error");
+    let receiver =
+        call.receiver.filter(|_| is_checking && (machine.is_running_test() || machine.is_reading_contract()))?;
+    let class = machine.class_of(receiver)?;
+    let data = match (family(machine.link(), class)?, call.name) {
+        (Family::Form, "add_error") => {
+            machine.reject(call.node);
+            return machine.is_reading_contract().then(Value::unknown);
+        }
+        (Family::Form | Family::Serializer, "is_valid") => receiver.field(DATA)?,
+        (Family::Model, "full_clean" | "clean_fields") => receiver.clone(),
+        (Family::Schema, "load" | "validate") => call.argument(0).or(call.arguments.keyword("data"))?.clone(),
+        (Family::Schema, "loads") => {
+            machine.builtin(Builtin::ParseJson, call.argument(0), &Arguments::default(), call.node)
+        }
+        _ => return None,
+    };
+    let of_object = receiver.fields().into_iter().filter(|_| call.name != "full_clean");
+    let options = Value::record(of_object.chain(call.arguments.keyword_record().fields()));
+    if machine.is_running_test() {
+        let outcome = validated(machine, class, &data, &options);
+        return Some(if call.name == "validate" { Value::derived([&outcome]).as_error() } else { outcome });
+    }
+    let is_loaded = call.name.starts_with("load");
+    if is_on(&options, &["many", "only", "exclude"]) || matches!(data.data, Data::Derived(_) | Data::Condition(_)) {
+        machine.note_unread_constraint();
+        return Some(Value::derived([&data]));
+    }
+    super::constrain(machine, class, &data, if is_on(&options, PARTIAL) { Extent::Partial } else { Extent::Whole });
+    Some(if is_loaded { data } else { Value::unknown() })
+}
+
+/// The object that a test gets from a model's manager, from a factory or from model_bakery.
+fn stored_object<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let link = machine.link();
+    let model = match (call.name, call.receiver.map(|it| &it.data), call.argument(0).map(|it| &it.data)) {
+        ("create" | "build", Some(Data::Class(factory)), _) => {
+            return made_by_factory(link, *factory).map(Value::instance);
+        }
+        ("make" | "prepare", _, Some(Data::Class(model))) if call.path.starts_with("model_bakery.") => {
+            return call.arguments.keyword("_quantity").is_none().then(|| Value::instance(*model));
+        }
+        (name, ..) if FINDERS.contains(&name) => {
+            let manager = call.node.chain().find(|it| it.is(Kind::Member) && it.text() == "objects")?;
+            link.follow(manager.child(Role::Object)?).class().filter(|it| family(link, *it) == Some(Family::Model))?
+        }
+        _ => return None,
+    };
+    let object = Value::instance(model).traced_to(&Value::derived(call.arguments.values()));
+    let saved = (call.name == "create").then(|| built_model(machine, model, call.arguments.keyword_record()));
+    Some(object.traced_to(&saved.unwrap_or_default()))
+}
