@@ -1,5 +1,5 @@
 //! The frontend for JavaScript and TypeScript: Vitest and Jest, and the forms of Mocha, `node:test`,
-//! tape, chai and `node:assert`.
+//! Bun, Deno, Jasmine, tape, chai and `node:assert`.
 //!
 //! Invariant: it lowers, resolves and recognises. It must not know how anything is judged, or where a file's bytes
 //! come from, and it never runs a settings file.

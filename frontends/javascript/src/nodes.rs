@@ -70,3 +70,9 @@ pub(crate) fn plain_path(path: &str) -> Cow<'_, str> {
 pub(crate) fn is_listed(table: &[&str], path: &str) -> bool {
     table.iter().any(|entry| *entry == path || entry.ends_with('.') && path.starts_with(entry))
 }
+
+/// The value or the method that a record has under `key`.
+pub(crate) fn option<'w>(record: Node<'w>, key: &str) -> Option<Node<'w>> {
+    let method = || record.all(Role::Element).find(|method| method.is(Kind::Function) && method.name() == Some(key));
+    record.keyword(key).or_else(method)
+}

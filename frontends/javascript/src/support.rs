@@ -4,6 +4,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::path;
 use testaudit_syntax::folders::in_test_folder;
 
+use crate::files::probe;
 use crate::{packages, settings};
 
 /// Names of files, folders and packages that hold support for tests, in lower case and without
@@ -37,7 +38,22 @@ pub(crate) fn holds(link: &Link<'_>, path: &str) -> bool {
         || SUPPORT_NAMES
             .iter()
             .any(|name| name.len() > "test".len() && name.starts_with("test") && package.ends_with(name))
+        || is_set_up_file(link, path)
         || serves_only_tests(link, &project, path)
+}
+
+/// Whether a runner's settings load the file before the tests, and it uses that runner. A polyfill that the product
+/// loads too does not.
+fn is_set_up_file(link: &Link<'_>, file: &str) -> bool {
+    let uses_a_runner =
+        |text: &str| ["vitest", "jest", "bun:test", "node:test", "chai"].iter().any(|it| text.contains(it));
+    settings::set_up_modules(link, file)
+        .any(|module| module.strip_prefix('/').is_some_and(|it| is_named(link, it, file)))
+        && link.text(file).is_some_and(|text| uses_a_runner(&text))
+}
+
+fn is_named(link: &Link<'_>, written: &str, file: &str) -> bool {
+    file.starts_with(written.trim_end_matches(".js")) && probe(link, written).as_deref() == Some(file)
 }
 
 /// Whether a file lies among tests, apart from all that its package offers, and only tests name it.

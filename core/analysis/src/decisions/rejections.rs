@@ -7,10 +7,11 @@ use super::{Channel, Failure, messages};
 use crate::evaluate::{Builtin, FAILURE_STATUSES, Machine, last_name};
 use crate::language::{self, OutcomeMember};
 
-/// Whether a call or a `return` rejects whenever it runs with an error.
+/// Whether a call, a `return` or an assignment rejects whenever it runs with an error.
 pub(super) fn rejects<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
-    let may_reject =
-        node.is(Kind::Return) || is_whole_statement(node) || node.name().is_some_and(|it| it.contains("eject"));
+    let may_reject = matches!(node.kind(), Kind::Return | Kind::Assign)
+        || is_whole_statement(node)
+        || node.name().is_some_and(|it| it.contains("eject"));
     if !may_reject {
         return false;
     }
@@ -32,6 +33,9 @@ pub(super) fn is_precondition<'w>(machine: &Machine<'_, 'w>, node: Node<'w>) -> 
 pub(super) fn failure_at<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Failure> {
     let (channel, error) = match node.kind() {
         Kind::Throw => (Some(Channel::Thrown), node.child(Role::Value)),
+        Kind::Return if node.enclosing(Kind::Function).is_some_and(|it| gives_the_exit_code(machine.link(), it)) => {
+            return is_failing_exit(machine, node.child(Role::Value)).then(Failure::default);
+        }
         Kind::Return if let Some(error) = returned_error(machine, node) => (Some(Channel::Returned), Some(error)),
         Kind::Return | Kind::Call if let Some(status) = status_sent(machine, node) => {
             let fragments = messages::fragments(machine.link(), node);
@@ -50,8 +54,11 @@ pub(super) fn failure_at<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> O
                 messages::fragments(machine.link(), node.child(Role::Message).or(node.argument(1)).unwrap_or(node));
             return Some(Failure { channel: Some(Channel::Thrown), fragments, ..Failure::default() });
         }
+        Kind::Assign if machine.is_exit_code(node.child(Role::Target)?) => {
+            return is_failing_exit(machine, node.child(Role::Value)).then(Failure::default);
+        }
         Kind::Call => match machine.builtin_called(node)? {
-            Builtin::Exit if is_failing_exit(machine, node) => return Some(Failure::default()),
+            Builtin::Exit if is_failing_exit(machine, node.argument(0)) => return Some(Failure::default()),
             Builtin::Reject => (Some(Channel::Thrown), node.argument(0)),
             _ => return None,
         },
@@ -63,8 +70,12 @@ pub(super) fn failure_at<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> O
     })
 }
 
-fn is_failing_exit<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>) -> bool {
-    let code = call.argument(0).map(|code| machine.evaluate(code));
+fn gives_the_exit_code<'w>(link: &Link<'w>, function: Node<'w>) -> bool {
+    language::of(link).holds_exit_code(link, function)
+}
+
+fn is_failing_exit<'w>(machine: &mut Machine<'_, 'w>, code: Option<Node<'w>>) -> bool {
+    let code = code.map(|code| machine.evaluate(code));
     code.is_some_and(|code| code.integer().is_some_and(|code| code != 0) || code.string().is_some())
 }
 

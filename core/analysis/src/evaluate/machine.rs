@@ -242,6 +242,21 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.deferred.clear();
     }
 
+    /// The project of the running test.
+    pub fn project(&self) -> std::sync::Arc<String> {
+        std::sync::Arc::clone(&self.project)
+    }
+
+    /// The file of the running test, whose helpers may stand in others.
+    pub fn test_file(&self) -> Option<&'w str> {
+        self.stack.first().map(|outermost| self.frames[outermost.frame].function.path())
+    }
+
+    /// Where the call that is being made is written.
+    pub fn site(&self) -> Option<Node<'w>> {
+        self.site
+    }
+
     pub(super) fn is_test_code(&self, node: Node<'w>) -> bool {
         self.link.is_test_code(node)
     }

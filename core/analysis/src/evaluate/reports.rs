@@ -1,4 +1,4 @@
-//! Statements that report a failure and go on: they add to a list of errors, or set an error status.
+//! Statements that report a failure and go on: they add to a list of errors, or set an error status or exit code.
 
 use testaudit_ir::{Kind, Node, Role};
 
@@ -31,15 +31,24 @@ impl<'w> Machine<'_, 'w> {
         }
     }
 
-    /// In a route, giving an error status to a response rejects the request.
+    /// In a route, giving an error status to a response rejects the request. Anywhere, so does a failing exit code.
     pub(super) fn examine_assignment(&mut self, assignment: Node<'w>, target: Node<'w>, value: &Value<'w>) {
+        self.vocabulary.assigned(self, assignment, value);
         let is_status = target.is(Kind::Member) && signal_of_name(self.words, target.text()) == Signal::Status;
-        if is_status
+        let fails_a_request = is_status
             && value.integer().is_some_and(|status| FAILURE_STATUSES.contains(&status))
-            && self.handler_home().is_some()
-        {
+            && self.handler_home().is_some();
+        if fails_a_request || value.integer().is_some_and(|code| code != 0) && self.is_exit_code(target) {
             self.reject(assignment);
         }
+    }
+
+    /// Whether a target is the exit code of the process, which a library holds, or a variable that becomes it.
+    pub(crate) fn is_exit_code(&self, target: Node<'w>) -> bool {
+        target.is(Kind::Member)
+            && signal_of_name(self.words, target.text()) == Signal::Exit
+            && self.link.follow(target).external_path().is_some()
+            || self.vocabulary.holds_exit_code(self.link, target)
     }
 }
 

@@ -6,6 +6,7 @@ use testaudit_ir::{Kind, Node, Role};
 
 use super::context;
 use crate::nodes::{external_path, root_name};
+use crate::resolve::DENO_ASSERT;
 
 /// Names, their check, whether they are its opposite, and how many arguments come before the message.
 type Function = (&'static [&'static str], Check, bool, usize);
@@ -45,6 +46,9 @@ const NODE: &[&str] = &["assert", "assert/strict", "power-assert"];
 pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Assertion<'w>> {
     let callee = call.child(Role::Callee)?;
     let path = external_path(link, callee).or_else(|| path_on_context(link, callee))?;
+    if let Some(name) = path.strip_prefix(DENO_ASSERT) {
+        return of_deno(call, name);
+    }
     let (library, name) = path.rsplit_once('.').unwrap_or((&path, &path));
     let is_node = NODE.contains(&library.trim_end_matches(".strict"));
     let name = if is_node && (NODE.contains(&name) || name == "strict") { "ok" } else { name };
@@ -70,6 +74,29 @@ pub(super) fn assertion<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Assertion
     assertion.expected.extend(values);
     if !call.positional().any(|argument| argument.is(Kind::Spread)) {
         assertion.messages.extend(call.positional().skip(before_message).take(1));
+    }
+    Some(assertion)
+}
+
+/// `assertEquals` and its kin, by what follows the module in their path.
+fn of_deno<'w>(call: Node<'w>, member: &str) -> Option<Assertion<'w>> {
+    let name = match member.strip_prefix(".assert") {
+        Some("") => "ok",
+        Some("False") => "falsy",
+        Some(rest) => rest,
+        None => member.strip_prefix('.').filter(|name| matches!(*name, "fail" | "unreachable"))?,
+    };
+    let is_it = |own: &&str| own.eq_ignore_ascii_case(name) || own.eq_ignore_ascii_case(name.trim_end_matches('s'));
+    let listed = FUNCTIONS.iter().find(|(names, ..)| names.iter().any(is_it));
+    let &(_, check, negated, before_message) = listed.unwrap_or(&(&[], Check::Other, false, usize::MAX));
+    // After an error's class comes a part of its text. A text in place of the class is the message.
+    let has_a_class = check == Check::Raises && !call.argument(1).is_some_and(|it| it.is(Kind::Text));
+    let before_message = if has_a_class { 3 } else { before_message - usize::from(check == Check::Raises) };
+    let mut values = call.positional().take(before_message);
+    let mut assertion = Assertion { negated, ..Assertion::new(check, values.next()) };
+    assertion.expected.extend(values);
+    if !call.positional().any(|argument| argument.is(Kind::Spread)) {
+        assertion.messages.extend(call.positional().nth(before_message));
     }
     Some(assertion)
 }

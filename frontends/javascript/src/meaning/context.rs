@@ -14,7 +14,7 @@ use crate::suite::{Api, Chain};
 const TITLE_MEMBERS: &[&str] = &["task", "name", "fullName", "title", "filePath", "filepath", "file", "suite"];
 
 /// Globals and destructured properties that hold the running test, by whatever way they were reached.
-const CURRENT_TEST: &[&str] = &["currentTest", "currentTestName", "__vitest_worker__"];
+const CURRENT_TEST: &[&str] = &["currentTest", "currentTestName", "currentSpec", "__vitest_worker__"];
 
 /// The parts of `expect.getState()` that say nothing of which test is running.
 const COUNTERS: &[&str] = &["assertionCalls", "expectedAssertionsNumber", "isExpectingAssertions", "numPassingAsserts"];
@@ -41,7 +41,10 @@ fn call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
             let by_key = call.child(Role::Callee).and_then(|callee| context_key(link, callee)) == Some("skip");
             (by_receiver || by_key || on_context()).then(|| Meaning::Skip(call.positional().collect()))
         }
-        "test" if on_context() => {
+        "pending" if call.child(Role::Callee).and_then(|it| external_path(link, it)).as_deref() == Some("pending") => {
+            Some(Meaning::Skip(call.positional().collect()))
+        }
+        "test" | "step" if on_context() => {
             let body = call.positional().find(|argument| argument.is(Kind::Function))?;
             Some(Meaning::Subtest {
                 titles: call.argument(0).filter(|title| *title != body).into_iter().collect(),

@@ -17,6 +17,9 @@ use crate::{exports, packages};
 /// Packages that are never part of the audited repository, even of their own.
 const FRAMEWORKS: &[&str] = &["vitest", "@jest/globals", "mocha", "chai", "assert", "assert/strict", "tape", "ava"];
 
+pub(crate) const DENO_ASSERT: &str = "@std/assert";
+pub(crate) const DENO_BDD: &str = "@std/testing/bdd";
+
 /// The names that a runner makes global and also lets a file import.
 const RUNNER_GLOBALS: &[&str] = &["expect", "vi", "jest", "assert", "expectTypeOf", "assertType"];
 
@@ -27,6 +30,9 @@ pub(crate) fn import<'w>(link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
     let specifier = import.text();
     if let Some(built_in) = specifier.strip_prefix("node:") {
         return Definition::external(if built_in == "test" { specifier } else { built_in });
+    }
+    if let Some(module) = of_denos_library(specifier) {
+        return Definition::external(module);
     }
     if FRAMEWORKS.contains(&specifier) {
         return Definition::external(specifier);
@@ -39,6 +45,19 @@ pub(crate) fn import<'w>(link: &Link<'w>, import: Node<'w>) -> Definition<'w> {
         None if is_relative(specifier) || specifier.starts_with(['#', '~', '/']) => Definition::Unknown,
         None if specifier.starts_with("@/") => Definition::Unknown,
         None => Definition::external(specifier),
+    }
+}
+
+/// The testing module of Deno's standard library that a name, a registry's specifier or a URL stands for.
+fn of_denos_library(specifier: &str) -> Option<&'static str> {
+    let rest = specifier.trim_start_matches("jsr:").strip_prefix("@std/");
+    let rest = rest.or_else(|| Some(specifier.strip_prefix("https://deno.land/std")?.split_once('/')?.1))?;
+    let mut names = rest.split('/').map(|part| part.split(['@', '.']).next().unwrap_or_default());
+    match (names.next()?, names.next()) {
+        ("assert", _) | ("testing", Some("asserts")) => Some(DENO_ASSERT),
+        ("expect", _) => Some("@std/expect"),
+        ("testing", Some("bdd")) => Some(DENO_BDD),
+        _ => None,
     }
 }
 

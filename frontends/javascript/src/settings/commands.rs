@@ -84,13 +84,38 @@ pub(super) const TAPE_AND_AVA: scripts::Runner = scripts::Runner {
     options_variable: None,
 };
 
-const BUN: scripts::Runner = scripts::Runner {
+pub(super) const BUN: scripts::Runner = scripts::Runner {
     programs: &["bun test"],
     operands: Some(Fragment),
     flags: &[
-        ("--watch --coverage", Flag::Switch),
+        ("--watch --coverage --concurrent --randomize", Flag::Switch),
         ("--preload --timeout", Flag::Value),
         ("--test-name-pattern -t", Flag::Names(by_pattern)),
+    ],
+    options_variable: None,
+};
+
+pub(super) const DENO: scripts::Runner = scripts::Runner {
+    programs: &["deno test"],
+    operands: Some(Glob),
+    flags: &[
+        ("-A --allow-all --allow-read --allow-write --allow-net --allow-env --allow-run --allow-sys", Flag::Switch),
+        ("-R -W -N -E --parallel --watch --doc --coverage --no-check --quiet -q --fail-fast --shuffle", Flag::Switch),
+        ("--config -c --import-map --reporter --preload", Flag::Value),
+        ("--ignore", Flag::ExcludedPaths(Glob)),
+        ("--filter", Flag::Names(|_| None)),
+    ],
+    options_variable: None,
+};
+
+pub(super) const JASMINE: scripts::Runner = scripts::Runner {
+    programs: &["jasmine", "jasmine-ts"],
+    operands: Some(Glob),
+    flags: &[
+        ("--color --no-color --fail-fast --verbose", Flag::Switch),
+        ("--random --seed --helper --require --reporter --parallel", Flag::Value),
+        ("--config", Flag::Settings),
+        ("--filter", Flag::Names(by_pattern)),
     ],
     options_variable: None,
 };
@@ -107,7 +132,7 @@ const PROGRAM: scripts::Runner = scripts::Runner {
 const JEST_OVERRIDES: &[&str] = &["rootDir", "roots", "testMatch", "testRegex", "setupFiles", "setupFilesAfterEnv"];
 
 pub(super) fn add_context(link: &Link<'_>, file: &str, runs: &mut [TestRun<'_>]) {
-    for runner in [&VITEST, &JEST, &MOCHA, &NODE, &TAPE_AND_AVA, &BUN] {
+    for runner in [&VITEST, &JEST, &MOCHA, &NODE, &TAPE_AND_AVA, &BUN, &DENO, &JASMINE] {
         scripts::add_context(link, runner, file, runs);
     }
     let programs = scripts::invocations(link, &link.project_of(file), &PROGRAM);

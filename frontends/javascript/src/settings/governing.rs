@@ -8,7 +8,7 @@ use testaudit_ir::path;
 
 use super::configuration::{Configuration, Settings};
 use super::damage;
-use super::{Runner, commands, has_default_name, jest, others, vitest};
+use super::{Runner, by_name, commands, has_default_name, jest, others, vitest};
 use crate::damage::Damage;
 use crate::packages::package_json;
 
@@ -111,6 +111,7 @@ impl Folder {
         let hides_runner = damage.as_ref().is_some_and(|damage| !damage.may_be_on_purpose(link));
         let is_alone = explicit.is_empty() && implied.is_empty();
         implied.extend(others::in_folder(link, folder, is_alone, hides_runner));
+        implied.extend(by_name::in_folder(link, folder, explicit.is_empty() && implied.is_empty()));
         Folder { explicit, implied, damage }
     }
 }

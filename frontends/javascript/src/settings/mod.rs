@@ -3,6 +3,7 @@
 //! A setting that cannot be read falls back to the runner's default, so that no test is lost. It also keeps
 //! the tests of different files apart, since it may run one file and not another.
 
+mod by_name;
 mod commands;
 mod configuration;
 mod damage;
@@ -64,6 +65,12 @@ pub(crate) fn surroundings(link: &Link<'_>, file: &str) -> Surroundings {
     let mut listing = governing.listing.iter().filter(|configuration| configuration.collects(file)).peekable();
     surroundings.clears_mocks = listing.peek().is_some() && listing.all(|configuration| configuration.clears_mocks);
     surroundings
+}
+
+/// The modules that the settings around `file` load before any test, as in [`Surroundings::set_up_files`].
+pub(crate) fn set_up_modules(link: &Link<'_>, file: &str) -> impl Iterator<Item = String> + use<> {
+    let modules: Vec<_> = governing(link, file).all().flat_map(|it| it.set_up_files.clone()).collect();
+    modules.into_iter()
 }
 
 /// Tells apart the tests of `file` that some script, or some filter in the settings, treats differently.

@@ -143,7 +143,7 @@ fn aliases(root: &str, settings: &Value) -> Vec<Alias> {
     aliases
 }
 
-fn alias(root: &str, find: &Value, target: &Value) -> Option<Alias> {
+pub(super) fn alias(root: &str, find: &Value, target: &Value) -> Option<Alias> {
     let target = target.as_str()?;
     let (pattern, replacement) = match find.as_str() {
         Some(name) => (format!("^{}(/|$)", regex::escape(name.trim_end_matches('/'))), format!("{target}${{1}}")),

@@ -5,6 +5,7 @@ use testaudit_ir::suite::{Lifetime, Phase};
 use testaudit_ir::{Kind, Node, Role};
 
 use crate::nodes::{plain_path, uncast};
+use crate::resolve::DENO_BDD;
 
 /// Bounds the aliases, extensions and modifiers behind one callee.
 const MOST_STEPS: usize = 100;
@@ -80,6 +81,11 @@ impl<'w> Chain<'w> {
         self.steps.iter().find(|step| step.word == word)
     }
 
+    /// Deno's runner and its standard library also take a test as one record, and call skipping `ignore`.
+    pub fn is_of_deno(&self) -> bool {
+        self.package == "Deno" || self.package == DENO_BDD
+    }
+
     /// Another package may give `it` a behaviour of its own.
     pub fn is_plain_runner(&self) -> bool {
         RUNNERS.contains(&self.package.as_str())
@@ -116,6 +122,7 @@ impl<'w> Chain<'w> {
                 self.api = other.api;
                 self.steps.extend(other.steps);
             }
+            None if word == "ignore" && self.is_of_deno() => return self.then("skip"),
             None => self.steps.push(Step { word: word.to_owned(), call: None }),
         }
         self

@@ -6,7 +6,7 @@ use testaudit_ir::{Kind, Node, Role};
 
 use super::chain::{Api, Chain};
 use super::{fixtures, tables};
-use crate::nodes::{constant, is_false, is_true, unawaited, uncast};
+use crate::nodes::{constant, is_false, is_true, option, unawaited, uncast};
 
 /// Modifiers after which a call still declares a test, even one without a function.
 const MODIFIERS: &[&str] = &[
@@ -41,6 +41,9 @@ impl<'w> Declaration<'w> {
     /// `None` for another member of the runner's function, such as `test.use(options)`.
     pub fn read(link: &Link<'w>, call: Node<'w>, chain: &Chain<'w>) -> Option<Declaration<'w>> {
         let mut declaration = Declaration::of_arguments(link, call, chain.api);
+        if chain.is_of_deno() {
+            declaration.read_as_deno(link, chain.api);
+        }
         let is_known = chain.steps.iter().all(|step| MODIFIERS.contains(&step.word.as_str()));
         let has_title = call.argument(0).is_some_and(is_text);
         let is_override = chain.step("scoped").or(chain.step("override")).is_some();
@@ -86,6 +89,24 @@ impl<'w> Declaration<'w> {
             declaration.title = name.text().to_owned();
         }
         declaration
+    }
+
+    /// A record may hold the title and the function beside the options, and a suite may stand before the title.
+    fn read_as_deno(&mut self, link: &Link<'w>, api: Api) {
+        let Some(first) = self.call.argument(0).filter(|_| !matches!(api, Api::Hook(..))) else { return };
+        let options = self.call.positional().map(|it| constant(link, it)).filter(|it| it.is(Kind::Record));
+        self.is_skipped |= options.clone().any(|options| options.keyword("ignore").is_some_and(is_true));
+        if first.is(Kind::Record) {
+            let (title, function) = (first.keyword("name"), option(first, "fn"));
+            self.context.retain(|context| !matches!(context, Context::Modifier(it) if *it == first));
+            let is_read = |part: &Node<'w>| [title, function].iter().flatten().any(|it| part.contains(*it));
+            self.context.extend(first.children().filter(|part| !is_read(part)).map(Context::Modifier));
+            self.title = title.map_or(std::mem::take(&mut self.title), written);
+            self.has_computed_function |= function.is_some_and(|function| !self.take_function(link, function));
+        } else if !is_text(first) && !first.is(Kind::Function) {
+            self.context.push(Context::Modifier(first));
+            self.has_computed_function = true;
+        }
     }
 
     /// Takes a function, the name of one, one that a factory returns, or one inside a wrapper such as

@@ -48,6 +48,9 @@ fn is_focus<'w>(link: &Link<'w>, context: &Context<'w>) -> bool {
         Context::Modifier(choice) if choice.is(Kind::Branch) => {
             choice.subtree().any(|node| matches!(node.name(), Some("only" | "fit" | "fdescribe")))
         }
+        Context::Modifier(option) if option.is(Kind::Entry) => {
+            option.name() == Some("only") && !option.child(Role::Value).is_some_and(is_false)
+        }
         Context::Modifier(options) => constant(link, *options).keyword("only").is_some_and(|only| !is_false(only)),
         _ => false,
     }

@@ -12,8 +12,8 @@ use crate::resolve;
 /// Bounds the files or functions that are searched from one start.
 const MOST_PLACES: usize = 64;
 
-/// What a custom environment is told of each file and test.
-const ENVIRONMENT_WORDS: &[&str] = &["testPath", "handleTestEvent"];
+/// What a custom environment, or a reporter of Jasmine, is told of each file and test.
+const ENVIRONMENT_WORDS: &[&str] = &["testPath", "handleTestEvent", "specStarted"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Origin {
@@ -81,8 +81,9 @@ fn imports<'w>(link: &Link<'w>, module: &'w Module) -> impl Iterator<Item = (Nod
 }
 
 fn anywhere<'w>(link: &Link<'w>, code: Node<'w>) -> Option<String> {
-    let is_told =
-        |node: Node<'w>| matches!(node.kind(), Kind::Name | Kind::Member) && ENVIRONMENT_WORDS.contains(&node.text());
+    let is_told = |node: Node<'w>| {
+        matches!(node.kind(), Kind::Name | Kind::Member | Kind::Text) && ENVIRONMENT_WORDS.contains(&node.text())
+    };
     how_read(link, code).or_else(|| code.subtree().any(is_told).then(|| "its set-up reads the running test".to_owned()))
 }
 

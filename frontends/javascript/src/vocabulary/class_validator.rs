@@ -1,24 +1,24 @@
 //! The decorators of class-validator, and the functions that enforce them.
 
-use testaudit_analysis::evaluate::{Arguments, Constraint, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{
+    Arguments, Builtin, Constraint, Data, Form, JsonType, LibraryCall, Machine, Strength, Value,
+};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
+use super::look_up;
 use crate::nodes::external_path;
 
-/// Decorators that reject nothing by themselves, or only what the field's type already rules out.
-const NO_RULES: &[&str] = &[
-    "IsOptional",
-    "Allow",
-    "IsString",
-    "IsNumber",
-    "IsInt",
-    "IsBoolean",
-    "IsArray",
-    "IsObject",
-    "IsDate",
-    "ValidateIf",
-    "ValidateNested",
+/// Decorators that state no rule of their own.
+const NO_RULES: &[&str] = &["IsOptional", "Allow", "IsDate", "ValidateIf", "ValidateNested", "ValidatePromise"];
+
+/// Decorators that only ask for a type.
+const TYPES: &[(&[&str], JsonType)] = &[
+    (&["IsString"], JsonType::Text),
+    (&["IsNumber", "IsInt"], JsonType::Number),
+    (&["IsBoolean"], JsonType::Boolean),
+    (&["IsArray"], JsonType::List),
+    (&["IsObject"], JsonType::Object),
 ];
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
@@ -37,6 +37,18 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         }
         _ => None,
     }
+}
+
+/// A test that makes a model only to fill it passes no values yet. Those that count are the ones that it validates.
+pub(super) fn empty_model<'w>(
+    machine: &Machine<'_, 'w>,
+    instance: &Value<'w>,
+    arguments: &Arguments<'w>,
+    node: Node<'w>,
+) -> Option<Value<'w>> {
+    let is_empty = machine.is_running_test() && node.is(Kind::Construct) && arguments.values().next().is_none();
+    let is_closed = matches!(&instance.data, Data::Object(object) if !object.open.get());
+    (is_empty && is_closed && is_model(machine.link(), machine.class_of(instance)?)).then(|| instance.clone())
 }
 
 fn as_model<'w>(fields: &Value<'w>, class: Node<'w>) -> Value<'w> {
@@ -74,23 +86,67 @@ fn decorators<'w>(link: &Link<'w>, field: Node<'w>) -> Vec<(String, Node<'w>)> {
 }
 
 pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, field: Node<'w>, input: &Value<'w>) {
-    let decorators = decorators(machine.link(), field);
+    let mut decorators = decorators(machine.link(), field);
     let has = |name: &str| decorators.iter().any(|(own, _)| own == name);
     if let Some(nested) = machine.class_of(input).filter(|_| has("ValidateNested")) {
         machine.constrain_fields(nested, input);
     }
+    let (is_conditional, is_optional) = (has("ValidateIf"), has("IsOptional"));
     // With `each`, a rule is about the elements, which are no inputs.
-    let is_rule = |(name, call): &&(String, Node<'w>)| {
+    decorators.retain(|(name, call)| {
         !NO_RULES.contains(&name.as_str()) && !call.positional().any(|options| options.keyword("each").is_some())
-    };
-    let strength = if has("ValidateIf") { Strength::Documented } else { Strength::Enforced };
-    let mut is_required = !has("IsOptional") && !has("ValidateIf") && field.child(Role::Value).is_none();
-    for (name, call) in decorators.iter().filter(is_rule) {
-        let required = std::mem::take(&mut is_required).then_some(Constraint::Required);
-        for constraint in required.into_iter().chain(constraints(machine, name, *call)) {
-            machine.constrain(input, constraint, *call, strength);
+    });
+    let is_converted = read_other_decorators(machine, field, input);
+    if let Some(default) = field.child(Role::Value).filter(|_| !decorators.is_empty()).map(|it| machine.evaluate(it)) {
+        machine.declare_default(input, &default);
+    }
+    if !is_conditional && !is_converted {
+        let is_needed = !is_optional && !decorators.is_empty();
+        let presence = [(Form::NotNull, is_needed), (Form::Present, is_needed && field.child(Role::Value).is_none())];
+        presence.into_iter().filter(|(_, holds)| *holds).for_each(|(form, _)| machine.declare_form(input, form));
+        for (name, _) in &decorators {
+            let forms = look_up(TYPES, name).map(Form::Of).into_iter().chain((name == "IsInt").then_some(Form::Whole));
+            forms.for_each(|form| machine.declare_form(input, form));
         }
     }
+    let strength = if is_conditional { Strength::Documented } else { Strength::Enforced };
+    let mut is_required = !is_optional && !is_conditional && field.child(Role::Value).is_none();
+    for (name, call) in decorators.iter().filter(|(name, _)| look_up(TYPES, name).is_none()) {
+        let required = std::mem::take(&mut is_required).then_some(Constraint::Required);
+        for constraint in required.into_iter().chain(constraints(machine, name, *call)) {
+            // `IsOptional` lets null and missing values pass every rule.
+            let is_null = machine.builtin(Builtin::IsNull, Some(input), &Arguments::default(), *call);
+            let is_skipped = is_optional && matches!(constraint, Constraint::NotBlank);
+            let applies = if is_skipped { Machine::negation(&is_null) } else { Data::Boolean(true).into() };
+            machine.maybe(&applies, *call, |machine| {
+                machine.constrain(input, constraint, *call, strength);
+                Value::unknown()
+            });
+        }
+    }
+}
+
+/// Reads those of class-transformer and of the repository, and says whether the value is converted before it is checked.
+fn read_other_decorators<'w>(machine: &mut Machine<'_, 'w>, field: Node<'w>, input: &Value<'w>) -> bool {
+    let (link, mut is_converted) = (machine.link(), false);
+    let validates = |it: Node<'w>| {
+        it.is(Kind::Name) && external_path(link, it).is_some_and(|path| path.starts_with("class-validator."))
+    };
+    for call in field.all(Role::Annotation).filter_map(|annotation| annotation.child(Role::Value)) {
+        let Some(callee) = call.child(Role::Callee) else { continue };
+        match external_path(link, callee).as_deref() {
+            Some("class-transformer.Type" | "class-transformer.Transform") => is_converted = true,
+            Some("class-transformer.Expose") => {
+                let key = call.argument(0).and_then(|options| options.keyword("name")?.string());
+                key.into_iter().for_each(|key| machine.declare_alias(input, key));
+            }
+            None if link.follow(callee).function().is_some_and(|own| own.subtree().any(validates)) => {
+                machine.note_unread_constraint()
+            }
+            _ => {}
+        }
+    }
+    is_converted
 }
 
 fn constraints<'w>(machine: &mut Machine<'_, 'w>, name: &str, call: Node<'w>) -> Vec<Constraint<'w>> {

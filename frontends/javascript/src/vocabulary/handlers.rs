@@ -1,36 +1,17 @@
-//! Runs a route's handlers on stand-ins for the request and the response, to read its contract.
+//! Reads the contract of a route from its handlers, and from the validators that stand before them.
 
-use testaudit_analysis::evaluate::{
-    Arguments, Constraint, Data, Endpoint, Library, LibraryCall, Machine, Strength, Value,
-};
+use testaudit_analysis::evaluate::{Arguments, Constraint, Data, Endpoint, Library, Machine, Strength, Value};
 use testaudit_ir::{Kind, Node, Role};
-use testaudit_syntax::http::{self, FIRST_ERROR};
 
+use super::exchange::{NEXT, PARTS, REQUEST, RESPONSE};
 use super::{package, schemas};
-use crate::nodes::constant;
+use crate::nodes::{constant, option};
 
-/// A handler's first parameter: the request of Express and Fastify, or the context of Hono and Koa.
-pub(super) const REQUEST: &str = "handler.request";
-pub(super) const RESPONSE: &str = "handler.response";
-pub(super) const NEXT: &str = "handler.next";
-/// Hono's `c.req`.
-const HONO_REQUEST: &str = "handler.req";
+/// The keys under which the options of a route hold functions, or further options.
+const INNER_OPTIONS: &[&str] = &["options", "middleware", "preValidation", "preHandler", "handler"];
 
-/// The parts of a request that hold its values.
-pub(super) const PARTS: &[&str] = &["body", "query", "params", "querystring"];
-const HONO_READERS: &[&str] = &["json", "query", "param", "valid", "parseBody"];
-
-const SETS_STATUS: &[&str] = &["status", "sendStatus", "code", "writeHead", "throw"];
-const REJECTS: &[&str] = &[
-    "notFound",
-    "callNotFound",
-    "badRequest",
-    "unauthorized",
-    "forbidden",
-    "conflict",
-    "unprocessableEntity",
-    "internalServerError",
-];
+/// The keys under which they hold a schema for each part of a request, in Fastify, Hono and Hapi.
+const SCHEMA_OPTIONS: &[&str] = &["schema", "request", "validate"];
 
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, handlers: &[Node<'w>]) {
     for (&handler, position) in handlers.iter().zip(1..) {
@@ -51,31 +32,37 @@ pub(super) fn serve<'w>(
     Some((machine.evaluate(handler), Arguments::of([request, Value::opaque(), Value::opaque()])))
 }
 
-/// Runs a function, or reads a validator, a wrapper around a function, or Fastify's options.
+/// Runs a function, or reads a validator, a wrapper around a function, or the options of a route.
 fn run<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>, is_last: bool, depth: usize) {
     const DEEPEST_WRAPPER: usize = 4;
     let node = constant(machine.link(), written);
-    let value = machine.evaluate(written);
+    let value =
+        if written.is(Kind::Function) { machine.function_value(written, None) } else { machine.evaluate(written) };
     if let Data::Function(closure) = &value.data {
         // Middleware that reads no value of the request, such as a login check, is not this route's contract.
         if is_last || closure.function.subtree().any(|part| PARTS.contains(&part.text())) {
-            let stand_ins = [REQUEST, RESPONSE, NEXT].map(|path| machine.library(path, node));
-            machine.run_handler(&value, stand_ins.to_vec());
+            let parameters = closure.function.all(Role::Parameter).zip([REQUEST, RESPONSE, NEXT]);
+            let stand_ins = parameters.map(|(parameter, path)| machine.library(path, parameter)).collect();
+            machine.run_handler(&value, stand_ins);
         }
     } else if schemas::is_schema(&value) {
-        constrain_parts(machine, &value, node);
+        // Hono's validators name the part first: `zValidator('param', schema)`.
+        let part = written.parent().and_then(|validator| validator.argument(0)?.string()).unwrap_or_default();
+        constrain_parts(machine, &value, node, !matches!(part, "param" | "query"));
     } else if let Some(chain) = value.library().filter(|chain| package(&chain.path) == "express-validator") {
         constrain_by_chain(machine, &chain.calls());
-    } else if let Some(schema) = value.field("schema") {
-        constrain_parts(machine, &schema, node.keyword("schema").unwrap_or(node));
+    } else if let Some((key, schema)) = SCHEMA_OPTIONS.iter().find_map(|key| Some((key, value.field(key)?))) {
+        constrain_parts(machine, &schema, node.keyword(key).unwrap_or(node), true);
     } else if node.is(Kind::Record) {
-        constrain_parts(machine, &value, node);
+        constrain_parts(machine, &value, node, true);
     }
     let inner: Vec<Node<'w>> = match node.kind() {
-        _ if depth >= DEEPEST_WRAPPER || schemas::is_schema(&value) || matches!(value.data, Data::Function(_)) => {
-            return;
+        _ if depth >= DEEPEST_WRAPPER || schemas::is_schema(&value) => return,
+        // A wrapper of the repository gives a function of its own, which hands on to the one that it was given.
+        Kind::Call if matches!(value.data, Data::Function(_)) => {
+            node.positional().filter(|it| constant(machine.link(), *it).is(Kind::Function)).collect()
         }
-        Kind::Record => ["preValidation", "preHandler", "handler"].iter().filter_map(|key| option(node, key)).collect(),
+        Kind::Record => INNER_OPTIONS.iter().filter_map(|key| option(node, key)).collect(),
         _ => node.all(Role::Argument).chain(node.all(Role::Element)).collect(),
     };
     for (&part, position) in inner.iter().zip(1..) {
@@ -83,26 +70,49 @@ fn run<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>, is_last: bool, dept
     }
 }
 
-fn option<'w>(options: Node<'w>, key: &str) -> Option<Node<'w>> {
-    options.keyword(key).or_else(|| options.children().find(|method| method.name() == Some(key)))
-}
-
-/// A schema describes the values of a request, or holds one schema for each part of it.
-fn constrain_parts<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>, node: Node<'w>) {
+/// A schema describes the values of a request, or holds one schema for each part of it. The values in a URL are all
+/// text, so only those of a body can have a wrong type.
+fn constrain_parts<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>, node: Node<'w>, may_be_a_body: bool) {
     let mut parts = if schemas::is_schema(schema) { schemas::fields(machine, schema) } else { schema.fields() };
     parts.retain(|(name, part)| {
-        PARTS.contains(&name.as_str()) && (!schemas::is_schema(part) || !schemas::fields(machine, part).is_empty())
+        PARTS.contains(&name.as_str()) && (!schemas::is_schema(schema) || !schemas::fields(machine, part).is_empty())
     });
-    let inputs = machine.inputs();
     if parts.is_empty() && schemas::is_schema(schema) {
-        schemas::constrain(machine, schema, &inputs, node);
+        schemas::constrain_inputs(machine, schema, may_be_a_body.then_some(node));
     }
-    for (_, part) in parts {
-        match schemas::is_schema(&part) {
-            true => schemas::constrain(machine, &part, &inputs, node),
-            false => machine.constrain_by_schema(&inputs, &part, node, Strength::Enforced),
+    for (name, part) in parts {
+        let part = in_content(&part).unwrap_or(part);
+        if schemas::is_schema(&part) {
+            schemas::constrain_inputs(machine, &part, matches!(name.as_str(), "body" | "payload").then_some(node));
+        } else if part.is_known() {
+            machine.constrain_by_schema(&machine.inputs(), &part, node, Strength::Enforced);
+        } else {
+            machine.note_unread_constraint();
         }
     }
+}
+
+/// The schema in OpenAPI's `{ content: { 'application/json': { schema } } }`.
+fn in_content<'w>(body: &Value<'w>) -> Option<Value<'w>> {
+    body.field("content")?.fields().into_iter().find_map(|(_, media)| media.field("schema"))
+}
+
+/// For a test's call of a route's own handler with a record for the request, that route and the request's values.
+pub(super) fn as_request<'w>(
+    machine: &mut Machine<'_, 'w>,
+    function: Node<'w>,
+    arguments: &Arguments<'w>,
+) -> Option<(usize, Value<'w>)> {
+    let [request, _, ..] = &arguments.positional[..] else { return None };
+    let parts: Vec<_> = PARTS.iter().filter_map(|part| request.field(part)).collect();
+    let link = machine.link();
+    let is_served_by_it = |route: &Endpoint| {
+        let last = route.path().and(route.nodes.last()).and_then(|handler| link.node(*handler));
+        last.is_some_and(|handler| constant(link, handler) == function)
+    };
+    let position = parts.first().and_then(|_| machine.endpoints().iter().position(is_served_by_it))?;
+    let values = Value::record(parts.iter().flat_map(Value::fields));
+    Some((position, if parts.iter().all(Value::is_known) { values } else { Value::unknown() }))
 }
 
 /// express-validator's `body('age').isInt({ min: 18 })`.
@@ -124,50 +134,4 @@ fn constrain_by_chain<'w>(machine: &mut Machine<'_, 'w>, calls: &[std::rc::Rc<Li
             machine.constrain(&input, constraint, call.node, Strength::Enforced);
         }
     }
-}
-
-pub(super) fn member<'w>(
-    machine: &mut Machine<'_, 'w>,
-    object: &Value<'w>,
-    name: &str,
-    node: Node<'w>,
-) -> Option<Value<'w>> {
-    object.library().filter(|library| &*library.path == REQUEST)?;
-    Some(match name {
-        "req" => machine.library(HONO_REQUEST, node),
-        "request" => object.clone(),
-        _ if PARTS.contains(&name) => machine.inputs(),
-        _ => Value::unknown(),
-    })
-}
-
-pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    let receiver = call.receiver.and_then(Value::library).map_or("", |library| &library.path);
-    let in_options = |options: &Value<'w>| options.field("status").unwrap_or_else(|| options.clone());
-    let rejects = match (receiver, call.path) {
-        (HONO_REQUEST, _) if HONO_READERS.contains(&call.name) => {
-            let name = call.argument(0).filter(|_| matches!(call.name, "query" | "param")).and_then(Value::string);
-            return Some(name.map_or(machine.inputs(), |name| machine.input(name)));
-        }
-        (REQUEST | RESPONSE, _) if SETS_STATUS.contains(&call.name) => call.argument(0).is_some_and(is_error_status),
-        (REQUEST | RESPONSE, _) if REJECTS.contains(&call.name) => true,
-        (REQUEST, _) | (_, "Response" | "Response.json") => {
-            call.argument(1).map(in_options).as_ref().is_some_and(is_error_status)
-        }
-        (RESPONSE, _) => false,
-        (_, NEXT) => call.argument(0).is_some_and(|error| !error.is_null() && error.string().is_none()),
-        _ => return None,
-    };
-    if rejects {
-        machine.reject(call.node);
-    }
-    Some(call.receiver.filter(|_| receiver == RESPONSE).cloned().unwrap_or_default())
-}
-
-fn is_error_status(status: &Value<'_>) -> bool {
-    // `StatusCodes` and `HttpStatus` spell their names in capitals, and those that are not standard are errors.
-    let is_named_error =
-        |name: &str| !name.contains(char::is_lowercase) && http::status(name).is_none_or(|code| code >= FIRST_ERROR);
-    status.integer().is_some_and(|status| status >= FIRST_ERROR.into())
-        || status.library().is_some_and(|named| is_named_error(named.name()))
 }

@@ -1,6 +1,6 @@
 //! The mocks of Vitest, Jest and Bun, and Sinon's stubs, for a probe.
 
-use testaudit_analysis::evaluate::{Answer, Arguments, Data, Machine, Mocking, Unstubbed, Value};
+use testaudit_analysis::evaluate::{Answer, Arguments, Data, LibraryCall, Machine, Mocking, Unstubbed, Value};
 use testaudit_ir::{Kind, Node};
 
 use crate::nodes::external_path;
@@ -55,6 +55,16 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<
             Value::unknown()
         }
     })
+}
+
+/// A spy on `console.error`, a logger's `error` or `process.exit` shows a failure, whatever its variable is called.
+pub(super) fn spy_on_an_outcome<'w>(call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let is_a_spy = matches!(call.name, "spyOn" | "spy" | "stub" | "method") && !call.path.is_empty();
+    match call.argument(1).filter(|_| is_a_spy)?.string()? {
+        "error" | "fatal" => Some(Value::opaque().as_error()),
+        "exit" => Some(Value::opaque().as_exit_code()),
+        _ => None,
+    }
 }
 
 /// The module's mock has replaced its members by now, so the original is code out of sight, any of which may run.

@@ -5,11 +5,13 @@ mod commander;
 mod computations;
 mod dispatch;
 mod effects;
+mod exchange;
 mod handlers;
 mod idioms;
 mod isolation;
 mod mocks;
 mod nest;
+mod procedures;
 mod reflection;
 mod requests;
 mod routes;
@@ -18,6 +20,7 @@ mod standard;
 mod tables;
 mod testing;
 mod types;
+mod web;
 mod words;
 
 use testaudit_analysis::evaluate::{
@@ -33,9 +36,13 @@ use testaudit_ir::{Kind, Module, Node};
 use crate::files::EXTENSIONS;
 use crate::nodes::plain_path;
 
-/// A file that declares or mounts a route or command holds one of these.
-const ENDPOINT_WORDS: &[&str] =
-    &["('/", "(\"/", "(`/", "url:", "express", "fastify", "hono", "@Controller", "commander", ".command(", ".action("];
+/// A file that declares or mounts a route, command or procedure holds one of these.
+#[rustfmt::skip]
+const ENDPOINT_WORDS: &[&str] = &[
+    "('/", "(\"/", "(`/", "url:", "express", "fastify", "hono", "koa", "@hapi/", "Routes(", "@Controller",
+    "commander", ".command(", ".action(",
+    ".tool(", "registerTool(", "addTool(", "Procedure", ".procedure", "outer({", "mergeRouters(",
+];
 
 pub(crate) struct Libraries;
 
@@ -141,11 +148,47 @@ impl Vocabulary for Libraries {
         let call = &LibraryCall { path: &path, ..*call };
         (schemas::call(machine, call))
             .or_else(|| class_validator::call(machine, call))
+            .or_else(|| procedures::call(machine, call))
             .or_else(|| commander::call(machine, call))
-            .or_else(|| {
-                if machine.is_running_test() { requests::call(machine, call) } else { handlers::call(machine, call) }
+            .or_else(|| match machine.is_running_test() {
+                true => (requests::call(machine, call))
+                    .or_else(|| mocks::spy_on_an_outcome(call))
+                    .or_else(|| web::call(machine, call.node, None, call.arguments)),
+                false => exchange::call(machine, call),
             })
             .or_else(|| standard::call(machine, call))
+    }
+
+    fn dispatch<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<Value<'w>> {
+        web::call(machine, machine.site()?, Some(function), arguments)
+    }
+
+    fn as_request<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<(usize, Value<'w>)> {
+        handlers::as_request(machine, function, arguments)
+    }
+
+    fn is_handler<'w>(&self, link: &Link<'w>, function: Node<'w>) -> bool {
+        web::is_handler(link, function)
+    }
+
+    fn construct<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        instance: &Value<'w>,
+        arguments: &Arguments<'w>,
+        node: Node<'w>,
+    ) -> Option<Value<'w>> {
+        class_validator::empty_model(machine, instance, arguments, node)
     }
 
     fn member<'w>(
@@ -155,7 +198,8 @@ impl Vocabulary for Libraries {
         name: &str,
         node: Node<'w>,
     ) -> Option<Value<'w>> {
-        handlers::member(machine, object, name, node)
+        exchange::member(machine, object, name, node)
+            .or_else(|| schemas::member(machine, object, name))
             .or_else(|| types::no_input(machine, object, name))
             .or_else(|| types::measure_as_field(machine, object, name, node))
     }
@@ -177,16 +221,16 @@ impl Vocabulary for Libraries {
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
-        let files = EXTENSIONS.iter().flat_map(|extension| link.files_containing(project, extension, ENDPOINT_WORDS));
-        let modules: Vec<&Module> = files.filter_map(|file| link.module(file)).collect();
-        let nodes = || modules.iter().flat_map(|module| module.root().subtree());
-        let calls: Vec<Node<'_>> = nodes().filter(|node| node.is(Kind::Call) && node.receiver().is_some()).collect();
-        let mut endpoints = routes::find(link, &calls);
-        endpoints.extend(nest::find(link, project, nodes().filter(|node| node.is(Kind::Class))));
-        endpoints.extend(commander::find(link, &calls));
-        let is_production = |declaration: Node<'_>| !link.frontend().is_test_code(link, declaration.path());
-        endpoints.retain(|endpoint| link.node(endpoint.declaration).is_some_and(is_production));
-        endpoints
+        let nodes = endpoint_nodes(link, project).filter(|node| matches!(node.kind(), Kind::Call | Kind::Class));
+        let (calls, classes): (Vec<_>, Vec<_>) = nodes.partition(|node| node.is(Kind::Call));
+        let methods: Vec<_> = calls.iter().copied().filter(|call| call.receiver().is_some()).collect();
+        let mut others = routes::files::find(link, project);
+        others.extend(nest::find(link, project, classes.into_iter()));
+        others.extend(commander::find(link, &methods));
+        others.extend(procedures::find(link, &calls));
+        others.retain(|endpoint| link.node(endpoint.declaration).is_some_and(|it| !link.is_test_code(it)));
+        // Requests find the routes of routers by their positions.
+        [routes::find(link, project), others].concat()
     }
 
     fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {
@@ -194,11 +238,18 @@ impl Vocabulary for Libraries {
         let nodes: Vec<Node<'w>> = endpoint.nodes.iter().filter_map(|&id| machine.link().node(id)).collect();
         match endpoint.kind {
             EndpointKind::Command { .. } => commander::enter(machine, declaration, &nodes),
-            EndpointKind::Procedure { .. } => {}
-            EndpointKind::Route { .. } if declaration.is(Kind::Function) => nest::enter(machine, declaration, &nodes),
+            EndpointKind::Procedure { .. } => procedures::enter(machine, declaration, &nodes),
+            EndpointKind::Route { .. } if nest::declares(declaration) => nest::enter(machine, declaration, &nodes),
             EndpointKind::Route { .. } => handlers::enter(machine, &nodes),
         }
     }
+}
+
+/// The nodes of the files that may declare or mount an endpoint.
+fn endpoint_nodes<'w>(link: &Link<'w>, project: &str) -> impl Iterator<Item = Node<'w>> + Clone + use<'w> {
+    let files = EXTENSIONS.iter().flat_map(|extension| link.files_containing(project, extension, ENDPOINT_WORDS));
+    let modules: Vec<&Module> = files.filter_map(|file| link.module(file)).collect();
+    modules.into_iter().flat_map(|module| module.root().subtree())
 }
 
 /// The value of a table's row, by any of the row's names.
@@ -206,8 +257,10 @@ fn look_up<T: Copy>(table: &[(&[&str], T)], name: &str) -> Option<T> {
     table.iter().find(|(names, _)| names.contains(&name)).map(|(_, value)| *value)
 }
 
-/// The package that a library's path starts with, without any subpath.
+/// The package that a library's path starts with, without any subpath, or the registry and version that Deno adds.
 fn package(path: &str) -> &str {
-    let end = path.find(['.', '(']).unwrap_or(path.len());
+    let path = path.trim_start_matches("npm:").trim_start_matches("jsr:");
+    let ends = path.match_indices(['.', '(', '@']).map(|(position, _)| position);
+    let end = ends.into_iter().find(|position| *position > 0).unwrap_or(path.len());
     if path.starts_with('@') { &path[..end] } else { path[..end].split('/').next().unwrap_or_default() }
 }

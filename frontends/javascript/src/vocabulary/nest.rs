@@ -6,7 +6,7 @@ use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::http::route_path;
 use testaudit_syntax::texts::constant_text;
 
-use super::handlers::{NEXT, REQUEST, RESPONSE};
+use super::exchange::{NEXT, REQUEST, RESPONSE};
 use super::schemas;
 
 const METHODS: &[&str] = &["Get", "Post", "Put", "Patch", "Delete", "Head", "Options", "All"];
@@ -40,6 +40,10 @@ pub(super) fn find<'w>(link: &Link<'w>, project: &str, classes: impl Iterator<It
     endpoints
 }
 
+pub(super) fn declares(method: Node<'_>) -> bool {
+    method.is(Kind::Function) && decorators(method).any(|it| it.name().is_some_and(|name| METHODS.contains(&name)))
+}
+
 fn decorators(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     node.all(Role::Annotation).filter_map(|annotation| annotation.child(Role::Value))
 }
@@ -67,7 +71,7 @@ fn argument<'w>(machine: &mut Machine<'_, 'w>, parameter: Node<'w>, validates: b
     }
     for pipe in decorator.positional() {
         match pipe.argument(0).map(|schema| machine.evaluate(schema)).filter(schemas::is_schema) {
-            Some(schema) => schemas::constrain(machine, &schema, &input, pipe),
+            Some(schema) => schemas::constrain(machine, &schema, &input, pipe, Strength::Enforced),
             None if pipe.name().is_some_and(|name| name.starts_with("Parse")) => {
                 machine.constrain(&input, Constraint::Other, pipe, Strength::PassedUp)
             }

@@ -99,7 +99,7 @@ pub(super) fn measure_as_field<'w>(
                 machine.class_of(object).is_some_and(|class| machine.link().class_member(class, name).is_some());
             let of_request = node
                 .child(Role::Object)
-                .is_some_and(|part| part.is(Kind::Member) && super::handlers::PARTS.contains(&part.text()));
+                .is_some_and(|part| part.is(Kind::Member) && super::exchange::PARTS.contains(&part.text()));
             of_class
                 || of_request
                 || node.is(Kind::Entry)

@@ -1,6 +1,6 @@
 //! How JavaScript, TypeScript and JSDoc spell what the evaluator looks for.
 
-use testaudit_analysis::language::{Ignores, Size, TypeKind, Words};
+use testaudit_analysis::language::{Ignores, PathVariable, Size, TypeKind, Words};
 use testaudit_syntax::{http, outcomes};
 
 pub(super) const WORDS: Words = Words {
@@ -14,7 +14,7 @@ pub(super) const WORDS: Words = Words {
     null_types: &["undefined", "null"],
     awaited_types: &["Promise"],
     outcome_members: outcomes::MEMBERS,
-    path_variable: http::path_variable,
+    path_variable,
     skip_marks: &["skip", "runIf"],
     wildcards: &["any", "anything"],
     error_endings: &["Error", "Exception"],
@@ -52,7 +52,7 @@ pub(super) const WORDS: Words = Words {
         "setInterval",
     ],
     status_named: http::status,
-    status_senders: &["status", "sendStatus", "code", "writeHead", "throw", "json", "text", "Response"],
+    status_senders: &["status", "sendStatus", "code", "writeHead", "throw", "json", "text", "Response", "NextResponse"],
     program_marks: &["main", "argv", "vitest"],
     coverage_pragmas: &[
         (
@@ -65,3 +65,13 @@ pub(super) const WORDS: Words = Words {
     ],
     ..Words::NONE
 };
+
+/// Routes that files declare have `[id]`, `[[optional]]` and `[...rest]`.
+fn path_variable(segment: &str) -> Option<PathVariable<'_>> {
+    let Some(inner) = segment.strip_prefix('[') else { return http::path_variable(segment) };
+    Some(PathVariable {
+        name: inner.trim_start_matches(['[', '.']).split([']', '=']).next()?,
+        takes_the_rest: inner.contains("..."),
+        is_optional: inner.starts_with('['),
+    })
+}

@@ -54,11 +54,11 @@ static LIBRARIES: Table<Reach> = Table::new(&[
     (Mock, "{vitest.vi,vi,@jest/globals.jest,jest}.{fn,mocked,hoisted,isMockFunction} bun:test.mock"),
     (
         Contained,
-        "{vitest.vi,vi,@jest/globals.jest,jest}.{clear,reset,restore}AllMocks {vitest,@jest/globals,bun:test,jest}.Mock* {,vitest.,@jest/globals.,bun:test.}{describe,it,test}{,.*}",
+        "{vitest.vi,vi,@jest/globals.jest,jest}.{clear,reset,restore}AllMocks {vitest,@jest/globals,bun:test,jest}.Mock* {,vitest.,@jest/globals.,bun:test.,@std/testing/bdd.}{describe,it,test}{,.*}",
     ),
     (
         Checks,
-        "{vitest.vi,vi}.wait* {,vitest.,@jest/globals.,bun:test.,chai.}{expect,assert}{,.*,Type,TypeOf} assert/strict* Promise events.{on,once} zod{,.*}",
+        "{vitest.vi,vi}.wait* {,vitest.,@jest/globals.,bun:test.,chai.}{expect,assert}{,.*,Type,TypeOf} @std/assert.* @std/expect.expect{,.*} assert/strict* Promise events.{on,once} zod{,.*}",
     ),
     (Shared, "{vitest.vi,vi,@jest/globals.jest,jest}.{getTimerCount,advanceTimers*,runAll*,runOnly*}"),
     (Installs, "{vitest.vi,vi,@jest/globals.jest,jest}.* bun:test.{spyOn,mock.*,jest.*,setSystemTime} sinon.*"),

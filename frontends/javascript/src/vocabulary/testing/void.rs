@@ -9,7 +9,8 @@ use crate::nodes::{constant, eager, external_path};
 use crate::settings::{self, Runner};
 use crate::suite::{Api, Chain};
 
-const EXPECTS: &[&str] = &["expect", "vitest.expect", "@jest/globals.expect", "bun:test.expect", "chai.expect"];
+const EXPECTS: &[&str] =
+    &["expect", "vitest.expect", "@jest/globals.expect", "bun:test.expect", "chai.expect", "@std/expect.expect"];
 /// Words that a chain cannot end with: modifiers, and those of chai's matchers that are methods.
 const UNFINISHED: &[&str] =
     &["to", "be", "have", "not", "resolves", "rejects", "equal", "equals", "eq", "eql", "throw", "throws", "match"];

@@ -1,0 +1,135 @@
+//! The routers and procedures of tRPC, and the callers that tests make of them.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use testaudit_analysis::evaluate::{Data, Endpoint, EndpointKind, Library, LibraryCall, Machine, Strength, Value};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node, Role};
+
+use super::source;
+use crate::nodes::constant;
+use crate::vocabulary::{package, schemas};
+
+const PACKAGE: &str = "@trpc/server";
+/// The step that stands for a caller which a factory made. Its argument is the router.
+const CALLER: &str = "caller of";
+const RESOLVERS: &[&str] = &["query", "mutation", "subscription"];
+
+/// What an input that has no fields is called, as in a resolver.
+const WHOLE_INPUT: &str = "input";
+
+/// Bounds the routers around a procedure, which may hold each other.
+const DEEPEST_ROUTER: usize = 8;
+
+/// The router that holds a procedure or another router, with its key there. A merged router has no key.
+type Holders<'w> = FxHashMap<Node<'w>, (Option<&'w str>, Node<'w>)>;
+
+pub(super) fn declares(call: Node<'_>) -> bool {
+    call.name().is_some_and(|name| RESOLVERS.contains(&name))
+}
+
+/// A procedure is named by the keys that lead to it.
+pub(super) fn find<'w>(link: &Link<'w>, calls: &[Node<'w>]) -> Vec<Endpoint> {
+    let is_of_trpc = |call: &Node<'w>| source(link, *call).is_some_and(|path| package(&path) == PACKAGE);
+    let procedures: Vec<_> = calls.iter().copied().filter(|call| declares(*call) && is_of_trpc(call)).collect();
+    let mut holders = Holders::default();
+    let may_be_a_router = |call: &Node<'w>| call.name().is_some_and(|name| name.to_lowercase().contains("router"));
+    for router in calls.iter().copied().filter(|it| !procedures.is_empty() && may_be_a_router(it) && is_of_trpc(it)) {
+        router.positional().for_each(|part| add_held(link, &mut holders, part, (None, router)));
+    }
+    let endpoint = |procedure: Node<'w>| {
+        let around = std::iter::successors(holders.get(&procedure), |(_, holder)| holders.get(holder));
+        let mut keys: Vec<_> = around.take(2 * DEEPEST_ROUTER).filter_map(|(key, _)| *key).collect();
+        keys.reverse();
+        let kind = EndpointKind::Procedure { name: Some(keys.join(".")).filter(|name| !name.is_empty())? };
+        Some(Endpoint { kind, declaration: procedure.id(), nodes: vec![procedure.argument(0)?.id()] })
+    };
+    procedures.into_iter().filter_map(endpoint).collect()
+}
+
+fn add_held<'w>(link: &Link<'w>, holders: &mut Holders<'w>, written: Node<'w>, place: (Option<&'w str>, Node<'w>)) {
+    let held = constant(link, written);
+    if holders.contains_key(&held) {
+        return;
+    }
+    holders.insert(held, place);
+    for entry in held.all(Role::Element).filter(|_| held.is(Kind::Record)) {
+        entry.child(Role::Value).into_iter().for_each(|value| add_held(link, holders, value, (entry.name(), held)));
+    }
+}
+
+pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if package(call.path) != PACKAGE || call.name.ends_with("Error") {
+        return None;
+    }
+    // What `createCallerFactory(router)` gives is called with a context, which says nothing of the procedures.
+    if call.path.ends_with("createCallerFactory()") {
+        let factory = machine.evaluate(call.node.child(Role::Callee)?);
+        let arguments = factory.library()?.arguments.as_ref()?;
+        return Some(schemas::step(PACKAGE, &LibraryCall { name: CALLER, arguments, ..*call }));
+    }
+    // The chain is built here, so that declaring a resolver does not count as running it.
+    let Some((router, keys)) = called_on(call).filter(|_| machine.is_running_test()) else {
+        return Some(schemas::step(PACKAGE, call));
+    };
+    let procedure = keys.iter().try_fold(router, |router, key| held_by(&router, key, 0));
+    let declared = procedure.as_ref().and_then(Value::library).map(|procedure| procedure.node.id());
+    let Some(position) = machine.endpoints().iter().position(|it| Some(it.declaration) == declared) else {
+        return Some(machine.call_procedure(&Value::unknown(), &Value::unknown()));
+    };
+    let given = call.argument(0).cloned().unwrap_or(Data::Missing.into());
+    let has_fields = input_schemas(&procedure?).iter().all(|(schema, _)| schemas::is_of_objects(machine, schema));
+    let result = machine.request_to(position);
+    machine.add_to_request(&result, &if has_fields { given } else { Value::record([(WHOLE_INPUT, given)]) });
+    Some(result)
+}
+
+/// For `caller.post.create(…)`, the router of the caller and the keys after it.
+fn called_on<'w>(call: &LibraryCall<'_, 'w>) -> Option<(Value<'w>, Vec<String>)> {
+    let (mut keys, mut step) = (vec![call.name.to_owned()], Rc::clone(call.receiver?.library()?));
+    while step.arguments.is_none() {
+        keys.insert(0, step.name().to_owned());
+        step = Rc::clone(step.parent.as_ref()?.library()?);
+    }
+    let router = match step.name() {
+        "createCaller" => step.parent.clone()?,
+        CALLER => step.argument(0)?.clone(),
+        _ => return None,
+    };
+    Some((router, keys))
+}
+
+/// What a router, several merged ones, or a plain record holds under `key`.
+fn held_by<'w>(router: &Value<'w>, key: &str, depth: usize) -> Option<Value<'w>> {
+    let Some(made) = router.library().filter(|_| depth < DEEPEST_ROUTER) else { return router.field(key) };
+    made.arguments.as_ref()?.positional.iter().find_map(|part| held_by(part, key, depth + 1))
+}
+
+fn input_schemas<'w>(procedure: &Value<'w>) -> Vec<(Value<'w>, Node<'w>)> {
+    let steps = procedure.library().map(Library::calls).unwrap_or_default();
+    steps
+        .iter()
+        .filter(|step| step.name() == "input")
+        .filter_map(|it| Some((it.argument(0)?.clone(), it.node)))
+        .collect()
+}
+
+pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, resolver: Node<'w>) {
+    let (procedure, mut input) = (machine.evaluate(declaration), machine.inputs());
+    for (schema, node) in input_schemas(&procedure) {
+        if !schemas::is_schema(&schema) {
+            machine.note_unread_constraint();
+        } else if schemas::is_of_objects(machine, &schema) {
+            schemas::constrain_inputs(machine, &schema, Some(node));
+        } else {
+            input = machine.input(WHOLE_INPUT);
+            schemas::constrain(machine, &schema, &input, node, Strength::PassedUp);
+        }
+    }
+    let resolver = machine.evaluate(resolver);
+    if procedure.library().is_none() || !matches!(resolver.data, Data::Function(_)) {
+        machine.note_unread_constraint();
+    }
+    machine.run_handler(&resolver, vec![Value::record([("input", input), ("ctx", Value::unknown())])]);
+}

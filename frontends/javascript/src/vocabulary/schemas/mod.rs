@@ -1,0 +1,205 @@
+//! Schemas that calls build: those of zod, Joi, Yup and valibot.
+
+mod rules;
+mod steps;
+
+use std::rc::Rc;
+
+use testaudit_analysis::evaluate::{
+    Arguments, Builtin, Constraint, Data, JsonType, Library, LibraryCall, Machine, Nature, Strength, Value,
+};
+use testaudit_ir::{Kind, Node, Role};
+
+use self::rules::Rules;
+use self::steps::Dialect;
+use super::package;
+
+const THROWING: &[&str] = &["parse", "parseAsync", "validateAsync", "validateSync", "attempt", "assert"];
+const REPORTING: &[&str] = &["safeParse", "safeParseAsync", "validate"];
+const ANSWERING: &[&str] = &["is", "isValid", "isValidSync"];
+
+pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if let Some(schema) = json_schema(call) {
+        return Some(schema);
+    }
+    let dialect = Dialect::of(call.path)?;
+    let throws = THROWING.contains(&call.name) || call.name == "validate" && dialect == Dialect::Yup;
+    if !throws && !REPORTING.contains(&call.name) && !ANSWERING.contains(&call.name) {
+        // The chain is built here because many of its steps are named like methods of strings.
+        return (!call.name.ends_with("Error") || call.name == "typeError").then(|| step(dialect.package(), call));
+    }
+    // A function takes the schema before or after the value, and a method is called on it.
+    let operands = || call.receiver.into_iter().filter(|it| is_schema(it)).chain(&call.arguments.positional).take(2);
+    let (schema, input) = (operands().find(|it| is_schema(it))?, operands().find(|it| holds_an_input(it))?);
+    if throws {
+        constrain(machine, schema, input, call.node, Strength::Enforced);
+        return Some(input.clone());
+    }
+    let only_answers = ANSWERING.contains(&call.name);
+    if !only_answers && !leads_to_rejection(call.node) {
+        return None;
+    }
+    if only_answers || !constrain_value(machine, schema, input, None) {
+        // Neither what it rejects nor how the caller reports that is known.
+        machine.note_unread_constraint();
+    }
+    let passed = ["data", "value", "output"].map(|key| (key, input.clone()));
+    (!only_answers).then(|| Value::record(passed.into_iter().chain([("success", Data::Boolean(true).into())])))
+}
+
+/// One more call in a chain that builds a description, and runs none of the functions that it is given.
+pub(super) fn step<'w>(package: &str, call: &LibraryCall<'_, 'w>) -> Value<'w> {
+    let (path, parent) = (format!("{package}.{}()", call.name).into(), call.receiver.cloned());
+    Data::Library(Rc::new(Library { path, parent, arguments: Some(call.arguments.clone()), node: call.node })).into()
+}
+
+/// The parts that a schema offers: the schemas of its fields, and its members.
+pub(super) fn member<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>, name: &str) -> Option<Value<'w>> {
+    let is_a_part = matches!(name, "shape" | "entries" | "fields" | "options" | "enum" | "Enum");
+    let mut rules = (is_a_part && is_schema(schema)).then(|| Rules::of(machine, schema)).filter(|it| !it.is_partial)?;
+    match name {
+        "options" => Some(Value::list(rules.members()?.clone())),
+        "enum" | "Enum" => Some(Value::record(rules.members()?.iter().map(|member| (member.sketch(), member.clone())))),
+        _ => Some(Value::record(rules.fields.into_iter().map(|field| (field.name, field.schema)))),
+    }
+}
+
+/// Whether a value comes from an input, or is a record that the code has made of some.
+fn holds_an_input(value: &Value<'_>) -> bool {
+    value.depends_on_input() || value.fields().iter().any(|(_, field)| field.depends_on_input())
+}
+
+/// The JSON Schema that a call of TypeBox builds.
+fn json_schema<'w>(call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if !matches!(package(call.path), "@sinclair/typebox" | "typebox") {
+        return None;
+    }
+    let options = |position| call.argument(position).cloned().unwrap_or_else(|| Value::record::<&str>([]));
+    match call.name {
+        "Object" => Some(Value::record([("properties", call.argument(0)?.clone())])),
+        "Integer" | "Number" | "String" | "Optional" => Some(options(0)),
+        "Array" => Some(options(1)),
+        _ => None,
+    }
+}
+
+/// Whether the outcome of a `safeParse` is returned, or tested in a way that leaves the function.
+fn leads_to_rejection(call: Node<'_>) -> bool {
+    let tests_failure = |condition: Node<'_>| {
+        let mentions = |word| condition.subtree().any(|node| node.text() == word);
+        mentions("success") && (mentions("!") || mentions("false")) || mentions("error")
+    };
+    let is_guard = |branch: Node<'_>| {
+        let leaves =
+            |then: Node<'_>| then.subtree().any(|node| matches!(node.kind(), Kind::Throw | Kind::Call | Kind::Record));
+        branch.is(Kind::Branch)
+            && branch.child(Role::Condition).is_some_and(tests_failure)
+            && branch.child(Role::Then).is_some_and(leaves)
+    };
+    let is_returned = call.role() == Role::Body || call.parent().is_some_and(|parent| parent.is(Kind::Return));
+    is_returned || call.enclosing(Kind::Function).is_some_and(|function| function.subtree().any(is_guard))
+}
+
+pub(super) fn is_schema(value: &Value<'_>) -> bool {
+    value.library().is_some_and(|library| Dialect::of(&library.path).is_some() && library.arguments.is_some())
+}
+
+pub(super) fn is_of_objects<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>) -> bool {
+    Rules::of(machine, schema).given == Some(JsonType::Object)
+}
+
+/// The values that a schema lists.
+pub(super) fn members<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>) -> Option<Vec<Value<'w>>> {
+    Rules::of(machine, schema).members().cloned()
+}
+
+/// The schemas of an object schema's fields.
+pub(super) fn fields<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>) -> Vec<(String, Value<'w>)> {
+    Rules::of(machine, schema).fields.into_iter().map(|field| (field.name, field.schema)).collect()
+}
+
+/// Declares that `input` is parsed by `schema`. Even a schema without rules rejects the wrong type, with this strength.
+pub(super) fn constrain<'w>(
+    machine: &mut Machine<'_, 'w>,
+    schema: &Value<'w>,
+    input: &Value<'w>,
+    node: Node<'w>,
+    strength: Strength,
+) {
+    if !constrain_value(machine, schema, input, None) {
+        machine.constrain(input, Constraint::Other, node, strength);
+    }
+}
+
+/// Declares that the values of a request or call are parsed by a schema, or by a record that holds one for each. Where
+/// they can have a wrong type, `node` says where that is rejected.
+pub(super) fn constrain_inputs<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>, node: Option<Node<'w>>) {
+    let has_rules = constrain_value(machine, schema, &machine.inputs(), Some(true));
+    let is_empty = matches!(schema.data, Data::Object(_)) && schema.fields().is_empty();
+    if let Some(node) = node.filter(|_| !has_rules && !is_empty) {
+        machine.constrain(&machine.inputs(), Constraint::Other, node, Strength::PassedUp);
+    }
+}
+
+/// Says whether there was any rule to declare. With `admits_missing`, the object around it overrules the schema.
+fn constrain_value<'w>(
+    machine: &mut Machine<'_, 'w>,
+    schema: &Value<'w>,
+    input: &Value<'w>,
+    admits_missing: Option<bool>,
+) -> bool {
+    let is_made_of_inputs = matches!(&input.data, Data::Object(object) if object.nature == Nature::Record);
+    if !matches!(input.data, Data::Input(_)) && !is_made_of_inputs {
+        return false;
+    }
+    // Joi takes a record of schemas for the schema of an object.
+    let is_a_shape = matches!(schema.data, Data::Object(_));
+    let mut rules = if is_a_shape { Rules::of_shape(schema) } else { Rules::of(machine, schema) };
+    rules.admits_missing = admits_missing.unwrap_or(rules.admits_missing || is_a_shape);
+    let has_own_rules = !is_made_of_inputs && !rules.constraints.is_empty();
+    if !is_made_of_inputs {
+        declare(machine, &rules, input);
+    }
+    constrain_fields(machine, &rules, input) || has_own_rules
+}
+
+fn constrain_fields<'w>(machine: &mut Machine<'_, 'w>, rules: &Rules<'w>, object: &Value<'w>) -> bool {
+    if rules.is_partial {
+        machine.note_unread_constraint();
+    }
+    let mut has_rules = false;
+    // A field is missing too where the object that would hold it is absent.
+    let may_be_absent = (rules.admits_missing || rules.admits_null)
+        && matches!(&object.data, Data::Input(term) if !term.fields.is_empty());
+    for field in &rules.fields {
+        let input = machine.input_field(object, &field.name);
+        let admits_missing = field.admits_missing.or(may_be_absent.then_some(true));
+        has_rules |= constrain_value(machine, &field.schema, &input, admits_missing);
+    }
+    has_rules
+}
+
+fn declare<'w>(machine: &mut Machine<'_, 'w>, rules: &Rules<'w>, input: &Value<'w>) {
+    rules.forms().for_each(|form| machine.declare_form(input, form));
+    match &rules.default {
+        Some(default) if default.is_known() && !matches!(default.data, Data::Function(_)) => {
+            machine.declare_default(input, default)
+        }
+        Some(_) => machine.declare_unknown_default(input),
+        None => {}
+    }
+    let first = rules.constraints.first().filter(|_| !rules.admits_missing && !rules.admits_null);
+    let required = first.map(|(_, node)| (Constraint::Required, *node));
+    for (constraint, node) in required.into_iter().chain(rules.constraints.iter().cloned()) {
+        let is_exempt = match rules.exempt.is_empty() || matches!(constraint, Constraint::Required) {
+            true => Data::Boolean(false).into(),
+            false => {
+                machine.builtin(Builtin::IsIn, Some(input), &Arguments::of([Value::list(rules.exempt.clone())]), node)
+            }
+        };
+        machine.maybe(&Machine::negation(&is_exempt), node, |machine| {
+            machine.constrain(input, constraint, node, Strength::Enforced);
+            Value::unknown()
+        });
+    }
+}
