@@ -68,6 +68,8 @@ impl Frontend for Python {
             || in_test_folder(&link.project_of(path), path)
             || settings.names_a_test_file(path)
             || settings.keeps_tests_apart_in(path)
+            // Django projects keep the base class of their test cases there.
+            || path::file_name(path) == "test.py" && link.text(path).is_some_and(|text| text.contains("TestCase):"))
     }
 
     fn suite<'w>(&self, link: &Link<'w>, module: &'w Module) -> Suite<'w> {

@@ -138,9 +138,10 @@ impl<'w> Machine<'_, 'w> {
             .find(|other| other.has(Flags::GETTER) && other.has(Flags::STATIC) == found.has(Flags::STATIC))
             .unwrap_or(found);
         if !member.is(Kind::Function) {
-            return member
-                .declared_type()
-                .map(|declared| Value { declared: Some(declared), ..Value::derived([object]) });
+            // A class of the repository may only describe a library's object, such as a request.
+            let modelled = object.library().and_then(|_| self.vocabulary.member(self, object, name, node));
+            let typed = |declared| Value { declared: Some(declared), ..Value::derived([object]) };
+            return modelled.or_else(|| member.declared_type().map(typed));
         }
         let method = self.closure(member, Some(object.clone()));
         Some(if member.has(Flags::GETTER) { self.call(&method, Arguments::default(), node) } else { method })

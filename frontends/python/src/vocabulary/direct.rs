@@ -16,6 +16,8 @@ pub(super) fn as_request<'w>(
     let link = machine.link();
     let is_tool = offered_tool(link, function).is_some();
     (is_tool || decorators(function).into_iter().any(routes::is_decorator)).then_some(())?;
+    // A library that is handed the function calls it, if at all, with values of its own.
+    (!arguments.open || arguments.values().next().is_some()).then_some(())?;
     let endpoints = machine.endpoints();
     let position = endpoints.iter().position(|endpoint| endpoint.declaration == function.id())?;
     let mut request =

@@ -99,6 +99,10 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     if let Some(function) = unwrapped(receiver, call.name) {
         return Some(machine.call(&function, call.arguments.clone(), call.node));
     }
+    if matches!(call.name, "add_tool" | "tool") && matches!(call.argument(0)?.data, Data::Function(_)) {
+        // Offering a function runs none of it.
+        return Some(Value::opaque());
+    }
     let is_mock = matches!(&receiver.data, Data::Object(object) if object.nature == Nature::Opaque);
     let name = call.arguments.values().next().filter(|_| words::WORDS.tool_calls.contains(&call.name) && !is_mock)?;
     let values =

@@ -76,6 +76,7 @@ pub(super) fn inherited<'w>(link: &Link<'w>, class: Node<'w>, verb: &str) -> Opt
             let usual: &[&str] = if name.ends_with("View") { &["get"] } else { &[] };
             VERBS_OF_VIEWS.iter().find(|row| row.0 == name).map_or(usual, |row| row.1).contains(&verb).then_some("")
         }
+        "Feed" => (verb == "get").then_some(""),
         name => (name.ends_with("View") && matches!(verb, "get" | "post")).then_some(""),
     };
     library_bases(link, class).iter().find_map(|base| of_base(base))

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use testaudit_analysis::evaluate::{HOLE, Machine};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Module, Node, NodeId, Role};
 
@@ -81,29 +82,42 @@ impl<'w> Walk<'_, 'w> {
         }
     }
 
+    /// Adds what a variable holds where it is read, or else at the end of its file.
     fn add_variable(&mut self, written: Node<'w>, prefix: &Prefix) {
         let Some(variable) = self.link.resolve(written).node().filter(|it| it.is(Kind::Name)) else { return };
-        // In `urlpatterns = wrap(urlpatterns)`, the other assignments are added anyway.
-        if written.role() != Role::Target && variable.writes().filter_map(Node::writer).any(|it| it.contains(written)) {
-            return;
-        }
+        let is_read_here = variable.path() == written.path() && written.role() != Role::Target;
         if variable.path() != written.path() && variable.text() == "urlpatterns" {
             self.included.insert(variable.path());
         }
-        for name in variable.occurrences() {
-            let assigned = name.writer().and_then(|writer| writer.child(Role::Value));
-            let method = name.parent().filter(|it| matches!(it.text(), "append" | "extend" | "insert"));
-            let added = method.and_then(|method| method.parent()?.positional().last());
-            assigned.or(added).into_iter().for_each(|part| self.add(part, prefix));
+        let mut parts = Vec::new();
+        for (statement, part) in variable.occurrences().filter_map(addition) {
+            let replaces = statement.is(Kind::Assign) && statement.text().is_empty();
+            let is_sure = statement.parent().is_some_and(|it| it.is(Kind::Module));
+            if is_read_here && !statement.precedes(written) {
+                break;
+            } else if replaces && is_sure {
+                parts.clear();
+            } else if replaces && part.subtree().any(|it| it.binding() == Some(variable)) {
+                // A setting that wraps all the patterns, as in a prefix, is taken to be off.
+                continue;
+            }
+            parts.push(part);
         }
+        parts.into_iter().for_each(|part| self.add(part, prefix));
     }
 
     fn add_pattern(&mut self, call: Node<'w>, outer: &Prefix) -> Option<()> {
-        let written = text_of(self.link, argument(call, 0, "route")?)?;
+        let route = argument(call, 0, "route")?;
+        let written = route.string().map_or_else(|| Machine::new(self.link).evaluate(route).sketch(), str::to_owned);
+        let view = self.link.value_of(argument(call, 1, "view")?);
+        let includes = view.is(Kind::Call) && view.name() == Some("include");
+        // A start that is not known is the prefix of a deployment, which tests run without.
+        let written = Some(written.trim_start_matches(HOLE))
+            .filter(|it| !it.contains(HOLE) && (includes || !it.is_empty() || written.is_empty()))?
+            .to_owned();
         let own = if call.name() == Some("path") { written } else { patterns::from_regex(&written)? };
         let prefix = Prefix { path: outer.path.clone() + &own, ..outer.clone() };
-        let view = self.link.value_of(argument(call, 1, "view")?);
-        if view.is(Kind::Call) && view.name() == Some("include") {
+        if includes {
             return self.add_included(view, prefix);
         }
         let name = argument(call, 3, "name").and_then(|name| text_of(self.link, name));
@@ -190,6 +204,15 @@ impl<'w> Walk<'_, 'w> {
     }
 }
 
+/// The statement in which this use of a list assigns or adds to it, and the expression that it takes in.
+fn addition(list: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
+    if let Some(assignment) = list.writer() {
+        return Some((assignment, assignment.child(Role::Value)?));
+    }
+    let call = list.parent().filter(|it| matches!(it.text(), "append" | "extend" | "insert"))?.parent()?;
+    Some((call, call.positional().last()?))
+}
+
 /// The HTTP methods that `@action` lists, and those that `@name.mapping.delete` and its kin add.
 fn extra_actions<'w>(link: &Link<'w>, class: Node<'w>, marker: Node<'w>, name: &str) -> Vec<(String, String)> {
     let verbs = argument(marker, 0, "methods").map_or_else(|| vec!["get"], |listed| verbs_in(link, listed));
@@ -222,6 +245,7 @@ pub(super) fn view_in<'w>(
                 |entry: Node<'w>| Some((entry.name()?.to_owned(), entry.child(Role::Value)?.string()?.to_owned()));
             Some((link.follow(view.receiver()?).class()?, entries.filter_map(action).collect()))
         }
+        Kind::Call if let Some(class) = link.follow(view.child(Role::Callee)?).class() => Some((class, Vec::new())),
         Kind::Call if depth < DEEPEST_INCLUDE && external_path(link, view).as_deref() != Some("functools.partial") => {
             view_in(link, view.argument(0)?, depth + 1)
         }

@@ -6,6 +6,7 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::{Extent, Family, family};
 use crate::names::{library_bases, methods};
+use crate::vocabulary::handlers;
 
 /// The field in which a form or serializer keeps what it was given.
 pub(super) const DATA: &str = "initial_data";
@@ -40,6 +41,8 @@ pub(in crate::vocabulary) fn construct<'w>(
         let data = if is_split { opened(&data) } else { data };
         return Some(Value::instance(class).traced_to(&validated(machine, class, &data, &arguments.keyword_record())));
     }
+    // A constructor of the class's own may take the whole request.
+    let data = handlers::member(machine, &data, "data").unwrap_or(data);
     let object = super::holding(machine, class, &data);
     arguments.keywords.iter().for_each(|(name, value)| machine.set_field(&object, name, value.clone()));
     Some(object)
@@ -52,7 +55,8 @@ fn position_of_data<'w>(link: &Link<'w>, class: Node<'w>, usual: usize) -> Optio
     };
     let parameters = || constructor.all(Role::Parameter);
     let handed_on = || parameters().position(|it| it.tag() == "rest").map(|rest| rest + usual);
-    parameters().position(|it| it.name() == Some("data")).or_else(handed_on)
+    let named = |name| parameters().position(|it| it.name() == Some(name));
+    named("data").or_else(handed_on).or_else(|| named("request"))
 }
 
 /// A model is validated by `full_clean`. One that calls that itself, as in `save`, may do so with any of its values.
