@@ -10,9 +10,14 @@ pub(crate) fn own_name<'w>(definition: Node<'w>, words: &Words) -> Option<&'w st
     let mut holders =
         definition.ancestors().take(3).take_while(|around| !matches!(around.kind(), Kind::Function | Kind::Block));
     let held = || holders.find(|holder| matches!(holder.kind(), Kind::Assign | Kind::Entry))?.name();
-    let is_given_out = definition
-        .parent()
-        .is_some_and(|parent| matches!(parent.kind(), Kind::Module | Kind::Return) || definition.role() == Role::Body);
+    let is_transparent = |call: &Node<'w>| {
+        call.is(Kind::Call) && call.name().is_some_and(|name| words.transparent_takers.contains(&name))
+    };
+    let is_returned_wrapped =
+        || definition.parent().filter(is_transparent).and_then(Node::parent).is_some_and(|it| it.is(Kind::Return));
+    let is_given_out = definition.parent().is_some_and(|parent| {
+        matches!(parent.kind(), Kind::Module | Kind::Return) || definition.role() == Role::Body || is_returned_wrapped()
+    });
     let named_after_maker = || match definition.enclosing(Kind::Function) {
         Some(maker) => own_name(maker, words),
         None => Some(testaudit_ir::path::stem(definition.path())),

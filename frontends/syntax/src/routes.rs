@@ -70,9 +70,19 @@ impl<'w, F: Fn(Node<'w>) -> Vec<Mount<'w>>> Routers<'w, F> {
 
 /// Sends a test's request. If some route has more mounts than were followed, the request may be for any route.
 pub fn send<'w>(machine: &mut Machine<'_, 'w>, method: &Value<'w>, url: &Value<'w>) -> Value<'w> {
+    send_among(machine, method, url, &[])
+}
+
+/// Like [`send`], to an application that serves the `mounted` endpoints at the paths beside them.
+pub fn send_among<'w>(
+    machine: &mut Machine<'_, 'w>,
+    method: &Value<'w>,
+    url: &Value<'w>,
+    mounted: &[(usize, String)],
+) -> Value<'w> {
     let is_unknown = |kind: &EndpointKind| matches!(kind, EndpointKind::Route { path, .. } if path.contains(HOLE));
     let has_unknown_path = machine.endpoints().iter().any(|endpoint| is_unknown(&endpoint.kind));
-    machine.request(method, &if has_unknown_path { Value::unknown() } else { url.clone() })
+    machine.request_among(method, &if has_unknown_path { Value::unknown() } else { url.clone() }, mounted)
 }
 
 /// A way from a router out to `outermost`, which may be mounted in turn.

@@ -28,7 +28,7 @@ use testaudit_analysis::language::{
 use testaudit_ir::link::Link;
 use testaudit_ir::{Node, Role};
 
-use self::web::{contexts, handlers, requests, routes, serving};
+use self::web::{contexts, handlers, requests, routes, serving, wiring};
 use crate::meaning::logs;
 
 pub(crate) struct GoVocabulary;
@@ -106,6 +106,7 @@ impl Vocabulary for GoVocabulary {
             testify::call(machine, call)
                 .or_else(|| requests::call(machine, call))
                 .or_else(|| contexts::call(machine, call))
+                .or_else(|| wiring::call(machine, call))
                 .or_else(|| serving::call(machine, call))
                 .or_else(|| cobra::runs::call(machine, call))
                 .or_else(|| logged_error(machine, call))

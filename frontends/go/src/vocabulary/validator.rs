@@ -1,6 +1,6 @@
 //! The rules of go-playground/validator, which gin also applies.
 
-use testaudit_analysis::evaluate::{Constraint, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Constraint, Data, LibraryCall, Machine, Strength, Value};
 use testaudit_analysis::language::{TypeKind, WordList};
 use testaudit_ir::{Node, Role};
 use testaudit_syntax::tables::find;
@@ -131,21 +131,47 @@ fn apply<'w>(machine: &mut Machine<'_, 'w>, input: &Value<'w>, rules: &str, writ
     if is_pointer(written) && !is_optional && own.first().is_some_and(|first| !is_about_presence(first)) {
         machine.constrain(input, Constraint::Required, node, Strength::Enforced);
     }
-    let is_set = if is_scalar { machine.truth(input) } else { Data::Boolean(true).into() };
+    let is_set = if is_scalar { signs_of_a_value(machine, input, measure, node) } else { Vec::new() };
     let declare = |machine: &mut Machine<'_, 'w>| {
         for &rule in own.iter().filter(|rule| !rule.starts_with("omit")) {
             match rule {
-                "required" if is_scalar => machine.require(&is_set, node),
+                "required" if is_scalar => is_set.iter().for_each(|sign| machine.require(sign, node)),
                 // A struct that is held by value is always there.
                 "required" if !is_pointer(written) && written.is_some_and(|it| struct_in(machine, it).is_some()) => {}
                 _ => declare_rule(machine, input, rule, (measure, is_optional), node),
             }
         }
         declare_elements(machine, input, of_elements, node);
-        Value::unknown()
     };
     let skips_zero = is_optional && own[0] != "omitnil";
-    machine.maybe(&if skips_zero { is_set.clone() } else { Data::Boolean(true).into() }, node, declare);
+    where_all_hold(machine, if skips_zero { &is_set } else { &[] }, node, &declare);
+}
+
+/// What holds of a value that is not zero. In a request a number may be text, and a missing value may have a default.
+fn signs_of_a_value<'w>(
+    machine: &mut Machine<'_, 'w>,
+    input: &Value<'w>,
+    measure: Measure,
+    field: Node<'w>,
+) -> Vec<Value<'w>> {
+    let zero = if measure == Measure::Number { Data::Integer(0).into() } else { Value::text("") };
+    let is_zero = machine.builtin(Builtin::Equals, Some(input), &Arguments::of([zero]), field);
+    let has_default = tags::default(field, &["form"]).is_some();
+    let is_not_zero = (measure == Measure::Number || has_default).then(|| Machine::negation(&is_zero));
+    (!has_default).then(|| machine.truth(input)).into_iter().chain(is_not_zero).collect()
+}
+
+fn where_all_hold<'w>(
+    machine: &mut Machine<'_, 'w>,
+    truths: &[Value<'w>],
+    node: Node<'w>,
+    work: &dyn Fn(&mut Machine<'_, 'w>),
+) {
+    let Some((first, rest)) = truths.split_first() else { return work(machine) };
+    machine.maybe(first, node, |machine| {
+        where_all_hold(machine, rest, node, work);
+        Value::unknown()
+    });
 }
 
 fn is_about_presence(rule: &str) -> bool {
@@ -164,12 +190,13 @@ fn declare_rule<'w>(
         machine.note_unread_constraint();
     }
     let mut all = known.unwrap_or_else(|| vec![Constraint::Other]);
-    // A nil slice has no elements.
-    let wants_elements =
-        |it: &Constraint<'w>| matches!(it, Constraint::MinimumLength(least) if least.integer() > Some(0));
-    all.extend(
-        (measure == Measure::Size && !is_optional && all.iter().any(wants_elements)).then_some(Constraint::Required),
-    );
+    // A nil slice has no elements, and a null in a request leaves the field zero.
+    let refuses_zero = |constraint: &Constraint<'w>| match constraint {
+        Constraint::MinimumLength(least) | Constraint::AtLeast(least) => least.number() > Some(0.0),
+        Constraint::Above(limit) => limit.number() >= Some(0.0),
+        _ => false,
+    };
+    all.extend((!is_optional && all.iter().any(refuses_zero)).then_some(Constraint::Required));
     all.into_iter().for_each(|constraint| machine.constrain(input, constraint, node, Strength::Enforced));
 }
 

@@ -7,6 +7,7 @@ mod registrations;
 pub(super) mod requests;
 pub(super) mod routes;
 pub(super) mod serving;
+pub(super) mod wiring;
 
 use testaudit_ir::link::Link;
 use testaudit_ir::{Node, Role};

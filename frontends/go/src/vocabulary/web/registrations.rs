@@ -5,7 +5,7 @@ use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::texts::constant_text;
 
 use super::{METHODS, ROUTERS, STANDARD, is_handler, method_registered_by, router_library, split_pattern};
-use crate::vocabulary::makers::{Pass, elements_of, function_named, maker_of, result_of};
+use crate::vocabulary::makers::{Calls, Pass, elements_of, function_named, maker_of, parameter_of, result_of};
 use crate::{packages, typing};
 
 /// The functions that take a method, a path and handlers.
@@ -31,23 +31,32 @@ pub(super) struct Registration<'w> {
     pub is_subtree: bool,
     /// The handler, and the middleware that has the form of one. It is empty if the handler was not found.
     pub handlers: Vec<Node<'w>>,
+    /// The function that is given the handler behind an interface.
+    pub injected_into: Option<Node<'w>>,
 }
 
 /// What a call registers: one route, or one for each row of the table that it loops over.
-pub(super) fn of<'w>(link: &Link<'w>, call: Node<'w>) -> Vec<Registration<'w>> {
+pub(super) fn of<'w>(link: &Link<'w>, calls: &Calls<'w>, call: Node<'w>) -> Vec<Registration<'w>> {
     let may_register =
         |name: &str| name == "HandleFunc" || METHOD_FIRST.contains(&name) || method_registered_by(name).is_some();
     if !call.name().is_some_and(may_register) {
         return Vec::new();
     }
-    Pass::around(link, call).iter().filter_map(|pass| in_pass(link, call, pass)).collect()
+    Pass::around(link, call).iter().filter_map(|pass| in_pass(link, calls, call, pass)).collect()
 }
 
-fn in_pass<'w>(link: &Link<'w>, call: Node<'w>, pass: &Pass<'w>) -> Option<Registration<'w>> {
+fn in_pass<'w>(link: &Link<'w>, calls: &Calls<'w>, call: Node<'w>, pass: &Pass<'w>) -> Option<Registration<'w>> {
     let (name, count) = (call.name()?, call.positional().count());
     let text = |position| constant_text(link, pass.cell(link, call.argument(position)?));
     let plain = |methods, pattern| {
-        Some(Registration { receiver: call.receiver()?, methods, pattern, is_subtree: false, handlers: Vec::new() })
+        Some(Registration {
+            receiver: call.receiver()?,
+            methods,
+            pattern,
+            is_subtree: false,
+            handlers: Vec::new(),
+            injected_into: None,
+        })
     };
     let (route, first_handler) = match (name, method_registered_by(name)) {
         (_, Some(method)) if count > 1 => (plain(vec![method.to_owned()], text(0)?)?, 1),
@@ -58,13 +67,29 @@ fn in_pass<'w>(link: &Link<'w>, call: Node<'w>, pass: &Pass<'w>) -> Option<Regis
         _ => return None,
     };
     let given: Vec<_> = call.positional().skip(first_handler).map(|given| pass.cell(link, given)).collect();
-    let handlers: Vec<_> = given.iter().filter_map(|given| handler(link, *given, MAX_STEPS)).collect();
+    let mut handlers: Vec<_> = given.iter().filter_map(|given| handler(link, *given, MAX_STEPS)).collect();
+    let injected = given.last()?.subtree().find_map(|member| injected(link, calls, member));
+    handlers.extend(injected.map(|(method, _)| method));
     let is_route = match library_of(link, route.receiver) {
+        // The package's other functions send requests, or convert handlers.
+        Some(STANDARD) if !matches!(name, "Handle" | "HandleFunc") => false,
         // A router that is handed a part of the paths has routes of its own.
         Some(_) => !given.iter().any(|given| library_of(link, *given).is_some()),
+        None if route.pattern.is_empty() && route.is_subtree => false,
         None => handlers.iter().any(|handler| is_handler(link, *handler)),
     };
-    is_route.then_some(Registration { handlers, ..route })
+    is_route.then_some(Registration { handlers, injected_into: injected.map(|(_, function)| function), ..route })
+}
+
+/// For a method of an interface that a function is given, the one handler that its callers mean, and that function.
+fn injected<'w>(link: &Link<'w>, calls: &Calls<'w>, member: Node<'w>) -> Option<(Node<'w>, Node<'w>)> {
+    let parameter = parameter_of(member.child(Role::Object)?)?;
+    function_named(link, member).filter(|method| method.child(Role::Body).is_none() && is_handler(link, *method))?;
+    let method_of = |(_, given)| link.class_member(typing::type_of(link, given).class()?, member.text());
+    let methods: Vec<_> = calls.giving(link, parameter).into_iter().map(method_of).collect::<Option<_>>()?;
+    let only =
+        methods.first().filter(|first| first.child(Role::Body).is_some() && methods.iter().all(|it| it == *first))?;
+    Some((*only, parameter.parent()?))
 }
 
 /// The methods that an argument names, alone or in a slice.
@@ -90,7 +115,14 @@ fn built<'w>(link: &Link<'w>, call: Node<'w>, pass: &Pass<'w>) -> Option<Registr
     let is_standard = library_of(link, chain.receiver).map_or_else(|| !uses_others(), |library| library == STANDARD);
     let has_path = chain.steps.iter().any(|step| matches!(step.name(), Some("Path" | "Handle" | "HandleFunc")));
     let is_subtree = !has_path || is_standard && path.ends_with('/');
-    Some(Registration { receiver: chain.receiver, methods, pattern: path.to_owned(), is_subtree, handlers: Vec::new() })
+    Some(Registration {
+        receiver: chain.receiver,
+        methods,
+        pattern: path.to_owned(),
+        is_subtree,
+        handlers: Vec::new(),
+        injected_into: None,
+    })
 }
 
 fn is_of_another_router(import: &str) -> bool {

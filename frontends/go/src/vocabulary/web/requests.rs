@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use testaudit_analysis::evaluate::{Data, Library, LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{Data, HOLE, Library, LibraryCall, Machine, Value};
 use testaudit_ir::{Node, Role};
 
 use super::contexts;
@@ -65,6 +65,29 @@ pub(super) fn part<'w>(value: &Value<'w>, name: &str) -> Option<Value<'w>> {
 
 pub(super) fn is_request(value: &Value<'_>) -> bool {
     value.field("RequestURI").is_some()
+}
+
+/// The path and query of a request's address.
+pub(super) fn without_host<'w>(request: &Value<'w>) -> Value<'w> {
+    let url = request.field("RequestURI").unwrap_or_default();
+    match url.sketch().split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?'])) {
+        Some((_, rest)) => match rest.find(['/', '?']) {
+            Some(start) => Value::text(&format!("/{}", rest[start..].trim_start_matches('/'))),
+            // A host that is not known has one hole, and a further one may be any path.
+            None if rest.matches(HOLE).count() > 1 => Value::unknown(),
+            None => Value::text("/"),
+        },
+        None => url,
+    }
+}
+
+pub(super) fn path_of(request: &Value<'_>) -> String {
+    without_host(request).sketch().split(['?', '#']).next().unwrap_or_default().trim_start_matches(HOLE).to_owned()
+}
+
+/// Whether a route with this method, which is empty for any, takes a request.
+pub(super) fn takes_method(own: &str, request: &Value<'_>) -> bool {
+    own.is_empty() || request.field("Method").is_some_and(|method| method.string() == Some(own))
 }
 
 pub(super) fn request<'w>(

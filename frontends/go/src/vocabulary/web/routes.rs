@@ -31,6 +31,8 @@ pub(super) struct Route {
     pub is_subtree: bool,
     pub declaration: NodeId,
     pub handlers: Vec<NodeId>,
+    /// The function that is given the handler behind an interface, so that a test can give it another.
+    pub injected_into: Option<NodeId>,
 }
 
 /// A route's position here is its position among the project's endpoints.
@@ -62,7 +64,7 @@ fn declared<'w>(link: &Link<'w>, project: &str, within: Option<Node<'w>>) -> Vec
     });
     let mut routes = Vec::new();
     for call in calls_in(&modules).filter(|call| mounted_by(link, *call).is_none()) {
-        for route in registrations::of(link, call) {
+        for route in registrations::of(link, &mounts.calls, call) {
             // The route `/` of a group is served at the group's own path.
             let served = routers.served(&router(link, route.receiver), route.pattern.trim_start_matches('/'));
             for served in served.iter().filter(|served| served.through.last().copied().is_some_and(is_within)) {
@@ -71,6 +73,7 @@ fn declared<'w>(link: &Link<'w>, project: &str, within: Option<Node<'w>>) -> Vec
                     path: format!("/{}", served.path.trim_start_matches('/')),
                     is_subtree: route.is_subtree,
                     declaration: call.id(),
+                    injected_into: route.injected_into.map(Node::id),
                     handlers: route.handlers.iter().map(|handler| handler.id()).collect(),
                 }));
             }
