@@ -218,6 +218,9 @@ impl<'l, 'w> Prober<'l, 'w> {
     ) {
         let mut is_any_matched = false;
         for (position, call) in trace.calls.iter().enumerate() {
+            if call.as_request.is_some() {
+                self.probes.requests = self.probes.requests.max(Requests::InProcess);
+            }
             let endpoint = match call.callee {
                 Callee::Endpoint(endpoint) => Some(endpoint),
                 Callee::AnyEndpoint => None,
@@ -271,7 +274,9 @@ impl<'l, 'w> Prober<'l, 'w> {
                 EndpointKind::Command { .. } | EndpointKind::Procedure { .. } => None,
             };
             // Those before the last are middleware, which other code may use too.
-            if let Some(handler) = self.code_of(endpoint).into_iter().rfind(|code| code.is(Kind::Function)) {
+            let handler = self.code_of(endpoint).into_iter().rfind(|code| code.is(Kind::Function));
+            // The probe itself runs each tool that a call may ask for.
+            if let Some(handler) = handler.filter(|handler| !tools::is_tool(self.link, *handler)) {
                 self.probes.routes.push((self.probes.targets.of(handler), segment.map(str::to_owned)));
             }
         }

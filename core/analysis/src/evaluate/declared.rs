@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use testaudit_ir::limits::{MAX_FIELD_DEPTH, MAX_TYPE_DEPTH};
 use testaudit_ir::{Kind, Node, Role};
 
-use super::comparisons::predicate_of;
+use super::comparisons::{check, decided, predicate_of};
 use super::rejections::Rejection;
-use super::{Builtin, Data, Machine, Observed, Term, TypeKind, Value};
+use super::value::Signal;
+use super::{Builtin, Data, Falsy, Machine, Observed, Term, Test, TypeKind, Value};
 
 /// How sure it is that a declared error is this entry point's own to test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -37,6 +38,8 @@ pub enum Constraint<'w> {
     Required,
     /// Neither null, missing nor empty.
     NotBlank,
+    /// Neither null, missing, `false`, empty nor only white space.
+    Filled,
     /// Some values are rejected, by a rule that is not modelled: an e-mail address, a UUID.
     Other,
 }
@@ -195,7 +198,7 @@ impl<'w> Machine<'_, 'w> {
         if !self.is_reading_contract() {
             return;
         }
-        let may_be_missing = !matches!(constraint, Constraint::Required | Constraint::NotBlank);
+        let may_be_missing = !matches!(constraint, Constraint::Required | Constraint::NotBlank | Constraint::Filled);
         let broken = Self::negation(&self.satisfies(input, constraint, node));
         if matches!(broken.data, Data::Boolean(false)) {
             return;
@@ -211,6 +214,14 @@ impl<'w> Machine<'_, 'w> {
         self.contract.extent.limit_met.get_or_insert("one of its constraints is not understood");
     }
 
+    /// Whether a value is more than blank.
+    pub fn is_filled(&self, value: &Value<'w>) -> Value<'w> {
+        match &value.data {
+            Data::Input(term) => check(term, Test::Truthy(Falsy::Blank), value),
+            _ => decided(Observed::of(value).truth(Falsy::Blank), &[value], Signal::None),
+        }
+    }
+
     fn satisfies(&mut self, input: &Value<'w>, constraint: Constraint<'w>, node: Node<'w>) -> Value<'w> {
         let length = super::collections::length_of(input);
         let mut builtin = |builtin, operands: Vec<Value<'w>>| {
@@ -221,6 +232,7 @@ impl<'w> Machine<'_, 'w> {
             Constraint::Matches(pattern) => builtin(Builtin::Matches, vec![pattern]),
             Constraint::Required => builtin(Builtin::IsNotNull, Vec::new()),
             Constraint::NotBlank => builtin(Builtin::IsNotBlank, Vec::new()),
+            Constraint::Filled => self.is_filled(input),
             Constraint::Other => Value::derived([input]),
             Constraint::AtLeast(limit) => self.ordering(">=", input, &limit),
             Constraint::Above(limit) => self.ordering(">", input, &limit),

@@ -149,9 +149,9 @@ impl<'w> Machine<'_, 'w> {
         };
         let text = if let Data::Text(text) | Data::Sketch(text) = &values.data { Some(text.trim()) } else { None };
         let values = match text {
-            Some(text) if text.starts_with(['{', '[']) => {
-                serde_json::from_str(text).map(|json| super::schema::from_json(&json)).unwrap_or_default()
-            }
+            Some(text) if text.starts_with(['{', '[']) => serde_json::from_str(&with_quoted_holes(text))
+                .map(|json| super::schema::from_json(&json))
+                .unwrap_or_default(),
             Some(text) if text.split('&').any(|pair| !pair.contains('=') && pair.contains(HOLE)) => Value::unknown(),
             Some(text) => Value::record(
                 text.split('&')
@@ -342,6 +342,18 @@ fn path_values<'w>(words: &Words, pattern: &str, path: &str) -> Option<Vec<(Stri
     }
     values.retain(|(name, _)| !name.is_empty());
     segments.next().is_none().then_some(values)
+}
+
+/// JSON in which each unknown part outside a string is a string, so that the other values can still be read.
+fn with_quoted_holes(json: &str) -> String {
+    let (mut is_in_a_string, mut is_escaped, mut quoted) = (false, false, String::new());
+    for character in json.chars() {
+        is_in_a_string ^= character == '"' && !is_escaped;
+        is_escaped = character == '\\' && !is_escaped;
+        let quote = (character == HOLE && !is_in_a_string).then_some('"');
+        quoted.extend(quote.into_iter().chain([character]).chain(quote));
+    }
+    quoted
 }
 
 fn decoded(text: &str) -> String {

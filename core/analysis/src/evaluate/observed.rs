@@ -161,9 +161,11 @@ impl Observed {
             (Observed::Null | Observed::Missing, _) => Some(false),
             (Observed::Boolean(value), _) => Some(*value),
             (_, Falsy::NoOthers) => Some(true),
+            (Observed::Text { start, .. }, Falsy::Blank) if start.trim().is_empty() => self.whole_text().map(|_| false),
+            (Observed::Integer(_) | Observed::Float(_), Falsy::Blank) => Some(true),
             (Observed::Integer(_) | Observed::Float(_), _) => self.number().map(|number| number != 0.0),
             (Observed::Text { length, .. }, _) => Some(*length > 0),
-            (Observed::List { .. } | Observed::Record { class: None, .. }, Falsy::ZeroAndAllEmpty) => {
+            (Observed::List { .. } | Observed::Record { class: None, .. }, Falsy::ZeroAndAllEmpty | Falsy::Blank) => {
                 self.length().map(|length| length > 0)
             }
             _ => Some(true),

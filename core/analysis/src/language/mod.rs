@@ -86,6 +86,8 @@ pub enum Falsy {
     NoOthers,
     ZeroAndEmptyText,
     ZeroAndAllEmpty,
+    /// What is empty or only white space.
+    Blank,
 }
 
 /// Every method has a default, so that a plugin needs no table.
