@@ -239,6 +239,11 @@ impl<'w> Machine<'_, 'w> {
             }
             (Check::IsError, expected) => failure(!expected.is_some_and(Value::is_null)),
             (Check::Status(Some(status)), _) => failure(status >= FIRST_ERROR_STATUS),
+            (Check::Status(None), Some(Value { data: Data::Symbol(name), .. }))
+                if let Some(status) = (self.words.status_named)(name) =>
+            {
+                failure(status >= FIRST_ERROR_STATUS)
+            }
             (Check::Status(None), Some(expected)) => self.equality(&Value::unknown().as_status(), expected),
             (Check::Called, _)
                 if subject.signal == Signal::Error || expected.iter().any(|it| self.names_failure(it)) =>

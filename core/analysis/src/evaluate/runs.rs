@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use testaudit_ir::suite::{Access, Cell, Context, Phase, Provider, Rows, Status, Table, TestRun};
+use testaudit_ir::suite::{Access, Cell, Context, Lifetime, Phase, Provider, Rows, Status, Table, TestRun};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::machine::{Flow, Purpose};
@@ -217,7 +217,7 @@ impl<'l, 'w> Machine<'l, 'w> {
         // Set-up and instance fields need a frame that has the receiver.
         let around = Closure::unbound(run.declaration, Some(this.clone()));
         self.within(&around, |machine| {
-            context.iter().for_each(|context| machine.set_up(context, &this));
+            machine.set_up_all(context, &this);
             first_own_call = machine.calls.len();
             let expects_error = context.iter().any(|context| matches!(context, Context::ExpectsError(_)));
             if expects_error && machine.is_probing() {
@@ -258,6 +258,21 @@ impl<'l, 'w> Machine<'l, 'w> {
         work(self);
         self.stack.pop();
         self.free_frame(frame, first_write);
+    }
+
+    fn set_up_all(&mut self, context: &[&Context<'w>], this: &Value<'w>) {
+        let follows_others = self.is_probing()
+            && context.iter().any(|context| matches!(context, Context::SharedReceiver))
+            && context.iter().any(|context| matches!(context, Context::SharedState(_)));
+        let is_shared = |it: &&Context<'w>| matches!(it, Context::Hook { lifetime: Lifetime::Shared, .. });
+        let (shared, own) = context.split_at(context.iter().rposition(is_shared).map_or(0, |last| last + 1));
+        shared.iter().for_each(|context| self.set_up(context, this));
+        // The tests that are ordered before this one may have changed whatever their shared set-up built.
+        for (name, value) in this.fields().into_iter().filter(|_| follows_others) {
+            let changed = self.blurred(&value);
+            self.set_field(this, &name, changed);
+        }
+        own.iter().for_each(|context| self.set_up(context, this));
     }
 
     fn set_up(&mut self, context: &Context<'w>, this: &Value<'w>) {
@@ -338,6 +353,16 @@ impl<'l, 'w> Machine<'l, 'w> {
         Some(value)
     }
 
+    /// Calls a function of the tests' own on the running test's receiver.
+    pub fn call_on_test(&mut self, function: Node<'w>, arguments: Arguments<'w>, node: Node<'w>) -> Value<'w> {
+        let function = self.closure(function, Some(self.test_receiver()));
+        self.call(&function, arguments, node)
+    }
+
+    fn test_receiver(&self) -> Value<'w> {
+        self.stack.first().and_then(|activation| self.frames[activation.frame].this.clone()).unwrap_or_default()
+    }
+
     /// A provider's value, if the test has asked for it already.
     pub(super) fn value_provided(&self, position: usize) -> Option<Value<'w>> {
         self.providers[position].value.clone()
@@ -353,8 +378,7 @@ impl<'l, 'w> Machine<'l, 'w> {
 
     pub(super) fn provided(&mut self, position: usize, is_called: bool, node: Node<'w>) -> Value<'w> {
         let provider = self.providers[position].provider;
-        let this =
-            self.stack.first().and_then(|activation| self.frames[activation.frame].this.clone()).unwrap_or_default();
+        let this = self.test_receiver();
         if provider.access == Access::Method {
             let method = self.closure(provider.code, Some(this));
             return if is_called { method } else { self.call(&method, Arguments::default(), node) };
