@@ -1,4 +1,4 @@
-//! The options of `rspec` that pick examples.
+//! The options of the runners that pick tests.
 
 use regex_lite::Regex;
 use testaudit_syntax::scripts::{Flag, NameTest, PathSyntax, Runner, TestName, by_path_ending};
@@ -18,6 +18,31 @@ pub(crate) const RSPEC: Runner = Runner {
     ],
     options_variable: Some("SPEC_OPTS"),
 };
+
+pub(crate) const MINITEST: Runner = Runner {
+    programs: &["rails test", "rake test", "minitest", "ruby"],
+    operands: Some(PathSyntax::Glob),
+    flags: &[
+        ("-n --name -i --include", Flag::Names(by_method_name)),
+        ("-e --exclude", Flag::ExcludedNames(by_method_name)),
+        ("-I -r -s --seed", Flag::Value),
+        ("-b --backtrace -d --defer-output -f --fail-fast -p --pride -v --verbose -w", Flag::Switch),
+    ],
+    options_variable: Some("TESTOPTS"),
+};
+
+/// Minitest holds a name, or a pattern between slashes, against `method` and `Class#method`.
+fn by_method_name(filter: &str) -> Option<NameTest> {
+    let between_slashes = filter.strip_prefix('/').and_then(|rest| rest.strip_suffix('/'));
+    let pattern = Regex::new(&between_slashes.map_or_else(|| regex_lite::escape(filter), str::to_owned)).ok()?;
+    Some(Box::new(move |name| {
+        let Some((title, groups)) = name.titles.split_last() else { return false };
+        let methods = [(*title).to_owned(), format!("test_{title}"), format!("test_{}", title.replace(' ', "_"))];
+        let matches =
+            |method: &String| pattern.is_match(method) || pattern.is_match(&format!("{}#{method}", groups.join("::")));
+        title.contains("#{") || methods.iter().any(matches)
+    }))
+}
 
 /// Whether the pattern may be found in the description of the example or of one of its groups.
 pub(crate) fn may_match(pattern: &Regex, name: &TestName<'_>) -> bool {

@@ -1,4 +1,4 @@
-//! The files that `rspec` collects, and the support files that it loads with them.
+//! The files that the runners collect, and the support files that are loaded with them.
 
 use std::sync::Arc;
 
@@ -27,6 +27,10 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn is_collected(link: &Link<'_>, file: &str) -> bool {
+    is_collected_by_rspec(link, file) || is_collected_by_minitest(link, file)
+}
+
+pub(crate) fn is_collected_by_rspec(link: &Link<'_>, file: &str) -> bool {
     let options = options(link, file);
     let inside = path::below(&options.root, file).unwrap_or(file);
     // Engines and gems inside a project have a `spec` folder of their own.
@@ -37,6 +41,38 @@ pub(crate) fn is_collected(link: &Link<'_>, file: &str) -> bool {
     let is_included =
         options.pattern.as_ref().map_or(in_folder && file.ends_with("_spec.rb"), |globs| globs.is_match(inside));
     is_included && !options.excluded.as_ref().is_some_and(|globs| globs.is_match(inside))
+}
+
+/// Whether `rake test` or `rails test` loads a file for its tests.
+fn is_collected_by_minitest(link: &Link<'_>, file: &str) -> bool {
+    let name = path::file_name(file);
+    let is_named = name.ends_with("_test.rb")
+        || name.ends_with("_spec.rb")
+        || name.starts_with("test_") && !name.starts_with("test_helper");
+    is_named
+        && folders_below_test(link, file).is_some_and(|mut below| below.all(|it| !matches!(it, "dummy" | "fixtures")))
+}
+
+/// The folders between the project's `test` folder and a file, if it lies in one.
+fn folders_below_test<'a>(link: &Link<'_>, file: &'a str) -> Option<impl Iterator<Item = &'a str>> {
+    let mut folders = path::folder(path::below(&link.project_of(file), file).unwrap_or(file)).split('/');
+    (folders.find(|folder| matches!(*folder, "test" | "lib" | "app" | "spec"))? == "test").then_some(folders)
+}
+
+/// Whether a file lies where only Minitest looks, so that the settings of RSpec do not apply to it.
+fn lies_apart_from_rspec(link: &Link<'_>, file: &str) -> bool {
+    folders_below_test(link, file).is_some() && !is_collected_by_rspec(link, file)
+}
+
+/// Whether Minitest runs the code of a file. Its specs may lie where those of RSpec do.
+pub(crate) fn is_run_by_minitest(link: &Link<'_>, file: &str) -> bool {
+    *link.shared(("Minitest runs", file), |link| {
+        let starts_it = |import: Node<'_>| {
+            import.is(Kind::Import) && matches!(import.text(), "minitest/autorun" | "minitest/spec" | "rails/test_help")
+        };
+        let loads_it = |file: &str| link.module(file).is_some_and(|module| module.root().statements().any(starts_it));
+        lies_apart_from_rspec(link, file) || loads_it(file) || loaded_with(link, file).iter().any(|it| loads_it(it))
+    })
 }
 
 pub(crate) fn lies_with_tests(link: &Link<'_>, path: &str) -> bool {
@@ -57,7 +93,8 @@ pub(crate) fn is_shipped_support(link: &Link<'_>, file: &str) -> bool {
 pub(crate) fn loaded_with(link: &Link<'_>, file: &str) -> Vec<String> {
     let (options, required) = (options(link, file), required_by(link, file));
     let mut seen = FxHashSet::from_iter([file.to_owned()]);
-    let roots = options.required.iter().chain(required.iter().filter(|required| is_support(link, required)));
+    let by_options = if lies_apart_from_rspec(link, file) { &[][..] } else { &options.required };
+    let roots = by_options.iter().chain(required.iter().filter(|required| is_support(link, required)));
     roots.flat_map(|root| load_order(link, root).to_vec()).filter(|loaded| seen.insert(loaded.clone())).collect()
 }
 

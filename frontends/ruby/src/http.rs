@@ -1,6 +1,8 @@
-//! The names of HTTP statuses in Rack and Rails.
+//! The names of HTTP methods and statuses in Rack and Rails.
 
 use testaudit_syntax::{http, tables};
+
+pub(crate) const VERBS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
 
 /// The names that Rack and Rails give to failures, beside the standard ones.
 const FAILURES: &[(&str, u16)] =

@@ -1,4 +1,4 @@
-//! The Ruby frontend: RSpec suites and the code that they test.
+//! The Ruby frontend: RSpec and Minitest suites and the code that they test.
 //!
 //! Invariant: it lowers, resolves and recognises. It must not know how anything is judged, or where a file's bytes
 //! come from.
@@ -9,11 +9,12 @@ mod fix;
 mod gems;
 mod http;
 mod lower;
+mod minitest;
 mod nodes;
 mod requires;
 mod resolve;
-mod rspec;
 mod spelling;
+mod suite;
 mod vocabulary;
 
 use std::any::Any;
@@ -68,11 +69,11 @@ impl Frontend for Ruby {
     }
 
     fn suite<'w>(&self, link: &Link<'w>, module: &'w Module) -> Suite<'w> {
-        rspec::suite(link, module)
+        suite::suite(link, module)
     }
 
-    fn meaning<'w>(&self, _link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
-        rspec::meaning(node)
+    fn meaning<'w>(&self, link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
+        suite::meaning(link, node)
     }
 
     fn supplements(&self) -> &[&'static (dyn Any + Sync)] {
@@ -94,7 +95,7 @@ impl Frontend for Ruby {
         // A variable at the top level is private to its file.
         let definitions =
             usual_declarations(module).filter(|(_, node)| matches!(node.kind(), Kind::Class | Kind::Function));
-        let registered = rspec::named_shared_groups(module).chain(vocabulary::factories(module));
+        let registered = suite::named_shared_groups(module).chain(vocabulary::factories(module));
         definitions.chain(resolve::assigned_constants(module)).chain(registered).collect()
     }
 

@@ -36,3 +36,16 @@ pub(crate) fn configure_blocks(module: &Module) -> impl Iterator<Item = Node<'_>
         .filter(|call| call.name() == Some("configure") && call.receiver().is_some_and(is_rspec))
         .filter_map(block_of)
 }
+
+pub(crate) fn defines_matcher(call: Node<'_>) -> bool {
+    call.is(Kind::Call)
+        && matches!(call.name(), Some("define" | "matcher"))
+        && call.receiver().is_some_and(|receiver| receiver.text().ends_with("RSpec::Matchers"))
+}
+
+/// A matcher, then each call that refines it.
+pub(crate) fn chain(whole: Node<'_>) -> Vec<Node<'_>> {
+    let mut links: Vec<_> = std::iter::successors(Some(whole), |link| link.receiver()).collect();
+    links.reverse();
+    links
+}

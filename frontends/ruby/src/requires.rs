@@ -7,8 +7,8 @@ use testaudit_ir::{Kind, Node, Role, path};
 
 use crate::gems::can_load;
 
-/// The folders of a project that RSpec or Bundler put on the load path, and the project's own.
-const LOAD_PATH: &[&str] = &["spec", "lib", ""];
+/// The folders of a project that the runners or Bundler put on the load path, and the project's own.
+const LOAD_PATH: &[&str] = &["spec", "test", "lib", ""];
 
 /// The repository's files that `file` requires outside its methods, in order.
 pub(crate) fn required_by(link: &Link<'_>, file: &str) -> Arc<Vec<String>> {
@@ -59,8 +59,11 @@ fn matching(link: &Link<'_>, pattern: &str) -> Vec<String> {
 pub(crate) fn on_load_path(link: &Link<'_>, file: &str, feature: &str) -> Option<String> {
     let (project, feature) = (link.project_of(file), with_extension(feature));
     let roots = path::ancestors(file).filter(|folder| folder.len() >= project.len());
+    // A project with both runners may have a helper of one name for each.
+    let mut folders = LOAD_PATH.to_vec();
+    folders.sort_by_key(|folder| !matches!(*folder, "spec" | "test") || !file.split('/').any(|own| own == *folder));
     let mut candidates =
-        roots.flat_map(|root| LOAD_PATH.iter().filter_map(|folder| path::join(&path::child(root, folder), &feature)));
+        roots.flat_map(|root| folders.iter().filter_map(|folder| path::join(&path::child(root, folder), &feature)));
     candidates.find(|candidate| candidate != file && link.exists(candidate)).or_else(|| {
         let in_a_gem = format!("/lib/{feature}");
         let mut named = link.files_named(path::file_name(&feature)).into_iter();

@@ -1,4 +1,4 @@
-//! How constants are spelt, and the names of the files that hold them.
+//! How constants are spelt, the names of the files that hold them, and the plurals that Rails forms.
 
 use testaudit_syntax::texts::capitalised;
 
@@ -28,4 +28,38 @@ pub(crate) fn snake_case(constant: &str) -> String {
 /// `admin/blog_posts` holds `Admin::BlogPosts`.
 pub(crate) fn camel_case(path: &str) -> String {
     path.split('/').map(|part| part.split('_').map(capitalised).collect::<String>()).collect::<Vec<_>>().join("::")
+}
+
+/// Plural endings with their singular ones; the first that fits applies.
+const ENDINGS: &[(&str, &str)] = &[
+    ("people", "person"),
+    ("children", "child"),
+    ("series", "series"),
+    ("news", "news"),
+    ("movies", "movie"),
+    ("ays", "ay"),
+    ("eys", "ey"),
+    ("ies", "y"),
+    ("lves", "lf"),
+    ("sses", "ss"),
+    ("tuses", "tus"),
+    ("tus", "tus"),
+    ("xes", "x"),
+    ("ches", "ch"),
+    ("shes", "sh"),
+    ("ss", "ss"),
+    ("s", ""),
+];
+
+pub(crate) fn singular(word: &str) -> String {
+    ENDINGS
+        .iter()
+        .find_map(|(many, one)| Some(format!("{}{one}", word.strip_suffix(many)?)))
+        .unwrap_or_else(|| word.to_owned())
+}
+
+pub(crate) fn plural(word: &str) -> String {
+    let is_plural = word.ends_with('s') && !word.ends_with("ss") && !word.ends_with("us");
+    let changed = ENDINGS.iter().find_map(|(many, one)| Some(format!("{}{many}", word.strip_suffix(one)?)));
+    changed.filter(|_| !is_plural).unwrap_or_else(|| word.to_owned())
 }

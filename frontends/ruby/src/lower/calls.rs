@@ -4,7 +4,7 @@ use testaudit_ir::{Declares, Draft, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax, numbers};
 
 use super::literals::with_braces;
-use super::{Lowerer, call_of, member, name, operator, parts, unscoped};
+use super::{Lowerer, call_of, member, minitest, name, operator, parts, rswag, unscoped};
 
 impl<'s> Lowerer<'s> {
     pub(super) fn call(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
@@ -24,7 +24,15 @@ impl<'s> Lowerer<'s> {
             call.push(Role::Block, self.lower(block));
             self.attribute = outer;
         }
-        let call = self.written_out(call, method);
+        let call = match method {
+            "run_test!" | "assert_response_matches_metadata" if syntax.field("receiver").is_none() => {
+                rswag::written_out(call, method, syntax)
+            }
+            "should" | "should_not" if minitest::is_matcher_of_a_group(syntax) => {
+                minitest::example_of(self.written_out(call, method), method)
+            }
+            _ => minitest::written_out(self.written_out(call, method), method),
+        };
         match (syntax.field("receiver").map(Syntax::text), method) {
             (None | Some("Kernel"), "raise" | "fail") => throw(call),
             (None, "require" | "require_relative") => import(call, method),

@@ -7,8 +7,10 @@ mod endless;
 mod functions;
 mod heredocs;
 mod literals;
+mod minitest;
 mod nested_heredocs;
 mod patch;
+mod rswag;
 mod shorthands;
 #[cfg(test)]
 mod tests;
@@ -16,7 +18,7 @@ mod variables;
 
 use std::sync::LazyLock;
 
-use testaudit_ir::{Declares, Draft, Ir, Kind, Role, Span};
+use testaudit_ir::{Declares, Draft, Flags, Ir, Kind, Role, Span};
 use testaudit_syntax::{Grammar, Lower, Syntax, Tree};
 
 static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_ruby::LANGUAGE));
@@ -150,6 +152,17 @@ fn member<'s>(object: Draft<'s>, text: &'s str, span: Span) -> Draft<'s> {
 
 fn call_of(callee: Draft<'_>, span: Span) -> Draft<'_> {
     Draft::new(Kind::Call, span).child(Role::Callee, callee)
+}
+
+/// A block of these statements, which stands nowhere in the source.
+fn block_of<'s>(statements: impl IntoIterator<Item = Draft<'s>>, span: Span) -> Draft<'s> {
+    let body = Draft::new(Kind::Block, span).children(Role::Statement, statements);
+    Draft::new(Kind::Function, span).tag("block").flag(Flags::RETURNS_LAST).child(Role::Body, body)
+}
+
+/// The call, if `syntax` is a statement of its block.
+fn call_around(syntax: Syntax<'_>) -> Option<Syntax<'_>> {
+    syntax.parent()?.parent().filter(|block| matches!(block.kind(), "block" | "do_block"))?.parent()
 }
 
 fn operator<'s>(text: &'s str, operands: impl IntoIterator<Item = Draft<'s>>, span: Span) -> Draft<'s> {

@@ -24,7 +24,9 @@ impl<'s> Lowerer<'s> {
         let span = callee.span;
         match method {
             "to" | "not_to" | "to_not" if callee.kind == Kind::Member => name_matcher(&mut call.children[1]),
-            "should" | "should_not" if callee.kind == Kind::Name && first.kind != Kind::Text => {
+            "should" | "should_not"
+                if callee.kind == Kind::Name && !matches!(first.kind, Kind::Text | Kind::Template) =>
+            {
                 let verb = if method == "should" { "to" } else { "not_to" };
                 call.children[0] = member(self.expect_subject(span), verb, span).role(Role::Callee);
             }

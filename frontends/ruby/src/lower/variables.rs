@@ -4,7 +4,7 @@ use testaudit_ir::{Declares, Draft, Flags, Kind, Role, Span};
 use testaudit_syntax::{Lower, Syntax};
 
 use super::calls::own_instance;
-use super::{Lowerer, member, name, parts, unscoped};
+use super::{Lowerer, call_of, member, name, parts, rswag, unscoped};
 use crate::spelling::is_constant;
 
 impl<'s> Lowerer<'s> {
@@ -12,6 +12,7 @@ impl<'s> Lowerer<'s> {
         let (text, span) = (syntax.text(), syntax.span());
         match text {
             "raise" => return Draft::new(Kind::Throw, span),
+            "run_test!" => return rswag::written_out(call_of(unscoped(text, span), span), text, syntax),
             "is_expected" | "are_expected" => return self.expect_subject(span),
             "new" if self.method.as_ref().is_some_and(|method| method.can_construct()) => return own_instance(span),
             "it" | "_1" | "_2" | "_3" if !self.implicit_parameters.contains(&text) => {

@@ -1,6 +1,8 @@
-//! The names that Ruby and RSpec define.
+//! The names that Ruby and its test frameworks define.
 
 use testaudit_ir::link::Definition;
+
+use crate::minitest::is_assertion;
 
 /// Kernel's functions, without those that call another method of the receiver by name (`send`).
 const KERNEL: &str = "Array Complex Float Hash Integer Rational String URI Pathname BigDecimal __dir__ __FILE__ \
@@ -17,6 +19,9 @@ const RSPEC: &str = "a_collection_containing_exactly a_collection_including a_ha
     hide_const include instance_double instance_of instance_spy kind_of match match_array no_args object_double \
     output pending raise_error receive receive_message_chain receive_messages respond_to satisfy skip spy start_with \
     stub_const throw_symbol yield_control yield_successive_args yield_with_args yield_with_no_args";
+
+/// What Minitest gives to a test, besides its assertions.
+const MINITEST: &str = "_ capture_io capture_subprocess_io flunk pass";
 
 /// Helpers of common gems that read no `let` either.
 const GEMS: &str = "a_request attributes_for build build_list build_stubbed create create_list freeze_time \
@@ -53,7 +58,9 @@ fn lists(list: &str, word: &str) -> bool {
 /// here, since another gem's helper may call any method of the example.
 pub(super) fn function<'w>(name: &str) -> Definition<'w> {
     let name = ALIASES.iter().find(|(alias, _)| *alias == name).map_or(name, |(_, original)| original);
-    let is_known = is_predicate_matcher(name) || [RSPEC, KERNEL, GEMS].iter().any(|list| lists(list, name));
+    let is_known = is_predicate_matcher(name)
+        || is_assertion(name)
+        || [RSPEC, MINITEST, KERNEL, GEMS].iter().any(|list| lists(list, name));
     if is_known { Definition::external(name) } else { Definition::Unknown }
 }
 

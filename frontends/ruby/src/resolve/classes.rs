@@ -7,6 +7,7 @@ use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, NodeId, Role};
 
 use super::{constants, homes};
+use crate::minitest;
 
 /// The opening that stands for the whole class, whichever file asks.
 pub(crate) fn main_opening<'w>(link: &Link<'w>, opening: Node<'w>) -> Node<'w> {
@@ -63,6 +64,16 @@ pub(crate) fn bases<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Definition<'w>>
     let mut definitions = Vec::new();
     for base in bases.into_iter().filter(is_other) {
         let definition = link.type_definition(base);
+        let path = definition.external_path().map(str::to_owned).or_else(|| dotted_name(definition.class()?));
+        // The tests' helpers open the framework's classes again, and their subclasses in gems inherit what is added.
+        let of_framework = path.iter().flat_map(|path| minitest::framework_lineage(path)).flat_map(|path| {
+            constants::reopened(link, base, path).map(Definition::Node).into_iter().chain([Definition::external(path)])
+        });
+        let of_framework: Vec<_> = of_framework.filter(|it| it.node() != Some(class)).collect();
+        if !of_framework.is_empty() {
+            definitions.extend(of_framework);
+            continue;
+        }
         // By convention, including a module also extends its host with this one.
         let class_methods = definition.class().filter(|_| base.text() == "include");
         let class_methods = class_methods.and_then(|module| link.own_members(module, "ClassMethods").pop());
@@ -70,4 +81,8 @@ pub(crate) fn bases<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Definition<'w>>
         definitions.extend(class_methods.map(Definition::Node));
     }
     definitions
+}
+
+fn dotted_name(class: Node<'_>) -> Option<String> {
+    constants::full_name(class).map(|name| name.replace("::", "."))
 }

@@ -51,6 +51,12 @@ pub(crate) fn class_named<'w>(link: &Link<'w>, user: Node<'w>, name: &str) -> Op
     definition(link, user, name.trim_start_matches("::")).filter(|class| class.is(Kind::Class))
 }
 
+/// The class with this dotted path of a gem's, where the file of `user` or its support files open it again.
+pub(crate) fn reopened<'w>(link: &Link<'w>, user: Node<'w>, path: &str) -> Option<Node<'w>> {
+    let class = Lookup::from(link, user).exactly(&path.replace('.', "::"), Effort::Thorough);
+    class.filter(|class| class.is(Kind::Class) && link.is_test_code(*class))
+}
+
 struct Lookup<'a, 'w> {
     link: &'a Link<'w>,
     project: std::sync::Arc<String>,
@@ -128,6 +134,11 @@ pub(super) fn full_names(definition: Node<'_>) -> Vec<String> {
     let Some(written) = written_name(definition) else { return Vec::new() };
     let nested = qualified(&nesting(definition), written);
     if written.contains("::") && nested != written { vec![qualified("", written), nested] } else { vec![nested] }
+}
+
+/// The likeliest of [`full_names`].
+pub(crate) fn full_name(definition: Node<'_>) -> Option<String> {
+    full_names(definition).pop()
 }
 
 fn written_name(definition: Node<'_>) -> Option<&str> {

@@ -93,12 +93,12 @@ pub(super) fn by_file_name(link: &Link<'_>, project: &str, name: &str) -> Arc<Ho
     })
 }
 
-/// Searches the project's `lib` folder, where no autoloader holds a gem to any naming.
+/// Searches the folders of a project where no autoloader holds its files to any naming.
 pub(super) fn by_search(link: &Link<'_>, project: &str, name: &str) -> Arc<Homes> {
     link.shared(format!("search for {name} in {project}"), |link| {
         let last = name.rsplit("::").next().unwrap_or(name);
-        let namesakes = link.search(&DeclarationSearch::below(&path::child(project, "lib"), "rb", last));
-        Homes::among(link, name, namesakes.into_iter().map(Node::path))
+        let search = |folder| link.search(&DeclarationSearch::below(&path::child(project, folder), "rb", last));
+        Homes::among(link, name, ["lib", "config/initializers"].into_iter().flat_map(search).map(Node::path))
     })
 }
 

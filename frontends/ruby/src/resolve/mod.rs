@@ -11,10 +11,11 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 
 pub(crate) use builtins::is_core_class;
 pub(crate) use classes::{bases, main_opening, members};
-pub(crate) use constants::{class_named, nesting};
+pub(crate) use constants::{class_named, full_name, nesting, reopened};
 pub(crate) use homes::assigned_constants;
 
 use crate::discovery::{lies_with_tests, loaded_with};
+use crate::nodes::{block_of, defines_matcher};
 use crate::requires::required_by;
 use crate::spelling::is_constant;
 
@@ -26,8 +27,14 @@ pub(crate) fn free_name<'w>(link: &Link<'w>, name: Node<'w>) -> Definition<'w> {
     if text.starts_with('$') {
         return Definition::external(text);
     }
-    let definition = own_method(link, name).or_else(|| global_method(link, name));
+    let definition = matcher_method(name).or_else(|| own_method(link, name)).or_else(|| global_method(link, name));
     definition.map_or_else(|| builtins::function(text), Definition::Node)
+}
+
+/// A method that the definition of a matcher has for its own blocks.
+fn matcher_method(name: Node<'_>) -> Option<Node<'_>> {
+    let mut statements = block_of(name.ancestors().find(|outer| defines_matcher(*outer))?)?.statements();
+    statements.find(|method| method.is(Kind::Function) && method.name() == Some(name.text()))
 }
 
 /// The method or class variable that the class around `name` has under that name.

@@ -36,6 +36,7 @@ pub(super) const DISPATCH: Dispatch = Dispatch {
         "Forwardable",
         "Singleton",
         "Struct",
+        "Thor",
         "*Error",
         "Exception",
     ],

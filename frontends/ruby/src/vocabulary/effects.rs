@@ -13,7 +13,7 @@ pub(super) static EFFECTS: LibraryEffects = LibraryEffects {
     methods: Table::new(METHODS),
     types: Table::new(&[]),
     operators: Table::new(OPERATORS),
-    checks: Table::new(&[(&[], "assert*")]),
+    checks: Table::new(&[(&[], "assert* refute*")]),
     usual_path: |path| Cow::Borrowed(path),
     special,
 };

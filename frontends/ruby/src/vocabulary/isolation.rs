@@ -1,4 +1,4 @@
-//! How far RSpec keeps tests apart.
+//! How far RSpec and Minitest keep tests apart.
 
 use testaudit_analysis::language::Isolation;
 

@@ -1,14 +1,18 @@
-//! RSpec's doubles and stubs, for a probe.
+//! The doubles and stubs of RSpec, Minitest and Mocha, for a probe.
 
-use testaudit_analysis::evaluate::{Answer, Data, Machine, Owner, Unstubbed, Value};
+use testaudit_analysis::evaluate::{Answer, Arguments, Data, Machine, Owner, Unstubbed, Value};
 use testaudit_ir::{Kind, Node, Role};
 
+use crate::nodes::{block_of, chain};
 use crate::resolve::class_named;
 
 pub(super) const DOUBLES: &[&str] =
     &["double", "spy", "instance_double", "instance_spy", "class_double", "class_spy", "object_double"];
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Value<'w>> {
+    if node.is(Kind::Construct) && node.name() == Some("Minitest::Mock") && node.argument(0).is_none() {
+        return Some(machine.new_mock(Unstubbed::Answer(Answer::Unknown)));
+    }
     match (node.name().filter(|_| node.is(Kind::Call))?, node.receiver()) {
         (name, None) if DOUBLES.contains(&name) => {
             let double = machine.new_mock(Unstubbed::Answer(Answer::Unknown));
@@ -26,8 +30,85 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<
             Some(value)
         }
         ("to", Some(target)) => stub(machine, target, node),
-        _ => None,
+        ("stub", Some(owner)) => stub_within(machine, owner, node),
+        ("expect", Some(mock)) if node.argument(0).is_some_and(|name| name.is(Kind::Symbol)) => {
+            let (mock, arguments) = (machine.evaluate(mock), machine.listed_arguments(node.positional()));
+            let method = machine
+                .is_mock(&mock)
+                .then(|| machine.member_of_mock(&mock, node.argument(0).map_or("", Node::text)))?;
+            machine.stub_once(&method, Answer::Returns(arguments.positional.get(1).cloned().unwrap_or_default()));
+            Some(mock)
+        }
+        _ => stub_by_mocha(machine, node),
     }
+}
+
+/// Minitest's `object.stub(:method, answer) { … }`, which lasts as long as its block.
+fn stub_within<'w>(machine: &mut Machine<'_, 'w>, owner: Node<'w>, call: Node<'w>) -> Option<Value<'w>> {
+    let (name, block) = (call.argument(0)?.string()?, block_of(call)?);
+    let (owner, given) = (machine.evaluate(owner), machine.evaluate(call.argument(1)?));
+    let original = if name == "new" { owner.clone() } else { machine.member(&owner, name, call) };
+    let method = machine.mocked_method(&owner, name, call);
+    // An answer that can be called is called.
+    let answer = match given.data {
+        Data::Function(_) => Answer::Calls(given),
+        Data::Unknown(_) => Answer::Unknown,
+        _ if machine.is_mock(&given) && given.field("call").is_some() => Answer::Unknown,
+        _ => Answer::Returns(given),
+    };
+    machine.stub(&method, None, answer);
+    let block = machine.evaluate(block);
+    let result = machine.call(&block, Arguments::of([owner]), call);
+    machine.stub(&method, None, Answer::Calls(original));
+    Some(result)
+}
+
+/// `object.stubs(:method).returns(…)`, and the same with `expects`, given the last call.
+fn stub_by_mocha<'w>(machine: &mut Machine<'_, 'w>, last: Node<'w>) -> Option<Value<'w>> {
+    let links = Some(last).filter(|last| last.role() != Role::Object).map(chain)?;
+    let start = links.iter().position(|it| it.is(Kind::Call) && matches!(it.name(), Some("stubs" | "expects")))?;
+    let (target, name) = (links[start].receiver()?, links[start].argument(0).filter(|it| it.is(Kind::Symbol))?.text());
+    let of_instances = target.receiver().filter(|_| target.name() == Some("any_instance"));
+    let owner = machine.evaluate(of_instances.unwrap_or(target));
+    let method = method_of(machine, &owner, of_instances.is_some(), name, last);
+    let mut steps =
+        links[start..].iter().filter(|it| matches!(it.name(), Some("returns" | "raises" | "yields" | "throws")));
+    let answer = match (steps.next().map(|step| (step.name(), *step)), steps.next()) {
+        (None, _) => Answer::Returns(Data::Null.into()),
+        (Some((Some("returns"), step)), None) if has_one_value(step) => {
+            Answer::Returns(machine.evaluate_child(step, Role::Argument))
+        }
+        (Some((Some("raises"), step)), None) => Answer::Throws(machine.evaluate_child(step, Role::Argument)),
+        _ => Answer::Unknown,
+    };
+    let arguments = wanted_arguments(machine, &links[start..]);
+    machine.stub(&method, arguments, answer);
+    Some(Value::unknown())
+}
+
+/// The mock that stands for a method of an object, or of every object of a class.
+fn method_of<'w>(
+    machine: &mut Machine<'_, 'w>,
+    owner: &Value<'w>,
+    of_instances: bool,
+    name: &str,
+    node: Node<'w>,
+) -> Value<'w> {
+    let (Data::Class(class), true) = (&owner.data, of_instances) else {
+        return machine.mocked_method(owner, name, node);
+    };
+    let method = machine.new_mock(Unstubbed::Answer(Answer::Unknown));
+    machine.replace_in(Owner::Instances(*class), name, method.clone());
+    method
+}
+
+fn wanted_arguments<'w>(machine: &mut Machine<'_, 'w>, chain: &[Node<'w>]) -> Option<Vec<Option<Value<'w>>>> {
+    let with = chain.iter().find(|step| step.name() == Some("with"))?;
+    Some(with.all(Role::Argument).map(|argument| Some(machine.evaluate(argument))).collect())
+}
+
+fn has_one_value(step: Node<'_>) -> bool {
+    step.all(Role::Argument).count() == 1 && step.argument(0).is_some()
 }
 
 /// `allow(object).to receive(…)`, with the calls that follow `receive`.
@@ -35,29 +116,20 @@ fn stub<'w>(machine: &mut Machine<'_, 'w>, target: Node<'w>, to: Node<'w>) -> Op
     let chain: Vec<_> = std::iter::successors(to.argument(0), |it| it.receiver().or(it.child(Role::Object))).collect();
     let receive = *chain.last().filter(|first| first.name().is_some_and(|name| name.starts_with("receive")))?;
     let mut owner = machine.evaluate(target.argument(0)?);
-    let instances = if let Data::Class(class) = owner.data { Some(class) } else { None };
-    let instances = instances.filter(|_| target.name().is_some_and(|name| name.ends_with("any_instance_of")));
+    let of_instances = target.name().is_some_and(|name| name.ends_with("any_instance_of"));
     let names = machine.listed_arguments(receive.positional()).positional;
-    if receive.name() == Some("receive_messages") && instances.is_none() {
+    if receive.name() == Some("receive_messages") && !of_instances {
         stub_each(machine, &owner, receive);
     }
     let mut names = names.iter().filter_map(Value::string).peekable();
     while let Some(name) = names.next() {
-        let method = match instances {
-            Some(class) => {
-                let method = machine.new_mock(Unstubbed::Answer(Answer::Unknown));
-                machine.replace_in(Owner::Instances(class), name, method.clone());
-                method
-            }
-            None => machine.mocked_method(&owner, name, receive),
-        };
+        let method = method_of(machine, &owner, of_instances, name, receive);
         // Each method of a chain but the last gives another double.
         if names.peek().is_some() {
             owner = machine.new_mock(Unstubbed::Answer(Answer::Unknown));
             machine.stub(&method, None, Answer::Returns(owner.clone()));
         } else if let Some(answer) = answer_of(machine, &chain, to) {
-            let with = chain.iter().find(|step| step.name() == Some("with"));
-            let arguments = with.map(|with| with.all(Role::Argument).map(|it| Some(machine.evaluate(it))).collect());
+            let arguments = wanted_arguments(machine, &chain);
             machine.stub(&method, arguments, answer);
         }
     }
@@ -70,7 +142,7 @@ fn answer_of<'w>(machine: &mut Machine<'_, 'w>, chain: &[Node<'w>], to: Node<'w>
     let step = chain.iter().find(|step| step.name().is_some_and(|name| name.starts_with("and_")));
     Some(match step.map(|step| (step.name().unwrap_or_default(), *step)) {
         Some(("and_call_original", _)) => return None,
-        Some(("and_return", step)) if step.all(Role::Argument).count() == 1 && step.argument(0).is_some() => {
+        Some(("and_return", step)) if has_one_value(step) => {
             Answer::Returns(machine.evaluate_child(step, Role::Argument))
         }
         Some(("and_raise", step)) => Answer::Throws(machine.evaluate_child(step, Role::Argument)),

@@ -1,26 +1,37 @@
 //! What the evaluator should know of Ruby's core library and of common gems.
 
+mod associations;
 mod computations;
+mod controllers;
 mod dispatch;
 mod effects;
+mod enums;
+mod exits;
 mod factories;
 mod idioms;
 mod isolation;
+mod matchers;
 mod mocks;
 mod models;
+mod parameters;
 mod rails;
 mod reflection;
 mod requests;
 mod routes;
+mod rswag;
+mod saving;
+mod shoulda;
 mod sinatra;
 mod standard;
+mod support;
 mod testing;
 mod thor;
 mod validations;
+mod validators;
 mod words;
 
 use testaudit_analysis::evaluate::{
-    Builtin, Computations, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
+    Arguments, Builtin, Computations, Data, Endpoint, EndpointKind, LibraryCall, Machine, Unset, Value, Vocabulary,
 };
 use testaudit_analysis::language::{
     Dispatch, Idioms, Isolation, Language, LibraryEffects, Reflection, Semantics, Testing, Words,
@@ -80,6 +91,10 @@ impl Language for Libraries {
         OPERATORS.iter().copied().find(|method| *method == operator)
     }
 
+    fn holds_exit_code<'w>(&self, link: &Link<'w>, holder: Node<'w>) -> bool {
+        exits::holds_exit_code(link, holder)
+    }
+
     fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
         link.class_member(class, &format!("{name}=")).filter(|method| method.is(Kind::Function))
     }
@@ -107,7 +122,39 @@ impl Vocabulary for Libraries {
     }
 
     fn mock<'w>(&self, machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Value<'w>> {
-        mocks::call(machine, node)
+        if node.is(Kind::Call) && node.name() == Some("submit_request") {
+            rswag::run_parameters(machine, node);
+        }
+        mocks::call(machine, node).or_else(|| matchers::run_own(machine, node))
+    }
+
+    fn run_matcher<'w>(&self, machine: &mut Machine<'_, 'w>, assertion: Node<'w>) -> Option<Vec<Value<'w>>> {
+        matchers::run(machine, assertion)
+    }
+
+    fn construct<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        instance: &Value<'w>,
+        arguments: &Arguments<'w>,
+        _: Node<'w>,
+    ) -> Option<Value<'w>> {
+        models::construct(machine, instance, arguments);
+        let is_unused = shoulda::is_an_empty_subject(machine, arguments);
+        thor::construct(machine, instance, arguments).or_else(|| is_unused.then(|| instance.clone()))
+    }
+
+    fn as_request<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        function: Node<'w>,
+        arguments: &Arguments<'w>,
+    ) -> Option<(usize, Value<'w>)> {
+        thor::as_request(machine, function, arguments)
+    }
+
+    fn enumeration<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Vec<Value<'w>>> {
+        enums::names(machine, declaration)
     }
 
     fn constant<'w>(&self, path: &str) -> Option<Value<'w>> {
@@ -120,6 +167,7 @@ impl Vocabulary for Libraries {
             .or_else(|| models::call(machine, call))
             .or_else(|| factories::call(machine, call))
             .or_else(|| thor::call(machine, call))
+            .or_else(|| support::call(machine, call))
     }
 
     fn constrain_declaration<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>, input: &Value<'w>) {
@@ -127,7 +175,10 @@ impl Vocabulary for Libraries {
     }
 
     fn constrain_class<'w>(&self, machine: &mut Machine<'_, 'w>, class: Node<'w>, input: &Value<'w>) {
-        validations::constrain_attributes(machine, class, input);
+        // A model that production code builds rejects nothing until it is validated.
+        if matches!(input.data, Data::Input(_)) {
+            validations::constrain_attributes(machine, class, input);
+        }
     }
 
     fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
@@ -135,7 +186,7 @@ impl Vocabulary for Libraries {
     }
 
     fn asked_method<'w>(&self, _link: &Link<'w>, assertion: Node<'w>) -> Option<(String, Vec<Node<'w>>)> {
-        crate::rspec::asked_method(assertion)
+        crate::suite::asked_method(assertion)
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
@@ -166,14 +217,22 @@ fn descends_from<'w>(link: &Link<'w>, class: Node<'w>, prefix: &str) -> bool {
     link.lineage(class).iter().filter_map(Definition::external_path).any(|path| path.starts_with(prefix))
 }
 
-/// The receiverless calls in the bodies of a class and its ancestors, and in their `included` blocks.
+/// The declaring calls in the bodies of a class and its ancestors, also under a condition and within the blocks of
+/// `included` and `with_options`.
 fn declarations<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
     let members = link.classes_of(class).into_iter().rev().flat_map(|class| crate::resolve::members(link, class));
-    let within = |member: Node<'w>| {
-        member.child(Role::Block).filter(|_| member.name() == Some("included")).into_iter().flat_map(Node::statements)
+    let holds_more = |node: Node<'w>| match node.kind() {
+        Kind::Call => matches!(node.name(), Some("included" | "with_options")),
+        Kind::Function => node.role() == Role::Block,
+        kind => matches!(kind, Kind::Branch | Kind::Block),
     };
-    let statements = members.flat_map(|member| [member].into_iter().chain(within(member)));
-    statements.filter(|statement| statement.is(Kind::Call) && statement.receiver().is_none()).collect()
+    // `with_options` may hand its block the object to declare on.
+    let is_on_the_class = |call: &Node<'w>| call.receiver().is_none_or(|receiver| receiver.binding().is_some());
+    let nodes = members.flat_map(|member| member.pruned(move |node| !holds_more(node)));
+    nodes
+        .filter(|node| node.is(Kind::Call) && matches!(node.role(), Role::Member | Role::Statement))
+        .filter(is_on_the_class)
+        .collect()
 }
 
 /// The strings and symbols of a literal, or of a list of them.

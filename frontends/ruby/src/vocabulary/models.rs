@@ -2,12 +2,10 @@
 
 use testaudit_analysis::evaluate::{Arguments, Data, LibraryCall, Machine, Value};
 use testaudit_ir::link::Link;
-use testaudit_ir::{Kind, Node};
+use testaudit_ir::{Kind, Node, Role};
 
-use super::validations::{VALIDATED, has_validations, required_attributes};
-use super::{declarations, descends_from, is_bare};
-use crate::resolve::class_named;
-use crate::spelling::camel_case;
+use super::validations::{VALIDATED, has_validations, is_validated};
+use super::{associations, descends_from, enums, is_bare, saving};
 
 /// Class methods that build a record from attributes.
 const BUILDERS: &[&str] =
@@ -26,49 +24,97 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     if let Data::Class(class) = receiver.data {
         return class_call(machine, receiver, class, call);
     }
-    let class = machine.class_of(receiver).filter(|_| machine.is_running_test() || VALIDATORS.contains(&call.name))?;
-    if !has_validations(machine.link(), class) && !is_record(machine.link(), class) {
-        return None;
-    }
-    match call.name {
-        // Production code may have given it any attributes by now.
-        _ if !machine.is_running_test() => {
-            let unknown = Arguments { open: true, ..Arguments::default() };
-            Some(Value::derived([&machine.call(&Data::Class(class).into(), unknown, call.node)]))
+    let user = call.node.parent().filter(|_| matches!(call.node.role(), Role::Object | Role::Callee));
+    let finds = |user: Node<'w>| FINDERS.contains(&user.text()) && machine.is_reading_contract();
+    if user.is_some_and(|user| user.is(Kind::Construct) || BUILDERS.contains(&user.text()) || finds(user)) {
+        // The records of an association are built and found as those of their class are.
+        if let Some(class) = associations::of_many(machine.link(), machine.class_of(receiver), call.name, call.node) {
+            return Some(Data::Class(class).into());
         }
-        "errors" => Some(errors(machine, receiver, class, call.node)),
-        "reload" => Some(receiver.clone()),
+    }
+    let class = machine.class_of(receiver).filter(|class| is_model(machine.link(), *class))?;
+    if machine.is_running_test() {
+        in_test(machine, receiver, class, call)
+    } else {
+        saving::call(machine, receiver, class, call, VALIDATORS.contains(&call.name))
+    }
+}
+
+fn in_test<'w>(
+    machine: &mut Machine<'_, 'w>,
+    model: &Value<'w>,
+    class: Node<'w>,
+    call: &LibraryCall<'_, 'w>,
+) -> Option<Value<'w>> {
+    let assign = |machine: &mut Machine<'_, 'w>| {
+        attributes(call.arguments).into_iter().for_each(|(name, value)| machine.set_field(model, &name, value))
+    };
+    match call.name {
+        "errors" => Some(errors(machine, model, class, call.node).as_error()),
+        "reload" => Some(model.clone()),
         "assign_attributes" => {
-            attributes(call.arguments).into_iter().for_each(|(name, value)| machine.set_field(receiver, &name, value));
+            assign(machine);
             Some(Value::unknown())
         }
         name if name == "invalid?" || VALIDATORS.contains(&name) => {
-            Some(validate(machine, receiver, class, call).as_failure(name == "invalid?"))
+            assign(machine);
+            Some(rebuilt(machine, model, class, call.node).as_failure(name == "invalid?"))
         }
-        name => Some(Value::instance(associated(machine.link(), class, name)?).traced_to(receiver)),
+        name if let Some((attribute, member)) = enums::set_by(machine, class, name) => {
+            machine.set_field(model, attribute, member);
+            Some(rebuilt(machine, model, class, call.node))
+        }
+        name => Some(Value::instance(associations::of_one(machine.link(), class, name)?).traced_to(model)),
+    }
+}
+
+/// Completes the attributes of a model that is being built.
+pub(super) fn construct<'w>(machine: &mut Machine<'_, 'w>, model: &Value<'w>, arguments: &Arguments<'w>) {
+    let Some(class) = machine.class_of(model).filter(|class| has_validations(machine.link(), *class)) else { return };
+    if machine.is_reading_contract() && machine.link().class_member(class, "initialize").is_none() {
+        saving::fill(machine, model, arguments);
+    } else if machine.is_running_test() {
+        enums::name_members(machine, class, model);
     }
 }
 
 /// Within a model's own validation method, `errors.add` rejects and a column is an input.
 fn in_own_validation<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    let model = machine.recall(VALIDATED).filter(|_| machine.is_reading_contract())?;
+    let model = machine.recall(VALIDATED).filter(|model| machine.is_reading_contract() && !model.is_null())?;
     if call.name == "add" && call.path.contains("errors") {
         machine.reject(call.node);
         return Some(Value::unknown());
     }
     let is_measured = matches!(call.node.parent()?.text(), "<" | "<=" | ">" | ">=" | "between?" | "length");
-    (is_bare(call) && call.node.is(Kind::Name) && is_measured).then(|| machine.input_field(&model, call.name))
+    let is_read = is_measured || model.field(call.name).is_some();
+    (is_bare(call) && call.node.is(Kind::Name) && is_read).then(|| machine.input_field(&model, call.name))
 }
 
-/// A test that reads one attribute's errors sees them whatever else the model lacks.
+/// A test that reads the errors of one attribute checks that one, whatever else the model lacks.
 fn errors<'w>(machine: &mut Machine<'_, 'w>, model: &Value<'w>, class: Node<'w>, node: Node<'w>) -> Value<'w> {
-    let selects = |user: Node<'w>| user.argument(0).is_some_and(|attribute| attribute.is(Kind::Symbol));
-    let mut fields = model.fields();
-    if node.ancestors().take(3).any(selects) {
-        let lacking = required_attributes(machine.link(), class).into_iter().filter(|name| model.field(name).is_none());
-        fields.extend(lacking.map(|name| (name.to_owned(), Value::opaque())));
+    let selected = node.ancestors().take(3).find_map(|user| user.argument(0).filter(|it| it.is(Kind::Symbol)));
+    let Some(attribute) = selected.map(Node::text).filter(|_| !has_constructor(machine.link(), class)) else {
+        return rebuilt(machine, model, class, node);
+    };
+    if !is_validated(machine.link(), class, attribute) {
+        return build(machine, class, model.fields(), true, node);
     }
-    rebuilt(machine, model, class, fields, node).as_error()
+    let absent = if is_open(model) { Value::unknown() } else { Data::Missing.into() };
+    let value = model.field(attribute).or_else(|| model.field(&format!("@{attribute}"))).unwrap_or(absent);
+    try_value(machine, class, attribute, value, node)
+}
+
+/// Records that a model is validated with this value, and that only the errors of its attribute are checked.
+pub(super) fn try_value<'w>(
+    machine: &mut Machine<'_, 'w>,
+    class: Node<'w>,
+    attribute: &str,
+    value: Value<'w>,
+    node: Node<'w>,
+) -> Value<'w> {
+    let outcome = build(machine, class, vec![(attribute.to_owned(), value)], true, node);
+    machine.check_only(&outcome, attribute);
+    outcome
 }
 
 fn class_call<'w>(
@@ -82,60 +128,51 @@ fn class_call<'w>(
         return None;
     }
     let arguments = Arguments { open: call.arguments.open || call.arguments.block.is_some(), ..call.arguments.clone() };
-    Some(if builds { machine.call(receiver, arguments, call.node) } else { Value::instance(class) })
+    let model = if builds { machine.call(receiver, arguments, call.node) } else { Value::instance(class) };
+    if builds && call.name.ends_with('!') && machine.is_reading_contract() {
+        saving::constrain(machine, &model, class);
+    }
+    Some(model)
 }
 
-fn is_record<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+pub(super) fn is_model<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    has_validations(link, class) || is_record(link, class)
+}
+
+pub(super) fn is_record<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
     ["ActiveRecord.Base", "ApplicationRecord", "Mongoid.Document"].iter().any(|base| descends_from(link, class, base))
 }
 
 /// Attributes that were set since the model was built count as given to its constructor.
-fn validate<'w>(
-    machine: &mut Machine<'_, 'w>,
-    model: &Value<'w>,
-    class: Node<'w>,
-    call: &LibraryCall<'_, 'w>,
-) -> Value<'w> {
-    attributes(call.arguments).into_iter().for_each(|(name, value)| machine.set_field(model, &name, value));
-    let mut fields = model.fields();
-    // A matcher such as `validate_length_of(:name)` tries values of its own.
-    if let Some(attribute) = call.argument(0).and_then(Value::string) {
-        fields.retain(|(name, _)| name.trim_start_matches('@') != attribute);
-        fields.push((attribute.to_owned(), Value::unknown()));
-    }
-    rebuilt(machine, model, class, fields, call.node)
-}
-
-/// Records the construction of a model with these fields.
-fn rebuilt<'w>(
-    machine: &mut Machine<'_, 'w>,
-    model: &Value<'w>,
-    class: Node<'w>,
-    fields: Vec<(String, Value<'w>)>,
-    node: Node<'w>,
-) -> Value<'w> {
-    let has_constructor = machine.link().class_member(class, "initialize").is_some();
-    if fields.is_empty() || has_constructor {
+fn rebuilt<'w>(machine: &mut Machine<'_, 'w>, model: &Value<'w>, class: Node<'w>, node: Node<'w>) -> Value<'w> {
+    let fields = model.fields();
+    if fields.is_empty() || has_constructor(machine.link(), class) {
         return Value::derived([model]);
     }
+    build(machine, class, fields, is_open(model), node)
+}
+
+/// Records the construction of a model with these fields, and with any others if it is `open`.
+fn build<'w>(
+    machine: &mut Machine<'_, 'w>,
+    class: Node<'w>,
+    fields: Vec<(String, Value<'w>)>,
+    open: bool,
+    node: Node<'w>,
+) -> Value<'w> {
     let keywords = fields.into_iter().map(|(name, value)| (name.trim_start_matches('@').into(), value)).collect();
-    let open = matches!(&model.data, Data::Object(object) if object.open.get());
-    let validated =
-        machine.call(&Data::Class(class).into(), Arguments { keywords, open, ..Arguments::default() }, node);
-    Value::derived([&validated])
+    let arguments = Arguments { keywords, open, ..Arguments::default() };
+    Value::derived([&machine.call(&Data::Class(class).into(), arguments, node)])
+}
+
+fn has_constructor<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    link.class_member(class, "initialize").is_some()
+}
+
+fn is_open(model: &Value<'_>) -> bool {
+    matches!(&model.data, Data::Object(object) if object.open.get())
 }
 
 pub(super) fn attributes<'w>(arguments: &Arguments<'w>) -> Vec<(String, Value<'w>)> {
     arguments.positional.iter().flat_map(Value::fields).chain(arguments.keyword_record().fields()).collect()
-}
-
-/// The class of the one record that an association of this name gives.
-fn associated<'w>(link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
-    let declares = |call: &Node<'w>| {
-        matches!(call.name(), Some("belongs_to" | "has_one"))
-            && call.argument(0).is_some_and(|own| own.is(Kind::Symbol) && own.text() == name)
-    };
-    let association = declarations(link, class).into_iter().find(declares)?;
-    let written = association.keyword("class_name").and_then(Node::string);
-    class_named(link, class, &written.map_or_else(|| camel_case(name), str::to_owned))
 }

@@ -3,10 +3,8 @@
 use testaudit_analysis::evaluate::{Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
 
-use super::{is_bare, rails};
-use crate::http::status_code;
-
-pub(super) const VERBS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
+use super::{controllers, is_bare, parameters, rails, rswag};
+use crate::http::{VERBS, status_code};
 
 /// What a test can read of the last request's outcome.
 const OUTCOMES: &[&str] = &["flash", "session", "cookies", "assigns", "json", "json_response"];
@@ -40,7 +38,9 @@ fn in_test<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Opt
     let is_mock_request = call.path.starts_with("Rack.MockRequest()") || call.path.starts_with("Rack.Test.Session()");
     match call.name {
         verb if VERBS.contains(&verb) && (is_bare(call) || is_mock_request) => send(machine, call),
+        _ if call.path.contains(".url_helpers()") => rails::path_helper(machine, call),
         _ if !is_bare(call) => None,
+        "submit_request" => Some(rswag::submit(machine, call.node)),
         "last_response" | "response" => Some(machine.last_response()),
         name if OUTCOMES.contains(&name) => Some(Value::derived([&machine.last_response()])),
         _ => rails::path_helper(machine, call),
@@ -49,8 +49,11 @@ fn in_test<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Opt
 
 fn send<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let (target, arguments) = (call.argument(0)?, call.arguments);
-    let response =
-        rails::request(machine, call, target).unwrap_or_else(|| machine.request(&Value::text(call.name), target));
+    let request = rails::request(machine, call.name, target, call.node);
+    let response = match &request {
+        Some(request) => request.response.clone(),
+        None => machine.request(&Value::text(call.name), target),
+    };
     let is_rails = arguments.keywords.iter().all(|(keyword, _)| REQUEST_OPTIONS.contains(&&**keyword));
     let named = ["params", "body", "input"].into_iter().find_map(|keyword| arguments.keyword(keyword)).cloned();
     let values = call
@@ -58,32 +61,39 @@ fn send<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option
         .cloned()
         .or(named)
         .or_else(|| (!is_rails || arguments.open).then(|| arguments.keyword_record()));
-    values.into_iter().for_each(|values| machine.add_to_request(&response, &values));
+    match (values, request.filter(|_| sends_json(call))) {
+        (Some(body), Some(request)) => request.add_json(machine, &body),
+        (Some(values), None) => machine.add_to_request(&response, &values),
+        (None, _) => {}
+    }
     Some(response)
 }
 
-/// The nodes of a route are its handler, and for Rails also its controller.
+fn sends_json(call: &LibraryCall<'_, '_>) -> bool {
+    let headers = call.arguments.keyword("headers").map(Value::fields).unwrap_or_default();
+    let mut formats = headers.iter().map(|(_, value)| value).chain(call.arguments.keyword("as"));
+    formats.any(|format| format.string().is_some_and(|format| format.ends_with("json")))
+        || call.node.keyword("params").is_some_and(|body| body.name() == Some("to_json"))
+}
+
 pub(super) fn enter(machine: &mut Machine<'_, '_>, endpoint: &Endpoint) {
     let EndpointKind::Route { path, .. } = &endpoint.kind else { return };
-    let mut nodes = endpoint.nodes.iter().filter_map(|&id| machine.link().node(id));
-    let Some(handler) = nodes.next() else { return };
-    let controller = nodes.next();
-    let this = controller.or_else(|| handler.enclosing(Kind::Class)).map(Value::instance);
+    let nodes: Vec<_> = endpoint.nodes.iter().filter_map(|&id| machine.link().node(id)).collect();
     machine.remember(HANDLING, Value::unknown());
-    for filter in controller.map(|controller| rails::filters(machine.link(), controller, handler)).unwrap_or_default() {
-        let filter = machine.function_value(filter, this.clone());
-        machine.run_handler(&filter, Vec::new());
+    if let Some(action) = rails::action_of(machine.link(), endpoint) {
+        return controllers::run_action(machine, nodes.into_iter().find(|node| node.is(Kind::Class)), &action);
     }
+    let Some(&handler) = nodes.first() else { return };
     let names =
         path.split('/').filter_map(|segment| segment.strip_prefix(':')).take(handler.all(Role::Parameter).count());
     let arguments = names.map(|name| machine.input(name.trim_end_matches('?'))).collect();
-    let handler = machine.function_value(handler, this);
+    let handler = machine.function_value(handler, handler.enclosing(Kind::Class).map(Value::instance));
     machine.run_handler(&handler, arguments);
 }
 
 fn in_handler<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    if let Some(parameters) = call.receiver.filter(|receiver| matches!(receiver.data, Data::Input(_))) {
-        return strong_parameters(machine, parameters, call);
+    if let Some(given) = call.receiver.filter(|receiver| matches!(receiver.data, Data::Input(_))) {
+        return parameters::call(machine, given, call);
     }
     let status = call.argument(0);
     match call.path {
@@ -98,31 +108,6 @@ fn in_handler<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> 
         _ => return None,
     }
     Some(Value::unknown())
-}
-
-fn strong_parameters<'w>(
-    machine: &mut Machine<'_, 'w>,
-    parameters: &Value<'w>,
-    call: &LibraryCall<'_, 'w>,
-) -> Option<Value<'w>> {
-    match call.name {
-        "require" | "dig" => {
-            let names: Vec<_> = call.arguments.positional.iter().map(Value::string).collect::<Option<_>>()?;
-            Some(names.into_iter().fold(parameters.clone(), |outer, name| machine.input_field(&outer, name)))
-        }
-        "fetch" => {
-            let input = machine.input_field(parameters, call.argument(0)?.string()?);
-            call.argument(1).into_iter().for_each(|default| machine.declare_default(&input, default));
-            Some(input)
-        }
-        "permit" | "permit!" | "slice" => {
-            for name in call.arguments.positional.iter().filter_map(Value::string) {
-                machine.input_field(parameters, name);
-            }
-            Some(parameters.clone())
-        }
-        _ => None,
-    }
 }
 
 /// A Sinatra handler may return its status, alone or first in a list.

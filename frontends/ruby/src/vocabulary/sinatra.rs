@@ -4,8 +4,8 @@ use testaudit_analysis::evaluate::{Endpoint, EndpointKind, LibraryCall, Machine,
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
-use super::requests::VERBS;
 use crate::discovery::lies_with_tests;
+use crate::http::VERBS;
 
 pub(super) fn endpoints(link: &Link<'_>, project: &str) -> Vec<Endpoint> {
     let openings: Vec<_> = VERBS

@@ -24,7 +24,7 @@ pub(super) fn function(path: &str) -> Option<Builtin> {
         "double" | "spy" | "instance_double" | "instance_spy" | "class_double" | "class_spy" | "object_double" => {
             Builtin::Opaque
         }
-        "Object" | "StringIO" | "Logger" | "Tempfile" | "Mutex" | "Queue" => Builtin::Opaque,
+        "Object" | "Minitest.Mock" | "StringIO" | "Logger" | "Tempfile" | "Mutex" | "Queue" => Builtin::Opaque,
         "rand" | "gets" | "File.read" | "File.readlines" | "File.binread" | "IO.read" | "ENV.fetch" => Builtin::Unknown,
         _ if ["SecureRandom.", "Random.", "Faker.", "FFaker.", "YAML.", "CSV."]
             .iter()
@@ -141,6 +141,8 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             let items = machine.builtin(part, Some(receiver), &Arguments::default(), node);
             each(machine, &items, call)
         }
+        ("present?", Data::Input(_)) => machine.is_filled(receiver),
+        ("blank?", Data::Input(_)) => Machine::negation(&machine.is_filled(receiver)),
         ("then" | "yield_self", _) => machine.call(arguments.block.as_ref()?, Arguments::of([receiver.clone()]), node),
         ("class", _) => Value::from(Data::Class(machine.class_of(receiver)?)).traced_to(receiver),
         ("allocate" | "instance", Data::Class(class)) => Value::instance(*class),

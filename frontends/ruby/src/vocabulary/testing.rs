@@ -1,4 +1,4 @@
-//! What an example can reach through Ruby's own library, RSpec and the common gems.
+//! What a test can reach through Ruby's own library, RSpec, Minitest and the common gems.
 
 use testaudit_analysis::language::Reach::{
     Address, App, Checks, Contained, Installs, Mock, Outside, Requests, Shared, Temporary, Unread,
@@ -9,6 +9,7 @@ use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::checks;
 
 use super::mocks::DOUBLES;
+use crate::minitest::is_test_method;
 use crate::nodes::bare_name;
 use crate::resolve::is_core_class;
 use crate::spelling::is_constant;
@@ -91,6 +92,9 @@ static LIBRARIES: Table<Reach> = Table::new(&[
          satisfy start_with throw_symbol yield_* have_{attributes,key,received} Timeout.* \
          be_{a,between,blank,empty,falsey,frozen,instance_of,negative,nil,ok,positive,present,truthy,within,zero}",
     ),
+    (Checks, "assert assert_* flunk pass refute refute_*"),
+    (Contained, "_ capture_io capture_subprocess_io Mini{t,T}est.{Spec,Test} ActiveSupport.TestCase"),
+    (Mock, "Minitest.Mock"),
     (Mock, "allow double spy {instance,class,object}_{double,spy} receive receive_*"),
     (Installs, "allow_any_instance_of stub_const hide_const freeze_time travel*"),
     (App, "Sinatra Sinatra.Base Rack.Builder"),
@@ -112,7 +116,10 @@ static LIBRARIES: Table<Reach> = Table::new(&[
 ]);
 
 static MEMBERS: Table<Reach> = Table::new(&[
+    // These read what the application has queued, sent or answered.
+    (Outside, "assert{,_no}_{broadcast*,emails,enqueued_*,error_reported,performed_*,queries*}"),
     (Checks, checks::NAMES),
+    (Checks, "refute* wont_*"),
     // A stub that raises, or that takes only some arguments, fails the test that calls it otherwise.
     (Checks, "and_raise with"),
     // An application sets the words, the formats and the time zone that Rails uses for these.
@@ -167,10 +174,12 @@ fn void<'w>(_: &Link<'w>, node: Node<'w>) -> Option<Void> {
     let is_a_result = || {
         let function = node.enclosing(Kind::Function).filter(|function| function.statements().last() == Some(node));
         function.is_some_and(|function| {
-            function.parent().and_then(bare_name).is_none_or(|it| !matches!(it, "it" | "specify" | "example" | "its"))
+            let is_an_example = |word: &str| matches!(word, "it" | "specify" | "example" | "its" | "test");
+            !is_test_method(function) && !function.parent().and_then(bare_name).is_some_and(is_an_example)
         })
     };
-    let is_unfinished = node.role() == Role::Statement && start.is(Kind::Call) && bare_name(start) == Some("expect");
+    let is_unfinished =
+        node.role() == Role::Statement && start.is(Kind::Call) && matches!(bare_name(start), Some("expect" | "_"));
     (is_unfinished && !is_a_result()).then_some(Void::NoMatcher)
 }
 
@@ -188,6 +197,9 @@ fn catches<'w>(link: &Link<'w>, check: Node<'w>, error_type: Option<Node<'w>>) -
         groups.flat_map(Node::subtree).any(|it| it.text() == "aggregate_failures")
             || asking.iter().any(|file| !link.frontend().is_test_file(link, file))
     };
-    let is_of_a_mock = check.subtree().any(|node| node.is(Kind::Name) && node.text().contains("receive"));
-    matches!(caught, "Exception" | "RSpec::Expectations::ExpectationNotMetError") && !is_of_a_mock && !is_gathered()
+    let is_of_a_mock =
+        check.subtree().any(|node| node.is(Kind::Name) && node.text().contains("receive") || node.text() == "expects");
+    let is_of_rspec = matches!(check.name(), Some("to" | "not_to" | "should" | "should_not"));
+    let failure = if is_of_rspec { "RSpec::Expectations::ExpectationNotMetError" } else { "Minitest::Assertion" };
+    (caught == "Exception" || caught == failure) && !is_of_a_mock && !is_gathered()
 }

@@ -1,7 +1,7 @@
 //! The commands of Thor applications.
 
 use testaudit_analysis::evaluate::{
-    CommandOption, Constraint, Data, Endpoint, EndpointKind, LibraryCall, Machine, Strength, Value,
+    Arguments, CommandOption, Constraint, Data, Endpoint, EndpointKind, LibraryCall, Machine, Strength, Value,
 };
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
@@ -11,6 +11,9 @@ use crate::discovery::lies_with_tests;
 
 /// Set while a command is read.
 const RUNNING: &str = "running a command";
+
+/// The command line's object that a test has built last.
+const BUILT: &str = "an object of Thor";
 
 /// Subcommands within subcommands.
 const DEEPEST: usize = 8;
@@ -114,6 +117,15 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     if call.name == "options" && is_bare(call) {
         return machine.recall(RUNNING).map(|_| machine.inputs());
     }
+    if call.name == "and_return" && call.receiver.is_some_and(stubs_options) {
+        let built = machine.recall(BUILT)?;
+        machine.set_field(
+            &built,
+            "options",
+            call.argument(0).cloned().unwrap_or_else(|| call.arguments.keyword_record()),
+        );
+        return None;
+    }
     let receiver = call.receiver.filter(|_| matches!(call.name, "start" | "invoke") && machine.is_running_test())?;
     let class = if let Data::Class(class) = receiver.data { class } else { machine.class_of(receiver)? };
     let first = call.argument(0).filter(|_| descends_from(machine.link(), class, "Thor"))?;
@@ -128,7 +140,48 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     let line = line.map(|line| Value::list(line.into_iter().skip(usize::from(own.is_some())).collect()));
     let outcome = machine.command(&line.unwrap_or_default(), own);
     if call.name == "invoke" {
+        receiver.field("options").into_iter().for_each(|options| machine.add_to_request(&outcome, &options));
         machine.add_to_request(&outcome, &call.argument(2).cloned().unwrap_or_else(|| call.arguments.keyword_record()));
     }
     Some(outcome)
+}
+
+fn stubs_options(stub: &Value<'_>) -> bool {
+    stub.library().is_some_and(|it| it.name() == "receive" && it.argument(0).and_then(Value::string) == Some("options"))
+}
+
+/// `Cli.new(arguments, options)` runs no command. It keeps the options for those that are then called on it.
+pub(super) fn construct<'w>(
+    machine: &mut Machine<'_, 'w>,
+    object: &Value<'w>,
+    arguments: &Arguments<'w>,
+) -> Option<Value<'w>> {
+    let link = machine.link();
+    let class =
+        machine.class_of(object).filter(|class| machine.is_running_test() && descends_from(link, *class, "Thor"))?;
+    let built = link.class_member(class, "initialize").is_none().then(|| Value::instance(class))?;
+    // A list of words is parsed against the options of the class, which is not modelled.
+    let given = arguments
+        .positional
+        .get(1)
+        .map(|it| if matches!(it.data, Data::List(_)) { Value::unknown() } else { it.clone() });
+    machine.set_field(&built, "options", given.unwrap_or_else(|| arguments.keyword_record()));
+    machine.remember(BUILT, built.clone());
+    Some(built)
+}
+
+/// A call of a command's method, with the arguments and the options that it gets.
+pub(super) fn as_request<'w>(
+    machine: &mut Machine<'_, 'w>,
+    method: Node<'w>,
+    arguments: &Arguments<'w>,
+) -> Option<(usize, Value<'w>)> {
+    method.owner().filter(|class| descends_from(machine.link(), *class, "Thor"))?;
+    let position = machine.endpoints().iter().position(|endpoint| endpoint.declaration == method.id())?;
+    let options = machine.recall(BUILT).and_then(|built| built.field("options")).unwrap_or_default();
+    let names = method.all(Role::Parameter).filter_map(Node::name).map(str::to_owned);
+    let values = options.fields().into_iter().chain(names.zip(arguments.positional.iter().cloned()));
+    let open = arguments.open || !matches!(&options.data, Data::Object(record) if !record.open.get());
+    let keywords = values.map(|(name, value)| (name.into(), value)).collect();
+    Some((position, Arguments { keywords, open, ..Arguments::default() }.keyword_record()))
 }

@@ -1,4 +1,4 @@
-//! Reads the statements of a file or group in the order in which RSpec runs them.
+//! Reads the statements of a file or group in the order in which the runner runs them.
 //!
 //! A `let` or hook applies to the examples above it too, so a group's whole body is read first, and
 //! its examples and inner groups are visited once its context is complete.
@@ -8,12 +8,13 @@ use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Access, Context, Lifetime, Phase, Provider, Suite, TestRun};
 use testaudit_ir::{Flags, Kind, Module, Node, Role};
 
-use super::configuration::{Configuration, browser, defines_matcher, patches_a_class};
+use super::configuration::{Configuration, browser, patches_a_class};
 use super::dsl::Word;
 use super::groups::{Body, Item, Scope};
 use super::shared::Definitions;
-use super::{selection, tables};
-use crate::nodes::{bare_name, block_of};
+use super::{classes, rswag, selection, tables};
+use crate::minitest::{is_test_class, is_test_method};
+use crate::nodes::{bare_name, block_of, defines_matcher};
 use crate::resolve::nesting;
 
 pub(crate) fn suite<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
@@ -89,7 +90,7 @@ impl<'w> Walker<'_, 'w> {
         }
     }
 
-    fn read(&mut self, statement: Node<'w>, place: &mut Place<'w>, body: &mut Body<'w>) {
+    pub fn read(&mut self, statement: Node<'w>, place: &mut Place<'w>, body: &mut Body<'w>) {
         self.steps += 1;
         let is_allowed = |word: &Word| !place.is_top_level || matches!(word, Word::Group(_) | Word::DefineShared);
         if let Some(word) = self.configuration.word(statement).filter(is_allowed) {
@@ -110,13 +111,20 @@ impl<'w> Walker<'_, 'w> {
             Kind::Assign if only_declares(statement) => {}
             // `next if …` decides whether the examples after it exist.
             _ if leaves_early(statement) => *place = place.under([Context::Modifier(statement)]),
-            _ => body.context.push(Context::SetUp(statement)),
+            _ => {
+                let of_minitest = classes::context_of_member(statement).filter(|_| self.configuration.is_minitest);
+                body.context.push(Context::SetUp(statement));
+                body.context.extend(of_minitest.or_else(|| rswag::context_of_statement(statement)));
+            }
         }
     }
 
     pub fn read_word(&mut self, call: Node<'w>, word: Word, place: &mut Place<'w>, body: &mut Body<'w>) {
         match word {
-            Word::Group(_) | Word::Example(_) | Word::Its(_) | Word::NestShared => {
+            Word::Group(_) | Word::Example(_) | Word::Its(_) | Word::NestShared | Word::Request | Word::TestClass => {
+                let request = call.child(Role::Extra).filter(|_| word == Word::Request);
+                let hook = |code| Context::Hook { code, phase: Phase::Before, lifetime: Lifetime::Test };
+                body.context.extend(request.map(hook));
                 return body.items.push(Item {
                     call,
                     word,
@@ -128,6 +136,10 @@ impl<'w> Walker<'_, 'w> {
             Word::IncludeShared => self.include_shared(call, place, body),
             Word::IncludeModule => call.positional().for_each(|module| self.include_module(module, place, body)),
             Word::ExtendModule => call.positional().for_each(|module| self.extend_module(module, body)),
+            // Rails takes the names of methods in the place of a block.
+            Word::Hook { phase, .. } if let Some(methods) = self.methods_named(call, body) => body
+                .context
+                .extend(methods.into_iter().map(|code| Context::Hook { code, phase, lifetime: Lifetime::Test })),
             Word::Hook { phase, goes_first } => body.add_hook(call, phase, goes_first),
             Word::HookOnce => body.add_hook(call, Phase::Before, false),
             Word::Let { eager, lifetime } => body.provide(call, Access::Name, lifetime, eager),
@@ -139,9 +151,17 @@ impl<'w> Walker<'_, 'w> {
         }
     }
 
-    fn read_method(&mut self, method: Node<'w>, place: &Place<'w>, body: &mut Body<'w>) {
+    fn methods_named(&self, hook: Node<'w>, body: &Body<'w>) -> Option<Vec<Node<'w>>> {
+        let class = body.class.filter(|_| hook.child(Role::Block).is_none() && hook.argument(0).is_some())?;
+        hook.all(Role::Argument).map(|name| self.link.class_member(class, name.string()?)).collect()
+    }
+
+    fn read_method(&mut self, method: Node<'w>, place: &mut Place<'w>, body: &mut Body<'w>) {
         if method.has(Flags::STATIC) || place.is_top_level {
             return body.definitions = Definitions::with(&body.definitions, method);
+        }
+        if self.configuration.is_minitest && self.read_runners_method(method, place, body) {
+            return;
         }
         body.context.push(Context::Provider(method_provider(method)));
         if place.is_conditional {
@@ -155,9 +175,14 @@ impl<'w> Walker<'_, 'w> {
             let methods = class.all(Role::Member).filter(|member| member.is(Kind::Function));
             return methods.for_each(|method| body.definitions = Definitions::with(&body.definitions, method));
         }
+        if self.is_test_class(class) {
+            return self.add_test_classes(class, place, body);
+        }
         let is_group =
             |node: Node<'w>| matches!(self.configuration.word(node), Some(Word::Group(_) | Word::DefineShared));
-        if !class.subtree().any(|node| node.is(Kind::Call) && is_group(node)) {
+        // What a concern declares belongs to the classes that include it.
+        let is_for_others = |node: Node<'w>| self.configuration.is_minitest && bare_name(node) == Some("included");
+        if !class.pruned(is_for_others).any(|node| node.is(Kind::Call) && is_group(node) || self.is_test_class(node)) {
             return body.context.extend(patches_a_class(self.link, class).then_some(Context::SetUp(class)));
         }
         let mut inner = Place { is_top_level: true, ..place.clone() };
@@ -165,6 +190,10 @@ impl<'w> Walker<'_, 'w> {
             .around
             .extend(class.child(Role::Member).map(|member| Context::Token(format!("within {}", nesting(member)))));
         self.read_all(class, &mut inner, body);
+    }
+
+    fn is_test_class(&self, class: Node<'w>) -> bool {
+        self.configuration.is_minitest && is_test_class(self.link, class)
     }
 
     /// Reads a branch, loop or block that has examples or set-up inside.
@@ -202,7 +231,9 @@ impl<'w> Walker<'_, 'w> {
             Some(Word::IncludeShared | Word::NestShared) => true,
             Some(_) => call.child(Role::Block).is_some() || call.argument(0).is_some() && bare_name(call) == Some("it"),
         };
-        statement.subtree().any(|node| node.is(Kind::Call) && defines(node))
+        let is_of_minitest =
+            |node: Node<'w>| self.configuration.is_minitest && is_test_method(node) || self.is_test_class(node);
+        statement.subtree().any(|node| node.is(Kind::Call) && defines(node) || is_of_minitest(node))
     }
 }
 

@@ -4,7 +4,7 @@ use testaudit_ir::meaning::{Assertion, Check};
 use testaudit_ir::{Kind, Node, Role};
 
 use crate::http::status_code;
-use crate::nodes::{bare_name, block_of};
+use crate::nodes::{bare_name, block_of, chain};
 
 const MATCHERS: &[(&str, Check)] = &[
     ("eq", Check::Equal),
@@ -55,6 +55,9 @@ pub(super) fn assertion(call: Node<'_>) -> Option<Assertion<'_>> {
     if let Some(matcher) = call.argument(0) {
         read_matcher(matcher, &mut assertion);
     }
+    if assertion.check == Check::Raises && !assertion.negated && expects_a_clean_exit(call) {
+        assertion.check = Check::Effect;
+    }
     assertion.expected.extend(block_of(call));
     Some(assertion)
 }
@@ -89,21 +92,19 @@ fn read_matcher<'w>(whole: Node<'w>, assertion: &mut Assertion<'w>) {
         (None, None) if status.is_some() => Check::Status(status),
         (None, _) | (Some(Check::Identical), None) => Check::Other,
         _ if links.len() > 1 => Check::Other,
-        (Some(Check::Status(None)), Some(status)) if status.is(Kind::Symbol) => {
-            Check::Status(Some(status_code(status.text()).unwrap_or(200)))
-        }
+        (Some(Check::Status(None)), Some(status)) => status_check(status),
         (Some(check), _) => check,
     };
+    first.argument(0).filter(|_| name == "receive").into_iter().for_each(|method| expects_a_log(assertion, method));
 }
 
 /// The method that a matcher calls on its subject, with the arguments: `be_open` calls `open?`.
 pub(crate) fn asked_method<'w>(assertion: Node<'w>) -> Option<(String, Vec<Node<'w>>)> {
+    assertion.name().filter(|verb| matches!(*verb, "to" | "not_to" | "should" | "should_not"))?;
     let links = chain(assertion.argument(0)?);
     let name = bare_name(links[0])?;
-    let given = |link: &Node<'w>| link.positional().collect();
     if tries_values(name) {
-        let naming_the_attribute = links.iter().find(|link| link.name() == Some("for")).unwrap_or(&links[0]);
-        return Some(("valid?".to_owned(), given(naming_the_attribute)));
+        return Some(("valid?".to_owned(), Vec::new()));
     }
     let predicate = ["be_an_", "be_a_", "be_"].iter().find_map(|prefix| name.strip_prefix(prefix));
     let method = match (predicate, name.strip_prefix("have_")) {
@@ -111,17 +112,59 @@ pub(crate) fn asked_method<'w>(assertion: Node<'w>) -> Option<(String, Vec<Node<
         (_, Some(owned)) => format!("has_{owned}?"),
         _ => ["include", "cover", "exist"].contains(&name).then(|| format!("{name}?"))?,
     };
-    Some((method, given(&links[0])))
+    Some((method, links[0].positional().collect()))
 }
 
 /// Whether this is one of shoulda's matchers, which validate a model with values of their own.
 fn tries_values(matcher: &str) -> bool {
-    matcher.starts_with("validate_") || matcher.starts_with("allow_value")
+    matcher.starts_with("validate_") && matcher.ends_with("_of") || matches!(matcher, "allow_value" | "allow_values")
 }
 
-/// A matcher, then each call that refines it.
-fn chain(whole: Node<'_>) -> Vec<Node<'_>> {
-    let mut links: Vec<_> = std::iter::successors(Some(whole), |link| link.receiver()).collect();
-    links.reverse();
-    links
+/// Whether this is one of shoulda's matchers for a model.
+pub(crate) fn is_of_shoulda(matcher: &str) -> bool {
+    const OF_DECLARATIONS: &[&str] = &[
+        "accept_nested_attributes_for",
+        "belong_to",
+        "define_enum_for",
+        "have_and_belong_to_many",
+        "have_db_column",
+        "have_db_index",
+        "have_many",
+        "have_many_attached",
+        "have_one",
+        "have_one_attached",
+        "have_readonly_attribute",
+        "have_rich_text",
+        "have_secure_token",
+        "serialize",
+    ];
+    tries_values(matcher) || OF_DECLARATIONS.contains(&matcher)
+}
+
+/// The check of a response against a status, which is a number or one of the names that Rails gives.
+pub(super) fn status_check(status: Node<'_>) -> Check {
+    Check::Status(status.is(Kind::Symbol).then(|| status_code(status.text()).unwrap_or(200)))
+}
+
+/// Whether a method of an object writes a failure to a log.
+pub(crate) fn logs_a_failure(object: Node<'_>, method: Node<'_>) -> bool {
+    let is_a_logger =
+        |name: &str| name.to_lowercase().split(['_', '@', ':']).any(|word| matches!(word, "log" | "logger"));
+    matches!(method.string(), Some("error" | "fatal" | "warn")) && object.name().is_some_and(is_a_logger)
+}
+
+/// A logger that must still receive a failure says that of the calls which follow, and of none before them.
+pub(super) fn expects_a_log<'w>(assertion: &mut Assertion<'w>, method: Node<'w>) {
+    if !assertion.negated && assertion.subject.is_some_and(|logger| logs_a_failure(logger, method)) {
+        (assertion.check, assertion.subject) = (Check::LogsError, None);
+    }
+}
+
+/// Whether a matcher of `SystemExit` asks for the status of success.
+fn expects_a_clean_exit(expectation: Node<'_>) -> bool {
+    let is_success = |node: Node<'_>| {
+        node.is(Kind::Integer) && node.text() == "0" || matches!(bare_name(node), Some("be_success" | "be_zero"))
+    };
+    let parts = || expectation.children().filter(|part| part.role() != Role::Callee).flat_map(Node::subtree);
+    parts().any(|node| node.text() == "SystemExit") && parts().any(is_success)
 }

@@ -6,11 +6,17 @@ use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::dsl::{self, Mode, Word};
 use super::metadata::Metadata;
-use crate::discovery::loaded_with;
-use crate::nodes::{bare_name, configure_blocks, is_rspec, top_level};
+use super::rswag;
+use crate::discovery::{is_run_by_minitest, loaded_with};
+use crate::nodes::{bare_name, block_of, configure_blocks, defines_matcher, is_rspec, top_level};
 use crate::requires::required_by;
 
-const BROWSERS: &[(&str, &str)] = &[("selenium", "Selenium"), ("watir", "Selenium"), ("playwright", "Playwright")];
+const BROWSERS: &[(&str, &str)] = &[
+    ("selenium", "Selenium"),
+    ("watir", "Selenium"),
+    ("playwright", "Playwright"),
+    ("application_system_test_case", "Capybara"),
+];
 
 /// A hook or an inclusion, and the metadata that it asks for.
 #[derive(Clone)]
@@ -31,12 +37,14 @@ pub(super) struct Configuration<'w> {
     pub matchers: Vec<Node<'w>>,
     /// Every call on the configuration.
     pub calls: Vec<Node<'w>>,
+    pub is_minitest: bool,
     aliases: Vec<(&'w str, Word)>,
 }
 
 impl<'w> Configuration<'w> {
     pub fn of(link: &Link<'w>, module: &'w Module) -> Self {
-        let mut configuration = Configuration::default();
+        let is_minitest = is_run_by_minitest(link, &module.path);
+        let mut configuration = Configuration { is_minitest, ..Configuration::default() };
         let support = loaded_with(link, &module.path);
         for loaded in support.iter().filter_map(|file| link.module(file)) {
             configuration.read(loaded);
@@ -46,7 +54,11 @@ impl<'w> Configuration<'w> {
         let mut loaded: Vec<_> = support.into_iter().chain(required_by(link, &module.path).iter().cloned()).collect();
         loaded.sort_unstable();
         loaded.dedup();
-        let acts = |file: &String| link.module(file).is_some_and(|module| has_effect(link, module));
+        // Minitest has no settings; its helpers open its classes instead.
+        let acts = |file: &String| {
+            is_minitest && link.frontend().is_test_code(link, file)
+                || link.module(file).is_some_and(|module| has_effect(link, module))
+        };
         configuration.effects =
             loaded.into_iter().filter(acts).map(|file| Context::Token(format!("loads {file}"))).collect();
         configuration
@@ -77,7 +89,15 @@ impl<'w> Configuration<'w> {
     pub fn word(&self, statement: Node<'w>) -> Option<Word> {
         let on_rspec = statement.receiver().is_some_and(|receiver| is_rspec(receiver) || receiver.is(Kind::This));
         let name = if on_rspec { statement.name() } else { bare_name(statement) }?;
-        dsl::word(name).or_else(|| self.aliases.iter().find(|(alias, _)| *alias == name).map(|(_, word)| *word))
+        let alias = || self.aliases.iter().find(|(alias, _)| *alias == name).map(|(_, word)| *word);
+        match name {
+            _ if rswag::is_group(statement) => Some(Word::Group(Mode::Plain)),
+            _ if rswag::is_documentation(statement) => None,
+            _ if !self.is_minitest => dsl::word(name).or_else(alias),
+            "define_method" if names_a_test(statement) => Some(Word::Example(Mode::Plain)),
+            "focus" if block_of(statement).is_none() => None,
+            _ => dsl::word_of_minitest(name).or_else(|| dsl::word(name)),
+        }
     }
 
     /// Whether an alias adds its own metadata, which makes it more than another spelling.
@@ -86,17 +106,19 @@ impl<'w> Configuration<'w> {
     }
 }
 
+/// Whether the method that `define_method` makes may be a test.
+fn names_a_test(call: Node<'_>) -> bool {
+    call.argument(0)
+        .and_then(|name| name.subtree().find_map(Node::string))
+        .is_some_and(|name| name.starts_with("test_"))
+}
+
 pub(super) fn shared_groups(module: &Module) -> impl Iterator<Item = Node<'_>> {
     top_level(module).filter(|call| defines_shared_group(*call))
 }
 
 pub(super) fn defines_shared_group(call: Node<'_>) -> bool {
     call.is(Kind::Call) && call.name().and_then(dsl::word) == Some(Word::DefineShared)
-}
-
-pub(super) fn defines_matcher(call: Node<'_>) -> bool {
-    call.name() == Some("define")
-        && call.receiver().is_some_and(|receiver| receiver.text().ends_with("RSpec::Matchers"))
 }
 
 /// Whether loading a file does more than define what a test reaches by name.

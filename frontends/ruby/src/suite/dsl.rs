@@ -16,6 +16,10 @@ pub(super) enum Word {
     Example(Mode),
     /// An example about the attribute that its first argument names.
     Its(Mode),
+    /// rswag's `run_test!`: an example, and a hook that sends its request.
+    Request,
+    /// A class of Minitest.
+    TestClass,
     Hook {
         phase: Phase,
         goes_first: bool,
@@ -70,6 +74,18 @@ pub(super) fn word(name: &str) -> Option<Word> {
         "it_behaves_like" | "it_should_behave_like" => Word::NestShared,
         "include" | "prepend" => Word::IncludeModule,
         "extend" => Word::ExtendModule,
+        "run_test!" => Word::Request,
+        _ => return None,
+    })
+}
+
+/// The words that Rails and shoulda add to Minitest.
+pub(super) fn word_of_minitest(name: &str) -> Option<Word> {
+    Some(match name {
+        "test" | "should" | "should_not" => Word::Example(Mode::Plain),
+        "should_eventually" => Word::Example(Mode::Skipped),
+        "setup" => Word::Hook { phase: Phase::Before, goes_first: false },
+        "teardown" => Word::Hook { phase: Phase::After, goes_first: false },
         _ => return None,
     })
 }

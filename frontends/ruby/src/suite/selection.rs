@@ -4,12 +4,12 @@ use regex_lite::Regex;
 use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, TestRun};
 use testaudit_ir::{Kind, Module, Node, Role, path};
-use testaudit_syntax::scripts::{self, Invocation, TestName};
+use testaudit_syntax::scripts::{self, Invocation, PathSyntax, Paths, TestName};
 
 use super::configuration::Configuration;
 use super::dsl::{self, Word};
 use super::metadata::Metadata;
-use crate::command_line::{RSPEC, may_match};
+use crate::command_line::{MINITEST, RSPEC, may_match};
 use crate::discovery;
 
 /// The keys of metadata that RSpec fills from an example's description or its line.
@@ -35,6 +35,11 @@ pub(super) fn add_context<'w>(
             |named: &String| discovery::invocation(link, named, &command.folder, discovery::words_in(link, named));
         command.settings.as_ref().and_then(read).inspect(|added| added.add_context(file, runs));
     }
+    if configuration.is_minitest {
+        scripts::add_context(link, &MINITEST, file, runs);
+        let tasks = rake_patterns(link, file);
+        runs.iter_mut().for_each(|run| run.context.extend(tasks.iter().cloned().map(Context::Token)));
+    }
     let is_hook =
         |call: &Node<'w>| call.is(Kind::Call) && matches!(call.name().and_then(dsl::word), Some(Word::Hook { .. }));
     let calls = configuration.calls.iter().copied().chain(module.root().subtree().filter(is_hook));
@@ -48,6 +53,16 @@ pub(super) fn add_context<'w>(
         run.context.extend(context);
         run.context.extend(inferred.map(|name| Context::Token(format!("type: :{name}"))));
     }
+}
+
+/// The patterns in the Rakefile that name a file, by which its tasks may take it or leave it.
+fn rake_patterns(link: &Link<'_>, file: &str) -> Vec<String> {
+    let project = link.project_of(file);
+    let text = link.text(&path::child(&project, "Rakefile")).unwrap_or_default();
+    let words = text.split(|letter: char| letter.is_whitespace() || "\"'[]()".contains(letter));
+    let patterns = words.filter(|word| word.contains('/') && (word.contains('*') || word.ends_with(".rb")));
+    let naming = patterns.filter(|pattern| Paths::new(PathSyntax::Glob, &project, pattern).matches(file));
+    naming.map(|pattern| format!("the Rakefile names it by {pattern}")).collect()
 }
 
 /// Marks the examples with a tag that the settings filter out, and those beside a focused one in their file.

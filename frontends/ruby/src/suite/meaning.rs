@@ -1,10 +1,13 @@
 //! What a call or name inside an example means.
 
+use testaudit_ir::link::Link;
 use testaudit_ir::meaning::Meaning;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::dsl::{self, Word};
-use super::matchers;
+use super::{assertions, matchers};
+use crate::discovery::is_run_by_minitest;
+use crate::minitest::is_assertion;
 use crate::nodes::{bare_name, block_of, is_rspec};
 
 /// Methods whose first argument names a method, variable or constant.
@@ -28,6 +31,7 @@ const SELECTORS: &[&str] = &[
     "send",
     "stub",
     "stub_const",
+    "stubs",
     "try",
 ];
 
@@ -45,12 +49,31 @@ const NEUTRAL: &[&str] =
 const TITLE_KEYS: &[&str] =
     &["description", "location", "line_number", "file_path", "example_group", "scoped_id", "block"];
 
-pub(crate) fn meaning(node: Node<'_>) -> Option<Meaning<'_>> {
+pub(crate) fn meaning<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     match node.kind() {
-        Kind::Name if node.role() != Role::Callee => of_name(node),
-        Kind::Call => of_call(node),
+        Kind::Name if node.role() != Role::Callee => of_name(node).or_else(|| of_minitest(link, node)),
+        Kind::Call => of_minitest(link, node).or_else(|| of_call(node)),
         _ => None,
     }
+}
+
+/// RSpec can use Minitest's assertions too, so they count in any test code that does not define their names itself.
+fn of_minitest<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
+    let name = node.name().filter(|_| node.role() != Role::Name)?;
+    let is_the_frameworks =
+        || link.is_test_code(node) && link.resolve(node.child(Role::Callee).unwrap_or(node)).node().is_none();
+    let is_own = bare_name(node).is_some() || node.receiver().is_some_and(|of| of.is(Kind::This));
+    let assertion = match name {
+        "name" | "method_name" | "location" | "class_name" | "desc" | "__method__" if is_own => {
+            let reads_title = is_the_frameworks() && is_run_by_minitest(link, node.path());
+            return reads_title.then_some(Meaning::ReadsTitle("it reads the test's name"));
+        }
+        "flunk" if is_own => assertions::assertion(node, name),
+        _ if is_own && is_assertion(name) => assertions::assertion(node, name),
+        _ if !node.is(Kind::Call) => None,
+        _ => assertions::expectation(node, name).or_else(|| assertions::expected_call(node)),
+    };
+    assertion.filter(|_| is_the_frameworks()).map(Meaning::Assertion)
 }
 
 fn of_name(name: Node<'_>) -> Option<Meaning<'_>> {
@@ -106,6 +129,7 @@ fn of_call(call: Node<'_>) -> Option<Meaning<'_>> {
             Meaning::Selects(call.positional().filter(|method| method.is(Kind::Symbol)).collect())
         }
         ("receive_message_chain" | "dig", _) => Meaning::Selects(call.positional().collect()),
+        ("expect", None) => Meaning::Selects(vec![call.argument(0)?]),
         ("require_relative" | "__dir__", _) => Meaning::OwnFolder,
         _ if SELECTORS.contains(&name) => Meaning::Selects(vec![call.argument(0)?]),
         _ => return None,

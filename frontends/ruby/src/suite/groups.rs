@@ -9,6 +9,7 @@ use super::configuration::Filtered;
 use super::dsl::{self, Mode, Word};
 use super::examples::{starts_by_skipping, title};
 use super::metadata::Metadata;
+use super::rswag;
 use super::shared::Definitions;
 use super::walk::{Place, Walker, position};
 use crate::nodes::block_of;
@@ -23,6 +24,8 @@ pub(super) struct Body<'w> {
     pub definitions: Definitions<'w>,
     /// What `described_class` gives.
     pub described: Option<Node<'w>>,
+    /// The class of Minitest that the group is, or lies in.
+    pub class: Option<Node<'w>>,
     pub has_subject: bool,
     pub always_skips: bool,
     /// A syntax error outside the examples may have cost the group any part of its set-up.
@@ -45,14 +48,19 @@ pub(super) struct Scope<'w> {
     pub metadata: Metadata<'w>,
     pub is_skipped: bool,
     pub is_damaged: bool,
+    pub class: Option<Node<'w>>,
     described: Option<Node<'w>>,
     has_subject: bool,
     is_group: bool,
 }
 
-impl Scope<'_> {
+impl<'w> Scope<'w> {
     pub fn of_file(path: &str) -> Self {
         Scope { metadata: Metadata::of_location(path), ..Scope::default() }
+    }
+
+    pub fn within_class(&self, class: Node<'w>) -> Self {
+        Scope { class: Some(class), is_group: true, ..self.clone() }
     }
 }
 
@@ -101,7 +109,7 @@ impl<'w> Body<'w> {
     }
 }
 
-fn value_provider<'w>(name: &str, code: Node<'w>) -> Provider<'w> {
+pub(super) fn value_provider<'w>(name: &str, code: Node<'w>) -> Provider<'w> {
     Provider {
         name: name.into(),
         code,
@@ -126,6 +134,8 @@ impl<'w> Walker<'_, 'w> {
             match item.word {
                 Word::Group(mode) => self.visit_group(&inner, item, mode),
                 Word::Example(mode) | Word::Its(mode) => self.visit_example(&inner, item, mode),
+                Word::Request => self.visit_example(&inner, item, Mode::Plain),
+                Word::TestClass => self.visit_class(&inner, item),
                 _ => self.visit_nested_shared(&inner, item),
             }
         }
@@ -140,7 +150,9 @@ impl<'w> Walker<'_, 'w> {
         body.context.extend(if outer.is_group { &own } else { &scope.metadata }.consequences());
         body.context.extend((call.name() == Some("feature")).then(|| Context::Integration("feature".to_owned())));
         let subject = call.argument(0).filter(|first| !is_title(*first));
-        if let Some(title) = subject.filter(|first| body.described.is_some() && is_likely_text(call, *first)) {
+        if rswag::is_group(call) {
+            body.context.extend(rswag::context_of_group(call));
+        } else if let Some(title) = subject.filter(|first| body.described.is_some() && is_likely_text(call, *first)) {
             body.context.push(Context::Modifier(title));
         } else if let Some(described) = subject {
             body.described = Some(described);
@@ -152,6 +164,14 @@ impl<'w> Walker<'_, 'w> {
         } else if body.described.is_none() && !outer.has_subject && uses_subject(call) {
             // With nothing else described, the innermost title is the subject.
             body.mixed_in.extend(call.argument(0).map(|title| Context::Provider(value_provider("subject", title))));
+        }
+        if self.configuration.is_minitest && !outer.is_group {
+            self.inherit_from_spec(call, &mut place, &mut body);
+        }
+        // rspec-rails mixes a helper into its own examples.
+        let helper = subject.filter(|_| scope.metadata.is_of_type("helper"));
+        if let Some(helper) = helper.filter(|it| self.link.follow(*it).class().is_some_and(|it| it.tag() == "module")) {
+            self.include_module(helper, &mut place, &mut body);
         }
         self.apply_configuration(outer, &scope.metadata, &mut place, &mut body);
         body.is_damaged |= call.children().any(|child| child.role() != Role::Block && child.has(Flags::DAMAGED));
@@ -208,11 +228,12 @@ impl<'w> Walker<'_, 'w> {
 }
 
 /// Starts the body of an inner group with what stands around it.
-fn open<'w>(outer: &Scope<'w>, item: Item<'w>) -> (Node<'w>, Place<'w>, Body<'w>) {
+pub(super) fn open<'w>(outer: &Scope<'w>, item: Item<'w>) -> (Node<'w>, Place<'w>, Body<'w>) {
     let body = Body {
         mixed_in: item.place.around,
         definitions: item.definitions.inherited(),
         described: outer.described,
+        class: outer.class,
         ..Body::default()
     };
     (item.call, Place { expanding: item.place.expanding, ..Place::default() }, body)

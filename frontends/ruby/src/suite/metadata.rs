@@ -73,6 +73,10 @@ impl<'w> Metadata<'w> {
         self.0.iter().map(|(key, _)| *key).filter(|key| self.get(key) == Some(Value::Known("true")))
     }
 
+    pub fn is_of_type(&self, name: &str) -> bool {
+        matches!(self.get("type"), Some(Value::Known(own)) if own == name)
+    }
+
     fn get(&self, key: &str) -> Option<Value<'w>> {
         self.0.iter().rfind(|(known, _)| *known == key).map(|(_, value)| *value)
     }

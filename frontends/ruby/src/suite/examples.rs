@@ -15,8 +15,11 @@ const TRANSIENT_GLOBALS: &[&str] = &["$stdout", "$stderr", "$stdin", "$PROGRAM_N
 impl<'w> Walker<'_, 'w> {
     pub fn visit_example(&mut self, scope: &Scope<'w>, item: Item<'w>, mode: Mode) {
         let call = item.call;
-        let mut run = TestRun::new(call, block_of(call), title(call));
-        run.group = scope.group.clone();
+        let mut run = match call.kind() {
+            Kind::Function => TestRun::new(call, Some(call), call.name().unwrap_or_default()),
+            _ => TestRun::new(call, block_of(call), title(call)),
+        };
+        (run.group, run.class) = (scope.group.clone(), scope.class);
         run.context = item.place.around;
         // An example's first argument is its title whatever its type, but `its` calls what it names.
         let first = call.argument(0);
@@ -69,7 +72,9 @@ fn reached_names<'w>(run: &TestRun<'w>) -> Vec<&'w str> {
         Context::Provider(provider) => Some((provider.name.clone(), provider.code)),
         _ => None,
     };
-    let mut unreached: Vec<_> = run.full_context().filter_map(provider).collect();
+    let methods = run.class.into_iter().flat_map(|class| class.all(Role::Member));
+    let methods = methods.filter(|it| it.is(Kind::Function)).filter_map(|it| Some((it.name()?.into(), it)));
+    let mut unreached: Vec<_> = run.full_context().filter_map(provider).chain(methods).collect();
     let (mut pending, mut names) = (Vec::from_iter(run.function), Vec::new());
     while let Some(code) = pending.pop() {
         for name in code.subtree().filter(|node| node.is(Kind::Name)).map(Node::text) {
@@ -86,6 +91,10 @@ pub(super) fn starts_by_skipping(function: Node<'_>) -> bool {
 
 /// The description as RSpec prints it, with interpolations left open.
 pub(super) fn title(call: Node<'_>) -> String {
+    if call.name() == Some("run_test!") && call.argument(0).is_none() {
+        let status = block_of(call).into_iter().flat_map(Node::subtree).find(|node| node.is(Kind::Integer));
+        return format!("returns a {} response", status.map_or("documented", Node::text));
+    }
     let mut arguments = call.positional();
     let mut title = arguments.next().map(spelling).unwrap_or_default();
     if let Some(rest) =

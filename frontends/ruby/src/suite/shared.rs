@@ -149,7 +149,7 @@ impl<'w> Walker<'_, 'w> {
     }
 
     /// Reads `function` into the group, with the arguments of `call` from the one at `first`.
-    fn expand(&mut self, function: Node<'w>, call: Node<'w>, first: usize, place: &Place<'w>, body: &mut Body<'w>) {
+    pub fn expand(&mut self, function: Node<'w>, call: Node<'w>, first: usize, place: &Place<'w>, body: &mut Body<'w>) {
         if place.expanding.len() >= DEPTH || self.steps > STEPS {
             let status = Status::Unresolved("its shared groups expand beyond the limit".to_owned());
             self.runs.push(TestRun { status, ..TestRun::new(call, None, title(call)) });
@@ -198,7 +198,7 @@ impl<'w> Walker<'_, 'w> {
     }
 
     /// `def self.included(host)` most often extends the host with macros; anything else is unknown.
-    fn read_inclusion_hook(&mut self, hook: Node<'w>, module: Node<'w>, body: &mut Body<'w>) {
+    pub fn read_inclusion_hook(&mut self, hook: Node<'w>, module: Node<'w>, body: &mut Body<'w>) {
         for statement in hook.statements() {
             match statement.argument(0).filter(|_| statement.name() == Some("extend")) {
                 Some(macros) if self.link.follow(macros).class() != Some(module) => self.extend_module(macros, body),
@@ -225,7 +225,7 @@ impl<'w> Walker<'_, 'w> {
     }
 
     /// Those that override come last.
-    fn members_with_inherited(&self, module: Node<'w>) -> Vec<Node<'w>> {
+    pub fn members_with_inherited(&self, module: Node<'w>) -> Vec<Node<'w>> {
         self.link
             .classes_of(module)
             .into_iter()
