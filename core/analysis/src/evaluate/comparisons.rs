@@ -72,7 +72,7 @@ impl<'w> Machine<'_, 'w> {
     }
 
     /// Both truth values if `all`, else either.
-    pub(super) fn combination(all: bool, left: &Value<'w>, right: &Value<'w>) -> Value<'w> {
+    pub fn combination(all: bool, left: &Value<'w>, right: &Value<'w>) -> Value<'w> {
         match (&left.data, &right.data) {
             (Data::Boolean(known), _) => {
                 return if *known == all { right.clone().traced_to(left) } else { left.clone() };

@@ -7,6 +7,7 @@ use super::decisions::{NEARNESS, number};
 use super::domain::{Input, Limit};
 use super::scores::{Gap, Scored, ceiling};
 use super::subject::Subject;
+use super::uses::Use;
 use super::{BoundaryLevel, clauses, rules};
 use crate::rule::Severity;
 use crate::verdicts::Bound;
@@ -28,12 +29,16 @@ fn edge(input: &Input<'_>, limit: &Limit<'_>) -> Edge {
     Edge { on, outside: on + step, inside: on - step, is_whole }
 }
 
+/// No framework checks a declared bound where a test calls the handler itself.
+fn applies(limit: &Limit<'_>, call: &Use<'_>) -> bool {
+    !call.skips_validation || limit.guard.is_none_or(|guard| !guard.is_declared)
+}
+
 /// The values that a bound lacks, and whether any one of them will do.
 fn missing<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>) -> (Vec<f64>, bool) {
     let (edge, rejected) = (edge(input, limit), limit.rejected);
     let (mut on, mut outside, mut inside) = (false, false, false);
-    let needs_validation = limit.guard.is_some_and(|guard| guard.is_declared);
-    for (call, value) in subject.tested(input).filter(|(call, _)| !(needs_validation && call.skips_validation)) {
+    for (call, value) in subject.tested(input).filter(|(call, _)| applies(limit, call)) {
         let Some(number) = limit.term.measure(value) else { continue };
         let distance = (number - rejected.threshold).abs();
         let is_near = distance <= NEARNESS && (!edge.is_whole || number.fract() != 0.0)
@@ -106,8 +111,9 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
     if missing.is_empty() {
         return Scored::pass(format!("{bound}: met"));
     }
+    let (checked, unchecked): (Vec<_>, Vec<_>) = subject.tested(input).partition(|(call, _)| applies(limit, call));
     let measures =
-        subject.tested(input).filter_map(|(_, value)| limit.term.measure(value)).filter(|value| value.is_finite());
+        checked.into_iter().filter_map(|(_, value)| limit.term.measure(value)).filter(|value| value.is_finite());
     let nearest = measures.min_by(|first, second| (first - edge.on).abs().total_cmp(&(second - edge.on).abs()));
     let wanted = missing.into_iter().map(number).collect::<Vec<_>>().join(if either { " or " } else { " and " });
     let gap = Gap {
@@ -116,7 +122,8 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
                 format!("{bound}, and {} is only passed beside another invalid argument", number(nearest))
             }
             Some(nearest) => format!("{bound}, and no test passes {wanted}; the nearest is {}", number(nearest)),
-            None => format!("{bound}, and no test passes {wanted}"),
+            None if unchecked.is_empty() => format!("{bound}, and no test passes {wanted}"),
+            None => format!("{bound}, and no request passes {wanted}; a direct call of the handler is not validated"),
         },
         to_add: format!("`{name}` {} {wanted}", if limit.term.length { "of length" } else { "=" }),
         key: format!("{name} {side}{measure} {limit_in_words}"),
@@ -141,5 +148,8 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
     };
     // Outside a parameter that takes a number, a character's code is not kept.
     let is_character = |value: &Observed| !limit.term.length && value.length() == Some(1) && value.number().is_none();
-    Scored::short(gap, subject.doubt(input, |_, value| is_unread(value) || is_character(value)))
+    Scored::short(
+        gap,
+        subject.doubt(input, |call, value| applies(limit, call) && (is_unread(value) || is_character(value))),
+    )
 }

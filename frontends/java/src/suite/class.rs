@@ -228,7 +228,9 @@ fn add_construction<'w>(link: &Link<'w>, class: Node<'w>, lifetime: Lifetime, co
             _ => {}
         }
     }
-    for constructor in class.all(Role::Member).filter(|member| member.has(Flags::CONSTRUCTOR)) {
+    // A constructor that Lombok generates only stores what is injected, and its annotation is context already.
+    let is_written = |member: &Node<'w>| member.has(Flags::CONSTRUCTOR) && member.tag().is_empty();
+    for constructor in class.all(Role::Member).filter(is_written) {
         context.push(before(constructor));
         context.extend(markers::parameter_context(link, constructor));
     }

@@ -45,12 +45,19 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
 }
 
 fn blank_test<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>, text: &Value<'w>) -> Option<Value<'w>> {
-    let pattern = match call.name {
-        "isBlank" => r"\s*",
-        "isNotBlank" | "hasText" => r"(?s).*\S.*",
+    let asks_for_blank = match call.name {
+        "isBlank" => true,
+        "isNotBlank" | "hasText" => false,
         _ => return None,
     };
-    Some(machine.builtin(Builtin::MatchesWhole, Some(text), &Arguments::of([Value::text(pattern)]), call.node))
+    let mut is_blank =
+        machine.builtin(Builtin::MatchesWhole, Some(text), &Arguments::of([Value::text(r"\s*")]), call.node);
+    // The static helpers take null for blank, where the text's own method would throw.
+    if call.argument(0).is_some() {
+        let is_null = machine.builtin(Builtin::IsNull, Some(text), &Arguments::default(), call.node);
+        is_blank = Machine::combination(false, &is_null, &is_blank);
+    }
+    Some(if asks_for_blank { is_blank } else { Machine::negation(&is_blank) })
 }
 
 fn precondition<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
@@ -58,7 +65,7 @@ fn precondition<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -
     let zero = || Value::from(Data::Integer(0));
     let (input, constraints) = match (call.name, &call.arguments.positional[..]) {
         ("notBlank" | "hasText", [text, ..]) => (text, vec![Required, Matches(Value::text(VISIBLE))]),
-        ("matchesPattern", [text, pattern, ..]) => (text, vec![whole_match(pattern)]),
+        ("matchesPattern", [text, pattern, ..]) => (text, vec![Required, whole_match(pattern)]),
         ("inclusiveBetween", [low, high, value, ..]) => (value, vec![AtLeast(low.clone()), AtMost(high.clone())]),
         ("exclusiveBetween", [low, high, value, ..]) => (value, vec![Above(low.clone()), Below(high.clone())]),
         ("checkIndex" | "checkElementIndex", [index, size, ..]) => (index, vec![AtLeast(zero()), Below(size.clone())]),

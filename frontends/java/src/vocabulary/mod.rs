@@ -1,5 +1,6 @@
 //! What the evaluator needs to know of Java's libraries.
 
+mod beans;
 mod command_lines;
 mod computations;
 mod constants;
@@ -127,7 +128,7 @@ impl Vocabulary for Libraries {
             requests::call,
             routes::call,
             command_lines::call,
-            validation::call,
+            beans::call,
             mocks::set_field,
         ];
         models.into_iter().find_map(|model| model(machine, call))
@@ -152,9 +153,22 @@ impl Vocabulary for Libraries {
         validation::constrain(machine, declaration, input);
     }
 
-    /// Other classes are filled through setters, so their constructor says nothing about their fields.
-    fn validates_when_constructed<'w>(&self, _link: &Link<'w>, class: Node<'w>) -> bool {
-        class.tag() == "record"
+    fn constrain_class<'w>(&self, machine: &mut Machine<'_, 'w>, class: Node<'w>, input: &Value<'w>) {
+        beans::constrain_class(machine, class, input);
+    }
+
+    fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
+        class.tag() == "record" || validation::is_bean(link, class)
+    }
+
+    fn construct<'w>(
+        &self,
+        machine: &mut Machine<'_, 'w>,
+        instance: &Value<'w>,
+        _: &Arguments<'w>,
+        _: Node<'w>,
+    ) -> Option<Value<'w>> {
+        beans::arranged(machine, instance)
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {

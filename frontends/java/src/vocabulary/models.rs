@@ -1,5 +1,6 @@
 //! The fields of a class that holds data, as the libraries that fill or check it see them.
 
+use testaudit_analysis::evaluate::{Data, Nature, Value};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
@@ -41,4 +42,19 @@ pub(super) fn declarations_of(field: Node<'_>) -> Vec<Node<'_>> {
         .chain(annotated.filter(|method| field_behind(*method) == Some(field)))
         .chain(parameters)
         .collect()
+}
+
+/// Whether a constructor that Lombok generates made this object, of a class whose other code leaves its fields alone.
+pub(super) fn is_plain_data(value: &Value<'_>) -> bool {
+    let is_no_record = |class: Node<'_>| class.tag().is_empty();
+    matches!(&value.data, Data::Object(it) if it.nature == Nature::Record && it.class.is_some_and(is_no_record))
+}
+
+/// A record that may hold further fields.
+pub(super) fn open_record<'w>(fields: impl IntoIterator<Item = (String, Value<'w>)>) -> Value<'w> {
+    let record = Value::record(fields);
+    if let Data::Object(object) = &record.data {
+        object.open.set(true);
+    }
+    record
 }

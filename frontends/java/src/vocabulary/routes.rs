@@ -5,7 +5,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Node, Role};
 
 use super::mappings::WEB;
-use super::models::model_class;
+use super::models::{model_class, open_record};
 use super::{jackson, validation};
 use crate::annotations::Annotation;
 use crate::libraries::lists;
@@ -127,11 +127,7 @@ pub(super) fn as_request<'w>(
             None => {}
         }
     }
-    let request = Value::record(values);
-    if let Data::Object(record) = &request.data {
-        record.open.set(is_open);
-    }
-    Some((position, request))
+    Some((position, if is_open { open_record(values) } else { Value::record(values) }))
 }
 
 /// A response with an error status rejects the request, and a test may ask a status whether it is one.

@@ -121,6 +121,10 @@ const MAP_METHODS: &[(&str, Builtin)] =
 /// Methods that change a collection in a way that is not followed.
 const CHANGES: &str = "add* remove* retainAll clear set replace* put* compute* merge push pop poll*";
 
+/// What reflection asks of a method, or sets on it, without calling it.
+const METHOD_FACTS: &str = "canAccess getAnnotat* getDeclar* getExceptionTypes getGeneric* getModifiers getName \
+    getParameter* getReturnType isAnnotationPresent setAccessible trySetAccessible";
+
 /// Calls that list their arguments, or else the elements of one array.
 const SPREADING: &str = "java.util.Arrays.asList java.util.stream.Stream.of java.util.stream.IntStream.of \
     java.util.stream.LongStream.of java.util.stream.DoubleStream.of com.google.common.collect.Lists.newArrayList \
@@ -159,6 +163,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             let given = Arguments::of(call.arguments.positional.iter().skip(1).cloned());
             return Some(machine.call(receiver, given, call.node));
         }
+        (Data::Function(_), name) if lists(METHOD_FACTS, name) => return Some(Value::unknown()),
         (Data::Function(_), name) if !lists("and* or compose negate reversed then* toString equals hashCode", name) => {
             Invoke
         }

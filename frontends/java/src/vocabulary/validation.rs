@@ -1,6 +1,6 @@
 //! Bean Validation, with Hibernate Validator's additions and Lombok's `@NonNull`.
 
-use testaudit_analysis::evaluate::{Constraint, Data, LibraryCall, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{Constraint, Data, Machine, Strength, Value};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
@@ -9,16 +9,14 @@ use super::guards::{VISIBLE, whole_match};
 use super::models::{declarations_of, field_behind, fields_of, model_class};
 use crate::annotations::{Annotation, class_literal};
 use crate::libraries::lists;
-use crate::{names, typing};
+use crate::names;
 
 const PACKAGES: &str =
     "jakarta.validation.constraints.* javax.validation.constraints.* org.hibernate.validator.constraints.*";
-const NON_NULL: &str = "lombok.NonNull";
+pub(super) const NON_NULL: &str = "lombok.NonNull";
 const VALIDATED: &str = "org.springframework.validation.annotation.Validated";
 const CASCADES: &str =
     "jakarta.validation.Valid javax.validation.Valid org.springframework.validation.annotation.Validated";
-const VALIDATORS: &str =
-    "jakarta.validation.Validator javax.validation.Validator org.springframework.validation.beanvalidation.*";
 
 /// Holds the groups that are asked for while a validator is known to run. Without one, an annotation only documents.
 const ENFORCED: &str = "bean validation runs";
@@ -30,20 +28,6 @@ const WITHOUT_BOUNDS: &str =
 
 pub(super) fn enforce(machine: &mut Machine<'_, '_>) {
     machine.remember(ENFORCED, Value::text(DEFAULT_GROUP));
-}
-
-/// `validator.validate(bean)` gives the bean's violations.
-pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    let validator = call.node.receiver().filter(|_| lists("validate validateProperty", call.name))?;
-    if !typing::type_of(machine.link(), validator).path().is_some_and(|path| lists(VALIDATORS, path)) {
-        return None;
-    }
-    let bean = call.argument(0)?;
-    if let Some(class) = machine.class_of(bean).filter(|_| call.name == "validate") {
-        enforce(machine);
-        constrain_bean(machine, class, bean);
-    }
-    Some(Value::derived([bean]).as_error())
 }
 
 pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, input: &Value<'w>) {
@@ -133,7 +117,7 @@ fn cascade<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, mark: &Anno
 
 /// A record's components are all inputs. Of another class's fields, which may be set from anywhere
 /// or not at all, only the constrained ones are.
-fn constrain_bean<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, bean: &Value<'w>) {
+pub(super) fn constrain_bean<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, bean: &Value<'w>) {
     let link = machine.link();
     if !matches!(bean.data, Data::Input(_)) {
         return;
@@ -166,6 +150,11 @@ fn marks_of<'w>(link: &Link<'w>, field: Node<'w>) -> Vec<Annotation<'w>> {
     let bearers = declarations_of(field).into_iter().filter(is_checked);
     let marks: Vec<_> = bearers.flat_map(|bearer| Annotation::all_on(link, bearer)).collect();
     if marks.iter().any(is_a_constraint) { marks } else { Vec::new() }
+}
+
+/// Whether a class that is no record has constraints on its fields.
+pub(super) fn is_bean<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    class.tag().is_empty() && fields_of(link, class).into_iter().any(|field| !marks_of(link, field).is_empty())
 }
 
 fn is_a_constraint(mark: &Annotation<'_>) -> bool {
