@@ -79,6 +79,10 @@ impl Frontend for JavaScript {
         support::holds(link, path) || settings::collects(link, path)
     }
 
+    fn test_sections<'w>(&self, link: &Link<'w>, path: &str) -> Vec<Node<'w>> {
+        suite::sections(link, path)
+    }
+
     fn suite<'w>(&self, link: &Link<'w>, module: &'w Module) -> Suite<'w> {
         suite::read(link, module)
     }

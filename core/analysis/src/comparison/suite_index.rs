@@ -96,6 +96,9 @@ impl<'l, 'w> SuiteIndex<'l, 'w> {
     }
 
     pub fn is_test_code(&self, node: Node<'w>) -> bool {
+        if self.link.is_beside_test_sections(node) {
+            return self.link.is_test_code(node);
+        }
         let file = node.module().id;
         self.test_code
             .get(file, || self.test_modules.iter().any(|module| module.id == file) || self.link.is_test_code(node))

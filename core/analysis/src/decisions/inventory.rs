@@ -15,11 +15,14 @@ use crate::shapes::CodePrints;
 
 pub(crate) fn inventory<'w>(link: &Link<'w>, module: &'w Module) -> Inventory {
     let mut writer = Writer { link, inventory: Inventory::default(), known_handlers: FxHashMap::default() };
+    let sections = link.frontend().test_sections(link, &module.path);
+    let is_production = |node: &Node<'w>| !sections.iter().any(|section| section.contains(*node));
     let (fillers, others): (Vec<_>, Vec<_>) =
-        calls::load_time_code(link, module).into_iter().partition(|code| filled_by(*code).is_some());
+        calls::load_time_code(link, module).into_iter().filter(is_production).partition(|it| filled_by(*it).is_some());
     let (definitions, actions): (Vec<_>, Vec<_>) = others.into_iter().partition(|code| only_defines(*code));
     let (mut machine, text) = (Machine::new(link), link.text(&module.path).unwrap_or_default());
-    let decisions = writer.decisions(&mut machine, &text, module.root());
+    let mut decisions = writer.decisions(&mut machine, &text, module.root());
+    decisions.retain(|decision| !sections.iter().any(|section| section.span().contains(decision.place.span)));
     writer.add(module.root(), UnitKind::File, of_file(link, module, &actions)).decisions = decisions;
     for definition in definitions {
         let own = fillers.iter().filter(|filler| filled_by(**filler) == Some(definition));
@@ -28,7 +31,7 @@ pub(crate) fn inventory<'w>(link: &Link<'w>, module: &'w Module) -> Inventory {
             writer.add(definition, UnitKind::Definition, leads);
         }
     }
-    for node in module.root().subtree() {
+    for node in module.root().subtree().filter(is_production) {
         if node.is(Kind::Class) {
             let is_managed = calls::is_driven(link, node) || calls::is_registered(link, node);
             writer.add(node, UnitKind::Class { is_managed }, leads::of_class(link, node));
@@ -38,7 +41,7 @@ pub(crate) fn inventory<'w>(link: &Link<'w>, module: &'w Module) -> Inventory {
         }
     }
     writer.inventory.units.sort_by_key(|unit| unit.node);
-    let declarations = module.root().subtree().filter(|node| is_declaration(*node));
+    let declarations = module.root().subtree().filter(|node| is_declaration(*node) && is_production(node));
     Inventory {
         declarations: declarations.map(|node| (node.span(), CodePrints::of(node))).collect(),
         purpose: Purpose::of(link, module, &text),

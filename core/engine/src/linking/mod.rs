@@ -166,7 +166,10 @@ impl Job<'_> {
     /// The test files among `files`, and the damaged settings that may hide others.
     fn test_files(&self, files: &[&str]) -> (Vec<String>, Vec<Diagnostic>) {
         let (settings, link) = (self.linker.request.settings, self.workspace.link());
-        let is_test = |file: &str| self.frontend.is_test_file(&link, file) && settings.audits_test_file(file);
+        let has_sections = |file: &str| !self.frontend.test_sections(&link, file).is_empty();
+        let is_test = |file: &str| {
+            (self.frontend.is_test_file(&link, file) || has_sections(file)) && settings.audits_test_file(file)
+        };
         // A link to a test file is that file again, and no copy of it.
         let is_alias = |file: &str| self.linker.snapshot.link_target(file).is_some_and(is_test);
         let tests = files.iter().filter(|file| is_test(file) && !is_alias(file)).map(|&file| file.to_owned()).collect();

@@ -60,6 +60,12 @@ pub trait Frontend: Sync {
     /// an entry point.
     fn is_test_code(&self, link: &Link<'_>, path: &str) -> bool;
 
+    /// The statements of a production file that hold tests, where the runner looks for such. The file is then audited as
+    /// a test file too. It is asked of every file, so it reads the file itself only if settings lead to it.
+    fn test_sections<'w>(&self, _link: &Link<'w>, _path: &str) -> Vec<Node<'w>> {
+        Vec::new()
+    }
+
     /// The tests that run when the runner loads this test file.
     fn suite<'w>(&self, link: &Link<'w>, module: &'w Module) -> Suite<'w>;
 

@@ -119,6 +119,12 @@ impl<'s> Workspace<'s> {
     }
 }
 
+/// The part of a file that belongs to the tests.
+enum TestCode<'w> {
+    Whole,
+    Sections(Vec<Node<'w>>),
+}
+
 /// One thread's view of a [`Workspace`] while it works on one file.
 pub struct Link<'w> {
     pub(super) workspace: &'w Workspace<'w>,
@@ -127,7 +133,7 @@ pub struct Link<'w> {
     meanings: RefCell<FxHashMap<NodeId, Option<Rc<Meaning<'w>>>>>,
     pub(super) members: RefCell<FxHashMap<NodeId, Rc<super::classes::Members<'w>>>>,
     pub(super) lineages: RefCell<FxHashMap<NodeId, Rc<[Definition<'w>]>>>,
-    test_code: RefCell<FxHashMap<FileId, bool>>,
+    test_code: RefCell<FxHashMap<FileId, TestCode<'w>>>,
     /// The aliases being followed, to end a cycle.
     pub(super) following: RefCell<Vec<NodeId>>,
     pub(super) depth: Cell<usize>,
@@ -250,13 +256,28 @@ impl<'w> Link<'w> {
         value.downcast().unwrap_or_else(|_| unreachable!("shared values are stored by their type"))
     }
 
-    /// Whether a node stands in a file that belongs to the tests; see [`Frontend::is_test_code`].
+    /// Whether a node belongs to the tests; see [`Frontend::is_test_code`] and [`Frontend::test_sections`].
     pub fn is_test_code(&self, node: Node<'_>) -> bool {
-        let file = node.id().file;
-        let known = self.test_code.borrow().get(&file).copied();
-        let answer = known.unwrap_or_else(|| self.frontend().is_test_code(self, node.path()));
-        self.test_code.borrow_mut().insert(file, answer);
-        answer
+        self.with_test_code(node, |test_code| match test_code {
+            TestCode::Whole => true,
+            TestCode::Sections(sections) => sections.iter().any(|section| section.contains(node)),
+        })
+    }
+
+    /// Whether a node stands in a production file that also holds tests.
+    pub fn is_beside_test_sections(&self, node: Node<'_>) -> bool {
+        self.with_test_code(node, |test_code| matches!(test_code, TestCode::Sections(sections) if !sections.is_empty()))
+    }
+
+    fn with_test_code(&self, node: Node<'_>, ask: impl Fn(&TestCode<'w>) -> bool) -> bool {
+        if let Some(known) = self.test_code.borrow().get(&node.id().file) {
+            return ask(known);
+        }
+        let test_code = match self.frontend().is_test_code(self, node.path()) {
+            true => TestCode::Whole,
+            false => TestCode::Sections(self.frontend().test_sections(self, node.path())),
+        };
+        ask(self.test_code.borrow_mut().entry(node.id().file).or_insert(test_code))
     }
 
     /// What the test framework makes of a node; see [`Frontend::meaning`].

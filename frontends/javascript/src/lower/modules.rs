@@ -104,7 +104,10 @@ impl<'s> Lowerer<'s> {
     /// Turns `const { a, b: c } = require('x')` and its kin into the import that they are.
     pub(super) fn import_if_loaded(&mut self, declaration: Draft<'s>, syntax: Syntax<'s>) -> Draft<'s> {
         let [target, value] = &declaration.children[..] else { return declaration };
-        let Some((module, member)) = loaded(value) else { return declaration };
+        // In a production file, Vitest offers what its package does under `import.meta.vitest`.
+        let is_of_vitest = value.text == "vitest" && value.children.first().is_some_and(|it| it.text == "import.meta");
+        let vitest = is_of_vitest.then(|| Draft::new(Kind::Import, value.span).text("vitest").tag(REQUIRE));
+        let Some((module, member)) = loaded(vitest.as_ref().unwrap_or(value)) else { return declaration };
         let elements: Option<Vec<_>> = match target.kind {
             Kind::Name => Some(vec![imported(member.unwrap_or_default(), target.clone())]),
             Kind::Record if member.is_none() => target.children.iter().map(imported_entry).collect(),

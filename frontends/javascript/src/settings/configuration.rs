@@ -41,6 +41,8 @@ pub(super) struct Configuration {
     /// Patterns that take a file or leave it. The last one that matches decides.
     pub include: Vec<(Pattern, bool)>,
     pub exclude: Vec<Pattern>,
+    /// The production files in which it looks for tests.
+    pub sources: Vec<Pattern>,
     /// Files that get settings of their own, such as another environment.
     pub variants: Vec<Pattern>,
     /// Whether some setting that picks files could not be read.
@@ -82,6 +84,7 @@ impl Configuration {
             takes_default_names: true,
             include: Vec::new(),
             exclude: Vec::new(),
+            sources: Vec::new(),
             variants: Vec::new(),
             is_uncertain: false,
             name_filter: None,
@@ -100,6 +103,15 @@ impl Configuration {
         let decisive = self.include.iter().rev().find(|(pattern, _)| pattern.matches(file));
         decisive.map_or_else(|| self.takes_default_names && has_default_name(file), |(_, takes)| *takes)
             && !self.excludes(file)
+    }
+
+    /// Whether it runs the tests in a file, be that a test file or production code.
+    pub fn runs(&self, file: &str) -> bool {
+        self.collects(file) || self.searches_source(file)
+    }
+
+    pub fn searches_source(&self, file: &str) -> bool {
+        self.sources.iter().any(|pattern| pattern.matches(file)) && !self.searched.is_empty() && !self.excludes(file)
     }
 
     pub fn excludes(&self, file: &str) -> bool {

@@ -59,7 +59,7 @@ impl Governing {
     }
 
     pub fn collecting(&self, file: &str) -> impl Iterator<Item = &Arc<Configuration>> {
-        self.all().filter(|configuration| configuration.collects(file))
+        self.all().filter(|configuration| configuration.runs(file))
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Arc<Configuration>> {

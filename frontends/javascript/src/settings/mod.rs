@@ -37,9 +37,14 @@ pub(crate) fn collects(link: &Link<'_>, file: &str) -> bool {
     governing(link, file).collects(file) || damage::settings_without_tests(link, file).is_some()
 }
 
+/// Whether Vitest looks for tests in a production file.
+pub(crate) fn searches_source(link: &Link<'_>, file: &str) -> bool {
+    governing(link, file).listing.iter().any(|configuration| configuration.searches_source(file))
+}
+
 pub(crate) fn runner(link: &Link<'_>, file: &str) -> Option<Runner> {
     let listing = &governing(link, file).listing;
-    let collecting = listing.iter().find(|configuration| configuration.collects(file));
+    let collecting = listing.iter().find(|configuration| configuration.runs(file));
     collecting.or(listing.first()).map(|configuration| configuration.runner)
 }
 
@@ -62,7 +67,7 @@ pub(crate) fn surroundings(link: &Link<'_>, file: &str) -> Surroundings {
         surroundings.names.extend(configuration.names_for(file));
         surroundings.set_up_files.extend(configuration.set_up_files.iter().cloned());
     }
-    let mut listing = governing.listing.iter().filter(|configuration| configuration.collects(file)).peekable();
+    let mut listing = governing.listing.iter().filter(|configuration| configuration.runs(file)).peekable();
     surroundings.clears_mocks = listing.peek().is_some() && listing.all(|configuration| configuration.clears_mocks);
     surroundings
 }
@@ -77,7 +82,7 @@ pub(crate) fn set_up_modules(link: &Link<'_>, file: &str) -> impl Iterator<Item 
 pub(crate) fn add_selection(link: &Link<'_>, file: &str, runs: &mut [TestRun<'_>]) {
     // The filter of a root holds in its projects too, so it counts even where the root loads no file itself.
     let governing = governing(link, file);
-    let filtering = governing.all().filter(|it| it.collects(file) || it.searched.is_empty());
+    let filtering = governing.all().filter(|it| it.runs(file) || it.searched.is_empty());
     filtering.for_each(|configuration| configuration.add_name_filter(file, runs));
     commands::add_context(link, file, runs);
 }

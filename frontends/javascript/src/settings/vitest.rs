@@ -116,6 +116,7 @@ fn configuration(name: String, folder: &str, settings: &Value) -> Configuration 
     configuration.searched = vec![if is_whole { String::new() } else { searched.clone() }];
     configuration.exclude = configuration.patterns(test.get("exclude"), |it| patterns::glob_and_below(&searched, it)).0;
     configuration.exclude.extend(negated.into_iter().map(|(pattern, _)| pattern));
+    configuration.sources = configuration.patterns(test.get("includeSource"), |it| patterns::glob(&searched, it)).0;
     for variant in
         ["environmentMatchGlobs", "poolMatchGlobs"].iter().filter_map(|key| test.get(key)).flat_map(json::items)
     {

@@ -17,7 +17,8 @@ const MOST_HELPER_CALLS: usize = 5_000;
 const BROKEN_GROUP: &str = "a syntax error beside it hides which groups and hooks it belongs to";
 const TOO_MANY_HELPERS: &str = "it is declared through more helper calls than the limit allows";
 
-pub(super) fn collect<'w>(link: &Link<'w>, module: &'w Module) -> Scope<'w> {
+/// With `sections`, the rest of the module is production code.
+pub(super) fn collect<'w>(link: &Link<'w>, module: &'w Module, sections: &[Node<'w>]) -> Scope<'w> {
     let mut collector = Collector {
         link,
         declaring: FxHashMap::default(),
@@ -26,7 +27,13 @@ pub(super) fn collect<'w>(link: &Link<'w>, module: &'w Module) -> Scope<'w> {
         helper_calls: 0,
     };
     let mut file = Scope::default();
-    collector.body(module.root(), &mut file);
+    if sections.is_empty() {
+        collector.body(module.root(), &mut file);
+    } else {
+        // Loading the file runs its production code, which no other file's tests have around them.
+        file.context.push(place(module.root()));
+        sections.iter().filter_map(|it| it.child(Role::Then)).for_each(|tests| collector.body(tests, &mut file));
+    }
     file
 }
 

@@ -15,12 +15,13 @@ use std::rc::Rc;
 
 use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, Group, Status, Suite, TestRun};
-use testaudit_ir::{Kind, Module};
+use testaudit_ir::{Kind, Module, Node, Role};
 use testaudit_syntax::skips::starts_by_skipping;
 
 pub(crate) use chain::{Api, Chain};
 
 use crate::lower::TYPE_ONLY;
+use crate::nodes::uncast;
 use crate::settings;
 
 /// How the specifiers of each browser framework begin.
@@ -33,9 +34,10 @@ const BROWSER_PACKAGES: &[(&str, &str)] = &[
 
 pub(crate) fn read<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
     let mut suite = Suite { runs: Vec::new(), browser: browser(link, module) };
-    if suite.browser.is_none() && settings::collects(link, &module.path) {
+    let sections = sections(link, &module.path);
+    if suite.browser.is_none() && (settings::collects(link, &module.path) || !sections.is_empty()) {
         settings::report_damage(link, &module.path);
-        let mut file = collector::collect(link, module);
+        let mut file = collector::collect(link, module, &sections);
         let surroundings = settings::surroundings(link, &module.path);
         file.context.splice(0..0, set_up::of_file(link, module, &surroundings));
         file.flatten(link, None, &Inherited::default(), &mut suite.runs);
@@ -53,6 +55,19 @@ pub(crate) fn read<'w>(link: &Link<'w>, module: &'w Module) -> Suite<'w> {
         }
     }
     suite
+}
+
+/// The `if (import.meta.vitest)` statements of a production file in which Vitest looks for tests.
+pub(crate) fn sections<'w>(link: &Link<'w>, file: &str) -> Vec<Node<'w>> {
+    let is_searched = link.frontend().language(file).is_some()
+        && settings::searches_source(link, file)
+        && link.text(file).is_some_and(|text| text.contains("import.meta.vitest"))
+        && !link.frontend().is_test_code(link, file);
+    let is_the_switch = |it: Node<'w>| it.text() == "vitest" && it.objects().any(|owner| owner.text() == "import.meta");
+    let is_section =
+        |it: &Node<'w>| it.child(Role::Condition).is_some_and(|condition| is_the_switch(uncast(condition)));
+    let module = is_searched.then(|| link.module(file)).flatten();
+    module.into_iter().flat_map(|module| module.root().statements()).filter(is_section).collect()
 }
 
 fn browser<'w>(link: &Link<'w>, module: &'w Module) -> Option<&'static str> {

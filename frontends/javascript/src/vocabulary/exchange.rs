@@ -89,11 +89,22 @@ fn read<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option
         (HONO_REQUEST, name) if HONO_READERS.contains(&name) => machine.inputs(),
         (REQUEST, "json") if first.is_none() => machine.inputs(),
         (REQUEST | HONO_REQUEST, "formData") => machine.library(PAIRS, call.receiver?.library()?.node),
+        (REQUEST | HONO_REQUEST, "text") if first.is_none() && is_parsed_at_once(call.node) => machine.inputs(),
+        (REQUEST | HONO_REQUEST, "text" | "arrayBuffer" | "blob") if first.is_none() => {
+            // What it asks of a raw body is not known.
+            machine.note_unread_constraint();
+            Value::unknown()
+        }
         (REQUEST, "clone") | (PAIRS, "entries") => call.receiver?.clone(),
         (_, "URL") if stand_in(first) == URL => first?.clone(),
         (_, "fromEntries") if stand_in(first) == PAIRS => machine.inputs(),
         _ => return None,
     })
+}
+
+fn is_parsed_at_once(body: Node<'_>) -> bool {
+    let user = body.ancestors().find(|outer| outer.text() != "await");
+    user.is_some_and(|call| call.name() == Some("parse") && call.receiver().is_some_and(|it| it.text() == "JSON"))
 }
 
 /// A call that makes or changes the response.

@@ -1,6 +1,7 @@
 //! Reads the contract of a route from its handlers, and from the validators that stand before them.
 
 use testaudit_analysis::evaluate::{Arguments, Constraint, Data, Endpoint, Library, Machine, Strength, Value};
+use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::exchange::{NEXT, PARTS, REQUEST, RESPONSE};
@@ -14,8 +15,12 @@ const INNER_OPTIONS: &[&str] = &["options", "middleware", "preValidation", "preH
 const SCHEMA_OPTIONS: &[&str] = &["schema", "request", "validate"];
 
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, handlers: &[Node<'w>]) {
+    let mut is_served = false;
     for (&handler, position) in handlers.iter().zip(1..) {
-        run(machine, handler, position == handlers.len(), 0);
+        is_served = run(machine, handler, position == handlers.len(), 0);
+    }
+    if !is_served {
+        machine.note_unread_constraint();
     }
 }
 
@@ -32,12 +37,13 @@ pub(super) fn serve<'w>(
     Some((machine.evaluate(handler), Arguments::of([request, Value::opaque(), Value::opaque()])))
 }
 
-/// Runs a function, or reads a validator, a wrapper around a function, or the options of a route.
-fn run<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>, is_last: bool, depth: usize) {
+/// Runs a function, or reads a validator, a wrapper around a function, or the options of a route. It says whether it
+/// found any function.
+fn run<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>, is_last: bool, depth: usize) -> bool {
     const DEEPEST_WRAPPER: usize = 4;
-    let node = constant(machine.link(), written);
-    let value =
-        if written.is(Kind::Function) { machine.function_value(written, None) } else { machine.evaluate(written) };
+    let written = own_method(machine.link(), written).unwrap_or(written);
+    let (node, value) = (constant(machine.link(), written), machine.function_value(written, None));
+    let mut is_found = matches!(value.data, Data::Function(_));
     if let Data::Function(closure) = &value.data {
         // Middleware that reads no value of the request, such as a login check, is not this route's contract.
         if is_last || closure.function.subtree().any(|part| PARTS.contains(&part.text())) {
@@ -57,7 +63,7 @@ fn run<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>, is_last: bool, dept
         constrain_parts(machine, &value, node, true);
     }
     let inner: Vec<Node<'w>> = match node.kind() {
-        _ if depth >= DEEPEST_WRAPPER || schemas::is_schema(&value) => return,
+        _ if depth >= DEEPEST_WRAPPER || schemas::is_schema(&value) => return is_found,
         // A wrapper of the repository gives a function of its own, which hands on to the one that it was given.
         Kind::Call if matches!(value.data, Data::Function(_)) => {
             node.positional().filter(|it| constant(machine.link(), *it).is(Kind::Function)).collect()
@@ -66,8 +72,17 @@ fn run<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>, is_last: bool, dept
         _ => node.all(Role::Argument).chain(node.all(Role::Element)).collect(),
     };
     for (&part, position) in inner.iter().zip(1..) {
-        run(machine, part, is_last && position == inner.len(), depth + 1);
+        is_found |= run(machine, part, is_last && position == inner.len(), depth + 1);
     }
+    is_found
+}
+
+/// The function in `this.show` or `this.show.bind(this)`, where a class registers its own methods.
+fn own_method<'w>(link: &Link<'w>, written: Node<'w>) -> Option<Node<'w>> {
+    let member = written.receiver().filter(|_| written.name() == Some("bind")).unwrap_or(written);
+    member.child(Role::Object).filter(|object| object.is(Kind::This))?;
+    let found = link.class_member(member.enclosing(Kind::Class)?, member.text())?;
+    Some(found.initializer().unwrap_or(found)).filter(|function| function.is(Kind::Function))
 }
 
 /// A schema describes the values of a request, or holds one schema for each part of it. The values in a URL are all

@@ -32,7 +32,9 @@ fn source<'w>(link: &Link<'w>, expression: Node<'w>) -> Option<String> {
         let definition = link.follow(*node).node().filter(|definition| definition != node);
         let earlier = match definition.unwrap_or(*node) {
             variable if variable.is(Kind::Name) => {
-                variable.writer().and_then(|writer| writer.child(Role::Value).or(writer.child(Role::Type)))
+                let declared =
+                    variable.writer().and_then(|writer| writer.child(Role::Value).or(writer.child(Role::Type)));
+                variable.writes().find_map(Node::initializer).or(declared)
             }
             factory if factory.is(Kind::Function) => factory.statements().last(),
             other => definition.or(other.child(Role::Callee)).or(other.child(Role::Object)),

@@ -3,12 +3,15 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use testaudit_analysis::evaluate::{Data, Endpoint, EndpointKind, Library, LibraryCall, Machine, Strength, Value};
-use testaudit_ir::link::Link;
+use testaudit_analysis::evaluate::{
+    Data, Endpoint, EndpointKind, Library, LibraryCall, Machine, Nature, Strength, Value,
+};
+use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::source;
 use crate::nodes::constant;
+use crate::packages::package_json;
 use crate::vocabulary::{package, schemas};
 
 const PACKAGE: &str = "@trpc/server";
@@ -61,7 +64,7 @@ fn add_held<'w>(link: &Link<'w>, holders: &mut Holders<'w>, written: Node<'w>, p
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     if package(call.path) != PACKAGE || call.name.ends_with("Error") {
-        return None;
+        return as_spelt(machine, call);
     }
     // What `createCallerFactory(router)` gives is called with a context, which says nothing of the procedures.
     if call.path.ends_with("createCallerFactory()") {
@@ -75,14 +78,39 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     };
     let procedure = keys.iter().try_fold(router, |router, key| held_by(&router, key, 0));
     let declared = procedure.as_ref().and_then(Value::library).map(|procedure| procedure.node.id());
-    let Some(position) = machine.endpoints().iter().position(|it| Some(it.declaration) == declared) else {
-        return Some(machine.call_procedure(&Value::unknown(), &Value::unknown()));
+    let position = machine.endpoints().iter().position(|it| Some(it.declaration) == declared);
+    Some(send(machine, position, call))
+}
+
+/// A call on a caller that production code made, which only shows in the members that the test spells.
+fn as_spelt<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let is_out_of_sight = call.receiver.is_some_and(|it| it.library().is_none() && !it.is_known())
+        || matches!(&call.receiver?.data, Data::Object(it) if it.nature == Nature::Instance && it.class.is_none());
+    let (link, callee) = (machine.link(), call.node.child(Role::Callee)?);
+    let mut keys: Vec<_> = callee.objects().take_while(|it| it.is(Kind::Member)).map(Node::text).collect();
+    let start = callee.objects().nth(keys.len()).filter(|_| is_out_of_sight && machine.is_running_test())?;
+    let is_installed = package_json(link, &machine.project())["dependencies"].get(PACKAGE).is_some();
+    let is_a_caller = || source(link, start).is_some_and(|path| package(&path) == PACKAGE);
+    if machine.is_response(call.receiver?) || !(is_installed && keys.len() > 1 || is_a_caller()) {
+        return None;
+    }
+    keys.reverse();
+    let is_named = |it: &Endpoint| matches!(&it.kind, EndpointKind::Procedure { name } if *name == keys.join("."));
+    let position = machine.endpoints().iter().position(is_named);
+    (position.is_some() || is_a_caller()).then(|| send(machine, position, call))
+}
+
+/// Calls the procedure at a position among the endpoints, or else any of them.
+fn send<'w>(machine: &mut Machine<'_, 'w>, position: Option<usize>, call: &LibraryCall<'_, 'w>) -> Value<'w> {
+    let declaration = position.and_then(|position| machine.link().node(machine.endpoints()[position].declaration));
+    let Some((position, declaration)) = position.zip(declaration) else {
+        return machine.call_procedure(&Value::unknown(), &Value::unknown());
     };
-    let given = call.argument(0).cloned().unwrap_or(Data::Missing.into());
-    let has_fields = input_schemas(&procedure?).iter().all(|(schema, _)| schemas::is_of_objects(machine, schema));
-    let result = machine.request_to(position);
+    let procedure = machine.defined(Definition::Node(declaration), call.node);
+    let has_fields = input_schemas(&procedure).iter().all(|(schema, _)| schemas::is_of_objects(machine, schema));
+    let (given, result) = (call.argument(0).cloned().unwrap_or(Data::Missing.into()), machine.request_to(position));
     machine.add_to_request(&result, &if has_fields { given } else { Value::record([(WHOLE_INPUT, given)]) });
-    Some(result)
+    result
 }
 
 /// For `caller.post.create(…)`, the router of the caller and the keys after it.

@@ -78,15 +78,41 @@ pub(super) fn send<'w>(
     url: &Value<'w>,
 ) -> Value<'w> {
     let (link, project, file) = (machine.link(), machine.project(), machine.test_file().unwrap_or_default());
-    let app = app.and_then(|app| routers::router(link, app)).map(|router| router.origin.id());
+    let origin = app.and_then(|app| routers::router(link, app)).map(|router| router.origin);
+    let app = origin.map(Node::id);
     let paths = link.shared(("paths of routes", &project, file, app), |link| {
         let table = Table::of(link, &project);
         let of_app = app.map(|app| table.paths(link, file, Some(app))).unwrap_or_default();
         [of_app, table.paths(link, file, None)].concat()
     });
+    let is_the_tests_own = origin.is_some_and(|origin| !origin.is(Kind::Parameter) && link.is_test_code(origin));
+    if is_the_tests_own && is_only_for_the_real_application(machine, url, &paths) {
+        return Value::unknown();
+    }
     // Past the limit on mounts, the request may be for any route.
     let url = if paths.iter().any(|(_, path)| path.contains(HOLE)) { &Value::unknown() } else { url };
     machine.request_among(method, url, &paths)
+}
+
+/// A test may mount a router in a way that is not seen. But an application that it builds has none of the routes which
+/// stand directly on the real one, such as a page for all other paths.
+fn is_only_for_the_real_application<'w>(machine: &Machine<'_, 'w>, url: &Value<'w>, mounted: &Paths) -> bool {
+    let Some(path) = url.string().filter(|url| url.starts_with('/')).and_then(|url| url.split(['?', '#']).next())
+    else {
+        return false;
+    };
+    let fits = |pattern: &str| pattern.contains(HOLE) || machine.path_values(pattern, path).is_some();
+    if mounted.iter().any(|(_, pattern)| fits(pattern)) {
+        return false;
+    }
+    let (link, endpoints) = (machine.link(), machine.endpoints());
+    let table = Table::of(link, &machine.project());
+    let stands_on_it = |route: &Route, served: &str| {
+        served == route_path(&[&route.path]) && link.node(route.router.0).and_then(Node::name) != Some("Router")
+    };
+    let mut fitting = endpoints.iter().enumerate().filter_map(|(at, it)| Some((at, it.path().filter(|it| fits(it))?)));
+    fitting.clone().next().is_some()
+        && fitting.all(|(at, served)| table.routes.get(at).is_some_and(|route| stands_on_it(route, served)))
 }
 
 impl Table {
