@@ -140,6 +140,11 @@ pub trait Language: Sync {
         None
     }
 
+    /// Whether templates, which are not read, may call the functions of a file.
+    fn serves_templates(&self, path: &str) -> bool {
+        false
+    }
+
     /// Whether the result of this `Function`, or the value of this variable's `Name`, becomes the program's exit code.
     fn holds_exit_code<'w>(&self, link: &Link<'w>, holder: Node<'w>) -> bool {
         false
