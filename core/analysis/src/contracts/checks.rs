@@ -143,7 +143,7 @@ impl<'r, 'w> CheckRecorder<'r, 'w> {
         let code = match *callee {
             Callee::Definition(code) | Callee::Possibly(code) => code,
             Callee::Endpoint(position) => machine.handler_of(&machine.endpoints()[position])?,
-            Callee::AnyIn(_) | Callee::Named(_) | Callee::AnyEndpoint => return None,
+            Callee::AnyIn(_) | Callee::Named(_) | Callee::AnyEndpoint(_) => return None,
         };
         (!machine.link().is_test_code(code)).then(|| self.checks.targets.of(code))
     }

@@ -11,7 +11,7 @@ use testaudit_ir::{Flags, Kind, Module, Node, NodeKey, Place, Role, Span};
 
 use crate::credentials::Quotation;
 use crate::evaluate::{
-    Callee, Comparison, Contract, EndpointKind, Form, Machine, Observed, Passed, Predicate, Strength, Term,
+    Callee, Comparison, Contract, EndpointKind, Form, Machine, Observed, Passed, Predicate, Protocol, Strength, Term,
 };
 use crate::language::TypeKind;
 use crate::naming::{self, own_name};
@@ -38,7 +38,7 @@ pub enum Called {
     Named(String, usize),
     /// A position among the endpoints of the same facts.
     Endpoint(u32),
-    AnyEndpoint,
+    AnyEndpoint(Protocol),
 }
 
 impl Targets {
@@ -48,7 +48,8 @@ impl Targets {
             Callee::Possibly(node) => Called::Possibly(self.of(*node)),
             Callee::AnyIn(node) => Called::AnyIn(self.of(*node)),
             Callee::Named(name) => Called::Named(name.clone(), arguments),
-            Callee::Endpoint(_) | Callee::AnyEndpoint => Called::AnyEndpoint,
+            Callee::AnyEndpoint(protocol) => Called::AnyEndpoint(*protocol),
+            Callee::Endpoint(_) => Called::AnyEndpoint(Protocol::Http),
         }
     }
 }
@@ -67,7 +68,16 @@ pub enum EntryKind {
 impl EntryKind {
     /// Whether tests get to it through a framework, and not by a call.
     pub fn is_endpoint(self) -> bool {
-        matches!(self, EntryKind::Route | EntryKind::Command | EntryKind::Procedure)
+        self.protocol().is_some()
+    }
+
+    pub fn protocol(self) -> Option<Protocol> {
+        match self {
+            EntryKind::Route => Some(Protocol::Http),
+            EntryKind::Command => Some(Protocol::CommandLine),
+            EntryKind::Procedure => Some(Protocol::Procedure),
+            EntryKind::Function | EntryKind::Method | EntryKind::Constructor => None,
+        }
     }
 }
 
@@ -92,6 +102,8 @@ pub struct FunctionFacts {
     pub inputs: Vec<(Term, Option<TypeKind>)>,
     pub defaults: Vec<(Term, Observed)>,
     pub thresholds: Vec<(Term, Comparison, Place)>,
+    /// An input that is left out has its default before any guard looks at it.
+    pub guards_see_defaults: bool,
     pub forms: Vec<(Term, Form)>,
     pub aliases: Vec<(Term, String)>,
     pub substitutes: Vec<(Term, Observed)>,
@@ -112,10 +124,10 @@ impl FunctionFacts {
 
     /// The value that an input has where a call leaves it out.
     pub fn default_of(&self, input: &Term) -> Option<&Observed> {
-        self.defaults
-            .iter()
-            .find(|(known, _)| known.parameter == input.parameter && known.fields == input.fields)
-            .map(|(_, default)| default)
+        let is_its =
+            |(known, _): &&(Term, Observed)| known.parameter == input.parameter && known.fields == input.fields;
+        // Where some path takes the value from elsewhere, it is not known.
+        self.defaults.iter().filter(is_its).map(|(_, default)| default).min_by_key(|it| **it != Observed::Unknown)
     }
 }
 
@@ -315,6 +327,7 @@ impl<'w> Writer<'_, 'w> {
                 .into_iter()
                 .filter_map(|(term, comparison, node)| Some((term, comparison, Place::of(link.node(node)?))))
                 .collect(),
+            guards_see_defaults: crate::language::of(link).semantics().guards_see_defaults,
             forms: contract.declarations.forms,
             aliases: contract.declarations.aliases,
             substitutes: contract.declarations.substitutes,

@@ -117,7 +117,7 @@ fn left_to_others<'w>(machine: &Machine<'_, 'w>, root: Node<'w>, runs: &[TestRun
                 && node.enclosing(Kind::Function).is_some_and(has_run)
         }
     };
-    root.subtree().filter(|node| is_left(node) && !has_run(*node)).collect()
+    root.subtree().filter(|node| is_left(node) && !has_run(*node) && machine.link().is_test_code(*node)).collect()
 }
 
 /// A definition that nothing names or decorates, such as one that only checks types.

@@ -223,7 +223,7 @@ impl<'l, 'w> Prober<'l, 'w> {
             }
             let endpoint = match call.callee {
                 Callee::Endpoint(endpoint) => Some(endpoint),
-                Callee::AnyEndpoint => None,
+                Callee::AnyEndpoint(_) => None,
                 _ => continue,
             };
             let allowed = expectations.of_request(position);

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use testaudit_ir::{Kind, Node, NodeId, Role};
 
 use super::contract::Contract;
@@ -27,6 +28,14 @@ pub enum EndpointKind {
     Command { words: Vec<String>, options: Vec<CommandOption> },
     /// A tool or remote procedure, which a client asks for by this name.
     Procedure { name: String },
+}
+
+/// The way in which a test asks for an endpoint.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Protocol {
+    Http,
+    CommandLine,
+    Procedure,
 }
 
 #[derive(Clone, Debug)]
@@ -103,7 +112,7 @@ impl<'w> Machine<'_, 'w> {
             closest(&mut mounted.iter().map(|(position, path)| (*position, &**path))).or_else(|| closest(&mut own));
         let is_unsure = method.is_none() || path.contains(HOLE) || url.is_empty();
         let Some((_, position, values)) = found else {
-            return self.send(is_unsure.then_some(Callee::AnyEndpoint), Vec::new());
+            return self.send(is_unsure.then_some(Callee::AnyEndpoint(Protocol::Http)), Vec::new());
         };
         let response = self.send(Some(Callee::Endpoint(position)), values);
         if let Some(call) = self.calls.last_mut().filter(|call| call.request.is_some()) {
@@ -184,7 +193,7 @@ impl<'w> Machine<'_, 'w> {
             Data::Missing => Some(Vec::new()),
             _ => self.elements(line).map(|words| words.iter().map(Value::sketch).collect()),
         };
-        let Some(words) = words else { return self.send(Some(Callee::AnyEndpoint), Vec::new()) };
+        let Some(words) = words else { return self.send(Some(Callee::AnyEndpoint(Protocol::CommandLine)), Vec::new()) };
         let endpoints = self.endpoints();
         let fitting = endpoints.iter().enumerate().filter_map(|(position, endpoint)| match &endpoint.kind {
             EndpointKind::Command { options, .. } if command == Some(position) => Some((position, 0, options)),
@@ -205,7 +214,7 @@ impl<'w> Machine<'_, 'w> {
                 }
                 outcome
             }
-            None => self.send(Some(Callee::AnyEndpoint), Vec::new()),
+            None => self.send(Some(Callee::AnyEndpoint(Protocol::CommandLine)), Vec::new()),
         }
     }
 
@@ -216,7 +225,8 @@ impl<'w> Machine<'_, 'w> {
         let mut fitting = endpoints.iter().enumerate().filter(|(_, endpoint)| is_asked_for(endpoint));
         // Where several servers offer the name, only one of them runs.
         let only = fitting.next().filter(|_| fitting.next().is_none());
-        let result = self.send(Some(only.map_or(Callee::AnyEndpoint, |(at, _)| Callee::Endpoint(at))), Vec::new());
+        let callee = only.map_or(Callee::AnyEndpoint(Protocol::Procedure), |(position, _)| Callee::Endpoint(position));
+        let result = self.send(Some(callee), Vec::new());
         self.add_to_request(&result, values);
         result
     }

@@ -224,14 +224,16 @@ fn home_of(function: Node<'_>) -> NodeId {
     function.enclosing(Kind::Class).unwrap_or(function.module().root()).id()
 }
 
-/// Whether a value is an input, an object that has one for a field, or the framework's own object in a handler.
+/// Whether a value is an input or the framework's own object in a handler, or has one of these for a field.
 fn holds_an_input(value: &Value<'_>) -> bool {
-    let is_input = |value: &Value<'_>| matches!(value.data, Data::Input(_) | Data::Condition(_));
+    let is_input = |value: &Value<'_>| match &value.data {
+        Data::Library(library) => library.node.is(Kind::Parameter),
+        other => matches!(other, Data::Input(_) | Data::Condition(_)),
+    };
     match &value.data {
         Data::Object(object) if object.nature != Nature::Opaque => {
             object.fields.borrow().iter().any(|(_, field)| is_input(field))
         }
-        Data::Library(library) => library.node.is(Kind::Parameter),
         _ => is_input(value),
     }
 }

@@ -62,7 +62,7 @@ pub use clues::Clue;
 pub(crate) use clues::last_name;
 pub use declared::{Constraint, Strength};
 pub(crate) use discounts::{Discounts, OwnRoute, must_fail};
-pub use endpoints::{CommandOption, Endpoint, EndpointKind};
+pub use endpoints::{CommandOption, Endpoint, EndpointKind, Protocol};
 pub(crate) use failures::FAILURE_STATUSES;
 pub use forms::{Form, JsonType};
 pub use machine::Machine;

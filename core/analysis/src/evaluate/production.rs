@@ -2,6 +2,7 @@
 
 use testaudit_ir::{Node, Role};
 
+use super::endpoints::Protocol;
 use super::machine::Slot;
 use super::summary::Caller;
 use super::value::{Closure, Origins, Signal};
@@ -20,7 +21,7 @@ pub enum Callee<'w> {
     /// A position among the project's endpoints.
     Endpoint(usize),
     /// A request or command that matches no known endpoint for sure.
-    AnyEndpoint,
+    AnyEndpoint(Protocol),
 }
 
 /// An argument as the caller's facts keep it.

@@ -149,7 +149,7 @@ fn callees<'a>(called: impl Iterator<Item = &'a Called>) -> Vec<Callee> {
     let callee = |called: &Called| match called {
         Called::Definition(target) | Called::Possibly(target) => Some(Callee::One(*target)),
         Called::AnyIn(owner) => Some(Callee::AnyIn(*owner)),
-        Called::Named(..) | Called::Endpoint(_) | Called::AnyEndpoint => None,
+        Called::Named(..) | Called::Endpoint(_) | Called::AnyEndpoint(_) => None,
     };
     let mut seen = FxHashSet::default();
     called.filter_map(callee).filter(|callee| seen.insert(*callee)).collect()
@@ -180,7 +180,7 @@ impl Names {
     fn new<'a>(called: impl Iterator<Item = &'a Called>, summaries: &[FunctionFacts]) -> Names {
         let unlinked = |called: &Called| match called {
             Called::Named(name, _) => Some(Doubt::UnknownReceiver.on(name)),
-            Called::AnyEndpoint => Some(Doubt::UnmatchedRequest.on("")),
+            Called::AnyEndpoint(_) => Some(Doubt::UnmatchedRequest.on("")),
             _ => None,
         };
         let (mut called, mut declared): (BTreeSet<u64>, _) = (called.filter_map(unlinked).collect(), BTreeSet::new());

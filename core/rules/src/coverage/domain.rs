@@ -62,18 +62,21 @@ impl Cause<'_> {
             return Some(false);
         }
         let written = |term: &Term| self.summary.value_of(term, &call.arguments);
-        let as_written = self.holds_for(&written);
-        if !self.guard.is_declared || self.summary.defaults.is_empty() {
-            return as_written;
-        }
         let defaulted = |term: &Term| match written(term) {
             Observed::Missing => self.summary.default_of(term).unwrap_or(&Observed::Missing),
             value => value,
         };
+        if !self.guard.is_declared {
+            return if self.summary.guards_see_defaults {
+                self.holds_for(&defaulted)
+            } else {
+                self.holds_for(&written)
+            };
+        }
         // Some libraries check a default like any other value, and some do not.
         match self.holds_for(&defaulted) {
             Some(false) => Some(false),
-            with_defaults => as_written.filter(|_| with_defaults == as_written),
+            with_defaults => with_defaults.filter(|_| with_defaults == self.holds_for(&written)),
         }
     }
 

@@ -58,9 +58,7 @@ pub(super) fn score<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored 
     let mut invalid = subject.tested(input).filter(|(call, _)| validity(subject, input, call).invalid).peekable();
     let has_invalid = invalid.peek().is_some();
     let lack = match (valid, invalid.find(|(call, _)| !subject.domain.is_masked(input, call))) {
-        (Some((_, valid)), Some((_, invalid))) => {
-            return Scored::pass(format!("`{}` gets valid {valid} and invalid {invalid}", input.name));
-        }
+        (Some(_), Some((_, invalid))) => return passed(subject, input, invalid),
         (None, Some(_)) => Lack::Valid,
         (_, None) if has_invalid => Lack::UnmaskedInvalid,
         (_, None) => Lack::Invalid,
@@ -81,6 +79,21 @@ pub(super) fn score<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>) -> Scored 
         Gap { ceiling: ceiling(is_weak), ..gap(subject, input, guard, lack) },
         subject.doubt(input, |call, _| might_fill(subject, input, call, lack)).or_else(by_others).or_else(unexplained),
     )
+}
+
+/// One value may be valid in one call and invalid in another, where a guard depends on more than the value.
+fn passed<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, invalid: &Observed) -> Scored {
+    let name = &input.name;
+    let valid = || subject.tested(input).filter(|(call, _)| validity(subject, input, call).valid);
+    if let Some((_, valid)) = valid().find(|(_, value)| *value != invalid) {
+        Scored::pass(format!("`{name}` gets valid {valid} and invalid {invalid}"))
+    } else if valid().any(|(call, _)| !validity(subject, input, call).invalid) {
+        Scored::pass(format!("`{name}` gets {invalid}, which is accepted in one call and rejected in another"))
+    } else {
+        Scored::unknown(format!(
+            "`{name}` gets {invalid}, which its guard seems to reject though a test has it accepted"
+        ))
+    }
 }
 
 fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, guard: &'a Guard, lack: Lack) -> Gap {

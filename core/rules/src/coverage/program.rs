@@ -73,7 +73,7 @@ impl<'a> Program<'a> {
             Called::Endpoint(position) => {
                 test_file.and_then(|file| self.endpoints[file].get(*position as usize)).copied().into_iter().collect()
             }
-            Called::Named(..) | Called::AnyEndpoint => Vec::new(),
+            Called::Named(..) | Called::AnyEndpoint(_) => Vec::new(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use testaudit_analysis::contracts::{Called, EntryKind, FunctionFacts, ObservedCall};
-use testaudit_analysis::evaluate::{Observed, Passed, Polarity};
+use testaudit_analysis::evaluate::{Observed, Passed, Polarity, Protocol};
 use testaudit_ir::limits::MAX_INDIRECT_USES;
 
 use super::program::Program;
@@ -63,7 +63,7 @@ pub(super) struct Uses<'a> {
     /// Methods that are called where an override may run in their place.
     overridable: FxHashSet<(&'a str, &'a str)>,
     /// The projects with a request or command that matches no endpoint for sure.
-    unmatched: FxHashSet<(&'a str, &'a str)>,
+    unmatched: FxHashSet<(&'a str, &'a str, Protocol)>,
     pub unread: UnreadReach<'a>,
 }
 
@@ -130,7 +130,7 @@ impl<'a> Uses<'a> {
                 let counts = self.by_name.entry((frontend, name)).or_default();
                 counts.extend(Some(*count).filter(|count| !counts.contains(count)));
             }
-            Called::AnyEndpoint => drop(self.unmatched.insert((frontend, project))),
+            Called::AnyEndpoint(protocol) => drop(self.unmatched.insert((frontend, project, *protocol))),
             _ => {}
         }
     }
@@ -178,9 +178,14 @@ impl<'a> Uses<'a> {
     fn unlinked_caller(&self, program: &Program<'a>, function: usize) -> Option<String> {
         let (FunctionFacts { own_name, parameters, kind, overrides, .. }, about) =
             (program.functions[function].summary, program.functions[function].about);
-        if kind.is_endpoint() {
-            let is_unmatched = self.unmatched.contains(&(about.frontend.as_str(), about.project.as_str()));
-            return is_unmatched.then(|| "a test sends a request or command line that was not evaluated".to_owned());
+        if let Some(protocol) = kind.protocol() {
+            let is_unmatched = self.unmatched.contains(&(about.frontend.as_str(), about.project.as_str(), protocol));
+            let what = match protocol {
+                Protocol::Http => "sends a request",
+                Protocol::CommandLine => "runs a command line",
+                Protocol::Procedure => "asks for a tool or procedure by a name",
+            };
+            return is_unmatched.then(|| format!("a test {what} that was not evaluated"));
         }
         let key = (about.frontend.as_str(), own_name.as_str());
         let required = parameters.iter().filter(|parameter| !parameter.is_optional).count();
