@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
-use serde_json::Value;
+use serde_json::{Value, json};
+use testaudit_ir::hash::Hasher;
 
 use crate::support::Project;
 
@@ -105,4 +106,44 @@ fn table(dataset: &Path, name: &str) -> RecordBatch {
 fn keys<'a>(table: &'a RecordBatch, columns: &[&str]) -> BTreeSet<Vec<&'a str>> {
     let row = |row| columns.iter().map(|&column| table[column].as_string::<i32>().value(row)).collect();
     (0..table.num_rows()).map(row).collect()
+}
+
+const ROUTED: &str = r#"package harbour
+
+import "net/http"
+
+func Routes(mux *http.ServeMux) { mux.HandleFunc("GET /berths", Berths) }
+
+func Berths(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Query().Get("pier") == "" {
+		http.Error(w, "no pier", http.StatusBadRequest)
+	}
+}
+"#;
+const CALLED_DIRECTLY: &str = r#"package harbour
+
+import ("net/http/httptest"; "testing")
+
+func TestBerths(t *testing.T) {
+	w := httptest.NewRecorder()
+	Berths(w, httptest.NewRequest("GET", "/berths?pier=a", nil))
+	if w.Code != 200 { t.Fatal(w.Code) }
+}
+"#;
+
+#[test]
+fn a_baseline_or_convention_that_names_a_handler_holds_for_its_route() {
+    let project =
+        Project::new(&[("go.mod", "module harbour\n"), ("harbour.go", ROUTED), ("harbour_test.go", CALLED_DIRECTLY)]);
+    assert_eq!(project.audit("").exits(1).list("entry_points", &["name"]), ["GET /berths"]);
+    for (handler, status) in [("Berths", 0), ("Piers", 1)] {
+        // Version 0.1.0 named a finding by its rule, its entry point and a key.
+        let fingerprint = Hasher::default().text("untested-error").text(handler).text("negative").finish().to_string();
+        let record = json!({"file": "harbour.go", "rule": "untested-error", "fingerprint": fingerprint, "parts": [&fingerprint[..12]]});
+        project.write("baseline.json", json!({"version": 1, "findings": [record]}).to_string());
+        project.audit("--baseline baseline.json").exits(status);
+        project.write("docs/test-conventions.md", format!("`{handler}` is happy-path-only.\n"));
+        project.audit("").exits(status);
+        project.remove("docs/test-conventions.md");
+    }
 }

@@ -208,6 +208,7 @@ fn entry_point() -> EntryPoint {
         is_changed: false,
         id: "entry-add".to_owned(),
         name: "add".to_owned(),
+        handler: None,
         kind: EntryKind::Function,
         signature: "add(qty: number)".to_owned(),
         place: in_source("export function add"),

@@ -79,9 +79,9 @@ pub(super) fn enter<'a>(
     for gap in gaps.extract_if(.., |gap| gap.clause.is_some()) {
         let Some(clause) = gap.clause.clone() else { continue };
         if let Some(threshold) = findings::threshold_of(&clause, &gap, subject.decisions) {
-            let part = findings::fingerprint(gap.rule, &entry.name, &gap.key);
+            let parts = entry.names().map(|name| findings::fingerprint(gap.rule, name, &gap.key));
             let known = ledger.former_bounds.entry(threshold.decision.place.clone()).or_default();
-            known.push(Former { rule: gap.rule.id, part, stands_for: 0 });
+            known.extend(parts.map(|part| Former { rule: gap.rule.id, part, stands_for: 0 }));
         }
         if !gap.is_judged_as_a_decision {
             ledger.open.entry(clause).or_default().push((position, gap));
@@ -181,7 +181,11 @@ fn either(constraints: &[&Guard]) -> String {
 
 /// Baselines and comments name a rejection by its entry point, under any of three rules.
 fn former_findings(subject: &Subject<'_, '_>, entry: &EntryPoint, guard: &Guard) -> Vec<Former> {
-    let whole = |rule, key: &str| findings::fingerprint(rule, &entry.name, key);
+    entry.names().flat_map(|name| former_findings_of(subject, (entry, name), guard)).collect()
+}
+
+fn former_findings_of(subject: &Subject<'_, '_>, (entry, name): (&EntryPoint, &str), guard: &Guard) -> Vec<Former> {
+    let whole = |rule, key: &str| findings::fingerprint(rule, name, key);
     let text: String = guard.text.split_whitespace().collect();
     let [untested, unasserted] = findings::WHOLE_KEYS.map(|(rule, key)| (rule, whole(rule, key)));
     let mut parts = vec![(unasserted.0, findings::part(unasserted.1, &text))];

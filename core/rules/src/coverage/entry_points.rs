@@ -167,6 +167,7 @@ fn score(subject: &Subject<'_, '_>, units: &[usize]) -> (EntryPoint, Vec<Gap>) {
         is_changed: false,
         id: String::new(),
         name: summary.name.clone(),
+        handler: subject.handler_name(),
         kind: summary.kind,
         signature: summary.signature.clone(),
         place: summary.place.clone(),

@@ -25,8 +25,8 @@ pub(super) fn part(fingerprint: Digest, part: &str) -> Digest {
     Hasher::default().digest(fingerprint).text(part).finish()
 }
 
-fn parts(gap: &Gap, entry: &EntryPoint) -> Vec<Digest> {
-    let whole = fingerprint(gap.rule, &entry.name, &gap.key);
+fn parts(gap: &Gap, entry: &str) -> Vec<Digest> {
+    let whole = fingerprint(gap.rule, entry, &gap.key);
     if gap.parts.is_empty() { vec![whole] } else { gap.parts.iter().map(|it| part(whole, it)).collect() }
 }
 
@@ -53,7 +53,7 @@ pub(super) fn of_gap(gap: Gap, entry: &EntryPoint, position: usize) -> Finding {
         remedy: if is_about_the_code { gap.to_add.clone() } else { format!("Add a case: {}.", gap.to_add) },
         case_to_add: (!is_about_the_code).then(|| gap.to_add.clone()),
         entry_point: Some(position),
-        parts: parts(&gap, entry),
+        parts: parts(&gap, &entry.name),
         aliases: aliases(&gap, entry),
         basis: entry.basis.clone(),
         ..Finding::new(gap.rule, gap.place, fingerprint(gap.rule, &entry.name, &gap.key))
@@ -123,7 +123,8 @@ fn of_clause(clause: &Clause, gaps: &[(usize, Gap)], ledger: &Ledger, verdicts: 
     }
     let entry = &verdicts.entry_points[*first];
     let former = gaps.iter().flat_map(|(position, gap)| {
-        let own = parts(gap, &verdicts.entry_points[*position]).into_iter().filter(|_| gap.parts.len() < 2);
+        let names = verdicts.entry_points[*position].names().filter(|_| gap.parts.len() < 2);
+        let own = names.flat_map(|name| parts(gap, name));
         own.map(|part| Former { rule: gap.rule.id, part, stands_for: 0 }).chain(gap.former.iter().copied())
     });
     let kind = match clause.kind {

@@ -43,6 +43,13 @@ impl<'a> Subject<'_, 'a> {
             .any(|(called, _)| self.program.callees(targets, called, None).contains(&self.function))
     }
 
+    /// Those before the last function of an endpoint are middleware.
+    pub fn handler_name(&self) -> Option<String> {
+        let handler = self.domain.summary.handlers.last().filter(|_| self.is_endpoint())?;
+        let handler = self.program.find(self.program.functions[self.function].targets, *handler)?;
+        Some(self.program.functions[handler].summary.name.clone())
+    }
+
     /// The validation helpers that hold its guards.
     pub fn helpers(&self) -> impl Iterator<Item = usize> {
         let targets = self.program.functions[self.function].targets;

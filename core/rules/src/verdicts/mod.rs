@@ -323,6 +323,8 @@ pub struct EntryPoint {
     /// The same from run to run while the file and the name stay the same.
     pub id: String,
     pub name: String,
+    /// The name of the function that serves a route or command.
+    pub handler: Option<String>,
     pub kind: EntryKind,
     pub signature: String,
     pub place: Place,
@@ -342,6 +344,13 @@ pub struct EntryPoint {
     /// Under a gate on what is new, whether the change edits its code or one of its tests.
     pub is_changed: bool,
     pub basis: Basis,
+}
+
+impl EntryPoint {
+    /// Conventions and baselines may name a route by its handler, which tests call directly.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        [self.name.as_str()].into_iter().chain(self.handler.as_deref())
+    }
 }
 
 #[derive(Clone, Debug)]

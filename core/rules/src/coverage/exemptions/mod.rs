@@ -38,13 +38,17 @@ impl Exemption {
     }
 
     pub fn applies_to(&self, entry: &EntryPoint) -> bool {
-        let without_types = entry.name.split('(').next().unwrap_or_default();
+        path::below(&self.folder, &entry.place.file).is_some() && entry.names().any(|name| self.names(name))
+    }
+
+    fn names(&self, entry: &str) -> bool {
+        let without_types = entry.split('(').next().unwrap_or_default();
         // A method may be named with its namespace; a function must not be taken for a method.
         let is_qualified = |name: &str| {
             without_types.contains('.') && name.strip_suffix(without_types).is_some_and(|prefix| prefix.ends_with('.'))
         };
-        let is_named = |name: &str| name == entry.name || name == without_types || is_qualified(name);
-        path::below(&self.folder, &entry.place.file).is_some() && is_named(&normalised(&self.name))
+        let name = normalised(&self.name);
+        name == entry || name == without_types || is_qualified(&name)
     }
 }
 
