@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use testaudit_analysis::language::WordList;
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{FileId, Kind, Module, Node, NodeId, Role};
 
@@ -16,6 +17,20 @@ const BUILT_INS: &str = "abs aiter all anext any ascii bin bool breakpoint bytea
     oct open ord pow print property quit range repr reversed round set setattr slice sorted staticmethod str sum super \
     tuple type vars zip __import__ BaseException BaseExceptionGroup Ellipsis Exception ExceptionGroup GeneratorExit \
     KeyboardInterrupt NotImplemented StopAsyncIteration StopIteration SystemExit";
+
+/// What `*` takes from standard modules that are often imported so, beside a library that offers the other names.
+const OFFERED: &[(&str, WordList)] = &[
+    ("dataclasses", WordList("FrozenInstanceError InitVar KW_ONLY MISSING asdict astuple dataclass field replace")),
+    ("enum", WordList("Enum EnumMeta Flag IntEnum IntFlag StrEnum auto unique")),
+    (
+        "typing",
+        WordList(
+            "Annotated Any AnyStr Async* Awaitable Callable ClassVar Coroutine Dict Final FrozenSet Generator Generic IO \
+             Iterable Iterator List Literal Mapping Mutable* NamedTuple NewType NoReturn Optional Protocol Self Sequence Set \
+             TYPE_CHECKING Tuple Type TypeAlias TypeVar TypedDict Union cast final get_type_hints overload",
+        ),
+    ),
+];
 
 /// The binding of each name.
 pub(crate) type Names = BTreeMap<String, NodeId>;
@@ -35,7 +50,12 @@ pub(crate) fn free_name<'w>(link: &Link<'w>, node: Node<'w>) -> Definition<'w> {
         wildcard_imports(module).filter_map(|import| Some(link.resolve(import).external_path()?.to_owned())).collect()
     });
     let is_built_in = BUILT_INS.split(' ').any(|known| known == name);
-    match outside.as_slice() {
+    let may_offer = |module: &&String| OFFERED.iter().all(|(known, _)| known != *module);
+    let offering =
+        OFFERED.iter().find(|(known, names)| names.has(name) && outside.iter().any(|module| module == known));
+    let others: Vec<_> = outside.iter().filter(|module| outside.len() == 1 || may_offer(module)).collect();
+    match others.as_slice() {
+        _ if let Some((module, _)) = offering => Definition::external(format!("{module}.{name}")),
         [] if name.ends_with("Error") || name.ends_with("Warning") => Definition::external(name),
         _ if is_built_in => Definition::external(name),
         [only] if !name.starts_with('_') => Definition::external(format!("{only}.{name}")),

@@ -119,13 +119,21 @@ impl<'w> Machine<'_, 'w> {
         };
 
         let is_given = |member: &Node<'w>| !self.semantics.constructs_from_components || member.is(Kind::Parameter);
-        self.link
-            .classes_of(class)
-            .into_iter()
-            .rev()
-            .flat_map(|class| class.children().filter(is_field))
-            .filter(is_given)
-            .collect()
+        let mut fields: Vec<Node<'w>> = Vec::new();
+        for class in self.link.classes_of(class).into_iter().rev() {
+            let inherited = fields.len();
+            for field in class.children().filter(is_field).filter(is_given) {
+                // A field that a subclass declares again keeps its place.
+                match fields[..inherited]
+                    .iter_mut()
+                    .find(|known| known.name().is_some() && known.name() == field.name())
+                {
+                    Some(known) => *known = field,
+                    None => fields.push(field),
+                }
+            }
+        }
+        fields
     }
 
     fn with_defaults(

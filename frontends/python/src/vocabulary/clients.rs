@@ -47,6 +47,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             machine.remember(ARGV, call.arguments.values().last()?.clone());
             Some(Value::opaque())
         }
+        "url_for" | "url_path_for" => super::routes::url_for(machine, given(0, "endpoint")?.string()?, call.arguments),
         "readouterr" => Some(Value::unknown().traced_to(&last_outcome(machine, call.node))),
         "request" if is_from(CLIENTS) => Some(send(machine, given(0, "method")?, given(1, "url")?, call.arguments, 2)),
         "open" if is_from(CLIENTS) => {

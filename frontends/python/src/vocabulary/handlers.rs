@@ -93,6 +93,11 @@ fn supply<'w>(machine: &mut Machine<'_, 'w>, parameter: Node<'w>, strength: Stre
     let input = machine.declare_type(&input, if is_body { unwrapped.core } else { declared });
     let default = machine.evaluate_child(parameter, Role::Value);
     machine.declare_default(&input, &default);
+    // A client may keep headers and cookies for all its requests, and a test may override a dependency.
+    let may_come_from_elsewhere = depth > 0 && !is_body || unwrapped.marker(&["Header", "Cookie"]).is_some();
+    if may_come_from_elsewhere && (parameter.child(Role::Value).is_none() || matches!(default.data, Data::Missing)) {
+        machine.declare_unknown_default(&input);
+    }
     models::constrain(machine, parameter, &input, strength);
     input
 }

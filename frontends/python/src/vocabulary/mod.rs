@@ -19,6 +19,7 @@ mod markers;
 mod mocks;
 mod models;
 mod options;
+mod patterns;
 mod reflection;
 mod routes;
 mod schemas;
@@ -176,6 +177,8 @@ impl Vocabulary for Libraries {
             attrs::constrain(machine, class, input);
         } else if models::is_model(link, class) {
             models::apply_settings(machine, class, input);
+        } else if models::has_unread_constraints(link, class) {
+            machine.note_unread_constraint();
         }
         models::run_validators(machine, class, input);
     }
@@ -183,6 +186,7 @@ impl Vocabulary for Libraries {
     fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
         models::validates_when_constructed(link, class)
             || link.class_member(class, "__post_init__").is_some()
+            || models::has_unread_constraints(link, class)
             || attrs::is_class(link, class)
             || schemas::family(link, class).is_some()
     }

@@ -11,6 +11,9 @@ use crate::names::{argument, decorators, external_path, is_boolean, last_name, l
 
 const MODELS: &[&str] = &["BaseModel", "BaseSettings", "RootModel", "GenericModel", "SQLModel"];
 
+/// The models that other libraries build on pydantic's.
+const DERIVED_MODELS: &[&str] = &["ninja.Schema", "beanie.Document", "odmantic.Model", "fastapi_camelcase.CamelModel"];
+
 /// Calls that describe a field or parameter, with its default as their first argument.
 const FIELDS: &[&str] = &["Field", "field", "Query", "Path", "Body", "Form", "Header", "Cookie", "Option", "Argument"];
 
@@ -22,7 +25,7 @@ const OPEN_TYPES: &[&str] = &["", "Any", "object", "Json", "JsonValue"];
 
 pub(super) fn is_model<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
     let is_dataclass = |decorator| external_path(link, decorator).as_deref() == Some("pydantic.dataclasses.dataclass");
-    library_bases(link, class).iter().any(|base| MODELS.contains(&last_name(base)))
+    library_bases(link, class).iter().any(|base| MODELS.contains(&last_name(base)) || DERIVED_MODELS.contains(&&**base))
         || decorators(class).into_iter().any(is_dataclass)
 }
 
@@ -30,6 +33,23 @@ pub(super) fn is_model<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
 pub(super) fn validates_when_constructed<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
     let is_table = class.keyword("table").is_some_and(|table| is_boolean(table, true));
     is_model(link, class) && !is_table
+}
+
+/// Whether a class has a base that is not modelled, and fields that seem to state constraints for it.
+pub(super) fn has_unread_constraints<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    let states_one = |keyword: &str| {
+        matches!(keyword, "validate" | "validators") || markers::limit(keyword, Value::unknown()).is_some()
+    };
+    let values = link
+        .classes_of(class)
+        .into_iter()
+        .flat_map(|class| class.all(Role::Member))
+        .filter_map(|it| it.child(Role::Value));
+    let mut keywords =
+        values.filter(|it| it.is(Kind::Call)).flat_map(|call| call.all(Role::Argument)).filter(|it| it.is(Kind::Entry));
+    link.lineage(class).iter().any(|base| base.class().is_none())
+        && !is_model(link, class)
+        && keywords.any(|entry| entry.name().is_some_and(states_one))
 }
 
 pub(super) fn model_of<'w>(link: &Link<'w>, unwrapped: &Unwrapped<'w>) -> Option<Node<'w>> {
@@ -54,7 +74,9 @@ pub(super) fn constrain<'w>(
 ) {
     let (link, unwrapped) = (machine.link(), Unwrapped::of(machine.link(), declaration));
     markers::constrain(machine, &unwrapped, declaration, input, strength);
-    let Some(core) = unwrapped.core.filter(|_| strength == Strength::Enforced && unwrapped.name() != "ClassVar") else {
+    let is_private = declaration.owner().and(declaration.name()).is_some_and(|name| name.starts_with('_'));
+    let is_filled = !is_private && unwrapped.name() != "ClassVar";
+    let Some(core) = unwrapped.core.filter(|_| strength == Strength::Enforced && is_filled) else {
         return;
     };
     declare_filling(machine, declaration, &unwrapped, input);

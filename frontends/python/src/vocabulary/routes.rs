@@ -3,13 +3,13 @@
 //! An endpoint's nodes are its handler, the calls that declare and mount it, and their routers.
 
 use rustc_hash::FxHashMap;
-use testaudit_analysis::evaluate::{Endpoint, EndpointKind};
+use testaudit_analysis::evaluate::{Arguments, Endpoint, EndpointKind, Machine, Value};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::routes::{Mount, Router, Routers, Served};
 
-use super::{maker, text_of};
-use crate::names::{argument, attribute, external_path, strings};
+use super::{maker, patterns, text_of};
+use crate::names::{argument, attribute, external_path, last_name, strings};
 
 pub(super) const VERBS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options"];
 
@@ -34,6 +34,29 @@ pub(super) fn endpoints<'w>(link: &Link<'w>, calls: &[Node<'w>]) -> Vec<Endpoint
         }
     }
     endpoints
+}
+
+/// The URL of the only route whose handler has this name. Values that its path does not take go into the query.
+pub(super) fn url_for<'w>(machine: &Machine<'_, 'w>, name: &str, values: &Arguments<'w>) -> Option<Value<'w>> {
+    let endpoints = machine.endpoints();
+    let mut paths = endpoints.iter().filter_map(|endpoint| match &endpoint.kind {
+        EndpointKind::Route { path, .. }
+            if machine.link().node(endpoint.declaration)?.name() == Some(last_name(name)) =>
+        {
+            Some(path)
+        }
+        _ => None,
+    });
+    let path = paths.next().filter(|first| paths.all(|other| other == *first) && !values.open)?;
+    let is_for_query =
+        |name: &str| !name.starts_with('_') && patterns::variables(path).all(|variable| variable != name);
+    let query = values
+        .keywords
+        .iter()
+        .filter(|(name, _)| is_for_query(name))
+        .map(|(name, value)| format!("{name}={}", value.sketch()));
+    let (path, query) = (patterns::filled(path, &[], &values.keyword_record()), query.collect::<Vec<_>>().join("&"));
+    Some(Value::text(&if query.is_empty() { path } else { format!("{path}?{query}") }))
 }
 
 /// Whether a decorator may make its function the handler of a route.

@@ -4,8 +4,8 @@ use testaudit_analysis::evaluate::{Arguments, Constraint, Data, Machine, Strengt
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
-use super::patterns;
 use crate::names::{attribute, last_name, library_bases};
+use crate::vocabulary::patterns;
 use crate::vocabulary::schemas::{self, Extent};
 
 pub(super) struct Action {
@@ -89,12 +89,8 @@ pub(super) fn run<'w>(machine: &mut Machine<'_, 'w>, this: &Value<'w>, class: No
     if filters || !library_bases(link, class).iter().all(|base| KNOWN_BASES.iter().any(|it| base.starts_with(it))) {
         machine.note_unread_constraint();
     }
-    if let Some((key, base)) =
-        patterns::variables(path).last().zip(class.child(Role::Base)).filter(|_| looks_up(link, this, class))
-    {
-        // The library answers 404 for a key that it does not find.
-        let key = machine.input(key);
-        machine.constrain(&key, Constraint::Other, base, Strength::PassedUp);
+    if let Some(base) = class.child(Role::Base).filter(|_| looks_up(link, this, class)) {
+        look_up(machine, path, base);
     }
     let checked = matches!(method, "POST" | "PUT" | "PATCH").then(|| validate(machine, this, class, method)).flatten();
     for hook in HOOKS.iter().filter(|row| row.0 == method).flat_map(|row| row.1) {
@@ -103,6 +99,13 @@ pub(super) fn run<'w>(machine: &mut Machine<'_, 'w>, this: &Value<'w>, class: No
             let given = function.all(Role::Parameter).map(|_| checked.clone().unwrap_or_default()).collect();
             machine.run_handler(&hook, given);
         }
+    }
+}
+
+/// The library answers 404 where it finds no object for the last variable of the path.
+pub(super) fn look_up<'w>(machine: &mut Machine<'_, 'w>, path: &str, node: Node<'w>) {
+    if let Some(key) = patterns::variables(path).last().map(|name| machine.input(name)) {
+        machine.constrain(&key, Constraint::Other, node, Strength::PassedUp);
     }
 }
 

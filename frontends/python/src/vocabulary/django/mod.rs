@@ -5,7 +5,7 @@
 
 mod generic;
 pub(super) mod management;
-mod patterns;
+
 mod requests;
 mod urls;
 mod views;

@@ -1,12 +1,12 @@
 //! `reverse`, the test case's client, requests that a test hands to a view itself, and what a view inherits.
 
-use testaudit_analysis::evaluate::{Arguments, Builtin, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{Arguments, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
 
-use super::{generic, management, patterns, urls, views};
+use super::{generic, management, urls, views};
 use crate::names::library_bases;
 use crate::vocabulary::routes::VERBS;
-use crate::vocabulary::{clients, schemas};
+use crate::vocabulary::{clients, patterns, schemas};
 
 const FACTORIES: &[&str] = &["RequestFactory()", "fixture.rf.", "fixture.async_rf."];
 
@@ -147,9 +147,8 @@ fn in_view<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Opt
         "get_serializer" | "serializer_class" | "form_class" => call.arguments.clone(),
         "get_form" => Arguments::of([machine.inputs()]),
         "get_object" => {
-            let key = machine.input(patterns::variables(view.field(views::PATH)?.string()?).last()?);
-            let found = Value::derived([&key]);
-            return Some(machine.builtin(Builtin::Require, None, &Arguments::of([found]), call.node));
+            generic::look_up(machine, view.field(views::PATH)?.string()?, call.node);
+            return Some(Value::unknown());
         }
         _ => return None,
     };

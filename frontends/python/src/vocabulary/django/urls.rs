@@ -8,8 +8,8 @@ use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Module, Node, NodeId, Role};
 
 use super::generic::{self, ACTIONS};
-use super::patterns;
 use crate::names::{argument, attribute, decorators, external_path, is_boolean, methods, strings};
+use crate::vocabulary::patterns;
 use crate::vocabulary::{own_modules, text_of};
 
 /// Lists and includes within each other, which may form a cycle.
@@ -107,14 +107,9 @@ impl<'w> Walk<'_, 'w> {
     }
 
     fn add_pattern(&mut self, call: Node<'w>, outer: &Prefix) -> Option<()> {
-        let route = argument(call, 0, "route")?;
-        let written = route.string().map_or_else(|| Machine::new(self.link).evaluate(route).sketch(), str::to_owned);
         let view = self.link.value_of(argument(call, 1, "view")?);
         let includes = view.is(Kind::Call) && view.name() == Some("include");
-        // A start that is not known is the prefix of a deployment, which tests run without.
-        let written = Some(written.trim_start_matches(HOLE))
-            .filter(|it| !it.contains(HOLE) && (includes || !it.is_empty() || written.is_empty()))?
-            .to_owned();
+        let written = self.route(argument(call, 0, "route")?, includes)?;
         let own = if call.name() == Some("path") { written } else { patterns::from_regex(&written)? };
         let prefix = Prefix { path: outer.path.clone() + &own, ..outer.clone() };
         if includes {
@@ -124,6 +119,14 @@ impl<'w> Walk<'_, 'w> {
         let (view, actions) = view_in(self.link, view, 0).unzip();
         self.push(&prefix, "", name, view, actions.unwrap_or_default());
         Some(())
+    }
+
+    /// A start that is not known is taken for the prefix of a deployment, which tests run without.
+    fn route(&self, written: Node<'w>, includes: bool) -> Option<String> {
+        let sketch = written.string().map_or_else(|| Machine::new(self.link).evaluate(written).sketch(), str::to_owned);
+        let known = sketch.trim_start_matches(HOLE);
+        let is_lost = known.contains(HOLE) || known.is_empty() && !sketch.is_empty() && !includes;
+        (!is_lost).then(|| known.to_owned())
     }
 
     fn add_included(&mut self, include: Node<'w>, mut prefix: Prefix) -> Option<()> {

@@ -5,10 +5,10 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::generic::{self, ACTIONS};
-use super::patterns;
 use super::urls::{self, Url};
 use crate::names::{decorators, library_bases};
 use crate::vocabulary::handlers;
+use crate::vocabulary::patterns;
 use crate::vocabulary::routes::VERBS;
 
 /// The decorators that fix a function's HTTP methods, with those that hold where they list none.
