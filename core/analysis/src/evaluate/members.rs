@@ -100,7 +100,7 @@ impl<'w> Machine<'_, 'w> {
         let declaration = field.writer().filter(|writer| writer.is(Kind::Assign));
         let is_constant = declaration
             .is_some_and(|declaration| declaration.has(Flags::FINAL) && declaration.child(Role::Value).is_some())
-            || !field.text().contains(char::is_lowercase);
+            || !self.semantics.capitals_export && !field.text().contains(char::is_lowercase);
         let state_is_in_sight = !object.open.get()
             || self.is_running_test() && self.is_test_code(field)
             || self.is_probing() && self.is_the_test(value);
