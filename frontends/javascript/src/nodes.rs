@@ -76,3 +76,22 @@ pub(crate) fn option<'w>(record: Node<'w>, key: &str) -> Option<Node<'w>> {
     let method = || record.all(Role::Element).find(|method| method.is(Kind::Function) && method.name() == Some(key));
     record.keyword(key).or_else(method)
 }
+
+/// The path of the library's function or type that a chain of calls, members and variables starts from.
+pub(crate) fn source<'w>(link: &Link<'w>, expression: Node<'w>) -> Option<String> {
+    let earlier = |node: &Node<'w>| {
+        let definition = link.follow(*node).node().filter(|definition| definition != node);
+        let earlier = match definition.unwrap_or(*node) {
+            variable if variable.is(Kind::Name) => {
+                let declared =
+                    variable.writer().and_then(|writer| writer.child(Role::Value).or(writer.child(Role::Type)));
+                variable.writes().find_map(Node::initializer).or(declared)
+            }
+            factory if factory.is(Kind::Function) => factory.statements().last(),
+            other => definition.or(other.child(Role::Callee)).or(other.child(Role::Object)),
+        };
+        earlier.map(|earlier| uncast(unawaited(earlier)))
+    };
+    let mut chain = std::iter::successors(Some(uncast(expression)), earlier).take(4 * link.limits().resolution_depth);
+    chain.find_map(|node| external_path(link, node))
+}

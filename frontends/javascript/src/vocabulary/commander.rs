@@ -33,6 +33,10 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     }
 }
 
+pub(super) fn declares(declaration: Node<'_>) -> bool {
+    declaration.name() == Some("action")
+}
+
 fn is_command<'w>(link: &Link<'w>, call: &LibraryCall<'_, 'w>) -> bool {
     let is_typed_so =
         |receiver: Node<'w>| receiver.declared_type().is_some_and(|declared| declared.text() == "Command");
@@ -48,7 +52,9 @@ fn run<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<
     let from_user =
         call.argument(1).and_then(|options| options.field("from")).is_some_and(|from| from.string() == Some("user"));
     let line = call.argument(0).filter(|line| from_user || matches!(line.data, Data::List(_)))?;
-    machine.endpoints().iter().find(|endpoint| matches!(endpoint.kind, EndpointKind::Command { .. }))?;
+    let commands = machine.endpoints();
+    let mut commands = commands.iter().filter(|endpoint| matches!(endpoint.kind, EndpointKind::Command { .. }));
+    commands.find(|command| machine.link().node(command.declaration).is_some_and(declares))?;
     let skipped = if from_user { 0 } else { LEADING_WORDS };
     let program = call.node.receiver().and_then(|receiver| command_of(machine.link(), receiver, 0));
     if program.is_some_and(|program| is_the_tests_own(machine.link(), program)) {
@@ -200,7 +206,7 @@ fn options<'w>(link: &Link<'w>, call: Node<'w>) -> Vec<CommandOption> {
     }
 }
 
-fn camel_case(flag: &str) -> String {
+pub(super) fn camel_case(flag: &str) -> String {
     let mut words = flag.split('-').filter(|word| !word.is_empty());
     words.next().unwrap_or_default().to_owned() + &words.map(capitalised).collect::<String>()
 }
@@ -227,13 +233,14 @@ pub(super) fn serve<'w>(
     values: &Value<'w>,
 ) -> Option<(Value<'w>, Arguments<'w>)> {
     let (link, mut arguments) = (machine.link(), Vec::new());
+    let action = link.node(command.declaration).filter(|it| declares(*it))?;
     for declaration in command.nodes.iter().filter_map(|id| link.node(*id)) {
         let usage = declaration.argument(0).and_then(Node::string);
         let is_plain = declaration.argument(2).is_none() && usage.is_some_and(|usage| !usage.contains("..."));
         let positional = options(link, declaration).into_iter().filter(|option| option.flags.is_empty());
         arguments.extend(positional.map(|option| values.field(&option.name).filter(|_| is_plain).unwrap_or_default()));
     }
-    let action = machine.evaluate(link.node(command.declaration)?.argument(0)?);
+    let action = machine.evaluate(action.argument(0)?);
     Some((action, Arguments { open: true, ..Arguments::of(arguments) }))
 }
 

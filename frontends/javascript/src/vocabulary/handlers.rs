@@ -1,6 +1,6 @@
 //! Reads the contract of a route from its handlers, and from the validators that stand before them.
 
-use testaudit_analysis::evaluate::{Arguments, Constraint, Data, Endpoint, Library, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{Arguments, Constraint, Data, Endpoint, Form, Library, Machine, Strength, Value};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
@@ -57,6 +57,8 @@ fn run<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>, is_last: bool, dept
         constrain_parts(machine, &value, node, !matches!(part, "param" | "query"));
     } else if let Some(chain) = value.library().filter(|chain| package(&chain.path) == "express-validator") {
         constrain_by_chain(machine, &chain.calls());
+    } else if value.library().is_some_and(|validator| schemas::is_unread(&validator.path)) {
+        machine.note_unread_constraint();
     } else if let Some((key, schema)) = SCHEMA_OPTIONS.iter().find_map(|key| Some((key, value.field(key)?))) {
         constrain_parts(machine, &schema, node.keyword(key).unwrap_or(node), true);
     } else if node.is(Kind::Record) {
@@ -132,21 +134,33 @@ pub(super) fn as_request<'w>(
 
 /// express-validator's `body('age').isInt({ min: 18 })`.
 fn constrain_by_chain<'w>(machine: &mut Machine<'_, 'w>, calls: &[std::rc::Rc<Library<'w>>]) {
-    let Some(name) = calls.first().and_then(|start| start.argument(0)?.string()) else { return };
-    let input = machine.input(name);
-    for call in calls.iter().filter(|call| call.name().starts_with("is") || call.name() == "notEmpty") {
+    let name = calls.first().and_then(|start| start.argument(0)?.string()).filter(|name| !name.contains(['.', '*']));
+    // A negation or a condition changes what the other steps mean.
+    let Some(name) = name.filter(|_| !calls.iter().any(|call| matches!(call.name(), "not" | "if"))) else {
+        return machine.note_unread_constraint();
+    };
+    let (input, is_optional) = (machine.input(name), calls.iter().any(|call| call.name() == "optional"));
+    for call in &calls[1..] {
         let option = |key| call.argument(0).and_then(|options| options.field(key));
         let constraints = match call.name() {
-            "isInt" | "isFloat" => [option("min").map(Constraint::AtLeast), option("max").map(Constraint::AtMost)],
+            "isInt" | "isFloat" => [
+                option("min").map(Constraint::AtLeast).or(option("gt").map(Constraint::Above)),
+                option("max").map(Constraint::AtMost).or(option("lt").map(Constraint::Below)),
+            ],
             "isLength" | "isArray" => {
                 [option("min").map(Constraint::MinimumLength), option("max").map(Constraint::MaximumLength)]
             }
             "isIn" => [call.argument(0).and_then(|members| machine.elements(members)).map(Constraint::OneOf), None],
-            "notEmpty" => [Some(Constraint::NotBlank), None],
-            _ => [Some(Constraint::Other), None],
+            "matches" => [call.argument(0).cloned().map(Constraint::Matches), None],
+            "notEmpty" if !is_optional => [Some(Constraint::NotBlank), None],
+            "notEmpty" | "custom" | "equals" | "contains" => [Some(Constraint::Other), None],
+            name => [name.starts_with("is").then_some(Constraint::Other), None],
         };
         for constraint in constraints.into_iter().flatten() {
             machine.constrain(&input, constraint, call.node, Strength::Enforced);
+        }
+        if !is_optional && matches!(call.name(), "exists" | "isInt" | "isFloat" | "isIn" | "isArray") {
+            machine.declare_form(&input, Form::Present);
         }
     }
 }

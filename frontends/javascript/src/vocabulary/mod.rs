@@ -22,6 +22,7 @@ mod testing;
 mod types;
 mod web;
 mod words;
+mod yargs;
 
 use testaudit_analysis::evaluate::{
     Arguments, Builtin, Computations, Data, Endpoint, EndpointKind, LibraryCall, Machine, Mocking, Unset, Value,
@@ -149,6 +150,7 @@ impl Vocabulary for Libraries {
         (schemas::call(machine, call))
             .or_else(|| class_validator::call(machine, call))
             .or_else(|| procedures::call(machine, call))
+            .or_else(|| yargs::call(machine, call))
             .or_else(|| commander::call(machine, call))
             .or_else(|| match machine.is_running_test() {
                 true => (requests::call(machine, call))
@@ -227,6 +229,7 @@ impl Vocabulary for Libraries {
         let mut others = routes::files::find(link, project);
         others.extend(nest::find(link, project, classes.into_iter()));
         others.extend(commander::find(link, &methods));
+        others.extend(yargs::find(link, &methods));
         others.extend(procedures::find(link, &calls));
         others.retain(|endpoint| link.node(endpoint.declaration).is_some_and(|it| !link.is_test_code(it)));
         // Requests find the routes of routers by their positions.
@@ -237,7 +240,10 @@ impl Vocabulary for Libraries {
         let Some(declaration) = machine.link().node(endpoint.declaration) else { return };
         let nodes: Vec<Node<'w>> = endpoint.nodes.iter().filter_map(|&id| machine.link().node(id)).collect();
         match endpoint.kind {
-            EndpointKind::Command { .. } => commander::enter(machine, declaration, &nodes),
+            EndpointKind::Command { .. } if commander::declares(declaration) => {
+                commander::enter(machine, declaration, &nodes)
+            }
+            EndpointKind::Command { .. } => yargs::enter(machine, declaration),
             EndpointKind::Procedure { .. } => procedures::enter(machine, declaration, &nodes),
             EndpointKind::Route { .. } if nest::declares(declaration) => nest::enter(machine, declaration, &nodes),
             EndpointKind::Route { .. } => handlers::enter(machine, &nodes),

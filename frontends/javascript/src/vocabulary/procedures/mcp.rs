@@ -5,8 +5,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node};
 use testaudit_syntax::texts::constant_text;
 
-use super::source;
-use crate::nodes::{constant, option};
+use crate::nodes::{constant, option, source};
 use crate::vocabulary::schemas;
 
 /// How the names of the packages start.

@@ -9,8 +9,7 @@ use testaudit_analysis::evaluate::{
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
-use super::source;
-use crate::nodes::constant;
+use crate::nodes::{constant, source};
 use crate::packages::package_json;
 use crate::vocabulary::{package, schemas};
 

@@ -18,9 +18,21 @@ const THROWING: &[&str] = &["parse", "parseAsync", "validateAsync", "validateSyn
 const REPORTING: &[&str] = &["safeParse", "safeParseAsync", "validate"];
 const ANSWERING: &[&str] = &["is", "isValid", "isValidSync"];
 
+/// The validation libraries that have no model.
+const UNREAD: &[&str] =
+    &["ajv", "arktype", "superstruct", "io-ts", "typia", "runtypes", "drizzle-zod", "@vinejs/vine", "@effect/schema"];
+
+/// Whether a path leads into a validator whose rules are not known.
+pub(super) fn is_unread(path: &str) -> bool {
+    UNREAD.contains(&package(path)) || path.starts_with("effect.Schema.") || path.contains("typebox/value.")
+}
+
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     if let Some(schema) = json_schema(call) {
         return Some(schema);
+    }
+    if is_unread(call.path) && machine.is_reading_contract() && call.arguments.values().any(holds_an_input) {
+        machine.note_unread_constraint();
     }
     let dialect = Dialect::of(call.path)?;
     let throws = THROWING.contains(&call.name) || call.name == "validate" && dialect == Dialect::Yup;
