@@ -1,4 +1,4 @@
-//! What a production file's own text says that it is for.
+//! What a production file's own text or place says that it is for.
 
 use serde::{Deserialize, Serialize};
 use testaudit_ir::link::Link;
@@ -27,6 +27,8 @@ pub enum Purpose {
     /// It can be started by itself.
     Program,
     Generated,
+    /// Templates may call its functions, and they are not read.
+    Templates,
 }
 
 impl Purpose {
@@ -37,6 +39,8 @@ impl Purpose {
         };
         if text.lines().take(HEADER_LINES).any(is_generator_comment) {
             Purpose::Generated
+        } else if language::of(link).serves_templates(&module.path) {
+            Purpose::Templates
         } else if text.starts_with("#!") || module.root().statements().any(starts_it) {
             Purpose::Program
         } else {

@@ -114,7 +114,7 @@ fn needs_unit_tests(decisions: &Decisions<'_>, unit: usize) -> bool {
         Purpose::Program => {
             code.unit.title.rsplit('.').next() != Some("main") && graph.units_in(&code.about.file).any(is_run)
         }
-        Purpose::Generated => false,
+        Purpose::Generated | Purpose::Templates => false,
     };
     code.unit.is_function() && !reach[unit].by_integration_tests && is_expected()
 }
