@@ -11,9 +11,10 @@ pub(crate) const WRAPPERS: &[&str] = &["_", "value", "expect"];
 pub(crate) const RESPONSE_ASSERTIONS: &[&str] =
     &["assert_response", "assert_redirected_to", "assert_select", "assert_dom", "assert_template"];
 
-/// The classes that tests inherit from, each with its own base.
+/// The classes and the module that tests inherit from, each with its own base.
 const FRAMEWORK_CLASSES: &[(&str, &str)] = &[
-    ("Minitest.Test", ""),
+    ("Minitest.Assertions", ""),
+    ("Minitest.Test", "Minitest.Assertions"),
     ("MiniTest.Test", "Minitest.Test"),
     ("Minitest.Spec", "Minitest.Test"),
     ("ActiveSupport.TestCase", "Minitest.Test"),
@@ -118,7 +119,7 @@ pub(crate) fn is_test_class<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
         !bases.is_empty() && names.any(is_named_so) && class.subtree().any(declares_a_test)
     };
     !bases.iter().any(|path| path.starts_with("Test.Unit"))
-        && (bases.iter().any(|path| framework_lineage(path).next().is_some()) || is_likely())
+        && (bases.iter().any(|path| framework_lineage(path).any(|base| base == "Minitest.Test")) || is_likely())
 }
 
 fn declares_a_test(node: Node<'_>) -> bool {

@@ -8,7 +8,7 @@ use super::{Lowerer, call_of, member, minitest, name, operator, parts, rswag, un
 
 impl<'s> Lowerer<'s> {
     pub(super) fn call(&mut self, syntax: Syntax<'s>) -> Draft<'s> {
-        if let Some(class) = self.class_expression(syntax) {
+        if let Some(class) = self.class_expression(syntax).or_else(|| self.class_methods(syntax)) {
             return class;
         }
         let method = syntax.field("method").map_or("call", Syntax::text);

@@ -66,6 +66,17 @@ impl<'s> Lowerer<'s> {
         Some(class)
     }
 
+    /// A concern's `class_methods do … end`, which says for its hosts what `class << self` says for a class.
+    pub(super) fn class_methods(&mut self, call: Syntax<'s>) -> Option<Draft<'s>> {
+        let is_bare = call.field("receiver").is_none() && call.field("arguments").is_none();
+        let block = call.field("block").filter(|_| is_bare)?;
+        call.field("method").filter(|method| method.text() == "class_methods")?;
+        let host = Draft::new(Kind::This, call.span()).flag(Flags::OUTSIDE);
+        let mut class = Draft::new(Kind::Class, call.span()).tag("singleton").child(Role::Extra, host);
+        self.add_members(&mut class, block.field("body"), false);
+        Some(class)
+    }
+
     /// Whether nothing but the methods of a class can name its instance variables.
     fn is_sealed(&mut self, body: Syntax<'s>) -> bool {
         const REFLECTION: &[&str] = &["instance_variable", "instance_eval", "instance_exec", "class_eval", "inspect"];

@@ -8,24 +8,36 @@ use super::models::is_record;
 use crate::resolve::{class_named, full_name};
 use crate::spelling::{camel_case, singular};
 
+const OF_ONE: &[&str] = &["belongs_to", "has_one"];
+const OF_MANY: &[&str] = &["has_many"];
+
 /// The class of the one record that an association of this name gives.
-pub(super) fn of_one<'w>(link: &Link<'w>, owner: Node<'w>, name: &str) -> Option<Node<'w>> {
-    let mut declared = declarations(link, owner).into_iter();
-    class_of(link, declared.find(|call| declares(*call, &["belongs_to", "has_one"], name))?, name)
+pub(super) fn of_one<'w>(link: &Link<'w>, owner: Option<Node<'w>>, name: &str, user: Node<'w>) -> Option<Node<'w>> {
+    find(link, owner, OF_ONE, (name, name), user)
 }
 
-/// The class of the records in an association. Where its owner is not known, all that have one of that name must agree.
+/// The class of the records in an association.
 pub(super) fn of_many<'w>(link: &Link<'w>, owner: Option<Node<'w>>, name: &str, user: Node<'w>) -> Option<Node<'w>> {
+    find(link, owner, OF_MANY, (name, &singular(name)), user)
+}
+
+/// Where the owner is not known, all that have an association of that name must agree. `usual` implies its class.
+fn find<'w>(
+    link: &Link<'w>,
+    owner: Option<Node<'w>>,
+    kinds: &[&str],
+    (name, usual): (&str, &str),
+    user: Node<'w>,
+) -> Option<Node<'w>> {
     struct Agreed(Option<NodeId>);
-    let class_in = |link: &Link<'w>, call: Node<'w>| class_of(link, call, &singular(name));
     if let Some(owner) = owner {
-        return class_in(link, declarations(link, owner).into_iter().find(|it| declares(*it, &["has_many"], name))?);
+        return class_of(link, declarations(link, owner).into_iter().find(|it| declares(*it, kinds, name))?, usual);
     }
     let folder = path::child(&link.project_of(user.path()), "app/models");
-    let agreed = link.shared((&folder, name), |link| {
-        let modules = link.files_containing(&folder, "rb", &[&format!("has_many :{name}")]).into_iter();
-        let nodes = modules.filter_map(|file| link.module(file)).flat_map(|module| module.root().subtree());
-        let mut classes = nodes.filter(|call| declares(*call, &["has_many"], name)).map(|call| class_in(link, call));
+    let agreed = link.shared((&folder, kinds, name), |link| {
+        let files = kinds.iter().flat_map(|kind| link.files_containing(&folder, "rb", &[&format!("{kind} :{name}")]));
+        let nodes = files.filter_map(|file| link.module(file)).flat_map(|module| module.root().subtree());
+        let mut classes = nodes.filter(|call| declares(*call, kinds, name)).map(|call| class_of(link, call, usual));
         let first = classes.next().flatten();
         Agreed(first.filter(|_| classes.all(|other| other == first)).map(Node::id))
     });

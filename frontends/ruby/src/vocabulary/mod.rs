@@ -95,6 +95,10 @@ impl Language for Libraries {
         exits::holds_exit_code(link, holder)
     }
 
+    fn serves_templates(&self, path: &str) -> bool {
+        path.starts_with("app/helpers/") || path.contains("/app/helpers/")
+    }
+
     fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
         link.class_member(class, &format!("{name}=")).filter(|method| method.is(Kind::Function))
     }

@@ -24,20 +24,39 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     if let Data::Class(class) = receiver.data {
         return class_call(machine, receiver, class, call);
     }
-    let user = call.node.parent().filter(|_| matches!(call.node.role(), Role::Object | Role::Callee));
-    let finds = |user: Node<'w>| FINDERS.contains(&user.text()) && machine.is_reading_contract();
-    if user.is_some_and(|user| user.is(Kind::Construct) || BUILDERS.contains(&user.text()) || finds(user)) {
-        // The records of an association are built and found as those of their class are.
-        if let Some(class) = associations::of_many(machine.link(), machine.class_of(receiver), call.name, call.node) {
-            return Some(Data::Class(class).into());
-        }
+    if let Some(records) = of_an_association(machine, receiver, call) {
+        return Some(records);
     }
-    let class = machine.class_of(receiver).filter(|class| is_model(machine.link(), *class))?;
+    let Some(class) = machine.class_of(receiver).filter(|class| is_model(machine.link(), *class)) else {
+        let saves = VALIDATORS.contains(&call.name) || BUILDERS.contains(&call.name);
+        // Strong parameters go into a model, though its class is not known.
+        if saves && call.argument(0).is_some_and(|it| matches!(it.data, Data::Input(_)) && it.declared.is_some()) {
+            machine.note_unread_constraint();
+        }
+        return None;
+    };
     if machine.is_running_test() {
         in_test(machine, receiver, class, call)
     } else {
         saving::call(machine, receiver, class, call, VALIDATORS.contains(&call.name))
     }
+}
+
+/// The records of an association are built and found as those of their class are.
+fn of_an_association<'w>(
+    machine: &Machine<'_, 'w>,
+    receiver: &Value<'w>,
+    call: &LibraryCall<'_, 'w>,
+) -> Option<Value<'w>> {
+    let (link, owner, user) = (machine.link(), machine.class_of(receiver), call.node.parent()?);
+    let is_used = matches!(call.node.role(), Role::Object | Role::Callee);
+    let finds = FINDERS.contains(&user.text()) && machine.is_reading_contract();
+    if is_used && (user.is(Kind::Construct) || BUILDERS.contains(&user.text()) || finds) {
+        return Some(Data::Class(associations::of_many(link, owner, call.name, call.node)?).into());
+    }
+    let may_be_saved = user.is(Kind::Assign) || is_used && VALIDATORS.contains(&user.text());
+    let is_wanted = may_be_saved && machine.is_reading_contract() && !receiver.depends_on_input();
+    is_wanted.then(|| associations::of_one(link, owner, call.name, call.node))?.map(Value::instance)
 }
 
 fn in_test<'w>(
@@ -64,7 +83,9 @@ fn in_test<'w>(
             machine.set_field(model, attribute, member);
             Some(rebuilt(machine, model, class, call.node))
         }
-        name => Some(Value::instance(associations::of_one(machine.link(), class, name)?).traced_to(model)),
+        name => {
+            Some(Value::instance(associations::of_one(machine.link(), Some(class), name, call.node)?).traced_to(model))
+        }
     }
 }
 

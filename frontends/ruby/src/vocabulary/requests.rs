@@ -66,6 +66,7 @@ fn send<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option
         (Some(values), None) => machine.add_to_request(&response, &values),
         (None, _) => {}
     }
+    machine.set_field(&machine.this(), "@response", response.clone());
     Some(response)
 }
 

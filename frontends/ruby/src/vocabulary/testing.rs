@@ -93,7 +93,7 @@ static LIBRARIES: Table<Reach> = Table::new(&[
          be_{a,between,blank,empty,falsey,frozen,instance_of,negative,nil,ok,positive,present,truthy,within,zero}",
     ),
     (Checks, "assert assert_* flunk pass refute refute_*"),
-    (Contained, "_ capture_io capture_subprocess_io Mini{t,T}est.{Spec,Test} ActiveSupport.TestCase"),
+    (Contained, "_ capture_io capture_subprocess_io Mini{t,T}est.{Assertions,Spec,Test} ActiveSupport.TestCase"),
     (Mock, "Minitest.Mock"),
     (Mock, "allow double spy {instance,class,object}_{double,spy} receive receive_*"),
     (Installs, "allow_any_instance_of stub_const hide_const freeze_time travel*"),
