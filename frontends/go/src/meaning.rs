@@ -15,7 +15,8 @@ use crate::suite::expected_output;
 use crate::typing::{self, Handle, TESTIFY};
 
 /// Words in the import paths of libraries that file a result under the name of the test.
-const SNAPSHOT_LIBRARIES: &[&str] = &["goldie", "cupaloy", "go-snaps", "autogold", "approval", "snapshot", "abide"];
+const SNAPSHOT_LIBRARIES: &[&str] =
+    &["goldie", "goldga", "cupaloy", "go-snaps", "autogold", "approval", "snapshot", "abide"];
 
 pub(crate) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     match node.kind() {

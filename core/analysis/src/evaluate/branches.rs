@@ -242,6 +242,11 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn join(&mut self, first: &Value<'w>, second: &Value<'w>) -> Value<'w> {
         let data = match first.data.join(&second.data, self.limits.alternatives) {
             _ if first.depends_on_input() || second.depends_on_input() => self.join_inputs(first, second),
+            data if data.may_be_unknown()
+                && let Some(request) = self.decoded_request([first, second]) =>
+            {
+                request
+            }
             Data::Either(alternatives) if !self.is_probing() => self.generalised(alternatives),
             data @ Data::Unknown(_) => {
                 self.lose_functions([first, second]);
@@ -254,6 +259,14 @@ impl<'w> Machine<'_, 'w> {
             joined.signal = if first.signal == second.signal { first.signal } else { Signal::Error };
         }
         joined.traced_to(first).traced_to(second)
+    }
+
+    /// The object that a handler's helper has filled from the request. Beside it stands what the helper gives with an error.
+    fn decoded_request(&self, values: [&Value<'w>; 2]) -> Option<Data<'w>> {
+        self.handler_home()?;
+        let holds_inputs =
+            |value: &&Value<'w>| value.fields().iter().any(|(_, field)| matches!(field.data, Data::Input(_)));
+        values.into_iter().find(holds_inputs).map(|object| object.data.clone())
     }
 
     /// The functions among alternatives that are too many to keep may still be called, with any values.
@@ -277,6 +290,10 @@ impl<'w> Machine<'_, 'w> {
                 .declarations
                 .substitutes
                 .extend(fallbacks.map(|fallback| (input.clone(), Observed::of(&fallback.clone().into()))));
+            // Where a request leaves the value out, the handler may take one from its settings.
+            if matches!(other.data, Data::Unknown(_)) && self.handler_home().is_some() {
+                self.declare_unknown_default(value);
+            }
             let is_same = matches!(&other.data, Data::Input(other) if Term { ignores_case: false, ..Term::clone(other) } == input);
             if is_same || !other.depends_on_input() {
                 return value.data.clone();

@@ -64,6 +64,8 @@ pub struct Semantics {
     pub coerces: bool,
     /// A capital letter starts any public name, and not just that of a class.
     pub capitals_export: bool,
+    /// A value that a request or command leaves out has its default before any guard sees it.
+    pub guards_see_defaults: bool,
 }
 
 /// What a declared type says of its values.

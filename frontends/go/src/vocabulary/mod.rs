@@ -45,6 +45,7 @@ impl Language for GoVocabulary {
             integer_division: true,
             spreads_results: true,
             capitals_export: true,
+            guards_see_defaults: true,
             fixed_size_arrays: true,
             characters_are_numbers: true,
             ..Semantics::default()

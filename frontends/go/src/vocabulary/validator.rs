@@ -63,7 +63,10 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
 }
 
 pub(super) fn has_rules<'w>(machine: &Machine<'_, 'w>, class: Node<'w>, key: &str) -> bool {
-    machine.data_fields(class).into_iter().any(|field| tags::value(field, key).is_some())
+    let inner = |field: &Node<'w>| struct_in(machine, field.child(Role::Type)?);
+    let fields = machine.data_fields(class);
+    let inner_fields = fields.iter().filter_map(inner).flat_map(|inner| machine.data_fields(inner));
+    inner_fields.chain(fields.iter().copied()).any(|field| tags::value(field, key).is_some())
 }
 
 /// Declares the rules that the tags with this key put on the fields of `value`.
@@ -84,21 +87,15 @@ fn validate_fields<'w>(machine: &mut Machine<'_, 'w>, value: &Value<'w>, key: &s
             apply(machine, &input, rules, written, field);
         }
         let goes_inside = !rules.split(',').any(|rule| matches!(rule, "structonly" | "nostructlevel"));
-        match inner.filter(|_| goes_inside) {
-            Some(inner) if depth == 1 || matches!(input.data, Data::Derived(_)) => {
-                if has_rules(machine, inner, key) {
-                    machine.note_unread_constraint();
-                }
-            }
-            Some(_) => {
-                // The fields behind a nil pointer are not looked at.
-                let is_there = if is_pointer(written) { machine.truth(&input) } else { Data::Boolean(true).into() };
-                machine.maybe(&is_there, field, |machine| {
-                    validate_fields(machine, &input, key, node, depth - 1);
-                    Value::unknown()
-                });
-            }
-            None => {}
+        let Some(inner) = inner.filter(|_| goes_inside) else { continue };
+        if depth > 1 && !matches!(input.data, Data::Derived(_)) {
+            // The fields behind a nil pointer are not looked at.
+            let is_there = Vec::from_iter(is_pointer(written).then(|| machine.truth(&input)));
+            where_all_hold(machine, &is_there, field, &|machine| {
+                validate_fields(machine, &input, key, node, depth - 1)
+            });
+        } else if has_rules(machine, inner, key) {
+            machine.note_unread_constraint();
         }
     }
 }

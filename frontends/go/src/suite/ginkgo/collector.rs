@@ -9,6 +9,7 @@ use testaudit_ir::{Flags, Kind, Module, Node, Role};
 
 use super::Scope;
 use super::nodes::{Api, Declaration, api_of};
+use crate::dot_imports::{GINKGO, name_in};
 use crate::packages;
 use crate::suite::{is_inert, is_test};
 
@@ -53,6 +54,13 @@ impl<'w> Collector<'_, 'w> {
                     scope.context.push(Context::TitleIsInput("the suite picks specs by their titles".to_owned()));
                 }
             }
+        }
+        let is_a_method = |it: &Node<'w>| it.child(Role::Receiver).is_some();
+        let mut in_methods = packages::declarations(module).filter(is_a_method).flat_map(Node::subtree);
+        if in_methods.any(|part| {
+            part.is(Kind::Name) && part.text().starts_with("Current") && name_in(link, part, GINKGO).is_some()
+        }) {
+            scope.context.push(Context::TitleIsInput("a matcher or fake of its package reads its report".to_owned()));
         }
         if is_audited {
             packages::declarations(module).for_each(|declaration| self.unseen(declaration, &mut scope));
@@ -125,8 +133,20 @@ impl<'w> Collector<'_, 'w> {
                 self.helper_calls += 1;
                 self.nested(Some(helper), vec![arguments(node, helper)], scope);
             }
-            _ => scope.context.push(place(node)),
+            _ => {
+                scope.context.push(place(node));
+                node.positional().filter(|it| it.is(Kind::Function)).for_each(|body| self.wrapped(body, scope));
+            }
         }
+    }
+
+    /// Walks a function that is given to other code, such as a variable that holds `Context` or `XContext`.
+    fn wrapped(&mut self, body: Node<'w>, outer: &mut Scope<'w>) {
+        let context = vec![place(body), table(body.all(Role::Parameter), Rows::Unknown(body))];
+        let title = body.parent().and_then(|call| call.argument(0)?.string()).map(str::to_owned);
+        let mut scope = Scope { title, context, ..Scope::default() };
+        self.body(body, &mut scope);
+        outer.children.push(scope);
     }
 
     fn declaration(&mut self, declaration: &Declaration<'w>, outer: &mut Scope<'w>) {

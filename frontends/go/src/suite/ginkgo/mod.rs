@@ -72,7 +72,7 @@ impl<'w> Scope<'w> {
 
     fn list(self, link: &Link<'w>, outer: &Around<'w>, runs: &mut Vec<TestRun<'w>>) {
         // A focus within a container takes the container's own focus away.
-        let is_left_out = outer.is_left_out && !(self.is_focused && !self.holds_focus());
+        let is_left_out = outer.is_left_out && (!self.is_focused || self.holds_focus());
         let status = if outer.status == Some(Status::Skipped) { None } else { self.status }.or(outer.status.clone());
         let Some(mut run) = self.spec else {
             let group =

@@ -2,16 +2,18 @@
 
 use testaudit_analysis::evaluate::{Data, Form, JsonType, LibraryCall, Machine, Value};
 use testaudit_analysis::language::TypeKind;
-use testaudit_ir::{Node, Role};
+use testaudit_ir::{Kind, Node, Role};
 
 use super::handlers::{parameter_behind, split};
 use super::{ECHO_CONTEXT, FIBER_CONTEXT, GIN_CONTEXT};
 use crate::packages::BASIC_TYPES;
-use crate::vocabulary::makers::pointee;
+use crate::vocabulary::makers::{parameter_of, pointee};
 use crate::vocabulary::{tags, validator};
 
 /// The tags that bind a field to the path or to a header.
 const OUTSIDE_THE_BODY: &[&str] = &["uri", "param", "params", "header"];
+
+const TYPE_ARGUMENT: &str = "type argument";
 
 /// Where a call takes the values from, as the keys of the tags that name them. The first gives the name in reports.
 type Source = &'static [&'static str];
@@ -122,6 +124,15 @@ fn decodes_json_body(call: &LibraryCall<'_, '_>) -> bool {
     is_json(call) && call.receiver.and_then(Value::library).and_then(|decoder| decoder.argument(0)).is_some_and(is_body)
 }
 
+/// Remembers the struct in `decode[Order](request)`, since types are not followed into a generic helper.
+pub(super) fn note_type_argument<'w>(machine: &mut Machine<'_, 'w>, handler: Node<'w>) {
+    let link = machine.link();
+    let instances = handler.subtree().filter(|node| node.is(Kind::Index) && node.role() == Role::Callee);
+    let mut classes = instances.filter_map(|instance| link.type_definition(instance.argument(0)?).class());
+    let only = classes.next().filter(|first| first.tag() == "struct" && classes.all(|other| other == *first));
+    machine.remember(TYPE_ARGUMENT, only.map_or(Data::Null, Data::Class).into());
+}
+
 /// Fills the struct or map at `position` with the request's values, and gives it.
 fn decode<'w>(
     machine: &mut Machine<'_, 'w>,
@@ -131,7 +142,15 @@ fn decode<'w>(
 ) -> Option<Value<'w>> {
     let given = call.argument(position)?;
     let variable = call.node.argument(position).and_then(pointee);
-    let Some(class) = machine.class_of(given).filter(|class| class.tag() == "struct") else {
+    let is_generic = variable.and_then(Node::declared_type).and_then(parameter_of).is_some_and(|it| it.tag() == "type");
+    let class = match machine.recall(TYPE_ARGUMENT).map(|class| class.data) {
+        Some(Data::Class(class)) if is_generic => Some(class),
+        _ => machine.class_of(given).filter(|class| class.tag() == "struct"),
+    };
+    let Some(class) = class else {
+        if is_generic {
+            machine.note_unread_constraint();
+        }
         machine.assign(variable?, machine.inputs());
         return Some(machine.inputs());
     };

@@ -17,18 +17,21 @@ enum Reading {
     TextAndPresence,
     NumberAndError,
     Presence,
-    /// Every value of that name.
-    All,
+    /// A file, or every value of that name.
+    Other,
 }
 
 #[rustfmt::skip]
 const READERS: &[(&str, Reading, &[&str])] = &[
     (REQUEST, Reading::Text, &["PathValue", "FormValue", "PostFormValue", "URL.Query().Get", "Form.Get", "PostForm.Get"]),
     (REQUEST, Reading::Presence, &["URL.Query().Has", "Form.Has", "PostForm.Has"]),
+    (REQUEST, Reading::Other, &["FormFile"]),
     (GIN_CONTEXT, Reading::Text, &["Param", "Query", "PostForm", "DefaultQuery", "DefaultPostForm", "Params.ByName"]),
     (GIN_CONTEXT, Reading::TextAndPresence, &["GetQuery", "GetPostForm", "Params.Get"]),
-    (GIN_CONTEXT, Reading::All, &["QueryArray", "PostFormArray"]),
+    (GIN_CONTEXT, Reading::Other, &["FormFile", "QueryArray", "PostFormArray"]),
     (ECHO_CONTEXT, Reading::Text, &["Param", "QueryParam", "FormValue", "QueryParams().Get"]),
+    (ECHO_CONTEXT, Reading::Other, &["FormFile"]),
+    (FIBER_CONTEXT, Reading::Other, &["FormFile"]),
     (FIBER_CONTEXT, Reading::Text, &["Params", "Query", "FormValue"]),
     (FIBER_CONTEXT, Reading::Number, &["QueryInt", "QueryFloat"]),
     (FIBER_CONTEXT, Reading::NumberAndError, &["ParamsInt"]),
@@ -67,6 +70,7 @@ pub(in crate::vocabulary) fn enter<'w>(machine: &mut Machine<'_, 'w>, handlers: 
         machine.note_unread_constraint();
     }
     for &handler in handlers {
+        binding::note_type_argument(machine, handler);
         let stand_in = |parameter: Node<'w>| match library_type(machine.link(), parameter.child(Role::Type)) {
             Some(path) => machine.library(&path, parameter),
             None => Value::unknown(),
@@ -156,13 +160,17 @@ fn read<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option
     let is_number = matches!(reading, Reading::Number | Reading::NumberAndError);
     let zero = if is_number { Data::Integer(0).into() } else { Value::text("") };
     let default = call.argument(position + 1).cloned().unwrap_or(zero);
-    let input = named_input(machine, call.argument(position)?.string()?, default);
+    let Some(name) = call.argument(position)?.string() else {
+        machine.note_unread_constraint();
+        return None;
+    };
+    let input = named_input(machine, name, default);
     Some(match reading {
         Reading::Text | Reading::Number => input,
         Reading::TextAndPresence => Value::list(vec![input.clone(), machine.truth(&input)]),
         Reading::NumberAndError => Value::list(vec![input.clone(), Value::derived([&input]).as_error()]),
         Reading::Presence => machine.truth(&input),
-        Reading::All => Value::derived([&input]),
+        Reading::Other => Value::derived([&input]),
     })
 }
 

@@ -107,7 +107,7 @@ pub(super) fn request<'w>(
 fn literal_request<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Value<'w> {
     let url = call.arguments.keyword("URL");
     let address = match url {
-        Some(url) if url.library().is_none_or(|library| &*library.path != "net/url.URL()") => Value::unknown(),
+        Some(url) if !is_url_literal(url) => Value::unknown(),
         _ => {
             let [path, query] =
                 ["Path", "RawQuery"].map(|name| url.and_then(|url| part(url, name)).map(|it| it.sketch()));
@@ -165,9 +165,18 @@ fn encoded<'w>(machine: &mut Machine<'_, 'w>, values: &Value<'w>) -> Value<'w> {
     Value::text(&fields.into_iter().map(pair).collect::<Vec<_>>().join("&"))
 }
 
+/// The query of a request's `URL`, which the test may have replaced by a literal.
+fn query_in<'w>(url: &Value<'w>) -> Value<'w> {
+    part(url, "RawQuery").or_else(|| is_url_literal(url).then(|| Value::text(""))).unwrap_or_default()
+}
+
+fn is_url_literal(url: &Value<'_>) -> bool {
+    url.library().is_some_and(|library| &*library.path == "net/url.URL()")
+}
+
 /// Adds what a request holds, besides its address, to the call behind `response`.
 pub(super) fn add_values<'w>(machine: &mut Machine<'_, 'w>, response: &Value<'w>, request: &Value<'w>) {
-    let query = request.field("URL").map(|url| url.field("RawQuery").unwrap_or_default());
+    let query = request.field("URL").map(|url| query_in(&url));
     let bodies = ["Body", "Form", "PostForm"].into_iter().filter_map(|name| request.field(name));
     for values in bodies.chain(query).chain(contexts::path_values(machine, request)) {
         let content = content(machine, values);

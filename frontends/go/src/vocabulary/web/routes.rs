@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use testaudit_analysis::evaluate::{Endpoint, EndpointKind};
 use testaudit_ir::link::Link;
-use testaudit_ir::{Kind, Module, Node, NodeId, Role};
+use testaudit_ir::{Kind, Module, Node, NodeId, Role, path};
 use testaudit_syntax::routes::{Mount, Router, Routers};
 use testaudit_syntax::texts::constant_text;
 
@@ -30,6 +30,8 @@ pub(super) struct Route {
     /// It also serves every path below its own.
     pub is_subtree: bool,
     pub declaration: NodeId,
+    /// That of the package which declares it.
+    pub folder: String,
     pub handlers: Vec<NodeId>,
     /// The function that is given the handler behind an interface, so that a test can give it another.
     pub injected_into: Option<NodeId>,
@@ -73,6 +75,7 @@ fn declared<'w>(link: &Link<'w>, project: &str, within: Option<Node<'w>>) -> Vec
                     path: format!("/{}", served.path.trim_start_matches('/')),
                     is_subtree: route.is_subtree,
                     declaration: call.id(),
+                    folder: path::folder(call.path()).to_owned(),
                     injected_into: route.injected_into.map(Node::id),
                     handlers: route.handlers.iter().map(|handler| handler.id()).collect(),
                 }));

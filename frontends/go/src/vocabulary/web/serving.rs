@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use testaudit_analysis::evaluate::{Arguments, Data, HOLE, LibraryCall, Machine, Value};
 use testaudit_ir::{Node, Role};
+use testaudit_syntax::http;
 use testaudit_syntax::routes::send_among;
 
 use super::contexts::{self, RECORDER};
@@ -41,36 +42,50 @@ pub(in crate::vocabulary) fn dispatch<'w>(
 ) -> Option<Value<'w>> {
     wiring::note_arguments(machine, function, arguments);
     is_handler(machine.link(), function).then_some(())?;
-    let response = match arguments.positional.as_slice() {
-        [context] => hand_context_over(machine, function, context),
+    let (recorder, response) = match arguments.positional.as_slice() {
+        [context] => (context.field(RECORDER), hand_context_over(machine, function, context)),
         [recorder, request, rest @ ..] => {
             let values = rest.iter().flat_map(|list| contexts::parameters(machine, list)).collect();
-            let forwarded = wiring::forwards(function).then(|| forward(machine, function, request)).flatten();
-            let response = forwarded.unwrap_or_else(|| hand_over(machine, function, request, values));
-            record(machine, recorder, response)
+            let routed =
+                stands_for_a_router(machine, function, request).then(|| send(machine, None, request)).flatten();
+            (Some(recorder.clone()), routed.unwrap_or_else(|| hand_over(machine, function, request, values)))
         }
         [] => return None,
     };
+    // Where the test has wrapped a handler itself, both are under test.
+    let passed_on = wiring::forwards(function).then(|| pass_on(machine, arguments, recorder.as_ref())).flatten();
+    let response = passed_on.map_or(response.clone(), |inner| inner.traced_to(&response));
+    recorder.into_iter().for_each(|recorder| drop(record(machine, &recorder, response.clone())));
     Some(if function.child(Role::Type).is_some() { Value::derived([&response]).as_error() } else { response })
 }
 
-/// A request to middleware, or to a `ServeHTTP` that stands for a router. Where the test has wrapped a handler itself,
-/// both are under test.
-fn forward<'w>(machine: &mut Machine<'_, 'w>, outer: Node<'w>, request: &Value<'w>) -> Option<Value<'w>> {
-    let Some(inner) = wiring::wrapped(machine) else {
-        let is_a_route =
-            route_of(machine, outer, request).is_some() || outer.name().is_some_and(|it| it != "ServeHTTP");
-        return if is_a_route { None } else { send(machine, None, request) };
+/// Whether a handler is the `ServeHTTP` of a server, or the middleware that the application has put around its router.
+fn stands_for_a_router<'w>(machine: &Machine<'_, 'w>, handler: Node<'w>, request: &Value<'w>) -> bool {
+    handler.name().is_none_or(|name| name == "ServeHTTP")
+        && wiring::forwards(handler)
+        && wiring::wrapped(machine).is_none()
+        && route_of(machine, handler, request).is_none()
+}
+
+/// Gives what middleware got to the handler or router that the test has wrapped in it.
+fn pass_on<'w>(
+    machine: &mut Machine<'_, 'w>,
+    arguments: &Arguments<'w>,
+    recorder: Option<&Value<'w>>,
+) -> Option<Value<'w>> {
+    let inner = wiring::wrapped(machine)?;
+    let Data::Function(closure) = &inner.data else {
+        let is_a_stand_in = machine.class_of(&inner).is_some_and(|class| machine.link().is_test_code(class));
+        return if is_a_stand_in { None } else { send(machine, Some(&inner), arguments.positional.get(1)?) };
     };
-    let own = hand_over(machine, outer, request, Vec::new());
-    let is_the_tests = matches!(inner.data, Data::Function(_))
-        || machine.class_of(&inner).is_some_and(|class| machine.link().is_test_code(class));
-    let passed_on = match wiring::production_function(machine, &inner) {
-        Some(handler) => Some(hand_over(machine, handler, request, Vec::new())),
-        None if is_the_tests => None,
-        None => send(machine, Some(&inner), request),
-    };
-    Some(passed_on.map_or(own.clone(), |response| response.traced_to(&own)))
+    recorder.into_iter().for_each(|recorder| machine.set_field(recorder, RESPONSE, Data::Null.into()));
+    // The middleware decides whether it runs.
+    wiring::unwrapped(machine, |machine| {
+        machine.maybe(&Value::unknown(), closure.function, |machine| {
+            machine.call(&inner, arguments.clone(), closure.function)
+        })
+    });
+    recorder?.field(RESPONSE).filter(|response| !response.is_null())
 }
 
 /// `handler.ServeHTTP(recorder, request)`, where the handler is a function or a library's router.
@@ -116,12 +131,13 @@ fn send<'w>(machine: &mut Machine<'_, 'w>, router: Option<&Value<'w>>, request: 
     let own = wiring::own_route(machine, request);
     // A router of the test's own lacks the route with which the application takes all other paths.
     let has_catch_all = router.and_then(Value::library).and_then(|own| router_library(&own.path)).is_none();
-    let routed = match own {
-        // Middleware stands for the real route's handler, which it may wrap.
-        Some((handler, _)) if handler.name().is_some() || !wiring::forwards(handler) => None,
-        _ => send_to_routes(machine, request, &without_host(request), has_catch_all),
+    let Some((handler, values)) = own else {
+        return send_to_routes(machine, request, &without_host(request), has_catch_all);
     };
-    routed.or_else(|| own.map(|(handler, values)| hand_over(machine, handler, request, vec![values])))
+    let wrapped = wiring::wrapped(machine).filter(|_| wiring::forwards(handler));
+    let inner = wrapped.and_then(|inner| wiring::production_function(machine, &inner));
+    let outer = hand_over(machine, handler, request, vec![values.clone()]);
+    Some(inner.map_or(outer.clone(), |inner| hand_over(machine, inner, request, vec![values]).traced_to(&outer)))
 }
 
 fn send_to_routes<'w>(
@@ -131,38 +147,62 @@ fn send_to_routes<'w>(
     has_catch_all: bool,
 ) -> Option<Value<'w>> {
     let (method, path, routes) = (request.field("Method")?, path_of(request), routes_of(machine));
-    let mut mounted = wiring::mounted_routes(machine, &routes);
-    let exact = routes.iter().enumerate().filter(|(_, route)| !route.path.contains('*'));
-    let mut paths = mounted.iter().map(|(at, path)| (*at, path)).chain(exact.map(|(at, route)| (at, &route.path)));
-    let fitting = paths.find(|(at, pattern)| {
-        takes_method(&routes[*at].method, request) && machine.path_values(pattern, &path).is_some()
-    });
-    match fitting {
-        Some((position, _)) if wiring::is_stubbed(machine, &routes[position]) => return None,
-        None if !path.contains(HOLE) && !path.is_empty() && method.string().is_some() => {
-            has_catch_all.then_some(())?;
-            let open = routes.iter().enumerate().filter(|(_, route)| route.is_subtree || route.path.contains('*'));
-            mounted.extend(open.map(|(at, route)| (at, route.path.clone() + if route.is_subtree { "/*" } else { "" })));
-        }
-        _ => {}
+    let candidates = candidates(machine, &routes, request, has_catch_all);
+    let is_sure = !path.contains(HOLE) && !path.is_empty() && method.string().is_some();
+    let has_unknown_path = routes.iter().any(|route| route.path.contains(HOLE));
+    if candidates.iter().any(|(position, _)| wiring::is_stubbed(machine, &routes[*position]))
+        || candidates.is_empty() && is_sure && !has_unknown_path
+    {
+        return None;
     }
-    let response = send_among(machine, &method, url, &mounted);
+    let response = send_among(machine, &method, url, &candidates);
     add_values(machine, &response, request);
     Some(response).filter(|response| machine.is_response(response))
 }
 
+/// The likeliest routes that fit a request, each with its pattern. A project may have several routers, so those that the
+/// test has mounted come first, then those of the packages that it has used, and a catch-all comes last.
+fn candidates<'w>(
+    machine: &Machine<'_, 'w>,
+    routes: &[Route],
+    request: &Value<'w>,
+    has_catch_all: bool,
+) -> Vec<(usize, String)> {
+    let (path, mounted) = (path_of(request), wiring::mounted_routes(machine, routes));
+    let is_near = wiring::in_used_packages(machine, routes);
+    let is_any_near = is_near.contains(&true);
+    let rank = |(position, pattern): &(usize, String), is_mounted: bool| {
+        let route = &routes[*position];
+        takes_method(&route.method, request).then_some(())?;
+        let below =
+            || route.is_subtree.then(|| format!("{pattern}/*")).filter(|it| machine.path_values(it, &path).is_some());
+        let pattern = machine.path_values(pattern, &path).map(|_| pattern.clone()).or_else(below)?;
+        let (is_open, is_far) = (pattern.contains('*'), !is_mounted && !is_near[*position]);
+        // A pattern with no fixed part fits the requests to any other router too.
+        let is_vague = pattern.split('/').all(|part| part.is_empty() || http::path_variable(part).is_some());
+        let is_possible =
+            (is_mounted || has_catch_all || !is_open && !is_vague) && !(is_far && is_any_near && is_vague);
+        (is_possible && !(is_open && path.contains(HOLE) && is_vague))
+            .then_some(((is_open, !is_mounted, is_far), (*position, pattern)))
+    };
+    let own = routes.iter().enumerate().filter_map(|(position, route)| rank(&(position, route.path.clone()), false));
+    let ranked: Vec<_> = mounted.iter().filter_map(|route| rank(route, true)).chain(own).collect();
+    let best = ranked.iter().map(|(rank, _)| *rank).min();
+    ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, route)| route).collect()
+}
+
 /// `handler(context)`, for gin, echo and fiber. A context that other code made may hold any values.
 fn hand_context_over<'w>(machine: &mut Machine<'_, 'w>, handler: Node<'w>, context: &Value<'w>) -> Value<'w> {
-    let Some(recorder) = context.field(RECORDER) else {
+    if context.field(RECORDER).is_none() {
         return hand_over(machine, handler, &Value::unknown(), Vec::new());
-    };
+    }
     let none = || Value::record([("RequestURI", Value::text("/"))]);
     let request = context.field("Request").filter(|request| !request.is_null()).unwrap_or_else(none);
     let values = contexts::path_values(machine, context);
     let response = hand_over(machine, handler, &request, values);
     machine.set_field(context, "Writer", response.clone());
     machine.set_field(context, "Errors", Value::derived([&response]).as_error());
-    record(machine, &recorder, response)
+    response
 }
 
 /// Gives a handler a request and the values of its path. The call counts for the handler's route, if it has one.

@@ -2,7 +2,7 @@
 
 use testaudit_analysis::evaluate::{Arguments, Data, HOLE, LibraryCall, Machine, Nature, Value};
 use testaudit_ir::link::Link;
-use testaudit_ir::{Kind, Node, Role};
+use testaudit_ir::{Kind, Node, Role, path};
 
 use super::requests::{object, path_of, takes_method};
 use super::routes::{self, GROUPING, Route};
@@ -20,11 +20,13 @@ const STUBBED: &str = "stubbed";
 const SERVERS: &str = "servers";
 /// The handler that it last gave to middleware.
 const WRAPPED: &str = "wrapped";
+/// The folders of the production functions that it has called.
+const PACKAGES: &str = "packages";
 
 /// The start of the host of a test's own server, which its number follows.
 const SERVER_HOST: &str = "http://httptest-";
 
-const HANDLER_TYPES: &[&str] = &["net/http.Handler", "net/http.HandlerFunc"];
+const HANDLER_TYPES: &[&str] = &["net/http.Handler", "net/http.HandlerFunc", "github.com/labstack/echo.HandlerFunc"];
 
 pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let is_httptest = call.path.starts_with("net/http/httptest.");
@@ -47,10 +49,12 @@ pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &Libr
 /// A method of a router that the test has made.
 fn build_router<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let (router, given) = (call.receiver?, call.arguments.positional.as_slice());
+    let subtree;
     let (method, path) = match (call.name, given) {
         ("Mount", [prefix, mounted]) => {
             note_maker(machine, mounted, &(prefix_of(router) + prefix.string()?));
-            return None;
+            subtree = format!("{}/*", prefix.string()?);
+            ("", &*subtree)
         }
         (name, [prefix @ .., fill @ Value { data: Data::Function(closure), .. }])
             if GROUPING.contains(&name) && takes_a_router(machine.link(), closure.function.child(Role::Parameter)?) =>
@@ -84,7 +88,10 @@ fn takes_a_router<'w>(link: &Link<'w>, parameter: Node<'w>) -> bool {
 
 /// Notes a production function that is given a router to fill, a handler to wrap, or a stand-in.
 pub(super) fn note_arguments<'w>(machine: &mut Machine<'_, 'w>, function: Node<'w>, arguments: &Arguments<'w>) {
-    let link = machine.link();
+    let (link, folder) = (machine.link(), path::folder(function.path()));
+    if remembered(machine, PACKAGES).iter().all(|known| known.string() != Some(folder)) {
+        append(machine, PACKAGES, Value::text(folder));
+    }
     let is_a_handler = |written| library_type(link, written).is_some_and(|path| HANDLER_TYPES.contains(&&*path));
     for (parameter, given) in function.all(Role::Parameter).zip(&arguments.positional) {
         if takes_a_router(link, parameter) {
@@ -108,7 +115,9 @@ fn makes_a_router<'w>(link: &Link<'w>, function: Node<'w>) -> bool {
 
 /// Whether a handler passes its request on to another, as middleware does.
 pub(super) fn forwards(handler: Node<'_>) -> bool {
-    let mut calls = handler.subtree().filter(|node| node.is(Kind::Call) && node.positional().count() == 2);
+    let mut calls = handler
+        .subtree()
+        .filter(|node| node.is(Kind::Call) && node.positional().count() == handler.all(Role::Parameter).count());
     calls.any(|call| call.name() == Some("ServeHTTP") || call.child(Role::Callee).and_then(parameter_of).is_some())
 }
 
@@ -159,7 +168,21 @@ pub(super) fn server_at<'w>(machine: &Machine<'_, 'w>, url: &Value<'w>) -> Optio
 }
 
 pub(super) fn wrapped<'w>(machine: &Machine<'_, 'w>) -> Option<Value<'w>> {
-    machine.recall(WRAPPED)
+    machine.recall(WRAPPED).filter(|handler| !handler.is_null())
+}
+
+/// Runs the wrapped handler, which must not get the request again from middleware that it calls itself.
+pub(super) fn unwrapped<'w>(machine: &mut Machine<'_, 'w>, work: impl FnOnce(&mut Machine<'_, 'w>) -> Value<'w>) {
+    let inner = wrapped(machine).unwrap_or_default();
+    machine.remember(WRAPPED, Data::Null.into());
+    work(machine);
+    machine.remember(WRAPPED, inner);
+}
+
+/// For each route, whether the test has called code of the package that declares it.
+pub(super) fn in_used_packages(machine: &Machine<'_, '_>, routes: &[Route]) -> Vec<bool> {
+    let used = remembered(machine, PACKAGES);
+    routes.iter().map(|route| used.iter().any(|folder| folder.string() == Some(&route.folder))).collect()
 }
 
 /// Whether the test has put a stand-in where the application puts the route's handler.
@@ -190,7 +213,7 @@ pub(super) fn mounted_routes(machine: &Machine<'_, '_>, all: &[Route]) -> Vec<(u
         for own in function.map(|function| routes::of_function(machine.link(), function)).unwrap_or_default().iter() {
             let is_same = |it: &Route| {
                 (it.declaration, &it.method, &it.handlers) == (own.declaration, &own.method, &own.handlers)
-                    && it.path.ends_with(own.path.trim_end_matches('/'))
+                    && it.path.trim_end_matches('/').ends_with(own.path.trim_end_matches('/'))
             };
             mounted.extend(all.iter().position(is_same).map(|position| (position, format!("{prefix}{}", own.path))));
         }
