@@ -21,8 +21,16 @@ pub(super) fn exit<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         "click.Context().fail" | "click.Context().abort" => Some(Data::Integer(1).into()),
         _ => return None,
     };
-    let arguments = Arguments::of([code.unwrap_or_else(|| Data::Integer(0).into())]);
-    Some(machine.builtin(Builtin::Exit, None, &arguments, call.node))
+    let mut code = code.unwrap_or_else(|| Data::Integer(0).into());
+    // A code that is worked out on the way may well be zero.
+    if !code.is_known() && !matches!(code.data, Data::Sketch(_)) {
+        machine.maybe(&machine.truth(&code), call.node, |machine| {
+            machine.reject(call.node);
+            Value::unknown()
+        });
+        code = Data::Integer(0).into();
+    }
+    Some(machine.builtin(Builtin::Exit, None, &Arguments::of([code]), call.node))
 }
 
 /// `runner.invoke(program, line)`.

@@ -131,6 +131,7 @@ impl Vocabulary for Libraries {
                 .or_else(|| argparse::call(machine, call))
         } else {
             clients::call(machine, call)
+                .or_else(|| machine.is_running_test().then(|| schemas::objects::call(machine, call))?)
         };
         of_mode
             .or_else(|| django::call(machine, call))

@@ -31,6 +31,7 @@ pub(super) fn function(path: &str) -> Option<Builtin> {
         "asyncio.to_thread" | "anyio.run" | "trio.run" | "fixture.benchmark.Supplied()" => Builtin::Invoke,
         "math.isnan" | "numpy.isnan" => Builtin::IsNotANumber,
         "json.loads" => Builtin::ParseJson,
+        "sys.exit" => Builtin::Exit,
         "re.search" => Builtin::Matches,
         "print" | "warnings.warn" => Builtin::Ignored,
         "object" | "io.StringIO" | "io.BytesIO" | "contextlib.nullcontext" | "logging.getLogger" => Builtin::Opaque,

@@ -55,7 +55,7 @@ impl<'w> Field<'w> {
         }
         let key = self.option("data_key").map(|key| machine.evaluate(key));
         key.as_ref().and_then(Value::string).into_iter().for_each(|key| machine.declare_alias(&input, key));
-        if let Some(default) = self.default().map(|default| machine.evaluate(default)) {
+        if let Some(default) = self.default().filter(|_| extent == Extent::Whole).map(|it| machine.evaluate(it)) {
             machine.declare_default(&input, &default);
         }
         let kind = self.call.child(Role::Callee).and_then(|class| machine.type_kind(class));

@@ -6,6 +6,7 @@
 
 mod declarations;
 mod fields;
+pub(super) mod objects;
 mod usage;
 
 use testaudit_analysis::evaluate::{Arguments, Builtin, Data, Machine, Value};

@@ -2,10 +2,9 @@
 
 use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Value};
 use testaudit_ir::link::Link;
-use testaudit_ir::{Flags, Kind, Node, Role};
+use testaudit_ir::{Flags, Node, Role};
 
-use super::{Extent, Family, family};
-use crate::names::{library_bases, methods};
+use super::{Extent, Family, family, objects};
 use crate::vocabulary::handlers;
 
 /// The field in which a form or serializer keeps what it was given.
@@ -14,9 +13,6 @@ pub(super) const DATA: &str = "initial_data";
 /// The options under which some fields may be left out.
 const PARTIAL: &[&str] = &["partial", "only", "exclude"];
 
-/// The methods of a manager that give one object of its model.
-const FINDERS: &[&str] = &["create", "create_user", "create_superuser", "get", "first", "last", "latest", "earliest"];
-
 pub(in crate::vocabulary) fn construct<'w>(
     machine: &mut Machine<'_, 'w>,
     instance: &Value<'w>,
@@ -24,10 +20,10 @@ pub(in crate::vocabulary) fn construct<'w>(
 ) -> Option<Value<'w>> {
     let (link, class) = (machine.link(), machine.class_of(instance)?);
     if link.is_test_code(class) {
-        return made_by_factory(link, class).map(Value::instance);
+        return objects::made_by_factory(link, class).map(Value::instance);
     }
     let position = match family(link, class)? {
-        Family::Model => return Some(built_model(machine, class, instance.clone())),
+        Family::Model => return Some(objects::built_model(machine, class, instance.clone())),
         Family::Schema => return Some(instance.clone()),
         Family::Form => 0,
         Family::Serializer => 1,
@@ -41,8 +37,8 @@ pub(in crate::vocabulary) fn construct<'w>(
         let data = if is_split { opened(&data) } else { data };
         return Some(Value::instance(class).traced_to(&validated(machine, class, &data, &arguments.keyword_record())));
     }
-    // A constructor of the class's own may take the whole request.
-    let data = handlers::member(machine, &data, "data").unwrap_or(data);
+    // A constructor of the class's own may take the whole request, and read more of it than the fields do.
+    let data = handlers::member(machine, &data, "data").inspect(|_| machine.note_unread_constraint()).unwrap_or(data);
     let object = super::holding(machine, class, &data);
     arguments.keywords.iter().for_each(|(name, value)| machine.set_field(&object, name, value.clone()));
     Some(object)
@@ -57,22 +53,6 @@ fn position_of_data<'w>(link: &Link<'w>, class: Node<'w>, usual: usize) -> Optio
     let handed_on = || parameters().position(|it| it.tag() == "rest").map(|rest| rest + usual);
     let named = |name| parameters().position(|it| it.name() == Some(name));
     named("data").or_else(handed_on).or_else(|| named("request"))
-}
-
-/// A model is validated by `full_clean`. One that calls that itself, as in `save`, may do so with any of its values.
-fn built_model<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, instance: Value<'w>) -> Value<'w> {
-    let cleans = |method: Node<'w>| method.subtree().any(|it| it.is(Kind::Member) && it.text() == "full_clean");
-    if machine.is_running_test() && methods(machine.link(), class).into_iter().any(cleans) {
-        let outcome = machine.validate_as(class, &instance);
-        return instance.traced_to(&outcome);
-    }
-    instance
-}
-
-/// The model that a factory of factory_boy makes.
-fn made_by_factory<'w>(link: &Link<'w>, class: Node<'w>) -> Option<Node<'w>> {
-    library_bases(link, class).iter().any(|base| base.starts_with("factory.")).then_some(())?;
-    link.follow(link.class_member(link.class_member(class, "Meta")?, "model")?.initializer()?).class()
 }
 
 /// Records a test's validation of `data`, or of each of its elements.
@@ -100,11 +80,6 @@ fn opened<'w>(record: &Value<'w>) -> Value<'w> {
 }
 
 pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    if machine.is_running_test()
-        && let Some(object) = stored_object(machine, call)
-    {
-        return Some(object);
-    }
     let is_checking =
         matches!(call.name, "is_valid" | "full_clean" | "clean_fields" | "load" | "loads" | "validate" | "add_error");
     let receiver =
@@ -136,25 +111,4 @@ pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &Libr
     }
     super::constrain(machine, class, &data, if is_on(&options, PARTIAL) { Extent::Partial } else { Extent::Whole });
     Some(if is_loaded { data } else { Value::unknown() })
-}
-
-/// The object that a test gets from a model's manager, from a factory or from model_bakery.
-fn stored_object<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    let link = machine.link();
-    let model = match (call.name, call.receiver.map(|it| &it.data), call.argument(0).map(|it| &it.data)) {
-        ("create" | "build", Some(Data::Class(factory)), _) => {
-            return made_by_factory(link, *factory).map(Value::instance);
-        }
-        ("make" | "prepare", _, Some(Data::Class(model))) if call.path.starts_with("model_bakery.") => {
-            return call.arguments.keyword("_quantity").is_none().then(|| Value::instance(*model));
-        }
-        (name, ..) if FINDERS.contains(&name) => {
-            let manager = call.node.chain().find(|it| it.is(Kind::Member) && it.text() == "objects")?;
-            link.follow(manager.child(Role::Object)?).class().filter(|it| family(link, *it) == Some(Family::Model))?
-        }
-        _ => return None,
-    };
-    let object = Value::instance(model).traced_to(&Value::derived(call.arguments.values()));
-    let saved = (call.name == "create").then(|| built_model(machine, model, call.arguments.keyword_record()));
-    Some(object.traced_to(&saved.unwrap_or_default()))
 }
