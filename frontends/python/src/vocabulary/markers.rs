@@ -76,7 +76,10 @@ fn of_named_type<'w>(link: &Link<'w>, written: Node<'w>) -> Option<Constraint<'w
 fn constrain_by_marker<'w>(machine: &mut Machine<'_, 'w>, marker: Node<'w>, input: &Value<'w>, strength: Strength) {
     let Some(path) = external_path(machine.link(), marker) else {
         // A function of the repository may build a marker with limits.
-        return (strength == Strength::Enforced).then(|| machine.note_unread_constraint()).unwrap_or_default();
+        if strength == Strength::Enforced {
+            machine.note_unread_constraint();
+        }
+        return;
     };
     if let (true, Some(function)) = (path.ends_with("Validator"), marker.argument(0)) {
         let function = machine.evaluate(function);
