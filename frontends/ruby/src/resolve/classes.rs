@@ -64,7 +64,10 @@ pub(crate) fn bases<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Definition<'w>>
     let mut definitions = Vec::new();
     for base in bases.into_iter().filter(is_other) {
         let definition = link.type_definition(base);
-        let path = definition.external_path().map(str::to_owned).or_else(|| dotted_name(definition.class()?));
+        // A helper may define `Minitest::Test` for the versions that lack it.
+        let written = Some(base.text().replace("::", ".")).filter(|path| path == "Minitest.Test");
+        let path = written.or(definition.external_path().map(str::to_owned));
+        let path = path.or_else(|| dotted_name(definition.class()?));
         // The tests' helpers open the framework's classes again, and their subclasses in gems inherit what is added.
         let of_framework = path.iter().flat_map(|path| minitest::framework_lineage(path)).flat_map(|path| {
             constants::reopened(link, base, path).map(Definition::Node).into_iter().chain([Definition::external(path)])

@@ -12,11 +12,16 @@ use crate::spelling::{plural, snake_case};
 /// The usual names of a constructor's parameter that holds all the attributes.
 const ATTRIBUTE_HASHES: &[&str] = &["attributes", "attrs", "params"];
 
+/// The attributes that Devise validates by rules which an initializer sets.
+const DEVISE_ATTRIBUTES: &[&str] = &["email", "password"];
+
 /// Where a model that is being validated is kept, for its own validation methods to read.
 pub(super) const VALIDATED: &str = "validated";
 
 pub(super) fn has_validations<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
-    let validates = |call: &Node<'w>| call.name().is_some_and(|name| name.starts_with("validate") || name == "enum");
+    let validates = |call: &Node<'w>| {
+        call.name().is_some_and(|name| name.starts_with("validate") || matches!(name, "enum" | "devise"))
+    };
     *link.shared(("validations of", class.id()), |link| declarations(link, class).iter().any(validates))
 }
 
@@ -58,6 +63,14 @@ pub(super) fn constrain_attributes<'w>(machine: &mut Machine<'_, 'w>, class: Nod
         match call.name() {
             Some("validate") if !validators::is_conditional(call) => run_own_validations(machine, class, call, model),
             Some("validates_with" | "validates_each") => machine.note_unread_constraint(),
+            Some("devise")
+                if call.positional().any(|part| part.text() == "validatable")
+                    && DEVISE_ATTRIBUTES
+                        .iter()
+                        .any(|name| model.field(name).is_some_and(|it| it.depends_on_input())) =>
+            {
+                machine.note_unread_constraint()
+            }
             _ => {}
         }
     }
