@@ -6,6 +6,7 @@ use testaudit_analysis::evaluate::{Comparison, Observed, Term};
 use testaudit_ir::Place;
 
 use super::decisions::{Judged, NEARNESS, State, number};
+use super::domain::Input;
 use super::scores::Scored;
 use super::subject::Subject;
 use super::uses::{Route, Use};
@@ -43,45 +44,51 @@ fn is_an_input(subject: &Subject<'_, '_>, judged: &Judged<'_>, parameter: Option
 /// For BVA, each threshold on a parameter that is no declared bound.
 pub(super) fn thresholds(subject: &Subject<'_, '_>, units: &[usize]) -> Vec<Scored> {
     let guards = &subject.domain.summary.guards;
+    let is_in_a_guard = |place: &Place| guards.iter().any(|guard| encloses(&guard.place, place));
+    let is_own =
+        |place: &Place| units.iter().any(|unit| encloses(&subject.decisions.graph.units[*unit].unit.place, place));
+    let mut on_requests: Vec<_> = subject.domain.summary.thresholds.iter().collect();
+    on_requests.retain(|(term, _, place)| is_own(place) && !is_in_a_guard(place) && input_of(subject, term).is_some());
+    let mut settled = Vec::new();
     let score = |judged: &Judged<'_>| {
         let (place, text) = (&judged.decision.place, &judged.decision.text);
-        let is_in_a_guard =
-            guards.iter().any(|guard| guard.place.file == place.file && guard.place.span.contains(place.span));
-        judged.threshold().filter(|threshold| {
-            is_an_input(subject, judged, threshold.parameter) && !is_in_a_guard && subject.has_inputs()
+        let threshold = judged.threshold().filter(|threshold| {
+            is_an_input(subject, judged, threshold.parameter) && !is_in_a_guard(place) && subject.has_inputs()
         })?;
+        let on_request =
+            on_requests.iter().position(|(_, own, around)| encloses(around, place) && own.threshold == threshold.limit);
         let lack = || format!("{} ({})", judged.lack(), subject.at(place));
-        Some(match judged.state {
+        let scored = match judged.state {
             _ if judged.is_met_from_a_side() => Scored::pass(format!("`{text}` ({}): met", subject.at(place))),
+            // A probe may not know a request's value that its test spells out.
+            State::Unknown(_) if on_request.is_some() => return None,
             State::Unknown(doubt) => Scored::unknown(format!("{}, but {}", lack(), subject.doubt_in_words(doubt))),
             State::Unreached => return None,
             _ => Scored::shallow(lack(), judged.case_to_add()),
-        })
+        };
+        settled.extend(on_request);
+        Some(scored)
     };
-    let on_requests = subject.domain.summary.thresholds.iter().filter_map(|it| request_threshold(subject, units, it));
-    decisions(subject, units).filter_map(score).chain(on_requests).collect()
+    let mut scores: Vec<_> = decisions(subject, units).filter_map(score).collect();
+    let open = on_requests.iter().enumerate().filter(|(position, _)| !settled.contains(position));
+    scores.extend(open.filter_map(|(_, threshold)| request_threshold(subject, threshold)));
+    scores
 }
 
-/// A threshold on a value that a handler reads from its request or command line. A probe may not know such a value,
-/// so the values that the tests send decide.
+fn encloses(outer: &Place, inner: &Place) -> bool {
+    outer.file == inner.file && outer.span.contains(inner.span)
+}
+
+fn input_of<'s, 'a>(subject: &'s Subject<'_, 'a>, term: &Term) -> Option<&'s Input<'a>> {
+    subject.domain.inputs.iter().find(|input| input.term == term.whole())
+}
+
+/// A threshold on a value that a handler reads from its request or command line, by the values that the tests send.
 fn request_threshold(
     subject: &Subject<'_, '_>,
-    units: &[usize],
     (term, comparison, place): &(Term, Comparison, Place),
 ) -> Option<Scored> {
-    let holds = |outer: &Place, inner: &Place| outer.file == inner.file && outer.span.contains(inner.span);
-    let is_scored_already = |judged: &Judged<'_>| {
-        holds(place, &judged.decision.place)
-            && judged
-                .threshold()
-                .is_some_and(|it| it.limit == comparison.threshold && is_an_input(subject, judged, it.parameter))
-    };
-    let input = subject.domain.inputs.iter().find(|input| input.term == term.whole())?;
-    let is_a_bound = input.limits.iter().any(|limit| holds(limit.place, place) || holds(place, limit.place));
-    let is_own = units.iter().any(|unit| holds(&subject.decisions.graph.units[*unit].unit.place, place));
-    if is_a_bound || !is_own || decisions(subject, units).any(is_scored_already) {
-        return None;
-    }
+    let input = input_of(subject, term)?;
     // The next whole number on the side on which the threshold itself does not lie.
     let limit = comparison.threshold;
     let across = if comparison.holds(limit + 1.0) == comparison.holds(limit) { limit - 1.0 } else { limit + 1.0 };
