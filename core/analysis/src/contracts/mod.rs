@@ -96,7 +96,7 @@ pub struct FunctionFacts {
     pub is_public: bool,
     /// A call of a base's method may reach it.
     pub overrides: bool,
-    /// The limit that kept a part of its code from being read, in words.
+    /// What kept a part of its code from being read, in words.
     pub partial: Option<String>,
     pub parameters: Vec<DeclaredParameter>,
     pub inputs: Vec<(Term, Option<TypeKind>)>,
@@ -268,7 +268,9 @@ impl<'w> Writer<'_, 'w> {
     /// A summary with all that a contract gives; the caller says what it is of.
     fn of_contract(&mut self, contract: Contract<'w>) -> FunctionFacts {
         let mut guards: Vec<Guard> = Vec::new();
-        let (link, partial) = (self.link, contract.partial().map(str::to_owned));
+        let link = self.link;
+        let unread = contract.unread().and_then(|node| link.node(node));
+        let partial = contract.partial().map(str::to_owned).or_else(|| unread.map(|node| self.not_understood(node)));
         for rejection in contract.rejections {
             let Some((condition, raised)) = link.node(rejection.guard).zip(link.node(rejection.raised)) else {
                 continue;
@@ -347,6 +349,10 @@ impl<'w> Writer<'_, 'w> {
                 .collect(),
             calls,
         }
+    }
+
+    fn not_understood(&mut self, node: Node<'w>) -> String {
+        format!("`{}` ({}:{}) is not understood", self.source(node, heading(node)), node.path(), node.line())
     }
 
     fn source(&mut self, node: Node<'w>, span: Span) -> Quotation {

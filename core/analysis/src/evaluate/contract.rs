@@ -90,9 +90,14 @@ impl Declarations {
 }
 
 impl Contract<'_> {
+    /// Where something is declared that was not understood.
+    pub fn unread(&self) -> Option<NodeId> {
+        self.extent.unread
+    }
+
     /// Why there may be more to it than was read, if a limit was met.
     pub fn partial(&self) -> Option<&'static str> {
-        let Extent { limit_met, followed, too_deep } = &self.extent;
+        let Extent { limit_met, followed, too_deep, .. } = &self.extent;
         // Functions that call each other meet the limit whatever it is, but each has been read on the way.
         let is_too_deep = !too_deep.is_subset(followed);
         limit_met.or(is_too_deep.then_some("its helpers call each other deeper than the limit allows"))

@@ -214,6 +214,12 @@ impl<'w> Machine<'_, 'w> {
         self.contract.extent.limit_met.get_or_insert("one of its constraints is not understood");
     }
 
+    /// Says that `node` constrains or reads an input in a way that no table models, so that the contract is known only
+    /// in part. The evidence quotes the node.
+    pub fn note_unread(&mut self, node: Node<'w>) {
+        self.contract.extent.unread.get_or_insert(node.id());
+    }
+
     /// Whether a value is more than blank.
     pub fn is_filled(&self, value: &Value<'w>) -> Value<'w> {
         match &value.data {

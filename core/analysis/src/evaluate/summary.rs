@@ -42,6 +42,8 @@ pub(super) enum Path<V> {
 pub(super) struct Extent {
     /// The limit that cut it short, in words.
     pub limit_met: Option<&'static str>,
+    /// The first constraint, or way of reading an input, that no table models.
+    pub unread: Option<NodeId>,
     pub followed: BTreeSet<NodeId>,
     /// The functions that were given an input, and lay too deep to follow.
     pub too_deep: BTreeSet<NodeId>,
@@ -50,6 +52,7 @@ pub(super) struct Extent {
 impl Extent {
     pub fn add(&mut self, other: Extent) {
         self.limit_met = self.limit_met.or(other.limit_met);
+        self.unread = self.unread.or(other.unread);
         self.followed.extend(other.followed);
         self.too_deep.extend(other.too_deep);
     }
