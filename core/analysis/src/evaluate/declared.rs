@@ -40,6 +40,8 @@ pub enum Constraint<'w> {
     NotBlank,
     /// Neither null, missing, `false`, empty nor only white space.
     Filled,
+    /// Neither null, missing, `false` nor zero.
+    NotZero,
     /// Some values are rejected, by a rule that is not modelled: an e-mail address, a UUID.
     Other,
 }
@@ -198,7 +200,10 @@ impl<'w> Machine<'_, 'w> {
         if !self.is_reading_contract() {
             return;
         }
-        let may_be_missing = !matches!(constraint, Constraint::Required | Constraint::NotBlank | Constraint::Filled);
+        let may_be_missing = !matches!(
+            constraint,
+            Constraint::Required | Constraint::NotBlank | Constraint::Filled | Constraint::NotZero
+        );
         let broken = Self::negation(&self.satisfies(input, constraint, node));
         if matches!(broken.data, Data::Boolean(false)) {
             return;
@@ -222,10 +227,7 @@ impl<'w> Machine<'_, 'w> {
 
     /// Whether a value is more than blank.
     pub fn is_filled(&self, value: &Value<'w>) -> Value<'w> {
-        match &value.data {
-            Data::Input(term) => check(term, Test::Truthy(Falsy::Blank), value),
-            _ => decided(Observed::of(value).truth(Falsy::Blank), &[value], Signal::None),
-        }
+        truth_without(Falsy::Blank, value)
     }
 
     fn satisfies(&mut self, input: &Value<'w>, constraint: Constraint<'w>, node: Node<'w>) -> Value<'w> {
@@ -239,6 +241,7 @@ impl<'w> Machine<'_, 'w> {
             Constraint::Required => builtin(Builtin::IsNotNull, Vec::new()),
             Constraint::NotBlank => builtin(Builtin::IsNotBlank, Vec::new()),
             Constraint::Filled => self.is_filled(input),
+            Constraint::NotZero => truth_without(Falsy::Zero, input),
             Constraint::Other => Value::derived([input]),
             Constraint::AtLeast(limit) => self.ordering(">=", input, &limit),
             Constraint::Above(limit) => self.ordering(">", input, &limit),
@@ -317,5 +320,13 @@ impl<'w> Machine<'_, 'w> {
             },
             _ => None,
         }
+    }
+}
+
+/// Whether a value is none of those that a library takes for false.
+fn truth_without<'w>(falsy: Falsy, value: &Value<'w>) -> Value<'w> {
+    match &value.data {
+        Data::Input(term) => check(term, Test::Truthy(falsy), value),
+        _ => decided(Observed::of(value).truth(falsy), &[value], Signal::None),
     }
 }

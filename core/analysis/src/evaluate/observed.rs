@@ -161,6 +161,9 @@ impl Observed {
             (Observed::Null | Observed::Missing, _) => Some(false),
             (Observed::Boolean(value), _) => Some(*value),
             (_, Falsy::NoOthers) => Some(true),
+            (Observed::Text { start, .. }, Falsy::Zero) if self.number() == Some(0.0) || start == "false" => {
+                Some(false)
+            }
             (Observed::Text { start, .. }, Falsy::Blank) if start.trim().is_empty() => self.whole_text().map(|_| false),
             (Observed::Integer(_) | Observed::Float(_), Falsy::Blank) => Some(true),
             (Observed::Integer(_) | Observed::Float(_), _) => self.number().map(|number| number != 0.0),
