@@ -90,6 +90,8 @@ pub enum Falsy {
     ZeroAndAllEmpty,
     /// What is empty or only white space.
     Blank,
+    /// Zero, also where a request spells it or `false` as text.
+    Zero,
 }
 
 /// Every method has a default, so that a plugin needs no table.

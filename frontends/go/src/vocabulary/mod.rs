@@ -9,6 +9,7 @@ mod enumerations;
 mod exits;
 mod idioms;
 mod isolation;
+mod logs;
 mod makers;
 mod reflection;
 mod standard;
@@ -29,7 +30,6 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Node, Role};
 
 use self::web::{contexts, handlers, requests, routes, serving, wiring};
-use crate::meaning::logs;
 
 pub(crate) struct GoVocabulary;
 
@@ -110,7 +110,7 @@ impl Vocabulary for GoVocabulary {
                 .or_else(|| wiring::call(machine, call))
                 .or_else(|| serving::call(machine, call))
                 .or_else(|| cobra::runs::call(machine, call))
-                .or_else(|| logged_error(machine, call))
+                .or_else(|| logs::call(machine, call))
         } else if machine.is_reading_contract() {
             handlers::call(machine, call)
                 .or_else(|| validator::call(machine, call))
@@ -161,20 +161,9 @@ impl Vocabulary for GoVocabulary {
     fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {
         let nodes: Vec<_> = endpoint.nodes.iter().filter_map(|id| machine.link().node(*id)).collect();
         match endpoint.kind {
-            EndpointKind::Route { .. } => handlers::enter(machine, &nodes),
+            EndpointKind::Route { .. } => handlers::enter(machine, endpoint.declaration, &nodes),
             EndpointKind::Command { .. } => cobra::enter(machine, &nodes),
             EndpointKind::Procedure { .. } => {}
         }
-    }
-}
-
-/// A test's search for an error in a log, where no matcher makes it.
-fn logged_error<'w>(machine: &Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    let found = || Value::derived(call.arguments.values().chain(call.receiver));
-    match (call.path, call.name) {
-        ("strings.Contains", _) => logs::shows_an_error(machine.link(), call.node.argument(0)?, call.node.argument(1)?)
-            .then(|| found().as_failure(true)),
-        (_, "FilterLevelExact") => (call.node.argument(0)?.text() == "ErrorLevel").then(|| found().as_error()),
-        _ => None,
     }
 }

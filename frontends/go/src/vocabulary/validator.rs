@@ -54,7 +54,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             apply(machine, value, rules, value.declared, call.node)
         }
         _ => {
-            machine.note_unread_constraint();
+            machine.note_unread(call.node);
             return None;
         }
     }
@@ -95,7 +95,7 @@ fn validate_fields<'w>(machine: &mut Machine<'_, 'w>, value: &Value<'w>, key: &s
                 validate_fields(machine, &input, key, node, depth - 1)
             });
         } else if has_rules(machine, inner, key) {
-            machine.note_unread_constraint();
+            machine.note_unread(field);
         }
     }
 }
@@ -128,11 +128,13 @@ fn apply<'w>(machine: &mut Machine<'_, 'w>, input: &Value<'w>, rules: &str, writ
     if is_pointer(written) && !is_optional && own.first().is_some_and(|first| !is_about_presence(first)) {
         machine.constrain(input, Constraint::Required, node, Strength::Enforced);
     }
-    let is_set = if is_scalar { signs_of_a_value(machine, input, measure, node) } else { Vec::new() };
     let declare = |machine: &mut Machine<'_, 'w>| {
         for &rule in own.iter().filter(|rule| !rule.starts_with("omit")) {
             match rule {
-                "required" if is_scalar => is_set.iter().for_each(|sign| machine.require(sign, node)),
+                "required" if is_scalar => {
+                    let not_zero = if measure == Measure::Text { Constraint::NotBlank } else { Constraint::NotZero };
+                    machine.constrain(input, not_zero, node, Strength::Enforced)
+                }
                 // A struct that is held by value is always there.
                 "required" if !is_pointer(written) && written.is_some_and(|it| struct_in(machine, it).is_some()) => {}
                 _ => declare_rule(machine, input, rule, (measure, is_optional), node),
@@ -140,22 +142,21 @@ fn apply<'w>(machine: &mut Machine<'_, 'w>, input: &Value<'w>, rules: &str, writ
         }
         declare_elements(machine, input, of_elements, node);
     };
-    let skips_zero = is_optional && own[0] != "omitnil";
-    where_all_hold(machine, if skips_zero { &is_set } else { &[] }, node, &declare);
+    let skips_zero = is_scalar && is_optional && own[0] != "omitnil";
+    let is_set = if skips_zero { signs_of_a_value(machine, input, measure, node) } else { Vec::new() };
+    where_all_hold(machine, &is_set, node, &declare);
 }
 
-/// What holds of a value that is not zero. In a request a number may be text, and a missing value may have a default.
+/// What holds of a value that is not zero. In a request a number may be text.
 fn signs_of_a_value<'w>(
     machine: &mut Machine<'_, 'w>,
     input: &Value<'w>,
     measure: Measure,
-    field: Node<'w>,
+    node: Node<'w>,
 ) -> Vec<Value<'w>> {
-    let zero = if measure == Measure::Number { Data::Integer(0).into() } else { Value::text("") };
-    let is_zero = machine.builtin(Builtin::Equals, Some(input), &Arguments::of([zero]), field);
-    let has_default = tags::default(field, &["form"]).is_some();
-    let is_not_zero = (measure == Measure::Number || has_default).then(|| Machine::negation(&is_zero));
-    (!has_default).then(|| machine.truth(input)).into_iter().chain(is_not_zero).collect()
+    let is_zero = machine.builtin(Builtin::Equals, Some(input), &Arguments::of([Data::Integer(0).into()]), node);
+    let is_not_zero = (measure == Measure::Number).then(|| Machine::negation(&is_zero));
+    [machine.truth(input)].into_iter().chain(is_not_zero).collect()
 }
 
 fn where_all_hold<'w>(
@@ -184,7 +185,7 @@ fn declare_rule<'w>(
 ) {
     let known = constraints(rule, measure);
     if known.is_none() && !is_unbounded(rule) {
-        machine.note_unread_constraint();
+        machine.note_unread(node);
     }
     let mut all = known.unwrap_or_else(|| vec![Constraint::Other]);
     // A nil slice has no elements, and a null in a request leaves the field zero.
@@ -202,7 +203,7 @@ fn declare_elements<'w>(machine: &mut Machine<'_, 'w>, input: &Value<'w>, rules:
     let Some((_, rules)) = rules.split_first() else { return };
     machine.constrain(input, Constraint::Other, node, Strength::Enforced);
     if rules.is_empty() || !rules.iter().all(|rule| *rule == "required" || is_unbounded(rule)) {
-        machine.note_unread_constraint();
+        machine.note_unread(node);
     }
 }
 

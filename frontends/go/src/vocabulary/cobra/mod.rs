@@ -168,13 +168,10 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, nodes: &[Node<'w>]) {
     }
     let command = Command { literal, settings };
     let handlers = command.handlers(link);
-    if command
-        .field("RunE")
-        .or(command.field("Run"))
-        .is_some_and(|it| function_named(link, maker_of(link, it)).is_none())
-    {
-        machine.note_unread_constraint();
-    }
+    let run = command.field("RunE").or(command.field("Run"));
+    run.filter(|it| function_named(link, maker_of(link, *it)).is_none())
+        .into_iter()
+        .for_each(|it| machine.note_unread(it));
     let arguments = positional_inputs(machine, command, &handlers);
     for handler in handlers {
         let given =

@@ -29,7 +29,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         (_, Some((GIN_CONTEXT, "GetRawData"))) => return Some(Value::list(vec![body_of(machine, call)?, failure()])),
         (_, Some((GIN_CONTEXT, method))) => match gin_source(method, call)? {
             Some(source) => (source, 0, Some("binding")),
-            None => return unread(machine),
+            None => return unread(machine, call),
         },
         (_, Some((ECHO_CONTEXT, "Bind"))) => (&["json", "query", "param", "form"][..], 0, None),
         (_, Some((ECHO_CONTEXT, "Validate"))) => return validated_by_echo(machine, call),
@@ -46,7 +46,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         _ if call.name == "Decode" && call.argument(1).and_then(parameter_behind).is_some() => {
             (&["schema"][..], 0, None)
         }
-        _ if may_decode(machine, call) => return unread(machine),
+        _ if may_decode(machine, call) => return unread(machine, call),
         _ => return None,
     };
     let bound = decode(machine, call, position, source)?;
@@ -86,15 +86,15 @@ fn fiber_source(method: &str) -> Option<Source> {
 fn validated_by_echo<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let value = call.argument(0)?;
     if !machine.class_of(value).is_some_and(|class| validator::has_rules(machine, class, "validate")) {
-        return unread(machine);
+        return unread(machine, call);
     }
     validator::validate(machine, value, "validate", call.node);
     Some(Data::Null.into())
 }
 
 /// The call then goes on like any other of a library.
-fn unread<'w>(machine: &mut Machine<'_, 'w>) -> Option<Value<'w>> {
-    machine.note_unread_constraint();
+fn unread<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    machine.note_unread(call.node);
     None
 }
 
@@ -149,7 +149,7 @@ fn decode<'w>(
     };
     let Some(class) = class else {
         if is_generic {
-            machine.note_unread_constraint();
+            machine.note_unread(call.node);
         }
         machine.assign(variable?, machine.inputs());
         return Some(machine.inputs());

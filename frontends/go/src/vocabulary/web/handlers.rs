@@ -1,7 +1,7 @@
 //! Inside an HTTP handler: the values that it reads, and the responses that reject.
 
 use testaudit_analysis::evaluate::{Data, LibraryCall, Machine, Value};
-use testaudit_ir::{Kind, Node, Role};
+use testaudit_ir::{Kind, Node, NodeId, Role};
 use testaudit_syntax::http::FIRST_ERROR;
 
 use super::{CHI, ECHO_CONTEXT, FIBER_CONTEXT, GIN_CONTEXT, HTTPROUTER_PARAMS, REQUEST, WRITER, binding, library_type};
@@ -65,9 +65,9 @@ const SENDERS: &[(&str, &[&str])] = &[
 /// The members and methods that give a part of the request which holds values.
 const PARTS: &[&str] = &["Body", "Form", "PostForm", "Query", "QueryParams", "Request", "URL"];
 
-pub(in crate::vocabulary) fn enter<'w>(machine: &mut Machine<'_, 'w>, handlers: &[Node<'w>]) {
-    if handlers.is_empty() {
-        machine.note_unread_constraint();
+pub(in crate::vocabulary) fn enter<'w>(machine: &mut Machine<'_, 'w>, declaration: NodeId, handlers: &[Node<'w>]) {
+    if let Some(registration) = machine.link().node(declaration).filter(|_| handlers.is_empty()) {
+        machine.note_unread(registration);
     }
     for &handler in handlers {
         binding::note_type_argument(machine, handler);
@@ -161,7 +161,7 @@ fn read<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option
     let zero = if is_number { Data::Integer(0).into() } else { Value::text("") };
     let default = call.argument(position + 1).cloned().unwrap_or(zero);
     let Some(name) = call.argument(position)?.string() else {
-        machine.note_unread_constraint();
+        machine.note_unread(call.node);
         return None;
     };
     let input = named_input(machine, name, default);

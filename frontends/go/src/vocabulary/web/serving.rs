@@ -100,7 +100,12 @@ fn serve<'w>(
         wiring::note_maker(machine, handler, "");
         return Some(machine.call(handler, Arguments::of([recorder.clone(), request.clone()]), node));
     }
-    let response = send(machine, Some(handler), request)?;
+    // What middleware gives may not have been evaluated. It is still no router, but stands for what it wraps.
+    let is_middleware = handler.declared.and_then(Node::parent).is_some_and(|it| wiring::wraps(machine.link(), it));
+    let response = match wiring::wrapped(machine).filter(|_| is_middleware) {
+        Some(_) => pass_on(machine, &Arguments::of([recorder.clone(), request.clone()]), Some(recorder))?,
+        None => send(machine, Some(handler), request)?,
+    };
     Some(record(machine, recorder, response))
 }
 

@@ -92,13 +92,11 @@ pub(super) fn note_arguments<'w>(machine: &mut Machine<'_, 'w>, function: Node<'
     if remembered(machine, PACKAGES).iter().all(|known| known.string() != Some(folder)) {
         append(machine, PACKAGES, Value::text(folder));
     }
-    let is_a_handler = |written| library_type(link, written).is_some_and(|path| HANDLER_TYPES.contains(&&*path));
     for (parameter, given) in function.all(Role::Parameter).zip(&arguments.positional) {
         if takes_a_router(link, parameter) {
             add_registrar(machine, function, &prefix_of(given));
-        } else if is_a_handler(parameter.child(Role::Type)) && is_a_handler(function.child(Role::Type)) {
-            let is_middleware = production_function(machine, given).is_some_and(forwards);
-            if !is_middleware && !makes_a_router(link, function) {
+        } else if is_a_handler(link, parameter) && wraps(link, function) {
+            if !production_function(machine, given).is_some_and(forwards) {
                 machine.remember(WRAPPED, given.clone());
             }
         } else if is_stand_in(machine, given) {
@@ -106,6 +104,18 @@ pub(super) fn note_arguments<'w>(machine: &mut Machine<'_, 'w>, function: Node<'
             append(machine, STUBBED, function);
         }
     }
+}
+
+/// Whether a parameter takes a handler, or a function gives one.
+fn is_a_handler<'w>(link: &Link<'w>, declaration: Node<'w>) -> bool {
+    library_type(link, declaration.child(Role::Type)).is_some_and(|path| HANDLER_TYPES.contains(&&*path))
+}
+
+/// Whether a function makes middleware around a handler that it is given.
+pub(super) fn wraps<'w>(link: &Link<'w>, function: Node<'w>) -> bool {
+    is_a_handler(link, function)
+        && function.all(Role::Parameter).any(|it| is_a_handler(link, it))
+        && !makes_a_router(link, function)
 }
 
 fn makes_a_router<'w>(link: &Link<'w>, function: Node<'w>) -> bool {
