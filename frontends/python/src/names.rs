@@ -73,6 +73,14 @@ pub(crate) fn library_bases<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Rc<str>
     link.lineage(class).iter().filter_map(|base| Some(base.external_path()?.into())).collect()
 }
 
+/// Where a class or one of its ancestors names a base outside the repository whose path passes a test.
+pub(crate) fn library_base<'w>(link: &Link<'w>, class: Node<'w>, fits: impl Fn(&str) -> bool) -> Option<Node<'w>> {
+    let path = library_bases(link, class).into_iter().find(|path| fits(path))?;
+    let names_it = |base: &Node<'w>| base.subtree().any(|it| link.follow(it).external_path() == Some(&path));
+    let mut bases = link.classes_of(class).into_iter().flat_map(|class| class.all(Role::Base));
+    bases.find(names_it).or(class.child(Role::Name))
+}
+
 /// The methods of a class and its bases, but for those that are overridden.
 pub(crate) fn methods<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
     let members = link.classes_of(class).into_iter().flat_map(|class| class.all(Role::Member));

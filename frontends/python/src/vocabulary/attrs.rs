@@ -38,9 +38,10 @@ pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, obje
         };
         let own: Vec<_> = methods(link, class).into_iter().filter(is_own_validator).collect();
         let converter = call.keyword("converter");
-        if converter.is_some_and(|it| !it.name().is_some_and(|name| PLAIN_CONVERTERS.contains(&name))) {
+        if let Some(converter) = converter.filter(|it| !it.name().is_some_and(|name| PLAIN_CONVERTERS.contains(&name)))
+        {
             // The validators see what the converter makes of the value, and the converter may refuse it too.
-            machine.note_unread_constraint();
+            machine.note_unread(converter);
             continue;
         }
         for method in own {
@@ -53,7 +54,7 @@ pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, obje
         let checks_converted_type =
             |it: &Node<'w>| converter.is_some() && it.subtree().any(|it| it.text() == "instance_of");
         match call.keyword("validator") {
-            Some(validator) if checks_converted_type(&validator) => machine.note_unread_constraint(),
+            Some(validator) if checks_converted_type(&validator) => machine.note_unread(validator),
             validator => validator.into_iter().for_each(|validator| checked.apply(machine, validator)),
         }
     }

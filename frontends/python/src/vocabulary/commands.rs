@@ -136,8 +136,9 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, nodes: &[Node<'w>]) {
     // The context and the objects in it come first. Any later parameter has an option that a decorator of the repository adds.
     let is_unread = |parameter: Node<'w>| input_for(parameter).is_none() && parameter.tag() != "keywords";
     let passed = decorators(function).iter().filter(|it| it.name().is_some_and(|it| it.starts_with("pass_"))).count();
-    if !nodes.iter().any(|node| is_typer(*node)) && function.all(Role::Parameter).skip(passed).any(is_unread) {
-        machine.note_unread_constraint();
+    let unread = function.all(Role::Parameter).skip(passed).find(|it| is_unread(*it));
+    if let Some(parameter) = unread.filter(|_| !nodes.iter().any(|node| is_typer(*node))) {
+        machine.note_unread(parameter);
     }
     let value = |parameter: Node<'w>| match input_for(parameter) {
         Some((input, _)) => input.clone(),

@@ -77,7 +77,7 @@ fn constrain_by_marker<'w>(machine: &mut Machine<'_, 'w>, marker: Node<'w>, inpu
     let Some(path) = external_path(machine.link(), marker) else {
         // A function of the repository may build a marker with limits.
         if strength == Strength::Enforced {
-            machine.note_unread_constraint();
+            machine.note_unread(marker);
         }
         return;
     };
@@ -87,7 +87,7 @@ fn constrain_by_marker<'w>(machine: &mut Machine<'_, 'w>, marker: Node<'w>, inpu
         return;
     }
     if marker.positional().any(|it| it.is(Kind::Spread)) && strength == Strength::Enforced {
-        machine.note_unread_constraint();
+        machine.note_unread(marker);
     }
     // typer moves such a value into the range.
     if marker.keyword("clamp").is_some_and(|clamp| !is_boolean(clamp, false)) {

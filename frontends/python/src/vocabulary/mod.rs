@@ -178,8 +178,8 @@ impl Vocabulary for Libraries {
             attrs::constrain(machine, class, input);
         } else if models::is_model(link, class) {
             models::apply_settings(machine, class, input);
-        } else if models::has_unread_constraints(link, class) {
-            machine.note_unread_constraint();
+        } else if let Some(constraint) = models::unread_constraint(link, class) {
+            machine.note_unread(constraint);
         }
         models::run_validators(machine, class, input);
     }
@@ -187,7 +187,7 @@ impl Vocabulary for Libraries {
     fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
         models::validates_when_constructed(link, class)
             || link.class_member(class, "__post_init__").is_some()
-            || models::has_unread_constraints(link, class)
+            || models::unread_constraint(link, class).is_some()
             || attrs::is_class(link, class)
             || schemas::family(link, class).is_some()
     }
@@ -197,9 +197,9 @@ impl Vocabulary for Libraries {
         machine: &mut Machine<'_, 'w>,
         instance: &Value<'w>,
         arguments: &Arguments<'w>,
-        _: Node<'w>,
+        node: Node<'w>,
     ) -> Option<Value<'w>> {
-        schemas::construct(machine, instance, arguments)
+        schemas::construct(machine, instance, arguments, node)
     }
 
     fn as_request<'w>(

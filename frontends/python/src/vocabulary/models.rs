@@ -35,8 +35,8 @@ pub(super) fn validates_when_constructed<'w>(link: &Link<'w>, class: Node<'w>) -
     is_model(link, class) && !is_table
 }
 
-/// Whether a class has a base that is not modelled, and fields that seem to state constraints for it.
-pub(super) fn has_unread_constraints<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+/// An option of a field that seems to state a constraint for a base that is not modelled.
+pub(super) fn unread_constraint<'w>(link: &Link<'w>, class: Node<'w>) -> Option<Node<'w>> {
     let states_one = |keyword: &str| {
         matches!(keyword, "validate" | "validators") || markers::limit(keyword, Value::unknown()).is_some()
     };
@@ -47,9 +47,8 @@ pub(super) fn has_unread_constraints<'w>(link: &Link<'w>, class: Node<'w>) -> bo
         .filter_map(|it| it.child(Role::Value));
     let mut keywords =
         values.filter(|it| it.is(Kind::Call)).flat_map(|call| call.all(Role::Argument)).filter(|it| it.is(Kind::Entry));
-    link.lineage(class).iter().any(|base| base.class().is_none())
-        && !is_model(link, class)
-        && keywords.any(|entry| entry.name().is_some_and(states_one))
+    (!is_model(link, class) && link.lineage(class).iter().any(|base| base.class().is_none())).then_some(())?;
+    keywords.find(|entry| entry.name().is_some_and(states_one))
 }
 
 pub(super) fn model_of<'w>(link: &Link<'w>, unwrapped: &Unwrapped<'w>) -> Option<Node<'w>> {
@@ -88,7 +87,7 @@ pub(super) fn constrain<'w>(
         machine.constrain(input, Constraint::OneOf(members), declaration, strength);
     } else if unwrapped.parts().any(|part| is_constrained(link, &Unwrapped::of_type(link, Some(part)), 0)) {
         // The elements of a collection are no inputs, and neither are the alternatives of a union.
-        machine.note_unread_constraint();
+        machine.note_unread(core);
     }
 }
 

@@ -125,7 +125,7 @@ impl<'w> Declared<'w> {
             machine.constrain(input, Constraint::Other, marker, Strength::Enforced);
         }
         if is_set(marker, "parser") || is_set(marker, "click_type") {
-            machine.note_unread_constraint();
+            machine.note_unread(marker);
         }
         if is_set(marker, "clamp") { Value::derived([input]) } else { input.clone() }
     }
@@ -160,7 +160,7 @@ impl<'w> Declared<'w> {
         if takes_several && (!constraints.is_empty() || !self.option.flags.is_empty())
             || link.follow(named).node().is_some()
         {
-            machine.note_unread_constraint();
+            machine.note_unread(written);
         }
         let ignores_case = written.keyword("case_sensitive").is_some_and(|value| is_boolean(value, false));
         let checked = if ignores_case { input.ignoring_case() } else { input.clone() };

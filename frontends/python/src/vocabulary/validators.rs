@@ -47,7 +47,7 @@ impl<'w> Checked<'w> {
         let path =
             external_path(machine.link(), validator).filter(|it| MODULES.iter().any(|start| it.starts_with(start)));
         match (validator.kind(), path.as_deref().map(last_name)) {
-            _ if depth > DEEPEST_TYPE => machine.note_unread_constraint(),
+            _ if depth > DEEPEST_TYPE => machine.note_unread(written),
             (Kind::Null, _) => {}
             (Kind::Collection, _) | (Kind::Call, Some("And" | "and_" | "optional")) => {
                 let parts = validator.children().filter(|part| part.role() != Role::Callee && !part.is(Kind::Entry));
@@ -60,7 +60,7 @@ impl<'w> Checked<'w> {
                     machine.constrain(&self.input, constraint, validator, Strength::Enforced);
                 }
             }
-            _ => machine.note_unread_constraint(),
+            _ => machine.note_unread(written),
         }
     }
 

@@ -4,7 +4,7 @@ use testaudit_analysis::evaluate::{Arguments, Constraint, Data, Machine, Strengt
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
-use crate::names::{attribute, last_name, library_bases};
+use crate::names::{attribute, last_name, library_base, library_bases};
 use crate::vocabulary::patterns;
 use crate::vocabulary::schemas::{self, Extent};
 
@@ -85,9 +85,10 @@ pub(super) fn inherited<'w>(link: &Link<'w>, class: Node<'w>, verb: &str) -> Opt
 /// Reads what the library's own handler does with a request: it validates, looks up an object, and calls the hooks.
 pub(super) fn run<'w>(machine: &mut Machine<'_, 'w>, this: &Value<'w>, class: Node<'w>, method: &str, path: &str) {
     let link = machine.link();
-    let filters = method == "GET" && FILTERS.iter().any(|name| link.class_member(class, name).is_some());
-    if filters || !library_bases(link, class).iter().all(|base| KNOWN_BASES.iter().any(|it| base.starts_with(it))) {
-        machine.note_unread_constraint();
+    let filter = FILTERS.iter().find_map(|name| link.class_member(class, name)).filter(|_| method == "GET");
+    let is_unknown = |base: &str| !KNOWN_BASES.iter().any(|it| base.starts_with(it));
+    if let Some(unread) = filter.or_else(|| library_base(link, class, is_unknown)) {
+        machine.note_unread(unread);
     }
     if let Some(base) = class.child(Role::Base).filter(|_| looks_up(link, this, class)) {
         look_up(machine, path, base);
@@ -144,7 +145,7 @@ pub(super) fn validating_class<'w>(
         None => Some(named_class(link, class)?).filter(|it| it.is(Kind::Class)),
     };
     if chosen.is_none() {
-        machine.note_unread_constraint();
+        machine.note_unread(chooser.or_else(|| named_class(link, class)).unwrap_or(class));
     }
     chosen
 }

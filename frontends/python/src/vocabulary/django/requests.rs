@@ -157,5 +157,5 @@ fn in_view<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Opt
     let validator = (is_given_data || call.name == "form_class")
         .then(|| generic::validating_class(machine, view, class))
         .flatten()?;
-    schemas::construct(machine, &Value::instance(validator), &arguments)
+    schemas::construct(machine, &Value::instance(validator), &arguments, call.node)
 }

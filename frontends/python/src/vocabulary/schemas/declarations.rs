@@ -71,7 +71,7 @@ pub(super) fn of_model<'w>(machine: &mut Machine<'_, 'w>, holder: Node<'w>, take
     // A model's form runs its `clean`, on an object that is not followed.
     let cleans = |model| taker == Family::Form && link.class_member(model, "clean").is_some();
     if !model.is_some_and(|model| is_read(model) && !cleans(model)) {
-        machine.note_unread_constraint();
+        machine.note_unread(written);
     }
     let mut fields = model.map(|model| in_body(machine, model, Family::Model)).unwrap_or_default();
     for field in &mut fields {
@@ -84,10 +84,11 @@ pub(super) fn of_model<'w>(machine: &mut Machine<'_, 'w>, holder: Node<'w>, take
 
 fn is_filled<'w>(machine: &mut Machine<'_, 'w>, meta: Node<'w>, name: &str) -> bool {
     let mut lists = |list: &str| {
-        let names = machine.evaluate(attribute(machine.link(), meta, list).filter(|it| !it.is(Kind::Text))?);
+        let written = attribute(machine.link(), meta, list).filter(|it| !it.is(Kind::Text))?;
+        let names = machine.evaluate(written);
         let names = machine.elements(&names);
         if names.is_none() {
-            machine.note_unread_constraint();
+            machine.note_unread(written);
         }
         Some(names?.iter().filter_map(Value::string).any(|listed| listed == name))
     };
@@ -130,7 +131,7 @@ fn kind_of<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>) -> Option<String> 
         (None, _) => call.name().is_some_and(is_field),
     };
     if is_unread {
-        machine.note_unread_constraint();
+        machine.note_unread(call);
     }
     kind
 }

@@ -138,7 +138,7 @@ impl<'w> Field<'w> {
         }
         let holds_fields = COLLECTIONS.contains(&self.kind.as_str()) && self.call.subtree().skip(1).any(may_constrain);
         if holds_fields || self.kind == "Nested" && self.constrain_nested(machine, input).is_none() {
-            machine.note_unread_constraint();
+            machine.note_unread(self.call);
         }
     }
 

@@ -11,10 +11,10 @@ mod usage;
 
 use testaudit_analysis::evaluate::{Arguments, Builtin, Data, Machine, Value};
 use testaudit_ir::link::Link;
-use testaudit_ir::{Kind, Node};
+use testaudit_ir::{Kind, Node, Role};
 
 pub(super) use self::usage::{call, construct};
-use crate::names::{decorators, last_name, library_bases, methods};
+use crate::names::{decorators, last_name, library_base, library_bases, methods};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Family {
@@ -62,15 +62,15 @@ pub(super) fn constrain<'w>(
 ) -> Value<'w> {
     let (link, this) = (machine.link(), holding(machine, class, data));
     let Some(family) = family(link, class) else {
-        machine.note_unread_constraint();
+        machine.note_unread(class);
         return this;
     };
     // A schema that holds itself ends where its fields stop being inputs.
     if !matches!(data.data, Data::Input(_) | Data::Object(_)) {
         return this;
     }
-    if is_partly_unread(link, class) {
-        machine.note_unread_constraint();
+    if let Some(part) = unread_part(link, class) {
+        machine.note_unread(part);
     }
     let meta = link.class_member(class, "Meta");
     for field in declarations::of_class(machine, class, family, meta) {
@@ -97,15 +97,16 @@ fn holding<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, data: &Value<'w>)
     this
 }
 
-fn is_partly_unread<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+/// A base that may bring fields or checks of its own, or a method that changes the fields.
+fn unread_part<'w>(link: &Link<'w>, class: Node<'w>) -> Option<Node<'w>> {
     let changes_fields = |method: Node<'w>| {
         let mut names = decorators(method).into_iter().chain([method]).filter_map(Node::name);
         names.any(|name| UNREAD_HOOKS.contains(&name))
             || method.name() == Some("__init__")
                 && method.subtree().any(|it| it.is(Kind::Member) && it.text() == "fields")
     };
-    library_bases(link, class).iter().any(|base| !PLAIN_BASES.contains(&last_name(base)))
-        || methods(link, class).into_iter().any(changes_fields)
+    library_base(link, class, |path| !PLAIN_BASES.contains(&last_name(path)))
+        .or_else(|| methods(link, class).into_iter().find(|method| changes_fields(*method))?.child(Role::Name))
 }
 
 /// `clean_size`, `validate_size` and `@validates("size")`.

@@ -17,6 +17,7 @@ pub(in crate::vocabulary) fn construct<'w>(
     machine: &mut Machine<'_, 'w>,
     instance: &Value<'w>,
     arguments: &Arguments<'w>,
+    node: Node<'w>,
 ) -> Option<Value<'w>> {
     let (link, class) = (machine.link(), machine.class_of(instance)?);
     if link.is_test_code(class) {
@@ -38,7 +39,7 @@ pub(in crate::vocabulary) fn construct<'w>(
         return Some(Value::instance(class).traced_to(&validated(machine, class, &data, &arguments.keyword_record())));
     }
     // A constructor of the class's own may take the whole request, and read more of it than the fields do.
-    let data = handlers::member(machine, &data, "data").inspect(|_| machine.note_unread_constraint()).unwrap_or(data);
+    let data = handlers::member(machine, &data, "data").inspect(|_| machine.note_unread(node)).unwrap_or(data);
     let object = super::holding(machine, class, &data);
     arguments.keywords.iter().for_each(|(name, value)| machine.set_field(&object, name, value.clone()));
     Some(object)
@@ -106,7 +107,7 @@ pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &Libr
     }
     let is_loaded = call.name.starts_with("load");
     if is_on(&options, &["many", "only", "exclude"]) || matches!(data.data, Data::Derived(_) | Data::Condition(_)) {
-        machine.note_unread_constraint();
+        machine.note_unread(call.node);
         return Some(Value::derived([&data]));
     }
     super::constrain(machine, class, &data, if is_on(&options, PARTIAL) { Extent::Partial } else { Extent::Whole });
