@@ -365,6 +365,10 @@ impl<'l, 'w> Prober<'l, 'w> {
 
 /// Whether a text may be the path of a request, or a part of one.
 fn is_path(text: Node<'_>) -> bool {
+    // A key, as in `description.paths["/items"]`, requests nothing.
+    if text.parent().is_some_and(|user| user.is(Kind::Index)) {
+        return false;
+    }
     let is_given = text.ancestors().take(2).any(|outer| outer.is(Kind::Call))
         || text.parent().is_some_and(|it| it.is(Kind::Template) || it.is(Kind::Operator));
     is_given && (text.text().starts_with('/') || text.text().starts_with("http")) && !text.text().contains(' ')
