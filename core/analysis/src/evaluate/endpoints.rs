@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use testaudit_ir::{Kind, Node, NodeId, Role};
 
+use super::command_lines::{CommandOption, option_values};
 use super::contract::Contract;
 use super::machine::Purpose;
 use super::value::Closure;
@@ -36,15 +37,6 @@ pub enum Protocol {
     Http,
     CommandLine,
     Procedure,
-}
-
-#[derive(Clone, Debug)]
-pub struct CommandOption {
-    /// The name that [`Machine::input`] knows it by.
-    pub name: String,
-    /// `--width`, `-w`. With none it is a positional argument, taken in order.
-    pub flags: Vec<String>,
-    pub takes_value: bool,
 }
 
 impl Endpoint {
@@ -375,29 +367,4 @@ fn decoded(text: &str) -> String {
         bytes.extend(part[if code.is_some() { 2 } else { 0 }..].replace('+', " ").bytes());
     }
     String::from_utf8_lossy(&bytes).into_owned()
-}
-
-fn option_values<'w>(options: &[CommandOption], words: &[String]) -> Vec<(String, Value<'w>)> {
-    let mut positional = options.iter().filter(|option| option.flags.is_empty());
-    let (mut values, mut words) = (Vec::new(), words.iter());
-    while let Some(word) = words.next() {
-        let (flag, attached) = word.split_once('=').map_or((word.as_str(), None), |(flag, value)| (flag, Some(value)));
-        let is_flag = word.starts_with('-') && word.parse::<f64>().is_err();
-        let named = |flag: &str| options.iter().find(|option| option.flags.iter().any(|known| known == flag));
-        // A short option may have its value attached: `-w80`.
-        let short = word
-            .split_at_checked(2)
-            .filter(|(short, _)| named(flag).is_none() && named(short).is_some_and(|option| option.takes_value));
-        let (flag, attached) = short.map_or((flag, attached), |(short, value)| (short, Some(value)));
-        match named(flag) {
-            Some(option) if option.takes_value || attached.is_some() => {
-                let value = attached.or_else(|| words.next().map(String::as_str));
-                values.extend(value.map(|value| (option.name.clone(), Value::text(value))));
-            }
-            Some(option) => values.push((option.name.clone(), Data::Boolean(!flag.starts_with("--no-")).into())),
-            None if is_flag => {}
-            None => values.extend(positional.next().map(|option| (option.name.clone(), Value::text(word)))),
-        }
-    }
-    values
 }
