@@ -17,6 +17,14 @@ pub enum Form {
     NotEmpty,
     /// Not a fraction.
     Whole,
+    /// Neither a float nor text with a point, even if its value is whole.
+    Integer,
+    /// Not text that spells no number, unless that is blank.
+    NumericOrBlank,
+    /// Not a symbol, which otherwise counts as the text that it spells.
+    NotSymbol,
+    /// Of any type but this one.
+    Not(JsonType),
     /// Null and missing values pass, as they do for a constraint.
     Of(JsonType),
 }
@@ -40,6 +48,14 @@ impl Form {
             Form::Present => *value == Observed::Missing,
             Form::NotEmpty => value.whole_text() == Some(""),
             Form::Whole => value.number().is_some_and(|number| number.fract() != 0.0),
+            Form::Integer => {
+                matches!(value, Observed::Float(_)) || value.whole_text().is_some_and(|text| text.contains('.'))
+            }
+            Form::NumericOrBlank => {
+                value.whole_text().is_some_and(|text| !text.trim().is_empty()) && value.number().is_none()
+            }
+            Form::NotSymbol => matches!(value, Observed::Symbol(_)),
+            Form::Not(refused) => JsonType::of(value) == Some(refused),
             Form::Of(JsonType::Numeric) => match value {
                 Observed::Text { .. } => value.whole_text().is_some() && value.number().is_none(),
                 _ => matches!(JsonType::of(value), Some(JsonType::List | JsonType::Object)),
