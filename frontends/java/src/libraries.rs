@@ -64,7 +64,8 @@ const PACKAGES: &[(&str, &str)] = &[
     ),
     (
         "org.testng",
-        "Assert AssertJUnit IHookable ITestContext ITestListener ITestNGMethod ITestResult Reporter SkipException",
+        "Assert AssertJUnit IAnnotationTransformer IHookable IInvokedMethodListener IMethodInterceptor IMethodSelector \
+         ITestContext ITestListener ITestNGMethod ITestResult Reporter SkipException TestListenerAdapter",
     ),
     (
         "org.testng.annotations",
@@ -83,9 +84,10 @@ const PACKAGES: &[(&str, &str)] = &[
     ("lombok", "AllArgsConstructor Builder Data Getter NoArgsConstructor NonNull RequiredArgsConstructor Setter With"),
     (
         "com.fasterxml.jackson.annotation",
-        "JacksonInject JsonAlias JsonAnySetter JsonCreator JsonProperty JsonSetter JsonUnwrapped",
+        "JacksonInject JsonAlias JsonAnyGetter JsonAnySetter JsonCreator JsonGetter JsonIgnore JsonProperty JsonRootName \
+         JsonSetter JsonUnwrapped JsonValue",
     ),
-    ("com.fasterxml.jackson.databind.annotation", "JsonDeserialize JsonNaming"),
+    ("com.fasterxml.jackson.databind.annotation", "JsonDeserialize JsonNaming JsonSerialize"),
     ("jakarta.validation", VALIDATION),
     ("javax.validation", VALIDATION),
     ("jakarta.validation.constraints", CONSTRAINTS),
@@ -121,7 +123,8 @@ const PACKAGES: &[(&str, &str)] = &[
     ),
 ];
 
-const VALIDATION: &str = "Constraint ConstraintViolation ConstraintViolationException Valid Validation Validator";
+const VALIDATION: &str =
+    "Constraint ConstraintViolation ConstraintViolationException GroupSequence Valid Validation Validator";
 
 const CONSTRAINTS: &str = "AssertFalse AssertTrue DecimalMax DecimalMin Digits Email Future FutureOrPresent Max Min \
      Negative NegativeOrZero NotBlank NotEmpty NotNull Null Past PastOrPresent Pattern Positive PositiveOrZero Size";

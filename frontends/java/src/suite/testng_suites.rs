@@ -1,4 +1,4 @@
-//! What singles out a TestNG test from outside its class: a suite's XML file, or a test that depends on it.
+//! What singles out a TestNG test from outside its class: a suite's XML file, a listener, or a test that depends on it.
 
 use regex_lite::escape;
 use roxmltree::Node as Element;
@@ -7,14 +7,31 @@ use testaudit_ir::suite::{Context, TestRun};
 use testaudit_ir::{Kind, Node};
 use testaudit_syntax::scripts::{Filter, NameTest, TestName};
 
+use super::markers::reads_test_name;
 use crate::annotations::constant_text;
 use crate::filters::by_qualified_name;
-use crate::poms;
+use crate::libraries::lists;
+use crate::{manifests, poms};
+
+/// Types through which code outside a test's class can skip, repeat or prepare it.
+const LISTENERS: &str = "org.testng.IAnnotationTransformer* org.testng.IHookable org.testng.IInvokedMethodListener* \
+    org.testng.IMethodInterceptor org.testng.IMethodSelector org.testng.ITestListener org.testng.TestListenerAdapter";
+
+/// A file that defines a listener holds one of these.
+const LISTENER_WORDS: &[&str] = &[
+    "IAnnotationTransformer",
+    "IHookable",
+    "IInvokedMethodListener",
+    "IMethodInterceptor",
+    "IMethodSelector",
+    "TestListener",
+];
 
 #[derive(Default)]
 struct Suites {
     filters: Vec<Filter>,
     is_concurrent: bool,
+    picks_rows: bool,
 }
 
 /// One entry of a `dependsOnMethods`.
@@ -30,6 +47,7 @@ pub(super) fn context<'w>(link: &Link<'w>, project: &str, name: &TestName<'_>, r
     let suites = link.shared("TestNG suites", suites);
     let mut context: Vec<_> = suites.filters.iter().filter_map(|filter| filter.context(name, run)).collect();
     context.extend(suites.is_concurrent.then_some(Context::Concurrent));
+    context.extend(suites.picks_rows.then(|| Context::SharedState("a suite picks rows by their numbers".to_owned())));
     let files: Vec<_> = run.class.into_iter().flat_map(|class| link.classes_of(class)).map(Node::path).collect();
     let needs_it = |dependency: &Dependency| {
         dependency.file.as_deref().is_none_or(|file| files.contains(&file))
@@ -39,7 +57,21 @@ pub(super) fn context<'w>(link: &Link<'w>, project: &str, name: &TestName<'_>, r
         let test = name.titles.join(".");
         context.push(Context::NameFilter(format!("another test depends on {test} in {}", name.file)));
     }
+    let listener = link.shared(("TestNG listener", project), |link| listener_of_names(link, project));
+    context.extend(listener.iter().map(|class| Context::TitleIsInput(format!("`{class}` is given the test's name"))));
     context
+}
+
+/// A listener that reads the names of tests. A suite, the build, a script or any one class can turn it on for all.
+fn listener_of_names<'w>(link: &Link<'w>, project: &str) -> Option<String> {
+    let projects = std::iter::once(project.to_owned()).chain(manifests::projects_used_by(link, project));
+    let files = projects.flat_map(|project| link.files_containing(&project, "java", LISTENER_WORDS));
+    let nodes = files.filter_map(|file| link.module(file)).flat_map(|module| module.root().subtree());
+    let is_listener = |class: &Node<'w>| {
+        link.lineage(*class).iter().any(|base| base.external_path().is_some_and(|path| lists(LISTENERS, path)))
+    };
+    let mut listeners = nodes.filter(|node| node.is(Kind::Class)).filter(is_listener);
+    listeners.find(|class| link.classes_of(*class).into_iter().any(reads_test_name))?.name().map(str::to_owned)
 }
 
 fn dependencies(link: &Link<'_>, project: &str) -> Vec<Dependency> {
@@ -66,6 +98,7 @@ fn suites(link: &Link<'_>) -> Suites {
         let elements = || document.descendants().filter(Element::is_element);
         let is_parallel = |element: Element<'_, '_>| element.attribute("parallel").is_some_and(|mode| mode != "none");
         suites.is_concurrent |= elements().any(is_parallel);
+        suites.picks_rows |= elements().any(|element| element.has_attribute("invocation-numbers"));
         for (number, patterns) in elements().flat_map(selections).enumerate() {
             suites.filters.push(Filter { description: format!("list {} of the suite {file}", number + 1), patterns });
         }

@@ -1,25 +1,34 @@
 //! Objects that hold data: how a test makes one, and hands it to a validator.
 
-use testaudit_analysis::evaluate::{LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{Data, LibraryCall, Machine, Value};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
+use super::jackson::Keys;
 use super::models::{fields_of, is_plain_data, open_record};
-use super::validation::{NON_NULL, constrain_bean, enforce, is_bean};
-use super::{annotation, jackson};
+use super::validation::{NON_NULL, constrain_bean, is_bean};
+use super::{annotation, groups, jackson};
 use crate::libraries::lists;
 use crate::typing;
 
 const VALIDATORS: &str =
     "jakarta.validation.Validator javax.validation.Validator org.springframework.validation.beanvalidation.*";
 
+/// Where a chain of calls that gives a validator starts.
+const FACTORIES: &str = "jakarta.validation.Validation* javax.validation.Validation*";
+
 /// `validator.validate(bean)` gives the bean's violations.
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    let validator = call.node.receiver().filter(|_| lists("validate validateProperty", call.name))?;
-    if !typing::type_of(machine.link(), validator).path().is_some_and(|path| lists(VALIDATORS, path)) {
+    let validator = call.node.receiver().filter(|_| lists("validate validateProperty validateValue", call.name))?;
+    let declared = typing::type_of(machine.link(), validator);
+    if !declared.path().is_some_and(|path| lists(VALIDATORS, path)) && !lists(FACTORIES, call.path) {
         return None;
     }
     let bean = call.argument(0)?;
+    if let (Data::Class(class), true) = (&bean.data, machine.is_running_test()) {
+        let field = open_record(call.argument(1)?.string().map(str::to_owned).zip(call.argument(2).cloned()));
+        return Some(Value::derived([&machine.validate_as(*class, &field)]).as_error());
+    }
     match machine.class_of(bean) {
         Some(class) if machine.is_running_test() && is_filled_in_sight(machine.link(), class, bean) => {
             let fields = jackson::written(machine, bean);
@@ -27,8 +36,8 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             return Some(Value::derived([&machine.validate_as(class, &fields)]).as_error());
         }
         Some(class) if call.name == "validate" && machine.is_reading_contract() => {
-            enforce(machine);
-            constrain_bean(machine, class, bean);
+            let asked: Vec<_> = call.node.positional().skip(1).collect();
+            groups::within(machine, &asked, |machine| constrain_bean(machine, class, bean));
         }
         _ => {}
     }
@@ -50,7 +59,7 @@ fn only_field<'w>(bean: &Value<'w>, name: &Value<'w>) -> Value<'w> {
 /// What a validator demands of a bean that a test hands to it.
 pub(super) fn constrain_class<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, bean: &Value<'w>) {
     if class.tag().is_empty() {
-        jackson::declare_body(machine, class, bean);
+        jackson::declare_fields(machine, class, bean, Keys::Known);
         constrain_bean(machine, class, bean);
     }
 }

@@ -4,8 +4,8 @@ use testaudit_analysis::evaluate::{Arguments, Data, Endpoint, EndpointKind, Libr
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
-use super::picocli::{self, COMMAND};
-use super::{annotation, production_files};
+use super::picocli::COMMAND;
+use super::{annotation, options, production_files};
 use crate::annotations::{class_literal, constant_text};
 use crate::libraries::lists;
 use crate::typing;
@@ -42,7 +42,7 @@ pub(super) fn commands<'w>(link: &Link<'w>, classes: &[Node<'w>]) -> Vec<Endpoin
         for Subcommand { names, command, .. } in subcommands(link, command, &added) {
             pending.push((command, words.iter().chain(names.first()).cloned().collect()));
         }
-        let kind = EndpointKind::Command { words, options: picocli::options(link, command) };
+        let kind = EndpointKind::Command { words, options: options::of(link, command) };
         endpoints.push(Endpoint { kind, declaration: command.id(), nodes: vec![command.id()] });
     }
     endpoints
@@ -139,10 +139,15 @@ fn run<'w>(machine: &mut Machine<'_, 'w>, start: Option<Node<'w>>, given: &Argum
     let (link, endpoints) = (machine.link(), machine.endpoints());
     let found = start.zip(words).and_then(|(start, words)| {
         let (command, line) = descend(link, start, words, site);
-        Some((endpoints.iter().position(|endpoint| endpoint.declaration == command.id())?, line))
+        Some((endpoints.iter().position(|endpoint| endpoint.declaration == command.id())?, command, line))
     });
     match found {
-        Some((position, line)) => machine.command(&Value::list(line), Some(position)).as_exit_code(),
+        Some((position, command, line)) => {
+            let special = options::special_values(link, command, &line);
+            let outcome = machine.command(&Value::list(line), Some(position));
+            machine.add_to_request(&outcome, &special);
+            outcome.as_exit_code()
+        }
         None => machine.command(&Value::unknown(), None).as_exit_code(),
     }
 }

@@ -1,13 +1,14 @@
 //! Spring's request mappings: the routes of a controller, and which of them a request may meet.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use testaudit_analysis::evaluate::{Endpoint, EndpointKind, Machine};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::http::route_path;
 
-use super::annotation;
+use super::{annotation, routes};
 use crate::annotations::{Annotation, constant_text};
 use crate::settings;
 
@@ -24,13 +25,21 @@ struct Mount {
     path: String,
     /// `name`, `!name`, `name=value` or `name!=value`.
     parameters: Vec<String>,
-    media: Vec<&'static str>,
+    /// Conditions of the same form.
+    headers: Vec<String>,
+    consumed: Vec<&'static str>,
+    produced: Vec<String>,
+    /// The names of the values that its handler takes as lists.
+    lists: Vec<String>,
 }
 
 /// What a request offers to the conditions of a mapping.
+#[derive(Default)]
 pub(super) struct Offer {
     pub parameters: Vec<(String, String)>,
+    pub headers: Vec<(String, String)>,
     pub content_type: String,
+    pub accepted: Vec<String>,
 }
 
 /// A handler with several paths is one route, named by the first.
@@ -59,42 +68,74 @@ pub(super) fn of_class<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Endpoint> {
 
 /// Every path of every route, in the order in which a request tries them: those whose conditions it meets come first.
 pub(super) fn paths_for(machine: &Machine<'_, '_>, offer: &Offer) -> Vec<(usize, String)> {
+    let mounts = all_mounts(machine);
+    let mut ordered: Vec<_> = mounts.iter().collect();
+    ordered.sort_by_key(|mount| (!mount.accepts(offer), Reverse(mount.conditions_met_by(offer))));
+    ordered.into_iter().map(|mount| (mount.endpoint, mount.path.clone())).collect()
+}
+
+/// The names of the values that a handler at this path takes as lists.
+pub(super) fn lists_at(machine: &Machine<'_, '_>, path: &str) -> Vec<String> {
+    let start = path.split_once("://").map_or(0, |(scheme, _)| scheme.len() + "://".len());
+    let path = path[start..].find('/').map_or("", |slash| &path[start + slash..]);
+    let mounts = all_mounts(machine);
+    let fitting = mounts.iter().filter(|it| !it.lists.is_empty() && machine.path_values(&it.path, path).is_some());
+    fitting.flat_map(|mount| mount.lists.clone()).collect()
+}
+
+fn all_mounts(machine: &Machine<'_, '_>) -> Arc<Vec<Mount>> {
     let endpoints = machine.endpoints();
     let key: Vec<_> = endpoints.iter().map(|endpoint| endpoint.declaration).collect();
-    let mounts = machine.link().shared(key, |link| {
-        endpoints.iter().enumerate().filter_map(|it| mounts(link, it)).flatten().collect::<Vec<_>>()
-    });
-    let mut ordered: Vec<_> = mounts.iter().collect();
-    ordered.sort_by_key(|mount| (!mount.accepts(offer), Reverse(mount.parameters.len() + mount.media.len().min(1))));
-    ordered.into_iter().map(|mount| (mount.endpoint, mount.path.clone())).collect()
+    machine
+        .link()
+        .shared(key, |link| endpoints.iter().enumerate().filter_map(|it| mounts(link, it)).flatten().collect())
 }
 
 fn mounts(link: &Link<'_>, (position, endpoint): (usize, &Endpoint)) -> Option<Vec<Mount>> {
     let (&[class, signature, _], EndpointKind::Route { .. }) = (&endpoint.nodes[..], &endpoint.kind) else {
         return None;
     };
-    let mapping = mapping(link, link.node(signature)?)?;
+    let signature = link.node(signature)?;
+    let mapping = mapping(link, signature)?;
     let spelling = |written| constant_text(link, written).unwrap_or_else(|| written.text().to_owned());
     let mount = |path| Mount {
         endpoint: position,
         path,
         parameters: mapping.texts(link, "params").unwrap_or_default(),
-        media: mapping.values("consumes").into_iter().filter_map(|written| medium(&spelling(written))).collect(),
+        lists: routes::lists_of(link, signature),
+        headers: mapping.texts(link, "headers").unwrap_or_default(),
+        produced: mapping.values("produces").into_iter().map(|written| letters(&spelling(written))).collect(),
+        consumed: mapping.values("consumes").into_iter().filter_map(|written| medium(&spelling(written))).collect(),
     };
     Some(full_paths(link, link.node(class)?, &mapping).into_iter().map(mount).collect())
 }
 
 impl Mount {
     fn accepts(&self, offer: &Offer) -> bool {
-        let holds = |condition: &String| {
-            let (name, wanted) = condition.split_once('=').map_or((&**condition, None), |(name, it)| (name, Some(it)));
-            let is_given =
-                |(key, value): &(String, String)| key == name.trim_matches('!') && wanted.is_none_or(|it| it == value);
-            offer.parameters.iter().any(is_given) != name.contains('!')
-        };
-        self.parameters.iter().all(holds)
-            && (self.media.is_empty() || medium(&offer.content_type).is_some_and(|sent| self.media.contains(&sent)))
+        self.parameters.iter().all(|condition| holds(condition, &offer.parameters))
+            && self.headers.iter().all(|condition| holds(condition, &offer.headers))
+            && (self.consumed.is_empty() || medium(&offer.content_type).is_some_and(|it| self.consumed.contains(&it)))
     }
+
+    /// Of the mappings that accept a request, the most specific serves it.
+    fn conditions_met_by(&self, offer: &Offer) -> usize {
+        let in_headers = offer.headers.iter().filter(|(name, _)| name.eq_ignore_ascii_case("accept")).map(|it| &it.1);
+        let is_wanted = offer.accepted.iter().chain(in_headers).any(|wanted| self.produced.contains(&letters(wanted)));
+        self.parameters.len() + self.headers.len() + self.consumed.len().min(1) + usize::from(is_wanted)
+    }
+}
+
+fn holds(condition: &str, given: &[(String, String)]) -> bool {
+    let (name, wanted) = condition.split_once('=').map_or((condition, None), |(name, value)| (name, Some(value)));
+    let is_given = |(key, value): &(String, String)| {
+        key.eq_ignore_ascii_case(name.trim_matches('!')) && wanted.is_none_or(|wanted| wanted == value)
+    };
+    given.iter().any(is_given) != name.contains('!')
+}
+
+/// One spelling for `text/plain`, `TEXT_PLAIN` and `TEXT_PLAIN_VALUE`.
+fn letters(media_type: &str) -> String {
+    media_type.trim_end_matches("_VALUE").replace(|it: char| !it.is_alphanumeric(), "").to_lowercase()
 }
 
 fn medium(spelling: &str) -> Option<&'static str> {

@@ -6,6 +6,8 @@ mod computations;
 mod constants;
 mod dispatch;
 mod effects;
+mod forms;
+mod groups;
 mod guards;
 mod idioms;
 mod isolation;
@@ -14,6 +16,7 @@ mod logs;
 mod mappings;
 mod mocks;
 mod models;
+mod options;
 mod picocli;
 mod reflection;
 mod requests;
@@ -55,6 +58,7 @@ impl Language for Libraries {
             constructs_from_components: true,
             spreads_last_array: true,
             characters_are_numbers: true,
+            guards_see_defaults: true,
             ..Semantics::default()
         }
     }

@@ -4,7 +4,12 @@ use testaudit_analysis::evaluate::{Data, Nature, Value};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
+use crate::libraries::lists;
 use crate::types::Type;
+
+/// Types whose one type argument is that of their elements.
+pub(super) const COLLECTIONS: &str = "java.util.ArrayList java.util.Collection java.util.HashSet \
+    java.util.LinkedHashSet java.util.LinkedList java.util.List java.util.Set java.util.SortedSet java.util.TreeSet";
 
 /// The components and instance fields of a class and its bases, bases first.
 pub(super) fn fields_of<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
@@ -17,6 +22,12 @@ pub(super) fn fields_of<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
 /// The class of a field or parameter, if its values have fields.
 pub(super) fn model_class<'w>(link: &Link<'w>, declaration: Node<'w>) -> Option<Node<'w>> {
     Type::declared(link, declaration).class().filter(|class| class.tag() != "enum")
+}
+
+/// Whether a field or parameter is an array or a collection.
+pub(super) fn holds_many<'w>(link: &Link<'w>, declaration: Node<'w>) -> bool {
+    let declared = Type::declared(link, declaration);
+    matches!(declared, Type::Array(_)) || declared.path().is_some_and(|path| lists(COLLECTIONS, path))
 }
 
 /// The field whose value a method gives or sets, by the method's name.

@@ -1,62 +1,18 @@
-//! A picocli command's options and exit codes.
+//! A picocli command's contract: its inputs and exit codes.
 
-use testaudit_analysis::evaluate::{CommandOption, Form, Machine, Value};
-use testaudit_ir::link::Link;
+use testaudit_analysis::evaluate::{Data, Form, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
 
+use super::options::{GROUP_DEPTH, INPUTS, declarations, group_class, name_of, variable_of};
 use super::{annotation, jackson};
 use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::types::Type;
 
 pub(super) const COMMAND: &str = "picocli.CommandLine.Command";
-const INPUTS: &str = "picocli.CommandLine.Option picocli.CommandLine.Parameters";
-const GROUPS: &str = "picocli.CommandLine.Mixin picocli.CommandLine.ArgGroup";
 
 /// Set while a command's contract is read, where a result is an exit code.
 const IN_COMMAND: &str = "a picocli command runs";
-
-/// Groups of options may hold each other, so they are followed only this far.
-const GROUP_DEPTH: usize = 3;
-
-/// The fields of a command class and its bases, or the parameters of a command method.
-fn declarations<'w>(link: &Link<'w>, command: Node<'w>) -> Vec<Node<'w>> {
-    let owners = if command.is(Kind::Class) { link.classes_of(command) } else { vec![command] };
-    let members = owners.into_iter().rev().flat_map(Node::children);
-    members.filter(|member| matches!(member.kind(), Kind::Assign | Kind::Parameter)).collect()
-}
-
-fn group_class<'w>(link: &Link<'w>, declaration: Node<'w>, depth: usize) -> Option<Node<'w>> {
-    annotation(link, declaration, GROUPS).filter(|_| depth > 0).and_then(|_| Type::declared(link, declaration).class())
-}
-
-pub(super) fn options<'w>(link: &Link<'w>, command: Node<'w>) -> Vec<CommandOption> {
-    options_within(link, command, GROUP_DEPTH)
-}
-
-fn options_within<'w>(link: &Link<'w>, command: Node<'w>, depth: usize) -> Vec<CommandOption> {
-    let mut found = Vec::new();
-    for declaration in declarations(link, command) {
-        found.extend(
-            group_class(link, declaration, depth)
-                .map(|group| options_within(link, group, depth - 1))
-                .unwrap_or_default(),
-        );
-        let mark = annotation(link, declaration, INPUTS);
-        if mark.is_some() || declaration.is(Kind::Parameter) && declaration.child(Role::Annotation).is_none() {
-            found.push(CommandOption {
-                name: declaration.name().unwrap_or_default().to_owned(),
-                flags: mark.and_then(|mark| mark.texts(link, "names")).unwrap_or_default(),
-                takes_value: !is_switch(link, declaration),
-            });
-        }
-    }
-    found
-}
-
-fn is_switch<'w>(link: &Link<'w>, declaration: Node<'w>) -> bool {
-    matches!(Type::declared(link, declaration).path(), Some("boolean" | "java.lang.Boolean"))
-}
 
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, command: Node<'w>) {
     let link = machine.link();
@@ -79,8 +35,12 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, command: Node<'w>) {
 fn filled<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, depth: usize) -> Value<'w> {
     let instance = Value::instance(class);
     for field in declarations(machine.link(), class) {
-        if let Some((name, value)) = field.name().zip(value(machine, field, depth)) {
-            machine.set_field(&instance, name, value);
+        let Some(value) = value(machine, field, depth) else { continue };
+        if field.is(Kind::Function) {
+            let setter = machine.function_value(field, Some(instance.clone()));
+            machine.run_handler(&setter, vec![value]);
+        } else {
+            machine.set_field(&instance, &name_of(field), value);
         }
     }
     instance
@@ -96,12 +56,12 @@ fn value<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, depth: usize)
     if mark.as_ref().map_or(!declaration.is(Kind::Parameter), is_help) {
         return None;
     }
-    let input = machine.input(declaration.name()?);
+    let input = machine.input(&name_of(declaration));
     declare_absence(machine, declaration, mark.as_ref(), &input);
     if mark.is_none_or(|mark| mark.element("converter").is_none()) {
-        jackson::declare_type_of(machine, declaration, &input);
+        jackson::declare_type_of(machine, variable_of(declaration), &input);
     }
-    Some(machine.declare_type(&input, declaration.child(Role::Type)))
+    Some(machine.declare_type(&input, variable_of(declaration).child(Role::Type)))
 }
 
 /// Declares what becomes of a command line that leaves a value out.
@@ -122,13 +82,19 @@ fn declare_absence<'w>(
         _ if element("required").is_some_and(|required| required.text() == "true") => {
             return machine.declare_form(input, Form::Present);
         }
+        // A setter is not called at all.
+        _ if declaration.is(Kind::Function) => Value::unknown(),
         (_, Some(initial)) => machine.evaluate(initial),
         _ if Type::declared(link, declaration).primitive().is_some() => {
             machine.zero_value(declaration.child(Role::Type))
         }
         _ => return,
     };
-    if default.is_known() { machine.declare_default(input, &default) } else { machine.declare_unknown_default(input) }
+    if default.is_known() && !matches!(default.data, Data::List(_) | Data::Object(_)) {
+        machine.declare_default(input, &default);
+    } else {
+        machine.declare_unknown_default(input);
+    }
 }
 
 pub(super) fn returned<'w>(machine: &mut Machine<'_, 'w>, value: &Value<'w>, node: Node<'w>) {

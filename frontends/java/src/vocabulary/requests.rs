@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use testaudit_analysis::evaluate::{Data, HOLE, Library, LibraryCall, Machine, Value};
+use testaudit_ir::{Kind, Node, Role};
 
-use super::jackson;
 use super::mappings::{self, Offer};
+use super::{forms, jackson};
 use crate::libraries::lists;
 
 const MOCK_REQUESTS: &str = "org.springframework.test.web.servlet.request.MockMvcRequestBuilders.";
@@ -31,6 +32,12 @@ const UPLOADS: &str = "file part multiPart";
 /// Methods that write an object as JSON. The object itself stands for that text.
 const WRITERS: &str = "writeValueAsString writeValueAsBytes";
 
+/// Methods by which a post-processor gives values to a mock request.
+const REQUEST_SETTERS: &str = "addParameter* addPart setContent setParameter* setQueryString";
+
+/// Set once a test has added to a request's builder and dropped the result, so that the chain does not show it.
+const CHANGED_IN_PLACE: &str = "a request was changed in place";
+
 pub(super) fn is_client(path: &str) -> bool {
     lists(TEMPLATES, path) || FLUENT_CLIENTS.iter().any(|(client, _)| lists(client, path))
 }
@@ -51,6 +58,10 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         machine.add_to_request(response, &named_value(&call.arguments.positional));
         return Some(response.clone());
     }
+    let adds_values = [VALUES, BODIES, UPLOADS].iter().any(|names| lists(names, call.name));
+    if adds_values && is_dropped(call.node) && (call.path.starts_with(MOCK_REQUESTS) || is_client(call.path)) {
+        machine.remember(CHANGED_IN_PLACE, Value::unknown());
+    }
     if lists(TEMPLATES, call.path) {
         return send_by_template(machine, call);
     }
@@ -58,6 +69,18 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     let (path, parent) = ([call.path, "()"].concat().into(), call.receiver.cloned());
     let chain = Rc::new(Library { path, parent, arguments: Some(call.arguments.clone()), node: call.node });
     Some(if lists(senders, call.name) { send(machine, &chain.calls()) } else { Data::Library(chain).into() })
+}
+
+/// Whether a chain of calls on a variable is run for its effect on that variable alone.
+fn is_dropped(link: Node<'_>) -> bool {
+    let mut chain = std::iter::successors(Some(link), |inner| {
+        inner.parent()?.parent().filter(|outer| outer.receiver() == Some(*inner))
+    });
+    let goes_on_building = |call: &Node<'_>| call.name().is_some_and(|name| !lists(VERBS, name) && name != "exchange");
+    chain
+        .by_ref()
+        .take_while(goes_on_building)
+        .any(|call| matches!(call.role(), Role::Statement | Role::Then | Role::Else | Role::Body))
 }
 
 fn send<'w>(machine: &mut Machine<'_, 'w>, steps: &[Rc<Library<'w>>]) -> Value<'w> {
@@ -75,10 +98,20 @@ fn send<'w>(machine: &mut Machine<'_, 'w>, steps: &[Rc<Library<'w>>]) -> Value<'
     let verb = verb.or_else(|| is_upload.then(|| Value::text("post"))).unwrap_or_default();
     let url = expanded(&targets.into_iter().find(|target| !target.is_empty()).unwrap_or_default());
     let values: Vec<_> = named(VALUES).map(|step| named_value(&given(step))).collect();
-    let spelling = |it: Value<'w>| it.library().map_or_else(|| it.sketch(), |constant| constant.name().to_owned());
-    let content_type = named("contentType").filter_map(|step| given(step).pop()).map(spelling).next();
-    let content_type = if is_upload { "multipart".to_owned() } else { content_type.unwrap_or_default() };
-    let response = request(machine, (&verb, &url), &values, content_type);
+    let media = |names| named(names).flat_map(|step| given(step)).map(|medium| spelling(&medium));
+    let offer = Offer {
+        headers: named("header")
+            .flat_map(|step| named_value(&given(step)).fields())
+            .map(|(name, it)| (name, spelling(&it)))
+            .collect(),
+        content_type: if is_upload { "multipart".to_owned() } else { media("contentType").next().unwrap_or_default() },
+        accepted: media("accept").collect(),
+        ..Offer::default()
+    };
+    let response = request(machine, (&verb, &url), &values, offer);
+    if machine.recall(CHANGED_IN_PLACE).is_some() || steps.iter().any(|step| hides_values(step)) {
+        machine.add_to_request(&response, &Value::unknown());
+    }
     for step in named(UPLOADS) {
         machine.add_to_request(&response, &upload(&given(step)));
     }
@@ -92,20 +125,39 @@ fn request<'w>(
     machine: &mut Machine<'_, 'w>,
     (verb, url): (&Value<'w>, &Value<'w>),
     values: &[Value<'w>],
-    content_type: String,
+    offer: Offer,
 ) -> Value<'w> {
     let text = url.sketch();
     let pairs = text.split(['?', '&']).skip(1).map(|pair| pair.split_once('=').unwrap_or((pair, "")));
-    let named = values.iter().flat_map(Value::fields).map(|(name, value)| (name, value.sketch()));
-    let parameters = pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).chain(named).collect();
-    let response = machine.request_among(verb, url, &mappings::paths_for(machine, &Offer { parameters, content_type }));
+    let in_query = pairs.map(|(name, value)| (name.to_owned(), Value::text(value)));
+    let given: Vec<_> = in_query.chain(values.iter().flat_map(Value::fields)).collect();
+    let parameters = given.iter().map(|(name, value)| (name.clone(), value.sketch())).collect();
+    let response = machine.request_among(verb, url, &mappings::paths_for(machine, &Offer { parameters, ..offer }));
     values.iter().for_each(|value| machine.add_to_request(&response, value));
+    let lists = mappings::lists_at(machine, text.split('?').next().unwrap_or_default());
+    machine.add_to_request(&response, &forms::bound(&given, &lists));
     response
+}
+
+/// Whether a step gives the request values that cannot be read from the chain.
+fn hides_values(step: &Library<'_>) -> bool {
+    match (step.name(), step.argument(0).map(|argument| &argument.data)) {
+        ("spec" | "given", Some(_)) => true,
+        ("with", Some(Data::Function(processor))) => {
+            processor.function.subtree().any(|part| part.is(Kind::Member) && lists(REQUEST_SETTERS, part.text()))
+        }
+        _ => false,
+    }
+}
+
+/// A text, or the name of a library's constant.
+fn spelling(value: &Value<'_>) -> String {
+    value.library().map_or_else(|| value.sketch(), |constant| constant.name().to_owned())
 }
 
 fn add_body<'w>(machine: &mut Machine<'_, 'w>, response: &Value<'w>, body: &Value<'w>) {
     let entity = body.library().filter(|entity| entity.name() == "HttpEntity");
-    let body = jackson::written(machine, entity.and_then(|entity| entity.argument(0)).unwrap_or(body));
+    let body = jackson::document(machine, entity.and_then(|entity| entity.argument(0)).unwrap_or(body));
     machine.add_to_request(response, &body);
 }
 
@@ -160,7 +212,8 @@ fn send_by_template<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w
     };
     let target: Vec<_> =
         call.argument(0).into_iter().chain(call.arguments.positional.iter().skip(first_variable)).cloned().collect();
-    let response = request(machine, (&verb.unwrap_or_default(), &expanded(&target)), &[], "json".to_owned());
+    let offer = Offer { content_type: "json".to_owned(), ..Offer::default() };
+    let response = request(machine, (&verb.unwrap_or_default(), &expanded(&target)), &[], offer);
     body.into_iter().for_each(|body| add_body(machine, &response, &body));
     Some(response)
 }

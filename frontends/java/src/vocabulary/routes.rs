@@ -4,9 +4,10 @@ use testaudit_analysis::evaluate::{Arguments, Data, Form, LibraryCall, Machine, 
 use testaudit_ir::link::Link;
 use testaudit_ir::{Node, Role};
 
+use super::jackson::Keys;
 use super::mappings::WEB;
-use super::models::{model_class, open_record};
-use super::{jackson, validation};
+use super::models::{fields_of, holds_many, model_class, open_record};
+use super::{groups, jackson, validation};
 use crate::annotations::Annotation;
 use crate::libraries::lists;
 use crate::types::Type;
@@ -27,6 +28,10 @@ enum Binding<'w> {
     Named(String, Option<Annotation<'w>>),
     /// A value for each field of this class.
     Fields(Node<'w>),
+    /// A value for each field of this class, from a JSON document.
+    Document(Node<'w>),
+    /// A body, a part or a map of values that has no class with fields. Only a direct call shows what it is.
+    Whole(String),
 }
 
 impl<'w> Binding<'w> {
@@ -44,15 +49,32 @@ impl<'w> Binding<'w> {
             }
             None if is_plain && is_simple => Some(Binding::Named(own_name, None)),
             None if !is_plain => None,
-            None | Some("RequestBody" | "ModelAttribute") => model_class(link, parameter).map(Binding::Fields),
+            None | Some("ModelAttribute") => model_class(link, parameter).map(Binding::Fields),
+            Some("RequestBody") => {
+                Some(model_class(link, parameter).map_or(Binding::Whole(own_name), Binding::Document))
+            }
+            Some("RequestParam" | "RequestPart" | "PathVariable") => Some(Binding::Whole(own_name)),
             Some(_) => None,
         }
     }
 }
 
+/// The names of the query or form values that a handler takes as lists.
+pub(super) fn lists_of<'w>(link: &Link<'w>, signature: Node<'w>) -> Vec<String> {
+    let lists_in = |parameter| match Binding::of(link, parameter) {
+        Some(Binding::Named(name, _)) if holds_many(link, parameter) => vec![name],
+        Some(Binding::Fields(class)) => {
+            let fields = fields_of(link, class).into_iter().filter(|field| holds_many(link, *field));
+            fields.filter_map(Node::name).map(str::to_owned).collect()
+        }
+        _ => Vec::new(),
+    };
+    signature.all(Role::Parameter).flat_map(lists_in).collect()
+}
+
 /// `signature` bears the annotations; it is the handler itself, or the method that this implements.
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, signature: Node<'w>, handler: Node<'w>) {
-    validation::enforce(machine);
+    groups::ask_for(machine, &[]);
     let arguments = signature.all(Role::Parameter).map(|parameter| argument(machine, parameter)).collect();
     let handler = machine.function_value(handler, Some(Value::instance(class)));
     machine.run_handler(&handler, arguments);
@@ -68,8 +90,18 @@ fn argument<'w>(machine: &mut Machine<'_, 'w>, parameter: Node<'w>) -> Value<'w>
         }
         Some(Binding::Fields(class)) => {
             let fields = machine.inputs();
-            jackson::declare_body(machine, class, &fields);
+            jackson::declare_fields(machine, class, &fields, Keys::Known);
             fields
+        }
+        Some(Binding::Document(class)) => jackson::declare_document(machine, class),
+        Some(Binding::Whole(name)) => {
+            let input = machine.input(&name);
+            machine.declare_unknown_default(&input);
+            // The fields of a part are out of sight, as it is itself.
+            if let Some(class) = model_class(machine.link(), parameter) {
+                jackson::declare_fields(machine, class, &input, Keys::Unknown);
+            }
+            input
         }
         None => return Value::unknown(),
     };
@@ -118,9 +150,10 @@ pub(super) fn as_request<'w>(
                 let held = machine.elements(given).map(|mut held| held.pop().unwrap_or(Data::Missing.into()));
                 values.push((name, held.unwrap_or_default()));
             }
-            Some(Binding::Named(name, _)) => values.push((name, given.clone())),
-            Some(Binding::Fields(_)) => {
-                let fields = jackson::written(machine, given).fields();
+            Some(Binding::Named(name, _) | Binding::Whole(name)) => values.push((name, given.clone())),
+            Some(binding) => {
+                let write = if matches!(binding, Binding::Document(_)) { jackson::document } else { jackson::written };
+                let fields = write(machine, given).fields();
                 is_open |= fields.is_empty() && !given.is_null();
                 values.extend(fields);
             }

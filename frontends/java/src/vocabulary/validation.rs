@@ -1,15 +1,16 @@
 //! Bean Validation, with Hibernate Validator's additions and Lombok's `@NonNull`.
 
-use testaudit_analysis::evaluate::{Constraint, Data, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Constraint, Data, Machine, Strength, Value};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::annotation;
+use super::groups;
 use super::guards::{VISIBLE, whole_match};
-use super::models::{declarations_of, field_behind, fields_of, model_class};
-use crate::annotations::{Annotation, class_literal};
+use super::models::{COLLECTIONS, declarations_of, field_behind, fields_of, model_class};
+use crate::annotations::Annotation;
 use crate::libraries::lists;
-use crate::names;
+use crate::types::Type;
 
 const PACKAGES: &str =
     "jakarta.validation.constraints.* javax.validation.constraints.* org.hibernate.validator.constraints.*";
@@ -18,25 +19,21 @@ const VALIDATED: &str = "org.springframework.validation.annotation.Validated";
 const CASCADES: &str =
     "jakarta.validation.Valid javax.validation.Valid org.springframework.validation.annotation.Validated";
 
-/// Holds the groups that are asked for while a validator is known to run. Without one, an annotation only documents.
-const ENFORCED: &str = "bean validation runs";
-const DEFAULT_GROUP: &str = "Default";
+/// Annotations that change which groups are checked, in ways that are not followed.
+const GROUP_CHANGES: &str = "ConvertGroup GroupSequence GroupSequenceProvider";
 
 /// Constraints that reject by a rule which is not modelled, and that state no bound.
 const WITHOUT_BOUNDS: &str =
     "CreditCardNumber EAN Email Future* ISBN LuhnCheck Null Past* Pattern URL UUID UniqueElements";
 
-pub(super) fn enforce(machine: &mut Machine<'_, '_>) {
-    machine.remember(ENFORCED, Value::text(DEFAULT_GROUP));
-}
-
 pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, input: &Value<'w>) {
     let link = machine.link();
     let function = declaration.parent().filter(|parent| parent.is(Kind::Function));
     let is_method = function.is_some_and(|function| !function.has(Flags::CONSTRUCTOR));
-    let of_class = || annotation(link, declaration.enclosing(Kind::Class)?, VALIDATED);
-    if is_method && machine.recall(ENFORCED).is_none() && of_class().is_some() {
-        enforce(machine);
+    let validated = || annotation(link, declaration.enclosing(Kind::Class)?, VALIDATED);
+    if let Some(of_class) = (is_method && !groups::are_asked_for(machine)).then(validated).flatten() {
+        let nearest = function.and_then(|method| annotation(link, method, VALIDATED)).unwrap_or(of_class);
+        groups::ask_for(machine, &nearest.values("value"));
     }
     let mut annotations = Annotation::all_on(link, declaration);
     if let Some(field) = field_set_by(declaration).filter(|_| annotations.is_empty()) {
@@ -48,71 +45,99 @@ pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>
 }
 
 fn apply<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, annotations: &[Annotation<'w>], input: &Value<'w>) {
-    let link = machine.link();
     for (position, annotation) in annotations.iter().enumerate() {
         if annotation.is(NON_NULL) {
             machine.constrain(input, Constraint::Required, annotation.node, Strength::Enforced);
         } else if lists(CASCADES, &annotation.path) {
             cascade(machine, declaration, annotation, input);
         } else if lists(PACKAGES, &annotation.path) {
-            let strength = strength_of(machine, annotation);
+            let Some(strength) = groups::strength_of(machine, annotation) else { continue };
             for constraint in constraints(machine, annotation) {
                 machine.constrain(input, constraint, annotation.node, strength);
             }
         } else if runs_own_validator(annotation) {
-            // It stands on the repository's own annotation, which is the last of those before it.
-            let own = annotations[..position].iter().rfind(|used| used.path.is_empty()).unwrap_or(annotation);
-            let strength = strength_of(machine, own);
+            let own = as_written(annotations, position);
+            let Some(strength) = groups::strength_of(machine, own) else { continue };
             machine.constrain(input, Constraint::Other, own.node, strength);
-            machine.note_unread_constraint();
+            machine.note_unread(own.node);
+        } else if lists(GROUP_CHANGES, annotation.name()) {
+            machine.note_unread(annotation.node);
         }
     }
-    if constrains_elements(link, declaration) {
-        machine.note_unread_constraint();
+    constrain_elements(machine, declaration, input);
+}
+
+/// What `List<@Email String>` demands. The values of elements are out of sight, so one input stands for them all.
+fn constrain_elements<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, input: &Value<'w>) {
+    let marks = marks_in_type(machine.link(), declaration);
+    let Some(first) = marks.iter().find(|mark| is_a_constraint(mark)) else { return };
+    let is_flat = |written: &Node<'w>| {
+        written
+            .subtree()
+            .all(|part| part.child(Role::Argument).is_none() || marks.iter().any(|mark| mark.node.contains(part)))
+    };
+    if element_type(machine.link(), declaration).filter(is_flat).is_none() || marks.iter().any(runs_own_validator) {
+        return machine.note_unread(first.node);
+    }
+    for mark in &marks {
+        if lists(CASCADES, &mark.path) {
+            cascade(machine, declaration, mark, input);
+        } else if let Some(strength) = groups::strength_of(machine, mark).filter(|_| lists(PACKAGES, &mark.path)) {
+            let element = machine.input_field(input, "element");
+            for constraint in constraints(machine, mark) {
+                machine.constrain(&element, constraint, mark.node, strength);
+            }
+        }
     }
 }
 
-/// The elements of a collection are not inputs, so what `List<@Email String>` demands is not read.
-fn constrains_elements<'w>(link: &Link<'w>, declaration: Node<'w>) -> bool {
-    let parts = declaration.all(Role::Type).flat_map(Node::subtree);
-    parts.flat_map(|part| Annotation::all_on(link, part)).any(|mark| is_a_constraint(&mark))
+fn marks_in_type<'w>(link: &Link<'w>, declaration: Node<'w>) -> Vec<Annotation<'w>> {
+    declaration.all(Role::Type).flat_map(Node::subtree).flat_map(|part| Annotation::all_on(link, part)).collect()
 }
 
-/// A constraint applies only where a validator runs and asks for one of its groups.
-fn strength_of<'w>(machine: &Machine<'_, 'w>, constraint: &Annotation<'w>) -> Strength {
-    let own = group_names(constraint.values("groups"));
-    let asked = machine.recall(ENFORCED).map(|groups| groups.sketch());
-    let is_asked = asked.is_some_and(|asked| own.iter().any(|group| lists(&asked, group)));
-    if is_asked { Strength::Enforced } else { Strength::Documented }
+/// The type of the elements of a model's field. Whether those of a method's parameter are checked depends on Spring's
+/// version.
+fn element_type<'w>(link: &Link<'w>, field: Node<'w>) -> Option<Node<'w>> {
+    let is_of_a_method = field.parent().is_some_and(|it| it.is(Kind::Function) && !it.has(Flags::CONSTRUCTOR));
+    Type::declared(link, field).path().filter(|path| lists(COLLECTIONS, path) && !is_of_a_method)?;
+    field.child(Role::Type)?.argument(0)
 }
 
-fn group_names(written: Vec<Node<'_>>) -> Vec<&str> {
-    let names = written.into_iter().filter_map(class_literal).map(names::simple_name);
-    Some(names.collect::<Vec<_>>()).filter(|names| !names.is_empty()).unwrap_or_else(|| vec![DEFAULT_GROUP])
-}
-
-/// `@Valid` or `@Validated`: the fields of the value are checked too.
+/// `@Valid` or `@Validated`: the fields of the value, or of its elements, are checked too.
 fn cascade<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, mark: &Annotation<'w>, input: &Value<'w>) {
     let link = machine.link();
     let Some(class) = model_class(link, declaration) else {
         let parts = declaration.all(Role::Type).flat_map(Node::subtree).filter(|part| part.is(Kind::Name));
-        let mut elements = parts.filter_map(|part| link.type_definition(part).class());
-        if elements.any(|class| fields_of(link, class).into_iter().any(|field| !marks_of(link, field).is_empty())) {
-            machine.note_unread_constraint();
+        let is_constrained = |class: &Node<'w>| fields_of(link, *class).into_iter().any(|it| is_constrained(link, it));
+        match parts.filter_map(|part| link.type_definition(part).class()).find(is_constrained) {
+            Some(class) if element_type(link, declaration).is_some() => constrain_if_given(machine, class, input),
+            Some(_) => machine.note_unread(declaration),
+            None => {}
         }
         return;
     };
-    let (outer, groups) = (machine.recall(ENFORCED), mark.values("value"));
-    if outer.is_some() && !groups.is_empty() {
-        // Asking for a group asks for those that it extends.
-        let classes = groups.iter().filter_map(|group| link.type_definition(*group).class());
-        let bases =
-            classes.flat_map(|it| link.classes_of(it)).flat_map(|it| it.all(Role::Base)).map(names::simple_name);
-        let asked: Vec<_> = bases.chain(group_names(groups.clone())).collect();
-        machine.remember(ENFORCED, Value::text(&asked.join(" ")));
+    let asked = mark.values("value");
+    if groups::are_asked_for(machine) && !asked.is_empty() {
+        groups::within(machine, &asked, |machine| constrain_if_given(machine, class, input));
+    } else {
+        constrain_if_given(machine, class, input);
     }
-    constrain_bean(machine, class, input);
-    outer.into_iter().for_each(|groups| machine.remember(ENFORCED, groups));
+}
+
+/// A field that holds no bean is valid, whatever the bean's own fields must hold.
+fn constrain_if_given<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, bean: &Value<'w>) {
+    if !matches!(&bean.data, Data::Input(term) if !term.fields.is_empty()) {
+        return constrain_bean(machine, class, bean);
+    }
+    let is_given = machine.builtin(Builtin::IsNotNull, Some(bean), &Arguments::default(), class);
+    machine.maybe(&is_given, class, |machine| {
+        constrain_bean(machine, class, bean);
+        Value::unknown()
+    });
+}
+
+fn is_constrained<'w>(link: &Link<'w>, field: Node<'w>) -> bool {
+    !marks_of(link, field).is_empty() || marks_in_type(link, field).iter().any(is_a_constraint)
 }
 
 /// A record's components are all inputs. Of another class's fields, which may be set from anywhere
@@ -123,24 +148,28 @@ pub(super) fn constrain_bean<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>,
         return;
     }
     for field in fields_of(link, class) {
-        let marks = marks_of(link, field);
-        let is_constrained = !marks.is_empty() || constrains_elements(link, field);
-        if let Some(name) = field.name().filter(|_| field.is(Kind::Parameter) || is_constrained) {
+        if let Some(name) = field.name().filter(|_| field.is(Kind::Parameter) || is_constrained(link, field)) {
             let input = machine.input_field(bean, name);
             let input = machine.declare_type(&input, field.child(Role::Type));
-            apply(machine, field, &marks, &input);
+            apply(machine, field, &marks_of(link, field), &input);
         }
     }
     // A rule on the class, or on a method with no field behind it, may concern any of the fields.
     let is_a_rule = |member: &Node<'w>| member.is(Kind::Function) && field_behind(*member).is_none();
     let classes = link.classes_of(class).into_iter();
     let rules = classes.flat_map(|class| class.all(Role::Member).filter(is_a_rule).chain([class]));
-    if rules
-        .flat_map(|rule| Annotation::all_on(link, rule))
-        .any(|it| is_a_constraint(&it) && !lists(CASCADES, &it.path))
-    {
-        machine.note_unread_constraint();
+    let marks: Vec<_> = rules.flat_map(|rule| Annotation::all_on(link, rule)).collect();
+    let is_unread =
+        |it: &Annotation<'w>| is_a_constraint(it) && !lists(CASCADES, &it.path) || lists(GROUP_CHANGES, it.name());
+    if let Some(position) = marks.iter().position(is_unread) {
+        machine.note_unread(as_written(&marks, position).node);
     }
+}
+
+/// The annotation that stands in the code for one that the repository's own annotation may carry.
+fn as_written<'a, 'w>(annotations: &'a [Annotation<'w>], position: usize) -> &'a Annotation<'w> {
+    let own = annotations[..position].iter().rfind(|used| used.path.is_empty());
+    own.filter(|_| runs_own_validator(&annotations[position])).unwrap_or(&annotations[position])
 }
 
 /// The annotations of a field and its getter, if any of them is a constraint.
@@ -201,7 +230,7 @@ fn constraints<'w>(machine: &mut Machine<'_, 'w>, annotation: &Annotation<'w>) -
         name @ ("AssertTrue" | "AssertFalse") => [Some(OneOf(vec![Data::Boolean(name == "AssertTrue").into()])), None],
         name => {
             if !lists(WITHOUT_BOUNDS, name) {
-                machine.note_unread_constraint();
+                machine.note_unread(annotation.node);
             }
             [Some(Other), None]
         }
