@@ -83,9 +83,13 @@ impl<'w> Machine<'_, 'w> {
         self.record(Callee::Definition(constructor.unwrap_or(*class)), passed, None)
     }
 
-    /// Records that a test has a library check a record against the constraints of `class`, and gives the outcome.
+    /// Records that a library is made to check a record against the constraints of `class`, and gives the outcome.
     pub fn validate_as(&mut self, class: Node<'w>, record: &Value<'w>) -> Value<'w> {
-        let origins = self.record(Callee::Definition(class), vec![Passed::Value(Observed::of(record))], None);
+        let passed = match &record.data {
+            Data::Input(term) if **term == term.whole() => Passed::Input(term.whole()),
+            _ => Passed::Value(Observed::of(record)),
+        };
+        let origins = self.record(Callee::Definition(class), vec![passed], None);
         Value { origins, ..Value::object(Nature::Result, None, Vec::new(), true) }
     }
 

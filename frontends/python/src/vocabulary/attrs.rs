@@ -18,6 +18,15 @@ pub(super) fn is_class<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
         .any(|it| external_path(link, it).is_some_and(|it| is_of_attrs(&it)))
 }
 
+/// `define` runs the validators at each assignment too, and the older `attr.s` only if it is told to.
+pub(super) fn checks_assignments<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    let checks = |decorator: Node<'w>| match decorator.keyword("on_setattr") {
+        Some(hooks) => hooks.subtree().any(|it| it.text() == "validate"),
+        None => matches!(decorator.name(), Some("define" | "mutable")) && decorator.keyword("frozen").is_none(),
+    };
+    is_class(link, class) && link.classes_of(class).into_iter().flat_map(decorators).any(checks)
+}
+
 pub(super) fn describes_a_field(path: &str) -> bool {
     matches!(path, "attrs.field" | "attr.field" | "attr.ib" | "attr.attrib")
 }

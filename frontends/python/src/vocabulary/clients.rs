@@ -1,11 +1,11 @@
 //! Inside a test: the clients that send requests and run commands, and the fixtures that capture output.
 
-use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{Arguments, Builtin, Data, Library, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::routes;
 
 use super::routes::VERBS;
-use super::{argparse, command_lines, tools};
+use super::{argparse, command_lines, django, options, patterns, tools};
 
 /// A library's value is an in-process HTTP client if its path holds one of these.
 #[rustfmt::skip]
@@ -19,6 +19,9 @@ const RUNNERS: &[&str] = &["CliRunner", "test_cli_runner", "fixture.cli_runner."
 
 /// The keywords under which a client takes a request's values.
 const REQUEST_PARTS: &[&str] = &["json", "data", "content", "params", "query_string", "query_params", "files"];
+
+/// The headers that a test has told its client to send with each request.
+const CREDENTIALS: &str = "client credentials";
 
 /// The command line that a test has put in `sys.argv`.
 pub(super) const ARGV: &str = "sys.argv";
@@ -34,11 +37,15 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         "invoke" if is_from(RUNNERS) => {
             let is_flask = is_from(&["test_cli_runner"]) && given(0, "cli").is_none();
             let line = given(1, "args").cloned().unwrap_or_else(|| Data::Missing.into());
-            Some(if is_flask {
+            let outcome = if is_flask {
                 machine.command(&line, None)
             } else {
                 command_lines::invoke(machine, given(0, "cli")?, &line)
-            })
+            };
+            if options::OTHER_SOURCES_OF_ALL.iter().any(|source| call.arguments.keyword(source).is_some()) {
+                machine.add_to_request(&outcome, &Value::unknown());
+            }
+            Some(outcome)
         }
         "parse_args" | "parse_known_args" => argparse::parse(machine, given(0, "args")),
         "setattr" | "patch" | "object"
@@ -49,10 +56,17 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         }
         "url_for" | "url_path_for" => super::routes::url_for(machine, given(0, "endpoint")?.string()?, call.arguments),
         "readouterr" => Some(Value::unknown().traced_to(&last_outcome(machine, call.node))),
-        "request" if is_from(CLIENTS) => Some(send(machine, given(0, "method")?, given(1, "url")?, call.arguments, 2)),
+        "request" | "generic" | "stream" if is_from(CLIENTS) => {
+            let url = given(1, "url").or_else(|| call.arguments.keyword("path"))?;
+            Some(send(machine, call, given(0, "method")?, url, 2))
+        }
+        "credentials" if is_from(CLIENTS) => {
+            machine.remember(CREDENTIALS, Value::list(headers(call.arguments)));
+            Some(Value::unknown())
+        }
         "open" if is_from(CLIENTS) => {
             let method = call.arguments.keyword("method").cloned().unwrap_or_else(|| Value::text("GET"));
-            Some(send(machine, &method, given(0, "path")?, call.arguments, usize::MAX))
+            Some(send(machine, call, &method, given(0, "path")?, usize::MAX))
         }
         verb if VERBS.contains(&verb) => {
             let url = given(0, "url").or_else(|| call.arguments.keyword("path"))?;
@@ -61,7 +75,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
                 call.node.receiver().is_some_and(|it| it.text().ends_with("client")) && url.sketch().starts_with('/');
             let is_client =
                 is_from(CLIENTS) && !machine.is_response(call.receiver?) || is_named && call.path.is_empty();
-            is_client.then(|| send(machine, &Value::text(verb), url, call.arguments, 1))
+            is_client.then(|| send(machine, call, &Value::text(verb), url, 1))
         }
         _ => tools::call(machine, call),
     }
@@ -69,14 +83,27 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
 
 fn send<'w>(
     machine: &mut Machine<'_, 'w>,
+    call: &LibraryCall<'_, 'w>,
     method: &Value<'w>,
     url: &Value<'w>,
-    arguments: &Arguments<'w>,
     position_of_data: usize,
 ) -> Value<'w> {
-    let response = routes::send(machine, method, url);
-    parts(arguments, position_of_data).iter().for_each(|part| machine.add_to_request(&response, part));
+    let url = django::declared_form(machine, url).unwrap_or_else(|| url.clone());
+    let response = routes::send_among(machine, method, &url, &routes_that_convert(machine, &url));
+    let client = call.receiver.and_then(Value::library).map(Library::calls).unwrap_or_default();
+    let mut all: Vec<_> = client.iter().filter_map(|step| step.arguments.as_ref()).flat_map(headers).collect();
+    all.extend(machine.recall(CREDENTIALS).and_then(|kept| machine.elements(&kept)).unwrap_or_default());
+    all.extend(parts(call.arguments, position_of_data));
+    all.iter().for_each(|part| machine.add_to_request(&response, part));
     response
+}
+
+/// If a route's converter refuses a part of the URL, all the other routes, which are then tried first.
+fn routes_that_convert<'w>(machine: &Machine<'_, 'w>, url: &Value<'w>) -> Vec<(usize, String)> {
+    let (endpoints, url) = (machine.endpoints(), url.sketch());
+    let paths = endpoints.iter().enumerate().filter_map(|(position, endpoint)| Some((position, endpoint.path()?)));
+    let (refusing, others): (Vec<_>, Vec<_>) = paths.partition(|(_, path)| patterns::converter_refuses(path, &url));
+    others.into_iter().filter(|_| !refusing.is_empty()).map(|(position, path)| (position, path.to_owned())).collect()
 }
 
 /// The values of a request that the arguments of a client's call hold.
@@ -87,6 +114,14 @@ pub(super) fn parts<'w>(arguments: &Arguments<'w>, position_of_data: usize) -> V
     };
     let mut parts: Vec<_> =
         arguments.positional.get(position_of_data).into_iter().chain(named).map(unencoded).collect();
+    parts.extend(headers(arguments));
+    parts.extend(arguments.open.then(Value::unknown));
+    parts
+}
+
+/// The headers among the arguments of a request, or of the client that sends it.
+fn headers<'w>(arguments: &Arguments<'w>) -> Vec<Value<'w>> {
+    let mut parts = Vec::new();
     if let Some(headers) = arguments.keyword("headers") {
         // FastAPI reads the header `X-Token` into the parameter `x_token`.
         let both = |(name, value): (String, Value<'w>)| {
@@ -99,7 +134,6 @@ pub(super) fn parts<'w>(arguments: &Arguments<'w>, position_of_data: usize) -> V
     let of_django =
         arguments.keywords.iter().filter_map(|(name, value)| Some((name.strip_prefix("HTTP_")?, value.clone())));
     parts.push(Value::record(of_django));
-    parts.extend(arguments.open.then(Value::unknown));
     parts
 }
 

@@ -54,6 +54,8 @@ pub(super) fn called<'w>(
 ) -> Option<Value<'w>> {
     let is_command = function.all(Role::Annotation).any(|it| matches!(it.name(), Some("command" | "group")));
     let link = machine.link();
+    // `command.callback` is the function itself, which takes values and no command line.
+    let is_command = is_command && machine.site().and_then(Node::name) != Some("callback");
     if !(is_command && !is_typer_command(link, function) || argparse::parses(function)) {
         return None;
     }
@@ -71,7 +73,7 @@ pub(super) fn called<'w>(
     Some(if gives_a_code { Value::unknown().traced_to(&outcome).as_exit_code() } else { outcome })
 }
 
-/// Runs the subcommand of the endpoint at `start` that the line selects, past its groups' options.
+/// Runs the subcommand of the endpoint at `start` that the line selects, and each group that it gives options to.
 pub(super) fn run_from<'w>(machine: &mut Machine<'_, 'w>, start: usize, line: &Value<'w>) -> Value<'w> {
     let words = match line.string() {
         Some(text) => Some(text.split_whitespace().map(Value::text).collect()),
@@ -82,7 +84,7 @@ pub(super) fn run_from<'w>(machine: &mut Machine<'_, 'w>, start: usize, line: &V
     let endpoints = machine.endpoints();
     let children =
         |group: NodeId| endpoints.iter().enumerate().filter(move |(_, endpoint)| endpoint.nodes.get(1) == Some(&group));
-    let (mut current, mut first, mut next) = (start, 0, 0);
+    let (mut current, mut first, mut next, mut of_groups) = (start, 0, 0, Value::unknown());
     let link = machine.link();
     let is_bare_typer = |node: Node<'w>| node.name() == Some("Typer") && commands::function_of(link, node).is_none();
     let is_typer = link.node(endpoints[start].declaration).is_some_and(is_bare_typer);
@@ -99,10 +101,13 @@ pub(super) fn run_from<'w>(machine: &mut Machine<'_, 'w>, start: usize, line: &V
         }
         next += if takes_value(&endpoints[current], word) { 2 } else { 1 };
         if let Some((child, _)) = below.find(|(_, child)| last_word(child) == word.string()) {
+            if let Some(own) = words.get(first..next - 1).filter(|own| !own.is_empty()) {
+                of_groups = run_command(machine, current, own.to_vec()).traced_to(&of_groups);
+            }
             (current, first) = (child, next);
         }
     }
-    run_command(machine, current, words.get(first..).unwrap_or_default().to_vec())
+    run_command(machine, current, words.get(first..).unwrap_or_default().to_vec()).traced_to(&of_groups)
 }
 
 /// An input holds one value. So each use of an option that gathers its values counts as a run of its own, and of any

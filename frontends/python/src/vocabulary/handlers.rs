@@ -5,7 +5,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::annotations::Unwrapped;
-use super::{models, words};
+use super::{models, rechecks, words};
 use crate::names::{argument, external_path};
 
 /// The members of a request that hold its values.
@@ -41,6 +41,7 @@ const METHOD: &str = "request method";
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, method: &str, nodes: &[Node<'w>]) {
     let Some((&handler, around)) = nodes.split_first() else { return };
     start(machine, method);
+    rechecks::note_request_checks(machine, handler);
     let lists = around.iter().filter_map(|call| call.keyword("dependencies"));
     for dependency in lists.flat_map(Node::children) {
         depend_on(machine, dependency, 0);
@@ -126,7 +127,19 @@ fn is_request(value: &Value<'_>) -> bool {
     value.library().is_some_and(|library| matches!(&*library.path, REQUEST | "quart.request"))
 }
 
+fn is_environment(value: &Value<'_>) -> bool {
+    value.library().is_some_and(|library| library.path.strip_prefix(REQUEST) == Some(".META"))
+}
+
+/// The header that Django keeps in `request.META` under this key.
+fn header<'w>(machine: &mut Machine<'_, 'w>, key: &str) -> Option<Value<'w>> {
+    Some(machine.input(key.strip_prefix("HTTP_")?))
+}
+
 pub(super) fn member<'w>(machine: &mut Machine<'_, 'w>, object: &Value<'w>, name: &str) -> Option<Value<'w>> {
+    if is_environment(object) && name.starts_with("HTTP_") {
+        return header(machine, name);
+    }
     let method = machine.recall(METHOD).filter(|_| is_request(object))?;
     if name == "method" { Some(method) } else { STORES.contains(&name).then(|| machine.inputs()) }
 }
@@ -136,8 +149,13 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     let given = |position, keyword| call.argument(position).or_else(|| call.arguments.keyword(keyword));
     match (call.name, call.receiver) {
         ("get_json" | "json" | "form", Some(request)) if is_request(request) => Some(machine.inputs()),
-        ("get" | "getlist", Some(store)) if matches!(store.data, Data::Input(_)) => {
-            let input = machine.input_field(store, call.argument(0)?.string()?);
+        // A key that a request repeats is an input with its last value only.
+        ("getlist", Some(store)) if matches!(store.data, Data::Input(_)) => {
+            Some(Value::derived([&machine.input_field(store, call.argument(0)?.string()?)]))
+        }
+        ("get", Some(store)) if matches!(store.data, Data::Input(_)) || is_environment(store) => {
+            let key = call.argument(0)?.string()?;
+            let input = if is_environment(store) { header(machine, key)? } else { machine.input_field(store, key) };
             given(1, "default").into_iter().for_each(|default| machine.declare_default(&input, default));
             Some(machine.declare_type(&input, argument(call.node, 2, "type")))
         }

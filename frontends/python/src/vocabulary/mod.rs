@@ -20,6 +20,7 @@ mod mocks;
 mod models;
 mod options;
 mod patterns;
+mod rechecks;
 mod reflection;
 mod routes;
 mod schemas;
@@ -137,6 +138,7 @@ impl Vocabulary for Libraries {
             .or_else(|| django::call(machine, call))
             .or_else(|| schemas::call(machine, call))
             .or_else(|| models::call(machine, call))
+            .or_else(|| rechecks::call(machine, call))
             .or_else(|| standard::call(machine, call))
     }
 
@@ -185,7 +187,7 @@ impl Vocabulary for Libraries {
     }
 
     fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
-        models::validates_when_constructed(link, class)
+        models::is_model(link, class)
             || link.class_member(class, "__post_init__").is_some()
             || models::unread_constraint(link, class).is_some()
             || attrs::is_class(link, class)
@@ -200,6 +202,7 @@ impl Vocabulary for Libraries {
         node: Node<'w>,
     ) -> Option<Value<'w>> {
         schemas::construct(machine, instance, arguments, node)
+            .or_else(|| models::construct(machine, instance, arguments))
     }
 
     fn as_request<'w>(
@@ -254,6 +257,12 @@ impl Vocabulary for Libraries {
             }
             EndpointKind::Command { .. } => commands::enter(machine, &nodes),
             EndpointKind::Procedure { .. } => tools::enter(machine, &nodes),
+        }
+    }
+
+    fn assigned<'w>(&self, machine: &mut Machine<'_, 'w>, assignment: Node<'w>, value: &Value<'w>) {
+        if machine.is_running_test() {
+            rechecks::assigned(machine, assignment, value);
         }
     }
 

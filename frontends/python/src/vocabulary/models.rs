@@ -6,7 +6,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::annotations::{DEEPEST_TYPE, Unwrapped};
-use super::markers;
+use super::{markers, rechecks};
 use crate::names::{argument, decorators, external_path, is_boolean, last_name, library_bases, methods};
 
 const MODELS: &[&str] = &["BaseModel", "BaseSettings", "RootModel", "GenericModel", "SQLModel"];
@@ -29,10 +29,32 @@ pub(super) fn is_model<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
         || decorators(class).into_iter().any(is_dataclass)
 }
 
-/// SQLModel runs no validation when it builds the row of a table.
-pub(super) fn validates_when_constructed<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
-    let is_table = class.keyword("table").is_some_and(|table| is_boolean(table, true));
-    is_model(link, class) && !is_table
+/// SQLModel validates the row of a table in `model_validate`, and not when it builds one.
+fn is_table(class: Node<'_>) -> bool {
+    class.keyword("table").is_some_and(|table| is_boolean(table, true))
+}
+
+fn reads_environment<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    library_bases(link, class).iter().any(|base| base.ends_with("BaseSettings"))
+}
+
+pub(super) fn checks_assignments<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    is_model(link, class) && setting(link, class, "validate_assignment").is_some_and(|it| !is_boolean(it, false))
+}
+
+/// Builds the models whose validation does not get just the arguments of the call.
+pub(super) fn construct<'w>(
+    machine: &mut Machine<'_, 'w>,
+    instance: &Value<'w>,
+    arguments: &Arguments<'w>,
+) -> Option<Value<'w>> {
+    let (link, class) = (machine.link(), machine.class_of(instance)?);
+    (!link.is_test_code(class) && link.class_member(class, "__init__").is_none()).then_some(())?;
+    if reads_environment(link, class) {
+        let outcome = machine.validate_as(class, &rechecks::opened(&arguments.keyword_record()));
+        return Some(Value::instance(class).traced_to(&outcome));
+    }
+    (is_table(class) && is_model(link, class)).then(|| instance.clone())
 }
 
 /// An option of a field that seems to state a constraint for a base that is not modelled.
@@ -80,14 +102,14 @@ pub(super) fn constrain<'w>(
     };
     declare_filling(machine, declaration, &unwrapped, input);
     if let Some(model) = model_of(link, &unwrapped) {
-        if validates_when_constructed(link, model) {
+        if !is_table(model) {
             machine.constrain_fields(model, input);
         }
     } else if let Some(members) = machine.members_of_type(core).filter(|_| !core.is(Kind::Text)) {
         machine.constrain(input, Constraint::OneOf(members), declaration, strength);
     } else if unwrapped.parts().any(|part| is_constrained(link, &Unwrapped::of_type(link, Some(part)), 0)) {
         // The elements of a collection are no inputs, and neither are the alternatives of a union.
-        machine.note_unread(core);
+        rechecks::note_unread_holder(machine, core);
     }
 }
 
@@ -148,7 +170,6 @@ fn is_constrained<'w>(link: &Link<'w>, unwrapped: &Unwrapped<'w>, depth: usize) 
 /// Declares what a model's settings demand of all its fields, and where else these may come from.
 pub(super) fn apply_settings<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>, input: &Value<'w>) {
     let link = machine.link();
-    let reads_environment = library_bases(link, class).iter().any(|base| base.ends_with("BaseSettings"));
     let generator = setting(link, class, "alias_generator");
     let renames = generator.is_some_and(|it| !it.name().is_some_and(|name| RESPELLINGS.contains(&name)));
     for field in machine.data_fields(class) {
@@ -156,7 +177,7 @@ pub(super) fn apply_settings<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>,
         if generator.is_some() && !renames {
             machine.declare_alias(&value, &field.name().unwrap_or_default().replace('_', ""));
         }
-        if reads_environment || renames {
+        if reads_environment(link, class) || renames {
             machine.declare_unknown_default(&value);
         }
         let is_text = field.child(Role::Type).and_then(|it| machine.type_kind(it)) == Some(TypeKind::Text);
@@ -219,17 +240,30 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     else {
         return None;
     };
-    let mut data = call.argument(0)?.clone();
+    Some(validate(machine, *class, call.argument(0)?, call.node))
+}
+
+/// Has a model check a record, or the JSON text of one.
+pub(super) fn validate<'w>(
+    machine: &mut Machine<'_, 'w>,
+    class: Node<'w>,
+    data: &Value<'w>,
+    call: Node<'w>,
+) -> Value<'w> {
+    let mut data = data.clone();
     if data.string().is_some() {
-        data = machine.builtin(Builtin::ParseJson, Some(&data), &Arguments::default(), call.node);
+        data = machine.builtin(Builtin::ParseJson, Some(&data), &Arguments::default(), call);
     }
     if data.depends_on_input() {
-        machine.constrain_fields(*class, &data);
-        return Some(data);
+        machine.constrain_fields(class, &data);
+        return data;
+    }
+    if is_table(class) {
+        return Value::instance(class).traced_to(&machine.validate_as(class, &data));
     }
     let keywords = data.fields().into_iter().map(|(name, value)| (name.into(), value)).collect();
     let open = !matches!(&data.data, Data::Object(object) if !object.open.get());
-    Some(machine.call(call.receiver?, Arguments { keywords, open, ..Arguments::default() }, call.node))
+    machine.call(&Data::Class(class).into(), Arguments { keywords, open, ..Arguments::default() }, call)
 }
 
 fn default_in<'w>(machine: &mut Machine<'_, 'w>, marker: Node<'w>) -> Value<'w> {

@@ -17,7 +17,7 @@ const TYPER_MARKERS: &[&str] = &["Option", "Argument"];
 const OTHER_SOURCES: &[&str] = &["envvar", "prompt", "default_factory"];
 
 /// The settings that give every option another source.
-const OTHER_SOURCES_OF_ALL: &[&str] = &["auto_envvar_prefix", "default_map"];
+pub(super) const OTHER_SOURCES_OF_ALL: &[&str] = &["auto_envvar_prefix", "default_map"];
 
 /// An option or argument, with the call or `Parameter` that declares it.
 pub(super) struct Declared<'w> {
@@ -60,6 +60,10 @@ fn is_set(call: Node<'_>, keyword: &str) -> bool {
     call.keyword(keyword).is_some_and(|value| !is_boolean(value, false) && !value.is(Kind::Null))
 }
 
+fn ignores_case(call: Node<'_>) -> bool {
+    call.keyword("case_sensitive").is_some_and(|value| is_boolean(value, false))
+}
+
 pub(super) fn of_typer<'w>(link: &Link<'w>, function: Node<'w>) -> Vec<Declared<'w>> {
     function.all(Role::Parameter).filter_map(|parameter| typer_option(link, parameter)).collect()
 }
@@ -87,7 +91,8 @@ impl<'w> Declared<'w> {
     pub fn declare(&self, machine: &mut Machine<'_, 'w>) -> Value<'w> {
         let input = machine.input(&self.option.name);
         let (given, default) = if self.node.is(Kind::Parameter) {
-            let input = machine.declare_type(&input, self.node.child(Role::Type));
+            let checked = if self.marker.is_some_and(ignores_case) { input.ignoring_case() } else { input.clone() };
+            let input = machine.declare_type(&checked, self.node.child(Role::Type));
             (self.constrain_parameter(machine, &input), self.node.child(Role::Value))
         } else {
             (self.constrain_by_type(machine, &input), self.node.keyword("default"))
@@ -162,8 +167,7 @@ impl<'w> Declared<'w> {
         {
             machine.note_unread(written);
         }
-        let ignores_case = written.keyword("case_sensitive").is_some_and(|value| is_boolean(value, false));
-        let checked = if ignores_case { input.ignoring_case() } else { input.clone() };
+        let checked = if ignores_case(written) { input.ignoring_case() } else { input.clone() };
         constraints
             .into_iter()
             .for_each(|constraint| machine.constrain(&checked, constraint, written, Strength::Enforced));

@@ -53,6 +53,17 @@ pub(super) fn variables(path: &str) -> impl Iterator<Item = &str> {
     path.split('/').filter_map(path_variable).map(|variable| variable.name)
 }
 
+/// Whether a URL has something else where a path wants an integer or a UUID.
+pub(super) fn converter_refuses(path: &str, url: &str) -> bool {
+    let refuses = |(segment, given): (&str, &str)| match segment.strip_prefix('<').and_then(|it| it.split_once(':')) {
+        _ if given.contains(HOLE) => false,
+        Some(("int", _)) => !given.bytes().all(|byte| byte.is_ascii_digit()),
+        Some(("uuid", _)) => given.split('-').map(str::len).ne([8, 4, 4, 4, 12]),
+        _ => false,
+    };
+    path.split('/').zip(url.split('?').next().unwrap_or_default().split('/')).any(refuses)
+}
+
 /// A path with values in place of its variables, which are given in order or by name.
 pub(super) fn filled<'w>(path: &str, by_position: &[Value<'w>], by_name: &Value<'w>) -> String {
     let mut by_position = by_position.iter().cloned();

@@ -111,7 +111,9 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
             let parts = Arguments::of(machine.elements(first?)?);
             Some(machine.builtin(Builtin::Concatenate, None, &parts, call.node))
         }
-        "dataclasses.replace" | "copy.replace" if machine.is_running_test() => replaced(machine, call, first?),
+        "dataclasses.replace" | "copy.replace" | "attrs.evolve" | "attr.evolve" if machine.is_running_test() => {
+            replaced(machine, call, first?)
+        }
         "datetime.timedelta" => duration(call.arguments),
         "itertools.product" if call.arguments.keywords.is_empty() => {
             Some(machine.builtin(Builtin::Product, None, call.arguments, call.node))

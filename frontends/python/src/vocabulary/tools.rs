@@ -14,6 +14,9 @@ use crate::names::{argument, decorators};
 /// Servers within servers, which may form a cycle.
 const DEEPEST_MOUNT: usize = 6;
 
+/// The members by which a server hands out its tools as objects.
+const TOOL_LOOKUPS: &[&str] = &["get_tool", "get_tools", "list_tools", "_tools"];
+
 struct Tool<'w> {
     function: Node<'w>,
     name: String,
@@ -40,23 +43,46 @@ pub(super) fn endpoints<'w>(link: &Link<'w>, nodes: &[Node<'w>]) -> Vec<Endpoint
             nodes: vec![tool.function.id()],
         }
     };
-    let mut endpoints: Vec<_> = nodes.iter().filter_map(|&node| tool(link, node)).map(endpoint).collect();
+    let mut endpoints: Vec<_> = nodes.iter().flat_map(|&node| tools(link, node)).map(endpoint).collect();
     endpoints.dedup_by_key(|endpoint| (endpoint.declaration, endpoint.name()));
     endpoints
 }
 
-/// A decorated function, `server.add_tool(function)`, `server.tool(function)` or `server.tool()(function)`.
-fn tool<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Tool<'w>> {
-    if node.is(Kind::Function) {
-        let (name, server) = offered_tool(link, node)?;
-        return Some(Tool { function: node, name: name.to_owned(), server: link.value_of(server) });
+/// Whether it is worth looking for a function among the endpoints: any function of a project may be added to a server.
+pub(super) fn may_be_one<'w>(link: &Link<'w>, function: Node<'w>) -> bool {
+    let project = link.project_of(function.path());
+    let adds_tools = |link: &Link<'_>| !own_modules(link, &project, &[".add_tool(", ".tool("]).is_empty();
+    offered_tool(link, function).is_some()
+        || function.owner().is_none() && *link.shared(format!("whether {project} adds tools"), adds_tools)
+}
+
+fn tools<'w>(link: &Link<'w>, node: Node<'w>) -> Vec<Tool<'w>> {
+    if !node.is(Kind::Function) {
+        return added_by(link, node).unwrap_or_default();
     }
+    let tool =
+        |(name, server): (&str, _)| Tool { function: node, name: name.to_owned(), server: link.value_of(server) };
+    offered_tool(link, node).map(tool).into_iter().collect()
+}
+
+/// `server.add_tool(function)`, `server.tool(function)` or `server.tool()(function)`, also in a loop over functions.
+fn added_by<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Vec<Tool<'w>>> {
     let call = node.child(Role::Callee).filter(|it| it.is(Kind::Call)).unwrap_or(node);
-    let server = call.receiver().filter(|_| matches!(call.name(), Some("tool" | "add_tool")))?;
-    let function = link.follow(argument(node, 0, "fn")?).function().filter(|it| offered_tool(link, *it).is_none())?;
+    let server = link.value_of(call.receiver().filter(|_| matches!(call.name(), Some("tool" | "add_tool")))?);
+    let added = argument(node, 0, "fn")?;
+    let (call, added) = match link.value_of(added) {
+        made if made.name() == Some("from_function") => (made, argument(made, 0, "fn")?),
+        _ => (call, added),
+    };
     let given = call.keyword("name").or_else(|| call.positional().find(|it| it.is(Kind::Text)));
-    let name = given.map_or(function.name().map(str::to_owned), |name| text_of(link, name))?;
-    Some(Tool { function, name, server: link.value_of(server) })
+    let tool = |written: Node<'w>| {
+        let function = link.follow(written).function().filter(|it| offered_tool(link, *it).is_none())?;
+        let name = given.map_or(function.name().map(str::to_owned), |name| text_of(link, name))?;
+        Some(Tool { function, name, server })
+    };
+    let looped = added.binding().and_then(Node::parent).filter(|it| it.is(Kind::Loop));
+    let list = looped.and_then(|it| it.child(Role::Value)).map(|list| link.value_of(list));
+    Some(list.map_or(vec![added], |list| list.all(Role::Element).collect()).into_iter().filter_map(tool).collect())
 }
 
 /// The prefix stood first in older versions.
@@ -93,7 +119,7 @@ fn is_supplied<'w>(link: &Link<'w>, parameter: Node<'w>) -> bool {
     unwrapped.name().ends_with("Context") || unwrapped.marker(&["Depends"]).is_some()
 }
 
-/// `client.call_tool(name, values)`, and `tool.fn(…)`, which calls the function under the decorator.
+/// `client.call_tool(name, values)`, `tool.run(values)`, and `tool.fn(…)`, which calls the function under the decorator.
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let receiver = call.receiver?;
     if let Some(function) = unwrapped(receiver, call.name) {
@@ -104,9 +130,15 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         return Some(Value::opaque());
     }
     let is_mock = matches!(&receiver.data, Data::Object(object) if object.nature == Nature::Opaque);
-    let name = call.arguments.values().next().filter(|_| words::WORDS.tool_calls.contains(&call.name) && !is_mock)?;
-    let values =
-        call.argument(1).or(call.arguments.keyword("arguments")).cloned().unwrap_or_else(|| Data::Missing.into());
+    let (name, position) = match call.name {
+        "run" => (name_of_tool(machine, call)?, 0),
+        name if words::WORDS.tool_calls.contains(&name) && !is_mock => {
+            (call.arguments.keyword("name").or(call.arguments.values().next())?.clone(), 1)
+        }
+        _ => return None,
+    };
+    let values = call.argument(position).or(call.arguments.keyword("arguments"));
+    let values = values.cloned().unwrap_or_else(|| Data::Missing.into());
     let link = machine.link();
     let is_named = |it: Node<'w>| offered_tool(link, it).is_some_and(|(own, _)| Some(own) == name.string());
     if call.node.module().root().subtree().filter(|it| it.is(Kind::Function)).any(is_named) {
@@ -118,11 +150,25 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     }
     let dispatcher = dispatcher(link, call.node)?;
     let dispatcher = machine.function_value(dispatcher, None);
-    Some(machine.call(&dispatcher, Arguments::of([name.clone(), values]), call.node))
+    Some(machine.call(&dispatcher, Arguments::of([name, values]), call.node))
+}
+
+/// The name of the tool object whose method is called: a decorated function, or one that was taken from a server.
+fn name_of_tool<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let link = machine.link();
+    if let Data::Function(closure) = &call.receiver?.data {
+        return offered_tool(link, closure.function).map(|(name, _)| Value::text(name));
+    }
+    let written = link.value_of(call.node.receiver()?);
+    let reads_tools = |part: Node<'w>| part.is(Kind::Member) && TOOL_LOOKUPS.contains(&part.text());
+    written.subtree().flat_map(|part| link.value_of(part).subtree()).any(reads_tools).then_some(())?;
+    let lookup = written.subtree().find(|part| matches!(part.kind(), Kind::Call | Kind::Index));
+    let key = lookup.and_then(|it| it.child(Role::Argument)).filter(|it| matches!(it.kind(), Kind::Text | Kind::Name));
+    Some(key.map(|key| machine.evaluate(key)).unwrap_or_default())
 }
 
 pub(super) fn unwrapped<'w>(object: &Value<'w>, member: &str) -> Option<Value<'w>> {
-    (matches!(object.data, Data::Function(_)) && matches!(member, "fn" | "__wrapped__")).then(|| object.clone())
+    (matches!(object.data, Data::Function(_)) && words::WORDS.wrapped_members.contains(&member)).then(|| object.clone())
 }
 
 /// The name of the endpoint that a test means, which may talk to an inner server or mount it under its own prefix. It

@@ -62,6 +62,10 @@ impl Job for TraceTest {
         machine.origin_at(machine.calls.len() - 1)
     }
 
+    fn assign<'w>(&self, machine: &mut Machine<'_, 'w>, assignment: Node<'w>, _: Node<'w>, value: &Value<'w>) {
+        machine.vocabulary.assigned(machine, assignment, value);
+    }
+
     fn throw<'w>(&self, machine: &mut Machine<'_, 'w>, _: &Value<'w>, node: Node<'w>) {
         machine.fail(node);
     }

@@ -4,9 +4,9 @@ use testaudit_analysis::evaluate::{Arguments, Constraint, Data, Machine, Strengt
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
-use crate::names::{attribute, last_name, library_base, library_bases};
-use crate::vocabulary::patterns;
+use crate::names::{attribute, decorators, last_name, library_base, library_bases};
 use crate::vocabulary::schemas::{self, Extent};
+use crate::vocabulary::{patterns, rechecks};
 
 pub(super) struct Action {
     pub name: &'static str,
@@ -43,6 +43,9 @@ const HOOKS: &[(&str, &[&str])] = &[
     ("PATCH", &["get_object", "perform_update"]),
     ("DELETE", &["get_object", "perform_destroy"]),
 ];
+
+/// Those that it calls to make its form or serializer, whatever the HTTP method.
+const FORM_HOOKS: &[&str] = &["get_initial", "get_form_kwargs", "get_serializer_context"];
 
 /// The attributes by which a list takes values from the query.
 const FILTERS: &[&str] =
@@ -85,22 +88,28 @@ pub(super) fn inherited<'w>(link: &Link<'w>, class: Node<'w>, verb: &str) -> Opt
 /// Reads what the library's own handler does with a request: it validates, looks up an object, and calls the hooks.
 pub(super) fn run<'w>(machine: &mut Machine<'_, 'w>, this: &Value<'w>, class: Node<'w>, method: &str, path: &str) {
     let link = machine.link();
-    let filter = FILTERS.iter().find_map(|name| link.class_member(class, name)).filter(|_| method == "GET");
+    let filter = filter_of(link, class).filter(|_| method == "GET");
     let is_unknown = |base: &str| !KNOWN_BASES.iter().any(|it| base.starts_with(it));
     if let Some(unread) = filter.or_else(|| library_base(link, class, is_unknown)) {
         machine.note_unread(unread);
     }
-    if let Some(base) = class.child(Role::Base).filter(|_| looks_up(link, this, class)) {
+    let finder = || library_base(link, class, |base| base.ends_with("View") || base.ends_with("ViewSet"));
+    if let Some(base) = looks_up(link, this, class).then(finder).flatten() {
         look_up(machine, path, base);
     }
     let checked = matches!(method, "POST" | "PUT" | "PATCH").then(|| validate(machine, this, class, method)).flatten();
-    for hook in HOOKS.iter().filter(|row| row.0 == method).flat_map(|row| row.1) {
+    for hook in FORM_HOOKS.iter().chain(HOOKS.iter().filter(|row| row.0 == method).flat_map(|row| row.1)) {
         if let Some(function) = link.class_member(class, hook).filter(|it| it.is(Kind::Function)) {
             let hook = machine.function_value(function, Some(this.clone()));
             let given = function.all(Role::Parameter).map(|_| checked.clone().unwrap_or_default()).collect();
             machine.run_handler(&hook, given);
         }
     }
+}
+
+/// An attribute by which a view takes values from the query.
+pub(super) fn filter_of<'w>(link: &Link<'w>, class: Node<'w>) -> Option<Node<'w>> {
+    FILTERS.iter().find_map(|name| link.class_member(class, name))
 }
 
 /// The library answers 404 where it finds no object for the last variable of the path.
@@ -120,6 +129,7 @@ fn looks_up<'w>(link: &Link<'w>, this: &Value<'w>, class: Node<'w>) -> bool {
 fn validate<'w>(machine: &mut Machine<'_, 'w>, this: &Value<'w>, class: Node<'w>, method: &str) -> Option<Value<'w>> {
     let (inputs, extent) = (machine.inputs(), if method == "PATCH" { Extent::Partial } else { Extent::Whole });
     if let Some(validator) = validating_class(machine, this, class) {
+        machine.validate_as(validator, &inputs);
         return Some(schemas::constrain(machine, validator, &inputs, extent));
     }
     if machine.link().class_member(class, "fields").is_some() {
@@ -136,21 +146,29 @@ pub(super) fn validating_class<'w>(
 ) -> Option<Node<'w>> {
     let link = machine.link();
     let chooser = ["get_serializer_class", "get_form_class"].iter().find_map(|name| link.class_member(class, name));
+    let named = named_class(link, this, class);
     let chosen = match chooser {
         Some(method) => {
             let chooser = machine.function_value(method, Some(this.clone()));
             let chosen = machine.call(&chooser, Arguments::default(), method);
             if let Data::Class(chosen) = chosen.data { Some(chosen) } else { None }
         }
-        None => Some(named_class(link, class)?).filter(|it| it.is(Kind::Class)),
+        None => Some(named?).filter(|it| it.is(Kind::Class)),
     };
     if chosen.is_none() {
-        machine.note_unread(chooser.or_else(|| named_class(link, class)).unwrap_or(class));
+        rechecks::note_unread_holder(machine, chooser.or(named)?);
     }
     chosen
 }
 
+/// The serializer that `@action` gives to the running action alone.
+fn named_by_action<'w>(link: &Link<'w>, this: &Value<'w>, class: Node<'w>) -> Option<Node<'w>> {
+    let action = link.class_member(class, this.field(ACTION)?.string()?)?;
+    Some(link.value_of(decorators(action).into_iter().find_map(|it| it.keyword("serializer_class"))?))
+}
+
 /// What the view's `serializer_class` or `form_class` names.
-pub(super) fn named_class<'w>(link: &Link<'w>, class: Node<'w>) -> Option<Node<'w>> {
-    ["serializer_class", "form_class"].iter().find_map(|name| attribute(link, class, name))
+pub(super) fn named_class<'w>(link: &Link<'w>, this: &Value<'w>, class: Node<'w>) -> Option<Node<'w>> {
+    let of_class = || ["serializer_class", "form_class"].iter().find_map(|name| attribute(link, class, name));
+    named_by_action(link, this, class).or_else(of_class)
 }

@@ -4,7 +4,7 @@ use testaudit_analysis::evaluate::{Arguments, Endpoint, EndpointKind, Machine, V
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node, Role, path};
 
-use crate::vocabulary::{argparse, own_modules};
+use crate::vocabulary::{argparse, own_modules, rechecks};
 
 pub(in crate::vocabulary) fn endpoints(link: &Link<'_>, project: &str) -> Vec<Endpoint> {
     let modules = own_modules(link, project, &["class Command("]).into_iter();
@@ -51,10 +51,22 @@ pub(in crate::vocabulary) fn enter<'w>(machine: &mut Machine<'_, 'w>, nodes: &[N
 /// `call_command(name, *words, **options)`. A command of Django's own is no endpoint.
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, arguments: &Arguments<'w>) -> Option<Value<'w>> {
     let (name, words) = arguments.positional.split_first()?;
-    let Some(name) = name.string() else { return Some(machine.command(&Value::unknown(), None)) };
-    let is_named = |it: &Endpoint| matches!(&it.kind, EndpointKind::Command { words, .. } if *words == [name]);
-    let position = machine.endpoints().iter().position(is_named)?;
+    let (class, endpoints) = (machine.class_of(name).map(Node::id), machine.endpoints());
+    if class.is_none() && name.string().is_none() {
+        return Some(machine.command(&Value::unknown(), None));
+    }
+    let (position, options) = endpoints.iter().enumerate().find_map(|(position, endpoint)| {
+        let EndpointKind::Command { words, options } = &endpoint.kind else { return None };
+        let is_meant = name.string().map_or(endpoint.nodes.last() == class.as_ref(), |name| *words == [name]);
+        is_meant.then_some((position, options))
+    })?;
+    // An option is taken under its flag as well as under its `dest`.
+    let by_destination = |(key, value): (String, Value<'w>)| {
+        let flag = format!("--{}", key.replace('_', "-"));
+        (options.iter().find(|option| option.flags.contains(&flag)).map_or(key, |option| option.name.clone()), value)
+    };
+    let given = Value::record(arguments.keyword_record().fields().into_iter().map(by_destination));
     let outcome = machine.command(&Value::list(words.to_vec()), Some(position));
-    machine.add_to_request(&outcome, &arguments.keyword_record());
+    machine.add_to_request(&outcome, &if arguments.open { rechecks::opened(&given) } else { given });
     Some(outcome)
 }

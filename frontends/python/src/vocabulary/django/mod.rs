@@ -5,10 +5,9 @@
 
 mod generic;
 pub(super) mod management;
-
 mod requests;
 mod urls;
 mod views;
 
-pub(super) use self::requests::{call, called, member};
+pub(super) use self::requests::{call, called, declared_form, member};
 pub(super) use self::views::{declares, endpoints, enter};

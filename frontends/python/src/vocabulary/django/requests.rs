@@ -1,10 +1,10 @@
 //! `reverse`, the test case's client, requests that a test hands to a view itself, and what a view inherits.
 
-use testaudit_analysis::evaluate::{Arguments, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{Arguments, Data, Endpoint, EndpointKind, HOLE, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::{generic, management, urls, views};
-use crate::names::library_bases;
+use crate::names::{attribute, library_bases};
 use crate::vocabulary::routes::VERBS;
 use crate::vocabulary::{clients, patterns, schemas};
 
@@ -15,6 +15,9 @@ const VIEW: &str = "django.view";
 
 /// The stand-in for a method that a form, serializer or view takes from the library through `super()`.
 const INHERITED: &str = "django.inherited";
+
+/// How the names end of the classes of other libraries that check a request's values.
+const VALIDATOR_ENDINGS: &[&str] = &["Form", "FormSet", "Serializer", "FilterSet"];
 
 /// The field in which a factory's request keeps its HTTP method, its URL and its values.
 const SENT: &str = "as sent";
@@ -61,6 +64,27 @@ fn reverse<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Opt
     let path = named.min_by_key(|url| patterns::variables(&url.path).count() != count).map(|url| &*url.path);
     let path = path.or(name.starts_with("admin:").then_some("/admin/"))?;
     call.arguments.keyword("query").is_none().then(|| Value::text(&patterns::filled(path, &by_position, &by_name)))
+}
+
+/// A URL as its pattern declares it, if it has a language in front or, for a viewset, a format at the end.
+pub(in crate::vocabulary) fn declared_form<'w>(machine: &Machine<'_, 'w>, url: &Value<'w>) -> Option<Value<'w>> {
+    let (url, all) = (url.sketch(), urls::of_project(machine.link(), &machine.project()));
+    let (path, query) = url.split_at(url.find('?').unwrap_or(url.len()));
+    let serves = |url: &urls::Url, path: &str| machine.path_values(&url.path, path).is_some();
+    let without_format = || {
+        let path = path.trim_end_matches('/').strip_suffix(".json")?;
+        all.iter().any(|url| !url.actions.is_empty() && serves(url, path)).then_some(path)
+    };
+    let without_language = || {
+        let (language, _) = path.strip_prefix('/')?.split_once('/')?;
+        let rest = &path[1 + language.len()..];
+        let is_code = language.split('-').next().is_some_and(|code| code.len() == 2);
+        let is_localised = is_code && all.iter().any(|url| url.is_localised && serves(url, rest));
+        (is_localised && !all.iter().any(|url| !url.is_localised && serves(url, path))).then_some(rest)
+    };
+    let path = without_format().or_else(without_language)?;
+    let declared = format!("{path}{query}");
+    Some(if declared.contains(HOLE) { Data::Sketch(declared.into()).into() } else { Value::text(&declared) })
 }
 
 /// A test calls a function with a factory's request.
@@ -138,8 +162,12 @@ fn in_view<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Opt
         return match call.node.name()? {
             "clean" => this.field("cleaned_data"),
             "validate" => call.argument(0).cloned(),
-            _ => Some(machine.evaluate(generic::named_class(machine.link(), machine.class_of(&this)?)?)),
+            _ => Some(machine.evaluate(generic::named_class(machine.link(), &this, machine.class_of(&this)?)?)),
         };
+    }
+    let is_request_data = |value: &Value<'w>| matches!(value.data, Data::Input(_));
+    if VALIDATOR_ENDINGS.iter().any(|end| call.path.ends_with(end)) && call.arguments.values().any(is_request_data) {
+        machine.note_unread(call.node);
     }
     let view = call.receiver.filter(|it| it.field(views::PATH).is_some())?;
     let class = machine.class_of(view)?;
@@ -150,7 +178,14 @@ fn in_view<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Opt
             generic::look_up(machine, view.field(views::PATH)?.string()?, call.node);
             return Some(Value::unknown());
         }
-        _ => return None,
+        "filter_queryset" => {
+            machine.note_unread(generic::filter_of(machine.link(), class)?);
+            return None;
+        }
+        name => {
+            let held = attribute(machine.link(), class, name).filter(|it| it.is(Kind::Class))?;
+            return schemas::construct(machine, &Value::instance(held), call.arguments, call.node);
+        }
     };
     let is_given_data =
         call.name == "get_form" || arguments.keyword("data").is_some() || arguments.positional.len() > 1;

@@ -23,6 +23,8 @@ pub(super) struct Url {
     pub view: Option<NodeId>,
     /// For a viewset, the action of each HTTP method.
     pub actions: Vec<(String, String)>,
+    /// A request puts the code of a language before the path.
+    pub is_localised: bool,
 }
 
 /// What the patterns around a pattern put before its path and its name.
@@ -30,6 +32,7 @@ pub(super) struct Url {
 struct Prefix {
     path: String,
     namespace: String,
+    is_localised: bool,
     depth: usize,
 }
 
@@ -68,7 +71,8 @@ impl<'w> Walk<'_, 'w> {
             return;
         }
         self.steps_left -= 1;
-        let prefix = &Prefix { depth: outer.depth + 1, ..outer.clone() };
+        let is_localised = outer.is_localised || written.name() == Some("i18n_patterns");
+        let prefix = &Prefix { depth: outer.depth + 1, is_localised, ..outer.clone() };
         match (written.kind(), written.name()) {
             (Kind::Member, Some("urls")) if self.add_router(written, prefix).is_some() => {}
             (Kind::Name | Kind::Member, _) => self.add_variable(written, prefix),
@@ -165,7 +169,12 @@ impl<'w> Walk<'_, 'w> {
         let link = self.link;
         let own = patterns::from_regex(&text_of(link, argument(call, 0, "prefix")?)?)?;
         let class = link.follow(argument(call, 1, "viewset")?).class()?;
-        let of_model = || Some(attribute(link, class, "queryset")?.chain().last()?.text().to_lowercase());
+        let of_model = || {
+            let query = attribute(link, class, "queryset")?;
+            let own = query.chain().find_map(|step| link.follow(step).class()?.name());
+            let manager = || query.chain().find(|step| step.text() == "objects")?.child(Role::Object);
+            Some(own.or_else(|| Some(manager()?.text()))?.to_lowercase())
+        };
         let base = argument(call, 2, "basename").and_then(|name| text_of(link, name)).or_else(of_model);
         let lookup = ["lookup_url_kwarg", "lookup_field"].iter().find_map(|it| attribute(link, class, it)?.string());
         let mut push = |is_detail: bool, last: &str, name: &str, actions: Vec<(String, String)>| {
@@ -203,7 +212,7 @@ impl<'w> Walk<'_, 'w> {
         actions: Vec<(String, String)>,
     ) {
         let (path, name) = (format!("/{}{path}", prefix.path), name.map(|name| prefix.namespace.clone() + &name));
-        self.urls.push(Url { path, name, view: view.map(Node::id), actions });
+        self.urls.push(Url { path, name, view: view.map(Node::id), actions, is_localised: prefix.is_localised });
     }
 }
 

@@ -1,11 +1,12 @@
 //! The fields of a form, model, serializer or schema: those in its body, and those that it takes from a model.
 
-use testaudit_analysis::evaluate::{Machine, Value};
+use testaudit_analysis::evaluate::{Arguments, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::fields::Field;
 use super::{Family, family};
 use crate::names::{attribute, external_path, is_boolean, last_name, library_bases, methods};
+use crate::vocabulary::validate;
 
 /// The modules whose classes are fields.
 const MODULES: &[&str] = &[
@@ -45,6 +46,20 @@ const UNFILLED: &[(&str, bool)] = &[
 /// Where `Meta` lists the fields that are not filled.
 const LEFT_OUT: &[&str] = &["exclude", "read_only_fields", "dump_only"];
 
+/// Where `Meta` lists checks that span fields or objects.
+const CHECKS: &[&str] = &["validators", "constraints", "unique_together"];
+
+pub(super) fn note_unread_checks<'w>(machine: &mut Machine<'_, 'w>, meta: Node<'w>) {
+    let link = machine.link();
+    let lists = CHECKS.iter().filter_map(|name| attribute(link, meta, name));
+    for list in lists.filter(|list| !list.is(Kind::Collection) || list.children().next().is_some()) {
+        machine.note_unread(list);
+        for function in list.children().filter_map(|check| link.follow(check).function()) {
+            validate(machine, function, Value::unknown(), Arguments::of([Value::unknown()]));
+        }
+    }
+}
+
 pub(super) fn of_class<'w>(
     machine: &mut Machine<'_, 'w>,
     class: Node<'w>,
@@ -73,6 +88,8 @@ pub(super) fn of_model<'w>(machine: &mut Machine<'_, 'w>, holder: Node<'w>, take
     if !model.is_some_and(|model| is_read(model) && !cleans(model)) {
         machine.note_unread(written);
     }
+    let meta = model.and_then(|model| link.class_member(model, "Meta"));
+    meta.into_iter().for_each(|meta| note_unread_checks(machine, meta));
     let mut fields = model.map(|model| in_body(machine, model, Family::Model)).unwrap_or_default();
     for field in &mut fields {
         field.taker = taker;

@@ -6,10 +6,11 @@ use testaudit_ir::{Kind, Node, Role};
 
 use super::{Extent, Family};
 use crate::names::{argument, is_boolean};
-use crate::vocabulary::markers;
 use crate::vocabulary::validators::{self, Checked};
+use crate::vocabulary::{markers, rechecks};
 
-const LIMITS: &[&str] = &["min_value", "max_value", "min_length", "max_length", "step_size"];
+const LIMITS: &[&str] =
+    &["min_value", "max_value", "min_length", "max_length", "step_size", "max_digits", "decimal_places"];
 
 /// Fields that reject by a rule that is not modelled.
 #[rustfmt::skip]
@@ -48,11 +49,12 @@ impl<'w> Field<'w> {
 
     /// Declares its constraints on its value in `data`, and gives that value.
     pub fn constrain(&self, machine: &mut Machine<'_, 'w>, data: &Value<'w>, extent: Extent) -> Value<'w> {
-        let input = machine.input_field(data, self.name);
+        let input = machine.input_field(data, self.validated_name());
         let input = machine.declare_type(&input, self.call.child(Role::Callee));
         if !input.depends_on_input() {
             return input;
         }
+        machine.declare_alias(&input, self.name);
         let key = self.option("data_key").map(|key| machine.evaluate(key));
         key.as_ref().and_then(Value::string).into_iter().for_each(|key| machine.declare_alias(&input, key));
         if let Some(default) = self.default().filter(|_| extent == Extent::Whole).map(|it| machine.evaluate(it)) {
@@ -70,6 +72,12 @@ impl<'w> Field<'w> {
             self.constrain_value(machine, &input);
         }
         input
+    }
+
+    /// The key under which the class's own checks and the view find its value.
+    fn validated_name(&self) -> &'w str {
+        let given = self.option("source").or(self.option("attribute")).and_then(Node::string);
+        given.filter(|name| !name.contains(['.', '*'])).unwrap_or(self.name)
     }
 
     fn default(&self) -> Option<Node<'w>> {
@@ -132,13 +140,17 @@ impl<'w> Field<'w> {
         for (constraint, stated) in self.constraints(machine) {
             machine.constrain(input, constraint, stated, Strength::Enforced);
         }
+        // The database decides whether a value is taken.
+        if let Some(unique) = self.option("unique").filter(|it| is_boolean(*it, true)).and_then(Node::parent) {
+            machine.constrain(input, Constraint::Other, unique, Strength::PassedUp);
+        }
         if let Some(validators) = self.option("validators").or(self.option("validate")) {
             let checked = Checked { input: input.clone(), leading: Vec::new() };
             super::when(machine, Builtin::IsNotNull, input, validators, |machine| checked.apply(machine, validators));
         }
         let holds_fields = COLLECTIONS.contains(&self.kind.as_str()) && self.call.subtree().skip(1).any(may_constrain);
         if holds_fields || self.kind == "Nested" && self.constrain_nested(machine, input).is_none() {
-            machine.note_unread(self.call);
+            rechecks::note_unread_holder(machine, self.call);
         }
     }
 
@@ -158,6 +170,7 @@ impl<'w> Field<'w> {
             kind if kind.starts_with("Positive") && !self.call.subtree().any(|it| it.text() == "MinValueValidator") => {
                 Some(Constraint::AtLeast(Data::Integer(0).into()))
             }
+            _ if self.is_set("allow_empty") == Some(false) => Some(Constraint::Other),
             "RegexField" => first("regex").map(|pattern| Constraint::Matches(machine.evaluate(pattern))),
             "ChoiceField" | "TypedChoiceField" => first("choices").map(|it| validators::one_of(machine, it)),
             "Enum" => first("enum").map(|it| validators::one_of(machine, it)),

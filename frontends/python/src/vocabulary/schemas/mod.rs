@@ -53,6 +53,11 @@ pub(super) fn family<'w>(link: &Link<'w>, class: Node<'w>) -> Option<Family> {
     library_bases(link, class).iter().find_map(|base| of_base(base)).map(|row| row.2)
 }
 
+/// Whether a class is given the data that it checks, where a Django model checks its own fields.
+pub(super) fn takes_data<'w>(link: &Link<'w>, class: Node<'w>) -> bool {
+    family(link, class).is_some_and(|family| family != Family::Model)
+}
+
 /// Declares what the class demands of `data`, and gives the object that its own checks run on.
 pub(super) fn constrain<'w>(
     machine: &mut Machine<'_, 'w>,
@@ -73,6 +78,7 @@ pub(super) fn constrain<'w>(
         machine.note_unread(part);
     }
     let meta = link.class_member(class, "Meta");
+    meta.into_iter().for_each(|meta| declarations::note_unread_checks(machine, meta));
     for field in declarations::of_class(machine, class, family, meta) {
         let input = field.constrain(machine, data, extent);
         run_field_checks(machine, class, &this, field.name, &input);
@@ -155,7 +161,7 @@ fn when<'w>(
     });
 }
 
-/// `clean`, `validate` and `@validates_schema`.
+/// `clean`, `validate`, `@validates_schema` and `@post_load`.
 fn run_whole_checks<'w>(
     machine: &mut Machine<'_, 'w>,
     class: Node<'w>,
@@ -164,7 +170,8 @@ fn run_whole_checks<'w>(
     data: &Value<'w>,
 ) {
     for method in methods(machine.link(), class) {
-        let is_marked = decorators(method).into_iter().any(|it| it.name() == Some("validates_schema"));
+        let is_marked =
+            decorators(method).into_iter().any(|it| matches!(it.name(), Some("validates_schema" | "post_load")));
         let (this, given) = match (family, method.name()) {
             (Family::Form, Some("clean")) => (this, None),
             (Family::Model, Some("clean")) => (data, None),

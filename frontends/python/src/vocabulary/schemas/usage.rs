@@ -1,14 +1,20 @@
 //! Giving data to a form, model, serializer or schema, and asking whether it is valid.
 
 use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Value};
+use testaudit_analysis::language::WordList;
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Node, Role};
 
 use super::{Extent, Family, family, objects};
 use crate::vocabulary::handlers;
+use crate::vocabulary::rechecks::opened;
 
 /// The field in which a form or serializer keeps what it was given.
 pub(super) const DATA: &str = "initial_data";
+
+/// The methods that validate, or that report a fault.
+const CHECKS: WordList =
+    WordList("add_error clean_fields full_clean is_valid load loads run_validation to_internal_value validate");
 
 /// The options under which some fields may be left out.
 const PARTIAL: &[&str] = &["partial", "only", "exclude"];
@@ -74,15 +80,8 @@ fn is_on(options: &Value<'_>, names: &[&str]) -> bool {
         .any(|it| !it.is_null() && !matches!(it.data, Data::Boolean(false)))
 }
 
-/// A copy of a record, of whose other fields nothing is known.
-fn opened<'w>(record: &Value<'w>) -> Value<'w> {
-    let keywords = record.fields().into_iter().map(|(name, value)| (name.into(), value)).collect();
-    Arguments { keywords, open: true, ..Arguments::default() }.keyword_record()
-}
-
 pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    let is_checking =
-        matches!(call.name, "is_valid" | "full_clean" | "clean_fields" | "load" | "loads" | "validate" | "add_error");
+    let is_checking = CHECKS.has(call.name);
     let receiver =
         call.receiver.filter(|_| is_checking && (machine.is_running_test() || machine.is_reading_contract()))?;
     let class = machine.class_of(receiver)?;
@@ -93,7 +92,9 @@ pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &Libr
         }
         (Family::Form | Family::Serializer, "is_valid") => receiver.field(DATA)?,
         (Family::Model, "full_clean" | "clean_fields") => receiver.clone(),
-        (Family::Schema, "load" | "validate") => call.argument(0).or(call.arguments.keyword("data"))?.clone(),
+        (Family::Schema, "load" | "validate") | (Family::Serializer, "run_validation" | "to_internal_value") => {
+            call.argument(0).or(call.arguments.keyword("data"))?.clone()
+        }
         (Family::Schema, "loads") => {
             machine.builtin(Builtin::ParseJson, call.argument(0), &Arguments::default(), call.node)
         }
@@ -105,11 +106,13 @@ pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &Libr
         let outcome = validated(machine, class, &data, &options);
         return Some(if call.name == "validate" { Value::derived([&outcome]).as_error() } else { outcome });
     }
-    let is_loaded = call.name.starts_with("load");
+    let gives_data = matches!(call.name, "load" | "loads" | "run_validation" | "to_internal_value");
     if is_on(&options, &["many", "only", "exclude"]) || matches!(data.data, Data::Derived(_) | Data::Condition(_)) {
         machine.note_unread(call.node);
+        machine.validate_as(class, &Value::unknown());
         return Some(Value::derived([&data]));
     }
+    machine.validate_as(class, &data);
     super::constrain(machine, class, &data, if is_on(&options, PARTIAL) { Extent::Partial } else { Extent::Whole });
-    Some(if is_loaded { data } else { Value::unknown() })
+    Some(if gives_data { data } else { Value::unknown() })
 }
