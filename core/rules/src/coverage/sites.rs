@@ -7,8 +7,9 @@ use testaudit_analysis::evaluate::Strength;
 use testaudit_ir::Place;
 use testaudit_ir::hash::{Digest, Hasher};
 
+use super::causes::Cause;
 use super::decisions::{Decisions, Judged, State};
-use super::domain::{Cause, Domain};
+use super::domain::Domain;
 use super::program::Program;
 use super::untested::{Reporter, identity, is_named_like_a_test, site_key};
 use crate::verdicts::GapKind;
@@ -114,7 +115,7 @@ fn needs_unit_tests(decisions: &Decisions<'_>, unit: usize) -> bool {
         Purpose::Program => {
             code.unit.title.rsplit('.').next() != Some("main") && graph.units_in(&code.about.file).any(is_run)
         }
-        Purpose::Generated | Purpose::Templates => false,
+        Purpose::Generated | Purpose::RunByConvention => false,
     };
     code.unit.is_function() && !reach[unit].by_integration_tests && is_expected()
 }
