@@ -38,6 +38,7 @@ pub(super) fn validity<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, call: &
             (false, false)
         }
         Some(false) => (true, false),
+        None if input.lacks_its_form_in(call) => (expects_success, expects_failure),
         None if is_unread(input, call) && !input.limits.is_empty() => (false, false),
         None if is_unread(input, call) && !is_object(subject, input) => (expects_success, false),
         None => (!expects_failure, expects_failure),
@@ -101,7 +102,7 @@ fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, guard: &'a Guard, lack:
     let (article, wanted) = if lack == Lack::Valid { ("a", "valid") } else { ("an", "invalid") };
     // Being required is no decision.
     let is_a_decision = match guard.is_declared {
-        true => subject.domain.causes_of(guard).all(super::domain::Cause::is_about_presence),
+        true => subject.domain.causes_of(guard).all(super::causes::Cause::is_about_presence),
         false => subject.decisions.rejection_of(guard).is_some(),
     };
     let others = if subject.domain.inputs.len() > 1 { ", with the other arguments valid" } else { "" };
