@@ -38,7 +38,7 @@ fn applies(limit: &Limit<'_>, call: &Use<'_>) -> bool {
 fn missing<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>) -> (Vec<f64>, bool) {
     let (edge, rejected) = (edge(input, limit), limit.rejected);
     let (mut on, mut outside, mut inside) = (false, false, false);
-    for (call, value) in subject.tested(input).filter(|(call, _)| applies(limit, call)) {
+    for (call, value) in subject.tested(input).filter(|(call, _)| applies(limit, call) && !input.is_refused_in(call)) {
         let Some(number) = limit.term.measure(value) else { continue };
         let distance = (number - rejected.threshold).abs();
         let is_near = distance <= NEARNESS && (!edge.is_whole || number.fract() != 0.0)
@@ -148,8 +148,12 @@ fn score_one<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, limit: &Limit<'a>
     };
     // Outside a parameter that takes a number, a character's code is not kept.
     let is_character = |value: &Observed| !limit.term.length && value.length() == Some(1) && value.number().is_none();
-    Scored::short(
-        gap,
-        subject.doubt(input, |call, value| applies(limit, call) && (is_unread(value) || is_character(value))),
-    )
+    // A value of another type may fail for that, or be converted and fail at the bound.
+    let may_be_converted = |call: &Use<'a>, value: &Observed| {
+        input.is_refused_in(call) && limit.term.measure(value).is_some_and(|it| it == edge.on || it == edge.outside)
+    };
+    let doubt = subject.doubt(input, |call, value| {
+        applies(limit, call) && (is_unread(value) || is_character(value) || may_be_converted(call, value))
+    });
+    Scored::short(gap, doubt.or_else(|| subject.reached_by_others(limit.guard?)))
 }

@@ -1,100 +1,16 @@
 //! An entry point's inputs, each with what its contract says of it.
 
 use testaudit_analysis::contracts::{FunctionFacts, Guard};
-use testaudit_analysis::evaluate::{Comparison, Form, Notation, Observed, Predicate, Strength, Term, Test};
+use testaudit_analysis::evaluate::{Comparison, Form, Notation, Observed, Polarity, Predicate, Strength, Term, Test};
 use testaudit_analysis::language::TypeKind;
 use testaudit_ir::Place;
-use testaudit_ir::limits::MAX_CAUSES;
 
+use super::causes::{Atom, Cause, alternatives, causes_of};
+use super::forms::lacks_its_form;
 use super::uses::{Route, Use};
 
 /// Past this, a bound's neighbours cannot be told apart in the floats that facts keep.
 const LARGEST_EXACT_NUMBER: f64 = (1_u64 << 53) as f64;
-
-/// A test of the inputs, and whether it must hold or must not.
-type Atom<'a> = (&'a Predicate, bool);
-
-/// One way to trigger a guard: `qty < 1`, of `qty < 1 || qty > MAX`.
-pub(super) struct Cause<'a> {
-    pub guard: &'a Guard,
-    summary: &'a FunctionFacts,
-    atoms: Vec<Atom<'a>>,
-    /// The inputs that it rejects, as against those that only select it.
-    pub subjects: Vec<Term>,
-}
-
-impl Cause<'_> {
-    /// Whether it tests the input itself, and not merely something computed from it further up.
-    pub fn is_plainly_about(&self, input: &Input<'_>) -> bool {
-        let checks_it =
-            |(predicate, _): &Atom<'_>| matches!(predicate, Predicate::Check(term, _) if term.whole() == input.term);
-        let name = input.name.rsplit('.').next().unwrap_or_default();
-        let mut words = self.guard.text.split(|character: char| !character.is_alphanumeric() && character != '_');
-        self.atoms.iter().any(checks_it) || words.any(|word| word == name)
-    }
-
-    /// Whether it rejects the input or one of its fields.
-    fn is_within(&self, input: &Input<'_>) -> bool {
-        self.subjects
-            .iter()
-            .any(|term| term.parameter == input.term.parameter && term.fields.starts_with(&input.term.fields))
-    }
-
-    /// Whether it only asks if there is a value at all.
-    pub fn is_about_presence(&self) -> bool {
-        let asks_for_any = |(predicate, wanted): &Atom<'_>| match predicate {
-            Predicate::Check(_, Test::Null) => *wanted,
-            Predicate::Check(_, Test::Truthy(_)) => !wanted,
-            Predicate::Check(term, Test::OneOf(_)) => term.length && *wanted,
-            _ => false,
-        };
-        !self.atoms.is_empty() && self.atoms.iter().all(asks_for_any)
-    }
-
-    /// Whether it only asks if a text holds more than white space.
-    pub fn is_about_blankness(&self) -> bool {
-        matches!(self.atoms[..], [(Predicate::Check(_, Test::Matches(pattern)), false)] if pattern == r"\S")
-    }
-
-    /// `None` where the arguments do not decide it.
-    pub fn holds(&self, call: &Use<'_>) -> Option<bool> {
-        if call.skips_validation && self.guard.is_declared {
-            return Some(false);
-        }
-        let written = |term: &Term| self.summary.value_of(term, &call.arguments);
-        let defaulted = |term: &Term| match written(term) {
-            Observed::Missing => self.summary.default_of(term).unwrap_or(&Observed::Missing),
-            value => value,
-        };
-        if !self.guard.is_declared {
-            return if self.summary.guards_see_defaults {
-                self.holds_for(&defaulted)
-            } else {
-                self.holds_for(&written)
-            };
-        }
-        // Some libraries check a default like any other value, and some do not.
-        match self.holds_for(&defaulted) {
-            Some(false) => Some(false),
-            with_defaults => with_defaults.filter(|_| with_defaults == self.holds_for(&written)),
-        }
-    }
-
-    fn holds_for<'v>(&self, value_of: &impl Fn(&Term) -> &'v Observed) -> Option<bool> {
-        let around = &self.guard.conditions[..self.guard.conditions.len().saturating_sub(1)];
-        let atoms =
-            self.atoms.iter().map(|(predicate, wanted)| predicate.holds(value_of).map(|value| value == *wanted));
-        let mut result = Some(true).filter(|_| !self.atoms.is_empty());
-        for outcome in atoms.chain(around.iter().map(|condition| condition.holds(value_of))) {
-            match outcome {
-                Some(false) => return Some(false),
-                Some(true) => {}
-                None => result = None,
-            }
-        }
-        result
-    }
-}
 
 /// An ordered bound; `rejected` holds for the values beyond it.
 pub(super) struct Limit<'a> {
@@ -148,6 +64,11 @@ impl<'a> Input<'a> {
     /// Whether the library refuses the call's value for its type, or for being null or missing.
     pub fn lacks_its_form_in(&self, call: &Use<'a>) -> bool {
         lacks_its_form(self.summary, &self.term, call)
+    }
+
+    /// Whether the test expects that refusal too.
+    pub fn is_refused_in(&self, call: &Use<'a>) -> bool {
+        self.lacks_its_form_in(call) && call.polarity() == Some(Polarity::Negative)
     }
 
     /// Whether the value is a field of an object whose state is out of sight.
@@ -242,19 +163,6 @@ impl<'a> Domain<'a> {
     }
 }
 
-fn lacks_its_form(summary: &FunctionFacts, input: &Term, call: &Use<'_>) -> bool {
-    let mut forms = summary.forms.iter().filter(|(term, _)| term == input && !call.skips_validation);
-    forms.any(|(_, form)| {
-        let value = summary.value_of(input, &call.arguments);
-        // A field may be missing where it has a default, or where the object that would hold it is absent too.
-        let may_be_missing = || {
-            summary.default_of(input).is_some()
-                || input.owner().is_some_and(|owner| summary.value_of(&owner, &call.arguments).is_null())
-        };
-        form.refuses(value) && !(*value == Observed::Missing && may_be_missing())
-    })
-}
-
 fn any(outcomes: impl Iterator<Item = Option<bool>>) -> Option<bool> {
     let mut result = Some(false);
     for outcome in outcomes {
@@ -282,45 +190,6 @@ fn plain_inputs(summary: &FunctionFacts, input: Term, uses: &[Use<'_>]) -> Vec<T
     } else {
         vec![input]
     }
-}
-
-fn causes_of<'a>(summary: &'a FunctionFacts, guard: &'a Guard) -> Vec<Cause<'a>> {
-    let Some(trigger) = guard.conditions.last() else {
-        return vec![Cause { guard, summary, atoms: Vec::new(), subjects: Vec::new() }];
-    };
-    let alternatives = alternatives(trigger, true).unwrap_or_else(|| vec![vec![(trigger, true)]]);
-    let cause = |atoms: Vec<Atom<'_>>| {
-        let mut subjects = Vec::new();
-        let is_presence = |atom: &&Atom<'_>| {
-            matches!(atom, (Predicate::Check(_, Test::Null), false) | (Predicate::Check(_, Test::Truthy(_)), true))
-        };
-        let last = atoms.iter().rfind(|atom| !is_presence(atom)).or(atoms.last());
-        let comparisons =
-            atoms.iter().filter(|(predicate, _)| matches!(predicate, Predicate::Check(_, Test::Compare(_))));
-        if guard.strength != Strength::PassedUp {
-            last.into_iter().chain(comparisons).for_each(|(predicate, _)| predicate.gather_terms(&mut subjects));
-        }
-        subjects
-    };
-    alternatives.into_iter().map(|atoms| Cause { guard, summary, subjects: cause(atoms.clone()), atoms }).collect()
-}
-
-/// The predicate, or its negation, as alternatives that are each a conjunction.
-fn alternatives(predicate: &Predicate, wanted: bool) -> Option<Vec<Vec<Atom<'_>>>> {
-    let result = match (predicate, wanted) {
-        (Predicate::Not(inner), _) => alternatives(inner, !wanted)?,
-        (Predicate::Any(parts), true) | (Predicate::All(parts), false) => {
-            parts.iter().map(|part| alternatives(part, wanted)).collect::<Option<Vec<_>>>()?.concat()
-        }
-        (Predicate::All(parts), true) | (Predicate::Any(parts), false) => {
-            parts.iter().try_fold(vec![Vec::new()], |so_far: Vec<Vec<Atom<'_>>>, part| {
-                let next = alternatives(part, wanted).filter(|next| next.len() * so_far.len() <= MAX_CAUSES)?;
-                Some(so_far.iter().flat_map(|first| next.iter().map(|second| [&first[..], second].concat())).collect())
-            })?
-        }
-        _ => vec![vec![(predicate, wanted)]],
-    };
-    (result.len() <= MAX_CAUSES).then_some(result)
 }
 
 fn input<'a>(summary: &'a FunctionFacts, all_causes: &[Cause<'a>], term: Term) -> Input<'a> {

@@ -3,12 +3,11 @@
 use std::collections::BTreeMap;
 
 use testaudit_analysis::credentials::observed::{self, unlabelled};
-use testaudit_analysis::evaluate::{Observed, Polarity};
+use testaudit_analysis::evaluate::Observed;
 
 use super::domain::{Enumeration, Input};
 use super::scores::{Gap, Scored, ceiling, listed, sort_once};
 use super::subject::Subject;
-use super::uses::Use;
 use super::{clauses, guarded, rules, unvaried};
 use crate::rule::Severity;
 use crate::verdicts::{Outcome, Parameter, PassedValue};
@@ -65,8 +64,7 @@ fn members<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, enumeration: &Enume
         .substitutes
         .iter()
         .filter(|(term, _)| *term == input.term && enumeration.guard.is_some());
-    let is_refused = |call: &Use<'a>| input.lacks_its_form_in(call) && call.polarity() == Some(Polarity::Negative);
-    let accepted = subject.tested(input).filter(|(call, _)| !is_refused(call));
+    let accepted = subject.tested(input).filter(|(call, _)| !input.is_refused_in(call));
     let values = accepted.map(|(_, value)| value).chain(substitutes.map(|(_, value)| value));
     let is_passed =
         |member: &&&Observed| values.clone().any(|value| enumeration.term.is_member(member, value) == Some(true));
