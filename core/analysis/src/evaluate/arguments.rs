@@ -4,6 +4,14 @@ use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::{Arguments, Data, Machine, Value};
 
+impl<'w> Arguments<'w> {
+    /// Gives a keyword a value, in the place of any that it had.
+    pub fn set_keyword(&mut self, name: &str, value: Value<'w>) {
+        self.keywords.retain(|(known, _)| **known != *name);
+        self.keywords.push((name.into(), value));
+    }
+}
+
 impl<'w> Machine<'_, 'w> {
     /// Evaluates the arguments of a call, construct or annotation.
     pub fn arguments(&mut self, call: Node<'w>) -> Arguments<'w> {
@@ -16,10 +24,18 @@ impl<'w> Machine<'_, 'w> {
         for argument in written {
             let value = self.evaluate(argument);
             match (argument.kind(), argument.name()) {
-                (Kind::Entry, Some(name)) => arguments.keywords.push((name.into(), value)),
+                (Kind::Entry, Some(name)) => arguments.set_keyword(name, value),
                 (Kind::Spread, _) if argument.tag() == "keywords" => {
-                    arguments.open |= !matches!(&value.data, Data::Object(object) if !object.open.get());
-                    arguments.keywords.extend(value.fields().into_iter().map(|(name, value)| (name.into(), value)));
+                    let is_open = !matches!(&value.data, Data::Object(object) if !object.open.get());
+                    // Where keywords form a record, a key may come twice, and the later value holds.
+                    if is_open && self.semantics.keywords_form_a_record && self.is_running_test() {
+                        arguments
+                            .keywords
+                            .iter_mut()
+                            .for_each(|(_, earlier)| *earlier = Value::unknown().traced_to(earlier));
+                    }
+                    arguments.open |= is_open;
+                    value.fields().into_iter().for_each(|(name, value)| arguments.set_keyword(&name, value));
                 }
                 (Kind::Spread, _) => match self.elements(&value) {
                     Some(elements) => arguments.positional.extend(elements),

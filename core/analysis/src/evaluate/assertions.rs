@@ -153,7 +153,11 @@ impl<'w> Machine<'_, 'w> {
         if assertion.check == Check::Effect {
             let first_call = self.calls.len();
             let value = self.call(&subject, Arguments::default(), node);
-            self.expect_failure(first_call, &value, Polarity::Positive, node);
+            // A request that is rejected raises nothing, so a test may show the rejection by the lack of any change.
+            let expects_no_change = assertion.negated || expected.iter().any(|amount| amount.integer() == Some(0));
+            let has_requested = self.calls.iter().skip(first_call).any(|call| call.request.is_some());
+            let polarity = if expects_no_change && has_requested { Polarity::Unclear } else { Polarity::Positive };
+            self.expect_failure(first_call, &value, polarity, node);
             return subject;
         }
         // A mock that stands in the place of `console.error` or `process.exit` is known by that name alone.

@@ -13,9 +13,8 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn call_expression(&mut self, node: Node<'w>) -> Value<'w> {
         let Some(callee) = node.child(Role::Callee) else { return Value::unknown() };
         let object = callee.child(Role::Object).filter(|object| callee.is(Kind::Member) && !object.is(Kind::Super));
-        let is_provided = |machine: &Self, object: Node<'w>| {
-            object.is_receiver() && machine.provider_named(callee.text(), &[Access::Name, Access::Method]).is_some()
-        };
+        let is_provided =
+            |machine: &Self, object: Node<'w>| object.is_receiver() && machine.provider_meant_by(callee).is_some();
         if let Some(object) = object.filter(|object| !is_provided(self, *object)) {
             let (receiver, arguments) = (self.evaluate(object), self.arguments(node));
             return self.call_method(&receiver, callee.text(), arguments, node);
@@ -27,7 +26,12 @@ impl<'w> Machine<'_, 'w> {
         let (function, arguments) = (self.evaluate(callee), self.arguments(node));
         let is_free = callee.is(Kind::Name) && callee.binding().is_none();
         match function.data {
-            _ if is_free && self.provider_named(callee.text(), &[Access::Name]).is_some() => function,
+            _ if is_free
+                && self.provider_named(callee.text(), &[Access::Name]).is_some()
+                && self.provider_meant_by(callee).is_some() =>
+            {
+                function
+            }
             Data::Unknown(_) if is_free && function.origins.is_empty() && !self.is_probing() => {
                 self.call_unresolved(node, arguments)
             }

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use testaudit_ir::link::Definition;
-use testaudit_ir::suite::Access;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::failures::signal_of_name;
@@ -17,7 +16,7 @@ impl<'w> Machine<'_, 'w> {
             return self.super_member(node);
         }
         if object.is_receiver()
-            && let Some(position) = self.provider_named(node.text(), &[Access::Name, Access::Method])
+            && let Some(position) = self.provider_meant_by(node)
         {
             return self.provided(position, node.role() == Role::Callee, node);
         }

@@ -17,7 +17,7 @@ impl<'w> Machine<'_, 'w> {
             return if node.is_receiver() { self.this() } else { self.defined(self.link.resolve(node), node) };
         }
         let is_called = node.role() == Role::Callee;
-        if let Some(position) = self.provider_named(node.text(), &[Access::Name, Access::Method]) {
+        if let Some(position) = self.provider_meant_by(node) {
             return self.provided(position, is_called, node);
         }
         let calls_it = self.semantics.calls_bare_names && !is_called && !node.text().starts_with(char::is_uppercase);
@@ -30,6 +30,14 @@ impl<'w> Machine<'_, 'w> {
             }
             _ => value,
         }
+    }
+
+    /// What the running test provides under this name. Production code does not see it, but for a mixin of the test.
+    pub(super) fn provider_meant_by(&self, name: Node<'w>) -> Option<usize> {
+        let position = self.provider_named(name.text(), &[Access::Name, Access::Method])?;
+        let may_be_mixed_in = !self.is_reading_contract()
+            && self.class_of(&self.this()).is_none_or(|class| self.link.is_test_code(class));
+        (may_be_mixed_in || self.link.is_test_code(name)).then_some(position)
     }
 
     /// Where a bare name may mean a member of `this`, that member.
@@ -137,7 +145,14 @@ impl<'w> Machine<'_, 'w> {
             }
             value
         };
-        let reassigned = binding.writes().nth(1).is_some() && !matches!(value.data, Data::Function(_));
+        // Code that is given the address of a variable may write it.
+        let is_addressed = |name: Node<'w>| {
+            name.parent().is_some_and(|it| it.is(Kind::Operator) && it.text() == "&" && it.children().count() == 1)
+        };
+        let reassigned = binding.writes().nth(1).is_some() && !matches!(value.data, Data::Function(_))
+            || super::comparisons::is_constant(&value)
+                && !self.is_test_code(binding)
+                && binding.occurrences().any(is_addressed);
         let writers =
             binding.occurrences().filter(|name| name.role() == Role::Object).filter_map(|name| name.parent()?.writer());
         let (at_load, later): (Vec<_>, Vec<_>) =
