@@ -76,11 +76,15 @@ pub fn instance_methods<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<(Node<'w>, 
     let (callbacks, is_driven): (FxHashSet<_>, _) =
         (declared.filter_map(Node::string).collect(), is_driven(link, class));
     let has_internal_overrides = language::of(link).dispatch_rules().has_internal_overrides;
+    let calls_bare_names = language::of(link).semantics().calls_bare_names;
     let is_called_by_library = |method: Node<'w>| {
         let is_callback = method.name().is_some_and(|name| callbacks.contains(name));
         // An internal method that nothing here names can only be there to override the library's.
-        let is_named =
-            || method.module().root().subtree().any(|it| it.is(Kind::Member) && Some(it.text()) == method.name());
+        let is_a_use =
+            |it: &Node<'w>| it.is(Kind::Member) || calls_bare_names && it.is(Kind::Name) && it.role() != Role::Name;
+        // A call of the method that it overrides has its name too.
+        let others = || method.module().root().pruned(move |node| node == method);
+        let is_named = || others().filter(is_a_use).any(|it| Some(it.text()) == method.name());
         let may_override = || !method.has(Flags::INTERNAL) || has_internal_overrides && !is_named();
         is_callback || is_driven && may_override() || is_implicit(link, method)
     };

@@ -27,8 +27,8 @@ pub enum Purpose {
     /// It can be started by itself.
     Program,
     Generated,
-    /// Templates may call its functions, and they are not read.
-    Templates,
+    /// A template or a framework may run its code, in a way that is not read.
+    RunByConvention,
 }
 
 impl Purpose {
@@ -39,8 +39,8 @@ impl Purpose {
         };
         if text.lines().take(HEADER_LINES).any(is_generator_comment) {
             Purpose::Generated
-        } else if language::of(link).serves_templates(&module.path) {
-            Purpose::Templates
+        } else if language::of(link).is_run_by_convention(&module.path) {
+            Purpose::RunByConvention
         } else if text.starts_with("#!") || module.root().statements().any(starts_it) {
             Purpose::Program
         } else {

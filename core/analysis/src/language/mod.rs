@@ -144,8 +144,8 @@ pub trait Language: Sync {
         None
     }
 
-    /// Whether templates, which are not read, may call the functions of a file.
-    fn serves_templates(&self, path: &str) -> bool {
+    /// Whether a template or a framework may run the code of a file, although no code that is read leads to it.
+    fn is_run_by_convention(&self, path: &str) -> bool {
         false
     }
 

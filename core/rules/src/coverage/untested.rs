@@ -52,7 +52,7 @@ impl<'r, 'a> Reporter<'r, 'a> {
             matches!(it.state, State::Unreached)
                 && !self.decisions.reach[it.unit].by_integration_tests
                 && !is_named_like_a_test(&it.decision.place.file)
-                && self.decisions.graph.units[it.unit].inventory.purpose != Purpose::Templates
+                && self.decisions.graph.units[it.unit].inventory.purpose != Purpose::RunByConvention
         };
         let unreached: Vec<_> =
             self.decisions.all.iter().filter(is_unreached).map(|it| (self.widest_unreached(it.unit), it)).collect();

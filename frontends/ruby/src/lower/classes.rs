@@ -125,6 +125,16 @@ impl<'s> Lowerer<'s> {
             }
             (Kind::Other, _) if statement.tag == "alias" => add_alias(class, &statement.children),
             (_, Some("alias_method")) => add_alias(class, &statement.children[1..]),
+            // The methods that a concern defines in its host are as good as its own.
+            (_, Some("included")) => {
+                let block = statement.children.iter_mut().filter(|child| child.role == Role::Block);
+                for body in block.flat_map(|block| &mut block.children).filter(|child| child.role == Role::Body) {
+                    let is_an_instance_method =
+                        |it: &mut Draft<'s>| it.kind == Kind::Function && !it.flags.contains(Flags::STATIC);
+                    let methods = body.children.extract_if(.., is_an_instance_method);
+                    methods.for_each(|method| self.add_member(class, method, &mut Flags::default()));
+                }
+            }
             (_, Some(modifier)) => {
                 // `private def …` and `memoize def …` define the method, whatever else they do.
                 if let Some(method) =

@@ -73,9 +73,13 @@ fn names_in_code<'s>(argument: &Draft<'s>) -> Vec<Draft<'s>> {
                 _ if is_constant(word) => Some(unscoped("", argument.span).text(word.to_owned())),
                 _ => Some(name("", argument.span).text(word.to_owned())),
             };
-            firsts.filter_map(draft).collect()
+            // Code is no value, so tests that differ in it do not belong in one table.
+            let code = Draft::new(Kind::Token, argument.span).text(argument.text.clone());
+            firsts.filter_map(draft).chain([code]).collect()
         }
-        Kind::Collection | Kind::Record | Kind::Entry => argument.children.iter().flat_map(names_in_code).collect(),
+        Kind::Collection | Kind::Record | Kind::Entry | Kind::Template => {
+            argument.children.iter().flat_map(names_in_code).collect()
+        }
         _ => Vec::new(),
     }
 }

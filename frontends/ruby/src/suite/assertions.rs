@@ -33,6 +33,23 @@ pub(super) fn assertion<'w>(call: Node<'w>, name: &str) -> Option<Assertion<'w>>
     }
 }
 
+/// `session.assert_response :ok`
+pub(super) fn of_a_session<'w>(call: Node<'w>, name: &str) -> Option<Assertion<'w>> {
+    let mut assertion = assertion(call, name)?;
+    assertion.expected.extend(call.receiver());
+    Some(assertion)
+}
+
+/// An assertion that is not read may expect its block to raise, as `assert_raises_with_message` does.
+pub(super) fn of_a_gem<'w>(call: Node<'w>, name: &str) -> Option<Assertion<'w>> {
+    let (own, negated) = parts(name)?;
+    let block = call
+        .child(Role::Block)
+        .filter(|_| !negated && ["raise", "error", "exception"].iter().any(|word| own.contains(word)))?;
+    let expected = call.all(Role::Argument).chain(call.child(Role::Callee)).collect();
+    Some(Assertion { expected, ..Assertion::new(Check::Raises, Some(block)) })
+}
+
 fn of_response<'w>(call: Node<'w>, name: &str, mut expected: Vec<Node<'w>>) -> Option<Assertion<'w>> {
     let mut assertion = Assertion::new(Check::Other, Some(call.child(Role::Extra)?));
     if name == "assert_response" {

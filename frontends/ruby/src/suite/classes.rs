@@ -57,6 +57,7 @@ impl<'w> Walker<'_, 'w> {
         let scope = outer.within_class(class);
         body.class = Some(class);
         body.is_damaged |= class.children().any(|child| child.role() != Role::Member && child.has(Flags::DAMAGED));
+        self.apply_patches(&foreign_bases(self.link, class), &mut place, &mut body);
         for owner in self.link.classes_of(class).into_iter().rev().filter(|owner| self.link.is_test_code(*owner)) {
             for member in resolve::members(self.link, owner) {
                 self.read_member(member, owner, &mut place, &mut body);
@@ -115,7 +116,9 @@ impl<'w> Walker<'_, 'w> {
 
     /// Adds what the tests' helpers have put into the classes that every spec inherits from.
     pub fn inherit_from_spec(&mut self, group: Node<'w>, place: &mut Place<'w>, body: &mut Body<'w>) {
-        for base in ["Minitest.Test", "Minitest.Spec"].map(|path| resolve::reopened(self.link, group, path)) {
+        let bases = ["Minitest.Test", "Minitest.Spec"];
+        self.apply_patches(&bases, place, body);
+        for base in bases.map(|path| resolve::reopened(self.link, group, path)) {
             let members = base.map(|base| self.members_with_inherited(base)).unwrap_or_default();
             members.into_iter().for_each(|member| self.read(member, place, body));
         }
@@ -135,7 +138,7 @@ impl<'w> Walker<'_, 'w> {
 }
 
 /// Adds a method that the runner calls around each test. Says whether it is one.
-fn add_hook<'w>(code: Node<'w>, body: &mut Body<'w>) -> bool {
+pub(super) fn add_hook<'w>(code: Node<'w>, body: &mut Body<'w>) -> bool {
     let row = HOOKS.iter().find(|(name, ..)| code.name() == Some(name) && !code.has(Flags::STATIC));
     let Some(&(name, phase, lifetime)) = row.filter(|_| code.is(Kind::Function)) else { return false };
     body.always_skips |= phase == Phase::Before && starts_by_skipping(code);
@@ -146,6 +149,10 @@ fn add_hook<'w>(code: Node<'w>, body: &mut Body<'w>) -> bool {
 
 /// What a statement or a method of a class says about how its tests are run.
 pub(super) fn context_of_member<'w>(member: Node<'w>) -> Option<Context<'w>> {
+    let is_off = member.is(Kind::Assign) && member.child(Role::Value).is_some_and(|value| value.text() != "true");
+    if is_off && member.child(Role::Target).is_some_and(|target| target.text().starts_with("use_transactional_")) {
+        return Some(Context::SharedState("the database, which no transaction restores".to_owned()));
+    }
     let name =
         if member.is(Kind::Function) { member.name().filter(|_| member.has(Flags::STATIC)) } else { bare_name(member) };
     Some(match name? {

@@ -6,6 +6,7 @@ use testaudit_ir::{Kind, Module, Node, Role};
 
 use super::dsl::{self, Mode, Word};
 use super::metadata::Metadata;
+use super::patches::{self, Patch};
 use super::rswag;
 use crate::discovery::{is_run_by_minitest, loaded_with};
 use crate::nodes::{bare_name, block_of, configure_blocks, defines_matcher, is_rspec, top_level};
@@ -38,6 +39,7 @@ pub(super) struct Configuration<'w> {
     /// Every call on the configuration.
     pub calls: Vec<Node<'w>>,
     pub is_minitest: bool,
+    pub patches: Vec<Patch<'w>>,
     aliases: Vec<(&'w str, Word)>,
 }
 
@@ -65,6 +67,9 @@ impl<'w> Configuration<'w> {
     }
 
     fn read(&mut self, module: &'w Module) {
+        if self.is_minitest {
+            self.patches.extend(patches::in_file(module));
+        }
         self.matchers.extend(top_level(module).filter(|statement| defines_matcher(*statement)));
         let settings = configure_blocks(module).flat_map(|block| block.child(Role::Parameter)?.child(Role::Target));
         for call in settings.flat_map(Node::occurrences).filter_map(|settings| settings.parent()?.parent()) {

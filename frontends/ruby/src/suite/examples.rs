@@ -46,6 +46,10 @@ impl<'w> Walker<'_, 'w> {
         }
         let state = lasting_variable(&run).map(|name| Context::SharedState(format!("`{name}`")));
         run.context.extend(state);
+        if self.configuration.is_minitest {
+            let singling = super::singling::context(self.link, &run);
+            run.context.extend(singling);
+        }
         self.runs.push(run);
     }
 }

@@ -161,8 +161,12 @@ impl<'w> Walker<'_, 'w> {
             let instance = call.all(Role::Extra).find(|extra| extra.is(Kind::Construct)).filter(|_| is_class());
             let subject = value_provider("subject", instance.unwrap_or(described));
             body.mixed_in.extend((!outer.has_subject).then_some(Context::Provider(subject)));
-        } else if body.described.is_none() && !outer.has_subject && uses_subject(call) {
-            // With nothing else described, the innermost title is the subject.
+        } else if body.described.is_none()
+            && !outer.has_subject
+            && !self.configuration.is_minitest
+            && uses_subject(call)
+        {
+            // With nothing else described, RSpec takes the innermost title for the subject.
             body.mixed_in.extend(call.argument(0).map(|title| Context::Provider(value_provider("subject", title))));
         }
         if self.configuration.is_minitest && !outer.is_group {

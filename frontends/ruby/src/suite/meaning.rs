@@ -7,7 +7,7 @@ use testaudit_ir::{Kind, Node, Role};
 use super::dsl::{self, Word};
 use super::{assertions, matchers};
 use crate::discovery::is_run_by_minitest;
-use crate::minitest::is_assertion;
+use crate::minitest::{RESPONSE_ASSERTIONS, is_assertion, parts};
 use crate::nodes::{bare_name, block_of, is_rspec};
 
 /// Methods whose first argument names a method, variable or constant.
@@ -52,6 +52,7 @@ const TITLE_KEYS: &[&str] =
 pub(crate) fn meaning<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
     match node.kind() {
         Kind::Name if node.role() != Role::Callee => of_name(node).or_else(|| of_minitest(link, node)),
+        Kind::Member if node.text() == "@NAME" => Some(Meaning::ReadsTitle("it reads the test's name")),
         Kind::Call => of_minitest(link, node).or_else(|| of_call(node)),
         _ => None,
     }
@@ -68,12 +69,35 @@ fn of_minitest<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Meaning<'w>> {
             let reads_title = is_the_frameworks() && is_run_by_minitest(link, node.path());
             return reads_title.then_some(Meaning::ReadsTitle("it reads the test's name"));
         }
+        _ if compares_with_a_stored_result(name) && is_the_frameworks() => {
+            return Some(Meaning::ReadsTitle("its snapshot may be named after its title"));
+        }
+        _ if is_own && evaluates_a_variable(link, node, name) => {
+            return Some(Meaning::Reflection("it evaluates a string as code"));
+        }
         "flunk" if is_own => assertions::assertion(node, name),
         _ if is_own && is_assertion(name) => assertions::assertion(node, name),
         _ if !node.is(Kind::Call) => None,
+        // A session that the test has opened has these too.
+        _ if RESPONSE_ASSERTIONS.contains(&name) => assertions::of_a_session(node, name),
+        _ if is_own && name.starts_with("assert_") => assertions::of_a_gem(node, name),
         _ => assertions::expectation(node, name).or_else(|| assertions::expected_call(node)),
     };
     assertion.filter(|_| is_the_frameworks()).map(Meaning::Assertion)
+}
+
+fn compares_with_a_stored_result(name: &str) -> bool {
+    ["assert_", "must_"].iter().any(|start| name.starts_with(start))
+        && ["snapshot", "golden", "approv"].iter().any(|word| name.contains(word))
+}
+
+/// `assert_difference(code)`, where the text is not in the call and so the locals that it names are not known.
+fn evaluates_a_variable<'w>(link: &Link<'w>, call: Node<'w>, name: &str) -> bool {
+    let is_local_text = |code: Node<'w>| {
+        code.binding().is_some_and(|local| local.enclosing(Kind::Function) == call.enclosing(Kind::Function))
+            && link.value_of(code).string().is_some_and(|text| !text.starts_with(char::is_uppercase))
+    };
+    matches!(parts(name), Some(("difference" | "changes", _))) && call.argument(0).is_some_and(is_local_text)
 }
 
 fn of_name(name: Node<'_>) -> Option<Meaning<'_>> {

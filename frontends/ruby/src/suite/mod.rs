@@ -11,9 +11,11 @@ mod groups;
 mod matchers;
 mod meaning;
 mod metadata;
+mod patches;
 mod rswag;
 mod selection;
 mod shared;
+mod singling;
 mod tables;
 mod walk;
 

@@ -14,20 +14,24 @@ struct Filter<'w> {
 }
 
 /// Reads the contract of an action. A redirect has no name.
-pub(super) fn run_action<'w>(machine: &mut Machine<'_, 'w>, controller: Option<Node<'w>>, action: &str) {
+pub(super) fn run_action<'w>(
+    machine: &mut Machine<'_, 'w>,
+    route: Node<'w>,
+    controller: Option<Node<'w>>,
+    action: &str,
+) {
     let link = machine.link();
     let Some(controller) = controller else {
         if !action.is_empty() {
-            machine.note_unread_constraint();
+            machine.note_unread(route);
         }
         return;
     };
     let (this, method) = (Value::instance(controller), link.class_member(controller, action));
     // Without a method Rails only renders a template, but Devise has actions of its own.
-    if method.is_none_or(|method| method.subtree().any(|node| node.is(Kind::Super)))
-        && descends_from(link, controller, "Devise")
-    {
-        machine.note_unread_constraint();
+    let left_to_base = method.map_or(Some(route), |method| method.subtree().find(|node| node.is(Kind::Super)));
+    if let Some(node) = left_to_base.filter(|_| descends_from(link, controller, "Devise")) {
+        machine.note_unread(node);
     }
     let run = |machine: &mut Machine<'_, 'w>, code: Node<'w>| {
         let code = machine.function_value(code, Some(this.clone()));

@@ -2,7 +2,18 @@
 
 use testaudit_analysis::language::Dispatch;
 
+/// The folders of code that templates call, that Rails runs as it starts, or that a gem finds by a class's name.
+const CONVENTIONAL_FOLDERS: &[&str] =
+    &["app/components/", "app/helpers/", "app/policies/", "config/environments/", "config/initializers/"];
+
+pub(super) fn is_run_by_convention(path: &str) -> bool {
+    let lies_in = |folder: &&str| path.starts_with(folder) || path.contains(&format!("/{folder}"));
+    // `validates :address, email: true` runs `EmailValidator`.
+    CONVENTIONAL_FOLDERS.iter().any(lies_in) || path.ends_with("_validator.rb")
+}
+
 pub(super) const DISPATCH: Dispatch = Dispatch {
+    has_internal_overrides: true,
     implicit_methods: &[
         "<=>",
         "==",

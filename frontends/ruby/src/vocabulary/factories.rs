@@ -46,7 +46,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         }
     }
     for (name, value) in attributes(call.arguments) {
-        set(&mut arguments, &name, value);
+        arguments.set_keyword(&name, value);
     }
     // A class with a constructor of its own is built empty, and filled through its setters.
     let has_constructor = link.class_member(class, "initialize").is_some();
@@ -77,12 +77,7 @@ fn add_attribute<'w>(machine: &mut Machine<'_, 'w>, statement: Node<'w>, argumen
         None if name != "sequence" => Value::opaque(),
         _ => Value::unknown(),
     };
-    set(arguments, attribute, value);
-}
-
-fn set<'w>(arguments: &mut Arguments<'w>, name: &str, value: Value<'w>) {
-    arguments.keywords.retain(|(known, _)| **known != *name);
-    arguments.keywords.push((name.into(), value));
+    arguments.set_keyword(attribute, value);
 }
 
 fn is_call(node: Node<'_>, name: &str) -> bool {

@@ -1,10 +1,10 @@
 //! The matchers of RSpec that run code of their own: those that the tests define, and shoulda's.
 
-use testaudit_analysis::evaluate::{Arguments, Machine, Value};
+use testaudit_analysis::evaluate::{Arguments, Data, Machine, Value};
 use testaudit_ir::meaning::Meaning;
 use testaudit_ir::{Kind, Node, Role};
 
-use super::shoulda;
+use super::{requests, shoulda};
 use crate::nodes::{bare_name, block_of, chain};
 use crate::suite::{is_of_shoulda, logs_a_failure};
 
@@ -33,6 +33,19 @@ pub(super) fn run<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<V
     match bare_name(links[0])? {
         "have_received" if !is_negated && logs_a_failure(subject, links[0].argument(0)?) => {
             Some(vec![Value::derived([&machine.evaluate(subject)]).as_failure(true)])
+        }
+        // shoulda's matchers of a controller look at its last response.
+        "respond_with" => {
+            let status = machine.evaluate(links[0].argument(0)?);
+            let is_failure = requests::is_failure(Some(&status));
+            let is_plain = status.is_known() && !matches!(status.data, Data::Range(_)) && !is_negated;
+            let response = Value::derived([&machine.last_response()]);
+            Some(vec![if is_plain { response.as_failure(is_failure) } else { machine.truth(&response.as_status()) }])
+        }
+        "redirect_to" | "render_template" | "render_with_layout" | "set_flash" | "set_session"
+            if subject.text() == "subject" =>
+        {
+            Some(vec![Value::derived([&machine.last_response()])])
         }
         name if is_of_shoulda(name) => shoulda::run(machine, subject, &links, is_negated),
         _ => None,

@@ -1,5 +1,6 @@
 //! What the evaluator should know of Ruby's core library and of common gems.
 
+mod assignments;
 mod associations;
 mod computations;
 mod controllers;
@@ -8,6 +9,7 @@ mod effects;
 mod enums;
 mod exits;
 mod factories;
+mod hashes;
 mod idioms;
 mod isolation;
 mod matchers;
@@ -95,8 +97,8 @@ impl Language for Libraries {
         exits::holds_exit_code(link, holder)
     }
 
-    fn serves_templates(&self, path: &str) -> bool {
-        path.starts_with("app/helpers/") || path.contains("/app/helpers/")
+    fn is_run_by_convention(&self, path: &str) -> bool {
+        dispatch::is_run_by_convention(path)
     }
 
     fn setter<'w>(&self, link: &Link<'w>, class: Node<'w>, name: &str) -> Option<Node<'w>> {
@@ -141,9 +143,11 @@ impl Vocabulary for Libraries {
         machine: &mut Machine<'_, 'w>,
         instance: &Value<'w>,
         arguments: &Arguments<'w>,
-        _: Node<'w>,
+        node: Node<'w>,
     ) -> Option<Value<'w>> {
-        models::construct(machine, instance, arguments);
+        if let Some(model) = models::construct(machine, instance, arguments, node) {
+            return Some(model);
+        }
         let is_unused = shoulda::is_an_empty_subject(machine, arguments);
         thor::construct(machine, instance, arguments).or_else(|| is_unused.then(|| instance.clone()))
     }
@@ -166,7 +170,8 @@ impl Vocabulary for Libraries {
     }
 
     fn call<'w>(&self, machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-        (standard::call(machine, call))
+        (hashes::call(machine, call))
+            .or_else(|| standard::call(machine, call))
             .or_else(|| requests::call(machine, call))
             .or_else(|| models::call(machine, call))
             .or_else(|| factories::call(machine, call))

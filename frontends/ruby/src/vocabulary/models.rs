@@ -5,7 +5,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::validations::{VALIDATED, has_validations, is_validated};
-use super::{associations, descends_from, enums, is_bare, saving};
+use super::{assignments, associations, descends_from, enums, is_bare, saving};
 
 /// Class methods that build a record from attributes.
 const BUILDERS: &[&str] =
@@ -31,7 +31,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         let saves = VALIDATORS.contains(&call.name) || BUILDERS.contains(&call.name);
         // Strong parameters go into a model, though its class is not known.
         if saves && call.argument(0).is_some_and(|it| matches!(it.data, Data::Input(_)) && it.declared.is_some()) {
-            machine.note_unread_constraint();
+            machine.note_unread(call.node);
         }
         return None;
     };
@@ -65,8 +65,14 @@ fn in_test<'w>(
     class: Node<'w>,
     call: &LibraryCall<'_, 'w>,
 ) -> Option<Value<'w>> {
+    assignments::take_up_hash(machine, model);
+    assignments::forget_changed_in_place(machine, model, call.node);
+    if assignments::set_by_name(machine, model, class, call) {
+        return Some(Value::unknown());
+    }
     let assign = |machine: &mut Machine<'_, 'w>| {
-        attributes(call.arguments).into_iter().for_each(|(name, value)| machine.set_field(model, &name, value))
+        let hashes = call.arguments.positional.iter().cloned().chain([call.arguments.keyword_record()]);
+        hashes.for_each(|hash| assignments::assign(machine, model, &hash))
     };
     match call.name {
         "errors" => Some(errors(machine, model, class, call.node).as_error()),
@@ -76,7 +82,10 @@ fn in_test<'w>(
             Some(Value::unknown())
         }
         name if name == "invalid?" || VALIDATORS.contains(&name) => {
-            assign(machine);
+            // The others take a context or options.
+            if name.starts_with("update") {
+                assign(machine);
+            }
             Some(rebuilt(machine, model, class, call.node).as_failure(name == "invalid?"))
         }
         name if let Some((attribute, member)) = enums::set_by(machine, class, name) => {
@@ -89,14 +98,27 @@ fn in_test<'w>(
     }
 }
 
-/// Completes the attributes of a model that is being built.
-pub(super) fn construct<'w>(machine: &mut Machine<'_, 'w>, model: &Value<'w>, arguments: &Arguments<'w>) {
-    let Some(class) = machine.class_of(model).filter(|class| has_validations(machine.link(), *class)) else { return };
-    if machine.is_reading_contract() && machine.link().class_member(class, "initialize").is_none() {
+/// Completes the attributes of a model that is being built. It gives a model if that takes the place of this one.
+pub(super) fn construct<'w>(
+    machine: &mut Machine<'_, 'w>,
+    model: &Value<'w>,
+    arguments: &Arguments<'w>,
+    node: Node<'w>,
+) -> Option<Value<'w>> {
+    let class = machine.class_of(model).filter(|class| has_validations(machine.link(), *class))?;
+    let takes_attributes = !has_constructor(machine.link(), class);
+    if machine.is_reading_contract() && takes_attributes {
         saving::fill(machine, model, arguments);
     } else if machine.is_running_test() {
+        if takes_attributes && !arguments.open && arguments.positional.iter().any(assignments::may_hold_more) {
+            return Some(machine.call(&Data::Class(class).into(), Arguments { open: true, ..arguments.clone() }, node));
+        }
+        if let Some(block) = arguments.block.as_ref().filter(|_| takes_attributes) {
+            machine.call(block, Arguments::of([model.clone()]), node);
+        }
         enums::name_members(machine, class, model);
     }
+    None
 }
 
 /// Within a model's own validation method, `errors.add` rejects and a column is an input.
@@ -151,7 +173,7 @@ fn class_call<'w>(
     let arguments = Arguments { open: call.arguments.open || call.arguments.block.is_some(), ..call.arguments.clone() };
     let model = if builds { machine.call(receiver, arguments, call.node) } else { Value::instance(class) };
     if builds && call.name.ends_with('!') && machine.is_reading_contract() {
-        saving::constrain(machine, &model, class);
+        saving::constrain(machine, &model, class, call.node);
     }
     Some(model)
 }
@@ -181,7 +203,8 @@ fn build<'w>(
     open: bool,
     node: Node<'w>,
 ) -> Value<'w> {
-    let keywords = fields.into_iter().map(|(name, value)| (name.trim_start_matches('@').into(), value)).collect();
+    let fields = fields.into_iter().filter(|(name, _)| !assignments::is_hash(name));
+    let keywords = fields.map(|(name, value)| (name.trim_start_matches('@').into(), value)).collect();
     let arguments = Arguments { keywords, open, ..Arguments::default() };
     Value::derived([&machine.call(&Data::Class(class).into(), arguments, node)])
 }

@@ -5,6 +5,45 @@
 use testaudit_analysis::evaluate::{Data, Form, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
 
+/// Methods that give the same values in another container, or all but some of them.
+const CONVERSIONS: &[&str] = &[
+    "as_json",
+    "deep_symbolize_keys",
+    "dup",
+    "except",
+    "permit!",
+    "symbolize_keys",
+    "to_h",
+    "to_json",
+    "to_unsafe_h",
+    "to_unsafe_hash",
+    "with_indifferent_access",
+];
+
+/// All the values of a request. Where they go whole to another object, it is not known which of them are read.
+pub(super) fn all<'w>(machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Value<'w> {
+    if let Some(user) = taker(node) {
+        machine.note_unread(user);
+    }
+    machine.inputs()
+}
+
+/// The call that takes these values whole, unless it is one of the handler's own methods, which are followed.
+fn taker(values: Node<'_>) -> Option<Node<'_>> {
+    let user = values.parent()?;
+    match (values.role(), user.kind()) {
+        (Role::Object, Kind::Member) if CONVERSIONS.contains(&user.text()) => {
+            taker(user.parent().filter(|_| user.role() == Role::Callee).unwrap_or(user))
+        }
+        (Role::Object, Kind::Member) => matches!(user.text(), "each" | "each_pair" | "keys" | "values").then_some(user),
+        (_, Kind::Entry | Kind::Spread) => taker(user),
+        (Role::Argument, Kind::Call) if user.name() == Some("parse") => taker(user),
+        (Role::Argument, Kind::Call) => user.receiver().map(|_| user),
+        (Role::Argument, Kind::Construct) => Some(user),
+        _ => None,
+    }
+}
+
 pub(super) fn call<'w>(
     machine: &mut Machine<'_, 'w>,
     parameters: &Value<'w>,
@@ -51,8 +90,15 @@ fn required<'w>(machine: &mut Machine<'_, 'w>, parameters: &Value<'w>, name: &st
 }
 
 fn permit<'w>(machine: &mut Machine<'_, 'w>, mut parameters: Value<'w>, list: Node<'w>) -> Value<'w> {
-    for name in keys(machine, list).0 {
+    let (names, is_whole) = keys(machine, list);
+    // `tags: []` lets a list or a hash through.
+    let parts = list.children().flat_map(|part| part.all(Role::Element).chain([part]));
+    let nested = parts.filter(|part| part.is(Kind::Entry)).filter_map(Node::name);
+    for name in names.into_iter().chain(nested.map(str::to_owned)) {
         machine.input_field(&parameters, &name);
+    }
+    if !is_whole {
+        machine.note_unread(list);
     }
     parameters.declared = Some(list);
     parameters

@@ -73,10 +73,10 @@ pub(super) fn request<'w>(
 ) -> Option<Request<'w>> {
     let routes = routes(machine.link(), &machine.link().project_of(node.path()));
     let mut candidates = routes.iter().enumerate().filter(|(_, route)| takes(route, verb));
-    if let Data::Symbol(action) = &target.data {
+    if let Some(action) = target.string().filter(|name| !name.is_empty() && !name.contains(['/', '?'])) {
         let described = described_controller(node)?;
         let is_described = |route: &Route| format!("::{}", controller_name(route)).ends_with(&format!("::{described}"));
-        let (position, _) = candidates.find(|(_, route)| route.action == **action && is_described(route))?;
+        let (position, _) = candidates.find(|(_, route)| route.action == action && is_described(route))?;
         return Some(send(machine, &routes, position));
     }
     let url = target.sketch();

@@ -1,6 +1,6 @@
 //! HTTP from both sides: the requests that rack-test and Rails send, and the handlers that answer.
 
-use testaudit_analysis::evaluate::{Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{Arguments, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::{controllers, is_bare, parameters, rails, rswag};
@@ -9,8 +9,23 @@ use crate::http::{VERBS, status_code};
 /// What a test can read of the last request's outcome.
 const OUTCOMES: &[&str] = &["flash", "session", "cookies", "assigns", "json", "json_response"];
 
+/// The objects that send requests beside the test itself.
+const SESSIONS: &[&str] =
+    &["ActionDispatch.Integration.Session()", "Rack.MockRequest()", "Rack.Test.Session()", "open_session()"];
+
 /// The keywords of a request in Rails that are no parameters.
 const REQUEST_OPTIONS: &[&str] = &["params", "headers", "env", "xhr", "as", "session", "format", "flash", "body"];
+
+/// The ways in which a handler gets the values of its request.
+const REQUEST_VALUES: &[&str] = &[
+    "params",
+    "request().body().read",
+    "request().parameters",
+    "request().params",
+    "request().query_parameters",
+    "request().raw_post",
+    "request().request_parameters",
+];
 
 /// Set while a route's handler is read.
 const HANDLING: &str = "handling a request";
@@ -35,15 +50,48 @@ fn in_test<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Opt
             _ => part,
         });
     }
-    let is_mock_request = call.path.starts_with("Rack.MockRequest()") || call.path.starts_with("Rack.Test.Session()");
+    let is_of_a_session = SESSIONS.iter().any(|session| call.path.starts_with(session));
     match call.name {
-        verb if VERBS.contains(&verb) && (is_bare(call) || is_mock_request) => send(machine, call),
+        verb if VERBS.contains(&verb) && (is_bare(call) || is_of_a_session) => send(machine, call),
+        "process" | "send" | "public_send" if is_bare(call) || is_of_a_session => process(machine, call),
+        "response" if is_of_a_session => Some(machine.last_response()),
         _ if call.path.contains(".url_helpers()") => rails::path_helper(machine, call),
         _ if !is_bare(call) => None,
         "submit_request" => Some(rswag::submit(machine, call.node)),
+        "open_session" => {
+            let session = machine.library("open_session()", call.node);
+            call.arguments
+                .block
+                .iter()
+                .for_each(|block| drop(machine.call(block, Arguments::of([session.clone()]), call.node)));
+            Some(session)
+        }
+        "status" if machine.is_response(&machine.last_response()) => {
+            Some(Value::derived([&machine.last_response()]).as_status())
+        }
         "last_response" | "response" => Some(machine.last_response()),
         name if OUTCOMES.contains(&name) => Some(Value::derived([&machine.last_response()])),
         _ => rails::path_helper(machine, call),
+    }
+}
+
+/// `send :post, path`, an integration test's `process :post, path`, or a controller test's `process :action, method: :post`.
+fn process<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let mut arguments = call.arguments.clone();
+    let verb = match arguments.positional[..] {
+        [_, _] => arguments.positional.remove(0),
+        [Value { data: Data::Symbol(_), .. }] if call.name == "process" => {
+            arguments.keyword("method").cloned().unwrap_or(Value::text("get"))
+        }
+        _ => return None,
+    };
+    arguments.keywords.retain(|(keyword, _)| **keyword != *"method");
+    match verb.string().map(str::to_lowercase) {
+        Some(verb) if VERBS.contains(&&*verb) => {
+            send(machine, &LibraryCall { name: &verb, arguments: &arguments, ..*call })
+        }
+        None if call.name == "process" => Some(machine.request(&verb, arguments.positional.first()?)),
+        _ => None,
     }
 }
 
@@ -81,8 +129,10 @@ pub(super) fn enter(machine: &mut Machine<'_, '_>, endpoint: &Endpoint) {
     let EndpointKind::Route { path, .. } = &endpoint.kind else { return };
     let nodes: Vec<_> = endpoint.nodes.iter().filter_map(|&id| machine.link().node(id)).collect();
     machine.remember(HANDLING, Value::unknown());
-    if let Some(action) = rails::action_of(machine.link(), endpoint) {
-        return controllers::run_action(machine, nodes.into_iter().find(|node| node.is(Kind::Class)), &action);
+    if let Some((route, action)) =
+        machine.link().node(endpoint.declaration).zip(rails::action_of(machine.link(), endpoint))
+    {
+        return controllers::run_action(machine, route, nodes.into_iter().find(|node| node.is(Kind::Class)), &action);
     }
     let Some(&handler) = nodes.first() else { return };
     let names =
@@ -98,9 +148,7 @@ fn in_handler<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> 
     }
     let status = call.argument(0);
     match call.path {
-        "params" | "request().params" | "request().body().read" | "request().raw_post" => {
-            return Some(machine.inputs());
-        }
+        path if REQUEST_VALUES.contains(&path) => return Some(parameters::all(machine, call.node)),
         "halt" | "error" if is_failure(status) => machine.reject_and_stop(call.node),
         "not_found" => machine.reject_and_stop(call.node),
         "status" | "head" if is_failure(status) => machine.reject(call.node),
@@ -119,7 +167,7 @@ pub(super) fn returned<'w>(machine: &mut Machine<'_, 'w>, value: &Value<'w>, nod
     }
 }
 
-fn is_failure(status: Option<&Value<'_>>) -> bool {
+pub(super) fn is_failure(status: Option<&Value<'_>>) -> bool {
     status.map(first).is_some_and(|status| match &status.data {
         Data::Symbol(name) => status_code(name).is_some(),
         _ => status.integer().is_some_and(|code| (400..600).contains(&code)),

@@ -41,7 +41,7 @@ pub(super) fn call<'w>(
     }
     let is_off = call.arguments.keyword("validate").is_some_and(|it| matches!(it.data, Data::Boolean(false)));
     if validates && !is_off && is_heeded(call) || OUTCOMES.contains(&call.name) {
-        constrain(machine, model, class);
+        constrain(machine, model, class, call.node);
     }
     // Production code may have given it any attributes by now.
     let unknown = Arguments { open: true, ..Arguments::default() };
@@ -54,12 +54,13 @@ fn is_heeded(call: &LibraryCall<'_, '_>) -> bool {
     call.name.ends_with('!') || call.node.role() != Role::Statement || is_last()
 }
 
-pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, model: &Value<'w>, class: Node<'w>) {
+/// `validation` is the call that validates the model, or that asks for the outcome.
+pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, model: &Value<'w>, class: Node<'w>, validation: Node<'w>) {
     if model.field(IS_CONSTRAINED).is_some() || !has_validations(machine.link(), class) {
         return;
     }
     if model.field(HAS_UNREAD_INPUTS).is_some() {
-        machine.note_unread_constraint();
+        machine.note_unread(validation);
     }
     if model.fields().iter().any(|(_, value)| value.depends_on_input()) {
         machine.set_field(model, IS_CONSTRAINED, Value::unknown());

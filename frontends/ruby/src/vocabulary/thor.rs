@@ -53,6 +53,7 @@ fn commands<'w>(link: &Link<'w>, class: Node<'w>, prefix: Vec<String>) -> Vec<En
         match (member.kind(), member.name()) {
             (Kind::Call, Some("desc")) => usage = member.argument(0).map(|usage| usage.text()),
             (Kind::Call, Some("option" | "method_option")) => declared.push(member),
+            (Kind::Call, Some("method_options")) => declared.extend(member.all(Role::Argument)),
             (Kind::Call, Some("subcommand")) => usage = None,
             (Kind::Function, Some(name)) if !member.has(Flags::STATIC) => {
                 let declared = std::mem::replace(&mut declared, shared.clone());
@@ -78,10 +79,16 @@ fn commands<'w>(link: &Link<'w>, class: Node<'w>, prefix: Vec<String>) -> Vec<En
     commands
 }
 
+/// An option is declared by a call, or by an entry of `method_options` that gives its type or its default.
+fn option_name(declaration: Node<'_>) -> Option<&str> {
+    if declaration.is(Kind::Entry) { declaration.name() } else { declaration.argument(0)?.string() }
+}
+
 fn option(declaration: Node<'_>) -> Option<CommandOption> {
-    let name = declaration.argument(0)?.string()?;
-    let (dashed, is_switch) =
-        (name.replace('_', "-"), declaration.keyword("type").and_then(Node::string) == Some("boolean"));
+    let name = option_name(declaration)?;
+    let written_type = declaration.keyword("type").or(declaration.child(Role::Value));
+    let is_switch = written_type.is_some_and(|written| matches!(written.text(), "boolean" | "true" | "false"));
+    let dashed = name.replace('_', "-");
     let aliases = declaration.keyword("aliases").into_iter().flat_map(words);
     let aliases = aliases.map(|alias| if alias.starts_with('-') { alias.to_owned() } else { format!("-{alias}") });
     let flags = [format!("--{dashed}"), format!("--{name}")]
@@ -95,9 +102,15 @@ pub(super) fn enter(machine: &mut Machine<'_, '_>, endpoint: &Endpoint) {
     let nodes: Vec<_> = endpoint.nodes.iter().filter_map(|&id| machine.link().node(id)).collect();
     let Some((&method, options)) = nodes.split_first() else { return };
     for &option in options {
-        let Some(name) = option.argument(0).and_then(Node::string) else { continue };
+        let Some(name) = option_name(option) else { continue };
         let (input, settings) = (machine.input(name), machine.arguments(option));
-        settings.keyword("default").into_iter().for_each(|default| machine.declare_default(&input, default));
+        let in_short =
+            option.child(Role::Value).filter(|value| !value.is(Kind::Symbol)).map(|value| machine.evaluate(value));
+        settings
+            .keyword("default")
+            .or(in_short.as_ref())
+            .into_iter()
+            .for_each(|default| machine.declare_default(&input, default));
         let is_required =
             settings.keyword("required").is_some_and(|required| matches!(required.data, Data::Boolean(true)));
         let members = settings.keyword("enum").and_then(|members| machine.elements(members));
@@ -134,7 +147,8 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         line.extend(call.argument(1).and_then(|arguments| machine.elements(arguments)).unwrap_or_default());
     }
     // A class may be started on its own although another mounts it, and `-` and `_` are alike.
-    let name = line.as_ref().and_then(|line| line.first()?.string()).map(|name| name.replace('-', "_"));
+    let name = line.as_ref().and_then(|line| line.first()?.string());
+    let name = name.map(|word| mapped(machine.link(), class, word).unwrap_or(word).replace('-', "_"));
     let method = name.and_then(|name| machine.link().class_member(class, &name)).map(Node::id);
     let own = machine.endpoints().iter().position(|endpoint| Some(endpoint.declaration) == method);
     let line = line.map(|line| Value::list(line.into_iter().skip(usize::from(own.is_some())).collect()));
@@ -144,6 +158,13 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         machine.add_to_request(&outcome, &call.argument(2).cloned().unwrap_or_else(|| call.arguments.keyword_record()));
     }
     Some(outcome)
+}
+
+/// The command that `map "rm" => :remove` makes a word stand for.
+fn mapped<'w>(link: &Link<'w>, class: Node<'w>, word: &str) -> Option<&'w str> {
+    let maps = declarations(link, class).into_iter().filter(|call| call.name() == Some("map"));
+    let is_its_entry = |entry: &Node<'w>| entry.child(Role::Key).into_iter().flat_map(words).any(|key| key == word);
+    maps.flat_map(|call| call.all(Role::Argument)).find(is_its_entry)?.child(Role::Value)?.string()
 }
 
 fn stubs_options(stub: &Value<'_>) -> bool {

@@ -36,7 +36,7 @@ pub(super) fn constrain_parameter<'w>(machine: &mut Machine<'_, 'w>, parameter: 
         .into_iter()
         .filter(|call| attributes(*call).any(|attribute| attribute == name))
     {
-        validators::constrain(machine, call, input, Source::Caller);
+        validators::constrain(machine, call, input, Source::Cast);
     }
 }
 
@@ -57,19 +57,19 @@ pub(super) fn constrain_attributes<'w>(machine: &mut Machine<'_, 'w>, class: Nod
             if matches!(input.data, Data::Input(_)) {
                 validators::constrain(machine, call, &input, source(link, class, &declared, attribute));
             } else if input.depends_on_input() {
-                machine.note_unread_constraint();
+                machine.note_unread(call);
             }
         }
         match call.name() {
             Some("validate") if !validators::is_conditional(call) => run_own_validations(machine, class, call, model),
-            Some("validates_with" | "validates_each") => machine.note_unread_constraint(),
+            Some("validates_with" | "validates_each") => machine.note_unread(call),
             Some("devise")
                 if call.positional().any(|part| part.text() == "validatable")
                     && DEVISE_ATTRIBUTES
                         .iter()
                         .any(|name| model.field(name).is_some_and(|it| it.depends_on_input())) =>
             {
-                machine.note_unread_constraint()
+                machine.note_unread(call)
             }
             _ => {}
         }
@@ -105,7 +105,20 @@ fn source<'w>(link: &Link<'w>, class: Node<'w>, declared: &[Node<'w>], attribute
     let is_filled_in = declared.iter().any(supplies)
         || link.classes_of(class).into_iter().any(|class| class.subtree().any(is_assigned))
         || has_a_default_column(link, class, attribute);
-    if is_filled_in { Source::Model } else { Source::Caller }
+    let normalizes = |call: &Node<'w>| {
+        call.name() == Some("normalizes") && call.positional().flat_map(words).any(|name| name == attribute)
+    };
+    let is_plain = |name: &str| link.class_member(class, name).is_some_and(|member| member.tag() == "attr_accessor");
+    let setter = format!("{attribute}=");
+    if is_filled_in {
+        Source::Model
+    } else if declared.iter().any(normalizes) {
+        Source::Normalized
+    } else if is_plain(attribute) && (is_plain(&setter) || link.class_member(class, &setter).is_none()) {
+        Source::Caller
+    } else {
+        Source::Cast
+    }
 }
 
 /// Where no table is named after the class, a column of any table may be the one.

@@ -12,7 +12,12 @@ const OPTIONS: &[&str] = &["allow_nil", "allow_blank", "strict", "message"];
 /// Who supplies an attribute.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Source {
+    /// The caller does, and the value is validated as it was given.
     Caller,
+    /// The caller does, but a column's type or a constructor may convert the value, such as `"3"` to `3`.
+    Cast,
+    /// The caller does, and `normalizes` then changes the value in a way that is not followed.
+    Normalized,
     /// A default, a callback or an association may, where the caller does not.
     Model,
 }
@@ -50,13 +55,14 @@ pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>, input
     let validators = validators(machine, call);
     for validator in &validators {
         let Some(mut found) = constraints(machine, validator) else {
-            machine.note_unread_constraint();
+            machine.note_unread(call);
             continue;
         };
         if source == Source::Model {
             found.retain(|constraint| !asks_for_any_value(constraint));
         }
-        if is_in_a_branch || CONDITIONS.iter().any(|condition| validator.is_on(condition)) {
+        let is_obscured = source == Source::Normalized && validator.name != "presence";
+        if is_obscured || is_in_a_branch || CONDITIONS.iter().any(|condition| validator.is_on(condition)) {
             found
                 .first()
                 .into_iter()
@@ -86,7 +92,7 @@ fn validators<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>) -> Vec<Validato
     let arguments =
         machine.listed_arguments(written.filter(|argument| matches!(argument.kind(), Kind::Entry | Kind::Spread)));
     if arguments.open {
-        machine.note_unread_constraint();
+        machine.note_unread(call);
     }
     let given = arguments.keyword_record().fields();
     if let Some(name) = call.name().and_then(|name| name.strip_prefix("validates_")?.strip_suffix("_of")) {
@@ -199,13 +205,33 @@ fn declare_forms<'w>(
     let is_numeric = validator.name == "numericality";
     let is_of_booleans = validator.name == "inclusion" && found.is_empty();
     let refuses_nil = (is_numeric || is_of_booleans || found.iter().any(fails_for_nil)) && !validator.allows_nil();
+    let is_compared_as_given = validator.name == "inclusion" && source == Source::Caller;
     let forms = [
-        (Form::NotNull, refuses_nil && source == Source::Caller),
-        (Form::Present, refuses_nil && source == Source::Caller),
+        (Form::NotNull, refuses_nil && source != Source::Model),
+        (Form::Present, refuses_nil && source != Source::Model),
         (Form::Of(JsonType::Numeric), is_numeric && !validator.is_on("allow_blank")),
-        (Form::Whole, is_numeric && validator.is_on("only_integer")),
+        (Form::NumericOrBlank, is_numeric && validator.is_on("allow_blank")),
+        (Form::Not(JsonType::Boolean), is_numeric && !validator.is_on("allow_blank")),
+        (Form::Integer, is_numeric && validator.is_on("only_integer")),
     ];
-    forms.into_iter().filter(|(_, applies)| *applies).for_each(|(form, _)| machine.declare_form(input, form));
+    let of_members =
+        found.iter().filter(|_| is_compared_as_given && !validator.is_on("allow_blank")).filter_map(form_of_members);
+    let forms = forms.into_iter().filter(|(_, applies)| *applies).map(|(form, _)| form);
+    forms.chain(of_members).for_each(|form| machine.declare_form(input, form));
+}
+
+/// A range of numbers does not hold `"3"`, nor a list of strings `:a`, nor a list of symbols `"a"`.
+fn form_of_members(constraint: &Constraint<'_>) -> Option<Form> {
+    let members = match constraint {
+        Constraint::OneOf(members) => &members[..],
+        Constraint::AtLeast(end) | Constraint::AtMost(end) | Constraint::Below(end) => std::slice::from_ref(end),
+        _ => return None,
+    };
+    if members.iter().all(|it| matches!(it.data, Data::Text(_))) {
+        return Some(Form::NotSymbol);
+    }
+    let has_no_text = members.iter().all(|it| matches!(it.data, Data::Symbol(_) | Data::Integer(_) | Data::Float(_)));
+    has_no_text.then_some(Form::Not(JsonType::Text))
 }
 
 /// Declares a constraint for the values that the validator does not pass over.
