@@ -232,6 +232,12 @@ impl<'l, 'w> Prober<'l, 'w> {
                 self.mark(Mark::Requests { segment: None, tolerance });
                 continue;
             };
+            // A schema that a variable holds is called in place, so nothing is requested.
+            if endpoints[endpoint].nodes.is_empty()
+                && self.link.node(endpoints[endpoint].declaration).is_some_and(|it| it.is(Kind::Name))
+            {
+                continue;
+            }
             let is_followed = |function: Node<'w>| {
                 !probed.is_lost
                     && probed.served.contains(&(position, function))

@@ -27,7 +27,7 @@ pub enum EndpointKind {
     Route { method: String, path: String },
     /// The words that select it after the program's name; none for the program itself.
     Command { words: Vec<String>, options: Vec<CommandOption> },
-    /// A tool or remote procedure, which a client asks for by this name.
+    /// A tool or remote procedure, which a client asks for by this name; or a schema, by that of its variable.
     Procedure { name: String },
 }
 
