@@ -66,9 +66,9 @@ impl<'a> Input<'a> {
         lacks_its_form(self.summary, &self.term, call)
     }
 
-    /// Whether the test expects that refusal too.
+    /// Whether it does so in a call that the test does not show to be accepted.
     pub fn is_refused_in(&self, call: &Use<'a>) -> bool {
-        self.lacks_its_form_in(call) && call.polarity() == Some(Polarity::Negative)
+        self.lacks_its_form_in(call) && call.polarity() != Some(Polarity::Positive)
     }
 
     /// Whether the value is a field of an object whose state is out of sight.
