@@ -7,7 +7,7 @@ use testaudit_ir::{Kind, Node, Role};
 
 use super::annotations::Unwrapped;
 use super::validators;
-use crate::names::{external_path, is_boolean, last_name, strings};
+use crate::names::{external_path, is_boolean, last_name, library_bases, strings};
 
 /// Markers with limits by position, and the keywords that these stand for.
 const POSITIONAL_LIMITS: &[(&str, &[&str])] = &[
@@ -160,8 +160,16 @@ pub(super) fn declare_type_forms<'w>(
         Some(TypeKind::Integer) => &[number, Form::Whole],
         Some(TypeKind::Float) => &[number],
         Some(TypeKind::Text) if !is_text => &[Form::Of(JsonType::Text)],
+        None if unwrapped.core.is_some_and(|core| is_closed_enum(machine.link(), core)) => &[Form::Member],
         None if matches!(unwrapped.name(), "list" | "List" | "conlist") && !is_text => &[Form::Of(JsonType::List)],
         _ => &[],
     };
     forms.iter().for_each(|form| machine.declare_form(input, *form));
+}
+
+/// An enumeration with `_missing_` may take any value, and a flag any sum of its members.
+fn is_closed_enum<'w>(link: &Link<'w>, written: Node<'w>) -> bool {
+    written.tag() == "enum"
+        && link.class_member(written, "_missing_").is_none()
+        && !library_bases(link, written).iter().any(|base| base.ends_with("Flag"))
 }
