@@ -10,7 +10,7 @@ use testaudit_ir::link::Link;
 use super::checks::{self, Checks, Tolerance};
 use super::{Channel, Handler, Tolerated, handlers};
 use crate::calls::tools;
-use crate::evaluate::{CallerId, Probed, Step, Trace};
+use crate::evaluate::{Callee, CallerId, Probed, Step, Trace};
 
 /// The handlers around each call that was met so far.
 pub(super) type KnownHandlers<'w> = FxHashMap<Node<'w>, Vec<Handler>>;
@@ -20,6 +20,8 @@ pub(super) struct Expectations<'a, 'w> {
     probed: &'a Probed<'w>,
     /// For each call of the trace, what the checks on it say.
     of_calls: Vec<Checks>,
+    /// For each call of the trace, whether it is a request, whose framework turns a throw into a response.
+    are_requests: Vec<bool>,
     /// The positions of the trace's calls, by where they are written, and what the checks on any of them allow.
     calls_at: FxHashMap<Node<'w>, (Vec<usize>, Tolerance)>,
     of_callers: FxHashMap<CallerId, Rc<Tolerance>>,
@@ -39,6 +41,7 @@ impl<'a, 'w> Expectations<'a, 'w> {
             link,
             probed,
             of_calls,
+            are_requests: trace.calls.iter().map(|call| matches!(call.callee, Callee::Endpoint(_))).collect(),
             calls_at: FxHashMap::default(),
             unchecked: checks::unchecked(&of_the_test),
             behind_libraries: at_the_start.clone(),
@@ -77,7 +80,11 @@ impl<'a, 'w> Expectations<'a, 'w> {
 
     fn of_call(&self, position: usize) -> Tolerance {
         let checks = &self.of_calls[position];
-        if checks.is_checked() { checks.allow_directly() } else { self.unchecked.clone() }
+        if !checks.is_checked() {
+            return self.unchecked.clone();
+        }
+        let converted = self.are_requests[position].then(|| checks.allow_behind_a_framework());
+        checks.allow_directly().into_iter().chain(converted.into_iter().flatten()).collect()
     }
 
     /// The throws that the test waits for, unless the checks on a call say more of them.
