@@ -33,6 +33,8 @@ pub(super) const NAMES: &[(&str, Format)] = &[
     ("noxfile.py", Format::Program),
     ("Rakefile", Format::Program),
     ("Jenkinsfile", Format::Program),
+    ("deno.json", Format::Package),
+    ("deno.jsonc", Format::Package),
     ("package.json", Format::Package),
     ("pyproject.toml", Format::Toml),
     ("tox.toml", Format::Toml),
@@ -81,11 +83,7 @@ pub(super) fn read(file: &str, text: &str) -> Vec<Command> {
         Some(Format::Make) => recipes(shell, text),
         Some(Format::Tox) => tox(&shell, text),
         Some(Format::Program) => program(&shell, text),
-        Some(Format::Package) => {
-            let package: Value = serde_json::from_str(text).unwrap_or_default();
-            let scripts = package["scripts"].as_object().into_iter().flatten();
-            scripts.filter_map(|(_, script)| script.as_str()).flat_map(|script| shell.run(script)).collect()
-        }
+        Some(Format::Package) => package(&shell, text),
         Some(Format::Toml) => task_tables(&shell, &toml::from_str(text).unwrap_or_default()),
         Some(Format::Yaml) => pipelines::read(&shell, text),
         None => Vec::new(),
@@ -97,6 +95,17 @@ macro_rules! pattern {
         static PATTERN: LazyLock<Regex> = LazyLock::new(|| Regex::new($source).expect("the pattern is valid"));
         &*PATTERN
     }};
+}
+
+/// The scripts of npm, or the tasks of Deno, whose file may have comments and trailing commas.
+fn package(shell: &Shell, text: &str) -> Vec<Command> {
+    let extras = pattern!(r#"("(?:[^"\\]|\\.)*")|//.*|/\*(?s:.*?)\*/|,(\s*[}\]])"#);
+    // A comma may become a trailing one only once the comment after it is gone.
+    let plain = || serde_json::from_str(&extras.replace_all(&extras.replace_all(text, "$1$2"), "$1$2"));
+    let package: Value = serde_json::from_str(text).or_else(|_| plain()).unwrap_or_default();
+    let scripts = ["scripts", "tasks"].into_iter().filter_map(|key| package[key].as_object()).flatten();
+    let lines = scripts.filter_map(|(_, script)| script.as_str().or(script["command"].as_str()));
+    lines.flat_map(|line| shell.run(line)).collect()
 }
 
 /// Writes `${{ matrix.os }}`, `{{ name }}`, `{{.NAME}}` and `{posargs:default}` as the shell writes variables.
