@@ -27,6 +27,7 @@ const MATCHERS: &[(&str, Check, bool)] = &[
     ("toThrowErrorMatchingSnapshot", Check::Raises, false),
     ("toThrowErrorMatchingInlineSnapshot", Check::Raises, false),
     ("toThrowWithMessage", Check::Raises, false),
+    ("toThrowMatching", Check::Raises, false),
     ("toReject", Check::Raises, false),
     ("toBeRejected", Check::Raises, false),
     ("toBeRejectedWith", Check::Raises, false),
@@ -143,6 +144,10 @@ fn apply<'w>(assertion: &mut Assertion<'w>, links: &[(&str, Option<Node<'w>>)]) 
     assertion.reads_title = SNAPSHOTS.contains(&matcher);
     assertion.undefined = matches!(matcher, "toBeUndefined" | "toBeDefined" | "undefined");
     assertion.negated = has("not");
+    let counts_calls = matches!(matcher, "toHaveBeenCalledTimes" | "toBeCalledTimes");
+    if counts_calls && assertion.expected.first().is_some_and(|count| count.is(Kind::Integer) && count.text() == "0") {
+        (assertion.expected, assertion.negated) = (Default::default(), !assertion.negated);
+    }
     if has("rejects") {
         // Whatever is then said of the reason, the promise must reject.
         (assertion.check, assertion.negated) = (Check::Raises, false);

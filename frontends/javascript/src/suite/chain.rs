@@ -53,7 +53,7 @@ const RUNNERS: &[&str] = &["", "vitest", "@jest/globals", "mocha", "node:test", 
 const CALLABLE: &[&str] = &["node:test", "tape", "ava"];
 
 /// Members that give another function when they are called.
-const FACTORIES: &[&str] = &["each", "for", "extend", "skipIf", "runIf", "if", "todoIf", "prop"];
+const FACTORIES: &[&str] = &["each", "for", "extend", "skipIf", "runIf", "if", "todoIf", "failingIf", "prop"];
 
 #[derive(Clone)]
 pub(crate) struct Step<'w> {

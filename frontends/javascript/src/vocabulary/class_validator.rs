@@ -7,7 +7,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::look_up;
-use crate::nodes::external_path;
+use crate::nodes::{constant, external_path};
 
 /// Decorators that state no rule of their own.
 const NO_RULES: &[&str] = &["IsOptional", "Allow", "IsDate", "ValidateIf", "ValidateNested", "ValidatePromise"];
@@ -93,10 +93,17 @@ pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, field: Node<'w>, inpu
     }
     let (is_conditional, is_optional) = (has("ValidateIf"), has("IsOptional"));
     // With `each`, a rule is about the elements, which are no inputs.
-    decorators.retain(|(name, call)| {
-        !NO_RULES.contains(&name.as_str()) && !call.positional().any(|options| options.keyword("each").is_some())
-    });
+    decorators.retain(|(name, _)| !NO_RULES.contains(&name.as_str()));
+    let is_for_each = |call: Node<'w>| call.positional().any(|options| options.keyword("each").is_some());
+    for (name, call) in decorators.extract_if(.., |(_, call)| is_for_each(*call)) {
+        if constraints(machine, &name, call).iter().any(|it| !matches!(it, Constraint::Other)) {
+            machine.note_unread(call);
+        }
+    }
     let is_converted = read_other_decorators(machine, field, input);
+    if let Some(transform) = text_transform(machine.link(), field).filter(|_| !decorators.is_empty()) {
+        return machine.note_unread(transform);
+    }
     if let Some(default) = field.child(Role::Value).filter(|_| !decorators.is_empty()).map(|it| machine.evaluate(it)) {
         machine.declare_default(input, &default);
     }
@@ -126,6 +133,28 @@ pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, field: Node<'w>, inpu
     }
 }
 
+/// A `Transform` that respells a text, so that the rules apply to another value than the one that is given.
+fn text_transform<'w>(link: &Link<'w>, field: Node<'w>) -> Option<Node<'w>> {
+    let respells = |it: Node<'w>| matches!(it.name(), Some("toLowerCase" | "toUpperCase" | "split" | "replace"));
+    let transforms = |call: &Node<'w>| {
+        call.name() == Some("Transform")
+            && call.argument(0).is_some_and(|it| constant(link, it).subtree().any(respells))
+    };
+    field.all(Role::Annotation).filter_map(|annotation| annotation.child(Role::Value)).find(transforms)
+}
+
+/// Nest's `PartialType(Model)` and its kin pass on rules that are not read.
+pub(super) fn note_mapped_base<'w>(machine: &mut Machine<'_, 'w>, class: Node<'w>) {
+    let link = machine.link();
+    let is_mapped = |base: &Node<'w>| {
+        base.child(Role::Callee)
+            .and_then(|callee| external_path(link, callee))
+            .is_some_and(|it| it.starts_with("@nestjs/"))
+    };
+    let mut bases = link.classes_of(class).into_iter().flat_map(|class| class.all(Role::Base));
+    bases.find(is_mapped).into_iter().for_each(|base| machine.note_unread(base));
+}
+
 /// Reads those of class-transformer and of the repository, and says whether the value is converted before it is checked.
 fn read_other_decorators<'w>(machine: &mut Machine<'_, 'w>, field: Node<'w>, input: &Value<'w>) -> bool {
     let (link, mut is_converted) = (machine.link(), false);
@@ -141,7 +170,7 @@ fn read_other_decorators<'w>(machine: &mut Machine<'_, 'w>, field: Node<'w>, inp
                 key.into_iter().for_each(|key| machine.declare_alias(input, key));
             }
             None if link.follow(callee).function().is_some_and(|own| own.subtree().any(validates)) => {
-                machine.note_unread_constraint()
+                machine.note_unread(call)
             }
             _ => {}
         }

@@ -2,8 +2,8 @@
 //!
 //! One set serves all frameworks, because they give different names to the same things.
 
-use testaudit_analysis::evaluate::{Data, LibraryCall, Machine, Value};
-use testaudit_ir::Node;
+use testaudit_analysis::evaluate::{Arguments, Builtin, Data, LibraryCall, Machine, Value};
+use testaudit_ir::{Kind, Node};
 use testaudit_syntax::http::{self, FIRST_ERROR};
 
 /// A handler's first parameter: a request, or the context or event that holds one.
@@ -76,6 +76,10 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         machine.reject_and_stop(call.node);
         return Some(Value::unknown());
     }
+    // Koa's `ctx.assert(condition, status)`.
+    if let Some(condition) = call.argument(0).filter(|_| stand_in(call.receiver) == REQUEST && call.name == "assert") {
+        return Some(machine.builtin(Builtin::Require, Some(condition), &Arguments::default(), call.node));
+    }
     read(machine, call).or_else(|| answer(machine, call))
 }
 
@@ -92,14 +96,30 @@ fn read<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option
         (REQUEST | HONO_REQUEST, "text") if first.is_none() && is_parsed_at_once(call.node) => machine.inputs(),
         (REQUEST | HONO_REQUEST, "text" | "arrayBuffer" | "blob") if first.is_none() => {
             // What it asks of a raw body is not known.
-            machine.note_unread_constraint();
+            machine.note_unread(call.node);
             Value::unknown()
         }
+        (PAIRS, "has") if let Some(name) = first.and_then(Value::string) => {
+            let input = machine.input(name);
+            machine.builtin(Builtin::IsNotNull, Some(&input), &Arguments::default(), call.node)
+        }
+        // These give several values for one name, or for names that the handler does not spell.
+        (PAIRS, "get" | "getAll" | "forEach" | "keys" | "values") | (HONO_REQUEST, "queries") => {
+            machine.note_unread(call.node);
+            Value::unknown()
+        }
+        (_, "catch") if is_a_parsed_body(call) => call.receiver?.clone(),
         (REQUEST, "clone") | (PAIRS, "entries") => call.receiver?.clone(),
         (_, "URL") if stand_in(first) == URL => first?.clone(),
         (_, "fromEntries") if stand_in(first) == PAIRS => machine.inputs(),
         _ => return None,
     })
+}
+
+/// `request.json().catch(…)` gives the body wherever that can be parsed.
+fn is_a_parsed_body(call: &LibraryCall<'_, '_>) -> bool {
+    call.receiver.is_some_and(|body| matches!(body.data, Data::Input(_)))
+        && call.node.receiver().is_some_and(|reader| reader.is(Kind::Call) && reader.name() == Some("json"))
 }
 
 fn is_parsed_at_once(body: Node<'_>) -> bool {

@@ -1,15 +1,20 @@
 //! Reads the contract of a route from its handlers, and from the validators that stand before them.
 
-use testaudit_analysis::evaluate::{Arguments, Constraint, Data, Endpoint, Form, Library, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{Arguments, Data, Endpoint, Machine, Strength, Value};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::exchange::{NEXT, PARTS, REQUEST, RESPONSE};
-use super::{package, schemas};
-use crate::nodes::{constant, option};
+use super::schemas::{self, Types};
+use super::{express_validator, package};
+use crate::nodes::{constant, external_path, option};
 
 /// The keys under which the options of a route hold functions, or further options.
-const INNER_OPTIONS: &[&str] = &["options", "middleware", "preValidation", "preHandler", "handler"];
+const INNER_OPTIONS: &[&str] =
+    &["options", "config", "middleware", "pre", "method", "preValidation", "preHandler", "handler"];
+
+/// The parts of a request that a schema may constrain, but whose values are no inputs.
+const UNREAD_PARTS: &[&str] = &["header", "headers", "cookie", "cookies"];
 
 /// The keys under which they hold a schema for each part of a request, in Fastify, Hono and Hapi.
 const SCHEMA_OPTIONS: &[&str] = &["schema", "request", "validate"];
@@ -19,8 +24,8 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, handlers: &[Node<'w>]) {
     for (&handler, position) in handlers.iter().zip(1..) {
         is_served = run(machine, handler, position == handlers.len(), 0);
     }
-    if !is_served {
-        machine.note_unread_constraint();
+    if let Some(&last) = handlers.last().filter(|_| !is_served) {
+        machine.note_unread(last);
     }
 }
 
@@ -45,20 +50,20 @@ fn run<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>, is_last: bool, dept
     let (node, value) = (constant(machine.link(), written), machine.function_value(written, None));
     let mut is_found = matches!(value.data, Data::Function(_));
     if let Data::Function(closure) = &value.data {
-        // Middleware that reads no value of the request, such as a login check, is not this route's contract.
-        if is_last || closure.function.subtree().any(|part| PARTS.contains(&part.text())) {
-            let parameters = closure.function.all(Role::Parameter).zip([REQUEST, RESPONSE, NEXT]);
-            let stand_ins = parameters.map(|(parameter, path)| machine.library(path, parameter)).collect();
+        if let Some(stand_ins) = stand_ins(machine, written, closure.function, is_last) {
             machine.run_handler(&value, stand_ins);
         }
     } else if schemas::is_schema(&value) {
         // Hono's validators name the part first: `zValidator('param', schema)`.
         let part = written.parent().and_then(|validator| validator.argument(0)?.string()).unwrap_or_default();
-        constrain_parts(machine, &value, node, !matches!(part, "param" | "query"));
+        match UNREAD_PARTS.contains(&part) {
+            true => machine.note_unread(written),
+            false => constrain_parts(machine, &value, node, !matches!(part, "param" | "query")),
+        }
     } else if let Some(chain) = value.library().filter(|chain| package(&chain.path) == "express-validator") {
-        constrain_by_chain(machine, &chain.calls());
+        express_validator::constrain(machine, &chain.calls());
     } else if value.library().is_some_and(|validator| schemas::is_unread(&validator.path)) {
-        machine.note_unread_constraint();
+        machine.note_unread(written);
     } else if let Some((key, schema)) = SCHEMA_OPTIONS.iter().find_map(|key| Some((key, value.field(key)?))) {
         constrain_parts(machine, &schema, node.keyword(key).unwrap_or(node), true);
     } else if node.is(Kind::Record) {
@@ -79,6 +84,29 @@ fn run<'w>(machine: &mut Machine<'_, 'w>, written: Node<'w>, is_last: bool, dept
     is_found
 }
 
+/// The arguments for a function. Middleware that reads no value of the request, such as a login check, gets none,
+/// because it is not this route's contract.
+fn stand_ins<'w>(
+    machine: &mut Machine<'_, 'w>,
+    written: Node<'w>,
+    function: Node<'w>,
+    is_last: bool,
+) -> Option<Vec<Value<'w>>> {
+    let mut parameters = function.all(Role::Parameter);
+    if validated_part(machine.link(), written).is_some_and(|part| !UNREAD_PARTS.contains(&part)) {
+        return Some(vec![machine.inputs(), machine.library(REQUEST, parameters.nth(1).unwrap_or(function))]);
+    }
+    (is_last || function.subtree().any(|part| PARTS.contains(&part.text()))).then_some(())?;
+    Some(parameters.zip([REQUEST, RESPONSE, NEXT]).map(|(parameter, path)| machine.library(path, parameter)).collect())
+}
+
+/// The part of the request that Hono's `validator('json', function)` gives to this function.
+fn validated_part<'w>(link: &Link<'w>, function: Node<'w>) -> Option<&'w str> {
+    let call = function.parent().filter(|call| call.argument(1) == Some(function))?;
+    external_path(link, call.child(Role::Callee)?).filter(|path| path == "hono/validator.validator")?;
+    call.argument(0)?.string()
+}
+
 /// The function in `this.show` or `this.show.bind(this)`, where a class registers its own methods.
 fn own_method<'w>(link: &Link<'w>, written: Node<'w>) -> Option<Node<'w>> {
     let member = written.receiver().filter(|_| written.name() == Some("bind")).unwrap_or(written);
@@ -91,26 +119,38 @@ fn own_method<'w>(link: &Link<'w>, written: Node<'w>) -> Option<Node<'w>> {
 /// text, so only those of a body can have a wrong type.
 fn constrain_parts<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>, node: Node<'w>, may_be_a_body: bool) {
     let mut parts = if schemas::is_schema(schema) { schemas::fields(machine, schema) } else { schema.fields() };
+    if !schemas::is_schema(schema) && parts.iter().any(|(name, _)| UNREAD_PARTS.contains(&name.as_str())) {
+        machine.note_unread(UNREAD_PARTS.iter().find_map(|part| node.keyword(part)).unwrap_or(node));
+    }
     parts.retain(|(name, part)| {
         PARTS.contains(&name.as_str()) && (!schemas::is_schema(schema) || !schemas::fields(machine, part).is_empty())
     });
     if parts.is_empty() && schemas::is_schema(schema) {
-        schemas::constrain_inputs(machine, schema, may_be_a_body.then_some(node));
+        schemas::constrain_inputs(machine, schema, node.into(), Types::of_body(may_be_a_body));
     }
     for (name, part) in parts {
         let part = in_content(&part).unwrap_or(part);
-        if schemas::is_schema(&part) {
-            schemas::constrain_inputs(machine, &part, matches!(name.as_str(), "body" | "payload").then_some(node));
+        // Hapi also takes a record that holds a schema for each value.
+        if schemas::is_schema(&part) || part.fields().iter().any(|(_, field)| schemas::is_schema(field)) {
+            schemas::constrain_inputs(
+                machine,
+                &part,
+                node.into(),
+                Types::of_body(matches!(name.as_str(), "body" | "payload")),
+            );
         } else if part.is_known() {
             machine.constrain_by_schema(&machine.inputs(), &part, node, Strength::Enforced);
         } else {
-            machine.note_unread_constraint();
+            machine.note_unread(node.keyword(&name).unwrap_or(node));
         }
     }
 }
 
-/// The schema in OpenAPI's `{ content: { 'application/json': { schema } } }`.
+/// The schema in OpenAPI's `{ content: { 'application/json': { schema } } }`, which Stoker's helpers also build.
 fn in_content<'w>(body: &Value<'w>) -> Option<Value<'w>> {
+    if let Some(helper) = body.library().filter(|helper| helper.path.starts_with("stoker/openapi")) {
+        return helper.argument(0).filter(|_| matches!(helper.name(), "jsonContent" | "jsonContentRequired")).cloned();
+    }
     body.field("content")?.fields().into_iter().find_map(|(_, media)| media.field("schema"))
 }
 
@@ -130,37 +170,4 @@ pub(super) fn as_request<'w>(
     let position = parts.first().and_then(|_| machine.endpoints().iter().position(is_served_by_it))?;
     let values = Value::record(parts.iter().flat_map(Value::fields));
     Some((position, if parts.iter().all(Value::is_known) { values } else { Value::unknown() }))
-}
-
-/// express-validator's `body('age').isInt({ min: 18 })`.
-fn constrain_by_chain<'w>(machine: &mut Machine<'_, 'w>, calls: &[std::rc::Rc<Library<'w>>]) {
-    let name = calls.first().and_then(|start| start.argument(0)?.string()).filter(|name| !name.contains(['.', '*']));
-    // A negation or a condition changes what the other steps mean.
-    let Some(name) = name.filter(|_| !calls.iter().any(|call| matches!(call.name(), "not" | "if"))) else {
-        return machine.note_unread_constraint();
-    };
-    let (input, is_optional) = (machine.input(name), calls.iter().any(|call| call.name() == "optional"));
-    for call in &calls[1..] {
-        let option = |key| call.argument(0).and_then(|options| options.field(key));
-        let constraints = match call.name() {
-            "isInt" | "isFloat" => [
-                option("min").map(Constraint::AtLeast).or(option("gt").map(Constraint::Above)),
-                option("max").map(Constraint::AtMost).or(option("lt").map(Constraint::Below)),
-            ],
-            "isLength" | "isArray" => {
-                [option("min").map(Constraint::MinimumLength), option("max").map(Constraint::MaximumLength)]
-            }
-            "isIn" => [call.argument(0).and_then(|members| machine.elements(members)).map(Constraint::OneOf), None],
-            "matches" => [call.argument(0).cloned().map(Constraint::Matches), None],
-            "notEmpty" if !is_optional => [Some(Constraint::NotBlank), None],
-            "notEmpty" | "custom" | "equals" | "contains" => [Some(Constraint::Other), None],
-            name => [name.starts_with("is").then_some(Constraint::Other), None],
-        };
-        for constraint in constraints.into_iter().flatten() {
-            machine.constrain(&input, constraint, call.node, Strength::Enforced);
-        }
-        if !is_optional && matches!(call.name(), "exists" | "isInt" | "isFloat" | "isIn" | "isArray") {
-            machine.declare_form(&input, Form::Present);
-        }
-    }
 }

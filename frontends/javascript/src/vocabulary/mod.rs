@@ -6,6 +6,7 @@ mod computations;
 mod dispatch;
 mod effects;
 mod exchange;
+mod express_validator;
 mod handlers;
 mod idioms;
 mod isolation;
@@ -18,6 +19,7 @@ mod routes;
 mod schemas;
 mod standard;
 mod tables;
+mod testers;
 mod testing;
 mod types;
 mod web;
@@ -37,12 +39,13 @@ use testaudit_ir::{Kind, Module, Node};
 use crate::files::EXTENSIONS;
 use crate::nodes::plain_path;
 
-/// A file that declares or mounts a route, command or procedure holds one of these.
+/// A file that declares or mounts a route, command, procedure or schema holds one of these.
 #[rustfmt::skip]
 const ENDPOINT_WORDS: &[&str] = &[
     "('/", "(\"/", "(`/", "url:", "express", "fastify", "hono", "koa", "@hapi/", "Routes(", "@Controller",
     "commander", ".command(", ".action(",
     ".tool(", "registerTool(", "addTool(", "Procedure", ".procedure", "outer({", "mergeRouters(",
+    "setRequestHandler(", ".openapi(", ".route(", "z.object(", "zod", "joi", "yup", "valibot",
 ];
 
 pub(crate) struct Libraries;
@@ -124,6 +127,7 @@ impl Vocabulary for Libraries {
     }
 
     fn mock<'w>(&self, machine: &mut Machine<'_, 'w>, node: Node<'w>) -> Option<Value<'w>> {
+        testers::release_worker(machine, node);
         mocks::call(machine, node)
     }
 
@@ -153,7 +157,8 @@ impl Vocabulary for Libraries {
             .or_else(|| yargs::call(machine, call))
             .or_else(|| commander::call(machine, call))
             .or_else(|| match machine.is_running_test() {
-                true => (requests::call(machine, call))
+                true => (testers::call(machine, call))
+                    .or_else(|| requests::call(machine, call))
                     .or_else(|| mocks::spy_on_an_outcome(call))
                     .or_else(|| web::call(machine, call.node, None, call.arguments)),
                 false => exchange::call(machine, call),
@@ -218,6 +223,10 @@ impl Vocabulary for Libraries {
         class_validator::constrain(machine, declaration, input);
     }
 
+    fn constrain_class<'w>(&self, machine: &mut Machine<'_, 'w>, class: Node<'w>, _: &Value<'w>) {
+        class_validator::note_mapped_base(machine, class);
+    }
+
     fn validates_when_constructed<'w>(&self, link: &Link<'w>, class: Node<'w>) -> bool {
         class_validator::is_model(link, class)
     }
@@ -231,6 +240,8 @@ impl Vocabulary for Libraries {
         others.extend(commander::find(link, &methods));
         others.extend(yargs::find(link, &methods));
         others.extend(procedures::find(link, &calls));
+        let assignments = endpoint_nodes(link, project).filter(|node| node.is(Kind::Assign));
+        others.extend(assignments.filter_map(|assignment| schemas::exported::find(link, assignment)));
         others.retain(|endpoint| link.node(endpoint.declaration).is_some_and(|it| !link.is_test_code(it)));
         // Requests find the routes of routers by their positions.
         [routes::find(link, project), others].concat()
@@ -244,6 +255,7 @@ impl Vocabulary for Libraries {
                 commander::enter(machine, declaration, &nodes)
             }
             EndpointKind::Command { .. } => yargs::enter(machine, declaration),
+            EndpointKind::Procedure { .. } if nodes.is_empty() => schemas::exported::enter(machine, declaration),
             EndpointKind::Procedure { .. } => procedures::enter(machine, declaration, &nodes),
             EndpointKind::Route { .. } if nest::declares(declaration) => nest::enter(machine, declaration, &nodes),
             EndpointKind::Route { .. } => handlers::enter(machine, &nodes),

@@ -5,9 +5,12 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::routes::files;
-use crate::nodes::external_path;
+use crate::nodes::{external_path, uncast};
 
 const REQUESTS: &[&str] = &["Request", "next/server.NextRequest"];
+
+/// Functions that replace a member of the object that they are given.
+const PATCHERS: &[&str] = &["spyOn", "stub", "assign", "defineProperty", "defineProperties"];
 
 /// The names of the handlers that take an event which holds the request, beside those that are named after a method.
 const EVENT_HANDLERS: &[&str] = &["loader", "action"];
@@ -49,6 +52,7 @@ pub(super) fn call<'w>(
     let mut all: Vec<_> = contexts.filter_map(|context| context.field("params")).collect();
     all.extend(first.field("url").map(|url| query_of(&url)));
     all.extend(values_of(machine, &first.field("request").unwrap_or(first), site));
+    all.extend(site.argument(0).filter(|request| is_changed(*request)).map(|_| Value::unknown()));
     all.iter().for_each(|values| machine.add_to_request(&response, values));
     Some(response)
 }
@@ -56,9 +60,9 @@ pub(super) fn call<'w>(
 /// The records and texts that hold the values of a `Request`, or of a record that stands in for one.
 fn values_of<'w>(machine: &mut Machine<'_, 'w>, request: &Value<'w>, site: Node<'w>) -> Vec<Value<'w>> {
     if let Some((url, options)) = parts_of(request) {
-        let body =
-            options.and_then(|options| if options.is_known() { options.field("body") } else { Some(Value::unknown()) });
-        return [query_of(url)].into_iter().chain(body).collect();
+        let variable = request.library().and_then(|made| made.node.enclosing(Kind::Assign)?.child(Role::Target));
+        let changed = variable.filter(|variable| is_changed(*variable)).map(|_| Value::unknown());
+        return [query_of(url)].into_iter().chain(body_in(options)).chain(changed).collect();
     }
     if !matches!(&request.data, Data::Object(object) if object.nature == Nature::Record) {
         return vec![request.clone()];
@@ -69,6 +73,22 @@ fn values_of<'w>(machine: &mut Machine<'_, 'w>, request: &Value<'w>, site: Node<
         _ => None,
     };
     request.fields().into_iter().filter_map(value).collect()
+}
+
+/// Whether code replaces the body of the request that a variable holds, or reaches into its URL.
+fn is_changed(variable: Node<'_>) -> bool {
+    let changes_it = |used: Node<'_>| {
+        let user = used.ancestors().find(|outer| uncast(*outer) != used);
+        user.is_some_and(|user| match user.kind() {
+            Kind::Member => user.writer().is_some() || user.text() == "nextUrl",
+            _ => user.is(Kind::Call) && user.name().is_some_and(|name| PATCHERS.contains(&name)),
+        })
+    };
+    uncast(variable).binding().is_some_and(|binding| binding.occurrences().any(changes_it))
+}
+
+pub(super) fn body_in<'w>(options: Option<&Value<'w>>) -> Option<Value<'w>> {
+    options.and_then(|options| if options.is_known() { options.field("body") } else { Some(Value::unknown()) })
 }
 
 /// The URL and the options of a `Request`.

@@ -31,7 +31,7 @@ pub(super) const WORDS: Words = Words {
         ("", &["Error"]),
         ("Error", &["RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError"]),
     ],
-    failure_marks: &["fails", "failing"],
+    failure_marks: &["fails", "failing", "failingIf"],
     promise_methods: &[("then", Some(0), Some(1)), ("catch", None, Some(0))],
     transparent_takers: &[
         "useCallback",
@@ -66,8 +66,12 @@ pub(super) const WORDS: Words = Words {
     ..Words::NONE
 };
 
-/// Routes that files declare have `[id]`, `[[optional]]` and `[...rest]`.
+/// Routes that files declare have `[id]`, `[[optional]]` and `[...rest]`. Hapi has `{optional?}` and `{rest*}`.
 fn path_variable(segment: &str) -> Option<PathVariable<'_>> {
+    let in_braces = segment.strip_prefix('{').and_then(|inner| inner.strip_suffix('}'));
+    if let Some((name, mark)) = in_braces.and_then(|inner| Some(inner.split_at(inner.find(['?', '*'])?))) {
+        return Some(PathVariable { name, takes_the_rest: mark.starts_with('*'), is_optional: mark == "?" });
+    }
     let Some(inner) = segment.strip_prefix('[') else { return http::path_variable(segment) };
     Some(PathVariable {
         name: inner.trim_start_matches(['[', '.']).split([']', '=']).next()?,

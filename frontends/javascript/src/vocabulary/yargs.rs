@@ -97,12 +97,13 @@ impl<'w> Command<'w> {
         builder.subtree().filter(describes).filter_map(of_call).flatten().collect()
     }
 
-    /// Whether the builder asks more of the values than their settings say.
-    fn has_other_rules(&self) -> bool {
+    /// Where the builder asks more of the values than their settings say.
+    fn other_rule(&self) -> Option<Node<'w>> {
         let is_read = |name: &str| matches!(name, "option" | "options" | "positional" | "example" | "usage" | "help");
-        self.builder.is_some_and(|builder| match builder.kind() {
-            Kind::Function => builder.subtree().any(|it| it.is(Kind::Call) && !it.name().is_some_and(is_read)),
-            _ => !builder.is(Kind::Record) || builder.children().any(|it| it.is(Kind::Spread)),
+        self.builder.and_then(|builder| match builder.kind() {
+            Kind::Function => builder.subtree().find(|it| it.is(Kind::Call) && !it.name().is_some_and(is_read)),
+            Kind::Record => builder.children().find(|it| it.is(Kind::Spread)),
+            _ => Some(builder),
         })
     }
 }
@@ -155,13 +156,19 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>) {
         settings.into_iter().for_each(|settings| constrain(machine, &input, settings));
     }
     let handler = machine.function_value(command.handler, None);
-    if command.has_other_rules() || !matches!(handler.data, Data::Function(_)) {
-        machine.note_unread_constraint();
-    }
+    let unfound = (!matches!(handler.data, Data::Function(_))).then_some(command.handler);
+    let list = command.usage.contains("..").then_some(declaration);
+    command.other_rule().or(unfound).or(list).into_iter().for_each(|unread| machine.note_unread(unread));
     machine.run_handler(&handler, vec![machine.inputs()]);
 }
 
 fn constrain<'w>(machine: &mut Machine<'_, 'w>, input: &Value<'w>, settings: Node<'w>) {
+    // A command line is read as if each option had one value, and stood alone.
+    let is_a_list = matches!(settings.keyword("type").and_then(Node::string), Some("array" | "count"));
+    if is_a_list || ["array", "count", "nargs", "conflicts", "implies"].iter().any(|it| settings.keyword(it).is_some())
+    {
+        machine.note_unread(settings);
+    }
     if let Some(choices) = settings.keyword("choices") {
         let members = machine.evaluate(choices);
         let constraint = machine.elements(&members).map_or(Constraint::Other, Constraint::OneOf);

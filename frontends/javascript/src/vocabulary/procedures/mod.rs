@@ -4,12 +4,14 @@ mod mcp;
 mod trpc;
 
 use testaudit_analysis::evaluate::{Endpoint, LibraryCall, Machine, Value};
-use testaudit_ir::Node;
 use testaudit_ir::link::Link;
+use testaudit_ir::{Kind, Node};
 
 pub(super) fn find<'w>(link: &Link<'w>, calls: &[Node<'w>]) -> Vec<Endpoint> {
     let calls: Vec<_> = calls.iter().copied().filter(|call| !link.is_test_code(*call)).collect();
-    calls.iter().filter_map(|&call| mcp::tool(link, call)).chain(trpc::find(link, &calls)).collect()
+    let registered = calls.iter().filter_map(|&call| mcp::tool(link, call));
+    let dispatched = calls.iter().filter_map(|&call| mcp::dispatched_tools(link, call)).flatten();
+    registered.chain(dispatched).chain(trpc::find(link, &calls)).collect()
 }
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
@@ -19,6 +21,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, nodes: &[Node<'w>]) {
     match nodes {
         [handler] if trpc::declares(declaration) => trpc::enter(machine, declaration, *handler),
+        [handler] if !declaration.is(Kind::Call) => mcp::enter_dispatcher(machine, declaration, *handler),
         [schema @ .., handler] => mcp::enter(machine, schema.first().copied(), *handler),
         [] => {}
     }

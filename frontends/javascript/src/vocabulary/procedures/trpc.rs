@@ -3,9 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use testaudit_analysis::evaluate::{
-    Data, Endpoint, EndpointKind, Library, LibraryCall, Machine, Nature, Strength, Value,
-};
+use testaudit_analysis::evaluate::{Data, Endpoint, EndpointKind, Library, LibraryCall, Machine, Nature, Value};
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
@@ -14,12 +12,10 @@ use crate::packages::package_json;
 use crate::vocabulary::{package, schemas};
 
 const PACKAGE: &str = "@trpc/server";
+const CLIENT: &str = "@trpc/client";
 /// The step that stands for a caller which a factory made. Its argument is the router.
 const CALLER: &str = "caller of";
 const RESOLVERS: &[&str] = &["query", "mutation", "subscription"];
-
-/// What an input that has no fields is called, as in a resolver.
-const WHOLE_INPUT: &str = "input";
 
 /// Bounds the routers around a procedure, which may hold each other.
 const DEEPEST_ROUTER: usize = 8;
@@ -62,6 +58,12 @@ fn add_held<'w>(link: &Link<'w>, holders: &mut Holders<'w>, written: Node<'w>, p
 }
 
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    if package(call.path) == CLIENT && matches!(call.name, "query" | "mutate") && machine.is_running_test() {
+        // The keys of the procedure follow the call that makes the client.
+        let (_, keys) = call.path.rsplit_once('.')?.0.rsplit_once("().")?;
+        let position = machine.endpoints().iter().position(|endpoint| endpoint.name() == keys);
+        return Some(send(machine, position, call));
+    }
     if package(call.path) != PACKAGE || call.name.ends_with("Error") {
         return as_spelt(machine, call);
     }
@@ -106,10 +108,8 @@ fn send<'w>(machine: &mut Machine<'_, 'w>, position: Option<usize>, call: &Libra
         return machine.call_procedure(&Value::unknown(), &Value::unknown());
     };
     let procedure = machine.defined(Definition::Node(declaration), call.node);
-    let has_fields = input_schemas(&procedure).iter().all(|(schema, _)| schemas::is_of_objects(machine, schema));
-    let (given, result) = (call.argument(0).cloned().unwrap_or(Data::Missing.into()), machine.request_to(position));
-    machine.add_to_request(&result, &if has_fields { given } else { Value::record([(WHOLE_INPUT, given)]) });
-    result
+    let parsers: Vec<_> = given_to(&procedure, "input").into_iter().map(|(schema, _)| schema).collect();
+    schemas::send_argument(machine, position, &parsers, call.argument(0))
 }
 
 /// For `caller.post.create(…)`, the router of the caller and the keys after it.
@@ -133,30 +133,33 @@ fn held_by<'w>(router: &Value<'w>, key: &str, depth: usize) -> Option<Value<'w>>
     made.arguments.as_ref()?.positional.iter().find_map(|part| held_by(part, key, depth + 1))
 }
 
-fn input_schemas<'w>(procedure: &Value<'w>) -> Vec<(Value<'w>, Node<'w>)> {
+/// The argument of each step of this name, with that step.
+fn given_to<'w>(procedure: &Value<'w>, name: &str) -> Vec<(Value<'w>, Node<'w>)> {
     let steps = procedure.library().map(Library::calls).unwrap_or_default();
-    steps
-        .iter()
-        .filter(|step| step.name() == "input")
-        .filter_map(|it| Some((it.argument(0)?.clone(), it.node)))
-        .collect()
+    steps.iter().filter(|step| step.name() == name).filter_map(|it| Some((it.argument(0)?.clone(), it.node))).collect()
 }
 
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, declaration: Node<'w>, resolver: Node<'w>) {
     let (procedure, mut input) = (machine.evaluate(declaration), machine.inputs());
-    for (schema, node) in input_schemas(&procedure) {
-        if !schemas::is_schema(&schema) {
-            machine.note_unread_constraint();
-        } else if schemas::is_of_objects(machine, &schema) {
-            schemas::constrain_inputs(machine, &schema, Some(node));
-        } else {
-            input = machine.input(WHOLE_INPUT);
-            schemas::constrain(machine, &schema, &input, node, Strength::PassedUp);
+    for (schema, node) in given_to(&procedure, "input") {
+        match schemas::is_schema(&schema) {
+            true => input = schemas::constrain_argument(machine, &schema, node.into()),
+            false => machine.note_unread(node.argument(0).unwrap_or(node)),
         }
     }
-    let resolver = machine.evaluate(resolver);
-    if procedure.library().is_none() || !matches!(resolver.data, Data::Function(_)) {
-        machine.note_unread_constraint();
+    let options =
+        || vec![Value::record([("input", input.clone()), ("ctx", Value::unknown()), ("next", Value::unknown())])];
+    for (middleware, _) in given_to(&procedure, "use") {
+        // `t.middleware(function)` wraps it.
+        let middleware = middleware.library().and_then(|made| made.argument(0).cloned()).unwrap_or(middleware);
+        // Middleware that does not read the input, such as a login check, is not this procedure's contract.
+        if matches!(&middleware.data, Data::Function(it) if it.function.subtree().any(|part| part.text() == "input")) {
+            machine.run_handler(&middleware, options());
+        }
     }
-    machine.run_handler(&resolver, vec![Value::record([("input", input), ("ctx", Value::unknown())])]);
+    let function = machine.evaluate(resolver);
+    if procedure.library().is_none() || !matches!(function.data, Data::Function(_)) {
+        machine.note_unread(resolver);
+    }
+    machine.run_handler(&function, options());
 }

@@ -8,7 +8,7 @@ use super::instances::{Callers, Instance};
 use super::routers::router;
 use crate::nodes::{constant, option};
 
-pub(super) const METHODS: &[&str] = &["get", "post", "put", "patch", "delete", "head", "options", "all"];
+pub(super) const METHODS: &[&str] = &["get", "post", "put", "patch", "delete", "del", "head", "options", "all"];
 
 pub(super) struct Route<'w> {
     pub router: Router<'w>,
@@ -55,8 +55,10 @@ fn read<'w>(link: &Link<'w>, instance: &Instance<'w>, call: Node<'w>, router: &R
     let registration = match call.name() {
         // Hapi also takes a list of routes.
         Some("route") if first.is(Kind::Collection) => {
-            let rows = first.children().map(|row| constant(link, row));
-            return rows.filter_map(|row| with_options(link, instance, row, row, &[])).collect();
+            return rows(link, first, 0)
+                .into_iter()
+                .filter_map(|row| with_options(link, instance, row, row, &[]))
+                .collect();
         }
         Some("route") => with_options(link, instance, declaration, first, &[]),
         Some("openapi") => {
@@ -65,10 +67,20 @@ fn read<'w>(link: &Link<'w>, instance: &Instance<'w>, call: Node<'w>, router: &R
         }
         Some("on") if arguments.len() > 2 => by_path(texts(link, instance, first), &arguments[1..]),
         Some("on") => None,
+        Some("del") => by_path(vec!["delete".to_owned()], &arguments),
         Some(method) => by_path(vec![method.to_owned()], &arguments),
         None => method_in_brackets(link, instance, call).and_then(|method| by_path(vec![method], &arguments)),
     };
     registration.into_iter().collect()
+}
+
+/// The records in a list, and in the lists that it spreads.
+fn rows<'w>(link: &Link<'w>, written: Node<'w>, depth: usize) -> Vec<Node<'w>> {
+    let value = constant(link, written.child(Role::Value).filter(|_| written.is(Kind::Spread)).unwrap_or(written));
+    match value.is(Kind::Collection) && depth < link.limits().resolution_depth {
+        true => value.children().flat_map(|row| rows(link, row, depth + 1)).collect(),
+        false => vec![value],
+    }
 }
 
 /// The method of `router[method](…)` or `router[method.toLowerCase()](…)`.
@@ -86,6 +98,9 @@ fn with_path<'w>(
     (methods, declaration): (Vec<String>, Node<'w>),
     arguments: &[Node<'w>],
 ) -> Option<Registration<'w>> {
+    // Koa may give the route a name before its path.
+    let is_named = arguments.len() > 2 && arguments[..2].iter().all(|it| instance.text(link, *it).is_some());
+    let arguments = &arguments[usize::from(is_named)..];
     let mut paths = texts(link, instance, arguments[0]);
     paths.retain(|path| path.is_empty() || path.starts_with(['/', '*']));
     let mut handlers = arguments[usize::from(!paths.is_empty())..].to_vec();

@@ -1,7 +1,7 @@
 //! Which router an expression stands for, and the calls that attach one router to another.
 
 use rustc_hash::FxHashSet;
-use testaudit_ir::link::Link;
+use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::http::route_path;
 use testaudit_syntax::routes::{Mount, Router};
@@ -9,7 +9,7 @@ use testaudit_syntax::texts::constant_text;
 
 use super::declarations::{METHODS, texts};
 use super::instances::Callers;
-use crate::nodes::{constant, external_path, unawaited, uncast};
+use crate::nodes::{constant, external_path, option, unawaited, uncast};
 use crate::vocabulary::package;
 
 /// Other methods that give back their router.
@@ -25,6 +25,7 @@ const CHAINED: &[&str] = &[
     "on",
     "routes",
     "middleware",
+    "prefix",
 ];
 
 const FRAMEWORKS: &[&str] = &[
@@ -58,14 +59,21 @@ pub(super) fn mounts<'w>(
     mounts
 }
 
-/// `use(prefix, …routers)`, Hono's `route(prefix, router)`, or Fastify's `register(plugin, { prefix })`.
+/// `use(prefix, …routers)`, Hono's `route(prefix, router)`, or `register(plugin, options)` of Fastify and Hapi.
 fn mounts_by<'w>(callers: &Callers<'_, 'w>, call: Node<'w>) -> Option<Vec<(Node<'w>, Mount<'w>)>> {
     let (link, name) = (callers.link, call.name().filter(|name| matches!(*name, "use" | "route" | "register"))?);
     let (parent, first) = (router(link, call.receiver()?)?, call.argument(0)?);
-    let prefix = if name == "register" { call.argument(1).and_then(|it| it.keyword("prefix")) } else { Some(first) };
+    if name == "register" && matches!(constant(link, first).kind(), Kind::Record | Kind::Collection) {
+        return Some(hapi_plugins(link, call, &parent));
+    }
+    // Koa's `use(mount(prefix, application))`.
+    let is_a_mount =
+        first.child(Role::Callee).and_then(|it| external_path(link, it)).is_some_and(|it| it == "koa-mount");
+    let giver = if is_a_mount { first } else { call };
+    let prefix = if name == "register" { call.argument(1).and_then(prefix_option) } else { giver.argument(0) };
     let mut mounts = Vec::new();
     for instance in callers.instances(prefix.unwrap_or(first)) {
-        let arguments = call.positional().map(|argument| instance.resolve(link, argument));
+        let arguments = giver.positional().map(|argument| instance.resolve(link, argument));
         let children: Vec<_> = match name {
             "register" => arguments.take(1).filter_map(|argument| plugin(link, argument)).collect(),
             _ => arguments.filter_map(|argument| Some(router(link, argument)?.origin)).collect(),
@@ -79,6 +87,24 @@ fn mounts_by<'w>(callers: &Callers<'_, 'w>, call: Node<'w>) -> Option<Vec<(Node<
     Some(mounts)
 }
 
+/// Fastify's `{ prefix }`, or Hapi's `{ routes: { prefix } }`.
+fn prefix_option(options: Node<'_>) -> Option<Node<'_>> {
+    options.keyword("routes").unwrap_or(options).keyword("prefix")
+}
+
+/// Hapi takes a plugin, a record that holds one beside its options, or a list of these.
+fn hapi_plugins<'w>(link: &Link<'w>, call: Node<'w>, parent: &Router<'w>) -> Vec<(Node<'w>, Mount<'w>)> {
+    let given = call.argument(0).map(|given| constant(link, given)).into_iter();
+    let entries = given.flat_map(|it| if it.is(Kind::Collection) { it.children().collect() } else { vec![it] });
+    let mount = |entry: Node<'w>| {
+        let prefix = prefix_option(constant(link, entry)).or_else(|| prefix_option(call.argument(1)?));
+        let prefix = prefix.and_then(|prefix| constant_text(link, prefix)).unwrap_or_default();
+        let child = plugin(link, constant(link, entry).keyword("plugin").unwrap_or(entry))?;
+        Some((child, Mount::new(call, parent.clone(), route_path(&[&prefix]))))
+    };
+    entries.filter_map(mount).collect()
+}
+
 /// What a function registers on its parameter, it registers on each router that it is called with.
 fn routers_given<'w>(callers: &Callers<'_, 'w>, parameter: Node<'w>) -> Option<Vec<Mount<'w>>> {
     let function = parameter.parent()?;
@@ -87,14 +113,16 @@ fn routers_given<'w>(callers: &Callers<'_, 'w>, parameter: Node<'w>) -> Option<V
     Some(callers.of(function).into_iter().filter_map(mount).collect())
 }
 
-/// The parameter through which a Fastify plugin gets its instance.
+/// The parameter through which a plugin gets its server.
 fn plugin<'w>(link: &Link<'w>, argument: Node<'w>) -> Option<Node<'w>> {
     let plugin = match link.follow(argument) {
-        module if argument.is(Kind::Import) && module.function().is_none() => {
-            link.follow_definition(link.member(&module, "default")).node()?
+        module @ Definition::Namespace(_) => {
+            let exported = |name| link.follow_definition(link.member(&module, name)).node();
+            constant(link, ["plugin", "register", "default"].into_iter().find_map(exported)?)
         }
         _ => constant(link, argument),
     };
+    let plugin = option(plugin, "register").filter(|_| plugin.is(Kind::Record)).map_or(plugin, |it| constant(link, it));
     plugin.argument(0).map_or(plugin, |wrapped| constant(link, wrapped)).child(Role::Parameter)
 }
 
@@ -112,7 +140,7 @@ fn router_within<'w>(link: &Link<'w>, expression: Node<'w>, steps: usize) -> Opt
     let (callee, name) = (node.child(Role::Callee)?, node.name().unwrap_or_default());
     if external_path(link, callee).is_some_and(|path| FRAMEWORKS.contains(&package(&path))) {
         let prefix = node.argument(0).and_then(|options| constant_text(link, options.keyword("prefix")?));
-        return Some(Router { origin: node, prefix: prefix.unwrap_or_default() });
+        return Some(Router { origin: node, prefix: later_prefix(link, node).or(prefix).unwrap_or_default() });
     }
     if let Some(factory) = link.follow(callee).function() {
         return router_within(link, factory.statements().last()?, fewer);
@@ -124,6 +152,16 @@ fn router_within<'w>(link: &Link<'w>, expression: Node<'w>, steps: usize) -> Opt
         router.prefix = route_path(&[&router.prefix, &path.unwrap_or_default()]);
     }
     Some(router)
+}
+
+/// What Koa's `router.prefix(path)` sets for all the routes of the router that `origin` makes.
+fn later_prefix<'w>(link: &Link<'w>, origin: Node<'w>) -> Option<String> {
+    let variable = origin.parent().and_then(|holder| holder.child(Role::Target)?.binding());
+    let mut uses = variable.into_iter().flat_map(Node::occurrences).chain([origin]);
+    let setter = |used: Node<'w>| {
+        used.parent()?.parent().filter(|it| it.name() == Some("prefix") && it.receiver() == Some(used))
+    };
+    constant_text(link, uses.find_map(setter)?.argument(0)?)
 }
 
 /// The first value of a variable or field, or the parameter that it is.

@@ -1,5 +1,6 @@
 //! Schemas that calls build: those of zod, Joi, Yup and valibot.
 
+pub(super) mod exported;
 mod rules;
 mod steps;
 
@@ -22,6 +23,36 @@ const ANSWERING: &[&str] = &["is", "isValid", "isValidSync"];
 const UNREAD: &[&str] =
     &["ajv", "arktype", "superstruct", "io-ts", "typia", "runtypes", "drizzle-zod", "@vinejs/vine", "@effect/schema"];
 
+/// What an input that has no fields is called.
+const WHOLE_INPUT: &str = "input";
+
+/// Whether the values that a schema is given can have a wrong type.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Types {
+    Any,
+    /// They come from a URL.
+    OnlyText,
+}
+
+impl Types {
+    pub fn of_body(is_a_body: bool) -> Types {
+        if is_a_body { Types::Any } else { Types::OnlyText }
+    }
+}
+
+/// Where a value is parsed, and how sure it is that what the schema rejects is this entry point's to test.
+#[derive(Clone, Copy)]
+pub(super) struct Site<'w> {
+    node: Node<'w>,
+    strength: Strength,
+}
+
+impl<'w> From<Node<'w>> for Site<'w> {
+    fn from(node: Node<'w>) -> Site<'w> {
+        Site { node, strength: Strength::Enforced }
+    }
+}
+
 /// Whether a path leads into a validator whose rules are not known.
 pub(super) fn is_unread(path: &str) -> bool {
     UNREAD.contains(&package(path)) || path.starts_with("effect.Schema.") || path.contains("typebox/value.")
@@ -32,7 +63,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         return Some(schema);
     }
     if is_unread(call.path) && machine.is_reading_contract() && call.arguments.values().any(holds_an_input) {
-        machine.note_unread_constraint();
+        machine.note_unread(call.node);
     }
     let dialect = Dialect::of(call.path)?;
     let throws = THROWING.contains(&call.name) || call.name == "validate" && dialect == Dialect::Yup;
@@ -42,18 +73,26 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     }
     // A function takes the schema before or after the value, and a method is called on it.
     let operands = || call.receiver.into_iter().filter(|it| is_schema(it)).chain(&call.arguments.positional).take(2);
-    let (schema, input) = (operands().find(|it| is_schema(it))?, operands().find(|it| holds_an_input(it))?);
+    let (schema, only_answers) = (operands().find(|it| is_schema(it))?, ANSWERING.contains(&call.name));
+    if machine.is_running_test() {
+        let outcome = exported::parse(machine, call.node, schema, operands().find(|it| !is_schema(it)))?;
+        return Some(if only_answers { Value::derived([&outcome]).as_failure(false) } else { outcome });
+    }
+    let input = operands().find(|it| holds_an_input(it))?;
     if throws {
-        constrain(machine, schema, input, call.node, Strength::Enforced);
+        let strength = if is_swallowed(call.node) { Strength::PassedUp } else { Strength::Enforced };
+        constrain(machine, schema, input, call.node, strength);
         return Some(input.clone());
     }
-    let only_answers = ANSWERING.contains(&call.name);
     if !only_answers && !leads_to_rejection(call.node) {
+        if Rules::of(machine, schema).has_bounds(machine) {
+            machine.note_unread(call.node);
+        }
         return None;
     }
-    if only_answers || !constrain_value(machine, schema, input, None) {
+    if only_answers || !constrain_value(machine, schema, input, None, call.node.into()) {
         // Neither what it rejects nor how the caller reports that is known.
-        machine.note_unread_constraint();
+        machine.note_unread(call.node);
     }
     let passed = ["data", "value", "output"].map(|key| (key, input.clone()));
     (!only_answers).then(|| Value::record(passed.into_iter().chain([("success", Data::Boolean(true).into())])))
@@ -99,7 +138,7 @@ fn json_schema<'w>(call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
 fn leads_to_rejection(call: Node<'_>) -> bool {
     let tests_failure = |condition: Node<'_>| {
         let mentions = |word| condition.subtree().any(|node| node.text() == word);
-        mentions("success") && (mentions("!") || mentions("false")) || mentions("error")
+        mentions("success") && (mentions("!") || mentions("false")) || mentions("error") || mentions("issues")
     };
     let is_guard = |branch: Node<'_>| {
         let leaves =
@@ -112,12 +151,15 @@ fn leads_to_rejection(call: Node<'_>) -> bool {
     is_returned || call.enclosing(Kind::Function).is_some_and(|function| function.subtree().any(is_guard))
 }
 
-pub(super) fn is_schema(value: &Value<'_>) -> bool {
-    value.library().is_some_and(|library| Dialect::of(&library.path).is_some() && library.arguments.is_some())
+/// Whether a handler around a call takes its error and reports none.
+fn is_swallowed(call: Node<'_>) -> bool {
+    let around = call.ancestors().take_while(|outer| !matches!(outer.kind(), Kind::Function | Kind::Catch));
+    let mut handlers = around.flat_map(Node::children).filter(|part| part.is(Kind::Catch));
+    handlers.next().is_some_and(|it| !it.subtree().any(|part| matches!(part.kind(), Kind::Throw | Kind::Call)))
 }
 
-pub(super) fn is_of_objects<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>) -> bool {
-    Rules::of(machine, schema).given == Some(JsonType::Object)
+pub(super) fn is_schema(value: &Value<'_>) -> bool {
+    value.library().is_some_and(|library| Dialect::of(&library.path).is_some() && library.arguments.is_some())
 }
 
 /// The values that a schema lists.
@@ -138,18 +180,43 @@ pub(super) fn constrain<'w>(
     node: Node<'w>,
     strength: Strength,
 ) {
-    if !constrain_value(machine, schema, input, None) {
+    if !constrain_value(machine, schema, input, None, node.into()) {
         machine.constrain(input, Constraint::Other, node, strength);
     }
 }
 
-/// Declares that the values of a request or call are parsed by a schema, or by a record that holds one for each. Where
-/// they can have a wrong type, `node` says where that is rejected.
-pub(super) fn constrain_inputs<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>, node: Option<Node<'w>>) {
-    let has_rules = constrain_value(machine, schema, &machine.inputs(), Some(true));
+/// Declares that the one argument of a procedure is parsed by a schema, and gives that input.
+pub(super) fn constrain_argument<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>, site: Site<'w>) -> Value<'w> {
+    if Rules::of(machine, schema).given == Some(JsonType::Object) {
+        constrain_inputs(machine, schema, site, Types::Any);
+        return machine.inputs();
+    }
+    let input = machine.input(WHOLE_INPUT);
+    if !constrain_value(machine, schema, &input, None, site) {
+        machine.constrain(&input, Constraint::Other, site.node, Strength::PassedUp);
+    }
+    input
+}
+
+/// Calls the procedure at a position among the endpoints, whose one argument `schemas` parse.
+pub(super) fn send_argument<'w>(
+    machine: &mut Machine<'_, 'w>,
+    position: usize,
+    schemas: &[Value<'w>],
+    given: Option<&Value<'w>>,
+) -> Value<'w> {
+    let has_fields = schemas.iter().all(|schema| Rules::of(machine, schema).given == Some(JsonType::Object));
+    let (given, result) = (given.cloned().unwrap_or(Data::Missing.into()), machine.request_to(position));
+    machine.add_to_request(&result, &if has_fields { given } else { Value::record([(WHOLE_INPUT, given)]) });
+    result
+}
+
+/// Declares that the values of a request or call are parsed by a schema, or by a record that holds one for each.
+pub(super) fn constrain_inputs<'w>(machine: &mut Machine<'_, 'w>, schema: &Value<'w>, site: Site<'w>, types: Types) {
+    let has_rules = constrain_value(machine, schema, &machine.inputs(), Some(true), site);
     let is_empty = matches!(schema.data, Data::Object(_)) && schema.fields().is_empty();
-    if let Some(node) = node.filter(|_| !has_rules && !is_empty) {
-        machine.constrain(&machine.inputs(), Constraint::Other, node, Strength::PassedUp);
+    if types == Types::Any && !has_rules && !is_empty {
+        machine.constrain(&machine.inputs(), Constraint::Other, site.node, Strength::PassedUp);
     }
 }
 
@@ -159,6 +226,7 @@ fn constrain_value<'w>(
     schema: &Value<'w>,
     input: &Value<'w>,
     admits_missing: Option<bool>,
+    site: Site<'w>,
 ) -> bool {
     let is_made_of_inputs = matches!(&input.data, Data::Object(object) if object.nature == Nature::Record);
     if !matches!(input.data, Data::Input(_)) && !is_made_of_inputs {
@@ -170,14 +238,15 @@ fn constrain_value<'w>(
     rules.admits_missing = admits_missing.unwrap_or(rules.admits_missing || is_a_shape);
     let has_own_rules = !is_made_of_inputs && !rules.constraints.is_empty();
     if !is_made_of_inputs {
-        declare(machine, &rules, input);
+        declare(machine, &rules, input, site.strength);
     }
-    constrain_fields(machine, &rules, input) || has_own_rules
+    let node = schema.library().map_or(site.node, |made| made.node);
+    constrain_fields(machine, &rules, input, Site { node, ..site }) || has_own_rules
 }
 
-fn constrain_fields<'w>(machine: &mut Machine<'_, 'w>, rules: &Rules<'w>, object: &Value<'w>) -> bool {
+fn constrain_fields<'w>(machine: &mut Machine<'_, 'w>, rules: &Rules<'w>, object: &Value<'w>, site: Site<'w>) -> bool {
     if rules.is_partial {
-        machine.note_unread_constraint();
+        machine.note_unread(rules.unread_step.unwrap_or(site.node));
     }
     let mut has_rules = false;
     // A field is missing too where the object that would hold it is absent.
@@ -186,12 +255,12 @@ fn constrain_fields<'w>(machine: &mut Machine<'_, 'w>, rules: &Rules<'w>, object
     for field in &rules.fields {
         let input = machine.input_field(object, &field.name);
         let admits_missing = field.admits_missing.or(may_be_absent.then_some(true));
-        has_rules |= constrain_value(machine, &field.schema, &input, admits_missing);
+        has_rules |= constrain_value(machine, &field.schema, &input, admits_missing, site);
     }
     has_rules
 }
 
-fn declare<'w>(machine: &mut Machine<'_, 'w>, rules: &Rules<'w>, input: &Value<'w>) {
+fn declare<'w>(machine: &mut Machine<'_, 'w>, rules: &Rules<'w>, input: &Value<'w>, strength: Strength) {
     rules.forms().for_each(|form| machine.declare_form(input, form));
     match &rules.default {
         Some(default) if default.is_known() && !matches!(default.data, Data::Function(_)) => {
@@ -210,7 +279,7 @@ fn declare<'w>(machine: &mut Machine<'_, 'w>, rules: &Rules<'w>, input: &Value<'
             }
         };
         machine.maybe(&Machine::negation(&is_exempt), node, |machine| {
-            machine.constrain(input, constraint, node, Strength::Enforced);
+            machine.constrain(input, constraint, node, strength);
             Value::unknown()
         });
     }

@@ -18,6 +18,8 @@ pub(super) struct Rules<'w> {
     pub exempt: Vec<Value<'w>>,
     /// It has bounds or members that are not among the constraints.
     pub is_partial: bool,
+    /// The step that first made it partial.
+    pub unread_step: Option<Node<'w>>,
     pub admits_missing: bool,
     pub admits_null: bool,
     /// The type that it is given, before any conversion.
@@ -44,8 +46,8 @@ impl<'w> Rules<'w> {
         };
         let is_lenient = matches!(dialect, Dialect::Joi | Dialect::Yup);
         let mut rules = Rules { admits_missing: is_lenient, converts: is_lenient, ..Rules::default() };
-        let mut is_converted = false;
-        for call in steps::of(schema) {
+        let (calls, mut is_converted) = (steps::of(schema), false);
+        for call in &calls {
             match call.step {
                 Some(Step::Converts) if call.first().library().is_some_and(|it| PARSERS.contains(&&*it.path)) => {
                     rules.is_sized = false
@@ -54,14 +56,34 @@ impl<'w> Rules<'w> {
                 Some(Step::Converts) if dialect == Dialect::Yup => rules.is_partial = true,
                 Some(Step::Converts) => is_converted = true,
                 Some(Step::Forgives) => rules = Rules::anything(),
-                Some(step @ (Step::Admits(..) | Step::Required | Step::Default)) => rules.admit(dialect, step, &call),
-                Some(Step::Neutral | Step::Of(_)) if is_converted => {}
-                Some(Step::Rule | Step::Format) if is_converted => rules.add(Constraint::Other, &call),
-                Some(step) if !is_converted => rules.apply(machine, dialect, step, &call),
+                Some(step @ (Step::Admits(..) | Step::Required | Step::Default)) => rules.admit(dialect, step, call),
+                Some(Step::Neutral | Step::ChangesCase | Step::Of(_)) if is_converted => {}
+                Some(Step::Rule | Step::Format) if is_converted => rules.add(Constraint::Other, call),
+                Some(step) if !is_converted => rules.apply(machine, dialect, step, call),
                 _ => rules.is_partial = true,
             }
+            rules.unread_step = rules.unread_step.or(rules.is_partial.then_some(call.node));
+        }
+        if let Some(call) = calls.iter().find(|call| call.step == Some(Step::ChangesCase)) {
+            rules.ignore_spelling(call);
         }
         rules
+    }
+
+    /// The case of a text is changed before it is compared, so a member or a pattern admits more than it spells.
+    fn ignore_spelling(&mut self, call: &Call<'w>) {
+        for (constraint, _) in &mut self.constraints {
+            if matches!(constraint, Constraint::OneOf(_) | Constraint::Matches(_)) {
+                (*constraint, self.is_partial, self.unread_step) = (Constraint::Other, true, Some(call.node));
+            }
+        }
+    }
+
+    /// The elements of a collection are no inputs, so their bounds are not read.
+    fn skip_elements(&mut self, machine: &mut Machine<'_, 'w>, call: &Call<'w>) {
+        let positions = machine.elements(&call.first()).filter(|_| matches!(call.first().data, Data::List(_)));
+        let schemas = positions.unwrap_or_else(|| call.arguments.clone());
+        self.is_partial |= schemas.iter().any(|it| is_schema(it) && Rules::of(machine, it).has_bounds(machine));
     }
 
     fn anything() -> Rules<'w> {
@@ -90,7 +112,7 @@ impl<'w> Rules<'w> {
         forms.into_iter().flatten()
     }
 
-    fn has_bounds(&self, machine: &mut Machine<'_, 'w>) -> bool {
+    pub fn has_bounds(&self, machine: &mut Machine<'_, 'w>) -> bool {
         let is_a_bound = |(constraint, _): &(Constraint<'w>, _)| match constraint {
             Constraint::OneOf(members) => members.len() > 1,
             other => !matches!(other, Constraint::Other),
@@ -129,7 +151,8 @@ impl<'w> Rules<'w> {
 
     fn apply(&mut self, machine: &mut Machine<'_, 'w>, dialect: Dialect, step: Step, call: &Call<'w>) {
         match step {
-            Step::Of(of) => self.start(dialect, of, call),
+            Step::Of(of) => self.start(machine, dialect, of, call),
+            Step::Elements => self.skip_elements(machine, call),
             Step::OfOther(is_sized) => self.is_sized = is_sized,
             Step::Anything => (self.admits_missing, self.admits_null) = (true, dialect != Dialect::Yup),
             Step::Nothing(is_null) => {
@@ -161,16 +184,17 @@ impl<'w> Rules<'w> {
             }
             Step::Strict => self.converts &= dialect == Dialect::Zod,
             Step::Union | Step::Alternative => self.unite(machine, step, call),
-            Step::Neutral => {}
+            Step::Neutral | Step::ChangesCase => {}
             bound => self.bound(bound, call),
         }
     }
 
-    fn start(&mut self, dialect: Dialect, of: JsonType, call: &Call<'w>) {
+    fn start(&mut self, machine: &mut Machine<'_, 'w>, dialect: Dialect, of: JsonType, call: &Call<'w>) {
         // `z.number().min(1).array()` bounds the elements, which are no inputs.
         if of == JsonType::List && call.arguments.is_empty() && dialect == Dialect::Zod {
-            *self = Rules::default();
+            *self = Rules { is_partial: self.has_bounds(machine), ..Rules::default() };
         }
+        self.skip_elements(machine, call);
         self.is_sized = matches!(of, JsonType::Text | JsonType::List | JsonType::Object);
         // After a pipe, it is the type of the converted value.
         if self.given.is_none() {

@@ -61,6 +61,10 @@ pub(super) enum Step {
     Alternative,
     /// Replaces what it cannot parse, so it rejects nothing.
     Forgives,
+    /// Members and patterns are then compared with another spelling of the text.
+    ChangesCase,
+    /// Gives the schemas of a list's elements.
+    Elements,
     /// It changes no verdict on a value.
     Neutral,
 }
@@ -121,8 +125,10 @@ const STEPS: &[(&[&str], Step)] = &[
     (&["catch", "fallback", "failover"], Step::Forgives),
     (&["describe", "description", "meta", "metadata", "openapi", "label", "title", "example", "note"], Step::Neutral),
     (&["message", "messages", "error", "typeError", "brand", "readonly", "register", "finite", "iso"], Step::Neutral),
-    (&["trim", "toLowerCase", "toUpperCase", "lowercase", "uppercase", "normalize", "precision"], Step::Neutral),
-    (&["passthrough", "strip", "loose", "catchall", "noUnknown", "items", "of", "single", "sparse"], Step::Neutral),
+    (&["toLowerCase", "toUpperCase", "lowercase", "uppercase", "insensitive"], Step::ChangesCase),
+    (&["items", "of", "catchall"], Step::Elements),
+    (&["trim", "normalize", "precision"], Step::Neutral),
+    (&["passthrough", "strip", "loose", "noUnknown", "single", "sparse"], Step::Neutral),
 ];
 
 /// One step of a schema, however it is written.
@@ -197,6 +203,7 @@ fn call<'w>(made: &Rc<Library<'w>>, is_first: bool) -> Call<'w> {
         // It is a method of a part of the schema, which was not found.
         (_, Some(_)) if !is_first => None,
         ("date", _) if !is_first => Some(Step::Format),
+        ("custom", _) if is_first && made.argument(0).is_none() => Some(Step::Anything),
         ("unknown", _) if !is_first => Some(Step::Neutral),
         // Joi's objects use these for keys that depend on each other, and for keys that fit a pattern.
         ("or" | "and", _) if made.argument(0).is_some_and(|key| key.string().is_some()) => Some(Step::Rule),
