@@ -38,6 +38,14 @@ pub(crate) fn is_test_code(link: &Link<'_>, file: &str) -> bool {
     is_test_file_name(file)
         || folders_in_module(link, file).any(|folder| SUPPORT_FOLDERS.contains(&folder))
         || link.module(file).is_some_and(uses_a_test_library)
+        || is_in_a_helper_package(link, file)
+}
+
+/// A package such as `dbtest` serves tests as a whole, though only some of its files use a test library.
+fn is_in_a_helper_package(link: &Link<'_>, file: &str) -> bool {
+    let is_a_helper = |module: &Module| !is_test_file_name(&module.path) && uses_a_test_library(module);
+    folders_in_module(link, file).last().is_some_and(|name| name.contains("test"))
+        && packages::modules_of(link, path::folder(file)).into_iter().any(is_a_helper)
 }
 
 fn folders_in_module<'a>(link: &Link<'_>, file: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {

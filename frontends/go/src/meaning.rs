@@ -47,6 +47,9 @@ fn of_call<'w>(link: &Link<'w>, call: Node<'w>) -> Option<Meaning<'w>> {
     if let Some(assertion) = gomega::assertion(link, call) {
         return Some(Meaning::Assertion(assertion));
     }
+    if callee.text() == "SpecReport" {
+        return Some(Meaning::ReadsTitle("it reads its own report"));
+    }
     if let Some(path) = link.follow(callee).external_path() {
         return of_function(call, path, &arguments());
     }

@@ -52,7 +52,7 @@ pub fn path_variable(segment: &str) -> Option<PathVariable<'_>> {
         _ => return None,
     };
     Some(PathVariable {
-        name: inner.trim_start_matches('*').split(['?', '(', ')', '.', '{']).next()?,
+        name: inner.trim_start_matches('*').split(['?', '(', ')', '.', '{', '<']).next()?,
         takes_the_rest: segment.starts_with('*')
             || segment.ends_with("...}")
             || segment.starts_with("<path:")

@@ -3,7 +3,7 @@
 use testaudit_analysis::language::Dispatch;
 
 pub(super) const DISPATCH: Dispatch = Dispatch {
-    decoding_methods: &["GobDecode", "Scan", "Unmarshal*"],
+    decoding_methods: &["AfterApply", "BeforeApply", "GobDecode", "Scan", "Unmarshal*"],
     // The methods of the standard library's interfaces.
     implicit_methods: &[
         "As",

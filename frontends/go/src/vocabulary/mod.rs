@@ -11,12 +11,14 @@ mod idioms;
 mod isolation;
 mod logs;
 mod makers;
+mod parsers;
 mod reflection;
 mod standard;
 mod tags;
 mod testify;
 mod testing;
 mod validator;
+mod variables;
 mod web;
 mod words;
 
@@ -110,8 +112,10 @@ impl Vocabulary for GoVocabulary {
                 .or_else(|| wiring::call(machine, call))
                 .or_else(|| serving::call(machine, call))
                 .or_else(|| cobra::runs::call(machine, call))
+                .or_else(|| parsers::run(machine, call))
                 .or_else(|| logs::call(machine, call))
         } else if machine.is_reading_contract() {
+            parsers::note_use(machine, call);
             handlers::call(machine, call)
                 .or_else(|| validator::call(machine, call))
                 .or_else(|| cobra::flags::read(machine, call))
@@ -127,6 +131,7 @@ impl Vocabulary for GoVocabulary {
         function: Node<'w>,
         arguments: &Arguments<'w>,
     ) -> Option<Value<'w>> {
+        cobra::runs::note_runner(machine, function);
         serving::dispatch(machine, function, arguments)
     }
 
@@ -147,6 +152,7 @@ impl Vocabulary for GoVocabulary {
     fn uninitialized<'w>(&self, machine: &mut Machine<'_, 'w>, declaration: Node<'w>) -> Option<Value<'w>> {
         let is_field = declaration.role() == Role::Member;
         testify::suite_field(machine, declaration)
+            .or_else(|| variables::filled_elsewhere(machine, declaration))
             .or_else(|| standard::zero_value(machine, declaration.child(Role::Type)?, is_field))
     }
 

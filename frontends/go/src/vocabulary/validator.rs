@@ -2,10 +2,13 @@
 
 use testaudit_analysis::evaluate::{Arguments, Builtin, Constraint, Data, LibraryCall, Machine, Strength, Value};
 use testaudit_analysis::language::{TypeKind, WordList};
-use testaudit_ir::{Node, Role};
+use testaudit_ir::link::Link;
+use testaudit_ir::{Node, NodeId, Role};
 use testaudit_syntax::tables::find;
 
+use super::makers::{calls_in, production_modules};
 use super::{standard, tags};
+use crate::typing;
 
 const VALIDATOR: &str = "github.com/go-playground/validator";
 
@@ -74,7 +77,29 @@ pub(super) fn validate<'w>(machine: &mut Machine<'_, 'w>, value: &Value<'w>, key
     validate_fields(machine, value, key, node, MAX_DEPTH);
 }
 
+/// The calls in a project by which a validator gets rules that its usual tags do not show.
+struct Settings(Vec<NodeId>);
+
+/// Such a call for every struct, or one that names this struct.
+fn setting_for<'w>(link: &Link<'w>, class: Node<'w>) -> Option<Node<'w>> {
+    const SETTERS: &[&str] = &["SetTagName", "RegisterStructValidation"];
+    let project = link.project_of(class.path());
+    let settings = link.shared(&*project, |link| {
+        let modules = production_modules(link, &project, SETTERS);
+        let is_setter = |call: &Node<'_>| SETTERS.iter().any(|it| call.name().is_some_and(|name| name.starts_with(it)));
+        Settings(calls_in(&modules).filter(is_setter).map(Node::id).collect())
+    });
+    let applies = |call: &Node<'w>| match call.name() {
+        Some("SetTagName") => !matches!(call.argument(0).and_then(Node::string), Some("validate" | "binding")),
+        _ => call.positional().any(|given| typing::type_of(link, given).class() == Some(class)),
+    };
+    settings.0.iter().filter_map(|id| link.node(*id)).find(applies)
+}
+
 fn validate_fields<'w>(machine: &mut Machine<'_, 'w>, value: &Value<'w>, key: &str, node: Node<'w>, depth: usize) {
+    if let Some(setting) = machine.class_of(value).and_then(|class| setting_for(machine.link(), class)) {
+        machine.note_unread(setting);
+    }
     for field in machine.class_of(value).map(|class| machine.data_fields(class)).unwrap_or_default() {
         let (rules, written) = (tags::value(field, key).unwrap_or_default(), field.child(Role::Type));
         let Some(name) = tags::visible_name(field).filter(|_| rules != "-") else { continue };

@@ -86,7 +86,7 @@ impl<'w> Machine<'_, 'w> {
             return self.fork(&self.goes_on(node.text(), &old), node, fill, |_| old.clone());
         }
         let value = self.by_kind(node);
-        if target.is(Kind::Member) && self.is_rejection(node) {
+        if (target.is(Kind::Member) || self.is_exit_code(target)) && self.is_rejection(node) {
             self.note_rejection_at(node);
         }
         // What a pointer leads to was made unknown when its address was taken.

@@ -7,8 +7,8 @@ use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Cell, Context, Lifetime, Row, Rows, Status, Table, TestRun};
 use testaudit_ir::{Flags, Kind, Module, Node, Role};
 
-use super::Scope;
 use super::nodes::{Api, Declaration, api_of};
+use super::{Scope, uses_ginkgo};
 use crate::dot_imports::{GINKGO, name_in};
 use crate::packages;
 use crate::suite::{is_inert, is_test};
@@ -19,9 +19,21 @@ const MAX_HELPER_CALLS: usize = 2_000;
 /// The fields of a suite's configuration that pick specs by their title or place.
 const FILTERS: &[&str] = &["FocusStrings", "SkipStrings", "FocusFiles", "SkipFiles"];
 
-/// Of another file than the audited one, only what shapes the whole suite is read.
-pub(super) fn collect<'w>(link: &Link<'w>, module: &'w Module, is_audited: bool) -> Scope<'w> {
-    Collector { link, entered: FxHashSet::default(), open: Vec::new(), helper_calls: 0 }.file(module, is_audited)
+/// The tree of a package's files, as far as it bears on the specs that the audited one holds.
+pub(super) fn collect<'w>(link: &Link<'w>, files: &[&'w Module], audited: &'w Module) -> Scope<'w> {
+    let mut collector = Collector { link, entered: FxHashSet::default(), open: Vec::new(), helper_calls: 0 };
+    let lends_specs = packages::declarations(audited).any(|it| is_a_helper(link, it) && collector.declares(it));
+    let mut suite = Scope::default();
+    for file in files {
+        collector.file(file, lends_specs || file.id == audited.id, &mut suite);
+    }
+    packages::declarations(audited).for_each(|declaration| collector.unseen(declaration, &mut suite));
+    suite
+}
+
+/// Whether a declaration is a function that only runs when other code calls it.
+fn is_a_helper<'w>(link: &Link<'w>, declaration: Node<'w>) -> bool {
+    declaration.is(Kind::Function) && declaration.name() != Some("init") && !is_test(link, declaration)
 }
 
 struct Collector<'l, 'w> {
@@ -34,22 +46,21 @@ struct Collector<'l, 'w> {
 }
 
 impl<'w> Collector<'_, 'w> {
-    fn file(&mut self, module: &'w Module, is_audited: bool) -> Scope<'w> {
-        let (link, mut scope) = (self.link, Scope::default());
+    /// Without its specs, only what shapes the whole suite is read of a file.
+    fn file(&mut self, module: &'w Module, with_specs: bool, scope: &mut Scope<'w>) {
+        let link = self.link;
         let is_wanted = |call: &Node<'w>| {
-            is_audited
+            with_specs
                 || !matches!(api_of(link, *call), Some((Api::Container | Api::Spec | Api::Table | Api::Subtree, _)))
         };
         for declaration in packages::declarations(module) {
-            let starts_specs =
-                declaration.name() == Some("init") || declaration.is(Kind::Function) && is_test(link, declaration);
             let code: Vec<_> = match declaration.kind() {
-                Kind::Function if starts_specs => declaration.statements().collect(),
+                Kind::Function if !is_a_helper(link, declaration) => declaration.statements().collect(),
                 _ => declaration.child(Role::Value).filter(|value| value.is(Kind::Call)).into_iter().collect(),
             };
             for statement in code.into_iter().filter(is_wanted) {
                 if self.declares(statement) {
-                    self.statement(statement, &mut scope);
+                    self.statement(statement, scope);
                 } else if statement.subtree().any(|part| FILTERS.contains(&part.text())) {
                     scope.context.push(Context::TitleIsInput("the suite picks specs by their titles".to_owned()));
                 }
@@ -62,12 +73,6 @@ impl<'w> Collector<'_, 'w> {
         }) {
             scope.context.push(Context::TitleIsInput("a matcher or fake of its package reads its report".to_owned()));
         }
-        if is_audited {
-            packages::declarations(module).for_each(|declaration| self.unseen(declaration, &mut scope));
-        } else {
-            scope.children.clear();
-        }
-        scope
     }
 
     fn declares(&self, code: Node<'w>) -> bool {
@@ -82,10 +87,10 @@ impl<'w> Collector<'_, 'w> {
         false
     }
 
-    /// The function of the same file that a call runs.
+    /// The function that a call runs, if its file can declare specs or hooks.
     fn helper(&self, call: Node<'w>) -> Option<Node<'w>> {
-        let callee = call.child(Role::Callee).filter(|callee| call.is(Kind::Call) && callee.binding().is_some())?;
-        self.link.follow(callee).function().filter(|helper| helper.path() == call.path())
+        let callee = call.child(Role::Callee).filter(|_| call.is(Kind::Call))?;
+        self.link.follow(callee).function().filter(|helper| uses_ginkgo(helper.module()))
     }
 
     fn body(&mut self, body: Node<'w>, scope: &mut Scope<'w>) {
@@ -131,12 +136,21 @@ impl<'w> Collector<'_, 'w> {
                 if self.helper_calls < MAX_HELPER_CALLS && !node.positional().any(|it| self.declares(it)) =>
             {
                 self.helper_calls += 1;
-                self.nested(Some(helper), vec![arguments(node, helper)], scope);
+                self.called(node, helper, scope);
             }
             _ => {
                 scope.context.push(place(node));
                 node.positional().filter(|it| it.is(Kind::Function)).for_each(|body| self.wrapped(body, scope));
             }
+        }
+    }
+
+    /// A spec is listed in the test file that declares it. One that no test file declares is listed at the helper's call.
+    fn called(&mut self, call: Node<'w>, helper: Node<'w>, outer: &mut Scope<'w>) {
+        let first = outer.children.len();
+        self.nested(Some(helper), vec![arguments(call, helper)], outer);
+        if !packages::is_test_file_name(helper.path()) {
+            outer.children[first..].iter_mut().for_each(|scope| scope.list_at(call));
         }
     }
 

@@ -5,9 +5,9 @@ mod nodes;
 
 use std::rc::Rc;
 
-use testaudit_ir::Module;
 use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Context, Group, Phase, Status, TestRun};
+use testaudit_ir::{Module, Node};
 
 use self::nodes::Declaration;
 use super::always_skips;
@@ -38,17 +38,12 @@ pub(super) fn runs<'w>(link: &Link<'w>, module: &'w Module, file: &Rc<Group<'w>>
     if !uses_ginkgo(module) {
         return Vec::new();
     }
-    let (mut suite, mut has_focus) = (Scope::default(), false);
-    for other in packages::test_modules_beside(link, module).into_iter().filter(|other| uses_ginkgo(other)) {
-        let own = collector::collect(link, other, other.id == module.id);
-        suite.context.extend(own.context);
-        suite.inner_hooks.extend(own.inner_hooks);
-        suite.children.extend(own.children);
-        has_focus |= *link.shared(("focus in", other.id), |link| declares_focus(link, other));
-    }
+    let files: Vec<_> = packages::test_modules_beside(link, module).into_iter().filter(|it| uses_ginkgo(it)).collect();
+    let has_focus = files.iter().any(|file| *link.shared(("focus in", file.id), |link| declares_focus(link, file)));
     let mut runs = Vec::new();
     let around = Around { group: Rc::clone(file), inner_hooks: Vec::new(), is_left_out: has_focus, status: None };
-    suite.list(link, &around, &mut runs);
+    collector::collect(link, &files, module).list(link, &around, &mut runs);
+    runs.retain(|run| run.declaration.module().id == module.id);
     runs
 }
 
@@ -66,6 +61,15 @@ struct Around<'w> {
 }
 
 impl<'w> Scope<'w> {
+    /// Lets a call stand for all of its specs. No single one of them can be deleted there, so they are not compared.
+    fn list_at(&mut self, call: Node<'w>) {
+        if let Some(run) = &mut self.spec {
+            run.declaration = call;
+            run.status = Status::Unresolved("a helper outside the test files declares it".to_owned());
+        }
+        self.children.iter_mut().for_each(|child| child.list_at(call));
+    }
+
     fn holds_focus(&self) -> bool {
         self.children.iter().any(|child| child.is_focused || child.holds_focus())
     }

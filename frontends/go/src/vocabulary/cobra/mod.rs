@@ -2,6 +2,9 @@
 
 pub(super) mod flags;
 pub(super) mod runs;
+mod selection;
+
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use testaudit_analysis::evaluate::{CommandOption, Constraint, Data, Endpoint, EndpointKind, Machine, Strength, Value};
@@ -10,6 +13,7 @@ use testaudit_ir::{Kind, Module, Node, Role};
 use testaudit_syntax::texts::constant_text;
 
 use self::flags::{Flag, is_flag_set};
+use self::selection::Selectable;
 use super::makers::{Calls, Pass, elements_of, function_named, maker_of, nodes_in, parameter_of, production_modules};
 
 /// A file that declares a command or a flag holds one of these.
@@ -43,6 +47,10 @@ impl<'w> Command<'_, 'w> {
         assigned.and_then(|it| it.child(Role::Value)).or_else(|| self.literal.keyword(name))
     }
 
+    fn name(&self, link: &Link<'w>) -> Option<String> {
+        Some(constant_text(link, self.field("Use")?)?.split_whitespace().next()?.to_owned())
+    }
+
     fn handlers(&self, link: &Link<'w>) -> Vec<Node<'w>> {
         HANDLERS.iter().filter_map(|field| function_named(link, maker_of(link, self.field(field)?))).collect()
     }
@@ -61,6 +69,14 @@ pub(super) fn endpoints(link: &Link<'_>, project: &str) -> Vec<Endpoint> {
     nodes_in(&modules).filter(|node| is_command(link, *node)).filter_map(|it| tree.endpoint(link, it)).collect()
 }
 
+fn selectable(link: &Link<'_>, project: &str) -> Arc<Vec<Selectable>> {
+    link.shared(project, |link| {
+        let modules = production_modules(link, project, WORDS);
+        let tree = Tree::of(link, &modules);
+        nodes_in(&modules).filter(|node| is_command(link, *node)).map(|it| tree.selectable(link, it)).collect()
+    })
+}
+
 impl<'w> Tree<'w> {
     fn of(link: &Link<'w>, modules: &[&'w Module]) -> Self {
         let (mut tree, calls) = (Tree::default(), Calls::among(modules));
@@ -68,7 +84,9 @@ impl<'w> Tree<'w> {
         for node in nodes_in(modules).filter(|node| matches!(node.kind(), Kind::Call | Kind::Assign)) {
             let name = node.name().unwrap_or_default();
             let owner = match node.child(Role::Target) {
-                Some(field) => field.child(Role::Object).filter(|_| name == "Use" || HANDLERS.contains(&name)),
+                Some(field) => {
+                    field.child(Role::Object).filter(|_| matches!(name, "Use" | "Aliases") || HANDLERS.contains(&name))
+                }
                 None => node
                     .receiver()
                     .filter(|_| name == "AddCommand" || REQUIRERS.contains(&name) || Flag::of(link, node).is_some()),
@@ -89,6 +107,14 @@ impl<'w> Tree<'w> {
         Command { literal, settings: self.settings.get(&literal).map(Vec::as_slice).unwrap_or_default() }
     }
 
+    fn selectable(&self, link: &Link<'w>, literal: Node<'w>) -> Selectable {
+        let command = self.command(literal);
+        let aliases = command.field("Aliases").map(|list| elements_of(link, list)).unwrap_or_default();
+        let aliases = aliases.into_iter().filter_map(|alias| constant_text(link, alias));
+        let names = command.name(link).into_iter().chain(aliases).collect();
+        Selectable { literal: literal.id(), parent: self.parents.get(&literal).map(|parent| parent.id()), names }
+    }
+
     fn endpoint(&self, link: &Link<'w>, literal: Node<'w>) -> Option<Endpoint> {
         let lineage = std::iter::successors(Some(literal), |child| self.parents.get(child).copied());
         let lineage: Vec<_> = lineage.take(MOST).map(|literal| self.command(literal)).collect();
@@ -96,9 +122,7 @@ impl<'w> Tree<'w> {
         command.field("RunE").or(command.field("Run"))?;
         // The program's own name is no word of a command, unless it is the only command.
         let is_alone = lineage.len() == 1 && !self.parents.values().any(|parent| *parent == literal);
-        let name =
-            |it: &Command<'_, 'w>| Some(constant_text(link, it.field("Use")?)?.split_whitespace().next()?.to_owned());
-        let words = lineage.iter().rev().skip(usize::from(!is_alone)).map(name).collect::<Option<_>>()?;
+        let words = lineage.iter().rev().skip(usize::from(!is_alone)).map(|it| it.name(link)).collect::<Option<_>>()?;
         let flags = lineage.iter().flat_map(|it| it.settings).filter_map(|call| Flag::of(link, *call));
         let positional =
             |position| CommandOption { name: positional_name(position), flags: Vec::new(), takes_value: true };
@@ -166,6 +190,9 @@ pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, nodes: &[Node<'w>]) {
         let input = machine.input(&name);
         machine.constrain(&input, Constraint::Required, *call, Strength::Enforced);
     }
+    // viper hands out the values of such flags under keys of its own.
+    let binds_flags = |call: &Node<'w>| matches!(call.name(), Some("BindPFlag" | "BindPFlags")) && call.is(Kind::Call);
+    literal.module().root().subtree().find(binds_flags).into_iter().for_each(|call| machine.note_unread(call));
     let command = Command { literal, settings };
     let handlers = command.handlers(link);
     let run = command.field("RunE").or(command.field("Run"));

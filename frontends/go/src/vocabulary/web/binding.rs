@@ -46,7 +46,7 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
         _ if call.name == "Decode" && call.argument(1).and_then(parameter_behind).is_some() => {
             (&["schema"][..], 0, None)
         }
-        _ if may_decode(machine, call) => return unread(machine, call),
+        _ if may_decode(machine, call) || decodes_a_raw_part(machine, call) => return unread(machine, call),
         _ => return None,
     };
     let bound = decode(machine, call, position, source)?;
@@ -107,6 +107,13 @@ fn may_decode<'w>(machine: &Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> bool
         && call.arguments.values().any(|value| machine.class_of(value).is_some())
 }
 
+/// Whether a handler decodes a value that it has kept raw, as in a map of `json.RawMessage`.
+fn decodes_a_raw_part(machine: &Machine<'_, '_>, call: &LibraryCall<'_, '_>) -> bool {
+    let is_in_a_handler = machine.recall(TYPE_ARGUMENT).is_some();
+    let is_an_input = call.argument(0).is_some_and(|raw| matches!(raw.data, Data::Input(_)));
+    is_in_a_handler && is_an_input && call.name == "Unmarshal"
+}
+
 fn body_of<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     Some(machine.library("net/http.Request.Body", parameter_behind(call.receiver?)?))
 }
@@ -154,6 +161,7 @@ fn decode<'w>(
         machine.assign(variable?, machine.inputs());
         return Some(machine.inputs());
     };
+    own_decoder(machine, class).into_iter().for_each(|decoder| machine.note_unread(decoder));
     let target = if matches!(given.data, Data::Object(_)) { given.clone() } else { Value::instance(class) };
     for field in machine.data_fields(class) {
         let Some(own) = field.name() else { continue };
@@ -164,6 +172,12 @@ fn decode<'w>(
     }
     variable.into_iter().for_each(|variable| machine.assign(variable, target.clone()));
     Some(target)
+}
+
+fn own_decoder<'w>(machine: &Machine<'_, 'w>, class: Node<'w>) -> Option<Node<'w>> {
+    ["UnmarshalJSON", "UnmarshalText", "UnmarshalParam"]
+        .iter()
+        .find_map(|name| machine.link().class_member(class, name))
 }
 
 /// The input that fills a field, which held `earlier` before.
@@ -182,8 +196,13 @@ fn bind<'w>(
     }
     let (names, written) = (tags::names(field, source), field.child(Role::Type));
     let input = machine.input(names.first()?);
-    let input = machine.declare_type(&input, written);
     names[1..].iter().for_each(|name| machine.declare_alias(&input, name));
+    let class = written.and_then(|written| machine.link().type_definition(written).class());
+    // The request spells such a value in another way than the field holds it, as with an enumeration that goes by names.
+    if class.is_some_and(|class| own_decoder(machine, class).is_some()) {
+        return Some(Value::derived([&input]));
+    }
+    let input = machine.declare_type(&input, written);
     let kind = written.and_then(|written| machine.type_kind(written));
     let absent = earlier.unwrap_or_else(|| machine.zero_value(written));
     match tags::default(field, source) {

@@ -4,7 +4,9 @@ use testaudit_analysis::evaluate::{Data, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, NodeId, Role};
 use testaudit_syntax::http::FIRST_ERROR;
 
-use super::{CHI, ECHO_CONTEXT, FIBER_CONTEXT, GIN_CONTEXT, HTTPROUTER_PARAMS, REQUEST, WRITER, binding, library_type};
+use super::registrations::query_variables;
+use super::{CHI, ECHO_CONTEXT, FIBER, FIBER_CONTEXT, GIN_CONTEXT, HTTPROUTER_PARAMS, REQUEST, WRITER};
+use super::{binding, library_type, unread};
 
 const GORILLA_VARIABLES: &str = "github.com/gorilla/mux.Vars()";
 
@@ -28,10 +30,10 @@ const READERS: &[(&str, Reading, &[&str])] = &[
     (REQUEST, Reading::Other, &["FormFile"]),
     (GIN_CONTEXT, Reading::Text, &["Param", "Query", "PostForm", "DefaultQuery", "DefaultPostForm", "Params.ByName"]),
     (GIN_CONTEXT, Reading::TextAndPresence, &["GetQuery", "GetPostForm", "Params.Get"]),
-    (GIN_CONTEXT, Reading::Other, &["FormFile", "QueryArray", "PostFormArray"]),
+    (GIN_CONTEXT, Reading::Other, &["FormFile", "QueryArray", "PostFormArray", "GetQueryArray", "GetPostFormArray"]),
     (ECHO_CONTEXT, Reading::Text, &["Param", "QueryParam", "FormValue", "QueryParams().Get"]),
     (ECHO_CONTEXT, Reading::Other, &["FormFile"]),
-    (FIBER_CONTEXT, Reading::Other, &["FormFile"]),
+    (FIBER_CONTEXT, Reading::Other, &["FormFile", "QueryBool"]),
     (FIBER_CONTEXT, Reading::Text, &["Params", "Query", "FormValue"]),
     (FIBER_CONTEXT, Reading::Number, &["QueryInt", "QueryFloat"]),
     (FIBER_CONTEXT, Reading::NumberAndError, &["ParamsInt"]),
@@ -63,14 +65,20 @@ const SENDERS: &[(&str, &[&str])] = &[
 ];
 
 /// The members and methods that give a part of the request which holds values.
-const PARTS: &[&str] = &["Body", "Form", "PostForm", "Query", "QueryParams", "Request", "URL"];
+const PARTS: &[&str] = &["Body", "Form", "PostForm", "Queries", "Query", "QueryParams", "RawQuery", "Request", "URL"];
 
 pub(in crate::vocabulary) fn enter<'w>(machine: &mut Machine<'_, 'w>, declaration: NodeId, handlers: &[Node<'w>]) {
-    if let Some(registration) = machine.link().node(declaration).filter(|_| handlers.is_empty()) {
+    let Some(registration) = machine.link().node(declaration) else { return };
+    if handlers.is_empty() {
         machine.note_unread(registration);
+    }
+    for (key, variable) in query_variables(registration) {
+        let input = machine.input(variable);
+        machine.declare_alias(&input, key);
     }
     for &handler in handlers {
         binding::note_type_argument(machine, handler);
+        unread::note_generic_readers(machine, handler);
         let stand_in = |parameter: Node<'w>| match library_type(machine.link(), parameter.child(Role::Type)) {
             Some(path) => machine.library(&path, parameter),
             None => Value::unknown(),
@@ -104,16 +112,24 @@ pub(in crate::vocabulary) fn member<'w>(
     let (parameter, path) = (parameter_behind(object)?, &*object.library()?.path);
     match split(path) {
         _ if path == GORILLA_VARIABLES => Some(named_input(machine, name, Value::text(""))),
+        Some((FIBER_CONTEXT, "Queries()")) => Some(named_input(machine, name, Value::text(""))),
         Some((_, "URL.Query()" | "Form" | "PostForm" | "QueryParams()")) if node.is(Kind::Index) => {
             Some(Value::derived([&machine.input(name)]))
         }
         // A helper that is given such a part is then followed, like one that is given the request.
-        _ => PARTS.contains(&name).then(|| machine.library(&format!("{path}.{name}"), parameter)),
+        _ if PARTS.contains(&name) => Some(machine.library(&format!("{path}.{name}"), parameter)),
+        _ => {
+            unread::note_member(machine, node);
+            None
+        }
     }
 }
 
 pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
-    respond(machine, call).or_else(|| read(machine, call)).or_else(|| binding::call(machine, call))
+    respond(machine, call).or_else(|| read(machine, call)).or_else(|| {
+        unread::note_call(machine, call);
+        binding::call(machine, call)
+    })
 }
 
 fn respond<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
@@ -146,6 +162,13 @@ fn read<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option
     let (reading, position) = match (call.path, split(call.path)) {
         ("github.com/gorilla/mux.Vars", _) => {
             return Some(machine.library(GORILLA_VARIABLES, parameter_behind(call.argument(0)?)?));
+        }
+        ("net/url.ParseQuery", _) => {
+            let values = machine.library("net/http.Request.URL.Query()", parameter_behind(call.argument(0)?)?);
+            return Some(Value::list(vec![values, Value::unknown().as_error()]));
+        }
+        (path, _) if matches!(path.strip_prefix(FIBER), Some(".Query" | ".Params")) => {
+            (parameter_behind(call.argument(0)?).map(|_| Reading::Text)?, 1)
         }
         ("github.com/julienschmidt/httprouter.ParamsFromContext().ByName", _) => (Reading::Text, 0),
         (path, _) if matches!(path.strip_prefix(CHI), Some(".URLParam" | ".URLParamFromCtx")) => {

@@ -1,12 +1,14 @@
 //! Routes, handlers and requests: net/http, gin, chi, gorilla/mux, echo, fiber and httprouter.
 
 mod binding;
+mod clients;
 pub(super) mod contexts;
 pub(super) mod handlers;
 mod registrations;
 pub(super) mod requests;
 pub(super) mod routes;
 pub(super) mod serving;
+mod unread;
 pub(super) mod wiring;
 
 use testaudit_ir::link::Link;

@@ -2,6 +2,7 @@
 
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
+use testaudit_syntax::http::path_variable;
 use testaudit_syntax::texts::constant_text;
 
 use super::{METHODS, ROUTERS, STANDARD, is_handler, method_registered_by, router_library, split_pattern};
@@ -104,8 +105,7 @@ fn methods_in<'w>(link: &Link<'w>, argument: Node<'w>, pass: &Pass<'w>) -> Optio
 
 /// A route of net/http or chi, or one that gorilla/mux builds by a chain of calls.
 fn built<'w>(link: &Link<'w>, call: Node<'w>, pass: &Pass<'w>) -> Option<Registration<'w>> {
-    let next = |step: &Node<'w>| step.parent().filter(|_| step.role() == Role::Object)?.parent().filter(is_builder);
-    let chain = Chain::ending_in(std::iter::successors(Some(call), next).last()?)?;
+    let chain = Chain::around(call)?;
     let pattern = chain.path(link, pass)?;
     let (method, path) = split_pattern(&pattern).or(pattern.is_empty().then_some(("", "")))?;
     let subrouter = |chain: &Chain<'w>| Chain::ending_in(maker_of(link, chain.receiver));
@@ -123,6 +123,13 @@ fn built<'w>(link: &Link<'w>, call: Node<'w>, pass: &Pass<'w>) -> Option<Registr
         handlers: Vec::new(),
         injected_into: None,
     })
+}
+
+/// The keys in gorilla/mux's `Queries("page", "{number}")`, each with the variable under which a handler finds its value.
+pub(super) fn query_variables(call: Node<'_>) -> Vec<(&str, &str)> {
+    let steps = Chain::around(call).map(|chain| chain.steps).unwrap_or_default();
+    let given: Vec<_> = steps.iter().filter(|it| it.name() == Some("Queries")).flat_map(|it| it.positional()).collect();
+    given.chunks(2).filter_map(|pair| Some((pair[0].string()?, path_variable(pair.get(1)?.string()?)?.name))).collect()
 }
 
 fn is_of_another_router(import: &str) -> bool {
@@ -143,6 +150,11 @@ pub(super) struct Chain<'w> {
 }
 
 impl<'w> Chain<'w> {
+    fn around(call: Node<'w>) -> Option<Chain<'w>> {
+        let next = |step: &Node<'w>| step.parent().filter(|_| step.role() == Role::Object)?.parent().filter(is_builder);
+        Chain::ending_in(std::iter::successors(Some(call), next).last()?)
+    }
+
     pub fn ending_in(last: Node<'w>) -> Option<Chain<'w>> {
         let earlier = |step: &Node<'w>| step.receiver().filter(|it| is_builder(it) && it.name() != Some("Subrouter"));
         let mut steps: Vec<_> = std::iter::successors(Some(last).filter(is_builder), earlier).collect();

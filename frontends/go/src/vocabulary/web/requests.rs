@@ -13,6 +13,9 @@ const MARSHALLED: &str = "encoding/json.Marshal()";
 /// The functions whose result reads or holds what their first argument does.
 const READERS: &[&str] = &["NewReader", "NewBuffer", "NewBufferString", "NopCloser", "Marshal"];
 
+/// The frameworks' names for `map[string]any`.
+const MAPS: &[&str] = &["github.com/gin-gonic/gin.H", "github.com/gofiber/fiber.Map", "github.com/labstack/echo.Map"];
+
 /// The field under which a buffer keeps what was encoded into it. No Go field can be spelt so.
 const ENCODED: &str = "the encoded value";
 /// The field that marks a `url.Values`. It is true while all of its keys are known.
@@ -29,7 +32,17 @@ pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &Libr
             without_error(request(machine, context.first(), method, url, body))
         }
         ("net/http.Request", _, []) => literal_request(machine, call),
+        (path, _, []) if MAPS.contains(&path) && !call.arguments.open => call.arguments.keyword_record(),
         ("net/http/httptest.NewRecorder", ..) => Value::opaque(),
+        // An empty buffer that the test keeps is there to be written.
+        ("bytes.NewBuffer" | "bytes.NewBufferString", _, [start]) if call.node.role() != Role::Argument => {
+            let is_empty = start.is_null() || start.string() == Some("");
+            (is_empty || machine.elements(start).is_some_and(|all| all.is_empty())).then(Value::opaque)?
+        }
+        (_, "ParseForm", []) if call.receiver.is_some_and(is_request) => {
+            add_empty_forms(machine, call.receiver?);
+            Value::unknown().as_error()
+        }
         ("encoding/json.Marshal", _, [value]) => {
             let arguments = Some(call.arguments.clone());
             let library = Library { path: MARSHALLED.into(), parent: None, arguments, node: call.node };
@@ -42,6 +55,14 @@ pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &Libr
         }
         _ => return query(machine, call),
     })
+}
+
+/// What `ParseForm` finds is in the query and the body already, so the forms only hold what the test adds to them.
+fn add_empty_forms<'w>(machine: &mut Machine<'_, 'w>, request: &Value<'w>) {
+    for name in ["Form", "PostForm"].into_iter().filter(|name| request.field(name).is_none()) {
+        let values = object(machine, [(IS_WHOLE, Data::Boolean(true).into())]);
+        machine.set_field(request, name, values);
+    }
 }
 
 pub(super) fn without_error(value: Value<'_>) -> Value<'_> {
@@ -70,6 +91,10 @@ pub(super) fn is_request(value: &Value<'_>) -> bool {
 /// The path and query of a request's address.
 pub(super) fn without_host<'w>(request: &Value<'w>) -> Value<'w> {
     let url = request.field("RequestURI").unwrap_or_default();
+    if let Some(path) = request.field("URL").and_then(|parsed| part(&parsed, "Path")) {
+        let query = url.sketch().split_once('?').map(|(_, query)| format!("?{query}")).unwrap_or_default();
+        return Value::text(&(path.sketch() + &query));
+    }
     match url.sketch().split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?'])) {
         Some((_, rest)) => match rest.find(['/', '?']) {
             Some(start) => Value::text(&format!("/{}", rest[start..].trim_start_matches('/'))),

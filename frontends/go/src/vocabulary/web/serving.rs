@@ -10,7 +10,7 @@ use testaudit_syntax::routes::send_among;
 use super::contexts::{self, RECORDER};
 use super::requests::{self, add_values, is_request, path_of, takes_method, without_error, without_host};
 use super::routes::{self, Route};
-use super::{is_handler, router_library, wiring};
+use super::{clients, is_handler, router_library, wiring};
 
 /// The field under which a recorder keeps its response. No Go field can be spelt so.
 const RESPONSE: &str = "the response";
@@ -30,7 +30,10 @@ pub(in crate::vocabulary) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &Libr
             let request = requests::request(machine, None, &method, url, &body);
             without_error(fetch(machine, &request, call.node)?)
         }
-        _ => return None,
+        _ => {
+            clients::note_library(machine, call);
+            return None;
+        }
     })
 }
 
@@ -41,6 +44,7 @@ pub(in crate::vocabulary) fn dispatch<'w>(
     arguments: &Arguments<'w>,
 ) -> Option<Value<'w>> {
     wiring::note_arguments(machine, function, arguments);
+    clients::note_production_call(machine, arguments);
     is_handler(machine.link(), function).then_some(())?;
     let (recorder, response) = match arguments.positional.as_slice() {
         [context] => (context.field(RECORDER), hand_context_over(machine, function, context)),

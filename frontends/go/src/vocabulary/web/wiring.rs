@@ -171,6 +171,15 @@ fn remembered<'w>(machine: &Machine<'_, 'w>, key: &str) -> Vec<Value<'w>> {
     }
 }
 
+pub(super) fn has_servers(machine: &Machine<'_, '_>) -> bool {
+    machine.recall(SERVERS).is_some()
+}
+
+/// Whether the test has put production handlers on a router, by itself or through production code.
+pub(super) fn has_production_routes(machine: &Machine<'_, '_>) -> bool {
+    machine.recall(OWN_ROUTES).or_else(|| machine.recall(REGISTRARS)).is_some()
+}
+
 /// The handler of the test's own server that an address names.
 pub(super) fn server_at<'w>(machine: &Machine<'_, 'w>, url: &Value<'w>) -> Option<Value<'w>> {
     let number: usize = url.sketch().strip_prefix(SERVER_HOST)?.split('.').next()?.parse().ok()?;
