@@ -8,10 +8,15 @@ use super::picocli::COMMAND;
 use super::{annotation, options, production_files};
 use crate::annotations::{class_literal, constant_text};
 use crate::libraries::lists;
+use crate::types::Type;
 use crate::typing;
 
 const COMMAND_LINE: &str = "picocli.CommandLine";
 const ADDS: &str = "addSubcommand";
+
+/// Functions that take a command and its arguments, and run it.
+const RUNNERS: &str =
+    "picocli.CommandLine.call picocli.CommandLine.run io.micronaut.configuration.picocli.PicocliRunner.*";
 
 /// Variables, chains and functions that hand a command on are followed this far.
 const MOST_STEPS: usize = 64;
@@ -97,17 +102,38 @@ fn command_of<'w>(link: &Link<'w>, mut expression: Node<'w>) -> Option<Node<'w>>
     None
 }
 
-/// `new CommandLine(command).execute(arguments…)`.
+/// `new CommandLine(command).execute(arguments…)`, or a function that does the same.
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let link = machine.link();
+    if machine.is_running_test() && lists(RUNNERS, call.path) {
+        return run_at_once(machine, call);
+    }
     let line = call.node.receiver().filter(|_| machine.is_running_test() && lists("execute parseArgs", call.name))?;
     (call.path.starts_with(COMMAND_LINE) || is_command_line(link, line)).then_some(())?;
     let made = call.receiver?.library().map(|chain| chain.calls()).unwrap_or_default();
-    let class = made.first().and_then(|made| made.argument(0)).and_then(|command| match command.data {
-        Data::Class(class) => Some(class),
-        _ => machine.class_of(command),
-    });
+    let class = made.first().and_then(|made| made.argument(0)).and_then(|command| class_of(machine, command));
     Some(run(machine, class.or_else(|| command_of(link, line)), call.arguments, call.node))
+}
+
+/// The command comes first. A context, a factory or streams may stand between it and the words.
+fn run_at_once<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    let link = machine.link();
+    let class = class_of(machine, call.argument(0)?).or_else(|| command_of(link, call.node.argument(0)?));
+    let is_no_word = |written: Node<'w>| {
+        let given = typing::type_of(link, written);
+        !matches!(given, Type::Array(_)) && given.path().is_some_and(|path| path != "java.lang.String")
+    };
+    let given = call.node.positional().zip(&call.arguments.positional).skip(1);
+    let mut words: Vec<_> = given.skip_while(|(written, _)| is_no_word(*written)).map(|(_, it)| it.clone()).collect();
+    // What stands before an array of words cannot be one of them.
+    if matches!(words.last().map(|last| &last.data), Some(Data::List(_))) {
+        words.drain(..words.len() - 1);
+    }
+    Some(run(machine, class, &Arguments::of(words), call.node))
+}
+
+fn class_of<'w>(machine: &Machine<'_, 'w>, command: &Value<'w>) -> Option<Node<'w>> {
+    if let Data::Class(class) = command.data { Some(class) } else { machine.class_of(command) }
 }
 
 /// A production function that only hands its arguments to `execute`.

@@ -149,6 +149,9 @@ impl Vocabulary for Libraries {
         Some(match declared.path() {
             _ if is_mock => Value::opaque(),
             Some(path) if requests::is_client(path) => machine.library(path, declaration),
+            Some(path) if requests::is_general_client(path) && link.is_test_code(declaration) => {
+                machine.library(path, declaration)
+            }
             _ => Value::unknown(),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use testaudit_analysis::evaluate::{Data, HOLE, Library, LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{Data, Endpoint, HOLE, Library, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::mappings::{self, Offer};
@@ -24,6 +24,17 @@ const FLUENT_CLIENTS: [(&str, &str); 4] = [
 const TEMPLATES: &str = "org.springframework.boot.test.web.client.TestRestTemplate* \
     org.springframework.boot.resttestclient.TestRestTemplate*";
 
+const PLAIN_TEMPLATE: &str = "org.springframework.web.client.RestTemplate*";
+
+/// Clients whose requests are not read, with the calls that send one.
+const OTHER_CLIENTS: [(&str, &str); 5] = [
+    ("java.net.http.HttpClient*", "send sendAsync"),
+    ("okhttp3.OkHttpClient*", "newCall"),
+    ("org.apache.hc.client5.* org.apache.http.client.* org.apache.http.impl.client.*", "execute"),
+    ("org.springframework.web.client.RestClient*", "exchange retrieve"),
+    ("org.springframework.web.reactive.function.client.WebClient*", "exchange* retrieve"),
+];
+
 const VERBS: &str = "get post put patch delete head options";
 const VALUES: &str = "param queryParam formParam formField pathParam";
 const BODIES: &str = "content body bodyValue params queryParams formParams flashAttr sessionAttr";
@@ -37,6 +48,11 @@ const REQUEST_SETTERS: &str = "addParameter* addPart setContent setParameter* se
 
 /// Set once a test has added to a request's builder and dropped the result, so that the chain does not show it.
 const CHANGED_IN_PLACE: &str = "a request was changed in place";
+
+/// Whether a type is that of a client which production code may use as well as a test.
+pub(super) fn is_general_client(path: &str) -> bool {
+    lists(PLAIN_TEMPLATE, path) || OTHER_CLIENTS.iter().any(|(client, _)| lists(client, path))
+}
 
 pub(super) fn is_client(path: &str) -> bool {
     lists(TEMPLATES, path) || FLUENT_CLIENTS.iter().any(|(client, _)| lists(client, path))
@@ -64,6 +80,9 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     }
     if lists(TEMPLATES, call.path) {
         return send_by_template(machine, call);
+    }
+    if is_general_client(call.path) {
+        return send_by_general_client(machine, call);
     }
     let (_, senders) = FLUENT_CLIENTS.iter().find(|(client, _)| lists(client, call.path))?;
     let (path, parent) = ([call.path, "()"].concat().into(), call.receiver.cloned());
@@ -216,4 +235,14 @@ fn send_by_template<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w
     let response = request(machine, (&verb.unwrap_or_default(), &expanded(&target)), &[], offer);
     body.into_iter().for_each(|body| add_body(machine, &response, &body));
     Some(response)
+}
+
+/// In a project without routes, such a client only talks to a stand-in for some other server.
+fn send_by_general_client<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
+    machine.endpoints().iter().find_map(Endpoint::path)?;
+    if lists(PLAIN_TEMPLATE, call.path) {
+        return send_by_template(machine, call);
+    }
+    let sends = OTHER_CLIENTS.iter().any(|(client, senders)| lists(client, call.path) && lists(senders, call.name));
+    sends.then(|| machine.request(&Value::unknown(), &Value::unknown()))
 }
