@@ -155,6 +155,11 @@ fn of_call(call: Node<'_>) -> Option<Meaning<'_>> {
         ("receive_message_chain" | "dig", _) => Meaning::Selects(call.positional().collect()),
         ("expect", None) => Meaning::Selects(vec![call.argument(0)?]),
         ("require_relative" | "__dir__", _) => Meaning::OwnFolder,
+        // shoulda's matchers name the attribute that they try.
+        ("for", None) => Meaning::Selects(vec![call.argument(0)?]),
+        (_, Some(matcher)) if matcher.starts_with("validate_") && matcher.ends_with("_of") => {
+            Meaning::Selects(vec![call.argument(0)?])
+        }
         _ if SELECTORS.contains(&name) => Meaning::Selects(vec![call.argument(0)?]),
         _ => return None,
     })
