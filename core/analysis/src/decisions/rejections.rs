@@ -16,7 +16,8 @@ pub(super) fn rejects<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
         return false;
     }
     let machine = &mut Machine::new(link);
-    !is_precondition(machine, node) && failure_at(machine, node).is_some()
+    // What was not evaluated to its end may reject, and a test that runs it must count.
+    !is_precondition(machine, node) && (failure_at(machine, node).is_some() || machine.has_met_a_limit())
 }
 
 pub(super) fn is_precondition<'w>(machine: &Machine<'_, 'w>, node: Node<'w>) -> bool {

@@ -242,6 +242,10 @@ impl<'l, 'w> Machine<'l, 'w> {
         self.deferred.clear();
     }
 
+    pub(crate) fn has_met_a_limit(&self) -> bool {
+        self.limit_met.is_some()
+    }
+
     /// The project of the running test.
     pub fn project(&self) -> std::sync::Arc<String> {
         std::sync::Arc::clone(&self.project)
