@@ -214,11 +214,6 @@ impl<'w> Machine<'_, 'w> {
         self.contract.rejections.push(Rejection::declared(conditions, node, strength));
     }
 
-    /// Says that an input has a constraint which no table models, so that its contract is known only in part.
-    pub fn note_unread_constraint(&mut self) {
-        self.contract.extent.limit_met.get_or_insert("one of its constraints is not understood");
-    }
-
     /// Says that `node` constrains or reads an input in a way that no table models, so that the contract is known only
     /// in part. The evidence quotes the node.
     pub fn note_unread(&mut self, node: Node<'w>) {

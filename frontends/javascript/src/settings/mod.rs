@@ -48,6 +48,14 @@ pub(crate) fn runner(link: &Link<'_>, file: &str) -> Option<Runner> {
     collecting.or(listing.first()).map(|configuration| configuration.runner)
 }
 
+/// Karma and other runners that are not read use Jasmine too, so it is enough that it is installed.
+pub(crate) fn may_be_run_by_jasmine(link: &Link<'_>, file: &str) -> bool {
+    [link.project_of(file).as_str(), ""].into_iter().any(|folder| {
+        let package = crate::packages::package_json(link, folder);
+        ["jasmine", "jasmine-core"].iter().any(|name| governing::is_installed(&package, name))
+    })
+}
+
 /// The settings that a test file runs under.
 #[derive(Default)]
 pub(crate) struct Surroundings {

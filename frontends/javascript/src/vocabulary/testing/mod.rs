@@ -40,7 +40,9 @@ pub(super) static TESTING: Testing = Testing {
     source_extensions: &["js", "ts"],
     idiom,
     void: void::of,
-    catches: |_, _, error_type| error_type.is_none_or(|written| written.text() == "Error"),
+    catches: |link, check, error_type| {
+        error_type.is_none_or(|written| written.text() == "Error") && !void::may_only_record(link, check)
+    },
     ..Testing::none()
 };
 

@@ -27,6 +27,12 @@ pub(super) fn of<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Void> {
     (is_an_assertion && (is_never_sent(link, node) || settles_too_late(link, node))).then_some(Void::NotAwaited)
 }
 
+/// Jasmine's global `expect` records a failure and throws nothing, so no handler can swallow it.
+pub(super) fn may_only_record<'w>(link: &Link<'w>, check: Node<'w>) -> bool {
+    let is_global = |part: Node<'w>| matches!(external_path(link, part).as_deref(), Some("expect" | "expectAsync"));
+    check.chain().any(is_global) && settings::may_be_run_by_jasmine(link, check.path())
+}
+
 fn lacks_a_matcher<'w>(link: &Link<'w>, statement: Node<'w>) -> bool {
     let is_a_method = |word: &str| word.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase));
     let is_expect = |callee: Node<'w>| {
