@@ -59,7 +59,8 @@ impl<'w> Command<'_, 'w> {
 /// How the commands of a project are put together, by their literals.
 #[derive(Default)]
 struct Tree<'w> {
-    parents: FxHashMap<Node<'w>, Node<'w>>,
+    /// The last of a command's parents names it.
+    parents: FxHashMap<Node<'w>, Vec<Node<'w>>>,
     settings: FxHashMap<Node<'w>, Vec<Node<'w>>>,
 }
 
@@ -94,7 +95,7 @@ impl<'w> Tree<'w> {
             for (command, helper_calls) in owner.map(behind).unwrap_or_default() {
                 if name == "AddCommand" {
                     let children = added_by(link, node).into_iter().flat_map(behind);
-                    tree.parents.extend(children.map(|(child, _)| (child, command)));
+                    children.for_each(|(child, _)| tree.parents.entry(child).or_default().push(command));
                 } else {
                     tree.settings.entry(command).or_default().extend(helper_calls.into_iter().chain([node]));
                 }
@@ -112,16 +113,17 @@ impl<'w> Tree<'w> {
         let aliases = command.field("Aliases").map(|list| elements_of(link, list)).unwrap_or_default();
         let aliases = aliases.into_iter().filter_map(|alias| constant_text(link, alias));
         let names = command.name(link).into_iter().chain(aliases).collect();
-        Selectable { literal: literal.id(), parent: self.parents.get(&literal).map(|parent| parent.id()), names }
+        let parents = self.parents.get(&literal).into_iter().flatten().map(|parent| parent.id()).collect();
+        Selectable { literal: literal.id(), parents, names }
     }
 
     fn endpoint(&self, link: &Link<'w>, literal: Node<'w>) -> Option<Endpoint> {
-        let lineage = std::iter::successors(Some(literal), |child| self.parents.get(child).copied());
+        let lineage = std::iter::successors(Some(literal), |child| self.parents.get(child)?.last().copied());
         let lineage: Vec<_> = lineage.take(MOST).map(|literal| self.command(literal)).collect();
         let command = lineage[0];
         command.field("RunE").or(command.field("Run"))?;
         // The program's own name is no word of a command, unless it is the only command.
-        let is_alone = lineage.len() == 1 && !self.parents.values().any(|parent| *parent == literal);
+        let is_alone = lineage.len() == 1 && !self.parents.values().flatten().any(|parent| *parent == literal);
         let words = lineage.iter().rev().skip(usize::from(!is_alone)).map(|it| it.name(link)).collect::<Option<_>>()?;
         let flags = lineage.iter().flat_map(|it| it.settings).filter_map(|call| Flag::of(link, *call));
         let positional =

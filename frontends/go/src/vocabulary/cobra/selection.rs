@@ -6,7 +6,8 @@ use testaudit_ir::NodeId;
 /// A command, also one that only holds others.
 pub(super) struct Selectable {
     pub literal: NodeId,
-    pub parent: Option<NodeId>,
+    /// A factory may make the command for several.
+    pub parents: Vec<NodeId>,
     /// Its name and its aliases.
     pub names: Vec<String>,
 }
@@ -25,12 +26,12 @@ pub(super) fn selected(
             takes_value(word).then(|| words.next());
             continue;
         }
-        let mut children = commands.iter().filter(|command| command.parent == Some(current)).peekable();
+        let mut children = commands.iter().filter(|command| command.parents.contains(&current)).peekable();
         if word.contains(HOLE) && children.peek().is_some() {
             return None;
         }
         // A command whose parent was not found may be a child of the program.
-        let orphans = commands.iter().filter(|it| it.parent.is_none() && it.literal != start && current == start);
+        let orphans = commands.iter().filter(|it| it.parents.is_empty() && it.literal != start && current == start);
         let Some(child) = children.chain(orphans).find(|command| command.names.contains(word)) else { break };
         current = child.literal;
         selecting.push(position);
