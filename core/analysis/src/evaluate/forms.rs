@@ -23,6 +23,8 @@ pub enum Form {
     NumericOrBlank,
     /// Not a symbol, which otherwise counts as the text that it spells.
     NotSymbol,
+    /// One of the members that its type lists, which only the contract knows.
+    Member,
     /// Of any type but this one.
     Not(JsonType),
     /// Null and missing values pass, as they do for a constraint.
@@ -54,6 +56,7 @@ impl Form {
             Form::NumericOrBlank => {
                 value.whole_text().is_some_and(|text| !text.trim().is_empty()) && value.number().is_none()
             }
+            Form::Member => false,
             Form::NotSymbol => matches!(value, Observed::Symbol(_)),
             Form::Not(refused) => JsonType::of(value) == Some(refused),
             Form::Of(JsonType::Numeric) => match value {

@@ -198,7 +198,7 @@ pub trait Vocabulary: Language {
     /// are reported by [`Machine::reject`], from [`Vocabulary::call`] or [`Vocabulary::returned`].
     fn enter<'w>(&self, machine: &mut Machine<'_, 'w>, endpoint: &Endpoint) {}
 
-    /// Sees each assignment on a path of a contract, such as one that sets an exit code.
+    /// Sees each assignment in a test or on a path of a contract, such as one that sets an exit code.
     fn assigned<'w>(&self, machine: &mut Machine<'_, 'w>, assignment: Node<'w>, value: &Value<'w>) {}
 
     /// Sees each value that the function under [`Machine::run_handler`] returns, on its own path.

@@ -3,7 +3,8 @@
 use testaudit_analysis::contracts::Guard;
 use testaudit_analysis::evaluate::{Polarity, Strength};
 
-use super::domain::{Cause, Enumeration, Input, Limit};
+use super::causes::Cause;
+use super::domain::{Enumeration, Input, Limit};
 use super::ledger::{Clause, ClauseKind, Ledger, Share};
 use super::scores::{Gap, ceiling};
 use super::subject::Subject;
@@ -26,8 +27,10 @@ pub(super) fn of_members(input: &Input<'_>, enumeration: &Enumeration<'_>) -> Cl
     Clause { place: enumeration.place.clone(), kind: ClauseKind::Members, detail: field_of(input, enumeration.guard) }
 }
 
-pub(super) fn of_validity(input: &Input<'_>, guard: &Guard) -> Clause {
-    Clause { place: guard.place.clone(), kind: ClauseKind::Validity, detail: field_of(input, Some(guard)) }
+/// A guard may get its valid value through one entry point, and its invalid one through another.
+pub(super) fn of_validity(input: &Input<'_>, guard: &Guard, class: &str) -> Clause {
+    let detail = format!("{} {class}", field_of(input, Some(guard)));
+    Clause { place: guard.place.clone(), kind: ClauseKind::Validity, detail }
 }
 
 /// All the constraints of one field are one rejection, which stands at the first of them.
@@ -72,7 +75,9 @@ pub(super) fn enter<'a>(
     for input in &subject.domain.inputs {
         clauses.extend(input.limits.iter().map(|limit| of_bound(input, limit)));
         clauses.extend(input.enumeration.iter().map(|enumeration| of_members(input, enumeration)));
-        clauses.extend(subject.domain.guards_of(input).map(|guard| of_validity(input, guard)));
+        for class in ["valid", "invalid"] {
+            clauses.extend(subject.domain.guards_of(input).map(|guard| of_validity(input, guard, class)));
+        }
     }
     let is_open = |clause: &Clause| gaps.iter().any(|gap| gap.clause.as_ref() == Some(clause));
     ledger.settled.extend(clauses.into_iter().filter(|clause| !is_open(clause) && entry.verdict != Outcome::Exempt));

@@ -118,7 +118,7 @@ fn gap<'a>(subject: &Subject<'_, 'a>, input: &Input<'a>, guard: &'a Guard, lack:
         },
         to_add: format!("{article} {wanted} `{name}` for `{}`{others}", guard.text),
         key: format!("{name} {wanted}"),
-        clause: Some(clauses::of_validity(input, guard)),
+        clause: Some(clauses::of_validity(input, guard, wanted)),
         rejection: (lack != Lack::Valid).then(|| clauses::of_rejection(subject, guard)),
         is_judged_as_a_decision: lack != Lack::Valid && is_a_decision,
         ..Gap::new(&rules::UNTESTED_PARTITION, &guard.place)

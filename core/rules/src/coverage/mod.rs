@@ -4,6 +4,7 @@
 //! Judging joins them, carries values through production code, and scores three axes.
 
 mod boundaries;
+mod causes;
 mod clauses;
 mod clusters;
 mod decisions;
@@ -12,6 +13,7 @@ mod entry_points;
 mod errors;
 mod exemptions;
 mod findings;
+mod forms;
 mod guarded;
 mod ledger;
 mod own_code;

@@ -6,7 +6,7 @@ use testaudit_analysis::contracts::{DeclaredParameter, EntryKind, Guard};
 use testaudit_analysis::evaluate::{Machine, Observed, Polarity, Strength};
 use testaudit_ir::Place;
 
-use super::decisions::{Decisions, Doubt, State};
+use super::decisions::{Decisions, Doubt, Judged, State};
 use super::domain::{Domain, Input};
 use super::program::Program;
 use super::scores::listed;
@@ -148,11 +148,7 @@ impl<'a> Subject<'_, 'a> {
 
     /// Why a guard in the entry point's body may be triggered by a test that does not act on the entry point.
     pub fn triggered_by_others(&self, guard: &Guard) -> Option<String> {
-        let is_own = self.domain.summary.place.span.contains(guard.raised_at.span) && guard.helper.is_none();
-        let judged = self.decisions.rejection_of(guard).filter(|_| is_own)?;
-        let acts = |test: usize| {
-            self.uses.iter().any(|call| call.test == test && call.route == Route::Direct && !call.checks.is_empty())
-        };
+        let judged = self.own_rejection(guard)?;
         match judged.state {
             State::Tested if !self.is_endpoint() => {
                 let place = &self.tests[*judged.seen.holds.first()?].place;
@@ -161,9 +157,24 @@ impl<'a> Subject<'_, 'a> {
                     place.file, place.line
                 ))
             }
+            _ => self.reached_by_others(guard),
+        }
+    }
+
+    /// Why such a test may get to the guard with a value that is not known.
+    pub fn reached_by_others(&self, guard: &Guard) -> Option<String> {
+        let acts = |test: usize| {
+            self.uses.iter().any(|call| call.test == test && call.route == Route::Direct && !call.checks.is_empty())
+        };
+        match self.own_rejection(guard)?.state {
             State::Unknown(doubt) if !doubt.direct_test().is_some_and(acts) => Some(self.doubt_in_words(doubt)),
             _ => None,
         }
+    }
+
+    fn own_rejection<'g>(&'g self, guard: &'g Guard) -> Option<&'g Judged<'a>> {
+        let is_own = self.domain.summary.place.span.contains(guard.raised_at.span) && guard.helper.is_none();
+        self.decisions.rejection_of(guard).filter(|_| is_own)
     }
 
     pub fn has_inputs(&self) -> bool {
