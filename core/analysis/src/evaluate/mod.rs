@@ -41,6 +41,7 @@ mod origins;
 mod predicate;
 mod probe;
 mod production;
+mod providers;
 mod rejections;
 mod replay;
 mod reports;
@@ -54,6 +55,7 @@ mod summary;
 mod symbolic;
 mod texts;
 mod ties;
+mod urls;
 mod value;
 mod vocabulary;
 

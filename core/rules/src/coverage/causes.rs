@@ -130,3 +130,12 @@ pub(super) fn alternatives(predicate: &Predicate, wanted: bool) -> Option<Vec<Ve
     };
     (result.len() <= MAX_CAUSES).then_some(result)
 }
+
+/// Whether the way to a guard needs an input to be both null and not null.
+pub(super) fn contradicts_itself(guard: &Guard) -> bool {
+    let ways = guard.conditions.iter().filter_map(|condition| alternatives(condition, true));
+    let needed: Vec<Atom<'_>> = ways.filter(|ways| ways.len() == 1).flatten().flatten().collect();
+    // Other tests may see an input before and after it is trimmed or parsed.
+    let mut null_tests = needed.iter().filter(|(predicate, _)| matches!(predicate, Predicate::Check(_, Test::Null)));
+    null_tests.any(|&(predicate, wanted)| needed.contains(&(predicate, !wanted)))
+}

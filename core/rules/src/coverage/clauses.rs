@@ -19,18 +19,19 @@ fn field_of(input: &Input<'_>, guard: Option<&Guard>) -> String {
 }
 
 pub(super) fn of_bound(input: &Input<'_>, limit: &Limit<'_>) -> Clause {
-    let detail = format!("{} {} {}", field_of(input, limit.guard), limit.rejected.above, limit.rejected.threshold);
-    Clause { place: limit.place.clone(), kind: ClauseKind::Bound, detail }
+    let detail = format!("{} {}", limit.rejected.above, limit.rejected.threshold);
+    Clause { place: limit.place.clone(), kind: ClauseKind::Bound, field: field_of(input, limit.guard), detail }
 }
 
 pub(super) fn of_members(input: &Input<'_>, enumeration: &Enumeration<'_>) -> Clause {
-    Clause { place: enumeration.place.clone(), kind: ClauseKind::Members, detail: field_of(input, enumeration.guard) }
+    let field = field_of(input, enumeration.guard);
+    Clause { place: enumeration.place.clone(), kind: ClauseKind::Members, field, detail: String::new() }
 }
 
 /// A guard may get its valid value through one entry point, and its invalid one through another.
 pub(super) fn of_validity(input: &Input<'_>, guard: &Guard, class: &str) -> Clause {
-    let detail = format!("{} {class}", field_of(input, Some(guard)));
-    Clause { place: guard.place.clone(), kind: ClauseKind::Validity, detail }
+    let field = field_of(input, Some(guard));
+    Clause { place: guard.place.clone(), kind: ClauseKind::Validity, field, detail: class.to_owned() }
 }
 
 /// All the constraints of one field are one rejection, which stands at the first of them.
@@ -46,7 +47,8 @@ pub(super) fn of_rejection<'a>(subject: &Subject<'_, 'a>, guard: &'a Guard) -> C
     Clause {
         place,
         kind: ClauseKind::Rejection,
-        detail: input.map(|input| field_of(input, Some(guard))).unwrap_or_default(),
+        field: input.map(|input| field_of(input, Some(guard))).unwrap_or_default(),
+        detail: String::new(),
     }
 }
 

@@ -66,7 +66,7 @@ pub(super) fn of_clauses<'d, 'a>(
     decisions: &'d Decisions<'a>,
     verdicts: &mut Verdicts,
 ) -> Vec<&'d Judged<'a>> {
-    let (mut covered, is_open) = (Vec::new(), |clause: &Clause| !ledger.settled.contains(clause));
+    let (mut covered, is_open) = (Vec::new(), |clause: &Clause| !ledger.is_settled(clause));
     for (clause, gaps) in ledger.open.iter().filter(|(clause, _)| is_open(clause)) {
         let function = decisions.function_around(&clause.place).map(|unit| &decisions.reach[unit]);
         let threshold = threshold_of(clause, &gaps[0].1, decisions);

@@ -14,7 +14,9 @@ use crate::verdicts::Former;
 pub(super) struct Clause {
     pub place: Place,
     pub kind: ClauseKind,
-    /// What tells apart the clauses that are stated at one place.
+    /// The field that it constrains, since one place may constrain several. It is empty for a whole value.
+    pub field: String,
+    /// What else tells apart the clauses that are stated at one place.
     pub detail: String,
 }
 
@@ -53,9 +55,14 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    /// A schema that is tested by itself is tested for each field that has it.
+    pub fn is_settled(&self, clause: &Clause) -> bool {
+        self.settled.contains(clause) || self.settled.contains(&Clause { field: String::new(), ..clause.clone() })
+    }
+
     /// The entry points with a gap that no other fills.
     pub fn lacking(&self) -> FxHashSet<usize> {
-        let open = self.open.iter().filter(|(clause, _)| !self.settled.contains(clause));
+        let open = self.open.iter().filter(|(clause, _)| !self.is_settled(clause));
         open.flat_map(|(_, gaps)| gaps.iter().map(|(entry_point, _)| *entry_point)).collect()
     }
 

@@ -11,7 +11,7 @@ use super::domain::{Domain, Input};
 use super::program::Program;
 use super::scores::listed;
 use super::uses::{Route, Use, Uses};
-use super::{Settings, partitions};
+use super::{Settings, causes, partitions};
 use crate::evidence::Evidence;
 use crate::verdicts::Test;
 
@@ -201,7 +201,7 @@ impl<'a> Subject<'_, 'a> {
             let own = input.enumeration.as_ref().and_then(|enumeration| enumeration.guard);
             own.is_some_and(|own| std::ptr::eq(own, guard)) && partitions::is_exhaustive(self, input)
         };
-        self.is_invariant(guard) || self.domain.inputs.iter().any(is_exhaustive)
+        self.is_invariant(guard) || causes::contradicts_itself(guard) || self.domain.inputs.iter().any(is_exhaustive)
     }
 
     /// An assertion that names no input states what the code itself guarantees.
