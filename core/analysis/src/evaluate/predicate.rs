@@ -19,6 +19,9 @@ pub struct Term {
 }
 
 impl Term {
+    /// What the one input of a procedure or a schema is called, if it has no fields.
+    pub const WHOLE_INPUT: &str = "input";
+
     pub fn parameter(parameter: usize) -> Term {
         Term { parameter, fields: Vec::new(), length: false, counts_bytes: false, ignores_case: false }
     }

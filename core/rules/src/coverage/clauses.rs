@@ -1,7 +1,7 @@
 //! Enters an entry point's contract, and the gaps in it, in the ledger.
 
 use testaudit_analysis::contracts::Guard;
-use testaudit_analysis::evaluate::{Polarity, Strength};
+use testaudit_analysis::evaluate::{Polarity, Strength, Term};
 
 use super::causes::Cause;
 use super::domain::{Enumeration, Input, Limit};
@@ -15,7 +15,8 @@ use crate::verdicts::{EntryPoint, Former, Outcome};
 
 /// What tells the fields apart that one schema constrains at one place.
 fn field_of(input: &Input<'_>, guard: Option<&Guard>) -> String {
-    input.term.fields.last().filter(|_| guard.is_none_or(|guard| guard.is_declared)).cloned().unwrap_or_default()
+    let is_a_field = guard.is_none_or(|guard| guard.is_declared) && input.term.fields != [Term::WHOLE_INPUT];
+    input.term.fields.last().filter(|_| is_a_field).cloned().unwrap_or_default()
 }
 
 pub(super) fn of_bound(input: &Input<'_>, limit: &Limit<'_>) -> Clause {

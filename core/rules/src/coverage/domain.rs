@@ -227,7 +227,7 @@ fn input<'a>(summary: &'a FunctionFacts, all_causes: &[Cause<'a>], term: Term) -
         summary.parameters.get(term.parameter).map(|parameter| parameter.name.as_str()).filter(|name| !name.is_empty());
     let name = parameter.into_iter().chain(term.fields.iter().map(String::as_str)).collect::<Vec<_>>().join(".");
     Input {
-        name: if name.is_empty() { "input".to_owned() } else { name },
+        name: if name.is_empty() { Term::WHOLE_INPUT.to_owned() } else { name },
         kind: summary.inputs.iter().find(|(known, _)| *known == term).and_then(|(_, kind)| *kind),
         default: summary.default_of(&term),
         summary,

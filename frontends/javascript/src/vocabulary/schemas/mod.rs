@@ -7,7 +7,7 @@ mod steps;
 use std::rc::Rc;
 
 use testaudit_analysis::evaluate::{
-    Arguments, Builtin, Constraint, Data, JsonType, Library, LibraryCall, Machine, Nature, Strength, Value,
+    Arguments, Builtin, Constraint, Data, JsonType, Library, LibraryCall, Machine, Nature, Strength, Term, Value,
 };
 use testaudit_ir::{Kind, Node, Role};
 
@@ -22,9 +22,6 @@ const ANSWERING: &[&str] = &["is", "isValid", "isValidSync"];
 /// The validation libraries that have no model.
 const UNREAD: &[&str] =
     &["ajv", "arktype", "superstruct", "io-ts", "typia", "runtypes", "drizzle-zod", "@vinejs/vine", "@effect/schema"];
-
-/// What an input that has no fields is called.
-const WHOLE_INPUT: &str = "input";
 
 /// Whether the values that a schema is given can have a wrong type.
 #[derive(Clone, Copy, PartialEq)]
@@ -191,7 +188,7 @@ pub(super) fn constrain_argument<'w>(machine: &mut Machine<'_, 'w>, schema: &Val
         constrain_inputs(machine, schema, site, Types::Any);
         return machine.inputs();
     }
-    let input = machine.input(WHOLE_INPUT);
+    let input = machine.input(Term::WHOLE_INPUT);
     if !constrain_value(machine, schema, &input, None, site) {
         machine.constrain(&input, Constraint::Other, site.node, Strength::PassedUp);
     }
@@ -207,7 +204,7 @@ pub(super) fn send_argument<'w>(
 ) -> Value<'w> {
     let has_fields = schemas.iter().all(|schema| Rules::of(machine, schema).given == Some(JsonType::Object));
     let (given, result) = (given.cloned().unwrap_or(Data::Missing.into()), machine.request_to(position));
-    machine.add_to_request(&result, &if has_fields { given } else { Value::record([(WHOLE_INPUT, given)]) });
+    machine.add_to_request(&result, &if has_fields { given } else { Value::record([(Term::WHOLE_INPUT, given)]) });
     result
 }
 
