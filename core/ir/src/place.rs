@@ -17,6 +17,10 @@ impl Place {
     pub fn of(node: Node<'_>) -> Place {
         Place { file: node.path().to_owned(), line: node.line(), end_line: node.end_line(), span: node.span() }
     }
+
+    pub fn contains(&self, inner: &Place) -> bool {
+        self.file == inner.file && self.span.contains(inner.span)
+    }
 }
 
 /// Something that could not be read, or that the user should know.

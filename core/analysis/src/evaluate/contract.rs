@@ -60,32 +60,31 @@ impl Declarations {
     }
 
     pub(super) fn tell_apart(&mut self, term: Term) {
-        self.told_apart.extend((!self.told_apart.contains(&term)).then_some(term));
+        add_once(&mut self.told_apart, term);
     }
 
     pub(super) fn is_enumerated(&self, term: &Term) -> bool {
         self.enumerations.iter().any(|(known, ..)| known == term)
     }
 
-    pub(super) fn add_alias(&mut self, alias: (Term, String)) {
-        self.aliases.extend((!self.aliases.contains(&alias)).then_some(alias));
-    }
-
     /// Forms are left out, because they depend on the path that leads to them.
     pub(super) fn add(&mut self, other: Declarations) {
-        other
-            .thresholds
-            .into_iter()
-            .for_each(|new| self.thresholds.extend((!self.thresholds.contains(&new)).then_some(new)));
-        other.aliases.into_iter().for_each(|alias| self.add_alias(alias));
+        other.thresholds.into_iter().for_each(|threshold| add_once(&mut self.thresholds, threshold));
+        other.aliases.into_iter().for_each(|alias| add_once(&mut self.aliases, alias));
         other.inputs.iter().for_each(|(term, kind)| self.add_input(term, *kind));
         other.told_apart.into_iter().for_each(|term| self.tell_apart(term));
         for enumeration in other.enumerations {
             self.enumerations.extend((!self.is_enumerated(&enumeration.0)).then_some(enumeration));
         }
         for (own, more) in [(&mut self.defaults, other.defaults), (&mut self.substitutes, other.substitutes)] {
-            more.into_iter().for_each(|pair| own.extend((!own.contains(&pair)).then_some(pair)));
+            more.into_iter().for_each(|pair| add_once(own, pair));
         }
+    }
+}
+
+pub(super) fn add_once<T: PartialEq>(known: &mut Vec<T>, item: T) {
+    if !known.contains(&item) {
+        known.push(item);
     }
 }
 

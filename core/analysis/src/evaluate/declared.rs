@@ -7,6 +7,7 @@ use testaudit_ir::limits::{MAX_FIELD_DEPTH, MAX_TYPE_DEPTH};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::comparisons::{check, decided, predicate_of};
+use super::contract::add_once;
 use super::rejections::Rejection;
 use super::value::Signal;
 use super::{Builtin, Data, Falsy, Machine, Observed, Term, Test, TypeKind, Value};
@@ -137,7 +138,7 @@ impl<'w> Machine<'_, 'w> {
         if let Data::Input(term) = &field.data
             && term.fields.last().is_some_and(|own| own != key)
         {
-            self.contract.declarations.add_alias((term.whole(), key.to_owned()));
+            add_once(&mut self.contract.declarations.aliases, (term.whole(), key.to_owned()));
         }
     }
 

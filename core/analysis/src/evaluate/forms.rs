@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::comparisons::predicate_of;
+use super::contract::add_once;
 use super::{Data, Machine, Observed, Term, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -94,8 +95,9 @@ impl<'w> Machine<'_, 'w> {
     pub(super) fn add_form(&mut self, term: Term, form: Form) {
         // Under a condition on the input, null, missing and empty values may never get to the library.
         let is_screened = matches!(form, Form::NotNull | Form::Present | Form::NotEmpty) && self.path_depends_on(&term);
-        let forms = &mut self.contract.declarations.forms;
-        forms.extend(Some((term, form)).filter(|new| !is_screened && !forms.contains(new)));
+        if !is_screened {
+            add_once(&mut self.contract.declarations.forms, (term, form));
+        }
     }
 
     fn path_depends_on(&self, input: &Term) -> bool {

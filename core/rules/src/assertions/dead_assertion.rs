@@ -22,7 +22,7 @@ pub(super) fn check(faulty: &[Faulty<'_>], tests: &[Test]) -> Vec<Finding> {
     for Faulty { test, fault, .. } in faulty {
         let (Fault::Dead { checks, .. }, own) = (fault, &tests[*test].place) else { continue };
         for check in checks {
-            let is_in_the_test = own.file == check.place.file && own.span.contains(check.place.span);
+            let is_in_the_test = own.contains(&check.place);
             let (dead, held) =
                 groups.entry((if is_in_the_test { own } else { &check.culprit }, check.cause)).or_default();
             dead.extend(dead.iter().all(|known| known.place != check.place).then_some(check));

@@ -144,14 +144,14 @@ fn rejection_gap<'a>(
         causes().any(|cause| cause.holds(call).unwrap_or(may_fail)) || may_fail && field.is_some_and(lacks_its_form)
     };
     let mut uses = subject.uses.iter().filter(|call| field.is_none_or(|field| field.is_checked_in(call)));
-    if field.is_some_and(|field| subject.unexplained_failure(field).is_some()) {
-        return None;
-    }
     let rule = match entry.neg.result {
         Outcome::Shallow => &rules::UNTESTED_ERROR,
         Outcome::Pass if subject.unseen_caller.is_none() && !uses.any(may_trigger) => &rules::UNASSERTED_ERROR,
         _ => return None,
     };
+    if field.is_some_and(|field| subject.unexplained_failure(field).is_some()) {
+        return None;
+    }
     // A result that reports what other code did is passed up, and a blank text is as good as a missing one.
     let is_weak = |guard: &&Guard| {
         let is_passed_up = !guard.is_declared && domain.causes_of(guard).all(|cause| cause.subjects.is_empty());

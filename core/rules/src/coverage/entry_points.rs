@@ -21,7 +21,7 @@ pub(crate) fn judge(evidence: &Evidence<'_>, settings: &Settings, verdicts: &mut
     let uses = Uses::gather(&program, evidence, &verdicts.tests);
     let summary = |function: &usize| program.functions[*function].summary;
     let mut acted_on: Vec<usize> = (0..program.functions.len())
-        .filter(|function| summary(function).is_public && uses.of[*function].iter().any(is_act))
+        .filter(|function| summary(function).is_public && uses.of[*function].iter().any(Use::is_act))
         .collect();
     acted_on.sort_by_key(|function| (&summary(function).place, &summary(function).name));
     let (decisions, mut ledger, mut repeats) = (
@@ -61,7 +61,7 @@ pub(crate) fn judge(evidence: &Evidence<'_>, settings: &Settings, verdicts: &mut
         units.into_iter().for_each(|unit| ledger.owners.entry(unit).or_default().push(position));
         let gaps = clauses::enter(&mut ledger, &subject, (position, &entry), gaps);
         if entry.verdict == Outcome::Shallow {
-            let files = uses.of[function].iter().filter(|call| is_act(call)).map(|call| call.test_file);
+            let files = uses.of[function].iter().filter(|call| call.is_act()).map(|call| call.test_file);
             shallow.push((position, has_untested_code || !gaps.is_empty(), files));
         }
         add(verdicts, entry, gaps);
@@ -93,10 +93,6 @@ fn stray_request(decisions: &Decisions<'_>, summary: &FunctionFacts, tests: &[Te
     Some(format!("the test at {}:{} may reach it by a request that was not understood", place.file, place.line))
 }
 
-fn is_act(call: &Use<'_>) -> bool {
-    call.route == Route::Direct && !call.checks.is_empty()
-}
-
 fn add(verdicts: &mut Verdicts, entry: EntryPoint, gaps: Vec<Gap>) {
     let position = verdicts.entry_points.len();
     entry.tests.iter().for_each(|test| verdicts.tests[*test].entry_points.push(position));
@@ -116,8 +112,7 @@ fn tie_parents(tests: &mut [Test]) {
     for parent in (0..tests.len()).rev() {
         let (before, after) = tests.split_at_mut(parent + 1);
         let Test { place, entry_points, .. } = &mut before[parent];
-        let inside =
-            after.iter().take_while(|test| test.place.file == place.file && place.span.contains(test.place.span));
+        let inside = after.iter().take_while(|test| place.contains(&test.place));
         entry_points.extend(inside.flat_map(|test| &test.entry_points));
         sort_once(entry_points);
     }
@@ -161,7 +156,7 @@ fn score(subject: &Subject<'_, '_>, units: &[usize]) -> (EntryPoint, Vec<Gap>) {
     doubt_what_was_not_read(subject, partial, [&mut ep, &mut bva, &mut neg]);
     let Lacks { mut gaps, to_add } = lacks;
     gaps.extend((declares_nothing && ep.result == Outcome::Shallow).then(|| findings::undeclared_contract(summary)));
-    let mut tests: Vec<_> = subject.uses.iter().filter(|call| is_act(call)).map(|call| call.test).collect();
+    let mut tests: Vec<_> = subject.uses.iter().filter(|call| call.is_act()).map(|call| call.test).collect();
     sort_once(&mut tests);
     let entry = EntryPoint {
         is_changed: false,

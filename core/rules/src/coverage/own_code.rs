@@ -28,7 +28,7 @@ fn decisions<'s, 'a>(subject: &'s Subject<'_, 'a>, units: &'s [usize]) -> impl I
 /// Whether a parameter of a decision's function holds one of the entry point's own, unchanged.
 fn is_an_input(subject: &Subject<'_, '_>, judged: &Judged<'_>, parameter: Option<usize>) -> bool {
     let (unit, summary) = (subject.decisions.graph.units[judged.unit].unit, subject.domain.summary);
-    let is_its_own = unit.place.file == summary.place.file && summary.place.span.contains(unit.place.span);
+    let is_its_own = summary.place.contains(&unit.place);
     let mut helpers = subject
         .program
         .functions_in(&unit.place.file)
@@ -44,9 +44,9 @@ fn is_an_input(subject: &Subject<'_, '_>, judged: &Judged<'_>, parameter: Option
 /// For BVA, each threshold on a parameter that is no declared bound.
 pub(super) fn thresholds(subject: &Subject<'_, '_>, units: &[usize]) -> Vec<Scored> {
     let guards = &subject.domain.summary.guards;
-    let is_in_a_guard = |place: &Place| guards.iter().any(|guard| encloses(&guard.place, place));
+    let is_in_a_guard = |place: &Place| guards.iter().any(|guard| guard.place.contains(place));
     let is_own =
-        |place: &Place| units.iter().any(|unit| encloses(&subject.decisions.graph.units[*unit].unit.place, place));
+        |place: &Place| units.iter().any(|unit| subject.decisions.graph.units[*unit].unit.place.contains(place));
     let mut on_requests: Vec<_> = subject.domain.summary.thresholds.iter().collect();
     on_requests.retain(|(term, _, place)| is_own(place) && !is_in_a_guard(place) && input_of(subject, term).is_some());
     let mut settled = Vec::new();
@@ -56,7 +56,7 @@ pub(super) fn thresholds(subject: &Subject<'_, '_>, units: &[usize]) -> Vec<Scor
             is_an_input(subject, judged, threshold.parameter) && !is_in_a_guard(place) && subject.has_inputs()
         })?;
         let on_request =
-            on_requests.iter().position(|(_, own, around)| encloses(around, place) && own.threshold == threshold.limit);
+            on_requests.iter().position(|(_, own, around)| around.contains(place) && own.threshold == threshold.limit);
         let lack = || format!("{} ({})", judged.lack(), subject.at(place));
         let scored = match judged.state {
             _ if judged.is_met_from_a_side() => Scored::pass(format!("`{text}` ({}): met", subject.at(place))),
@@ -73,10 +73,6 @@ pub(super) fn thresholds(subject: &Subject<'_, '_>, units: &[usize]) -> Vec<Scor
     let open = on_requests.iter().enumerate().filter(|(position, _)| !settled.contains(position));
     scores.extend(open.filter_map(|(_, threshold)| request_threshold(subject, threshold)));
     scores
-}
-
-fn encloses(outer: &Place, inner: &Place) -> bool {
-    outer.file == inner.file && outer.span.contains(inner.span)
 }
 
 fn input_of<'s, 'a>(subject: &'s Subject<'_, 'a>, term: &Term) -> Option<&'s Input<'a>> {

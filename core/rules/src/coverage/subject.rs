@@ -163,9 +163,7 @@ impl<'a> Subject<'_, 'a> {
 
     /// Why such a test may get to the guard with a value that is not known.
     pub fn reached_by_others(&self, guard: &Guard) -> Option<String> {
-        let acts = |test: usize| {
-            self.uses.iter().any(|call| call.test == test && call.route == Route::Direct && !call.checks.is_empty())
-        };
+        let acts = |test: usize| self.uses.iter().any(|call| call.test == test && call.is_act());
         match self.own_rejection(guard)?.state {
             State::Unknown(doubt) if !doubt.direct_test().is_some_and(acts) => Some(self.doubt_in_words(doubt)),
             _ => None,

@@ -45,6 +45,11 @@ pub(super) enum Route {
 }
 
 impl Use<'_> {
+    /// Whether a test makes the call itself, and checks it.
+    pub fn is_act(&self) -> bool {
+        self.route == Route::Direct && !self.checks.is_empty()
+    }
+
     pub fn is_chosen_by_code(&self, parameter: usize) -> bool {
         self.chosen_by_code >> parameter.min(63) & 1 == 1
     }

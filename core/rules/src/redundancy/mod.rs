@@ -159,7 +159,7 @@ impl<'a> Subject<'a> {
     }
 
     fn holds(&self, other: &Subject<'_>) -> bool {
-        self.profile.holds_tests && self.place.file == other.place.file && self.place.span.contains(other.place.span)
+        self.profile.holds_tests && self.place.contains(other.place)
     }
 
     /// Its title and line, with the file if that is not the file of `from`.

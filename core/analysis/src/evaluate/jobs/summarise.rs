@@ -5,6 +5,7 @@ use testaudit_ir::{Kind, Node, Role};
 
 use super::Job;
 use crate::evaluate::construction::Construction;
+use crate::evaluate::contract::add_once;
 use crate::evaluate::value::{Closure, Origins};
 use crate::evaluate::{Arguments, Callee, Data, Machine, Passed, Predicate, Test, Value};
 
@@ -122,9 +123,7 @@ impl<'w> Machine<'_, 'w> {
                 parts.iter().for_each(|part| self.note_thresholds(part, condition))
             }
             Predicate::Check(term, Test::Compare(comparison)) => {
-                let (new, known) =
-                    ((term.clone(), *comparison, condition.id()), &mut self.contract.declarations.thresholds);
-                known.extend((!known.contains(&new)).then_some(new));
+                add_once(&mut self.contract.declarations.thresholds, (term.clone(), *comparison, condition.id()));
             }
             _ => {}
         }
