@@ -15,7 +15,8 @@ pub(crate) fn value(link: &Link<'_>, file: &str, key: &str) -> Option<String> {
             FOLDERS.iter().flat_map(|folder| FILES.map(|name| path::child(&project, &path::child(folder, name))));
         files.filter_map(|file| link.text(&file)).flat_map(|text| entries(&text)).collect::<Vec<_>>()
     });
-    entries.iter().find(|(known, _)| *known == relaxed(key)).map(|(_, value)| value.clone())
+    let key = relaxed(key);
+    entries.iter().find(|(known, _)| *known == key).map(|(_, value)| value.clone())
 }
 
 /// Fills in each `${key}` and `${key:default}` that has a value.

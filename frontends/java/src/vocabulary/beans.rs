@@ -31,8 +31,11 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
     }
     match machine.class_of(bean) {
         Some(class) if machine.is_running_test() && is_filled_in_sight(machine.link(), class, bean) => {
-            let fields = jackson::written(machine, bean);
-            let fields = if call.name == "validate" { fields } else { only_field(bean, call.argument(1)?) };
+            let fields = if call.name == "validate" {
+                jackson::written(machine, bean)
+            } else {
+                only_field(bean, call.argument(1)?)
+            };
             return Some(Value::derived([&machine.validate_as(class, &fields)]).as_error());
         }
         Some(class) if call.name == "validate" && machine.is_reading_contract() => {

@@ -180,8 +180,11 @@ fn run<'w>(machine: &mut Machine<'_, 'w>, start: Option<Node<'w>>, given: &Argum
 
 /// The last command that the words name, with its own arguments.
 fn descend<'w>(link: &Link<'w>, start: Node<'w>, words: Vec<Value<'w>>, site: Node<'w>) -> (Node<'w>, Vec<Value<'w>>) {
-    let files = production_files(link, &link.project_of(start.path()), &[ADDS]);
-    let modules = std::iter::once(site.module()).chain(files.into_iter().filter_map(|file| link.module(file)));
+    let project = link.project_of(start.path());
+    let files = link.shared(("files that add subcommands", &project), |link| {
+        production_files(link, &project, &[ADDS]).into_iter().map(str::to_owned).collect::<Vec<_>>()
+    });
+    let modules = std::iter::once(site.module()).chain(files.iter().filter_map(|file| link.module(file)));
     let added: Vec<_> = modules.flat_map(|module| added_in(link, module.root())).collect();
     // The options of a command may stand before the name of its subcommand.
     let (mut command, mut line) = (start, Vec::new());

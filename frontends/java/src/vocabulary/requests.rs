@@ -92,12 +92,11 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
 
 /// Whether a chain of calls on a variable is run for its effect on that variable alone.
 fn is_dropped(link: Node<'_>) -> bool {
-    let mut chain = std::iter::successors(Some(link), |inner| {
+    let chain = std::iter::successors(Some(link), |inner| {
         inner.parent()?.parent().filter(|outer| outer.receiver() == Some(*inner))
     });
     let goes_on_building = |call: &Node<'_>| call.name().is_some_and(|name| !lists(VERBS, name) && name != "exchange");
     chain
-        .by_ref()
         .take_while(goes_on_building)
         .any(|call| matches!(call.role(), Role::Statement | Role::Then | Role::Else | Role::Body))
 }

@@ -1,9 +1,10 @@
 //! What `@Builder` generates: a class that gathers values, and the methods that start it.
 
 use testaudit_ir::{Declares, Draft, Flags, Kind, Role};
+use testaudit_syntax::texts::capitalised;
 
 use super::Class;
-use super::code::{Code, GENERATED, capitalised};
+use super::code::{Code, GENERATED};
 use super::marks::{Mark, all, child, name_of};
 
 pub(super) struct Builder<'a, 's> {

@@ -118,8 +118,3 @@ pub(super) fn add_missing<'s>(class: &mut Draft<'s>, members: Vec<Draft<'s>>) {
         }
     }
 }
-
-pub(super) fn capitalised(name: &str) -> String {
-    let mut letters = name.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
-}

@@ -5,10 +5,11 @@ mod code;
 mod marks;
 
 use builders::Builder;
-use code::{Code, add_missing, capitalised};
+use code::{Code, add_missing};
 pub(super) use marks::Imports;
 use marks::{Mark, all, child, name_of};
 use testaudit_ir::{Draft, Flags, Kind, Role};
+use testaudit_syntax::texts::capitalised;
 
 /// Each annotation that adds the field `log`, with the type of that field.
 const LOGGERS: [(&str, &str); 4] = [
