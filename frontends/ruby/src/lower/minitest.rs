@@ -4,12 +4,11 @@ use testaudit_ir::{Draft, Kind, Role};
 use testaudit_syntax::Syntax;
 
 use super::{block_of, call_around, call_of, member, name, operator, unscoped};
-use crate::minitest::{RESPONSE_ASSERTIONS, WRAPPERS};
+use crate::minitest::{RESPONSE_ASSERTIONS, WRAPPERS, parts};
 use crate::spelling::is_constant;
 
 pub(super) fn written_out<'s>(mut call: Draft<'s>, method: &str) -> Draft<'s> {
-    let asked = ["assert_not_", "assert_no_", "assert_", "refute_"].iter().find_map(|start| method.strip_prefix(start));
-    match (asked, method) {
+    match (parts(method).map(|(asked, _)| asked), method) {
         (Some("predicate"), _) => ask_first_argument(&mut call, 0),
         (Some("operator"), _) => ask_first_argument(&mut call, 1),
         (_, "must_be" | "wont_be") => ask_receiver(&mut call),

@@ -1,6 +1,7 @@
 //! What a helper adds to the framework's test classes without opening them: `include`, `class_eval` and load hooks.
 
 use testaudit_ir::{Kind, Module, Node, Role};
+use testaudit_syntax::tables;
 
 use super::classes::add_hook;
 use super::groups::Body;
@@ -33,10 +34,7 @@ pub(super) fn in_file(module: &Module) -> impl Iterator<Item = Patch<'_>> {
 
 fn patched_class(call: Node<'_>) -> Option<&'static str> {
     match call.name()? {
-        "on_load" => {
-            let announced = call.argument(0)?.string()?;
-            LOAD_HOOKS.iter().find(|(name, _)| *name == announced).map(|(_, class)| *class)
-        }
+        "on_load" => tables::find(LOAD_HOOKS, call.argument(0)?.string()?),
         "class_eval" | "class_exec" | "include" | "prepend" | "send" | "setup" | "teardown" => {
             framework_lineage(&call.receiver()?.text().trim_start_matches("::").replace("::", ".")).next()
         }

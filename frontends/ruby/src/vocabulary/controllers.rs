@@ -4,7 +4,7 @@ use testaudit_analysis::evaluate::{Machine, Value};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
-use super::{declarations, descends_from, words};
+use super::{covers_action, declarations, descends_from, words};
 
 struct Filter<'w> {
     code: Node<'w>,
@@ -49,39 +49,36 @@ pub(super) fn run_action<'w>(
 
 /// The filters that run before an action, those of the bases and their concerns first.
 fn filters<'w>(link: &Link<'w>, controller: Node<'w>, action: &str) -> Vec<Filter<'w>> {
-    let lists = |call: Node<'w>, keyword| {
-        call.keyword(keyword).map(|actions| words(link.value_of(actions)).any(|listed| listed == action))
-    };
     let mut filters: Vec<Filter<'w>> = Vec::new();
     for call in declarations(link, controller) {
-        let applies = lists(call, "only") != Some(false) && lists(call, "except") != Some(true);
         let is_conditional = call.keyword("if").or(call.keyword("unless")).is_some();
-        let codes = || {
-            let named = call.positional().flat_map(words).filter_map(|name| link.class_member(controller, name));
-            named
-                .chain(call.positional())
-                .chain(call.child(Role::Block))
-                .filter(|it| it.is(Kind::Function))
-                .collect::<Vec<_>>()
-        };
         match call.name().unwrap_or_default() {
             "before_action" | "prepend_before_action" | "append_before_action" => {
+                let codes = codes_of(link, controller, call);
                 // Declaring a filter again replaces it.
-                filters.retain(|earlier| !codes().contains(&earlier.code));
-                filters.extend(codes().into_iter().filter(|_| applies).map(|code| Filter {
-                    code,
-                    call,
-                    is_conditional,
-                }));
+                filters.retain(|earlier| !codes.contains(&earlier.code));
+                if covers_action(link, call, action) {
+                    filters.extend(codes.into_iter().map(|code| Filter { code, call, is_conditional }));
+                }
             }
-            "skip_before_action" if applies && is_conditional => {
-                filters.iter_mut().filter(|it| codes().contains(&it.code)).for_each(|it| it.is_conditional = true)
+            "skip_before_action" if covers_action(link, call, action) => {
+                let codes = codes_of(link, controller, call);
+                if is_conditional {
+                    filters.iter_mut().filter(|it| codes.contains(&it.code)).for_each(|it| it.is_conditional = true);
+                } else {
+                    filters.retain(|filter| !codes.contains(&filter.code));
+                }
             }
-            "skip_before_action" if applies => filters.retain(|filter| !codes().contains(&filter.code)),
             _ => {}
         }
     }
     filters
+}
+
+/// The methods that the declaration of a filter names, and the blocks that it is given.
+fn codes_of<'w>(link: &Link<'w>, controller: Node<'w>, call: Node<'w>) -> Vec<Node<'w>> {
+    let named = call.positional().flat_map(words).filter_map(|name| link.class_member(controller, name));
+    named.chain(call.positional()).chain(call.child(Role::Block)).filter(|it| it.is(Kind::Function)).collect()
 }
 
 /// A filter that reads no value of the request, such as a login check, is not this route's contract. Nor is an

@@ -244,6 +244,12 @@ fn declarations<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Node<'w>> {
         .collect()
 }
 
+/// Whether the `only:` and `except:` of a filter or a resource leave an action in.
+fn covers_action<'w>(link: &Link<'w>, call: Node<'w>, action: &str) -> bool {
+    let lists = |keyword| call.keyword(keyword).map(|actions| words(link.value_of(actions)).any(|it| it == action));
+    lists("only") != Some(false) && lists("except") != Some(true)
+}
+
 /// The strings and symbols of a literal, or of a list of them.
 fn words(node: Node<'_>) -> impl Iterator<Item = &str> {
     node.all(Role::Element).chain([node]).filter_map(Node::string)

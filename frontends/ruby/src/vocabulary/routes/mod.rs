@@ -3,7 +3,7 @@
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, NodeId, Role, path};
 
-use super::words;
+use super::{covers_action, words};
 use crate::http::VERBS;
 use crate::spelling::{plural, singular};
 
@@ -186,14 +186,8 @@ impl<'w> Reader<'_, 'w> {
     }
 
     fn actions(&mut self, call: Node<'w>, [member, collection, new]: [&Scope; 3]) {
-        let lists = |keyword, action| {
-            call.keyword(keyword).map(|actions| words(self.link.value_of(actions)).any(|listed| listed == action))
-        };
         for &(action, verb, is_member, end) in ACTIONS {
-            if lists("only", action) == Some(false)
-                || lists("except", action) == Some(true)
-                || member.is_single && action == "index"
-            {
+            if !covers_action(self.link, call, action) || member.is_single && action == "index" {
                 continue;
             }
             let base = if is_member {
