@@ -43,6 +43,11 @@ pub(crate) fn root_name(mut node: Node<'_>) -> Option<Node<'_>> {
     node.is(Kind::Name).then_some(node)
 }
 
+/// The expressions of the decorators on a class, member or parameter.
+pub(crate) fn decorators(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    node.all(Role::Annotation).filter_map(|annotation| annotation.child(Role::Value))
+}
+
 pub(crate) fn is_true(node: Node<'_>) -> bool {
     node.is(Kind::Boolean) && node.text() == "true"
 }

@@ -47,9 +47,9 @@ pub(crate) fn holds(link: &Link<'_>, path: &str) -> bool {
 fn is_set_up_file(link: &Link<'_>, file: &str) -> bool {
     let uses_a_runner =
         |text: &str| ["vitest", "jest", "bun:test", "node:test", "chai"].iter().any(|it| text.contains(it));
-    settings::set_up_modules(link, file)
-        .any(|module| module.strip_prefix('/').is_some_and(|it| is_named(link, it, file)))
-        && link.text(file).is_some_and(|text| uses_a_runner(&text))
+    settings::has_set_up_module(link, file, |module| {
+        module.strip_prefix('/').is_some_and(|it| is_named(link, it, file))
+    }) && link.text(file).is_some_and(|text| uses_a_runner(&text))
 }
 
 fn is_named(link: &Link<'_>, written: &str, file: &str) -> bool {

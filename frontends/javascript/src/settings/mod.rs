@@ -80,10 +80,10 @@ pub(crate) fn surroundings(link: &Link<'_>, file: &str) -> Surroundings {
     surroundings
 }
 
-/// The modules that the settings around `file` load before any test, as in [`Surroundings::set_up_files`].
-pub(crate) fn set_up_modules(link: &Link<'_>, file: &str) -> impl Iterator<Item = String> + use<> {
-    let modules: Vec<_> = governing(link, file).all().flat_map(|it| it.set_up_files.clone()).collect();
-    modules.into_iter()
+/// Whether the settings around `file` load a module that `fits` before any test. It is spelt as in
+/// [`Surroundings::set_up_files`].
+pub(crate) fn has_set_up_module(link: &Link<'_>, file: &str, fits: impl Fn(&str) -> bool) -> bool {
+    governing(link, file).all().flat_map(|it| &it.set_up_files).any(|module| fits(module))
 }
 
 /// Tells apart the tests of `file` that some script, or some filter in the settings, treats differently.

@@ -7,7 +7,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Node, Role};
 
 use super::look_up;
-use crate::nodes::{constant, external_path};
+use crate::nodes::{self, constant, external_path};
 
 /// Decorators that state no rule of their own.
 const NO_RULES: &[&str] = &["IsOptional", "Allow", "IsDate", "ValidateIf", "ValidateNested", "ValidatePromise"];
@@ -82,7 +82,7 @@ fn decorators<'w>(link: &Link<'w>, field: Node<'w>) -> Vec<(String, Node<'w>)> {
         let path = external_path(link, call.child(Role::Callee)?)?;
         Some((path.strip_prefix("class-validator.")?.to_owned(), call))
     };
-    field.all(Role::Annotation).filter_map(|annotation| named(annotation.child(Role::Value)?)).collect()
+    nodes::decorators(field).filter_map(named).collect()
 }
 
 pub(super) fn constrain<'w>(machine: &mut Machine<'_, 'w>, field: Node<'w>, input: &Value<'w>) {
@@ -140,7 +140,7 @@ fn text_transform<'w>(link: &Link<'w>, field: Node<'w>) -> Option<Node<'w>> {
         call.name() == Some("Transform")
             && call.argument(0).is_some_and(|it| constant(link, it).subtree().any(respells))
     };
-    field.all(Role::Annotation).filter_map(|annotation| annotation.child(Role::Value)).find(transforms)
+    nodes::decorators(field).find(transforms)
 }
 
 /// Nest's `PartialType(Model)` and its kin pass on rules that are not read.
@@ -161,7 +161,7 @@ fn read_other_decorators<'w>(machine: &mut Machine<'_, 'w>, field: Node<'w>, inp
     let validates = |it: Node<'w>| {
         it.is(Kind::Name) && external_path(link, it).is_some_and(|path| path.starts_with("class-validator."))
     };
-    for call in field.all(Role::Annotation).filter_map(|annotation| annotation.child(Role::Value)) {
+    for call in nodes::decorators(field) {
         let Some(callee) = call.child(Role::Callee) else { continue };
         match external_path(link, callee).as_deref() {
             Some("class-transformer.Type" | "class-transformer.Transform") => is_converted = true,

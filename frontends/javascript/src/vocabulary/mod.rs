@@ -37,7 +37,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node};
 
 use crate::files::EXTENSIONS;
-use crate::nodes::plain_path;
+use crate::nodes::{plain_path, source};
 
 /// A file that declares or mounts a route, command, procedure or schema holds one of these.
 #[rustfmt::skip]
@@ -232,16 +232,17 @@ impl Vocabulary for Libraries {
     }
 
     fn endpoints(&self, link: &Link<'_>, project: &str) -> Vec<Endpoint> {
-        let nodes = endpoint_nodes(link, project).filter(|node| matches!(node.kind(), Kind::Call | Kind::Class));
-        let (calls, classes): (Vec<_>, Vec<_>) = nodes.partition(|node| node.is(Kind::Call));
+        let may_declare = |node: &Node<'_>| matches!(node.kind(), Kind::Call | Kind::Class | Kind::Assign);
+        let nodes: Vec<_> = endpoint_nodes(link, project).filter(may_declare).collect();
+        let of_kind = |kind| nodes.iter().copied().filter(move |node| node.is(kind));
+        let calls: Vec<_> = of_kind(Kind::Call).collect();
         let methods: Vec<_> = calls.iter().copied().filter(|call| call.receiver().is_some()).collect();
         let mut others = routes::files::find(link, project);
-        others.extend(nest::find(link, project, classes.into_iter()));
+        others.extend(nest::find(link, project, of_kind(Kind::Class)));
         others.extend(commander::find(link, &methods));
         others.extend(yargs::find(link, &methods));
         others.extend(procedures::find(link, &calls));
-        let assignments = endpoint_nodes(link, project).filter(|node| node.is(Kind::Assign));
-        others.extend(assignments.filter_map(|assignment| schemas::exported::find(link, assignment)));
+        others.extend(of_kind(Kind::Assign).filter_map(|assignment| schemas::exported::find(link, assignment)));
         others.retain(|endpoint| link.node(endpoint.declaration).is_some_and(|it| !link.is_test_code(it)));
         // Requests find the routes of routers by their positions.
         [routes::find(link, project), others].concat()
@@ -264,7 +265,7 @@ impl Vocabulary for Libraries {
 }
 
 /// The nodes of the files that may declare or mount an endpoint.
-fn endpoint_nodes<'w>(link: &Link<'w>, project: &str) -> impl Iterator<Item = Node<'w>> + Clone + use<'w> {
+fn endpoint_nodes<'w>(link: &Link<'w>, project: &str) -> impl Iterator<Item = Node<'w>> + use<'w> {
     let files = EXTENSIONS.iter().flat_map(|extension| link.files_containing(project, extension, ENDPOINT_WORDS));
     let modules: Vec<&Module> = files.filter_map(|file| link.module(file)).collect();
     modules.into_iter().flat_map(|module| module.root().subtree())
@@ -273,6 +274,11 @@ fn endpoint_nodes<'w>(link: &Link<'w>, project: &str) -> impl Iterator<Item = No
 /// The value of a table's row, by any of the row's names.
 fn look_up<T: Copy>(table: &[(&[&str], T)], name: &str) -> Option<T> {
     table.iter().find(|(names, _)| names.contains(&name)).map(|(_, value)| *value)
+}
+
+/// Whether a chain of calls, members and variables starts from the package `name`.
+fn comes_from<'w>(link: &Link<'w>, chain: Node<'w>, name: &str) -> bool {
+    source(link, chain).is_some_and(|path| package(&path) == name)
 }
 
 /// The package that a library's path starts with, without any subpath, or the registry and version that Deno adds.

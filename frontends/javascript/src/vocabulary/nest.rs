@@ -8,6 +8,7 @@ use testaudit_syntax::texts::constant_text;
 
 use super::exchange::{NEXT, REQUEST, RESPONSE};
 use super::schemas;
+use crate::nodes::decorators;
 
 const METHODS: &[&str] = &["Get", "Post", "Put", "Patch", "Delete", "Head", "Options", "All"];
 
@@ -42,10 +43,6 @@ pub(super) fn find<'w>(link: &Link<'w>, project: &str, classes: impl Iterator<It
 
 pub(super) fn declares(method: Node<'_>) -> bool {
     method.is(Kind::Function) && decorators(method).any(|it| it.name().is_some_and(|name| METHODS.contains(&name)))
-}
-
-fn decorators(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    node.all(Role::Annotation).filter_map(|annotation| annotation.child(Role::Value))
 }
 
 pub(super) fn enter<'w>(machine: &mut Machine<'_, 'w>, method: Node<'w>, nodes: &[Node<'w>]) {

@@ -46,7 +46,7 @@ pub(super) fn release_worker<'w>(machine: &mut Machine<'_, 'w>, call: Node<'w>) 
 
 /// The `fetch` of a Cloudflare worker that the file of `site` imports.
 fn imported_worker<'w>(link: &Link<'w>, site: Node<'w>) -> Option<Node<'w>> {
-    let imports = site.ancestors().last()?.statements().filter(|statement| statement.is(Kind::Import));
+    let imports = site.module().root().statements().filter(|statement| statement.is(Kind::Import));
     let worker = |import: Node<'w>| link.follow_definition(link.member(&link.resolve(import), "default")).node();
     let mut handlers = imports.filter_map(worker).filter_map(|worker| option(constant(link, worker), "fetch"));
     handlers.find(|handler| handler.is(Kind::Function) && is_handler(link, *handler))

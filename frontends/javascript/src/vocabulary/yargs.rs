@@ -8,8 +8,10 @@ use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::texts::constant_text;
 
 use super::commander::camel_case;
-use super::package;
-use crate::nodes::{constant, is_false, option, source};
+use super::{comes_from, package};
+use crate::nodes::{constant, is_false, option};
+
+const PACKAGE: &str = "yargs";
 
 /// What declares a command, in either form.
 struct Command<'w> {
@@ -19,13 +21,9 @@ struct Command<'w> {
     handler: Node<'w>,
 }
 
-fn is_of_yargs<'w>(link: &Link<'w>, node: Node<'w>) -> bool {
-    source(link, node).is_some_and(|path| package(&path) == "yargs")
-}
-
 /// An endpoint is declared by its object or its call of `command`. Its one node is the handler.
 pub(super) fn find<'w>(link: &Link<'w>, calls: &[Node<'w>]) -> Vec<Endpoint> {
-    let registrations = calls.iter().filter(|call| call.name() == Some("command") && is_of_yargs(link, **call));
+    let registrations = calls.iter().filter(|call| call.name() == Some("command") && comes_from(link, **call, PACKAGE));
     let objects = |call: Node<'w>| match call.argument(0).map(|first| constant(link, first)) {
         Some(list) if list.is(Kind::Collection) && call.argument(1).is_none() => {
             list.children().map(|item| constant(link, item)).collect()
@@ -111,7 +109,7 @@ impl<'w> Command<'w> {
 /// A test's `parser.parse(line)`, or `yargs(line).command(…).parse()`.
 pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let is_run = matches!(call.name, "parse" | "parseAsync" | "parseSync") && machine.is_running_test();
-    if !is_run || package(call.path) != "yargs" && !is_of_yargs(machine.link(), call.node) {
+    if !is_run || package(call.path) != PACKAGE && !comes_from(machine.link(), call.node, PACKAGE) {
         return None;
     }
     let start = call.receiver?.library().and_then(|parser| parser.calls().first()?.argument(0).cloned());

@@ -7,9 +7,9 @@ use testaudit_analysis::evaluate::{Data, Endpoint, EndpointKind, Library, Librar
 use testaudit_ir::link::{Definition, Link};
 use testaudit_ir::{Kind, Node, Role};
 
-use crate::nodes::{constant, source};
+use crate::nodes::constant;
 use crate::packages::package_json;
-use crate::vocabulary::{package, schemas};
+use crate::vocabulary::{comes_from, package, schemas};
 
 const PACKAGE: &str = "@trpc/server";
 const CLIENT: &str = "@trpc/client";
@@ -29,7 +29,7 @@ pub(super) fn declares(call: Node<'_>) -> bool {
 
 /// A procedure is named by the keys that lead to it.
 pub(super) fn find<'w>(link: &Link<'w>, calls: &[Node<'w>]) -> Vec<Endpoint> {
-    let is_of_trpc = |call: &Node<'w>| source(link, *call).is_some_and(|path| package(&path) == PACKAGE);
+    let is_of_trpc = |call: &Node<'w>| comes_from(link, *call, PACKAGE);
     let procedures: Vec<_> = calls.iter().copied().filter(|call| declares(*call) && is_of_trpc(call)).collect();
     let mut holders = Holders::default();
     let may_be_a_router = |call: &Node<'w>| call.name().is_some_and(|name| name.to_lowercase().contains("router"));
@@ -87,11 +87,14 @@ pub(super) fn call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>
 fn as_spelt<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_, 'w>) -> Option<Value<'w>> {
     let is_out_of_sight = call.receiver.is_some_and(|it| it.library().is_none() && !it.is_known())
         || matches!(&call.receiver?.data, Data::Object(it) if it.nature == Nature::Instance && it.class.is_none());
+    if !is_out_of_sight || !machine.is_running_test() {
+        return None;
+    }
     let (link, callee) = (machine.link(), call.node.child(Role::Callee)?);
     let mut keys: Vec<_> = callee.objects().take_while(|it| it.is(Kind::Member)).map(Node::text).collect();
-    let start = callee.objects().nth(keys.len()).filter(|_| is_out_of_sight && machine.is_running_test())?;
+    let start = callee.objects().nth(keys.len())?;
     let is_installed = package_json(link, &machine.project())["dependencies"].get(PACKAGE).is_some();
-    let is_a_caller = || source(link, start).is_some_and(|path| package(&path) == PACKAGE);
+    let is_a_caller = || comes_from(link, start, PACKAGE);
     if machine.is_response(call.receiver?) || !(is_installed && keys.len() > 1 || is_a_caller()) {
         return None;
     }
