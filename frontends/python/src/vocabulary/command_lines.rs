@@ -52,7 +52,7 @@ pub(super) fn called<'w>(
     function: Node<'w>,
     arguments: &Arguments<'w>,
 ) -> Option<Value<'w>> {
-    let is_command = function.all(Role::Annotation).any(|it| matches!(it.name(), Some("command" | "group")));
+    let is_command = function.all(Role::Annotation).any(commands::is_decorator);
     let link = machine.link();
     // `command.callback` is the function itself, which takes values and no command line.
     let is_command = is_command && machine.site().and_then(Node::name) != Some("callback");

@@ -52,12 +52,16 @@ pub(super) fn endpoints<'w>(link: &Link<'w>, nodes: &[Node<'w>]) -> Vec<Endpoint
     commands.iter().map(endpoint).collect()
 }
 
+/// Whether a decorator may make its function a command or a group.
+pub(super) fn is_decorator(decorator: Node<'_>) -> bool {
+    matches!(decorator.name(), Some("command" | "group"))
+}
+
 /// A function under `@group.command()`, or one that is handed to such a decorator: `app.command("go")(run)`.
 fn declared<'w>(link: &Link<'w>, node: Node<'w>) -> Option<Command<'w>> {
-    let is_decorator = |it: &Node<'w>| matches!(it.name(), Some("command" | "group"));
-    let (function, decorator) = match node.child(Role::Callee).filter(|it| it.is(Kind::Call) && is_decorator(it)) {
+    let (function, decorator) = match node.child(Role::Callee).filter(|it| it.is(Kind::Call) && is_decorator(*it)) {
         Some(decorator) => (link.follow(node.argument(0)?).function()?, decorator),
-        None => (node, decorators(node).into_iter().find(is_decorator)?),
+        None => (node, decorators(node).into_iter().find(|it| is_decorator(*it))?),
     };
     let group = if decorator.is(Kind::Call) { decorator.receiver() } else { decorator.child(Role::Object) };
     let parent = group.filter(|_| external_path(link, decorator).is_none()).map(|group| link.value_of(group));

@@ -3,7 +3,7 @@
 use testaudit_analysis::evaluate::{Arguments, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
 
-use super::{handlers, routes, tools};
+use super::{commands, handlers, routes, tools};
 use crate::names::decorators;
 
 /// The first endpoint that the function serves, and the values of the request that its arguments stand for.
@@ -14,7 +14,7 @@ pub(super) fn as_request<'w>(
 ) -> Option<(usize, Value<'w>)> {
     let link = machine.link();
     let is_route = decorators(function).into_iter().any(routes::is_decorator);
-    let is_command = decorators(function).iter().any(|it| matches!(it.name(), Some("command" | "group")));
+    let is_command = decorators(function).into_iter().any(commands::is_decorator);
     (is_route || is_command || tools::may_be_one(link, function)).then_some(())?;
     // A library that is handed the function calls it, if at all, with values of its own.
     (!arguments.open || arguments.values().next().is_some()).then_some(())?;

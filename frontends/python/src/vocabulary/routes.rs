@@ -39,14 +39,9 @@ pub(super) fn endpoints<'w>(link: &Link<'w>, calls: &[Node<'w>]) -> Vec<Endpoint
 /// The URL of the only route whose handler has this name. Values that its path does not take go into the query.
 pub(super) fn url_for<'w>(machine: &Machine<'_, 'w>, name: &str, values: &Arguments<'w>) -> Option<Value<'w>> {
     let endpoints = machine.endpoints();
-    let mut paths = endpoints.iter().filter_map(|endpoint| match &endpoint.kind {
-        EndpointKind::Route { path, .. }
-            if machine.link().node(endpoint.declaration)?.name() == Some(last_name(name)) =>
-        {
-            Some(path)
-        }
-        _ => None,
-    });
+    let is_named =
+        |endpoint: &Endpoint| machine.link().node(endpoint.declaration).and_then(Node::name) == Some(last_name(name));
+    let mut paths = endpoints.iter().filter_map(|endpoint| endpoint.path().filter(|_| is_named(endpoint)));
     let path = paths.next().filter(|first| paths.all(|other| other == *first) && !values.open)?;
     let is_for_query =
         |name: &str| !name.starts_with('_') && patterns::variables(path).all(|variable| variable != name);

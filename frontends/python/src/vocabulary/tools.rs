@@ -192,8 +192,13 @@ fn served_name<'w>(machine: &Machine<'_, 'w>, asked: Option<&str>) -> Option<Val
 
 /// The function that a low-level server gives every call to, if the project has just one.
 fn dispatcher<'w>(link: &Link<'w>, site: Node<'w>) -> Option<Node<'w>> {
-    let modules = own_modules(link, &link.project_of(site.path()), &[".call_tool("]);
-    let is_dispatcher = |it: &Node<'w>| decorators(*it).iter().any(|decorator| decorator.name() == Some("call_tool"));
-    let mut all = modules.into_iter().flat_map(|module| module.root().statements()).filter(is_dispatcher);
-    all.next().filter(|_| all.next().is_none())
+    let project = link.project_of(site.path());
+    let only = link.shared(format!("tool dispatcher of {project}"), |link| {
+        let modules = own_modules(link, &project, &[".call_tool("]);
+        let is_dispatcher =
+            |it: &Node<'w>| decorators(*it).iter().any(|decorator| decorator.name() == Some("call_tool"));
+        let mut all = modules.into_iter().flat_map(|module| module.root().statements()).filter(is_dispatcher);
+        all.next().filter(|_| all.next().is_none()).map(Node::id)
+    });
+    link.node((*only)?)
 }

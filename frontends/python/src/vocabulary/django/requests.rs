@@ -1,6 +1,6 @@
 //! `reverse`, the test case's client, requests that a test hands to a view itself, and what a view inherits.
 
-use testaudit_analysis::evaluate::{Arguments, Data, Endpoint, EndpointKind, HOLE, LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{Arguments, Data, Endpoint, EndpointKind, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::{generic, management, urls, views};
@@ -83,8 +83,7 @@ pub(in crate::vocabulary) fn declared_form<'w>(machine: &Machine<'_, 'w>, url: &
         (is_localised && !all.iter().any(|url| !url.is_localised && serves(url, path))).then_some(rest)
     };
     let path = without_format().or_else(without_language)?;
-    let declared = format!("{path}{query}");
-    Some(if declared.contains(HOLE) { Data::Sketch(declared.into()).into() } else { Value::text(&declared) })
+    Some(Value::text(&format!("{path}{query}")))
 }
 
 /// A test calls a function with a factory's request.

@@ -79,11 +79,12 @@ pub(super) fn constrain<'w>(
     }
     let meta = link.class_member(class, "Meta");
     meta.into_iter().for_each(|meta| declarations::note_unread_checks(machine, meta));
+    let methods = methods(link, class);
     for field in declarations::of_class(machine, class, family, meta) {
         let input = field.constrain(machine, data, extent);
-        run_field_checks(machine, class, &this, field.name, &input);
+        run_field_checks(machine, &methods, family, &this, field.name, &input);
     }
-    run_whole_checks(machine, class, family, &this, data);
+    run_whole_checks(machine, &methods, family, &this, data);
     this
 }
 
@@ -118,23 +119,19 @@ fn unread_part<'w>(link: &Link<'w>, class: Node<'w>) -> Option<Node<'w>> {
 /// `clean_size`, `validate_size` and `@validates("size")`.
 fn run_field_checks<'w>(
     machine: &mut Machine<'_, 'w>,
-    class: Node<'w>,
+    methods: &[Node<'w>],
+    family: Family,
     this: &Value<'w>,
     name: &str,
     input: &Value<'w>,
 ) {
-    let family = family(machine.link(), class);
     let names_it = |it: Node<'w>| it.name() == Some("validates") && it.positional().any(|it| it.string() == Some(name));
-    for method in methods(machine.link(), class) {
+    for &method in methods {
         let is_named = |prefix| method.name().and_then(|own| own.strip_prefix(prefix)) == Some(name);
         match family {
-            Some(Family::Form) if is_named("clean_") => {
-                super::validate(machine, method, this.clone(), Arguments::default())
-            }
-            Some(Family::Serializer) if is_named("validate_") => check_given(machine, method, this, input),
-            Some(Family::Schema) if decorators(method).into_iter().any(names_it) => {
-                check_given(machine, method, this, input)
-            }
+            Family::Form if is_named("clean_") => super::validate(machine, method, this.clone(), Arguments::default()),
+            Family::Serializer if is_named("validate_") => check_given(machine, method, this, input),
+            Family::Schema if decorators(method).into_iter().any(names_it) => check_given(machine, method, this, input),
             _ => {}
         }
     }
@@ -164,12 +161,12 @@ fn when<'w>(
 /// `clean`, `validate`, `@validates_schema` and `@post_load`.
 fn run_whole_checks<'w>(
     machine: &mut Machine<'_, 'w>,
-    class: Node<'w>,
+    methods: &[Node<'w>],
     family: Family,
     this: &Value<'w>,
     data: &Value<'w>,
 ) {
-    for method in methods(machine.link(), class) {
+    for &method in methods {
         let is_marked =
             decorators(method).into_iter().any(|it| matches!(it.name(), Some("validates_schema" | "post_load")));
         let (this, given) = match (family, method.name()) {
