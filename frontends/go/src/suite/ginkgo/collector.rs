@@ -1,13 +1,11 @@
 //! Walks the code that runs while Ginkgo builds its tree: containers, loops, branches and helpers.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashSet;
 use testaudit_ir::link::Link;
-use testaudit_ir::suite::{Cell, Context, Lifetime, Row, Rows, Status, Table, TestRun};
+use testaudit_ir::suite::{Cell, Context, Lifetime, Row, Rows, Status, TestRun};
 use testaudit_ir::{Flags, Kind, Module, Node, Role};
 
-use super::nodes::{Api, Declaration, api_of};
+use super::nodes::{Api, Declaration, api_of, table};
 use super::{Scope, uses_ginkgo};
 use crate::dot_imports::{GINKGO, name_in};
 use crate::packages;
@@ -164,21 +162,11 @@ impl<'w> Collector<'_, 'w> {
     }
 
     fn declaration(&mut self, declaration: &Declaration<'w>, outer: &mut Scope<'w>) {
-        let (hooks, body) = (declaration.functions.iter().copied(), declaration.functions.first().copied());
+        let body = declaration.functions.first().copied();
         self.entered.insert(declaration.call);
         match declaration.api {
-            Api::Hook(phase, lifetime) => {
-                let lifetime = if declaration.has("OncePerOrdered") { Lifetime::Shared } else { lifetime };
-                outer
-                    .context
-                    .extend(hooks.map(|code| Context::Hook { code, phase, lifetime }).chain(declaration.context()));
-            }
-            Api::InnerHook(phase) => {
-                let lifetime = if declaration.has("OncePerOrdered") { Lifetime::Shared } else { Lifetime::Test };
-                outer
-                    .inner_hooks
-                    .extend(hooks.map(|code| Context::Hook { code, phase, lifetime }).chain(declaration.context()));
-            }
+            Api::Hook(phase, lifetime) => outer.context.extend(declaration.hooks(phase, lifetime)),
+            Api::InnerHook(phase) => outer.inner_hooks.extend(declaration.hooks(phase, Lifetime::Test)),
             Api::Reporter => outer.context.push(Context::TitleIsInput("a reporting hook gets its title".to_owned())),
             Api::Entry => {}
             api => {
@@ -190,8 +178,9 @@ impl<'w> Collector<'_, 'w> {
                 scope.context.extend(table.map(|body| declaration.table(self.link, body)));
                 if matches!(api, Api::Spec | Api::Table) {
                     scope.spec = Some(TestRun::new(declaration.call, body, declaration.title()));
-                    let has_body = body.is_none() && !declaration.decorators.is_empty();
-                    scope.status = has_body.then(|| unresolved("its body is a function that other code makes"));
+                    let is_made_elsewhere = body.is_none() && !declaration.decorators.is_empty();
+                    scope.status =
+                        is_made_elsewhere.then(|| unresolved("its body is a function that other code makes"));
                 } else {
                     scope.title = Some(declaration.title());
                     body.into_iter().for_each(|body| self.body(body, &mut scope));
@@ -243,10 +232,6 @@ fn unresolved<'w>(reason: &str) -> Status<'w> {
 /// Stands for code that is not modelled: only the specs under that very code share it.
 fn place<'w>(node: Node<'_>) -> Context<'w> {
     Context::Token(format!("the code at {}:{} (byte {})", node.path(), node.line(), node.span().start))
-}
-
-fn table<'w>(targets: impl IntoIterator<Item = Node<'w>>, rows: Rows<'w>) -> Context<'w> {
-    Context::Table(Rc::new(Table { targets: targets.into_iter().collect(), rows }))
 }
 
 /// Binds a helper's parameters to the arguments of one call.

@@ -107,6 +107,12 @@ impl<'w> Declaration<'w> {
         context
     }
 
+    /// The functions of a hook, followed by what its decorators add.
+    pub fn hooks(&self, phase: Phase, lifetime: Lifetime) -> Vec<Context<'w>> {
+        let lifetime = if self.has("OncePerOrdered") { Lifetime::Shared } else { lifetime };
+        self.functions.iter().map(|&code| Context::Hook { code, phase, lifetime }).chain(self.context()).collect()
+    }
+
     /// The entries of a table, for the parameters of its body. Ginkgo itself fills a leading context.
     pub fn table(&self, link: &Link<'w>, body: Node<'w>) -> Context<'w> {
         let is_an_entry = |it: &Node<'w>| {
@@ -122,8 +128,12 @@ impl<'w> Declaration<'w> {
             parameters.first().and_then(|it| it.child(Role::Type)).is_some_and(|it| it.text().ends_with("Context"));
         let targets = parameters[usize::from(takes_context && widest < Some(parameters.len()))..].to_vec();
         let rows = rows.filter(|rows| !rows.is_empty() && targets.iter().all(|target| target.tag() != "rest"));
-        Context::Table(Rc::new(Table { targets, rows: rows.map_or(Rows::Unknown(self.call), Rows::Listed) }))
+        table(targets, rows.map_or(Rows::Unknown(self.call), Rows::Listed))
     }
+}
+
+pub(super) fn table<'w>(targets: impl IntoIterator<Item = Node<'w>>, rows: Rows<'w>) -> Context<'w> {
+    Context::Table(Rc::new(Table { targets: targets.into_iter().collect(), rows }))
 }
 
 pub(super) fn api_of<'w>(link: &Link<'w>, call: Node<'w>) -> Option<(Api, &'w str)> {

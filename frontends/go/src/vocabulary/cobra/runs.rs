@@ -1,5 +1,6 @@
 //! Inside a test: the command that it runs, and its command line.
 
+use rustc_hash::FxHashSet;
 use testaudit_analysis::evaluate::{EndpointKind, HOLE, LibraryCall, Machine, Value};
 use testaudit_ir::{Kind, Node, NodeId, Role};
 
@@ -64,14 +65,18 @@ fn commands<'w>(machine: &Machine<'_, 'w>) -> Vec<(usize, Option<Node<'w>>, Opti
     commands.collect()
 }
 
+fn flags_so_far<'w>(machine: &mut Machine<'_, 'w>) -> Vec<Value<'w>> {
+    machine.recall(FLAGS).and_then(|flags| machine.elements(&flags)).unwrap_or_default()
+}
+
 fn with_flags<'w>(machine: &mut Machine<'_, 'w>, line: Value<'w>) -> Value<'w> {
-    let flags = machine.recall(FLAGS).and_then(|flags| machine.elements(&flags)).unwrap_or_default();
+    let flags = flags_so_far(machine);
     let words = if line.is_null() { Some(Vec::new()) } else { machine.elements(&line) };
     words.map_or(line, |words| Value::list([words, flags].concat()))
 }
 
 fn add_flags<'w>(machine: &mut Machine<'_, 'w>, words: Vec<Value<'w>>) {
-    let earlier = machine.recall(FLAGS).and_then(|flags| machine.elements(&flags)).unwrap_or_default();
+    let earlier = flags_so_far(machine);
     machine.remember(FLAGS, Value::list([earlier, words].concat()));
 }
 
@@ -126,12 +131,17 @@ fn select<'w>(machine: &Machine<'_, 'w>, start: Node<'w>, line: &[Value<'w>]) ->
     Some((Value::list(rest.map(|(_, word)| word.clone()).collect()), position))
 }
 
+/// The names of the variables and fields that the flags of a project fill.
+struct FlagVariables(FxHashSet<String>);
+
 /// Whether the test's file assigns a variable or field that is named like one which a flag fills.
 fn sets_a_flag_variable(machine: &Machine<'_, '_>) -> bool {
     let (link, endpoints) = (machine.link(), machine.endpoints());
-    let settings = endpoints.iter().flat_map(|endpoint| &endpoint.nodes).filter_map(|id| link.node(*id));
-    let variables: Vec<_> = settings.filter_map(|call| Flag::of(link, call)?.variable).map(Node::text).collect();
-    let is_one = |it: Node<'_>| it.role() == Role::Target && it.binding().is_none() && variables.contains(&it.text());
+    let variables = link.shared(machine.project(), |link| {
+        let settings = endpoints.iter().flat_map(|endpoint| &endpoint.nodes).filter_map(|id| link.node(*id));
+        FlagVariables(settings.filter_map(|call| Some(Flag::of(link, call)?.variable?.text().to_owned())).collect())
+    });
+    let is_one = |it: Node<'_>| it.role() == Role::Target && it.binding().is_none() && variables.0.contains(it.text());
     machine.test_file().and_then(|file| link.module(file)).is_some_and(|module| module.root().subtree().any(is_one))
 }
 

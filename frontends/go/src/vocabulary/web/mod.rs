@@ -48,6 +48,10 @@ fn router_library(path: &str) -> Option<&'static str> {
     ROUTERS.iter().find(|(library, names)| *library == package && names.contains(&name)).map(|(library, _)| *library)
 }
 
+fn is_in_a_router_library(path: &str) -> bool {
+    ROUTERS.iter().any(|(library, _)| path.starts_with(library))
+}
+
 /// The method that a router's function of this name registers. It is empty for any.
 fn method_registered_by(name: &str) -> Option<&'static str> {
     let any = matches!(name, "Any" | "All").then_some("");

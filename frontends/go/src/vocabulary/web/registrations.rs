@@ -5,7 +5,9 @@ use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::http::path_variable;
 use testaudit_syntax::texts::constant_text;
 
-use super::{METHODS, ROUTERS, STANDARD, is_handler, method_registered_by, router_library, split_pattern};
+use super::{
+    METHODS, ROUTERS, STANDARD, is_handler, is_in_a_router_library, method_registered_by, router_library, split_pattern,
+};
 use crate::vocabulary::makers::{Calls, Pass, elements_of, function_named, maker_of, parameter_of, result_of};
 use crate::{packages, typing};
 
@@ -36,6 +38,12 @@ pub(super) struct Registration<'w> {
     pub injected_into: Option<Node<'w>>,
 }
 
+impl<'w> Registration<'w> {
+    fn new(receiver: Node<'w>, methods: Vec<String>, pattern: String) -> Self {
+        Registration { receiver, methods, pattern, is_subtree: false, handlers: Vec::new(), injected_into: None }
+    }
+}
+
 /// What a call registers: one route, or one for each row of the table that it loops over.
 pub(super) fn of<'w>(link: &Link<'w>, calls: &Calls<'w>, call: Node<'w>) -> Vec<Registration<'w>> {
     let may_register =
@@ -49,16 +57,7 @@ pub(super) fn of<'w>(link: &Link<'w>, calls: &Calls<'w>, call: Node<'w>) -> Vec<
 fn in_pass<'w>(link: &Link<'w>, calls: &Calls<'w>, call: Node<'w>, pass: &Pass<'w>) -> Option<Registration<'w>> {
     let (name, count) = (call.name()?, call.positional().count());
     let text = |position| constant_text(link, pass.cell(link, call.argument(position)?));
-    let plain = |methods, pattern| {
-        Some(Registration {
-            receiver: call.receiver()?,
-            methods,
-            pattern,
-            is_subtree: false,
-            handlers: Vec::new(),
-            injected_into: None,
-        })
-    };
+    let plain = |methods, pattern| Some(Registration::new(call.receiver()?, methods, pattern));
     let (route, first_handler) = match (name, method_registered_by(name)) {
         (_, Some(method)) if count > 1 => (plain(vec![method.to_owned()], text(0)?)?, 1),
         _ if count > 2 && METHOD_FIRST.contains(&name) => {
@@ -115,14 +114,7 @@ fn built<'w>(link: &Link<'w>, call: Node<'w>, pass: &Pass<'w>) -> Option<Registr
     let is_standard = library_of(link, chain.receiver).map_or_else(|| !uses_others(), |library| library == STANDARD);
     let has_path = chain.steps.iter().any(|step| matches!(step.name(), Some("Path" | "Handle" | "HandleFunc")));
     let is_subtree = !has_path || is_standard && path.ends_with('/');
-    Some(Registration {
-        receiver: chain.receiver,
-        methods,
-        pattern: path.to_owned(),
-        is_subtree,
-        handlers: Vec::new(),
-        injected_into: None,
-    })
+    Some(Registration { is_subtree, ..Registration::new(chain.receiver, methods, path.to_owned()) })
 }
 
 /// The keys in gorilla/mux's `Queries("page", "{number}")`, each with the variable under which a handler finds its value.
@@ -220,5 +212,5 @@ fn handler<'w>(link: &Link<'w>, expression: Node<'w>, depth: usize) -> Option<No
 /// A factory may also be given functions that it only uses, such as a clock.
 fn takes_a_request<'w>(link: &Link<'w>, function: Node<'w>) -> bool {
     let mut types = function.all(Role::Parameter).filter_map(|it| super::library_type(link, it.child(Role::Type)));
-    types.any(|path| ROUTERS.iter().any(|(library, _)| path.starts_with(library)))
+    types.any(|path| is_in_a_router_library(&path))
 }

@@ -4,8 +4,8 @@ use testaudit_analysis::evaluate::{LibraryCall, Machine};
 use testaudit_analysis::language::WordList;
 use testaudit_ir::{Kind, Node, Role};
 
-use super::ROUTERS;
 use super::handlers::{parameter_behind, split};
+use super::is_in_a_router_library;
 
 /// They give values of the request by name, which would be parameters.
 const READERS: WordList = WordList("QueryParamsBinder PathParamsBinder FormFieldBinder AllParams QueryMap PostFormMap");
@@ -32,9 +32,10 @@ pub(super) fn note_call<'w>(machine: &mut Machine<'_, 'w>, call: &LibraryCall<'_
 /// A library's function that is given a type argument, as in `fiber.Query[int](c, "page")`, does not reach the models.
 pub(super) fn note_generic_readers<'w>(machine: &mut Machine<'_, 'w>, handler: Node<'w>) {
     let link = machine.link();
-    let is_of_a_router = |path: &str| ROUTERS.iter().any(|(library, _)| path.starts_with(library));
     let is_a_reader = |instance: &Node<'w>| {
-        instance.child(Role::Object).is_some_and(|it| link.follow(it).external_path().is_some_and(is_of_a_router))
+        instance
+            .child(Role::Object)
+            .is_some_and(|it| link.follow(it).external_path().is_some_and(is_in_a_router_library))
     };
     let mut instances = handler.subtree().filter(|node| node.is(Kind::Index) && node.role() == Role::Callee);
     instances.find(is_a_reader).and_then(Node::parent).into_iter().for_each(|call| machine.note_unread(call));
@@ -59,7 +60,7 @@ fn is_bounded(value: Node<'_>, steps: usize) -> bool {
         Kind::Assign if value.role() == Role::Value => {
             let first = user.child(Role::Target).map(|target| target.child(Role::Element).unwrap_or(target));
             let mut uses = first.into_iter().filter(|name| name.is(Kind::Name)).flat_map(Node::occurrences);
-            uses.any(|name| name.span().start >= user.span().end && is_bounded(name, steps))
+            uses.any(|name| user.precedes(name) && is_bounded(name, steps))
         }
         _ => false,
     }

@@ -101,7 +101,7 @@ pub(super) fn note_arguments<'w>(machine: &mut Machine<'_, 'w>, function: Node<'
             }
         } else if is_stand_in(machine, given) {
             let function = machine.function_value(function, None);
-            append(machine, STUBBED, function);
+            append_once(machine, STUBBED, function);
         }
     }
 }
@@ -150,17 +150,22 @@ pub(super) fn note_maker<'w>(machine: &mut Machine<'_, 'w>, router: &Value<'w>, 
 
 fn add_registrar<'w>(machine: &mut Machine<'_, 'w>, function: Node<'w>, prefix: &str) {
     let function = machine.function_value(function, None);
-    append(machine, REGISTRARS, Value::record([("Prefix", Value::text(prefix)), ("Function", function)]));
+    append_once(machine, REGISTRARS, Value::record([("Prefix", Value::text(prefix)), ("Function", function)]));
+}
+
+fn append<'w>(machine: &mut Machine<'_, 'w>, key: &'static str, value: Value<'w>) {
+    let mut all = remembered(machine, key);
+    all.push(value);
+    machine.remember(key, Value::list(all));
 }
 
 /// A function is kept once, so that a test which sends requests in a loop stays cheap.
-fn append<'w>(machine: &mut Machine<'_, 'w>, key: &'static str, value: Value<'w>) {
+fn append_once<'w>(machine: &mut Machine<'_, 'w>, key: &'static str, value: Value<'w>) {
     let function = |it: &Value<'w>| production_function(machine, &it.field("Function").unwrap_or(it.clone()));
     let identity = |it: &Value<'w>| Some((function(it)?, it.field("Prefix").map(|prefix| prefix.sketch())));
-    let mut all = remembered(machine, key);
-    if key == SERVERS || identity(&value).is_none() || all.iter().all(|known| identity(known) != identity(&value)) {
-        all.push(value);
-        machine.remember(key, Value::list(all));
+    let own = identity(&value);
+    if own.is_none() || remembered(machine, key).iter().all(|known| identity(known) != own) {
+        append(machine, key, value);
     }
 }
 
