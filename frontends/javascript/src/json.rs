@@ -1,25 +1,10 @@
 //! Settings as data: JSON with comments and trailing commas, and YAML.
 
-use jsonc_parser::ParseOptions;
 use serde_json::Value;
 use testaudit_ir::link::Link;
 use testaudit_ir::path;
 
 use crate::damage::Damage;
-
-/// What TypeScript accepts in its settings.
-const DIALECT: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: true,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: true,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: true,
-};
 
 /// Null if the file is missing or empty.
 pub(crate) fn read(link: &Link<'_>, file: &str) -> Result<Value, Damage> {
@@ -28,7 +13,7 @@ pub(crate) fn read(link: &Link<'_>, file: &str) -> Result<Value, Damage> {
     };
     let parsed = match path::extension(file) {
         "yml" | "yaml" => serde_saphyr::from_str(&text).map_err(|error| error.to_string()),
-        _ => jsonc_parser::parse_to_serde_value(&text, &DIALECT).map_err(|error| error.to_string()),
+        _ => testaudit_syntax::json::parse(&text),
     };
     // Further lines would quote the file.
     parsed.map_err(|cause| Damage::new(file, cause.lines().next().unwrap_or_default()))

@@ -8,6 +8,7 @@ pub mod escapes;
 pub mod folders;
 pub mod http;
 pub mod idioms;
+pub mod json;
 pub mod locals;
 mod lower;
 pub mod numbers;

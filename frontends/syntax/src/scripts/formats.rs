@@ -99,10 +99,7 @@ macro_rules! pattern {
 
 /// The scripts of npm, or the tasks of Deno, whose file may have comments and trailing commas.
 fn package(shell: &Shell, text: &str) -> Vec<Command> {
-    let extras = pattern!(r#"("(?:[^"\\]|\\.)*")|//.*|/\*(?s:.*?)\*/|,(\s*[}\]])"#);
-    // A comma may become a trailing one only once the comment after it is gone.
-    let plain = || serde_json::from_str(&extras.replace_all(&extras.replace_all(text, "$1$2"), "$1$2"));
-    let package: Value = serde_json::from_str(text).or_else(|_| plain()).unwrap_or_default();
+    let package = crate::json::parse(text).unwrap_or_default();
     let scripts = ["scripts", "tasks"].into_iter().filter_map(|key| package[key].as_object()).flatten();
     let lines = scripts.filter_map(|(_, script)| script.as_str().or(script["command"].as_str()));
     lines.flat_map(|line| shell.run(line)).collect()
