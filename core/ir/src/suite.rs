@@ -149,6 +149,12 @@ pub enum Context<'w> {
     Integration(String),
 }
 
+impl<'w> Context<'w> {
+    pub fn table(targets: impl IntoIterator<Item = Node<'w>>, rows: Rows<'w>) -> Self {
+        Context::Table(Rc::new(Table { targets: targets.into_iter().collect(), rows }))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     Before,

@@ -20,7 +20,8 @@ pub(super) fn list_of(items: Vec<Value<'_>>, open: bool) -> Value<'_> {
     list
 }
 
-pub(super) fn mark_open(value: &Value<'_>) {
+/// Says that a list or an object may hold more than is known.
+pub fn mark_open(value: &Value<'_>) {
     match &value.data {
         Data::List(list) => list.open.set(true),
         Data::Object(object) => object.open.set(true),

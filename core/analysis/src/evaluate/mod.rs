@@ -63,6 +63,7 @@ pub use builtins::Builtin;
 pub use claims::{Claim, Precision, Word};
 pub use clues::Clue;
 pub(crate) use clues::last_name;
+pub use collections::mark_open;
 pub use command_lines::CommandOption;
 pub use declared::{Constraint, Strength};
 pub(crate) use discounts::{Discounts, OwnRoute, must_fail};

@@ -1,9 +1,7 @@
 //! Argument sources as tables.
 
-use std::rc::Rc;
-
 use testaudit_ir::link::Link;
-use testaudit_ir::suite::{Cell, Context, Row, Rows, Table};
+use testaudit_ir::suite::{Cell, Context, Row, Rows};
 use testaudit_ir::{Flags, Kind, Literal, Node, Role};
 
 use super::class::Method;
@@ -53,7 +51,7 @@ pub(super) fn tables<'w>(link: &Link<'w>, annotations: &[Annotation<'w>], consum
             Rows::Unknown(first.node)
         }
     };
-    context.push(table(consumer.targets.clone(), rows));
+    context.push(Context::table(consumer.targets.clone(), rows));
     context
 }
 
@@ -87,18 +85,14 @@ pub(super) fn class_tables<'w>(
     };
     vec![match factories::listed(link, factory, &targets) {
         Some(rows) => listed_table(&targets, rows),
-        None => table(targets.clone(), factories::computed(factory, &targets)),
+        None => Context::table(targets.clone(), factories::computed(factory, &targets)),
     }]
-}
-
-pub(super) fn table<'w>(targets: Vec<Node<'w>>, rows: Rows<'w>) -> Context<'w> {
-    Context::Table(Rc::new(Table { targets, rows }))
 }
 
 /// Parameters beyond the rows' width are the runner's to fill.
 pub(super) fn listed_table<'w>(targets: &[Node<'w>], rows: Vec<Row<'w>>) -> Context<'w> {
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(targets.len());
-    table(targets.iter().copied().take(width).collect(), Rows::Listed(rows))
+    Context::table(targets.iter().copied().take(width), Rows::Listed(rows))
 }
 
 pub(super) fn row<'w>(node: Node<'w>, cells: Vec<Cell<'w>>) -> Row<'w> {
@@ -135,7 +129,7 @@ fn own_table<'w>(link: &Link<'w>, target: Node<'w>) -> Option<Context<'w>> {
         }
         _ => enum_rows(link, source, type_of(target)?),
     };
-    Some(table(vec![target], values().map_or(Rows::Unknown(source.node), Rows::Listed)))
+    Some(Context::table(vec![target], values().map_or(Rows::Unknown(source.node), Rows::Listed)))
 }
 
 /// The rows of one source, if they can be listed.

@@ -5,7 +5,7 @@ use testaudit_ir::suite::{Context, Rows};
 use testaudit_ir::{Flags, Kind, Node, Role};
 
 use super::class::{Method, tied_to};
-use super::sources::{Consumer, listed_table, table};
+use super::sources::{Consumer, listed_table};
 use super::{factories, has_modifier, markers};
 use crate::annotations::{Annotation, class_literal};
 use crate::libraries::lists;
@@ -92,7 +92,7 @@ pub(super) fn class_context<'w>(link: &Link<'w>, class: Node<'w>) -> Vec<Context
     let constructors = class.all(Role::Member).filter(|member| member.has(Flags::CONSTRUCTOR));
     let targets: Vec<_> = constructors.flat_map(|constructor| constructor.all(Role::Parameter)).collect();
     if let Some(&first) = targets.first() {
-        context.extend([tied_to(class), table(targets, Rows::Unknown(first))]);
+        context.extend([tied_to(class), Context::table(targets, Rows::Unknown(first))]);
     }
     context
 }
@@ -110,7 +110,7 @@ pub(super) fn tables<'w>(link: &Link<'w>, annotations: &[Annotation<'w>], test: 
     let mut context = Vec::from_iter(name_reader(link, *method));
     let Some((provider, mark)) = provider(link, &marks, *class) else {
         context.extend(marks.iter().filter_map(|mark| mark.element("dataProvider")).map(Context::Modifier));
-        context.extend([tied_to(*class), table(targets.clone(), Rows::Unknown(first))]);
+        context.extend([tied_to(*class), Context::table(targets.clone(), Rows::Unknown(first))]);
         return context;
     };
     context.extend(name_reader(link, provider));
@@ -118,11 +118,11 @@ pub(super) fn tables<'w>(link: &Link<'w>, annotations: &[Annotation<'w>], test: 
         context.is_empty() && mark.element("indices").is_none() && targets.iter().all(|it| it.tag() != "rest");
     context.extend(mark.element("parallel").filter(|value| value.text() != "false").map(|_| Context::Concurrent));
     if !is_plain {
-        context.extend([Context::Modifier(provider), table(targets.clone(), Rows::Unknown(mark.node))]);
+        context.extend([Context::Modifier(provider), Context::table(targets.clone(), Rows::Unknown(mark.node))]);
     } else if let Some(rows) = factories::listed(link, provider, targets) {
         context.push(listed_table(targets, rows));
     } else {
-        context.push(table(targets.clone(), factories::computed(provider, targets)));
+        context.push(Context::table(targets.clone(), factories::computed(provider, targets)));
     }
     context
 }

@@ -1,6 +1,6 @@
 //! The fields of a class that holds data, as the libraries that fill or check it see them.
 
-use testaudit_analysis::evaluate::{Data, Nature, Value};
+use testaudit_analysis::evaluate::{Data, Nature, Value, mark_open};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Flags, Kind, Node, Role};
 
@@ -64,8 +64,6 @@ pub(super) fn is_plain_data(value: &Value<'_>) -> bool {
 /// A record that may hold further fields.
 pub(super) fn open_record<'w>(fields: impl IntoIterator<Item = (String, Value<'w>)>) -> Value<'w> {
     let record = Value::record(fields);
-    if let Data::Object(object) = &record.data {
-        object.open.set(true);
-    }
+    mark_open(&record);
     record
 }

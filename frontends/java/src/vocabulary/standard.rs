@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 use testaudit_analysis::evaluate::Builtin::{self, *};
-use testaudit_analysis::evaluate::{Arguments, Data, LibraryCall, Machine, Nature, Value};
+use testaudit_analysis::evaluate::{Arguments, Data, LibraryCall, Machine, Nature, Value, mark_open};
 use testaudit_ir::{Kind, Node};
 
 use crate::libraries::lists;
@@ -249,15 +249,7 @@ fn collection_call<'w>(
         None => {}
     }
     if lists(CHANGES, call.name) {
-        forget_contents(&receiver.data);
+        mark_open(receiver);
     }
     None
-}
-
-fn forget_contents(collection: &Data<'_>) {
-    match collection {
-        Data::List(list) => list.open.set(true),
-        Data::Object(map) => map.open.set(true),
-        _ => {}
-    }
 }

@@ -1,9 +1,7 @@
 //! The rows of `each` and `for`, and of a loop or helper call around tests.
 
-use std::rc::Rc;
-
 use testaudit_ir::link::Link;
-use testaudit_ir::suite::{Cell, Context, Row, Rows, Table};
+use testaudit_ir::suite::{Cell, Context, Row, Rows};
 use testaudit_ir::{Kind, Node, Role};
 
 use crate::nodes::{constant, uncast};
@@ -12,7 +10,10 @@ use crate::nodes::{constant, uncast};
 pub(super) fn of_factory<'w>(link: &Link<'w>, word: &str, call: Node<'w>, function: Node<'w>) -> Option<Context<'w>> {
     let (source, parameters) = (uncast(call.argument(0)?), function.all(Role::Parameter));
     if call.tag() == "tagged" {
-        return Some(table(parameters.take(1), template_rows(source).map_or(Rows::Unknown(source), Rows::Listed)));
+        return Some(Context::table(
+            parameters.take(1),
+            template_rows(source).map_or(Rows::Unknown(source), Rows::Listed),
+        ));
     }
     if word == "for" {
         return Some(over(source, parameters.take(1)));
@@ -25,14 +26,14 @@ pub(super) fn of_factory<'w>(link: &Link<'w>, word: &str, call: Node<'w>, functi
     // A parameter after the last cell is Jest's `done`.
     let widest = rows.as_ref().and_then(|rows| rows.iter().map(|row| row.cells.len()).max());
     let width = widest.unwrap_or(if spread { usize::MAX } else { 1 });
-    Some(table(parameters.take(width), rows.map_or(Rows::Computed { source, spread }, Rows::Listed)))
+    Some(Context::table(parameters.take(width), rows.map_or(Rows::Computed { source, spread }, Rows::Listed)))
 }
 
 /// One row for each element of `source`.
 pub(super) fn over<'w>(source: Node<'w>, targets: impl IntoIterator<Item = Node<'w>>) -> Context<'w> {
     let source = uncast(source);
     let rows = listed(source, |row| Some(vec![Cell::Node(row)]));
-    table(targets, rows.map_or(Rows::Computed { source, spread: false }, Rows::Listed))
+    Context::table(targets, rows.map_or(Rows::Computed { source, spread: false }, Rows::Listed))
 }
 
 /// Binds a helper's parameters to the arguments of one call.
@@ -40,15 +41,14 @@ pub(super) fn arguments<'w>(call: Node<'w>, helper: Node<'w>) -> Context<'w> {
     if call.positional().any(|argument| argument.is(Kind::Spread)) {
         return unknown(call, helper.all(Role::Parameter));
     }
-    table(helper.all(Role::Parameter), Rows::Listed(vec![row(call, call.positional().map(Cell::Node).collect())]))
+    Context::table(
+        helper.all(Role::Parameter),
+        Rows::Listed(vec![row(call, call.positional().map(Cell::Node).collect())]),
+    )
 }
 
 pub(super) fn unknown<'w>(source: Node<'w>, targets: impl IntoIterator<Item = Node<'w>>) -> Context<'w> {
-    table(targets, Rows::Unknown(source))
-}
-
-fn table<'w>(targets: impl IntoIterator<Item = Node<'w>>, rows: Rows<'w>) -> Context<'w> {
-    Context::Table(Rc::new(Table { targets: targets.into_iter().collect(), rows }))
+    Context::table(targets, Rows::Unknown(source))
 }
 
 fn row<'w>(node: Node<'w>, cells: Vec<Cell<'w>>) -> Row<'w> {

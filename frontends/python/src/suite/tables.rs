@@ -1,9 +1,7 @@
 //! Everything that fills a test's parameters row by row.
 
-use std::rc::Rc;
-
 use testaudit_ir::link::Link;
-use testaudit_ir::suite::{Cell, Context, Row, Rows, Table, TestRun};
+use testaudit_ir::suite::{Cell, Context, Row, Rows, TestRun};
 use testaudit_ir::{Kind, Node, Role};
 
 use super::{fixtures, marks};
@@ -47,8 +45,8 @@ pub(super) fn parametrize<'w>(link: &Link<'w>, call: Node<'w>, function: Node<'w
             run.context.push(Context::Token(format!("column {position} is {name}, indirect: {}", is_indirect(name))));
         }
     }
-    let targets = columns.iter().map(|&column| parameter(names[column]).unwrap_or(written)).collect();
-    run.context.push(table(targets, rows));
+    let targets: Vec<_> = columns.iter().map(|&column| parameter(names[column]).unwrap_or(written)).collect();
+    run.context.push(Context::table(targets, rows));
     run.context.extend(call.keyword("scope").into_iter().chain(indirect).map(Context::Modifier));
 }
 
@@ -64,12 +62,12 @@ pub(super) fn of_fixture<'w>(link: &Link<'w>, fixture: Node<'w>, option: Node<'w
     let source = option.child(Role::Value).unwrap_or(option);
     let request = fixture.all(Role::Parameter).find(|parameter| parameter.name() == Some("request"));
     let Rows::Listed(mut listed) = rows(link, source, None) else {
-        return table(request.into_iter().collect(), Rows::Unknown(source));
+        return Context::table(request, Rows::Unknown(source));
     };
     for row in &mut listed {
         row.cells = row.cells.drain(..).map(|cell| Cell::Record(vec![("param".to_owned(), cell)])).collect();
     }
-    table(vec![request.unwrap_or(option)], Rows::Listed(listed))
+    Context::table(vec![request.unwrap_or(option)], Rows::Listed(listed))
 }
 
 /// Hypothesis fills parameters by keyword, or from the right.
@@ -82,7 +80,9 @@ pub(super) fn given<'w>(call: Node<'w>, function: Node<'w>) -> Vec<Context<'w>> 
             Kind::Spread => None,
             _ => from_the_right.next().zip(Some(strategy)),
         };
-        filled.map_or(Context::Modifier(strategy), |(&target, strategy)| table(vec![target], Rows::Unknown(strategy)))
+        filled.map_or(Context::Modifier(strategy), |(&target, strategy)| {
+            Context::table(vec![target], Rows::Unknown(strategy))
+        })
     });
     drawn.collect()
 }
@@ -96,17 +96,13 @@ pub(super) fn positional<'w>(link: &Link<'w>, call: Node<'w>, path: &str, functi
     };
     let is_plain = |element: &Node<'w>| !element.is(Kind::Spread);
     let listed = elements.and_then(|all| all.iter().map(|it| row(link, *it, width).filter(|_| is_plain(it))).collect());
-    table(targets, listed.map_or(Rows::Unknown(call), Rows::Listed))
+    Context::table(targets, listed.map_or(Rows::Unknown(call), Rows::Listed))
 }
 
 /// Binds one parameter to what a decorator hands over.
 pub(super) fn single<'w>(parameter: Option<Node<'w>>, decorator: Node<'w>) -> Context<'w> {
     let row = Row { node: decorator, cells: vec![Cell::Node(decorator)], modifiers: Vec::new(), skipped: false };
-    parameter.map_or(Context::Modifier(decorator), |parameter| table(vec![parameter], Rows::Listed(vec![row])))
-}
-
-fn table<'w>(targets: Vec<Node<'w>>, rows: Rows<'w>) -> Context<'w> {
-    Context::Table(Rc::new(Table { targets, rows }))
+    parameter.map_or(Context::Modifier(decorator), |parameter| Context::table(vec![parameter], Rows::Listed(vec![row])))
 }
 
 /// With a `width`, each element of `source` is a collection of that many cells.

@@ -1,9 +1,7 @@
 //! The values that a loop, or the inclusion of a shared group, binds for the examples inside it.
 
-use std::rc::Rc;
-
 use testaudit_ir::link::Link;
-use testaudit_ir::suite::{Cell, Context, Row, Rows, Table};
+use testaudit_ir::suite::{Cell, Context, Row, Rows};
 use testaudit_ir::{Kind, Literal, Node, Role};
 
 /// The context of examples inside `block`, which `call` runs any number of times.
@@ -13,10 +11,10 @@ pub(super) fn of_block<'w>(link: &Link<'w>, call: Node<'w>, block: Node<'w>) -> 
     let rows = source.and_then(|source| rows(link, source, call.name()?, targets.len()));
     let Some(rows) = rows else {
         let callee = call.child(Role::Callee).unwrap_or(call);
-        let values = (!targets.is_empty()).then(|| table(targets, Rows::Unknown(callee)));
+        let values = (!targets.is_empty()).then(|| Context::table(targets, Rows::Unknown(callee)));
         return [callee].into_iter().chain(call.all(Role::Argument)).map(Context::Modifier).chain(values).collect();
     };
-    vec![table(targets, rows)]
+    vec![Context::table(targets, rows)]
 }
 
 /// The context of examples inside a `for` or `while` loop.
@@ -26,7 +24,7 @@ pub(super) fn of_loop<'w>(link: &Link<'w>, statement: Node<'w>) -> Option<Contex
     };
     let targets = if target.is(Kind::Collection) { target.all(Role::Element).collect() } else { vec![target] };
     let rows = rows(link, source, "each", targets.len())?;
-    Some(table(targets, rows))
+    Some(Context::table(targets, rows))
 }
 
 fn rows<'w>(link: &Link<'w>, source: Node<'w>, method: &str, targets: usize) -> Option<Rows<'w>> {
@@ -87,7 +85,7 @@ pub(super) fn of_arguments<'w>(function: Node<'w>, call: Node<'w>, first: usize)
         Some(cells) => Rows::Listed(vec![row(call, cells)]),
         None => Rows::Unknown(call),
     };
-    Some(table(targets, rows))
+    Some(Context::table(targets, rows))
 }
 
 fn record<'w>(entries: &mut Vec<Node<'w>>) -> Option<Cell<'w>> {
@@ -100,8 +98,4 @@ fn record<'w>(entries: &mut Vec<Node<'w>>) -> Option<Cell<'w>> {
 
 fn row<'w>(node: Node<'w>, cells: Vec<Cell<'w>>) -> Row<'w> {
     Row { node, cells, modifiers: Vec::new(), skipped: false }
-}
-
-fn table<'w>(targets: Vec<Node<'w>>, rows: Rows<'w>) -> Context<'w> {
-    Context::Table(Rc::new(Table { targets, rows }))
 }

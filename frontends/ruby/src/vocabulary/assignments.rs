@@ -1,6 +1,6 @@
 //! The ways in which a test sets an attribute of a model without writing `model.attribute = value`.
 
-use testaudit_analysis::evaluate::{Data, LibraryCall, Machine, Value};
+use testaudit_analysis::evaluate::{Data, LibraryCall, Machine, Value, mark_open};
 use testaudit_ir::{Kind, Node, Role};
 
 /// The field in which `model.attributes = { … }` leaves its hash.
@@ -73,7 +73,5 @@ pub(super) fn forget_changed_in_place<'w>(machine: &mut Machine<'_, 'w>, model: 
 /// Any attribute may have been set.
 fn forget_attributes<'w>(machine: &mut Machine<'_, 'w>, model: &Value<'w>) {
     model.fields().into_iter().for_each(|(name, _)| machine.set_field(model, &name, Value::unknown()));
-    if let Data::Object(object) = &model.data {
-        object.open.set(true);
-    }
+    mark_open(model);
 }

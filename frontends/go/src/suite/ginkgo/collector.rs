@@ -5,7 +5,7 @@ use testaudit_ir::link::Link;
 use testaudit_ir::suite::{Cell, Context, Lifetime, Row, Rows, Status, TestRun};
 use testaudit_ir::{Flags, Kind, Module, Node, Role};
 
-use super::nodes::{Api, Declaration, api_of, table};
+use super::nodes::{Api, Declaration, api_of};
 use super::{Scope, uses_ginkgo};
 use crate::dot_imports::{GINKGO, name_in};
 use crate::packages;
@@ -154,7 +154,7 @@ impl<'w> Collector<'_, 'w> {
 
     /// Walks a function that is given to other code, such as a variable that holds `Context` or `XContext`.
     fn wrapped(&mut self, body: Node<'w>, outer: &mut Scope<'w>) {
-        let context = vec![place(body), table(body.all(Role::Parameter), Rows::Unknown(body))];
+        let context = vec![place(body), Context::table(body.all(Role::Parameter), Rows::Unknown(body))];
         let title = body.parent().and_then(|call| call.argument(0)?.string()).map(str::to_owned);
         let mut scope = Scope { title, context, ..Scope::default() };
         self.body(body, &mut scope);
@@ -216,7 +216,7 @@ impl<'w> Collector<'_, 'w> {
             let around = call.ancestors().filter(|around| code.contains(*around));
             let variables = around
                 .flat_map(|it| it.all(Role::Parameter).chain(it.child(Role::Target).filter(|_| it.is(Kind::Loop))));
-            let context = vec![place(call), table(variables, Rows::Unknown(call))];
+            let context = vec![place(call), Context::table(variables, Rows::Unknown(call))];
             let status = Some(unresolved("the code that declares it is not followed"));
             let mut scope = Scope { context, status, ..Scope::default() };
             self.declaration(&declaration, &mut scope);
@@ -239,7 +239,7 @@ fn arguments<'w>(call: Node<'w>, helper: Node<'w>) -> Context<'w> {
     let is_plain = helper.all(Role::Parameter).all(|it| it.tag() != "rest") && !call.has(Flags::DAMAGED);
     let row =
         Row { node: call, cells: call.positional().map(Cell::Node).collect(), modifiers: Vec::new(), skipped: false };
-    table(helper.all(Role::Parameter), if is_plain { Rows::Listed(vec![row]) } else { Rows::Unknown(call) })
+    Context::table(helper.all(Role::Parameter), if is_plain { Rows::Listed(vec![row]) } else { Rows::Unknown(call) })
 }
 
 /// A loop over a slice gives rows. The variables of any other may have any values.
@@ -247,11 +247,11 @@ fn loop_context(repeated: Node<'_>) -> Vec<Context<'_>> {
     let variables: Vec<_> = repeated.child(Role::Target).into_iter().flat_map(|it| it.all(Role::Element)).collect();
     match (&variables[..], repeated.child(Role::Value)) {
         (&[key, value], Some(source)) if key.text() == "_" && !is_a_map(source) => {
-            vec![table([value], Rows::Computed { source, spread: false })]
+            vec![Context::table([value], Rows::Computed { source, spread: false })]
         }
         _ => {
             let counters = repeated.all(Role::Initial).filter_map(|counter| counter.child(Role::Target));
-            vec![place(repeated), table(counters.chain(repeated.child(Role::Target)), Rows::Unknown(repeated))]
+            vec![place(repeated), Context::table(counters.chain(repeated.child(Role::Target)), Rows::Unknown(repeated))]
         }
     }
 }

@@ -1,9 +1,7 @@
 //! The calls that build Ginkgo's tree of specs.
 
-use std::rc::Rc;
-
 use testaudit_ir::link::Link;
-use testaudit_ir::suite::{Cell, Context, Lifetime, Phase, Row, Rows, Table};
+use testaudit_ir::suite::{Cell, Context, Lifetime, Phase, Row, Rows};
 use testaudit_ir::{Kind, Node, Role};
 use testaudit_syntax::tables::find;
 
@@ -128,12 +126,8 @@ impl<'w> Declaration<'w> {
             parameters.first().and_then(|it| it.child(Role::Type)).is_some_and(|it| it.text().ends_with("Context"));
         let targets = parameters[usize::from(takes_context && widest < Some(parameters.len()))..].to_vec();
         let rows = rows.filter(|rows| !rows.is_empty() && targets.iter().all(|target| target.tag() != "rest"));
-        table(targets, rows.map_or(Rows::Unknown(self.call), Rows::Listed))
+        Context::table(targets, rows.map_or(Rows::Unknown(self.call), Rows::Listed))
     }
-}
-
-pub(super) fn table<'w>(targets: impl IntoIterator<Item = Node<'w>>, rows: Rows<'w>) -> Context<'w> {
-    Context::Table(Rc::new(Table { targets: targets.into_iter().collect(), rows }))
 }
 
 pub(super) fn api_of<'w>(link: &Link<'w>, call: Node<'w>) -> Option<(Api, &'w str)> {

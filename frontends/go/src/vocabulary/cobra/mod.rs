@@ -7,7 +7,9 @@ mod selection;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use testaudit_analysis::evaluate::{CommandOption, Constraint, Data, Endpoint, EndpointKind, Machine, Strength, Value};
+use testaudit_analysis::evaluate::{
+    CommandOption, Constraint, Data, Endpoint, EndpointKind, Machine, Strength, Value, mark_open,
+};
 use testaudit_ir::link::Link;
 use testaudit_ir::{Kind, Module, Node, Role};
 use testaudit_syntax::texts::constant_text;
@@ -231,8 +233,6 @@ fn positional_inputs<'w>(machine: &mut Machine<'_, 'w>, command: Command<'_, 'w>
         machine.constrain(last, Constraint::Required, validator, Strength::Enforced);
     }
     let list = Value::list(inputs);
-    if let Data::List(items) = &list.data {
-        items.open.set(true);
-    }
+    mark_open(&list);
     list
 }
